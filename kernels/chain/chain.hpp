@@ -1,0 +1,112 @@
+// A chain's view of its values, the tables and its random numbers. With packs, "a chain" is one per lane.
+#pragma once
+
+#include "kernels/chain/launch.hpp"
+#include "kernels/random/continuous.hpp"
+#include "kernels/random/shuffle.hpp"
+#include "kernels/samplers/tuner.hpp"
+
+namespace manychain::kernels {
+
+/// Reads operands. One from 0 up is a row of the chain; one below 0 is the constant ~operand.
+template <class Real>
+struct Operands {
+  static constexpr Offset kStride = tile_width(Lanes<Real>::kCount);
+
+  const double* rows;
+  const double* constants;  // null makes them all 0, as their slopes are
+
+  [[nodiscard]] MC_FN double constant(int operand) const { return constants != nullptr ? constants[~operand] : 0; }
+
+  MC_FN Real operator[](int operand) const {
+    return operand >= 0 ? Lanes<Real>::load(rows + operand * kStride) : Real(constant(operand));
+  }
+};
+
+template <class Real>
+struct List {
+  using Element = Real;
+
+  Operands<Real> values;
+  const int* entry;  // the size, then the operands
+
+  [[nodiscard]] MC_FN int size() const { return entry[0]; }
+  MC_FN Real operator[](int i) const { return values[entry[1 + i]]; }
+
+  [[nodiscard]] MC_FN Real gather(Real position) const {
+    return Lanes<Real>::map(position, [&](double i, int lane) {
+      const int operand = entry[1 + static_cast<int>(i)];
+      return operand >= 0 ? values.rows[operand * Operands<Real>::kStride + lane] : values.constant(operand);
+    });
+  }
+};
+
+template <class Real>
+class Chain {
+ public:
+  MC_FN Chain(const Launch& launch, int first_chain)
+      : rows_(launch.state + launch.rows.position(kStride, first_chain, 0)),
+        reals_(launch.reals),
+        indices_(launch.indices),
+        settings_(launch.settings),
+        first_tally_(launch.rows.first_tally()),
+        first_chain_(first_chain),
+        seed_(launch.seed) {}
+
+  MC_FN void begin_sweep(Word iteration) {
+    iteration_ = iteration;
+    spare_site_ = -1;
+  }
+
+  [[nodiscard]] MC_FN const double* reals(int table) const { return reals_ + indices_[table]; }
+  [[nodiscard]] MC_FN const int* indices(int table) const { return indices_ + indices_[table]; }
+
+  [[nodiscard]] MC_FN Real load(int row) const { return Lanes<Real>::load(rows_ + row * kStride); }
+  MC_FN void store(int row, Real value) const { Lanes<Real>::store(rows_ + row * kStride, value); }
+
+  [[nodiscard]] MC_FN Operands<Real> values() const { return {rows_, reals(kConstantsTable)}; }
+  /// The derivatives of the values with respect to the node being updated, which lie `offset` rows further on.
+  [[nodiscard]] MC_FN Operands<Real> slopes(int offset) const { return {rows_ + offset * kStride, nullptr}; }
+
+  [[nodiscard]] MC_FN Tuner<Real> tuner(int first) const {
+    return {settings_ + first, rows_ + (first_tally_ + first) * kStride};
+  }
+
+  [[nodiscard]] MC_FN Stream<Real> stream(int site) const {
+    return {Lanes<Real>::count_from(first_chain_), seed_, iteration_, static_cast<Word>(site)};
+  }
+
+  /// A site's standard normal. Sites 2k and 2k + 1 share a block, on a branch that nothing else uses.
+  MC_FN Real normal(int site) {
+    if (site == spare_site_) return spare_normal_;
+    const Pair<Real> normals = draw_normals(stream(site / 2).branch(3));
+    spare_site_ = site ^ 1;
+    spare_normal_ = site % 2 == 0 ? normals.second : normals.first;
+    return site % 2 == 0 ? normals.first : normals.second;
+  }
+
+  /// A uniform that is independent of the sampler at `site`, to spread a whole number over [x, x + 1).
+  [[nodiscard]] MC_FN Real jitter(int site) const { return open_unit(stream(site).branch(2).block(0).x); }
+
+  /// This sweep's order of updates. All chains share it, because lanes run in lock step.
+  [[nodiscard]] MC_FN Shuffle shuffle(int size) const {
+    return {Stream<double>{0, seed_, iteration_, kShuffleSite}.block(0), size};
+  }
+
+ private:
+  static constexpr Offset kStride = Operands<Real>::kStride;
+  static constexpr Word kShuffleSite = ~0U;
+
+  double* rows_;
+  const double* reals_;
+  const int* indices_;
+  const double* settings_;
+  int first_tally_;
+  Word first_chain_;
+  Wide seed_;
+  Word iteration_ = 0;
+  int spare_site_ = -1;
+  Real spare_normal_ = 0;
+};
+
+}  // namespace manychain::kernels

@@ -1,0 +1,52 @@
+// What the host and the chain code agree on.
+#pragma once
+
+#include "kernels/config.hpp"
+
+namespace manychain::kernels {
+
+/// The rows of one chain, in order: the model's values, the tuning tallies, then a running mean and a running sum of
+/// squares for each watched quantity. Memory is laid out as [tile][row][lane].
+struct Rows {
+  int values = 0;
+  int tallies = 0;
+  int watched = 0;
+
+  [[nodiscard]] MC_FN constexpr int first_tally() const { return values; }
+  [[nodiscard]] MC_FN constexpr int first_mean() const { return values + tallies; }
+  [[nodiscard]] MC_FN constexpr int first_squares() const { return first_mean() + watched; }
+  [[nodiscard]] MC_FN constexpr int count() const { return first_squares() + watched; }
+
+  [[nodiscard]] MC_FN constexpr Offset position(int tile_width, Offset chain, int row) const {
+    return (chain / tile_width * count() + row) * tile_width + chain % tile_width;
+  }
+};
+
+/// Small blocks spread a few thousand chains over all multiprocessors, and leave each thread 255 registers.
+constexpr int kThreadsPerBlock = 64;
+
+/// The arguments of one launch, which advances every chain by some sweeps.
+struct Launch {
+  double* state = nullptr;
+  double* kept = nullptr;            // the thinned draws, as [quantity][place][chain]
+  const double* reals = nullptr;     // tables of data
+  const int* indices = nullptr;      // tables of indices, after a directory of all tables
+  const double* settings = nullptr;  // one for each tally
+  Rows rows;
+  int chains = 0;
+  int kept_places = 0;  // even
+  Wide seed = 0;
+  Word first_iteration = 0;
+  Word recorded = 0;  // draws already in the running moments; 0 clears them and the tallies
+  int sweeps = 0;
+  bool with_log_density = false;  // only warm-up needs it
+};
+
+/// Tables that every program has, by their place in the directory.
+enum FixedTable {
+  kConstantsTable,  // reals: what negative operands stand for
+  kWatchedTable,    // indices: the operand of each watched quantity
+  kFixedTableCount,
+};
+
+}  // namespace manychain::kernels

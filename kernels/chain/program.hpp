@@ -1,0 +1,34 @@
+// The one header of a generated program: everything it may call, its lane type and its entry point.
+#pragma once
+
+#include "kernels/chain/advance.hpp"
+#include "kernels/distributions/bounded.hpp"
+#include "kernels/distributions/discrete.hpp"
+#include "kernels/samplers/enumerate.hpp"
+#include "kernels/samplers/metropolis.hpp"
+#include "kernels/samplers/slice.hpp"
+
+namespace manychain::kernels {
+
+#if MC_LANES > 1
+using Real = Pack;
+#else
+using Real = double;
+#endif
+
+}  // namespace manychain::kernels
+
+#if defined(__CUDACC__)
+#define MC_ENTRY_POINT(Model)                                                                               \
+  extern "C" __global__ void __launch_bounds__(manychain::kernels::kThreadsPerBlock)                        \
+      manychain_advance(const manychain::kernels::Launch launch) {                                          \
+    const int chain = blockIdx.x * blockDim.x + threadIdx.x;                                                \
+    if (chain < launch.chains) manychain::kernels::advance<manychain::kernels::Real, Model>(launch, chain); \
+  }
+#else
+#define MC_ENTRY_POINT(Model)                                                                                        \
+  extern "C" __attribute__((visibility("default"))) void manychain_advance(const manychain::kernels::Launch* launch, \
+                                                                           int first_chain) {                        \
+    manychain::kernels::advance<manychain::kernels::Real, Model>(*launch, first_chain);                              \
+  }
+#endif

@@ -1,0 +1,52 @@
+// Macros and constants for code that g++, clang, nvcc and NVRTC all compile. Nothing under kernels/ includes a
+// standard header: NVRTC has none, and they would dominate the time of a run-time compile.
+#pragma once
+
+#if defined(__CUDACC_RTC__)
+#define MC_FN __device__ __forceinline__
+#define MC_LARGE_FN __device__ __forceinline__  // a real call would cost each thread a stack frame
+#elif defined(__CUDACC__)
+#define MC_FN __host__ __device__ __forceinline__
+#define MC_LARGE_FN __host__ __device__ __forceinline__
+#else
+#define MC_FN inline __attribute__((always_inline))
+#define MC_LARGE_FN inline __attribute__((noinline))  // compiled once, however many updates use it
+#endif
+
+#if defined(__CUDACC__) || defined(__clang__)
+#define MC_UNROLL _Pragma("unroll")
+#define MC_NO_UNROLL _Pragma("unroll 1")
+#else
+#define MC_UNROLL _Pragma("GCC unroll 128")
+#define MC_NO_UNROLL _Pragma("GCC unroll 1")
+#endif
+
+// Chains that one thread advances at once. The CPU back end sets it; it is 1 under CUDA.
+#ifndef MC_LANES
+#define MC_LANES 1
+#endif
+
+namespace manychain::kernels {
+
+using Word = unsigned int;
+using Wide = unsigned long long;
+using Offset = long long;
+
+constexpr double kInfinity = __builtin_bit_cast(double, 0x7ff0000000000000ULL);
+constexpr double kNaN = __builtin_bit_cast(double, 0x7ff8000000000000ULL);
+constexpr double kSmallestNormal = 0x1p-1022;
+constexpr double kPi = 3.14159265358979323846;
+constexpr double kLog2 = 0.69314718055994530942;
+constexpr double kHalfLog2Pi = 0.91893853320467274178;
+constexpr double kSqrtHalf = 0.70710678118654752440;
+
+/// Chains whose values of one row lie side by side in memory: a SIMD pack, or a warp for the scalar form.
+MC_FN constexpr int tile_width(int lanes) { return lanes == 1 ? 32 : lanes; }
+
+template <class T>
+struct Pair {
+  T first;
+  T second;
+};
+
+}  // namespace manychain::kernels

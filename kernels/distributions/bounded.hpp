@@ -1,0 +1,53 @@
+// Continuous distributions on an interval.
+#pragma once
+
+#include "kernels/distributions/positive.hpp"
+
+namespace manychain::kernels {
+
+/// dunif(from, to)
+struct Uniform {
+  static constexpr Support kSupport = Support::kBetween;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real from, Real to) {
+    return is_positive(to - from);
+  }
+  template <class Real>
+  MC_FN static Real lower(Real from, Real /*to*/) {
+    return from;
+  }
+  template <class Real>
+  MC_FN static Real upper(Real /*from*/, Real to) {
+    return to;
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real /*x*/, Real from, Real to) {
+    return -log(to - from);
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real from, Real to) {
+    return from + (to - from) * stream.uniform();
+  }
+};
+
+/// dbeta(a, b), with mean a / (a + b).
+struct Beta : TwoPositiveParameters {
+  static constexpr Support kSupport = Support::kUnit;
+  static constexpr Family kPriorFamily = Family::kBeta;
+
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real a, Real b) {
+    return log_gamma(a + b) - log_gamma(a) - log_gamma(b) + weighted(a - 1, log(x)) + weighted(b - 1, log1m(x));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b) {
+    return draw_beta(stream, a, b).value;
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_prior(Real /*x*/, Real a, Real b) {
+    return {a, b};
+  }
+};
+
+}  // namespace manychain::kernels

@@ -1,0 +1,164 @@
+// Distributions on whole numbers.
+#pragma once
+
+#include "kernels/distributions/distribution.hpp"
+#include "kernels/random/discrete.hpp"
+
+namespace manychain::kernels {
+
+/// dbern(probability)
+struct Bernoulli {
+  static constexpr Support kSupport = Support::kFinite;
+  static constexpr int kBetaLink = 0;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real probability) {
+    return is_probability(probability);
+  }
+  template <class Real>
+  MC_FN static Real lower(Real /*probability*/) {
+    return Real(0);
+  }
+  template <class Real>
+  MC_FN static Real upper(Real /*probability*/) {
+    return Real(1);
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real probability) {
+    return log_either(x == 1, probability);
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real probability) {
+    return indicator<Real>(stream.uniform() < probability);
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_beta_child(Real slope, Real x, Real /*probability*/) {
+    return {slope * x, slope * (1 - x)};
+  }
+};
+
+/// dbin(probability, size). A size of 0 is allowed.
+struct Binomial {
+  static constexpr Support kSupport = Support::kFinite;
+  static constexpr int kBetaLink = 0;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real probability, Real size) {
+    return is_probability(probability) && size >= 0 && size < kInfinity && is_whole(size);
+  }
+  template <class Real>
+  MC_FN static Real lower(Real /*probability*/, Real /*size*/) {
+    return Real(0);
+  }
+  template <class Real>
+  MC_FN static Real upper(Real /*probability*/, Real size) {
+    return size;
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real probability, Real size) {
+    return log_factorial(size) - log_factorial(x) - log_factorial(size - x) + weighted(x, log(probability)) +
+           weighted(size - x, log1m(probability));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
+    return draw_binomial(stream, probability, size);
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_beta_child(Real slope, Real x, Real /*probability*/, Real size) {
+    return {slope * x, slope * (size - x)};
+  }
+};
+
+/// dcat(weights[]), from 1. The weights need not sum to 1.
+struct Categorical {
+  static constexpr Support kSupport = Support::kFinite;
+
+  template <class List>
+  MC_FN static auto valid(const List& weights) {
+    return list_min(weights) >= 0 && is_positive(list_sum(weights));
+  }
+  template <class List>
+  MC_FN static auto lower(const List& /*weights*/) {
+    return ElementOf<List>(1);
+  }
+  template <class List>
+  MC_FN static auto upper(const List& weights) {
+    return list_size(weights);
+  }
+  template <class Real, class List>
+  MC_FN static Real log_density(Real x, const List& weights) {
+    return log(list_at(weights, x) / list_sum(weights));
+  }
+  template <class Real, class List>
+  MC_FN static Real draw(const Stream<Real>& stream, const List& weights) {
+    return draw_categorical(stream, weights);
+  }
+};
+
+/// dpois(mean). A mean of 0 is allowed.
+struct Poisson {
+  static constexpr Support kSupport = Support::kCounts;
+  static constexpr int kGammaLink = 0;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real mean) {
+    return mean >= 0 && mean < kInfinity;
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real mean) {
+    return weighted(x, log(mean)) - mean - log_factorial(x);
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real mean) {
+    return draw_poisson(stream, mean);
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real /*mean*/) {
+    return {if_linked(slope, x), slope};
+  }
+};
+
+/// dnegbin(probability, size): failures before `size` successes. With a size of 0 the count is 0.
+struct NegativeBinomial {
+  static constexpr Support kSupport = Support::kCounts;
+  static constexpr int kBetaLink = 0;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real probability, Real size) {
+    return probability > 0 && probability <= 1 && size >= 0 && size < kInfinity;
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real probability, Real size) {
+    return select(x == 0, Real(0), log_gamma(x + size) - log_gamma(size)) - log_factorial(x) +
+           weighted(size, log(probability)) + weighted(x, log1m(probability));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
+    const Real mean = draw_gamma(stream.branch(1), size, Real(1)).value * (1 - probability) / probability;
+    return draw_poisson(stream.branch(2), select(size == 0, Real(0), mean));
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_beta_child(Real slope, Real x, Real /*probability*/, Real size) {
+    return {slope * size, slope * x};
+  }
+};
+
+/// An observed dinterval(time, cuts[]): all its mass is on the number of cuts below the time.
+struct Interval {
+  static constexpr Support kSupport = Support::kCounts;
+
+  template <class Real, class List>
+  MC_FN static Mask<Real> valid(Real time, const List& /*cuts*/) {
+    return abs(time) <= kInfinity;
+  }
+  template <class Real, class List>
+  MC_FN static Real log_density(Real x, Real time, const List& cuts) {
+    return barrier<Real>(x == list_below(cuts, time));
+  }
+  template <class Real, class List>
+  MC_FN static Real draw(const Stream<Real>& /*stream*/, Real time, const List& cuts) {
+    return list_below(cuts, time);
+  }
+};
+
+}  // namespace manychain::kernels

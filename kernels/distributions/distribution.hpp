@@ -1,0 +1,110 @@
+// What a distribution provides. Each is a struct of static templates, whose parameters follow BUGS:
+//
+//   kSupport                     which kind of values it takes
+//   valid(parameters...)         whether the parameters are allowed; false for NaN
+//   log_density(x, ...)          the formula alone, for valid parameters and x in the support
+//   draw(stream, ...)            a variate, for valid parameters
+//   lower(...), upper(...)       its bounds, where kSupport does not imply them
+//   log_cdf(x, ...), log_survival(x, ...)   optional; they allow truncation with unknown parameters
+//   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
+//   as_normal_child(slope, x, ...), as_gamma_child, as_beta_child
+//                                optional; its contribution when parameter kNormalLink, kGammaLink or kBetaLink
+//                                changes with the updated node at the rate `slope`
+//
+// The compiler calls all but `draw` with symbolic values. It so sees a density term by term, drops what an update
+// does not need, and rewrites log(p) and log1m(p) to use the logarithms that links and samplers provide.
+#pragma once
+
+#include "kernels/math/functions.hpp"
+
+namespace manychain::kernels {
+
+enum class Support {
+  kReal,
+  kPositive,  // x >= 0
+  kAbove,     // x >= lower()
+  kUnit,      // 0 <= x <= 1
+  kBetween,   // lower() <= x <= upper()
+  kCounts,    // 0, 1, 2, ...
+  kFinite,    // whole numbers from lower() to upper()
+};
+
+MC_FN constexpr bool is_discrete(Support support) { return support == Support::kCounts || support == Support::kFinite; }
+
+MC_FN constexpr bool has_upper_end(Support support) {
+  return support == Support::kUnit || support == Support::kBetween || support == Support::kFinite;
+}
+
+enum class Family { kNone, kNormal, kGamma, kBeta };
+
+/// Conjugate statistics, which add over a node's prior and children.
+///   normal: the precision, and the slope of the log density at the node's current value
+///   gamma: the shape and the rate
+///   beta: the two shapes
+template <class Real>
+using Statistics = Pair<Real>;
+
+template <class Real>
+MC_FN Mask<Real> is_finite(Real x) {
+  return abs(x) < kInfinity;
+}
+
+template <class Real>
+MC_FN Mask<Real> is_positive(Real x) {
+  return x > 0 && x < kInfinity;
+}
+
+template <class Real>
+MC_FN Mask<Real> is_probability(Real x) {
+  return x >= 0 && x <= 1;
+}
+
+template <class Real>
+MC_FN Mask<Real> is_whole(Real x) {
+  return floor(x) == x;
+}
+
+/// `amount` for a child that depends on the updated node. A slope of 0 means that it selects another node.
+template <class Real>
+MC_FN Real if_linked(Real slope, Real amount) {
+  return select(slope == 0, Real(0), amount);
+}
+
+/// The least value of the support, or -infinity.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real lower_end(const Parameters&... parameters) {
+  if constexpr (requires { Distribution::lower(parameters...); }) {
+    return Distribution::lower(parameters...);
+  } else {
+    return Real(Distribution::kSupport == Support::kReal ? -kInfinity : 0);
+  }
+}
+
+/// The greatest value of the support, or infinity.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real upper_end(const Parameters&... parameters) {
+  if constexpr (requires { Distribution::upper(parameters...); }) {
+    return Distribution::upper(parameters...);
+  } else {
+    return Real(Distribution::kSupport == Support::kUnit ? 1 : kInfinity);
+  }
+}
+
+/// The log density with all its checks. Zero density is -infinity or NaN; samplers reject both.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real log_density_checked(Real x, const Parameters&... parameters) {
+  constexpr Support kSupport = Distribution::kSupport;
+  Mask<Real> allowed = Distribution::valid(parameters...);
+  if constexpr (kSupport != Support::kReal) allowed = allowed && x >= lower_end<Distribution, Real>(parameters...);
+  if constexpr (has_upper_end(kSupport)) allowed = allowed && x <= upper_end<Distribution, Real>(parameters...);
+  if constexpr (is_discrete(kSupport)) allowed = allowed && is_whole(x);
+  return barrier<Real>(allowed) + Distribution::log_density(x, parameters...);
+}
+
+/// A variate, or NaN where the parameters are not allowed.
+template <class Distribution, class Real, template <class> class Stream, class... Parameters>
+MC_FN Real draw_checked(const Stream<Real>& stream, const Parameters&... parameters) {
+  return select(Distribution::valid(parameters...), Distribution::draw(stream, parameters...), Real(kNaN));
+}
+
+}  // namespace manychain::kernels

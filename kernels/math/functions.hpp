@@ -1,0 +1,61 @@
+// The BUGS functions that are not primitives themselves. The compiler calls each with doubles to fold data, and
+// with symbolic values to generate code.
+#pragma once
+
+#include "kernels/math/special.hpp"
+
+namespace manychain::kernels {
+
+template <class Real>
+MC_FN Real indicator(Mask<Real> holds) {
+  return select(holds, Real(1), Real(0));
+}
+
+template <class Real>
+MC_FN Real logit(Real p) {
+  return log(p) - log1m(p);
+}
+
+template <class Real>
+MC_FN Real cloglog(Real p) {
+  return log(-log1m(p));
+}
+
+template <class Real>
+MC_FN Real icloglog(Real x) {
+  return -expm1(-exp(x));
+}
+
+template <class Real>
+MC_FN Real log_factorial(Real x) {
+  return log_gamma(x + 1);
+}
+
+/// Halves go up, so -2.5 gives -2.
+template <class Real>
+MC_FN Real round_half_up(Real x) {
+  return floor(x + 0.5);
+}
+
+template <class Real>
+MC_FN Real truncate(Real x) {
+  return select(x < 0, -floor(-x), floor(x));
+}
+
+template <class Real>
+MC_FN Real step(Real x) {
+  return indicator<Real>(x >= 0);
+}
+
+/// Equal to within 16 machine epsilons.
+template <class Real>
+MC_FN Real nearly_equal(Real a, Real b) {
+  return indicator<Real>(abs(a - b) < 0x1p-48);
+}
+
+template <class Real>
+MC_FN Real if_else(Real condition, Real yes, Real no) {
+  return select(condition == 0, no, yes);
+}
+
+}  // namespace manychain::kernels

@@ -1,0 +1,103 @@
+// Functions of a list: anything with size(), operator[] from 0, and gather(position) for a position per lane.
+#pragma once
+
+#include "kernels/math/special.hpp"
+
+namespace manychain::kernels {
+
+template <class List>
+using ElementOf = typename List::Element;
+
+/// Folds a list, which is never empty, from the left.
+template <class List, class Combine>
+MC_FN ElementOf<List> fold(const List& list, const Combine& combine) {
+  ElementOf<List> result = list[0];
+  for (int i = 1; i < list.size(); ++i) result = combine(result, list[i]);
+  return result;
+}
+
+template <class List>
+MC_FN ElementOf<List> list_size(const List& list) {
+  return ElementOf<List>(list.size());
+}
+
+template <class List>
+MC_FN ElementOf<List> list_sum(const List& list) {
+  return fold(list, [](auto a, auto b) { return a + b; });
+}
+
+template <class List>
+MC_FN ElementOf<List> list_product(const List& list) {
+  return fold(list, [](auto a, auto b) { return product(a, b); });
+}
+
+/// A NaN anywhere in the list gives NaN.
+template <class List>
+MC_FN ElementOf<List> list_min(const List& list) {
+  return fold(list, [](auto a, auto b) { return select(b == b, lesser(a, b), b); });
+}
+
+template <class List>
+MC_FN ElementOf<List> list_max(const List& list) {
+  return fold(list, [](auto a, auto b) { return select(b == b, greater(a, b), b); });
+}
+
+template <class List>
+MC_FN ElementOf<List> list_sd(const List& list) {
+  const ElementOf<List> mean = list_sum(list) / list_size(list);
+  ElementOf<List> squares = 0;
+  for (int i = 0; i < list.size(); ++i) squares = squares + square(list[i] - mean);
+  return sqrt(squares / (list_size(list) - 1));
+}
+
+template <class List>
+MC_FN ElementOf<List> list_dot(const List& a, const List& b) {
+  ElementOf<List> result = 0;
+  for (int i = 0; i < a.size(); ++i) result = result + a[i] * b[i];
+  return result;
+}
+
+/// The element at `position`, counted from 1. Any other position gives NaN, which a density reads as zero.
+template <class List>
+MC_FN ElementOf<List> list_at(const List& list, ElementOf<List> position) {
+  using Real = ElementOf<List>;
+  if (Lanes<Real>::kCount > 1 && list.size() <= 2 * Lanes<Real>::kCount) {  // cheaper than a gather
+    Real result = kNaN;
+    for (int i = 0; i < list.size(); ++i) result = select(position == i + 1, list[i], result);
+    return result;
+  }
+  const Mask<Real> inside = position >= 1 && position <= list.size() && floor(position) == position;
+  return select(inside, list.gather(select(inside, position - 1, Real(0))), Real(kNaN));
+}
+
+/// How many elements are less than x.
+template <class List>
+MC_FN ElementOf<List> list_below(const List& list, ElementOf<List> x) {
+  using Real = ElementOf<List>;
+  Real count = 0;
+  for (int i = 0; i < list.size(); ++i) count = select(list[i] < x, count + 1, count);
+  return select(x == x, count, x);
+}
+
+/// The rank of the element at `position`, both counted from 1. Ties go by position.
+template <class List>
+MC_FN ElementOf<List> list_rank(const List& list, ElementOf<List> position) {
+  using Real = ElementOf<List>;
+  const Real x = list_at(list, position);
+  Real rank = 1;
+  for (int i = 0; i < list.size(); ++i)
+    rank = select(list[i] < x || (list[i] == x && position > i + 1), rank + 1, rank);
+  return rank;
+}
+
+/// The element of the given rank: the largest one with fewer than `rank` elements below it.
+template <class List>
+MC_FN ElementOf<List> list_ranked(const List& list, ElementOf<List> rank) {
+  ElementOf<List> result = -kInfinity;
+  for (int i = 0; i < list.size(); ++i) {
+    result = select(list_below(list, list[i]) < rank, greater(result, list[i]), result);
+  }
+  return result;
+}
+
+}  // namespace manychain::kernels

@@ -1,0 +1,115 @@
+// Elementary functions of a pack, from their Taylor series after range reduction. They are inline and have no
+// branches, so infinities and zeros, which rejected proposals often produce, cost nothing extra.
+#pragma once
+
+#include "kernels/lanes/pack.hpp"
+#include "kernels/math/scalar.hpp"
+
+namespace manychain::kernels {
+
+#define MC_LANE_BY_LANE(name)                                                  \
+  MC_LARGE_FN Pack name(Pack x) {                                              \
+    return Lanes<Pack>::map(x, [](double value, int) { return name(value); }); \
+  }
+MC_RARE_FUNCTIONS(MC_LANE_BY_LANE)
+#undef MC_LANE_BY_LANE
+
+namespace detail {
+
+// Adding this rounds a small double to a whole number, which then stands in the low bits of the mantissa.
+constexpr double kRounder = 0x1.8p52;
+// log(2) in two parts. The first has enough zero bits that its product with an exponent is exact.
+constexpr double kLog2High = 0x1.62e42feep-1;
+constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
+
+/// exp(r) - 1 for |r| <= log(2) / 2. Estrin's scheme keeps the chain of dependent operations short.
+MC_FN Pack expm1_near_zero(Pack r) {
+  const Pack r2 = r * r;
+  const Pack r4 = r2 * r2;
+  const Pack low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
+  const Pack middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
+  const Pack high = (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
+  return r + r2 * (low + r4 * (middle + r4 * high));
+}
+
+/// x * 2^k for whole k, with gradual underflow.
+MC_FN Pack scale_by_power_of_two(Pack x, Pack k) {
+#if defined(MC_AVX512)
+  asm("vscalefpd %2, %1, %0" : "=v"(x.lanes) : "v"(x.lanes), "v"(k.lanes));
+  return x;
+#else
+  const Pack half = k * 0.5 + (kRounder + 1023);
+  const Pack rest = k - (half - (kRounder + 1023)) + (kRounder + 1023);
+  return x * from_bits(bits_of(half) << 52) * from_bits(bits_of(rest) << 52);
+#endif
+}
+
+/// log((1 + s) / (1 - s)) for |s| <= 0.172.
+MC_FN Pack twice_atanh(Pack s) {
+  const Pack z = s * s;
+  const Pack z2 = z * z;
+  const Pack z4 = z2 * z2;
+  const Pack low = (2.0 / 3 + z * (2.0 / 5)) + z2 * (2.0 / 7 + z * (2.0 / 9));
+  const Pack high = (2.0 / 11 + z * (2.0 / 13)) + z2 * (2.0 / 15 + z * (2.0 / 17));
+  return 2 * s + s * z * (low + z4 * (high + z4 * (2.0 / 19)));
+}
+
+}  // namespace detail
+
+MC_FN Pack exp(Pack x) {
+  x = select(x < -746, Pack(-746), select(x > 710, Pack(710), x));
+  const Pack k = (x * (1 / kLog2) + detail::kRounder) - detail::kRounder;
+  const Pack r = (x - k * detail::kLog2High) - k * detail::kLog2Low;
+  return detail::scale_by_power_of_two(1 + detail::expm1_near_zero(r), k);
+}
+
+MC_FN Pack expm1(Pack x) { return select(abs(x) < kLog2 / 2, detail::expm1_near_zero(x), exp(x) - 1); }
+
+MC_FN Pack log(Pack x) {
+  const PackMask subnormal = x < kSmallestNormal;
+  // The shift makes the exponent field step at sqrt(2), so the mantissa lies in [sqrt(1/2), sqrt(2)).
+  constexpr Wide kSqrtHalfBits = __builtin_bit_cast(Wide, kSqrtHalf);
+  const WideVector shifted = bits_of(select(subnormal, x * 0x1p54, x)) + (0x3ff0000000000000ULL - kSqrtHalfBits);
+  const Pack mantissa = from_bits((shifted & 0x000fffffffffffffULL) + kSqrtHalfBits);
+  const Pack exponent = from_bits((shifted >> 52) | 0x4330000000000000ULL) -
+                        select(subnormal, Pack(0x1p52 + 1023 + 54), Pack(0x1p52 + 1023));
+  const Pack result = exponent * detail::kLog2High +
+                      (detail::twice_atanh((mantissa - 1) / (mantissa + 1)) + exponent * detail::kLog2Low);
+  const Pack unless_positive = select(x == 0, Pack(-kInfinity), Pack(kNaN));
+  return select(x > 0, select(x < kInfinity, result, x), unless_positive);
+}
+
+MC_FN Pack log1p(Pack x) {
+  const Pack rounded = 1 + x;
+  const Pack correction = (x - (rounded - 1)) / rounded;  // NaN only where the logarithm is not finite
+  return log(rounded) + select(abs(correction) < 1, correction, Pack(0));
+}
+
+/// Whole exponents go to the C library, which is exact where it can be and knows negative bases.
+MC_LARGE_FN Pack pow(Pack x, Pack y) {
+  const Pack result = exp(y * log(x));
+  const PackMask whole = floor(y) == y;
+  if (!any_lane(whole)) return result;
+  return select(whole, Lanes<Pack>::map(x, [&](double base, int lane) { return pow(base, y.lanes[lane]); }), result);
+}
+
+MC_FN Pair<Pack> unit_circle(Pack turns) {
+  const Pack rounded = 4 * turns + detail::kRounder;
+  const Pack angle = (turns - 0.25 * (rounded - detail::kRounder)) * (2 * kPi);
+  const Pack z = angle * angle;
+  const Pack z2 = z * z;
+  const Pack z4 = z2 * z2;
+  const Pack sine = angle + angle * z *
+                                ((-1.0 / 6 + z * (1.0 / 120)) + z2 * (-1.0 / 5040 + z * (1.0 / 362880)) +
+                                 z4 * ((-1.0 / 39916800 + z * (1.0 / 6227020800)) - z2 * (1.0 / 1307674368000)));
+  const Pack cosine =
+      1 +
+      z * ((-1.0 / 2 + z * (1.0 / 24)) + z2 * (-1.0 / 720 + z * (1.0 / 40320)) +
+           z4 * ((-1.0 / 3628800 + z * (1.0 / 479001600)) + z2 * (-1.0 / 87178291200 + z * (1.0 / 20922789888000))));
+  const WideVector quadrant = bits_of(rounded);
+  const PackMask odd = from_bits((quadrant & 1) << 62) > 0;
+  const WideVector sign = (quadrant & 2) << 62;
+  return {from_bits(bits_of(select(odd, -sine, cosine)) ^ sign), from_bits(bits_of(select(odd, cosine, sine)) ^ sign)};
+}
+
+}  // namespace manychain::kernels

@@ -1,0 +1,30 @@
+#pragma once
+
+#include "kernels/random/stream.hpp"
+
+namespace manychain::kernels {
+
+/// An exact draw from the whole numbers first .. first + count - 1, in one pass with no storage: each value replaces
+/// the choice so far with its share of the mass so far. If no value is possible, `current` stays.
+template <class Real, class LogDensity>
+MC_FN Real enumerate(const Stream<Real>& stream, const LogDensity& log_density, Real current, int first, int count) {
+  Real highest = -kInfinity;
+  Real total = 0;  // relative to exp(highest)
+  Pair<Real> uniforms{0, 0};
+  MC_NO_UNROLL
+  for (int i = 0; i < count; ++i) {
+    if (i % 2 == 0) uniforms = stream.uniforms(i / 2);
+    const Real value = first + i;
+    const Real height = log_density(value);
+    const Mask<Real> possible = height > -kInfinity;  // false for NaN
+    const Mask<Real> higher = height > highest;
+    const Real ratio = select(possible, exp(-abs(height - highest)), Real(0));
+    const Real mass = select(higher, Real(1), ratio);
+    total = select(higher, total * ratio, total) + mass;
+    highest = select(higher, height, highest);
+    current = select((i % 2 == 0 ? uniforms.first : uniforms.second) * total < mass, value, current);
+  }
+  return current;
+}
+
+}  // namespace manychain::kernels

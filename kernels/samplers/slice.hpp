@@ -1,0 +1,49 @@
+#pragma once
+
+#include "kernels/random/stream.hpp"
+#include "kernels/samplers/tuner.hpp"
+
+namespace manychain::kernels {
+
+/// One slice update (Neal 2003) on the real line, which tallies the distance moved.
+///
+/// Stepping left, stepping right and shrinking share one loop, so lanes in different phases share each evaluation.
+/// Every lane takes one step per round and numbers are addressed by round, so a chain never depends on its
+/// neighbours. A lane that meets the bound on rounds stays put; its interval is then far below any usable width.
+template <class Real, class LogDensity>
+MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start) {
+  constexpr int kSteps = 10;
+  constexpr int kMaxRounds = 200;
+  const double width = tuner.settings[0];
+  const Triple<Real> u = stream.triple();
+  const Real depth = log(u.fine);
+  Real left = start - width * u.second;
+  Real right = left + width;
+  Real left_steps = floor((kSteps + 1) * u.third);
+  Real right_steps = kSteps - left_steps;
+
+  const Real height = log_density(start);
+  CoarseUniforms<Real> uniforms(stream.branch(1));
+  Real result = start;
+  Mask<Real> searching(true);
+  for (int round = 0; round < kMaxRounds && any_lane(searching); ++round) {
+    const Mask<Real> going_left = left_steps > 0;
+    const Mask<Real> going_right = !going_left && right_steps > 0;
+    const Mask<Real> shrinking = !going_left && !going_right;
+    const Real trial = select(going_left, left, select(going_right, right, left + uniforms.next() * (right - left)));
+    // A difference, because a huge height would swallow the depth. NaN is outside.
+    const Mask<Real> inside = log_density(trial) - height > depth;
+
+    left = select(going_left && inside, left - width, select(shrinking && trial < start, trial, left));
+    right = select(going_right && inside, right + width, select(shrinking && trial >= start, trial, right));
+    left_steps = select(inside, left_steps - 1, Real(0));
+    right_steps = select(going_right, select(inside, right_steps - 1, Real(0)), right_steps);
+    const Mask<Real> accepted = searching && shrinking && inside;
+    result = select(accepted, trial, result);
+    searching = searching && !accepted;
+  }
+  tuner.tally(0, abs(result - start));
+  return result;
+}
+
+}  // namespace manychain::kernels

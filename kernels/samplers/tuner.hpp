@@ -1,0 +1,31 @@
+#pragma once
+
+#include "kernels/lanes/scalar.hpp"
+
+namespace manychain::kernels {
+
+/// One update's link to the tuning on the host: settings that all chains share, and as many tallies per chain.
+template <class Real>
+struct Tuner {
+  const double* settings;
+  double* tallies;
+
+  MC_FN void tally(int index, Real amount) const {
+    double* row = tallies + static_cast<Offset>(index) * tile_width(Lanes<Real>::kCount);
+    Lanes<Real>::store(row, Lanes<Real>::load(row) + amount);
+  }
+};
+
+/// Positions in a block update's settings and tallies.
+///   0: the step's scale; the acceptance rate
+///   centre(i): a point near the mean; the offsets from it
+///   cell(i, j), j <= i: the Cholesky factor of the covariance; the products of the offsets
+struct BlockLayout {
+  int size;
+
+  [[nodiscard]] MC_FN static constexpr int centre(int i) { return 1 + i; }
+  [[nodiscard]] MC_FN constexpr int cell(int i, int j) const { return 1 + size + i * (i + 1) / 2 + j; }
+  [[nodiscard]] MC_FN constexpr int width() const { return cell(size, 0); }
+};
+
+}  // namespace manychain::kernels
