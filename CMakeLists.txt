@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+project(manychain VERSION 0.1.0 LANGUAGES CXX)
+
+option(MANYCHAIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(Boost 1.74 REQUIRED)
+find_package(Eigen3 REQUIRED NO_MODULE)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+# What every target that sees the project's own headers needs.
+add_library(manychain_internal INTERFACE)
+target_include_directories(manychain_internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen fmt::fmt-header-only
+                                                   nlohmann_json::nlohmann_json)
+target_compile_options(manychain_internal INTERFACE
+  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;$<$<BOOL:${MANYCHAIN_WERROR}>:-Werror>>")
+
+add_library(manychain STATIC)
+add_library(manychain::manychain ALIAS manychain)
+target_include_directories(manychain PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_compile_features(manychain PUBLIC cxx_std_20)
+target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_internal>)
+
+add_subdirectory(host)
+
+if(MANYCHAIN_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,72 @@
+// A set of chains on a device. This is all that run/ sees of a program, whichever front end made it.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "host/backend/device.hpp"
+
+namespace manychain::backend {
+
+struct Shape {
+  kernels::Rows rows;
+  int chains = 0;
+  int superchains = 0;  // divides `chains`; a superchain is a run of consecutive chains
+  int kept_places = 0;  // thinned draws per chain and watched quantity; even, and at least 2
+};
+
+/// Moments of several quantities, as [quantity][superchain].
+using Moments = std::vector<std::vector<kernels::SuperchainMoments>>;
+
+/// The memory that chains of this shape take, apart from the tables.
+[[nodiscard]] std::size_t bytes_needed(const Shape& shape, int tile_width);
+
+class Chains {
+ public:
+  Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const double> reals, std::span<const int> indices,
+         const Shape& shape, std::uint64_t seed);
+
+  [[nodiscard]] const Shape& shape() const { return shape_; }
+  /// Sweeps since the start, and since the last `forget`.
+  [[nodiscard]] std::int64_t sweeps() const { return sweeps_; }
+  [[nodiscard]] std::int64_t draws() const { return draws_; }
+
+  /// Gives each chain its `rows.values` values. The chains fall into `starts.size()` equal runs, and each run takes
+  /// one start. The lanes that pad the last tile copy the last chain.
+  void start(const std::vector<std::vector<double>>& starts);
+  /// The values of every chain, as [chain][row].
+  [[nodiscard]] std::vector<std::vector<double>> values() const;
+
+  /// One setting for each tally.
+  void tune(std::span<const double> settings);
+
+  /// Drops the tallies, moments and thinned draws so far.
+  void forget() { draws_ = 0; }
+  /// One launch. How a run is split into launches does not change it.
+  void advance(int sweeps, bool with_log_density);
+
+  /// Of the watched quantities since the last `forget`.
+  [[nodiscard]] Moments moments() const;
+  /// Each tally's mean per sweep since the last `forget`, over all chains.
+  [[nodiscard]] std::vector<double> mean_tallies() const;
+  /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. Reorders
+  /// those draws, so the chains must `forget` before they advance again.
+  [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels);
+
+ private:
+  std::shared_ptr<Device> device_;
+  Kernel kernel_;
+  Shape shape_;
+  std::uint64_t seed_;
+  std::int64_t sweeps_ = 0;
+  std::int64_t draws_ = 0;
+  Memory state_;
+  Memory kept_;
+  Memory reals_;
+  Memory indices_;
+  Memory settings_;
+};
+
+}  // namespace manychain::backend

@@ -1,0 +1,71 @@
+// All that differs between a GPU and a CPU: allocate, copy, compile and load, launch, reduce.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/chain/launch.hpp"
+#include "kernels/reduce/superchain.hpp"
+#include "manychain/options.hpp"
+
+namespace manychain::backend {
+
+using Messages = std::function<void(const std::string&)>;
+
+/// Memory of a device, which frees itself. The host may not dereference it.
+using Memory = std::shared_ptr<void>;
+
+/// Runs one launch for all its chains, and returns when it is done.
+using Kernel = std::function<void(const kernels::Launch&)>;
+
+/// Every function throws MachineError if the machine fails.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual Backend backend() const = 0;
+  /// For people: "NVIDIA H100 (sm_90)", "2 threads with AVX-512".
+  [[nodiscard]] virtual std::string description() const = 0;
+  [[nodiscard]] virtual int tile_width() const = 0;
+  /// How many chains advance at the same moment when the device is kept busy.
+  [[nodiscard]] virtual int concurrent_chains() const = 0;
+  [[nodiscard]] virtual std::size_t free_bytes() const = 0;
+
+  /// Filled with zeros, and aligned for the widest pack.
+  [[nodiscard]] virtual Memory allocate(std::size_t bytes) = 0;
+  virtual void copy_in(void* to_device, const void* from_host, std::size_t bytes) = 0;
+  virtual void copy_out(void* to_host, const void* from_device, std::size_t bytes) = 0;
+
+  /// Compiles a source that includes kernels/chain/program.hpp and ends in MC_ENTRY_POINT, or takes it from the cache.
+  [[nodiscard]] virtual Kernel load(const std::string& source) = 0;
+
+  /// The results 0 .. count - 1 of `reduce`.
+  [[nodiscard]] virtual std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce,
+                                                                    std::size_t count) = 0;
+  /// The values that would stand at `ranks`, which ascend, if `values` were sorted. It may reorder them. NaNs among
+  /// them make the result meaningless, but are safe.
+  [[nodiscard]] virtual std::vector<double> order_statistics(double* values, std::size_t count,
+                                                             const std::vector<std::size_t>& ranks) = 0;
+};
+
+/// kScalar is the form that a GPU thread runs, compiled for the host. It is for tests.
+enum class CpuTarget { kAvx512, kAvx2, kPortable, kScalar };
+
+/// Those that this processor can run, fastest first.
+[[nodiscard]] std::vector<CpuTarget> cpu_targets();
+[[nodiscard]] std::string name_of(CpuTarget target);
+
+/// With no `threads`, it uses every core that the process may.
+[[nodiscard]] std::shared_ptr<Device> open_cpu(CpuTarget target, std::optional<int> threads, Messages messages);
+
+/// Throws MachineError saying what is missing: CUDA in this build, the driver, a GPU or NVRTC.
+[[nodiscard]] std::shared_ptr<Device> open_cuda(Messages messages);
+
+/// The device that the options ask for. Backend::kAuto says through `on_message` which it took and why.
+[[nodiscard]] std::shared_ptr<Device> open_device(const RunOptions& options);
+
+}  // namespace manychain::backend

@@ -1,0 +1,88 @@
+// The distributions that a model may use.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "host/catalog/domain.hpp"
+#include "kernels/distributions/distribution.hpp"
+#include "kernels/random/stream.hpp"
+
+namespace manychain::catalog {
+
+using kernels::Family;
+using kernels::Support;
+
+template <class Domain>
+struct Formulas {
+  using Real = typename Domain::Real;
+  using OfParameters = Real (*)(Arguments<Domain>);
+  using OfValue = Real (*)(Real x, Arguments<Domain>);
+
+  OfParameters lower_end = nullptr;
+  OfParameters upper_end = nullptr;
+  OfValue log_density = nullptr;   // with all checks
+  OfValue log_cdf = nullptr;       // null if it is not implemented
+  OfValue log_survival = nullptr;  // likewise
+};
+
+using Statistics = kernels::Statistics<ir::Value>;
+
+/// A way in which a distribution is a conjugate child.
+struct ConjugateLink {
+  Family family;
+  int parameter;  // the only one that may depend on the parent
+  Statistics (*statistics)(const ir::Value& slope, const ir::Value& x, Arguments<Symbolic>);
+};
+
+struct Distribution {
+  std::string_view name;
+  std::string_view alias;
+  std::string_view type_name;  // in kernels/distributions
+  std::vector<std::string_view> parameter_names;
+  std::vector<Takes> parameters;
+  Support support = Support::kReal;
+  PerDomain<Formulas> formulas;
+  bool (*valid)(Arguments<Numeric>) = nullptr;
+  double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;
+
+  Family prior_family = Family::kNone;
+  Statistics (*prior_statistics)(const ir::Value& x, Arguments<Symbolic>) = nullptr;
+  std::vector<ConjugateLink> links;
+
+  [[nodiscard]] bool is_discrete() const { return kernels::is_discrete(support); }
+  /// Null if it is no conjugate child of that family.
+  [[nodiscard]] const ConjugateLink* link(Family family) const;
+};
+
+[[nodiscard]] const std::vector<Distribution>& distributions();
+/// By name or alias. Null if there is none.
+[[nodiscard]] const Distribution* find_distribution(std::string_view name);
+
+/// Whether JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
+[[nodiscard]] bool is_in_jags(std::string_view name);
+
+/// A distribution with its arguments and the bounds of its T(,).
+template <class Domain>
+struct Law {
+  using Real = typename Domain::Real;
+
+  const Distribution* distribution = nullptr;
+  std::vector<typename Domain::Argument> arguments;
+  std::optional<Real> from;
+  std::optional<Real> to;
+
+  /// The ends of the truncated support, where it has them.
+  [[nodiscard]] std::optional<Real> lower() const;
+  [[nodiscard]] std::optional<Real> upper() const;
+
+  /// If the distribution function is not implemented, a truncated density lacks its divisor. The graph allows that
+  /// only where the divisor is a constant.
+  [[nodiscard]] Real log_density(const Real& x) const;
+};
+
+extern template struct Law<Numeric>;
+extern template struct Law<Symbolic>;
+
+}  // namespace manychain::catalog

@@ -1,0 +1,164 @@
+// Arithmetic, comparisons and lists.
+#include "host/ir/algebra.hpp"
+
+#include "kernels/math/special.hpp"
+
+namespace manychain::ir {
+namespace {
+
+using kernels::kInfinity;
+
+Value arithmetic(Op op, const char* format, const Value& a, const Value& b, Evaluate evaluate) {
+  return make(op, Type::kReal, format, {a, b}, evaluate, a->finite && b->finite);
+}
+
+Value mask(const char* format, std::vector<Value> arguments, Evaluate evaluate) {
+  return make(Op::kOther, Type::kMask, format, std::move(arguments), evaluate);
+}
+
+double number(bool holds) { return holds ? 1 : 0; }
+
+/// Positive in exact arithmetic. It may underflow to 0, but densities then use its logarithm.
+bool is_positive(const Value& x) { return x.is(Op::kExp) || x.is(Op::kIlogit) || x.is(Op::kPhi) || x.is(Op::kCarry); }
+
+bool is_probability(const Value& x) {
+  return x.is(Op::kIlogit) || x.is(Op::kPhi) || (x.is(Op::kCarry) && x->arguments.size() == 3);
+}
+
+bool is_nonzero_literal(const Value& x) { return x.is(Op::kLiteral) && x->finite && !x.is(0.0); }
+
+}  // namespace
+
+Value operator+(const Value& a, const Value& b) {
+  if (a.is(0.0)) return b;
+  if (b.is(0.0)) return a;
+  if (b.is(Op::kNegate)) return a - b[0];
+  return arithmetic(Op::kAdd, "{} + {}", a, b, [](auto x) { return x[0] + x[1]; });
+}
+
+Value operator-(const Value& a, const Value& b) {
+  if (b.is(0.0)) return a;
+  if (a.is(0.0)) return -b;
+  return arithmetic(Op::kSubtract, "{} - {}", a, b, [](auto x) { return x[0] - x[1]; });
+}
+
+Value operator-(const Value& x) {
+  if (x.is(Op::kNegate)) return x[0];
+  return make(
+      Op::kNegate, Type::kReal, "-{}", {x}, [](auto v) { return 0 - v[0]; }, x->finite);
+}
+
+Value operator*(const Value& a, const Value& b) {
+  if (a.is(0.0) || b.is(1.0)) return a;
+  if (b.is(0.0) || a.is(1.0)) return b;
+  if (a.is(-1.0)) return -b;
+  if (b.is(-1.0)) return -a;
+  return arithmetic(Op::kMultiply, "{} * {}", a, b, [](auto x) { return x[0] * x[1]; });
+}
+
+Value operator/(const Value& a, const Value& b) {
+  if (a.is(0.0)) return a;
+  if (b.is(1.0) || b.is(2.0) || b.is(4.0)) return Value(1 / b->number) * a;  // exact, and far cheaper
+  return make(
+      Op::kDivide, Type::kReal, "{} / {}", {a, b}, [](auto x) { return x[0] / x[1]; },
+      a->finite && is_nonzero_literal(b));
+}
+
+Value weighted(const Value& weight, const Value& x) {
+  if (x->finite || weight.is(Op::kLiteral)) return weight * x;
+  return arithmetic(Op::kWeighted, "weighted({}, {})", weight, x, [](auto v) { return kernels::weighted(v[0], v[1]); });
+}
+
+Value product(const Value& a, const Value& b) {
+  if (is_nonzero_literal(a) || is_nonzero_literal(b)) return a * b;
+  if (a->finite) return weighted(a, b);
+  if (b->finite) return weighted(b, a);
+  return arithmetic(Op::kProduct, "product({}, {})", a, b, [](auto x) { return kernels::product(x[0], x[1]); });
+}
+
+Value square(const Value& x) {
+  return make(
+      Op::kSquare, Type::kReal, "square({})", {x}, [](auto v) { return v[0] * v[0]; }, x->finite);
+}
+
+Value sqrt(const Value& x) {
+  return make(
+      Op::kSqrt, Type::kReal, "sqrt({})", {x}, [](auto v) { return kernels::sqrt(v[0]); }, x->finite);
+}
+
+Value pow(const Value& x, const Value& y) {
+  if (y.is(1.0)) return x;
+  if (y.is(2.0)) return square(x);
+  if (y.is(3.0)) return square(x) * x;
+  if (y.is(0.5)) return sqrt(x);
+  if (y.is(-1.0) || y.is(-2.0) || y.is(-0.5)) return 1 / pow(x, -y);
+  return make(Op::kOther, Type::kReal, "pow({}, {})", {x, y}, [](auto v) { return kernels::pow(v[0], v[1]); });
+}
+
+Value abs(const Value& x) {
+  return make(
+      Op::kAbs, Type::kReal, "abs({})", {x}, [](auto v) { return kernels::abs(v[0]); }, x->finite);
+}
+
+Value floor(const Value& x) {
+  return make(
+      Op::kOther, Type::kReal, "floor({})", {x}, [](auto v) { return kernels::floor(v[0]); }, x->finite);
+}
+
+Value operator<(const Value& a, const Value& b) {
+  // A NaN would also fail these tests, but it reaches the density's other terms and rejects there.
+  if ((a.is(0.0) && is_positive(b)) || (b.is(kInfinity) && a->finite)) return truth(true);
+  return mask("{} < {}", {a, b}, [](auto x) { return number(x[0] < x[1]); });
+}
+
+Value operator<=(const Value& a, const Value& b) {
+  if ((a.is(0.0) && is_positive(b)) || (b.is(1.0) && is_probability(a))) return truth(true);
+  return mask("{} <= {}", {a, b}, [](auto x) { return number(x[0] <= x[1]); });
+}
+
+Value operator==(const Value& a, const Value& b) {
+  return mask("{} == {}", {a, b}, [](auto x) { return number(x[0] == x[1]); });
+}
+
+Value operator!(const Value& mask) {
+  return ir::mask("!{}", {mask}, [](auto x) { return 1 - x[0]; });
+}
+
+Value operator&&(const Value& a, const Value& b) {
+  if (a.is(1.0)) return b;
+  if (b.is(1.0)) return a;
+  return make(Op::kAnd, Type::kMask, "{} && {}", {a, b}, [](auto x) { return x[0] * x[1]; });
+}
+
+Value operator||(const Value& a, const Value& b) {
+  return mask("{} || {}", {a, b}, [](auto x) { return number(x[0] + x[1] > 0); });
+}
+
+Value select(const Value& mask, const Value& yes, const Value& no) {
+  if (mask.is(Op::kLiteral)) return mask.is(1.0) ? yes : no;
+  if (yes.is(Op::kLiteral) && no.is(yes->number)) return yes;
+  // A barrier on several conditions is a sum of barriers, so that each can be dropped or hoisted by itself.
+  if (mask.is(Op::kAnd) && yes.is(0.0) && no.is(-kInfinity)) return select(mask[0], yes, no) + select(mask[1], yes, no);
+  return make(
+      Op::kSelect, Type::kReal, "select({}, {}, {})", {mask, yes, no}, [](auto x) { return x[0] != 0 ? x[1] : x[2]; },
+      yes->finite && no->finite);
+}
+
+// A list is finite if all its elements are.
+Value list_size(const Value& list) { return make(Op::kOther, Type::kReal, "list_size({})", {list}, nullptr, true); }
+Value list_sum(const Value& list) {
+  return make(Op::kListSum, Type::kReal, "list_sum({})", {list}, nullptr, list->finite);
+}
+Value list_dot(const Value& a, const Value& b) { return arithmetic(Op::kListDot, "list_dot({}, {})", a, b, nullptr); }
+Value list_at(const Value& list, const Value& position) {
+  return make(Op::kListAt, Type::kReal, "list_at({}, {})", {list, position});
+}
+Value list_product(const Value& list) { return call(Type::kReal, "list_product", {list}); }
+Value list_min(const Value& list) { return call(Type::kReal, "list_min", {list}); }
+Value list_max(const Value& list) { return call(Type::kReal, "list_max", {list}); }
+Value list_sd(const Value& list) { return call(Type::kReal, "list_sd", {list}); }
+Value list_below(const Value& list, const Value& x) { return call(Type::kReal, "list_below", {list, x}); }
+Value list_rank(const Value& list, const Value& position) { return call(Type::kReal, "list_rank", {list, position}); }
+Value list_ranked(const Value& list, const Value& rank) { return call(Type::kReal, "list_ranked", {list, rank}); }
+
+}  // namespace manychain::ir

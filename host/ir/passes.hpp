@@ -1,0 +1,37 @@
+// Passes from values to values.
+#pragma once
+
+#include <functional>
+#include <unordered_map>
+#include <vector>
+
+#include "host/ir/value.hpp"
+
+namespace manychain::ir {
+
+using Slopes = std::unordered_map<const Node*, Value>;
+
+/// The derivative of an affine `value`, given those of its leaves. An operation that is not affine gets 0, so the
+/// caller must have shown that the variable does not reach one.
+[[nodiscard]] Value slope(const Value& value, Slopes& known);
+
+/// Computes costly operations on data alone now, into new tables.
+[[nodiscard]] Value fold_data(const Value& value);
+
+/// A loop over the instances of one factor.
+struct Range {
+  Value counter;
+  Value begin;
+  Value end;
+};
+
+using Depends = std::function<bool(const Value&)>;
+
+/// The sum of those additive terms of `value` for which `depends` holds.
+[[nodiscard]] Value dependent_terms(const Value& value, const Depends& depends);
+
+/// The same, summed over a range. Where a term is a dependent factor times one that varies over the range, the
+/// second is summed by itself. That sum is a sufficient statistic: it is computed once per update, not per proposal.
+[[nodiscard]] Value sum_dependent_terms(const Value& value, const Range& range, const Depends& depends);
+
+}  // namespace manychain::ir

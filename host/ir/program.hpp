@@ -1,0 +1,99 @@
+// The IR's statements, which order the effects, and a whole program.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/ir/value.hpp"
+
+namespace manychain::ir {
+
+struct Statement;
+using Block = std::vector<Statement>;
+
+struct Statement {
+  enum class Kind {
+    kDo,        // runs values[0] here, for its effect
+    kLet,       // binds binders[0] to values[0], computed here
+    kMemory,    // binds binders[0] to the state of memory here, for reads to depend on
+    kFor,       // runs blocks[0] with binders[0] from values[0] up to values[1]
+    kSwitch,    // runs blocks[values[0]]
+    kFunction,  // binds binders[0] to a function of binders[1], which runs blocks[0] and returns values[0]
+  };
+
+  Kind kind = Kind::kDo;
+  std::vector<Value> binders;
+  std::vector<Value> values;
+  std::vector<Block> blocks;
+};
+
+/// A function of the chain and of some indices. It may call the procedures before it by name.
+struct Procedure {
+  std::string name;
+  std::vector<Value> parameters;
+  Block body;
+};
+
+struct Program {
+  /// Includes `sweep`, `derive` and `log_density`, which kernels::advance calls.
+  std::vector<Procedure> procedures;
+  /// The tables of kernels::FixedTable, in that order.
+  std::vector<Value> fixed_tables;
+};
+
+/// Appends statements to a block, and makes their binders.
+class Writer {
+ public:
+  Writer(Binders& binders, Block& block) : binders_(binders), block_(block) {}
+
+  [[nodiscard]] Binders& binders() const { return binders_; }
+
+  void run(Value effect) { block_.push_back({Statement::Kind::kDo, {}, {std::move(effect)}, {}}); }
+
+  Value let(const Value& value) {
+    Value name = binders_.make(value->type);
+    block_.push_back({Statement::Kind::kLet, {name}, {value}, {}});
+    return name;
+  }
+
+  Value memory() {
+    Value state = binders_.make(Type::kOpaque);
+    block_.push_back({Statement::Kind::kMemory, {state}, {}, {}});
+    return state;
+  }
+
+  /// `write(writer, counter)` writes the body.
+  template <class Write>
+  void loop(const Value& begin, const Value& end, const Write& write) {
+    const Value counter = binders_.make(Type::kIndex);
+    Block body;
+    write(Writer(binders_, body), counter);
+    block_.push_back({Statement::Kind::kFor, {counter}, {begin, end}, {std::move(body)}});
+  }
+
+  /// `write(writer, i)` writes case i.
+  template <class Write>
+  void choose(const Value& selector, int cases, const Write& write) {
+    if (cases == 1) return write(*this, 0);
+    std::vector<Block> blocks(cases);
+    for (int i = 0; i < cases; ++i) write(Writer(binders_, blocks[i]), i);
+    block_.push_back({Statement::Kind::kSwitch, {}, {selector}, std::move(blocks)});
+  }
+
+  /// `write(writer, parameter)` writes the body and returns the result.
+  template <class Write>
+  Value function(Type parameter_type, const Write& write) {
+    const Value parameter = binders_.make(parameter_type);
+    Block body;
+    Value result = write(Writer(binders_, body), parameter);
+    Value name = binders_.make(Type::kOpaque);
+    block_.push_back({Statement::Kind::kFunction, {name, parameter}, {std::move(result)}, {std::move(body)}});
+    return name;
+  }
+
+ private:
+  Binders& binders_;
+  Block& block_;
+};
+
+}  // namespace manychain::ir

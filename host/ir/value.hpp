@@ -1,0 +1,123 @@
+// The IR's expressions: immutable trees with no effects. A value belongs to no block. It knows which binders (loop
+// counters, parameters, states of memory) it depends on, and is computed where the innermost of them is bound. That
+// one rule hoists invariants out of loops and leaves unused values uncomputed.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace manychain::ir {
+
+enum class Type { kReal, kMask, kIndex, kList, kOpaque };
+
+/// The operations that some pass looks into. All others are kOther.
+enum class Op {
+  kLiteral,
+  kBinder,
+  kTable,
+  kColumn,  // table[index]
+  kCarry,   // a value, its log and perhaps its log1m
+  kSums,    // see sums()
+  kAdd,
+  kSubtract,
+  kNegate,
+  kMultiply,
+  kWeighted,  // a product that is 0 if its first factor is
+  kProduct,   // a product that is 0 if either factor is
+  kDivide,
+  kSquare,
+  kSqrt,
+  kExp,
+  kExpm1,
+  kIlogit,
+  kPhi,
+  kAbs,
+  kSelect,
+  kAnd,
+  kListSum,
+  kListDot,
+  kListAt,
+  kOther,
+};
+
+/// Data or indices that reach a kernel in a buffer, so that its source does not depend on them.
+struct Table {
+  Type type = Type::kIndex;
+  std::vector<double> reals;
+  std::vector<int> indices;
+};
+
+/// Binders are numbered as they are made, so an inner one has the larger number.
+using BinderId = int;
+using Evaluate = double (*)(std::span<const double>);
+
+struct Node;
+
+class Value {
+ public:
+  using Element = Value;  // lets the list formulas in kernels/ take a Value
+
+  Value(double literal = 0);  // NOLINT(google-explicit-constructor): formulas mix numbers with values
+  explicit Value(Node node);
+
+  const Node* operator->() const { return node_.get(); }
+  [[nodiscard]] const Node* get() const { return node_.get(); }
+  const Value& operator[](std::size_t argument) const;
+
+  [[nodiscard]] bool is(Op op) const;
+  [[nodiscard]] bool is(double literal) const;
+  [[nodiscard]] bool uses(const Value& binder) const;
+  /// Whether it uses `binder` or any made after it, apart from `except`.
+  [[nodiscard]] bool uses_from(const Value& binder, const Value& except) const;
+
+ private:
+  std::shared_ptr<const Node> node_;
+};
+
+struct Node {
+  Op op = Op::kOther;
+  Type type = Type::kReal;
+  std::string format;  // C++ with `{}` for each argument; `c` is the chain
+  std::vector<Value> arguments;
+  Evaluate evaluate = nullptr;  // on the host, with masks as 0 and 1; null if it needs a chain
+  double number = 0;            // of a literal
+  std::shared_ptr<const Table> table;
+  bool finite = false;         // known never to be infinite
+  std::vector<BinderId> free;  // ascending
+};
+
+/// A node with its free binders filled in, or a literal if all its arguments are literals and it can be evaluated.
+[[nodiscard]] Value make(Op op, Type type, std::string format, std::vector<Value> arguments,
+                         Evaluate evaluate = nullptr, bool finite = false);
+
+/// Code that no pass looks into, such as a call of a sampler.
+[[nodiscard]] Value opaque(Type type, std::string format, std::vector<Value> arguments = {});
+/// `function(arguments...)`
+[[nodiscard]] Value call(Type type, const std::string& function, std::vector<Value> arguments);
+
+[[nodiscard]] Value index(int literal);
+[[nodiscard]] Value truth(bool literal);
+[[nodiscard]] Value offset(const Value& index, int by);
+
+[[nodiscard]] Value table(std::vector<double> reals);
+[[nodiscard]] Value table(std::vector<int> indices);
+[[nodiscard]] Value column(const Value& table, const Value& index);
+
+/// The same value, known to depend on `binder` too. A read of memory depends so on the last write.
+[[nodiscard]] Value after(const Value& binder, const Value& value, bool finite = false);
+
+/// The sum of each term over `counter` from `begin` up to `end`, all in one loop.
+[[nodiscard]] std::vector<Value> sums(const Value& counter, const Value& begin, const Value& end,
+                                      const std::vector<Value>& terms);
+
+class Binders {
+ public:
+  [[nodiscard]] Value make(Type type);
+
+ private:
+  BinderId next_ = 0;
+};
+
+}  // namespace manychain::ir

@@ -1,0 +1,7 @@
+// The whole public API.
+#pragma once
+
+#include "manychain/errors.hpp"
+#include "manychain/model.hpp"
+#include "manychain/options.hpp"
+#include "manychain/summary.hpp"

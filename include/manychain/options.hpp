@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+
+namespace manychain {
+
+enum class Backend { kAuto, kCuda, kCpu };
+
+/// Which update continuous and unbounded discrete nodes get. Forcing one is meant for comparisons.
+enum class Sampler { kAuto, kMetropolis, kSlice };
+
+/// The order of updates. A random scan visits every node once per sweep, in a fresh order.
+enum class Scan { kFixed, kRandom };
+
+struct Progress {
+  bool warming_up = true;
+  std::int64_t sweeps = 0;  ///< Per chain, since the start of the run.
+  double fraction = 0;      ///< Of the current stretch of sweeps. Another may follow it.
+};
+
+/// What is left unset is chosen automatically. Later releases may add members, so set them by name.
+struct RunOptions {
+  Backend backend = Backend::kAuto;
+  Sampler sampler = Sampler::kAuto;
+  Scan scan = Scan::kFixed;
+  std::uint64_t seed = 1;
+  double ess = 4000;                   ///< Sampling stops when every monitored mean has this effective sample size.
+  std::optional<std::int64_t> draws;   ///< Kept draws per chain, in place of `ess`.
+  std::optional<std::int64_t> warmup;  ///< Discarded sweeps per chain.
+  std::optional<int> chains;
+  std::optional<int> threads;  ///< For the CPU back end. The result does not depend on it.
+
+  /// Called several times a second. Returning false ends the run with the draws so far.
+  std::function<bool(const Progress&)> on_progress;
+  /// Receives notes and warnings, such as the choice of back end, each as a line to print.
+  std::function<void(const std::string&)> on_message;
+};
+
+}  // namespace manychain
