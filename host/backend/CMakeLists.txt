@@ -1,0 +1,25 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB_RECURSE kernel_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/kernels/*.hpp)
+set(embed_script ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
+set(embedded ${CMAKE_CURRENT_BINARY_DIR}/embedded_headers.cpp)
+add_custom_command(
+  OUTPUT ${embedded}
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${embedded} -P ${embed_script}
+  DEPENDS ${kernel_headers} ${embed_script}
+  COMMENT "Embedding the kernel headers"
+  VERBATIM)
+
+# A target of its own, because a generated source must belong to a target of the folder that generates it.
+add_library(manychain_backend OBJECT
+  cache.cpp chains.cpp cpu_compiler.cpp cpu_device.cpp cpu_target.cpp device.cpp files.cpp machine.cpp process.cpp
+  shared_library.cpp ${embedded})
+target_include_directories(manychain_backend PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(manychain_backend SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
+target_link_libraries(manychain_backend PRIVATE manychain_internal OpenMP::OpenMP_CXX)
+
+target_sources(manychain PRIVATE $<TARGET_OBJECTS:manychain_backend>)
+target_link_libraries(manychain PRIVATE ${OpenMP_CXX_LIBRARIES} ${CMAKE_DL_LIBS})
+
+target_sources(manychain_backend PRIVATE no_cuda.cpp)

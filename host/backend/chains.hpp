@@ -23,6 +23,7 @@ using Moments = std::vector<std::vector<kernels::SuperchainMoments>>;
 /// The memory that chains of this shape take, apart from the tables.
 [[nodiscard]] std::size_t bytes_needed(const Shape& shape, int tile_width);
 
+/// Moments, tallies and quantiles need at least one draw. A call that breaks a contract throws std::logic_error.
 class Chains {
  public:
   Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const double> reals, std::span<const int> indices,
@@ -34,7 +35,7 @@ class Chains {
   [[nodiscard]] std::int64_t draws() const { return draws_; }
 
   /// Gives each chain its `rows.values` values. The chains fall into `starts.size()` equal runs, and each run takes
-  /// one start. The lanes that pad the last tile copy the last chain.
+  /// one start. The lanes that pad the last tile copy the last chain. Sweeps, draws and moments carry on.
   void start(const std::vector<std::vector<double>>& starts);
   /// The values of every chain, as [chain][row].
   [[nodiscard]] std::vector<std::vector<double>> values() const;
@@ -44,7 +45,7 @@ class Chains {
 
   /// Drops the tallies, moments and thinned draws so far.
   void forget() { draws_ = 0; }
-  /// One launch. How a run is split into launches does not change it.
+  /// One launch. How a run is split into launches does not change it. Throws InputError past 2^32 - 1 sweeps.
   void advance(int sweeps, bool with_log_density);
 
   /// Of the watched quantities since the last `forget`.
@@ -56,6 +57,9 @@ class Chains {
   [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels);
 
  private:
+  [[nodiscard]] double* tile_of(std::size_t first_chain) const;
+  [[nodiscard]] Moments reduce_rows(int rows, int first_mean, int first_squares) const;
+
   std::shared_ptr<Device> device_;
   Kernel kernel_;
   Shape shape_;

@@ -1,0 +1,1 @@
+manychain_add_tests(backend_tests chains_test.cpp)
