@@ -19,8 +19,9 @@ using Real = double;
 }  // namespace manychain::kernels
 
 #if defined(__CUDACC__)
+// Unless it is told that one block per multiprocessor will do, ptxas spills registers to fit more.
 #define MC_ENTRY_POINT(Model)                                                                               \
-  extern "C" __global__ void __launch_bounds__(manychain::kernels::kThreadsPerBlock)                        \
+  extern "C" __global__ void __launch_bounds__(manychain::kernels::kThreadsPerBlock, 1)                     \
       manychain_advance(const manychain::kernels::Launch launch) {                                          \
     const int chain = blockIdx.x * blockDim.x + threadIdx.x;                                                \
     if (chain < launch.chains) manychain::kernels::advance<manychain::kernels::Real, Model>(launch, chain); \
