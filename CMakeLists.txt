@@ -12,6 +12,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+include(cmake/cuda.cmake)
+
 find_package(Boost 1.74 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
@@ -24,6 +26,10 @@ target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen 
                                                    nlohmann_json::nlohmann_json)
 target_compile_options(manychain_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;$<$<BOOL:${MANYCHAIN_WERROR}>:-Werror>>")
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+  # GCC 12 sees an overlapping copy in "text" + std::string, where there is none.
+  target_compile_options(manychain_internal INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+endif()
 
 add_library(manychain STATIC)
 add_library(manychain::manychain ALIAS manychain)
@@ -34,6 +40,11 @@ target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_internal>)
 add_subdirectory(host)
 
 if(MANYCHAIN_BUILD_TESTS)
-  enable_testing()
-  add_subdirectory(tests)
+  find_package(GTest CONFIG QUIET)
+  if(TARGET GTest::gmock)
+    enable_testing()
+    add_subdirectory(tests)
+  else()
+    message(STATUS "Skipping the tests: GoogleTest with GoogleMock was not found")
+  endif()
 endif()

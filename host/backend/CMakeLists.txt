@@ -22,4 +22,16 @@ target_link_libraries(manychain_backend PRIVATE manychain_internal OpenMP::OpenM
 target_sources(manychain PRIVATE $<TARGET_OBJECTS:manychain_backend>)
 target_link_libraries(manychain PRIVATE ${OpenMP_CXX_LIBRARIES} ${CMAKE_DL_LIBS})
 
-target_sources(manychain_backend PRIVATE no_cuda.cpp)
+if(MANYCHAIN_CUDA)
+  target_sources(manychain_backend PRIVATE cuda_device.cpp cuda_reduce.cu nvrtc.cpp)
+  cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
+  set_source_files_properties(nvrtc.cpp PROPERTIES COMPILE_DEFINITIONS MANYCHAIN_CUDA_ROOT="${cuda_root}")
+  # A functor that lacks __device__ would otherwise compile to an empty kernel, with only a warning.
+  set_source_files_properties(cuda_reduce.cu PROPERTIES COMPILE_OPTIONS
+    "-Werror=cross-execution-space-call;$<$<BOOL:${MANYCHAIN_WERROR}>:-Werror=all-warnings>")
+  # Only the static runtime is linked, so that a program starts on a machine without CUDA.
+  target_link_libraries(manychain_backend PRIVATE CUDA::cudart_static)
+  target_link_libraries(manychain PRIVATE $<LINK_ONLY:CUDA::cudart_static>)
+else()
+  target_sources(manychain_backend PRIVATE no_cuda.cpp)
+endif()

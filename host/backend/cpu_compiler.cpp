@@ -24,7 +24,6 @@ namespace fs = std::filesystem;
 constexpr std::string_view kFlags =
     "-std=c++20 -O2 -pipe -w -fPIC -shared -fvisibility=hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics "
     "-fno-stack-protector -fno-math-errno -ffp-contract=fast -nostdlib -lm -lc";
-constexpr std::size_t kLongestQuotedLog = 2000;
 
 fs::path find_compiler() {
   if (const std::optional<std::string> chosen = environment_variable("MANYCHAIN_CXX")) {
@@ -56,9 +55,9 @@ std::string compile(const std::string& source, const fs::path& compiler, const s
   if (exit.signal == SIGINT) throw MachineError("interrupted while compiling the model");
   if (exit.signal != 0) throw MachineError(fmt::format("{} was ended by signal {}", compiler.string(), exit.signal));
   if (std::optional<std::string> binary = read_file(output); binary && exit.status == 0) return std::move(*binary);
-  throw MachineError(fmt::format(
-      "{} could not compile the generated code. If it supports C++20, this is a bug in manychain. {}\n{}",
-      compiler.string(), save_failed_source(source), read_file(log).value_or("").substr(0, kLongestQuotedLog)));
+  throw MachineError(
+      fmt::format("{} could not compile the generated code. If it supports C++20, this is a bug in manychain. {}",
+                  compiler.string(), report_failed_source(source, read_file(log).value_or(""))));
 }
 
 SharedLibrary load_from_copy(const std::string& binary) {

@@ -56,13 +56,15 @@ std::string fingerprint(const fs::path& file) {
 
 fs::path temporary_root() { return environment_variable("TMPDIR").value_or("/tmp"); }
 
-std::string save_failed_source(std::string_view source) {
+std::string report_failed_source(std::string_view source, std::string_view log) {
+  constexpr std::size_t kLongestExcerpt = 2000;
+  const std::string_view excerpt = log.substr(0, kLongestExcerpt);
   try {
     const fs::path file = make_private_folder(temporary_root()) / "model.cpp";
     write_file(file, source);
-    return fmt::format("The source is saved as {}", file.string());
+    return fmt::format("The source is saved as {}\n{}", file.string(), excerpt);
   } catch (const MachineError& error) {
-    return fmt::format("The source was not saved: {}", error.what());
+    return fmt::format("The source was not saved: {}\n{}", error.what(), excerpt);
   }
 }
 

@@ -20,8 +20,8 @@ void write_file(const std::filesystem::path& file, std::string_view bytes);
 /// $TMPDIR, or /tmp.
 [[nodiscard]] std::filesystem::path temporary_root();
 
-/// Keeps a source that did not compile, and returns a sentence that says where.
-[[nodiscard]] std::string save_failed_source(std::string_view source);
+/// Keeps a source that did not compile. Returns a sentence that says where, then the start of the compiler's log.
+[[nodiscard]] std::string report_failed_source(std::string_view source, std::string_view log);
 
 /// A new folder that only the user can enter, removed with its contents.
 class TemporaryFolder {

@@ -1,1 +1,6 @@
-manychain_add_tests(backend_tests chains_test.cpp)
+manychain_add_tests(backend_tests cache_test.cpp chains_test.cpp compile_test.cpp device_test.cpp)
+
+if(MANYCHAIN_CUDA)
+  target_sources(backend_tests PRIVATE curand_test.cpp)
+  target_include_directories(backend_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()

@@ -1,0 +1,41 @@
+# Sets MANYCHAIN_CUDA, by default to whether a working CUDA Toolkit is installed, and enables the CUDA language for it.
+set(oldest_cuda 12.8) # the first with cudaLibraryLoadData
+
+if(NOT DEFINED MANYCHAIN_CUDA OR MANYCHAIN_CUDA)
+  find_package(CUDAToolkit ${oldest_cuda} QUIET)
+  if(CUDAToolkit_FOUND)
+    # This finds an nvcc that is not on PATH, and passes over one that rejects the system's C++ compiler.
+    if(NOT DEFINED ENV{CUDACXX})
+      set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
+    endif()
+    include(CheckLanguage)
+    check_language(CUDA)
+  endif()
+endif()
+
+set(cuda_works OFF)
+if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
+  set(cuda_works ON)
+endif()
+option(MANYCHAIN_CUDA "Build the CUDA back end" ${cuda_works})
+
+if(NOT MANYCHAIN_CUDA)
+  message(STATUS "Building without CUDA: models will run on the CPU only")
+  return()
+endif()
+if(NOT cuda_works)
+  message(FATAL_ERROR "MANYCHAIN_CUDA needs a working CUDA Toolkit, ${oldest_cuda} or later. Set CUDAToolkit_ROOT.")
+endif()
+
+# These apply to the Thrust reductions alone, since models are compiled at run time for the GPU at hand.
+# The driver compiles the virtual one for any GPU that the others do not cover.
+if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+  set(CMAKE_CUDA_ARCHITECTURES "75-virtual;80-real;90-real" CACHE STRING "CUDA architectures")
+endif()
+enable_language(CUDA)
+
+if(CMAKE_VERSION VERSION_LESS 3.25.2) # which does not know that nvcc has C++20
+  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+endif()
+set(CMAKE_CUDA_STANDARD 20)

@@ -1,0 +1,149 @@
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "host/backend/cache.hpp"
+#include "host/backend/cuda_reduce.hpp"
+#include "host/backend/device.hpp"
+#include "host/backend/nvrtc.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::backend {
+namespace {
+
+// Eight warps, which a multiprocessor can hold even at 255 registers a thread.
+constexpr int kChainsPerMultiprocessor = 256;
+
+// CUDA gives one code for a missing driver and an old one.
+std::string explain_insufficient_driver() {
+  int version = 0;
+  if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) return "no NVIDIA driver is installed";
+  return fmt::format("the NVIDIA driver supports only CUDA {}.{}, and this build needs CUDA {}", version / 1000,
+                     version % 1000 / 10, CUDART_VERSION / 1000);
+}
+
+std::string explain(cudaError_t error) {
+  switch (error) {
+    case cudaErrorInsufficientDriver:
+      return explain_insufficient_driver();
+    case cudaErrorStubLibrary:
+      return "the toolkit's stub of libcuda was loaded in place of a driver; take `stubs` out of LD_LIBRARY_PATH";
+    case cudaErrorNoDevice:
+      return "the NVIDIA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+    case cudaErrorDevicesUnavailable:
+      return "the GPU is busy, or reserved for another process";
+    case cudaErrorSystemDriverMismatch:
+      return "the NVIDIA driver's library and kernel module differ in version; a reboot usually cures that";
+    case cudaErrorCompatNotSupportedOnDevice:
+      return "this GPU cannot use CUDA's forward compatibility package; upgrade the NVIDIA driver itself";
+    case cudaErrorUnsupportedPtxVersion:
+      return "the NVIDIA driver is older than the CUDA Toolkit, and cannot compile for this GPU; upgrade the driver";
+    case cudaErrorMemoryAllocation:
+      return "the GPU is out of memory";
+    default:
+      return fmt::format("CUDA reports {}: {}", cudaGetErrorName(error), cudaGetErrorString(error));
+  }
+}
+
+void check(cudaError_t error, std::string_view action = {}) {
+  if (error == cudaSuccess) return;
+  cudaGetLastError();  // clears it, or Thrust would take it for its own later
+  throw MachineError(action.empty() ? explain(error) : fmt::format("cannot {}: {}", action, explain(error)));
+}
+
+void run_kernel(cudaKernel_t kernel, kernels::Launch launch) {
+  std::array<void*, 1> arguments{&launch};
+  const dim3 blocks((launch.chains - 1) / kernels::kThreadsPerBlock + 1);
+  check(cudaLaunchKernel(static_cast<const void*>(kernel), blocks, dim3(kernels::kThreadsPerBlock), arguments.data(),
+                         /*sharedMem=*/0, /*stream=*/nullptr),
+        "launch the chains");
+  check(cudaStreamSynchronize(nullptr), "advance the chains");
+}
+
+// Everything goes through the default stream, so copies, launches and reductions happen in the order of the calls.
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(const cudaDeviceProp& properties, Messages messages)
+      : name_(properties.name),
+        architecture_(10 * properties.major + properties.minor),
+        multiprocessors_(properties.multiProcessorCount),
+        toolchain_(gpu_toolchain(architecture_)),
+        messages_(std::move(messages)) {}
+
+  [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
+  [[nodiscard]] std::string description() const override { return fmt::format("{} (sm_{})", name_, architecture_); }
+  [[nodiscard]] int tile_width() const override { return kernels::tile_width(1); }
+  [[nodiscard]] int concurrent_chains() const override { return multiprocessors_ * kChainsPerMultiprocessor; }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "ask for the GPU's free memory");
+    return free;
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    bytes = std::max<std::size_t>(bytes, 1);
+    void* address = nullptr;
+    check(cudaMalloc(&address, bytes), fmt::format("allocate {} MiB", bytes >> 20));
+    Memory memory(address, [](void* block) { cudaFree(block); });
+    check(cudaMemset(address, 0, bytes), "clear the GPU's memory");
+    return memory;
+  }
+
+  void copy_in(void* to_device, const void* from_host, std::size_t bytes) override {
+    if (bytes > 0) check(cudaMemcpy(to_device, from_host, bytes, cudaMemcpyHostToDevice), "copy to the GPU");
+  }
+  void copy_out(void* to_host, const void* from_device, std::size_t bytes) override {
+    if (bytes > 0) check(cudaMemcpy(to_host, from_device, bytes, cudaMemcpyDeviceToHost), "copy from the GPU");
+  }
+
+  Kernel load(const std::string& source) override {
+    const auto compile = [&] { return compile_for_gpu(source, architecture_, /*with_report=*/false).cubin; };
+    const auto code =
+        std::make_shared<std::string>(compile_through_cache(source, toolchain_, compile, messages_).bytes);
+
+    cudaLibrary_t handle = nullptr;
+    check(cudaLibraryLoadData(&handle, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "load the model");
+    // Loading is lazy, so the code is kept for as long as the library.
+    const std::shared_ptr<void> library(handle, [code](cudaLibrary_t loaded) { cudaLibraryUnload(loaded); });
+    cudaKernel_t kernel = nullptr;
+    check(cudaLibraryGetKernel(&kernel, handle, "manychain_advance"), "find the model's kernel");
+    return [library, kernel](const kernels::Launch& launch) { run_kernel(kernel, launch); };
+  }
+
+  std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce, std::size_t count) override {
+    return map_on_gpu(reduce, count);
+  }
+
+  std::vector<double> order_statistics(double* values, std::size_t count,
+                                       const std::vector<std::size_t>& ranks) override {
+    return order_statistics_on_gpu(values, count, ranks);
+  }
+
+ private:
+  std::string name_;
+  int architecture_;
+  int multiprocessors_;
+  std::string toolchain_;
+  Messages messages_;
+};
+
+}  // namespace
+
+std::shared_ptr<Device> open_cuda(Messages messages) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count));
+  if (count == 0) check(cudaErrorNoDevice);
+  int current = 0;
+  check(cudaGetDevice(&current));
+  check(cudaSetDevice(current));  // creates the context, so that a busy GPU is refused here and not in mid-run
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, current));
+  return std::make_shared<CudaDevice>(properties, std::move(messages));
+}
+
+}  // namespace manychain::backend
