@@ -75,7 +75,7 @@ struct Exponential {
   }
   template <class Real>
   MC_FN static Real log_cdf(Real x, Real rate) {
-    return log1m(exp(log_survival(x, rate)));
+    return log(-expm1(log_survival(x, rate)));
   }
   template <class Real>
   MC_FN static Real log_survival(Real x, Real rate) {
@@ -106,7 +106,7 @@ struct Weibull : TwoPositiveParameters {
   }
   template <class Real>
   MC_FN static Real log_cdf(Real x, Real shape, Real rate) {
-    return log1m(exp(log_survival(x, shape, rate)));
+    return log(-expm1(log_survival(x, shape, rate)));
   }
   template <class Real>
   MC_FN static Real log_survival(Real x, Real shape, Real rate) {
@@ -168,11 +168,11 @@ struct Pareto : TwoPositiveParameters {
   }
   template <class Real>
   MC_FN static Real log_cdf(Real x, Real shape, Real least) {
-    return log1m(exp(log_survival(x, shape, least)));
+    return log(-expm1(log_survival(x, shape, least)));
   }
   template <class Real>
   MC_FN static Real log_survival(Real x, Real shape, Real least) {
-    return shape * log(least / x);
+    return -shape * log1p((x - least) / least);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real least) {
