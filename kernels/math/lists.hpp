@@ -70,13 +70,16 @@ MC_FN ElementOf<List> list_at(const List& list, ElementOf<List> position) {
   return select(inside, list.gather(select(inside, position - 1, Real(0))), Real(kNaN));
 }
 
-/// How many elements are less than x.
+/// How many elements are less than x. A NaN in either gives NaN, here and in the two functions that follow.
 template <class List>
 MC_FN ElementOf<List> list_below(const List& list, ElementOf<List> x) {
   using Real = ElementOf<List>;
   Real count = 0;
-  for (int i = 0; i < list.size(); ++i) count = select(list[i] < x, count + 1, count);
-  return select(x == x, count, x);
+  for (int i = 0; i < list.size(); ++i) {
+    const Real element = list[i];
+    count = select(element < x, count + 1, select(element >= x, count, Real(kNaN)));
+  }
+  return count;
 }
 
 /// The rank of the element at `position`, both counted from 1. Ties go by position.
@@ -84,9 +87,8 @@ template <class List>
 MC_FN ElementOf<List> list_rank(const List& list, ElementOf<List> position) {
   using Real = ElementOf<List>;
   const Real x = list_at(list, position);
-  Real rank = 1;
-  for (int i = 0; i < list.size(); ++i)
-    rank = select(list[i] < x || (list[i] == x && position > i + 1), rank + 1, rank);
+  Real rank = 1 + list_below(list, x);
+  for (int i = 0; i < list.size(); ++i) rank = select(list[i] == x && position > i + 1, rank + 1, rank);
   return rank;
 }
 
@@ -95,7 +97,8 @@ template <class List>
 MC_FN ElementOf<List> list_ranked(const List& list, ElementOf<List> rank) {
   ElementOf<List> result = -kInfinity;
   for (int i = 0; i < list.size(); ++i) {
-    result = select(list_below(list, list[i]) < rank, greater(result, list[i]), result);
+    const ElementOf<List> below = list_below(list, list[i]);
+    result = select(below < rank, greater(result, list[i]), select(below >= rank, result, below));
   }
   return result;
 }
