@@ -44,13 +44,14 @@ MC_FN Real draw_exponential(const Stream<Real>& stream) {
 }
 
 /// Gamma(shape, rate) by Marsaglia and Tsang. A shape below 1 draws at shape + 1 and multiplies by U^(1 / shape).
+/// It is NaN unless both parameters are positive and finite.
 template <class Real>
 MC_LARGE_FN PositiveDraw<Real> draw_gamma(const Stream<Real>& stream, Real shape, Real rate) {
   const Mask<Real> boosted = shape < 1;
   const Real d = select(boosted, shape + 1, shape) - 1.0 / 3;
   const Real c = 1 / sqrt(9 * d);
   Real value = kNaN;
-  Mask<Real> searching = shape > 0 && shape < kInfinity;
+  Mask<Real> searching = shape > 0 && shape < kInfinity && rate > 0 && rate < kInfinity;
   for (Word attempt = 0; attempt < kMaxAttempts && any_lane(searching); ++attempt) {
     const Triple<Real> u = stream.triple(attempt);
     const Real z = normals_from(u.fine, u.second).first;
