@@ -1,0 +1,187 @@
+#include "tests/kernels/reference.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/beta.hpp>
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/gamma.hpp>
+#include <boost/math/distributions/laplace.hpp>
+#include <boost/math/distributions/logistic.hpp>
+#include <boost/math/distributions/lognormal.hpp>
+#include <boost/math/distributions/negative_binomial.hpp>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/pareto.hpp>
+#include <boost/math/distributions/poisson.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <boost/math/distributions/uniform.hpp>
+#include <boost/math/distributions/weibull.hpp>
+#include <cmath>
+#include <numeric>
+#include <random>
+#include <sstream>
+#include <stdexcept>
+
+namespace manychain::test {
+namespace {
+
+namespace bm = boost::math;
+using Long = long double;
+
+/// Boost refuses arguments outside the support, so those are answered here.
+template <class Law>
+Reference discrete(const Law& law, Long first, Long last) {
+  const auto mass = [=](Long x, Long below, Long above, const auto& within) {
+    if (x < first) return below;
+    return x >= last ? above : within(x);
+  };
+  return {[=](Long x) { return x < first || x > last ? 0 : pdf(law, x); },
+          [=](Long x) { return mass(x, 0, 1, [&](Long at) { return cdf(law, at); }); },
+          [=](Long x) { return mass(x, 1, 0, [&](Long at) { return cdf(complement(law, at)); }); },
+          nullptr,
+          first,
+          last};
+}
+
+template <class Law>
+Reference continuous(const Law& law, Long first = -HUGE_VALL, Long last = HUGE_VALL) {
+  Reference result = discrete(law, first, last);
+  result.quantile = [=](Long p) { return quantile(law, p); };
+  return result;
+}
+
+Reference shifted_and_scaled(const Reference& law, Long location, Long scale) {
+  return {[=](Long x) { return law.density((x - location) / scale) / scale; },
+          [=](Long x) { return law.cdf((x - location) / scale); },
+          [=](Long x) { return law.survival((x - location) / scale); },
+          [=](Long p) { return location + scale * law.quantile(p); },
+          location + scale * law.first,
+          location + scale * law.last};
+}
+
+/// The values from `first` on, in proportion to the weights.
+Reference table(const std::vector<double>& weights, Long first) {
+  const auto below = [=](Long x) {
+    const auto count = static_cast<std::ptrdiff_t>(std::clamp<Long>(x - first + 1, 0, weights.size()));
+    return std::accumulate(weights.begin(), weights.begin() + count, 0.0L) /
+           std::accumulate(weights.begin(), weights.end(), 0.0L);
+  };
+  return {[=](Long x) { return below(x) - below(x - 1); },
+          below,
+          [=](Long x) { return 1 - below(x); },
+          nullptr,
+          first,
+          first + weights.size() - 1};
+}
+
+Reference discrete_reference(const std::string& name, const std::vector<double>& p) {
+  const auto certain = [](Long value) { return table({1}, value); };
+  if (name == "dbern") return table({1 - p[0], p[0]}, 0);
+  if (name == "dcat") return table(p, 1);
+  if (name == "dbin") return discrete(bm::binomial_distribution<Long>(p[1], p[0]), 0, p[1]);
+  if (name == "dpois") return p[0] == 0 ? certain(0) : discrete(bm::poisson_distribution<Long>(p[0]), 0, HUGE_VALL);
+  if (name == "dnegbin") {
+    if (p[0] == 1 || p[1] == 0) return certain(0);
+    return discrete(bm::negative_binomial_distribution<Long>(p[1], p[0]), 0, HUGE_VALL);
+  }
+  if (name == "dinterval") return certain(std::lower_bound(p.begin() + 1, p.end(), p[0]) - (p.begin() + 1));
+  throw std::invalid_argument("no reference for " + name);
+}
+
+}  // namespace
+
+std::string Case::text() const {
+  std::ostringstream out;
+  out << name;
+  for (const double parameter : parameters) out << ' ' << parameter;
+  return out.str();
+}
+
+Reference reference(const Case& law) {
+  const std::string& name = law.name;
+  const std::vector<Long> p(law.parameters.begin(), law.parameters.end());
+  if (name == "dnorm") return continuous(bm::normal_distribution<Long>(p[0], 1 / std::sqrt(p[1])));
+  if (name == "dlogis") return continuous(bm::logistic_distribution<Long>(p[0], 1 / p[1]));
+  if (name == "ddexp") return continuous(bm::laplace_distribution<Long>(p[0], 1 / p[1]));
+  if (name == "dt") {
+    return shifted_and_scaled(continuous(bm::students_t_distribution<Long>(p[2])), p[0], 1 / std::sqrt(p[1]));
+  }
+  if (name == "dgamma") return continuous(bm::gamma_distribution<Long>(p[0], 1 / p[1]), 0);
+  if (name == "dchisqr") return continuous(bm::gamma_distribution<Long>(p[0] / 2, 2), 0);
+  if (name == "dexp") return continuous(bm::weibull_distribution<Long>(1, 1 / p[0]), 0);
+  if (name == "dweib") return continuous(bm::weibull_distribution<Long>(p[0], std::pow(p[1], -1 / p[0])), 0);
+  if (name == "dlnorm") return continuous(bm::lognormal_distribution<Long>(p[0], 1 / std::sqrt(p[1])), 0);
+  if (name == "dpar") return continuous(bm::pareto_distribution<Long>(p[1], p[0]), p[1]);
+  if (name == "dunif") return continuous(bm::uniform_distribution<Long>(p[0], p[1]), p[0], p[1]);
+  if (name == "dbeta") return continuous(bm::beta_distribution<Long>(p[0], p[1]), 0, 1);
+  return discrete_reference(name, law.parameters);
+}
+
+const std::vector<Case>& cases() {
+  static const std::vector<Case> all = [] {
+    std::vector<Case> list;
+    const auto add = [&](const char* name, const std::vector<std::vector<double>>& sets) {
+      for (const std::vector<double>& parameters : sets) list.push_back({name, parameters});
+    };
+    add("dnorm", {{1.5, 0.3}, {-1e3, 1e6}});
+    add("dlogis", {{-2, 0.7}});
+    add("ddexp", {{0.5, 3}});
+    add("dt", {{1, 2.5, 4}, {0, 1, 0.5}, {-3, 0.1, 2}, {0, 1, 300}});
+    add("dgamma", {{2.5, 4}, {0.05, 0.01}, {0.999, 1}, {1, 2}, {5000, 0.1}});
+    add("dchisqr", {{5}, {1}});
+    add("dexp", {{1.7}, {1e-9}});
+    add("dweib", {{1.8, 0.4}, {0.3, 20}});
+    add("dlnorm", {{0.4, 2.2}});
+    add("dpar", {{3, 1.5}, {0.2, 1e-3}});
+    add("dunif", {{-1, 2.5}});
+    add("dbeta", {{2, 3.5}, {0.1, 0.6}, {1, 1}, {900, 0.9}});
+    add("dbern", {{0.3}, {0}, {1}});
+    add("dbin", {{0.3, 12}, {0.0999, 100}, {0.1, 100}, {0.5, 19}, {0.5, 20}, {0.9001, 100}, {0.89, 100}});
+    add("dbin", {{0.5, 2e4}, {1e-6, 9e6}, {2e-6, 9e6}, {0, 5}, {1, 5}, {0.4, 0}});
+    add("dcat", {{0.2, 0.5, 0.3}, {0, 4, 0, 1, 2, 0}, {7}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1}});
+    add("dpois", {{3.2}, {0}, {0.01}, {9.99}, {10}, {47.5}, {1e4}, {1e9}});
+    add("dnegbin", {{0.4, 3.5}, {0.02, 0.3}, {0.3, 60}, {1, 2}, {0.5, 0}});
+    add("dinterval", {{2.5, 1, 2, 3}, {2, 1, 2, 3}, {-1, 0}, {9, 1, 2, 3}});
+    return list;
+  }();
+  return all;
+}
+
+std::vector<double> exact_draws(const Reference& law, std::size_t count, std::uint64_t seed) {
+  std::mt19937_64 engine(seed);
+  std::vector<double> draws(count);
+  for (double& draw : draws) draw = static_cast<double>(law.quantile(((engine() >> 1) + 0.5L) * 0x1p-63L));
+  return draws;
+}
+
+double ks_distance(std::vector<double> sample, const Reference& law) {
+  constexpr std::size_t kPoints = 256;
+  if (std::ranges::any_of(sample, [](double x) { return std::isnan(x); })) return 1;
+  std::ranges::sort(sample);
+  const Long size = sample.size();
+  Long distance = 0;
+  for (std::size_t i = 0; i < sample.size();) {
+    const double x = sample[i];
+    const auto [first, last] = std::equal_range(sample.begin(), sample.end(), x);
+    const Long at = law.cdf(x);
+    const Long before = law.quantile ? at : law.cdf(x - 1);
+    distance = std::max(
+        {distance, std::abs((last - sample.begin()) / size - at), std::abs((first - sample.begin()) / size - before)});
+    i = std::max<std::size_t>(i + sample.size() / kPoints, last - sample.begin());
+  }
+  return static_cast<double>(distance);
+}
+
+double dkw_bound(std::size_t count) { return std::sqrt(std::log(2 / kFalseAlarm) / (2 * static_cast<double>(count))); }
+
+double correlation(const std::vector<double>& x, const std::vector<double>& y) {
+  const auto covariance = [size = static_cast<double>(x.size())](const auto& a, const auto& b) {
+    return std::inner_product(a.begin(), a.end(), b.begin(), 0.0) -
+           std::reduce(a.begin(), a.end()) * std::reduce(b.begin(), b.end()) / size;
+  };
+  return covariance(x, y) / std::sqrt(covariance(x, x) * covariance(y, y));
+}
+
+double correlation_bound(std::size_t count) {
+  return static_cast<double>(-quantile(bm::normal_distribution<Long>(), kFalseAlarm / 2) / std::sqrt(count));
+}
+
+}  // namespace manychain::test
