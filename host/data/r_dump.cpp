@@ -6,6 +6,7 @@
 #include <cmath>
 #include <limits>
 #include <optional>
+#include <utility>
 
 #include "host/text/lexer.hpp"
 
@@ -16,6 +17,7 @@ using text::Token;
 using text::TokenKind;
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+constexpr const char* kNotRun = "the file is read, not run; run it in R and save the values with dump()";
 
 std::optional<double> named_number(const Token& token) {
   if (token.is("NA") || token.is("NA_real_") || token.is("NA_integer_") || token.is("NaN")) return kMissing;
@@ -30,7 +32,6 @@ class Reader {
   explicit Reader(const text::SourcePtr& source) : source_(source), tokens_(*source) {}
 
   Arrays read() {
-    Arrays arrays;
     while (tokens_.peek().kind != TokenKind::kEnd) {
       if (tokens_.accept(";")) continue;
       const bool named = tokens_.peek().kind == TokenKind::kName || tokens_.peek().kind == TokenKind::kString;
@@ -47,9 +48,9 @@ class Reader {
       if (array.extents.empty()) array.extents = {static_cast<int>(array.values.size())};
       array.origin = name.span;
       array.source = source_;
-      arrays[std::string(name_)] = std::move(array);
+      arrays_[std::string(name_)] = std::move(array);
     }
-    return arrays;
+    return std::move(arrays_);
   }
 
  private:
@@ -66,12 +67,18 @@ class Reader {
     }
   }
 
+  [[noreturn]] void fail_in_value(std::string_view expected, const char* help = "") const {
+    tokens_.fail_expected(fmt::format("{} in `{:.40}`", expected, name_),
+                          {.help = tokens_.peek().kind == TokenKind::kEnd ? "the file seems to be cut short" : help});
+  }
+
   double number() {
     const double sign = tokens_.accept("-") ? -1 : 1;
     if (sign > 0) tokens_.accept("+");
     if (tokens_.peek().kind == TokenKind::kNumber) return sign * tokens_.take().number;
     const std::optional<double> named = named_number(tokens_.peek());
-    if (!named) tokens_.fail_expected(fmt::format("a number in `{:.40}`", name_));
+    const bool is_variable = arrays_.contains(tokens_.peek().text());  // R lets a file assign to T and F
+    if (!named || is_variable) fail_in_value("a number", is_variable ? kNotRun : "");
     tokens_.take();
     return sign * *named;
   }
@@ -80,17 +87,18 @@ class Reader {
   void append_numbers(Array& array) {
     const text::Span start = tokens_.peek().span;
     const double first = number();
-    const double last = tokens_.accept(":") ? number() : first;
-    const double steps =
-        start.offset == tokens_.last().offset || first == last ? 0 : std::floor(std::abs(last - first));
-    make_room(steps + 1, start);
+    const bool is_sequence = tokens_.accept(":");
+    const double last = is_sequence ? number() : first;
+    const double steps = is_sequence ? std::floor(std::abs(last - first)) : 0;
+    make_room(array, steps + 1, start);
     for (int i = 0; i <= static_cast<int>(steps); ++i) array.values.push_back(last < first ? first - i : first + i);
   }
 
   /// Counts over the whole file, since a short sequence can ask for any amount of memory.
-  void make_room(double count, const text::Span& place) {
+  void make_room(const Array& array, double count, const text::Span& place) {
     numbers_ += count;
-    if (count >= 0 && numbers_ <= 2.0 * kMaxElements && count <= kMaxElements) return;
+    const double size = static_cast<double>(array.values.size()) + count;
+    if (count >= 0 && numbers_ <= 2.0 * kMaxElements && size <= kMaxElements) return;
     text::fail(place.through(tokens_.last()),
                fmt::format("`{:.40}` has an invalid length, or more than {} elements", name_, kMaxElements));
   }
@@ -108,16 +116,13 @@ class Reader {
       }
       read(name);
     } while (tokens_.accept(","));
-    if (!tokens_.accept(")")) {
-      tokens_.fail_expected(fmt::format("`,` or `)` in `{:.40}`", name_),
-                            {.help = tokens_.peek().kind == TokenKind::kEnd ? "the file seems to be cut short" : ""});
-    }
+    if (!tokens_.accept(")")) fail_in_value("`,` or `)`");
   }
 
   void append_call(Array& array) {
     const Token function = tokens_.take();
     if (function.is("structure")) {
-      append_structure(array);
+      append(array, structure(), function.span);
     } else if (function.is("c") || function.is("list") || function.is("as.numeric") || function.is("as.double") ||
                function.is("as.integer")) {
       const auto first = std::ssize(array.values);
@@ -130,25 +135,41 @@ class Reader {
     } else if (function.is("numeric") || function.is("integer") || function.is("logical") || function.is("character")) {
       arguments([&](std::string_view) {
         const double count = number();
-        make_room(count, function.span);
+        make_room(array, count, function.span);
         array.values.resize(array.values.size() + static_cast<std::size_t>(count));
       });
       array.numeric = array.numeric && !function.is("character");
     } else {
-      text::fail(function.span, fmt::format("a data file cannot call {}", function.described()),
-                 {.help = "the file is read, not run; run it in R and save the values with dump()"});
+      text::fail(function.span, fmt::format("a data file cannot call {}", function.described()), {.help = kNotRun});
     }
   }
 
-  void append_structure(Array& array) {
+  void append(Array& array, Array part, const text::Span& place) {
+    array.numeric = array.numeric && part.numeric;
+    array.extents = std::move(part.extents);
+    if (array.values.empty()) {
+      array.values = std::move(part.values);
+    } else {
+      make_room(array, static_cast<double>(part.values.size()), place);
+      array.values.insert(array.values.end(), part.values.begin(), part.values.end());
+    }
+  }
+
+  Array structure() {
     const text::Span start = tokens_.last();
+    Array array;
     Array dimensions;
+    bool has_values = false;
     arguments([&](std::string_view name) {
-      Array ignored;
-      const bool is_dimensions = name == ".Dim" || name == "dim";
-      append_value(name.empty() || name == ".Data" ? array : is_dimensions ? dimensions : ignored);
+      if (name.empty() || name == ".Data") {
+        if (std::exchange(has_values, true)) fail_in_value("a named attribute such as `dim =`");
+        append_value(array);
+      } else {
+        Array ignored;
+        append_value(name == ".Dim" || name == "dim" ? dimensions : ignored);
+      }
     });
-    if (dimensions.values.empty() || !array.numeric) return;
+    if (dimensions.values.empty() || !array.numeric) return array;
     array.extents.clear();
     for (const double extent : dimensions.values) {
       if (!(extent >= 0 && extent <= kMaxElements && extent == std::floor(extent))) {
@@ -160,10 +181,12 @@ class Reader {
       text::fail(start, fmt::format("`{:.40}` has {}, but its dimensions make it {}", name_,
                                     text::counted(array.values.size(), "value"), describe(array.extents)));
     }
+    return array;
   }
 
   text::SourcePtr source_;
   text::Lexer tokens_;
+  Arrays arrays_;
   std::string_view name_;
   double numbers_ = 0;
 };
