@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
 #include <numeric>
@@ -15,9 +16,9 @@
 namespace manychain::text {
 namespace {
 
-std::size_t count_characters(std::string_view utf8) {
-  return std::ranges::count_if(utf8, [](char c) { return (c & 0xC0) != 0x80; });
-}
+bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
+
+std::size_t count_characters(std::string_view utf8) { return std::ranges::count_if(utf8, starts_character); }
 
 std::size_t line_start(const Span& span) {
   return span.offset == 0 ? 0 : span.source->text.rfind('\n', span.offset - 1) + 1;
@@ -33,8 +34,10 @@ std::string heading(const Span& span, std::string_view severity, const std::stri
 std::string quote(const Span& span) {
   constexpr std::size_t kReach = 80;
   const std::string_view text = span.source->text;
-  const std::size_t start = std::max(line_start(span), span.offset - std::min(span.offset, kReach));
-  const std::size_t end = std::min({text.find('\n', span.offset), text.size(), span.offset + kReach});
+  std::size_t start = std::max(line_start(span), span.offset - std::min(span.offset, kReach));
+  std::size_t end = std::min({text.find('\n', span.offset), text.size(), span.offset + kReach});
+  while (start < span.offset && !starts_character(text[start])) ++start;
+  while (end > span.offset && end < text.size() && !starts_character(text[end])) --end;
   std::string line(text.substr(start, end - start));
   std::ranges::replace_if(
       line, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
