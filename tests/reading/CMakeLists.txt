@@ -1,0 +1,1 @@
+manychain_add_tests(reading_tests model_text_test.cpp r_dump_test.cpp)
