@@ -8,7 +8,7 @@ namespace manychain::kernels {
 template <class List>
 using ElementOf = typename List::Element;
 
-/// Folds a list, which is never empty, from the left.
+/// Folds a list, which is never empty, from the left. `combine` must name its types: NVRTC rejects generic lambdas.
 template <class List, class Combine>
 MC_FN ElementOf<List> fold(const List& list, const Combine& combine) {
   ElementOf<List> result = list[0];
@@ -23,23 +23,27 @@ MC_FN ElementOf<List> list_size(const List& list) {
 
 template <class List>
 MC_FN ElementOf<List> list_sum(const List& list) {
-  return fold(list, [](auto a, auto b) { return a + b; });
+  using Real = ElementOf<List>;
+  return fold(list, [](Real a, Real b) { return a + b; });
 }
 
 template <class List>
 MC_FN ElementOf<List> list_product(const List& list) {
-  return fold(list, [](auto a, auto b) { return product(a, b); });
+  using Real = ElementOf<List>;
+  return fold(list, [](Real a, Real b) { return product(a, b); });
 }
 
 /// A NaN anywhere in the list gives NaN.
 template <class List>
 MC_FN ElementOf<List> list_min(const List& list) {
-  return fold(list, [](auto a, auto b) { return select(b == b, lesser(a, b), b); });
+  using Real = ElementOf<List>;
+  return fold(list, [](Real a, Real b) { return select(abs(b) <= kInfinity, lesser(a, b), b); });
 }
 
 template <class List>
 MC_FN ElementOf<List> list_max(const List& list) {
-  return fold(list, [](auto a, auto b) { return select(b == b, greater(a, b), b); });
+  using Real = ElementOf<List>;
+  return fold(list, [](Real a, Real b) { return select(abs(b) <= kInfinity, greater(a, b), b); });
 }
 
 template <class List>
