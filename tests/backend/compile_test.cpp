@@ -20,6 +20,7 @@ using testing::HasSubstr;
 using testing::StartsWith;
 using testing::ThrowsMessage;
 
+constexpr int kFutureGpu = 990;
 constexpr const char* kLanesSource = R"(extern "C" [[gnu::visibility("default")]] int lanes() { return MC_LANES; })";
 
 /// Has a cache and a temporary folder of its own, with names that a shell would trip over.
@@ -135,6 +136,37 @@ TEST_F(NvrtcTest, CompilesACubinThatStaysInRegisters) {
   EXPECT_GT(report.registers, 0);
 }
 
+// NVRTC checks a template only when it is used, and refuses some C++ that the CPU's compilers take.
+TEST_F(NvrtcTest, CompilesEveryDistributionListFunctionAndSampler) {
+  const char* source = R"(#include "kernels/chain/program.hpp"
+    namespace manychain::kernels {
+    template <class... Laws, class... Parameters>
+    MC_FN Real use(const Stream<Real>& stream, const Parameters&... parameters) {
+      return (log_density_checked<Laws>(draw_checked<Laws>(stream, parameters...), parameters...) + ...);
+    }
+    extern "C" __global__ void everything(Launch launch) {
+      const Chain<Real> chain(launch, threadIdx.x);
+      const Stream<Real> stream = chain.stream(0);
+      const List<Real> list{chain.values(), chain.indices(2)};
+      const Real a = chain.load(0), b = chain.load(1);
+      Real x = use<ChiSquare, Exponential, Bernoulli, Poisson>(stream, a) + use<Student>(stream, a, b, b) +
+               use<Normal, Logistic, Laplace, Gamma, Weibull, LogNormal, Pareto, Uniform, Beta>(stream, a, b) +
+               use<Binomial, NegativeBinomial>(stream, a, b) + use<Categorical>(stream, list) +
+               use<Interval>(stream, a, list);
+      x += list_sum(list) + list_product(list) + list_min(list) + list_max(list) + list_sd(list) +
+           list_dot(list, list) + list_at(list, x) + list_rank(list, x) + list_ranked(list, x);
+      const auto density = [&](Real y) { return log_phi(y) * probit(a); };
+      x = slice(stream, chain.tuner(0), density, metropolis(stream, chain.tuner(1), density, x));
+      x = enumerate(stream, density, x, 0, chain.shuffle(list.size())(1));
+      const auto joint = [&](Point<Real, 2> point) { return point.at[0] * point.at[1]; };
+      chain.store(0, block_metropolis(stream, chain.tuner(2), joint, make_point(x, b)).at[0]);
+    }
+    })";
+  const backend::GpuCode code = backend::compile_for_gpu(source, kFutureGpu, false);  // PTX is enough, and quicker
+  EXPECT_EQ(code.log, "");
+  EXPECT_NE(code.cubin.find(".entry everything"), std::string::npos);
+}
+
 TEST_F(NvrtcTest, TheReportShowsSpillsAndArraysOnTheStack) {
   const char* source = R"(
     extern "C" __global__ void __launch_bounds__(1024, 2) crowded(volatile double* x, int i) {
@@ -152,7 +184,7 @@ TEST_F(NvrtcTest, TheReportShowsSpillsAndArraysOnTheStack) {
 
 TEST_F(NvrtcTest, GivesPtxForAFutureGpuAndRefusesAnAncientOne) {
   const std::string source = R"(extern "C" __global__ void nothing() {})";
-  EXPECT_THAT(backend::compile_for_gpu(source, 990, false).cubin, HasSubstr(".entry nothing"));
+  EXPECT_THAT(backend::compile_for_gpu(source, kFutureGpu, false).cubin, HasSubstr(".entry nothing"));
   EXPECT_THAT([] { return backend::gpu_toolchain(35); }, ThrowsMessage<MachineError>(HasSubstr("too old")));
   EXPECT_NE(backend::gpu_toolchain(80), backend::gpu_toolchain(90));
 }
