@@ -23,7 +23,7 @@ using Extents = boost::container::small_vector<int, 4>;
 /// "a scalar", "a vector of 5", "a 3 by 2 array"
 [[nodiscard]] std::string describe(const Extents& extents);
 
-struct Array {
+struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   Extents extents;
   std::vector<double> values;  // column-major; NaN is missing
   bool numeric = true;         // text and lists may stand in a file as long as nothing uses them

@@ -194,7 +194,7 @@ TEST(Messages, QuoteTheLineAndCountColumnsInCharacters) {
 TEST(Messages, ShowWholeCharactersFromAWindowOfALongLine) {
   for (const std::string pad : {"", " ", "  "}) {
     const std::string comment = "/*" + repeat("€", 5000) + "*/";
-    const std::string message = error_in(comment + pad + "?" + pad + comment);
+    const std::string message = error_in(fmt::format("{0}{1}?{1}{0}", comment, pad));
     EXPECT_LT(message.size(), 400);
     EXPECT_THAT(message, HasSubstr(" | €"));
     EXPECT_THAT(message, HasSubstr("€\n"));
