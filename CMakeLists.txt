@@ -27,8 +27,8 @@ target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen 
 target_compile_options(manychain_internal INTERFACE
   "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;$<$<BOOL:${MANYCHAIN_WERROR}>:-Werror>>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-  # GCC 12 sees an overlapping copy in "text" + std::string, where there is none.
-  target_compile_options(manychain_internal INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict>)
+  # GCC 12 sees an overlapping copy in "text" + std::string, and an overlong one in moving a small_vector.
+  target_compile_options(manychain_internal INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")
 endif()
 
 add_library(manychain STATIC)

@@ -25,6 +25,9 @@ struct Range {
   Value end;
 };
 
+/// The sum of each value over a range, all in one loop. Factors that do not vary over it are taken out.
+[[nodiscard]] std::vector<Value> sum_each(const std::vector<Value>& values, const Range& range);
+
 using Depends = std::function<bool(const Value&)>;
 
 /// The sum of those additive terms of `value` for which `depends` holds.

@@ -101,7 +101,34 @@ Value sum_terms(const Terms& terms, const Range& range) {
   return result;
 }
 
+Value count_of(const Range& range) {
+  return make(Op::kOther, Type::kReal, "Real({} - {})", {range.end, range.begin}, nullptr, true);
+}
+
+Term factorise(const Value& value, const Value& counter) {
+  if (!value.uses(counter)) return {value, 1};
+  if (!value.is(Op::kMultiply)) return {1, value};
+  const Term left = factorise(value[0], counter);
+  const Term right = factorise(value[1], counter);
+  return {left.shared * right.shared, left.varying * right.varying};
+}
+
 }  // namespace
+
+std::vector<Value> sum_each(const std::vector<Value>& values, const Range& range) {
+  Terms terms;
+  std::vector<Value> summands;
+  for (const Value& value : values) {
+    terms.push_back(factorise(value, range.counter));
+    if (!terms.back().varying.is(1.0)) summands.push_back(fold_data(terms.back().varying));
+  }
+  const std::vector<Value> totals = sums(range.counter, range.begin, range.end, summands);
+  auto total = totals.begin();
+  std::vector<Value> results;
+  for (const Term& term : terms)
+    results.push_back(product(term.shared, term.varying.is(1.0) ? count_of(range) : *total++));
+  return results;
+}
 
 Value dependent_terms(const Value& value, const Depends& depends) {
   Value result = 0;
@@ -125,8 +152,7 @@ Value sum_dependent_terms(const Value& value, const Range& range, const Depends&
       }
     }
   });
-  const Value count = make(Op::kOther, Type::kReal, "Real({} - {})", {range.end, range.begin}, nullptr, true);
-  return weighted(count, shared) + sum_terms(statistics, range) + sum_terms(in_loop, range);
+  return weighted(count_of(range), shared) + sum_terms(statistics, range) + sum_terms(in_loop, range);
 }
 
 }  // namespace manychain::ir

@@ -1,0 +1,66 @@
+#include "host/api/compiled.hpp"
+
+#include "host/bugs/parser.hpp"
+#include "host/data/r_dump.hpp"
+#include "host/graph/build.hpp"
+#include "host/lower/lower.hpp"
+#include "host/start/start.hpp"
+
+namespace manychain::api {
+namespace {
+
+std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
+  using Kind = run::Tunable::Kind;
+  std::vector<run::Tunable> tunables;
+  for (std::size_t id = 0; id < compiled.plan.groups.size(); ++id) {
+    const plan::Group& group = compiled.plan.groups[id];
+    const int width = plan::tallies_per_target(group);
+    const Kind scalar = group.method == plan::Method::kSlice ? Kind::kSlice : Kind::kMetropolis;
+    for (int target = 0; target < group.targets() && width > 0; ++target) {
+      tunables.push_back({group.size > 1 ? Kind::kBlock : scalar, compiled.layout.first_tallies[id] + target * width,
+                          group.size, group.members_of(target)[0]});
+    }
+  }
+  return tunables;
+}
+
+}  // namespace
+
+Problem read_problem(const Sources& sources) {
+  auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
+  data::Arrays data;
+  for (const text::SourcePtr& source : sources.data) data::merge(data, data::read_r_dump(source));
+  Problem problem;
+  problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
+  for (const text::SourcePtr& source : sources.inits) {
+    problem.inits.push_back(start::match_inits(problem.graph, data::read_r_dump(source), problem.warnings));
+  }
+  problem.monitors = graph::find_monitors(problem.graph, sources.monitors);
+  return problem;
+}
+
+Compiled compile(const Problem& problem, const RunOptions& options) {
+  Compiled compiled;
+  compiled.plan = plan::plan_sweep(problem.graph, problem.monitors, options.sampler, options.scan);
+  compiled.layout = plan::lay_out(problem.graph, compiled.plan, problem.monitors);
+  compiled.code = codegen::generate(lower::lower(problem.graph, compiled.plan, compiled.layout, problem.monitors));
+  return compiled;
+}
+
+run::Job make_job(const Problem& problem, const Compiled& compiled) {
+  run::Job job;
+  job.rows = compiled.layout.rows;
+  job.reals = compiled.code.reals;
+  job.indices = compiled.code.indices;
+  for (const graph::Monitor& monitor : problem.monitors) job.names.push_back(monitor.name);
+  job.tunables = tunables_of(compiled);
+  job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
+  job.name_of = [&](int vertex) { return problem.graph.name(vertex); };
+  job.load = [&](backend::Device& device) { return device.load(compiled.code.source); };
+  job.starts = [&](int count, std::uint64_t seed) {
+    return start::find_starts(problem.graph, compiled.plan, compiled.layout, problem.inits, count, seed);
+  };
+  return job;
+}
+
+}  // namespace manychain::api

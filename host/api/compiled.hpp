@@ -1,0 +1,42 @@
+// The stages of the BUGS compiler, joined.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/codegen/codegen.hpp"
+#include "host/plan/layout.hpp"
+#include "host/run/job.hpp"
+#include "host/start/inits.hpp"
+
+namespace manychain::api {
+
+struct Sources {
+  text::SourcePtr model;
+  std::vector<text::SourcePtr> data = {};
+  std::vector<text::SourcePtr> inits = {};
+  std::vector<std::string> monitors = {};
+};
+
+/// All that does not depend on the options of a run.
+struct Problem {
+  graph::Graph graph;
+  std::vector<graph::Monitor> monitors;
+  std::vector<start::Inits> inits;
+  std::vector<std::string> warnings;
+};
+
+[[nodiscard]] Problem read_problem(const Sources& sources);
+
+struct Compiled {
+  plan::Plan plan;
+  plan::Layout layout;
+  codegen::Code code;
+};
+
+[[nodiscard]] Compiled compile(const Problem& problem, const RunOptions& options);
+
+/// It refers to both arguments.
+[[nodiscard]] run::Job make_job(const Problem& problem, const Compiled& compiled);
+
+}  // namespace manychain::api

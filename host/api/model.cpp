@@ -1,0 +1,49 @@
+#include "manychain/model.hpp"
+
+#include "host/api/compiled.hpp"
+#include "host/plan/explain.hpp"
+#include "host/run/driver.hpp"
+#include "host/run/shape.hpp"
+#include "host/run/stopwatch.hpp"
+
+namespace manychain {
+
+struct Model::Loaded {
+  api::Problem problem;
+  double seconds = 0;
+};
+
+Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
+
+Model Model::load(const ModelFiles& files) {
+  run::Stopwatch stopwatch;
+  api::Sources sources{.model = text::read_source(files.model), .monitors = files.monitors};
+  for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
+  for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
+  return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
+}
+
+const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }
+
+Summary Model::run(const RunOptions& options) const {
+  run::check_options(options);
+  run::Stopwatch stopwatch;
+  const std::shared_ptr<backend::Device> device = backend::open_device(options);
+  const api::Compiled compiled = api::compile(loaded_->problem, options);
+  const double preparation = loaded_->seconds + stopwatch.lap();
+  Summary summary = run::drive(api::make_job(loaded_->problem, compiled), options, device);
+  summary.seconds.compile += preparation;
+  summary.seconds.total += preparation;
+  return summary;
+}
+
+std::string Model::explain(const RunOptions& options) const {
+  const api::Problem& problem = loaded_->problem;
+  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, options.sampler, options.scan));
+}
+
+std::string Model::generated_source(const RunOptions& options) const {
+  return api::compile(loaded_->problem, options).code.source;
+}
+
+}  // namespace manychain

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <variant>
+
+#include "manychain/manychain.hpp"
+
+namespace manychain::cli {
+
+enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
+
+struct Request {
+  bool explain = false;
+  bool source = false;
+  bool json = false;
+  ModelFiles files;
+  RunOptions options;
+};
+
+/// What the flags ask for, or the status to exit with after help or an error has been printed.
+[[nodiscard]] std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv);
+
+}  // namespace manychain::cli

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <chrono>
+
+#include "manychain/options.hpp"
+
+namespace manychain::cli {
+
+/// Draws a bar on stderr if that is a terminal, and turns Ctrl-C into a request to stop. It takes the signal only
+/// from its first report on: before that there is nothing to print, and Ctrl-C ends the program as usual.
+class ProgressBar {
+ public:
+  ProgressBar();
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  /// Erases the bar.
+  ~ProgressBar();
+
+  /// False once Ctrl-C has been pressed.
+  bool report(const Progress& progress);
+
+ private:
+  bool on_terminal_;
+  bool listening_ = false;
+  bool drawn_ = false;
+  std::chrono::steady_clock::time_point next_drawing_;
+};
+
+}  // namespace manychain::cli

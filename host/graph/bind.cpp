@@ -1,0 +1,190 @@
+#include "host/graph/bind.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/graph/data_scope.hpp"
+#include "host/graph/recursion.hpp"
+#include "host/graph/stochastic.hpp"
+#include "host/text/lexer.hpp"
+
+namespace manychain::graph {
+namespace {
+
+/// Unwinds the evaluations in progress when they nest too deeply. They are tried again from `Binder::waiting_`.
+struct Postponed {};
+
+class Binder final : public Scope {
+ public:
+  Binder(Unrolled unrolled, Graph& graph)
+      : unrolled_(std::move(unrolled)),
+        graph_(graph),
+        recursive_(find_recursive_variables(unrolled_)),
+        states_(unrolled_.instances, State::kUnbound) {
+    graph_.variables = std::move(unrolled_.variables);
+    for (std::size_t i = 0; i < graph_.variables.size(); ++i)
+      graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
+  }
+
+  void bind_all() {
+    for (int instance = 0; instance < unrolled_.instances; ++instance) {
+      if (states_[instance] == State::kUnbound) wait_for(instance);
+      while (!waiting_.empty()) {
+        try {
+          bind_last();
+        } catch (const Postponed&) {
+          workspace_.depth = 0;
+          forms_.release(0);
+        }
+      }
+    }
+  }
+
+  int find(const Expression& variable) override {
+    const auto found = unrolled_.by_name.find(variable.name);
+    if (found == unrolled_.by_name.end()) refuse_name(variable);
+    const Variable& known = graph_.variables[found->second];
+    if (known.data != nullptr) require_numbers(*known.data, variable);
+    if (known.extents.empty()) require(unrolled_.owners[found->second][0]);
+    return found->second;
+  }
+
+  const data::Extents& extents(int variable) override { return graph_.variables[variable].extents; }
+
+  std::optional<Scalar> element(int variable, std::size_t offset) override {
+    const Variable& known = graph_.variables[variable];
+    if (known.data != nullptr && !std::isnan(known.data->values[offset]))
+      return Scalar::constant(known.data->values[offset]);
+    if (known.defined.empty()) return std::nullopt;
+    if (known.defined[offset] == kUndefined) {
+      if (unrolled_.owners[variable][offset] == kNone) return std::nullopt;
+      require(unrolled_.owners[variable][offset]);
+    }
+    const Operand operand = known.defined[offset];
+    return operand < 0 ? Scalar::constant(graph_.constants[~operand]) : Scalar::vertex(operand);
+  }
+
+  text::Advice advice_on_missing(int variable) override {
+    const Variable& known = graph_.variables[variable];
+    if (known.data == nullptr) {
+      return {.help = fmt::format("extend the relation on line {}, or add another, to define it",
+                                  known.relation->span.line())};
+    }
+    return {.note = fmt::format("it is NA in the data at {}", known.data->origin.place()),
+            .help = "give it a value, or a distribution so that it is sampled"};
+  }
+
+ private:
+  enum class State : char { kUnbound, kWaiting, kBound };
+
+  void wait_for(int instance) {
+    states_[instance] = State::kWaiting;
+    waiting_.push_back(instance);
+  }
+
+  void require(int instance) {
+    if (states_[instance] == State::kWaiting) refuse_cycle(instance);
+    wait_for(instance);
+    if (workspace_.depth > text::kMaxNesting) throw Postponed{};
+    bind_last();
+  }
+
+  void bind_last() {
+    const int instance = waiting_.back();
+    const UnrolledRelation& unrolled = unrolled_.relation_of(instance);
+    const bugs::Relation& relation = *unrolled.relation;
+    const Origin origin{&relation, static_cast<int>(unrolled.counter_names.size()), recursive_[unrolled.variable],
+                        forms_.is_varied(relation)};
+    const Counters counters = unrolled.counters(instance - unrolled.first_instance);
+    const Place place{unrolled.variable, unrolled_.first_offsets[instance]};
+    const std::size_t calls = forms_.pending_calls();
+    Evaluator evaluator(workspace_, counters, origin);
+    if (relation.stochastic) {
+      bind_stochastic(evaluator, origin, place);
+    } else {
+      bind_deterministic(evaluator, origin, place.variable);
+    }
+    forms_.release(calls);
+    states_[instance] = State::kBound;
+    waiting_.pop_back();
+  }
+
+  void bind_stochastic(Evaluator& evaluator, const Origin& origin, Place place) {
+    const Variable& variable = graph_.variables[place.variable];
+    const bool observed = variable.data != nullptr && !std::isnan(variable.data->values[place.offset]);
+    const bugs::Relation& relation = *origin.relation;
+    if (!observed && catalog::find_distribution(relation.value.name) != nullptr &&
+        catalog::find_function(relation.value.name) != nullptr) {
+      bind_deterministic(evaluator, origin, place.variable);  // an observable function without data
+      return;
+    }
+    StochasticParts parts = evaluate_law(evaluator, graph_, relation);
+    if (observed) parts.datum = variable.data->values[place.offset];
+    const Vertex vertex = forms_.add_stochastic(parts, origin, place);
+    check_possible(graph_, vertex);
+    if (!observed) graph_.variables[place.variable].defined[place.offset] = vertex;
+  }
+
+  void bind_deterministic(Evaluator& evaluator, const Origin& origin, int id) {
+    const bugs::Relation& relation = *origin.relation;
+    const Shaped value = evaluator.evaluate(relation.value);
+    Variable& variable = graph_.variables[id];
+    if (variable.extents.empty()) {
+      variable.extents = dropped(value.extents);
+      variable.defined.assign(value.elements.size(), kUndefined);
+    }
+    const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
+    if (offsets.size() != 1 || value.elements.size() != 1) {
+      const data::Extents target = dropped(evaluator.subset_extents(relation.target, variable.extents));
+      if (target != dropped(value.extents)) {
+        text::fail(relation.span, fmt::format("`{}` is {}, but its value is {}", relation.target.span.text(),
+                                              data::describe(target), data::describe(dropped(value.extents))));
+      }
+    }
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      const Place place{id, static_cast<int>(offsets[i])};
+      if (value.elements[i].is_known() && std::isnan(value.elements[i].number)) {
+        text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
+                   {.help = "look in its data for 0 / 0, or the logarithm or root of a negative value"});
+      }
+      variable.defined[offsets[i]] = forms_.operand(forms_.store(value.elements[i], origin, place));
+    }
+  }
+
+  [[noreturn]] void refuse_name(const Expression& variable) const {
+    std::vector<std::string_view> names;
+    for (const Variable& known : graph_.variables) names.emplace_back(known.name);
+    const std::string guess = text::did_you_mean(variable.name, names);
+    text::fail(variable.span, fmt::format("`{}` is neither defined in the model nor given as data", variable.name),
+               {.help = guess.empty() ? "give it a distribution, or add it to a data file" : guess});
+  }
+
+  [[noreturn]] void refuse_cycle(int instance) const {
+    std::vector<std::string> names;
+    for (auto at = std::ranges::find(waiting_, instance); at != waiting_.end(); ++at) {
+      names.push_back("`" + graph_.name(Place{unrolled_.relation_of(*at).variable, unrolled_.first_offsets[*at]}) +
+                      "`");
+    }
+    const std::string first = names[0];
+    names.erase(names.begin());
+    text::fail(unrolled_.relation_of(instance).relation->span,
+               fmt::format("{} depends on itself{}", first, names.empty() ? "" : ", through " + text::listed(names)),
+               {.help = "a model may have no cycle; relations are definitions, not assignments in order"});
+  }
+
+  Unrolled unrolled_;
+  Graph& graph_;
+  std::vector<bool> recursive_;
+  std::vector<State> states_;
+  std::vector<int> waiting_;  // each needs the next
+  FormBuilder forms_{graph_};
+  Workspace workspace_{*this, forms_};
+};
+
+}  // namespace
+
+void bind(Unrolled unrolled, Graph& graph) { Binder(std::move(unrolled), graph).bind_all(); }
+
+}  // namespace manychain::graph

@@ -1,0 +1,85 @@
+#include "host/graph/build.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "host/graph/bind.hpp"
+#include "host/graph/recursion.hpp"
+
+namespace manychain::graph {
+namespace {
+
+using Names = std::set<std::string_view>;
+
+void collect_names(const Expression& expression, Names& names) {
+  for_each_name(expression, [&](std::string_view name) { names.insert(name); });
+}
+
+void collect_names(const std::vector<bugs::Statement>& block, Names& names) {
+  for (const auto& [relation, loop] : block) {
+    if (relation) {
+      for (const Expression* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
+        collect_names(*part, names);
+    }
+    if (loop) {
+      collect_names(loop->range, names);
+      collect_names(loop->body, names);
+    }
+  }
+}
+
+void warn_of_unused(const bugs::Program& program, const data::Arrays& data, std::vector<std::string>& warnings) {
+  Names used;
+  collect_names(program.data_block, used);
+  collect_names(program.model_block, used);
+  for (const Expression& declaration : program.declarations) collect_names(declaration, used);
+  for (const auto& [name, array] : data) {
+    if (!used.contains(name))
+      warnings.push_back(text::warning(array.origin, fmt::format("the model does not use `{}`", name)));
+  }
+}
+
+/// Adds the values that the data block defines to the data.
+void run_data_block(const bugs::Program& program, data::Arrays& data) {
+  // Only the block's own declarations count here, since the sizes of others may need its results.
+  Names used;
+  collect_names(program.data_block, used);
+  std::vector<Expression> declarations;
+  std::ranges::copy_if(program.declarations, std::back_inserter(declarations),
+                       [&](const Expression& x) { return used.contains(x.name); });
+
+  Unrolled unrolled = unroll(program.data_block, declarations, data);
+  for (const UnrolledRelation& each : unrolled.relations) {
+    if (!each.relation->stochastic) continue;
+    text::fail(each.relation->span,
+               fmt::format("drawing `{}` with `~` in a data block is not supported", each.relation->target.name),
+               {.help = "simulate the values beforehand and give them as data"});
+  }
+  Graph graph;
+  bind(std::move(unrolled), graph);
+  for (const Variable& variable : graph.variables) {
+    if (variable.relation == nullptr) continue;
+    const data::Array blank{variable.extents, std::vector(variable.defined.size(), kernels::kNaN), true,
+                            variable.relation->span, program.source};
+    data::Array& array = data.emplace(variable.name, blank).first->second;
+    for (std::size_t i = 0; i < variable.defined.size(); ++i) {
+      if (variable.defined[i] != kUndefined) array.values[i] = graph.constants[~variable.defined[i]];
+    }
+  }
+}
+
+}  // namespace
+
+Graph build_graph(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings) {
+  warn_of_unused(*program, data, warnings);
+  run_data_block(*program, data);
+  Graph graph;
+  graph.program = std::move(program);
+  graph.data = std::make_shared<const data::Arrays>(std::move(data));
+  bind(unroll(graph.program->model_block, graph.program->declarations, *graph.data), graph);
+  return graph;
+}
+
+}  // namespace manychain::graph

@@ -1,0 +1,137 @@
+// Evaluates the expressions of one instance of a relation, element by element.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "host/graph/form_builder.hpp"
+
+namespace manychain::graph {
+
+using bugs::Expression;
+
+/// An array of scalars, in column-major order.
+struct Shaped {
+  data::Extents extents{1};
+  boost::container::small_vector<Scalar, 1> elements;
+};
+
+/// The extents without those of 1. Two arrays fit each other if these are equal.
+[[nodiscard]] data::Extents dropped(const data::Extents& extents);
+
+/// Where an expression's variables come from.
+class Scope {
+ public:
+  virtual ~Scope() = default;
+
+  /// A number for the variable. Throws InputError if there is none of that name.
+  virtual int find(const Expression& variable) = 0;
+  virtual const data::Extents& extents(int variable) = 0;
+  /// Nothing if the element has no value.
+  virtual std::optional<Scalar> element(int variable, std::size_t offset) = 0;
+  /// Why an element that has no value is needed, and what to do.
+  virtual text::Advice advice_on_missing(int variable) = 0;
+};
+
+struct Counters {
+  std::span<const std::string_view> names;  // outermost first
+  std::span<const int> values;
+
+  [[nodiscard]] std::optional<int> find(std::string_view name) const;
+  /// "here i is 3 and j is 1", or "" outside loops.
+  [[nodiscard]] std::string note() const;
+};
+
+/// An array that is an argument as a whole.
+struct ListArgument {
+  Shaped array;
+  std::optional<std::vector<double>> numbers;  // if all elements are known
+  std::optional<Scalar> list;                  // once it is needed
+};
+
+/// What the evaluators of one scope share. Arrays that no counter affects are kept, so that `mean(x[])` or `mu[z[i]]`
+/// in a loop costs the length of the array once, and not once per instance.
+struct Workspace {
+  Scope& scope;
+  FormBuilder& forms;
+  int depth = 0;  // of nested evaluations
+  std::unordered_map<const Expression*, bool> uses_counters{};
+  std::unordered_map<const Expression*, ListArgument> arguments{};
+  std::unordered_map<const Expression*, Scalar> reductions{};
+  std::map<std::vector<int>, Scalar> choices{};
+};
+
+/// Every function throws InputError at the part of the expression that is at fault.
+class Evaluator {
+ public:
+  Evaluator(Workspace& workspace, Counters counters, const Origin& origin)
+      : work_(workspace), counters_(counters), origin_(origin) {}
+
+  [[nodiscard]] Shaped evaluate(const Expression& expression);
+  /// `what` names the value's use, for messages.
+  [[nodiscard]] Scalar scalar(const Expression& expression, std::string_view what);
+  [[nodiscard]] Scalar list(const Expression& expression);
+  [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
+
+  /// The offsets that the fixed indices of `variable` select in an array of those extents.
+  [[nodiscard]] std::vector<std::size_t> offsets(const Expression& variable, const data::Extents& extents);
+  /// How many positions each of those indices selects.
+  [[nodiscard]] data::Extents subset_extents(const Expression& variable, const data::Extents& extents);
+
+ private:
+  /// What one index selects: positions from 0, or one that depends on unknowns.
+  struct Subscript {
+    boost::container::small_vector<int, 1> positions;
+    std::optional<Scalar> stochastic;
+  };
+  using Subscripts = boost::container::small_vector<Subscript, 3>;
+
+  // subsets.cpp
+  Shaped variable(const Expression& expression);
+  Subscripts subscripts(const Expression& variable, const data::Extents& extents);
+  int position(const Expression& variable, std::size_t dimension, int extent, double index) const;
+  Scalar element(const Expression& variable, int id, std::size_t offset);
+  Scalar choose(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset);
+  Scalar candidates(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset);
+
+  // calls.cpp
+  Shaped call(const Expression& expression);
+  Shaped elementwise(const Expression& expression, const catalog::Function& function);
+  Scalar reduce(const Expression& expression, const catalog::Function& function);
+  Scalar whole(const catalog::Function& function, std::span<const Expression> arguments);
+  Shaped per_position(const Expression& expression, const catalog::Function& function);
+  Scalar apply(std::string_view function, std::initializer_list<Scalar> arguments);
+  Scalar apply(const catalog::Function& function, std::span<ListArgument* const> arguments);
+
+  // rearrange.cpp: the functions that only move elements about
+  std::optional<Shaped> rearrange(const Expression& expression);
+  Shaped sequence(const Expression& expression);
+  Shaped concatenate(const Expression& expression);
+  Shaped repeat(const Expression& expression);
+  Shaped transpose(const Expression& expression);
+  Shaped multiply(const Expression& expression);
+  Shaped measure(const Expression& expression);
+
+  // evaluator.cpp
+  ListArgument& argument(const Expression& expression, ListArgument& scratch);
+  static ListArgument as_argument(Shaped array);
+  Scalar as_list(ListArgument& argument);
+  bool uses_counters(const Expression& expression);
+  void expect_arguments(const Expression& call, std::size_t count) const;
+  void check_size(const Expression& expression, double elements) const;
+  [[noreturn]] void fail(const Expression& at, const std::string& message, const std::string& help = "") const;
+
+  Workspace& work_;
+  Counters counters_;
+  const Origin& origin_;
+};
+
+/// Throws InputError for a name that is no function or distribution here, with advice.
+[[noreturn]] void refuse_call(const Expression& call, const std::string& message,
+                              const std::vector<std::string_view>& known);
+
+}  // namespace manychain::graph

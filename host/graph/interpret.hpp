@@ -1,0 +1,43 @@
+// Runs a formula on numbers or on symbolic values.
+#pragma once
+
+#include <vector>
+
+#include "host/graph/graph.hpp"
+
+namespace manychain::graph {
+
+template <class Domain>
+using TermValues = std::vector<typename Domain::Argument>;
+
+/// Fills `values` with that of each term. `leaf(term)` gives those of the constants, operands and lists.
+template <class Domain, class Leaf>
+void interpret(const Formula& formula, const Leaf& leaf, TermValues<Domain>& values) {
+  using Argument = typename Domain::Argument;
+  values.clear();
+  for (const Term& term : formula.terms) {
+    if (term.kind == Term::Kind::kLiteral) {
+      values.push_back(Argument{term.number});
+    } else if (term.kind == Term::Kind::kCall) {
+      const auto& at = term.arguments;
+      const std::array<Argument, kMaxArguments> arguments{values[at[0]], values[at[1]], values[at[2]]};
+      values.push_back(Argument{term.function->formula[Domain{}](arguments)});
+    } else {
+      values.push_back(leaf(term));
+    }
+  }
+}
+
+/// The law of a stochastic formula, from the values of its terms.
+template <class Domain>
+catalog::Law<Domain> law_of(const Formula& formula, const TermValues<Domain>& values) {
+  catalog::Law<Domain> law;
+  law.distribution = formula.distribution;
+  law.arguments.reserve(formula.roots.size());
+  for (const int root : formula.roots) law.arguments.push_back(values[root]);
+  if (formula.from != kNone) law.from = Domain::scalar(values[formula.from]);
+  if (formula.to != kNone) law.to = Domain::scalar(values[formula.to]);
+  return law;
+}
+
+}  // namespace manychain::graph

@@ -1,0 +1,93 @@
+// The tables through which generated code reads the instances of a form.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "host/graph/interpret.hpp"
+#include "host/ir/program.hpp"
+#include "host/plan/layout.hpp"
+
+namespace manychain::lower {
+
+using graph::Graph;
+using graph::Vertex;
+using ir::Value;
+
+/// A table of operands, and what holds for all of them.
+struct OperandColumn {
+  Value table;
+  int logarithms = 0;  // that follow each value
+  bool finite = true;
+  bool has_constants = false;
+
+  /// The value at an entry, as it is in that state of memory.
+  [[nodiscard]] Value read(const Value& entry, const Value& memory) const;
+};
+
+class Context;
+
+/// Some instances of a form. An entry is a position among them. Each table is made when it is first asked for.
+class Columns {
+ public:
+  Columns(Context& context, const graph::Form& form, const std::vector<int>& instances)
+      : context_(context), form_(form), instances_(instances) {}
+
+  [[nodiscard]] const graph::Form& form() const { return form_; }
+  [[nodiscard]] Value constant(int column, const Value& entry);
+  /// The rows of the nodes themselves.
+  [[nodiscard]] const OperandColumn& own();
+  /// The value of an operand or list term, and its slope in memory.
+  [[nodiscard]] Value read(const graph::Term& term, const Value& entry, const Value& memory);
+  [[nodiscard]] Value read_slope(const graph::Term& term, const Value& entry, const Value& memory);
+
+ private:
+  const OperandColumn& operands(int column);
+
+  Context& context_;
+  const graph::Form& form_;
+  const std::vector<int>& instances_;
+  std::map<int, Value> constants_;
+  std::map<int, OperandColumn> operands_;
+  std::optional<OperandColumn> own_;
+};
+
+/// What all parts of the lowering share.
+class Context {
+ public:
+  Context(const Graph& graph_in, const plan::Plan& plan_in, const plan::Layout& layout_in);
+
+  /// Equal instances of a form share their tables.
+  [[nodiscard]] Columns& columns(int form, const std::vector<int>& instances);
+  [[nodiscard]] OperandColumn operand_column(const std::vector<graph::Operand>& operands) const;
+
+  /// Adds `name(parameters...)`, whose body `write(writer, parameters)` writes.
+  template <class Write>
+  void define(const std::string& name, int parameters, const Write& write) {
+    ir::Procedure procedure{name, {}, {}};
+    for (int i = 0; i < parameters; ++i) procedure.parameters.push_back(binders.make(ir::Type::kIndex));
+    write(ir::Writer(binders, procedure.body), procedure.parameters);
+    program.procedures.push_back(std::move(procedure));
+  }
+
+  const Graph& graph;
+  const plan::Plan& plan;
+  const plan::Layout& layout;
+  Value lists;  // Graph::lists with rows in place of vertices
+  Value slope_offset;
+  ir::Binders binders;
+  ir::Program program;
+
+ private:
+  std::map<std::pair<int, std::vector<int>>, std::optional<Columns>> columns_;
+};
+
+/// A size or position that depends on the data, and so must not stand in the source.
+[[nodiscard]] Value sized(int number);
+
+void call(ir::Writer& writer, const std::string& procedure, const std::vector<Value>& arguments);
+void store(ir::Writer& writer, const Value& row, const Value& value);
+void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope);
+
+}  // namespace manychain::lower

@@ -1,0 +1,76 @@
+#include "host/lower/factors.hpp"
+
+#include <algorithm>
+
+namespace manychain::lower {
+namespace {
+
+using graph::Term;
+
+bool has_one_each(const plan::Ranges& ranges) {
+  for (int target = 0; target < std::ssize(ranges.begins); ++target) {
+    if (ranges.begins[target] != target || ranges.ends[target] != target + 1) return false;
+  }
+  return true;
+}
+
+bool is_shared(const graph::Form& form, const plan::Ranges& ranges, int column) {
+  const auto differ = [&](int a, int b) { return form.operands_of(a)[column] != form.operands_of(b)[column]; };
+  for (int target = 0; target < std::ssize(ranges.begins); ++target) {
+    if (std::ranges::adjacent_find(ranges.of(target), differ) != ranges.of(target).end()) return false;
+  }
+  return true;
+}
+
+}  // namespace
+
+Factors::Factors(Context& context, const plan::FactorClass& factors)
+    : context_(context),
+      class_(factors),
+      columns_(context.columns(factors.form, factors.instances.entries)),
+      one_each_(has_one_each(factors.instances)),
+      begins_(ir::table(factors.instances.begins)),
+      ends_(ir::table(factors.instances.ends)) {
+  for (int column = 0; column < columns_.form().operand_columns; ++column) {
+    shared_.push_back(is_shared(columns_.form(), factors.instances, column));
+  }
+}
+
+Factor Factors::at(const Viewpoint& viewpoint) const {
+  Factor factor;
+  if (!one_each_) {
+    factor.range = {context_.binders.make(ir::Type::kIndex), ir::column(begins_, viewpoint.target),
+                    ir::column(ends_, viewpoint.target)};
+  }
+  const Value& entry = factor.range ? factor.range->counter : viewpoint.target;
+  const auto leaf = [&](const Term& term) {
+    if (term.kind == Term::Kind::kConstant) return columns_.constant(term.column, entry);
+    const plan::Role role = class_.roles[term.column];
+    if (role >= 0) return viewpoint.members[role];
+    const Value& where = factor.range && shared_[term.column] ? factor.range->begin : entry;
+    if (role == plan::kUnchanged) return columns_.read(term, where, viewpoint.memory);
+    Value value = columns_.read(term, where, viewpoint.changed_memory);
+    factor.slopes[value.get()] = columns_.read_slope(term, where, viewpoint.changed_memory);
+    return value;
+  };
+  const graph::Form& form = columns_.form();
+  graph::interpret<catalog::Symbolic>(form, leaf, factor.terms);
+  factor.law = graph::law_of<catalog::Symbolic>(form, factor.terms);
+  if (!viewpoint.members.empty()) factor.slopes[viewpoint.members[0].get()] = 1;
+  if (class_.own >= 0) {
+    factor.x = viewpoint.members[class_.own];
+  } else {
+    factor.x =
+        form.observed != graph::kNone ? factor.terms[form.observed] : columns_.own().read(entry, viewpoint.memory);
+  }
+  return factor;
+}
+
+Value log_density(const Factor& factor, const Value& since, const Value& target) {
+  const Value& counter = factor.range ? factor.range->counter : target;
+  const ir::Depends depends = [&](const Value& value) { return value.uses_from(since, counter); };
+  const Value all = factor.law.log_density(factor.x);
+  return factor.range ? ir::sum_dependent_terms(all, *factor.range, depends) : ir::dependent_terms(all, depends);
+}
+
+}  // namespace manychain::lower

@@ -1,0 +1,49 @@
+// A class of factors as symbolic values, for one target.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "host/ir/passes.hpp"
+#include "host/lower/columns.hpp"
+
+namespace manychain::lower {
+
+/// The state at which factors are evaluated.
+struct Viewpoint {
+  Value target;
+  std::vector<Value> members;  // their values
+  Value memory;                // before the update
+  Value changed_memory;        // once the members and their stored descendants are written
+};
+
+struct Factor {
+  catalog::Law<catalog::Symbolic> law;
+  Value x;
+  std::optional<ir::Range> range;  // of the target's instances; none if every target has exactly one
+  ir::Slopes slopes;               // of the leaves, with respect to the first member
+  std::vector<Value> terms;        // keeps those leaves alive
+};
+
+/// The tables of a class, which every evaluation shares.
+class Factors {
+ public:
+  Factors(Context& context, const plan::FactorClass& factors);
+
+  [[nodiscard]] plan::Role own() const { return class_.own; }
+  [[nodiscard]] Factor at(const Viewpoint& viewpoint) const;
+
+ private:
+  Context& context_;
+  const plan::FactorClass& class_;
+  Columns& columns_;
+  bool one_each_;
+  Value begins_;
+  Value ends_;
+  std::vector<bool> shared_;  // by operand column: whether all instances of a target have the same operand
+};
+
+/// The terms of a factor's log density that depend on `since` or a later binder, summed over its range.
+[[nodiscard]] Value log_density(const Factor& factor, const Value& since, const Value& target);
+
+}  // namespace manychain::lower

@@ -1,0 +1,123 @@
+#include "host/lower/lower.hpp"
+
+#include <algorithm>
+
+#include "host/lower/factors.hpp"
+#include "host/lower/steps.hpp"
+#include "host/lower/updates.hpp"
+
+namespace manychain::lower {
+namespace {
+
+using graph::Monitor;
+using ir::Type;
+using ir::Writer;
+using Parameters = std::vector<Value>;
+
+void write_random_scan(Writer& writer, const plan::Plan& plan, const std::vector<std::string>& updates) {
+  std::vector<int> groups;
+  std::vector<int> targets;
+  for (int group = 0; group < std::ssize(plan.groups); ++group) {
+    for (int target = 0; target < plan.groups[group].targets(); ++target) {
+      groups.push_back(group);
+      targets.push_back(target);
+    }
+  }
+  const Value count = sized(static_cast<int>(groups.size()));
+  const Value order = ir::call(Type::kOpaque, "c.shuffle", {count});
+  writer.loop(ir::index(0), count, [&](Writer body, const Value& turn) {
+    const Value chosen = ir::opaque(Type::kIndex, "{}({})", {order, turn});
+    const Value target = ir::column(ir::table(std::move(targets)), chosen);
+    body.choose(ir::column(ir::table(std::move(groups)), chosen), static_cast<int>(updates.size()),
+                [&](Writer step, int group) {
+                  call(step, updates[group], {target, ir::offset(target, 1)});
+                });
+  });
+}
+
+void define_sweep(Context& context) {
+  const plan::Plan& plan = context.plan;
+  std::vector<std::string> updates(plan.groups.size());
+  for (int group = 0; group < std::ssize(updates); ++group) updates[group] = define_update(context, group);
+  context.define("sweep", 0, [&](Writer writer, const Parameters&) {
+    if (plan.scan == Scan::kRandom && !updates.empty()) return write_random_scan(writer, plan, updates);
+    for (std::size_t group = 0; group < updates.size(); ++group)
+      call(writer, updates[group], {ir::index(0), sized(plan.groups[group].targets())});
+  });
+}
+
+/// The sum of `total(factor)` over the active stochastic nodes that `wanted` accepts, taken form by form.
+template <class Wanted, class Total>
+Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted, const Total& total) {
+  Value sum = 0;
+  for (int id = 0; id < std::ssize(context.graph.forms); ++id) {
+    const graph::Form& form = context.graph.forms[id];
+    if (form.distribution == nullptr || !wanted(form)) continue;
+    std::vector<int> instances;
+    for (int instance = 0; instance < std::ssize(form.vertices); ++instance) {
+      if (context.plan.uses[form.vertices[instance]] == plan::Use::kActive) instances.push_back(instance);
+    }
+    if (instances.empty()) continue;
+    plan::FactorClass all{id, plan::kUnchanged, std::vector(form.operand_columns, plan::kUnchanged), {}};
+    all.instances.set(0, instances);
+    sum = sum + total(Factors(context, all).at({ir::index(0), {}, memory, memory}));
+  }
+  return sum;
+}
+
+void define_derive(Context& context, const std::vector<Monitor>& monitors) {
+  const std::vector<Vertex>& derived = context.plan.derived;
+  if (!derived.empty()) define_values(context, "derived_values", derived);
+  context.define("derive", 0, [&](Writer writer, const Parameters&) {
+    if (!derived.empty()) call(writer, "derived_values", {ir::index(0), sized(static_cast<int>(derived.size()))});
+    if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) == 0) return;
+    const Value log_likelihood = sum_over_forms(
+        context, writer.memory(), [](const graph::Form& form) { return form.observed != graph::kNone; },
+        [](const Factor& factor) {
+          const Value density = factor.law.log_density(factor.x);
+          return factor.range ? ir::sum_each({density}, *factor.range)[0] : density;
+        });
+    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood);
+  });
+}
+
+void define_log_density(Context& context) {
+  context.define("log_density", 0, [&](Writer writer, const Parameters&) {
+    const Value memory = writer.memory();
+    const Value none = context.binders.make(Type::kIndex);
+    const Value total = sum_over_forms(
+        context, memory, [](const graph::Form&) { return true; },
+        [&](const Factor& factor) { return log_density(factor, memory, none); });
+    store(writer, sized(context.layout.log_density_row), total);
+  });
+}
+
+std::vector<Value> fixed_tables(const Context& context, const std::vector<Monitor>& monitors) {
+  std::vector<double> constants = context.graph.constants;
+  std::vector<int> watched;
+  for (const Monitor& monitor : monitors) {
+    if (monitor.kind == Monitor::Kind::kConstant) {
+      watched.push_back(~static_cast<int>(constants.size()));
+      constants.push_back(monitor.constant);
+    } else {
+      watched.push_back(monitor.kind == Monitor::Kind::kVertex ? context.layout.row_of[monitor.vertex]
+                                                               : context.layout.deviance_row);
+    }
+  }
+  watched.push_back(context.layout.log_density_row);
+  return {ir::table(std::move(constants)), ir::table(std::move(watched))};
+}
+
+}  // namespace
+
+ir::Program lower(const Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
+                  const std::vector<Monitor>& monitors) {
+  Context context(graph, plan, layout);
+  define_sweep(context);
+  define_derive(context, monitors);
+  define_log_density(context);
+  context.program.fixed_tables = fixed_tables(context, monitors);
+  return std::move(context.program);
+}
+
+}  // namespace manychain::lower

@@ -1,0 +1,61 @@
+#include "host/plan/dependents.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+namespace manychain::plan {
+
+std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>& monitors) {
+  std::vector<Use> uses(graph.size(), Use::kUnused);
+  for (const graph::Monitor& monitor : monitors) {
+    if (monitor.vertex != graph::kNone) uses[monitor.vertex] = Use::kDerived;
+  }
+  for (Vertex vertex = graph.size() - 1; vertex >= 0; --vertex) {
+    const bool truncated = graph.is_stochastic(vertex) && graph.form(vertex).is_truncated();
+    if (graph.is_observed(vertex) || (truncated && uses[vertex] == Use::kDerived)) uses[vertex] = Use::kActive;
+    if (uses[vertex] == Use::kUnused) continue;
+    for (const graph::Operand parent : graph.parents(vertex)) {
+      if (parent >= 0) uses[parent] = std::max(uses[parent], uses[vertex]);
+    }
+  }
+  return uses;
+}
+
+Dependents::Dependents(const Graph& graph, const std::vector<Use>& uses)
+    : graph_(graph), first_child_(graph.size() + 1), visits_(graph.size()) {
+  const auto for_each_edge = [&](const auto& visit) {
+    for (Vertex child = graph.size() - 1; child >= 0; --child) {
+      if (uses[child] != Use::kActive) continue;
+      for (const graph::Operand parent : graph.parents(child)) {
+        if (parent >= 0) visit(parent, child);
+      }
+    }
+  };
+  for_each_edge([&](Vertex parent, Vertex /*child*/) { ++first_child_[parent]; });
+  std::partial_sum(first_child_.begin(), first_child_.end(), first_child_.begin());
+  children_.resize(first_child_.back());
+  for_each_edge([&](Vertex parent, Vertex child) { children_[--first_child_[parent]] = child; });
+}
+
+const Reach& Dependents::reach(std::span<const Vertex> nodes) {
+  ++visit_;
+  reach_.changed.clear();
+  reach_.factors.clear();
+  for (const Vertex node : nodes) add_children(node);
+  for (std::size_t next = 0; next < reach_.changed.size();) add_children(reach_.changed[next++]);
+  for (std::vector<Vertex>* list : {&reach_.changed, &reach_.factors}) {
+    if (!std::ranges::is_sorted(*list)) std::ranges::sort(*list);
+  }
+  return reach_;
+}
+
+void Dependents::add_children(Vertex parent) {
+  for (std::size_t edge = first_child_[parent]; edge < first_child_[parent + 1]; ++edge) {
+    const Vertex child = children_[edge];
+    if (is_reached(child)) continue;
+    visits_[child] = visit_;
+    (graph_.is_stochastic(child) ? reach_.factors : reach_.changed).push_back(child);
+  }
+}
+
+}  // namespace manychain::plan

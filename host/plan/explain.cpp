@@ -1,0 +1,132 @@
+#include "host/plan/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+namespace manychain::plan {
+namespace {
+
+using catalog::Family;
+
+std::string on_one_line(const bugs::Relation& relation) {
+  std::istringstream words{std::string(relation.span.text())};
+  std::string line;
+  for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
+  return fmt::format("{}  (line {})", line, relation.span.line());
+}
+
+std::string names_of(const Graph& graph, std::span<const Vertex> nodes, std::size_t most_shown = 3) {
+  if (nodes.size() > most_shown)
+    return fmt::format("{} ... {} ({} nodes)", graph.name(nodes.front()), graph.name(nodes.back()), nodes.size());
+  std::vector<std::string> names;
+  for (const Vertex node : nodes) names.push_back(graph.name(node));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string_view name_of(Family family) {
+  if (family == Family::kNormal) return "normal";
+  return family == Family::kGamma ? "gamma" : "beta";
+}
+
+std::string update_of(const Group& group, const graph::Form& form) {
+  const std::string_view scale = form.distribution->is_discrete() ? ", on whole numbers"
+                                 : form.distribution->support != catalog::Support::kReal || form.is_truncated()
+                                     ? ", on an unconstrained scale"
+                                     : "";
+  switch (group.method) {
+    case Method::kConjugate:
+      return fmt::format("Gibbs, from its conjugate {} conditional", name_of(form.distribution->prior_family));
+    case Method::kEnumerate:
+      return "Gibbs, by enumeration";
+    case Method::kBlock:
+      return fmt::format("block Metropolis, {} nodes at once, with the covariance of all chains", group.size);
+    default:
+      return fmt::format("{}{}", group.method == Method::kSlice ? "slice sampling" : "random-walk Metropolis", scale);
+  }
+}
+
+std::string reason_of(const Graph& graph, const Group& group, const graph::Form& form) {
+  switch (group.reason) {
+    case Reason::kConjugate:
+      return fmt::format("every child is conjugate to its {} prior", form.distribution->name);
+    case Reason::kFiniteSupport:
+      return "it takes finitely many values";
+    case Reason::kForced:
+      return "--sampler asks for it";
+    case Reason::kTruncated:
+      return "its prior is truncated";
+    case Reason::kObstacle:
+      return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
+                         graph.form(group.obstacle).distribution->name);
+    case Reason::kSameChildren:
+      return "they are not conjugate and have the same children, so they are likely to be correlated";
+    default:
+      return fmt::format("a {} prior has no conjugate update", form.distribution->name);
+  }
+}
+
+/// "5 x " or "2-7 x ": how often the relation is a factor of one target.
+std::string multiplicity(const std::vector<int>& counts) {
+  const auto [least, most] = std::ranges::minmax(counts);
+  if (least != most) return fmt::format("{}-{} x ", least, most);
+  return most == 1 ? "" : fmt::format("{} x ", most);
+}
+
+std::string factors_of(const Graph& graph, const Group& group) {
+  std::map<std::pair<bool, std::size_t>, std::pair<const bugs::Relation*, std::vector<int>>>
+      by_relation;  // priors first
+  for (const FactorClass& factor : group.factors) {
+    const bugs::Relation* relation = graph.forms[factor.form].relation;
+    auto& [known, counts] = by_relation[{factor.own == kUnchanged, relation->span.offset}];
+    known = relation;
+    counts.resize(group.targets());
+    for (int target = 0; target < group.targets(); ++target)
+      counts[target] += static_cast<int>(factor.instances.of(target).size());
+  }
+  std::string text;
+  for (const auto& [key, entry] : by_relation) {
+    text += fmt::format("  {:9} {}{}\n", key.first ? "children:" : "prior:", multiplicity(entry.second),
+                        on_one_line(*entry.first));
+  }
+  return text;
+}
+
+std::string undrawn(const Graph& graph, const Plan& plan, Use use, std::string_view update, std::string_view reason) {
+  std::string text;
+  for (const graph::Form& form : graph.forms) {
+    std::vector<Vertex> nodes;
+    std::ranges::copy_if(form.vertices, std::back_inserter(nodes),
+                         [&](Vertex v) { return graph.is_unknown(v) && plan.uses[v] == use; });
+    if (nodes.empty()) continue;
+    text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n  prior:    {}\n", names_of(graph, nodes), update,
+                        reason, on_one_line(*form.relation));
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string explain(const Graph& graph, const Plan& plan) {
+  std::size_t observed = 0;
+  std::size_t unknown = 0;
+  for (const graph::Form& form : graph.forms) {
+    if (form.distribution != nullptr) (form.observed == graph::kNone ? unknown : observed) += form.vertices.size();
+  }
+  std::string text =
+      fmt::format("{} and {}. A sweep makes these updates in {}.\n", text::counted(observed, "observed node"),
+                  text::counted(unknown, "unknown"), plan.scan == Scan::kFixed ? "this order" : "a fresh random order");
+  for (const Group& group : plan.groups) {
+    const graph::Form& form = graph.form(group.members[0]);
+    text +=
+        fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, group.members, std::max(group.size, 3)),
+                    update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
+  }
+  return text +
+         undrawn(graph, plan, Use::kDerived, "forward draw, after the others", "no observed node depends on it") +
+         undrawn(graph, plan, Use::kUnused, "none", "no observed node or monitor depends on it");
+}
+
+}  // namespace manychain::plan

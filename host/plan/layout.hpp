@@ -1,0 +1,30 @@
+// Where a plan's values and tallies lie among a chain's rows.
+#pragma once
+
+#include <vector>
+
+#include "host/plan/plan.hpp"
+#include "kernels/chain/launch.hpp"
+
+namespace manychain::plan {
+
+/// How many logarithms follow the value of a sampled node of this form: log x for a positive one, and also
+/// log(1 - x) for a probability. They stay exact when the value underflows or rounds to 1.
+[[nodiscard]] int carried_logarithms(const graph::Form& form);
+
+/// The settings, and as many tallies, of one target.
+[[nodiscard]] int tallies_per_target(const Group& group);
+
+struct Layout {
+  kernels::Rows rows;              // the monitors are watched in order, and then the log density
+  std::vector<int> row_of;         // by vertex, or kNone. An unknown's row is also its site for random numbers
+  std::vector<int> first_tallies;  // by group
+  int deviance_row = 0;
+  int log_density_row = 0;
+  /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
+  int slope_offset = 0;
+};
+
+[[nodiscard]] Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors);
+
+}  // namespace manychain::plan

@@ -1,0 +1,75 @@
+// The updates of a sweep. A target is what one update changes: a node, or the members of a block.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/plan/dependents.hpp"
+#include "manychain/options.hpp"
+
+namespace manychain::plan {
+
+enum class Method { kConjugate, kEnumerate, kSlice, kMetropolis, kBlock };
+
+/// Why a group has its method.
+enum class Reason { kConjugate, kFiniteSupport, kForced, kNoFamily, kTruncated, kObstacle, kSameChildren };
+
+/// A list for each target, as ranges of one table. An empty one is [0, 0).
+struct Ranges {
+  std::vector<int> entries;
+  std::vector<int> begins;
+  std::vector<int> ends;
+
+  /// Sets the list of a target after the last one so far. A list that ends the table already is not added again,
+  /// which keeps the descendants along a recursion linear in size.
+  void set(int target, std::span<const int> list);
+  [[nodiscard]] std::span<const int> of(int target) const {
+    return std::span(entries).subspan(begins[target], ends[target] - begins[target]);
+  }
+};
+
+/// What an operand is to a target: from 0 up one of its members, or one of these.
+using Role = int;
+constexpr Role kUnchanged = -1;
+constexpr Role kChanged = -2;  // a stored node or a list that depends on a member
+
+/// Factors of the conditionals that share their code.
+struct FactorClass {
+  int form = 0;
+  Role own = kUnchanged;    // a member if these are its priors
+  std::vector<Role> roles;  // by operand column
+  Ranges instances;
+};
+
+/// Targets that share their code.
+struct Group {
+  Method method = Method::kSlice;
+  Reason reason = Reason::kNoFamily;
+  Vertex obstacle = graph::kNone;  // for Reason::kObstacle, a child that is not conjugate
+  int size = 1;                    // members per target
+  std::vector<Vertex> members;     // [target][member]
+  std::vector<FactorClass> factors;
+  Ranges steps;  // the stored nodes to refresh, in order
+
+  [[nodiscard]] int targets() const { return static_cast<int>(members.size()) / size; }
+  [[nodiscard]] std::span<const Vertex> members_of(int target) const {
+    return std::span(members).subspan(static_cast<std::size_t>(target) * size, size);
+  }
+  /// Whether some factor reads a member through memory, so that a candidate must be written there.
+  [[nodiscard]] bool is_indirect() const;
+};
+
+struct Plan {
+  std::vector<Use> uses;
+  std::vector<Group> groups;
+  std::vector<Vertex> derived;  // in order
+  Scan scan = Scan::kFixed;
+  double cost = 0;  // roughly the arithmetic operations of one sweep
+};
+
+/// Chooses an update for every active unknown: conjugate, then enumeration, then a block, then slice. Each lands in
+/// exactly one target, and equal inputs give equal plans.
+[[nodiscard]] Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors, Sampler sampler,
+                              Scan scan);
+
+}  // namespace manychain::plan

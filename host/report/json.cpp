@@ -1,0 +1,36 @@
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+#include "manychain/summary.hpp"
+
+namespace manychain {
+
+std::string to_json(const Summary& summary) {
+  using Json = nlohmann::ordered_json;  // it writes NaN and infinities as null
+  Json parameters = Json::array();
+  for (const Parameter& parameter : summary.parameters) {
+    Json row{{"name", parameter.name}, {"mean", parameter.mean}, {"sd", parameter.sd},
+             {"mcse", parameter.mcse}, {"ess", parameter.ess},   {"rhat", parameter.rhat}};
+    for (std::size_t i = 0; i < kQuantileLevels.size(); ++i)
+      row[fmt::format("q{:g}", 100 * kQuantileLevels.at(i))] = parameter.quantiles.at(i);
+    parameters.push_back(std::move(row));
+  }
+  const Seconds& seconds = summary.seconds;
+  const Json object{{"parameters", std::move(parameters)},
+                    {"converged", summary.converged},
+                    {"problems", summary.problems},
+                    {"backend", summary.backend == Backend::kCuda ? "cuda" : "cpu"},
+                    {"chains", summary.chains},
+                    {"warmup", summary.warmup},
+                    {"draws", summary.draws},
+                    {"seed", summary.seed},
+                    {"seconds",
+                     {{"compile", seconds.compile},
+                      {"warmup", seconds.warmup},
+                      {"sampling", seconds.sampling},
+                      {"total", seconds.total}}}};
+  return object.dump(2) + "\n";
+}
+
+}  // namespace manychain

@@ -1,0 +1,57 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "manychain/summary.hpp"
+
+namespace manychain {
+namespace {
+
+using Row = std::vector<std::string>;
+
+/// `x` down to the third significant digit of `scale`.
+std::string rounded(double x, double scale) {
+  if (std::isnan(x)) return "-";
+  if (!(scale > 0) || std::isinf(x) || x == 0) return fmt::format("{:.6g}", x);
+  const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
+  const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
+  // A long tail can make the sd far larger than a quantile, which then keeps two digits of its own.
+  const int lowest = first_digit < last_digit + 1 && last_digit >= -2 ? std::max(first_digit - 1, -4) : last_digit;
+  if (first_digit < 12 && lowest >= -7) return fmt::format("{:.{}f}", x, std::max(0, -lowest));
+  return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
+}
+
+Row row_of(const Parameter& p) {
+  Row row{p.name, rounded(p.mean, p.sd), rounded(p.sd, p.sd)};
+  for (const double quantile : p.quantiles) row.push_back(rounded(quantile, p.sd));
+  row.push_back(rounded(p.mcse, 10 * p.mcse));
+  row.push_back(std::isnan(p.ess) ? "-" : fmt::format("{:.0f}", p.ess));
+  row.push_back(std::isnan(p.rhat) ? "-" : fmt::format(fmt::runtime(p.rhat < 100 ? "{:.3f}" : "{:.2g}"), p.rhat));
+  return row;
+}
+
+}  // namespace
+
+std::string to_table(const Summary& summary) {
+  std::vector<Row> rows{{"", "mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%", "mcse", "ess", "rhat"}};
+  std::ranges::transform(summary.parameters, std::back_inserter(rows), row_of);
+  std::vector<std::size_t> widths(rows[0].size());
+  for (const Row& row : rows) {
+    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    text += fmt::format("{:<{}}", row[0], widths[0]);
+    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
+    text += '\n';
+  }
+  return text + fmt::format(
+                    "\n{}. {} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s "
+                    "to compile).\n",
+                    summary.converged ? "Converged" : "NOT CONVERGED", summary.chains,
+                    summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
+                    summary.seconds.total, summary.seconds.compile);
+}
+
+}  // namespace manychain

@@ -1,0 +1,130 @@
+#include "host/run/diagnostics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/fisher_f.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "kernels/math/special.hpp"
+
+namespace manychain::run {
+namespace {
+
+using kernels::kNaN;
+using kernels::SuperchainMoments;
+
+/// One number per chain, summarised by superchain.
+struct Grouped {
+  std::vector<double> means;
+  double within = 0;  // the squared distances of the chains from their superchains' means, summed
+};
+
+double mean_of(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += value - values[0];
+  return values[0] + sum / static_cast<double>(values.size());
+}
+
+double variance_of(const std::vector<double>& values) {
+  const double mean = mean_of(values);
+  double sum = 0;
+  for (const double value : values) sum += (value - mean) * (value - mean);
+  return sum / static_cast<double>(values.size() - 1);
+}
+
+Grouped chain_means(const Sample& sample) {
+  Grouped grouped;
+  for (const SuperchainMoments& moments : sample.superchains) {
+    grouped.means.push_back(moments.mean);
+    grouped.within += moments.spread_of_means;
+  }
+  return grouped;
+}
+
+/// Each chain's mean of (x - centre)^2.
+Grouped chain_squares(const Sample& sample, double centre) {
+  Grouped grouped;
+  for (const SuperchainMoments& moments : sample.superchains) {
+    const double shift = moments.mean - centre;
+    grouped.means.push_back(moments.mean_squares / static_cast<double>(sample.draws) +
+                            moments.spread_of_means / sample.chains_each + shift * shift);
+    grouped.within += moments.spread_of_v + 4 * shift * (moments.cross + shift * moments.spread_of_means);
+  }
+  return grouped;
+}
+
+/// The variance of the chains' numbers within a superchain.
+double within_variance(const Grouped& grouped, int chains_each) {
+  return chains_each == 1 ? 0 : grouped.within / static_cast<double>(grouped.means.size()) / (chains_each - 1);
+}
+
+}  // namespace
+
+Estimate estimate(const Sample& sample) {
+  const Grouped grouped = chain_means(sample);
+  const auto superchains = static_cast<double>(sample.superchains.size());
+  const double chains = superchains * sample.chains_each;
+  const auto draws = static_cast<double>(sample.draws);
+  double squares = 0;  // within a chain, averaged over chains
+  for (const SuperchainMoments& moments : sample.superchains) squares += moments.mean_squares / superchains;
+  const double between = variance_of(grouped.means);
+  const double spread = grouped.within + sample.chains_each * (superchains - 1) * between;
+
+  Estimate result;
+  result.mean = mean_of(grouped.means);
+  result.sd = std::sqrt((chains * squares + draws * spread) / (chains * draws - 1));
+  result.mcse = std::sqrt(spread / (chains - 1) / chains);
+  result.superchain_mcse = std::sqrt(between / superchains);
+  result.ess = kernels::square(result.sd / result.mcse);
+  result.rhat =
+      std::sqrt(1 + between / (within_variance(grouped, sample.chains_each) + (draws > 1 ? squares / (draws - 1) : 0)));
+  // A sum of probabilities, say, differs from a constant only by round-off.
+  if (result.sd <= 4 * std::numeric_limits<double>::epsilon() * std::abs(result.mean))
+    return {result.mean, 0, 0, kNaN, kNaN, 0};
+  return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
+}
+
+double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }
+
+AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm) {
+  const double level = false_alarm / (4 * static_cast<double>(quantities));
+  const double freedom = superchains - 1;
+  largest_f_ = chains_each == 1
+                   ? kernels::kInfinity
+                   : quantile(complement(boost::math::fisher_f(freedom, superchains * (chains_each - 1.0)), level));
+  largest_t_ = quantile(complement(boost::math::students_t(freedom), level / 2));
+}
+
+Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& whole, double ess) const {
+  const Estimate overall = estimate(whole);
+  const int each = whole.chains_each;
+  const auto superchains = static_cast<double>(whole.superchains.size());
+  const double negligible = 0.2 / std::max(ess, superchains * each);
+  Disagreement result;
+  if (!(overall.sd > 0)) return result;
+
+  // Every comparison is false for NaN, so moments that overflow raise no alarm.
+  const auto test = [&](const Grouped& all, const Grouped& first, double variance) {
+    const double between = variance_of(all.means);
+    const double expected = within_variance(all, each) / each;
+    if (each > 1 && between > largest_f_ * expected && between - expected > negligible * variance)
+      result.remembers_starts = true;
+    if (earlier.draws == 0 || earlier.draws == whole.draws) return;
+    const double later_share = 1 - static_cast<double>(earlier.draws) / static_cast<double>(whole.draws);
+    std::vector<double> changes(all.means.size());
+    for (std::size_t k = 0; k < changes.size(); ++k) changes[k] = (all.means[k] - first.means[k]) / later_share;
+    const double change = mean_of(changes);
+    if (std::abs(change) > largest_t_ * std::sqrt(variance_of(changes) / superchains) &&
+        change * change > negligible * variance)
+      result.drifts = true;
+  };
+  const double variance = overall.sd * overall.sd;
+  test(chain_means(whole), chain_means(earlier), variance);
+  test(chain_squares(whole, overall.mean), chain_squares(earlier, overall.mean), 2 * variance * variance);
+  return result;
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,55 @@
+// Estimates and convergence tests for one quantity, from the moments of its superchains. No draws are needed: the
+// error of a mean is read from the spread of the chains' own means.
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+#include "kernels/reduce/superchain.hpp"
+
+namespace manychain::run {
+
+constexpr double kLargestRhat = 1.01;
+
+struct Sample {
+  std::span<const kernels::SuperchainMoments> superchains;
+  int chains_each = 1;
+  std::int64_t draws = 0;  // per chain
+};
+
+/// The ESS and R-hat of a constant, and all figures but the mean of a quantity that is not finite, are NaN.
+struct Estimate {
+  double mean = 0;
+  double sd = 0;
+  double mcse = 0;
+  double ess = 0;
+  double rhat = 0;
+  double superchain_mcse = 0;  // still honest if the chains of a superchain remember their shared start
+};
+
+[[nodiscard]] Estimate estimate(const Sample& sample);
+
+/// The share of an estimated ESS that the true one exceeds with a confidence of 95%.
+[[nodiscard]] double ess_confidence_factor(int chains);
+
+struct Disagreement {
+  bool remembers_starts = false;  // superchains differ more than their chains do
+  bool drifts = false;            // the earlier draws differ from the later ones
+};
+
+/// Tests both the mean and the spread of a quantity, in four tests.
+class AgreementTests {
+ public:
+  /// `false_alarm` is for all tests of that many quantities together.
+  AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm);
+
+  /// `earlier` is of the first draws of `whole`. An effect too small to matter at the effective sample size `ess`
+  /// passes, however significant it is.
+  [[nodiscard]] Disagreement operator()(const Sample& earlier, const Sample& whole, double ess) const;
+
+ private:
+  double largest_f_;
+  double largest_t_;
+};
+
+}  // namespace manychain::run

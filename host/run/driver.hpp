@@ -1,0 +1,11 @@
+#pragma once
+
+#include "host/run/job.hpp"
+#include "manychain/summary.hpp"
+
+namespace manychain::run {
+
+/// Starts, warms up, samples and summarises. It always ends: at its cap it returns the latest draws as not converged.
+[[nodiscard]] Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device);
+
+}  // namespace manychain::run

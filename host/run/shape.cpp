@@ -1,0 +1,73 @@
+#include "host/run/shape.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+
+#include "manychain/errors.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr int kFewestDefaultChains = 64;
+
+template <class Number>
+void check_range(std::string_view name, std::optional<Number> value, Number least, Number most) {
+  if (!value || (*value >= least && *value <= most)) return;
+  throw InputError(fmt::format("error: --{} is {}, but must be from {} to {}", name, *value, least, most));
+}
+
+int superchains_of(int chains) {
+  const int wanted = chains < 256 ? 8 : 16;
+  for (int count = std::min(wanted, chains / 2); count >= 4; --count) {
+    if (chains % count == 0) return count;
+  }
+  return chains;  // each chain starts by itself, and nested R-hat is the classic one
+}
+
+backend::Shape shape_of(const Job& job, int chains) {
+  constexpr std::int64_t kKeptPerQuantity = 1 << 18;
+  constexpr std::int64_t kKeptInAll = 1 << 25;
+  const std::int64_t kept = std::min(kKeptPerQuantity, kKeptInAll / job.rows.watched);
+  return {job.rows, chains, superchains_of(chains), static_cast<int>(std::max<std::int64_t>(kept / chains / 2, 1) * 2)};
+}
+
+/// On a CPU every chain pays for its own warm-up, so there are only as many as the wanted ESS makes cheap.
+int wanted_chains(const Job& job, const RunOptions& options, const backend::Device& device) {
+  constexpr double kLargeModel = 2e5;
+  if (device.backend() == Backend::kCuda) return static_cast<int>(std::bit_floor<unsigned>(device.concurrent_chains()));
+  if (job.cost > kLargeModel) return kFewestDefaultChains;
+  const double ess = options.draws ? 0 : options.ess;
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(ess / 512, 128.0, 1024.0))));
+}
+
+}  // namespace
+
+void check_options(const RunOptions& options) {
+  constexpr std::int64_t kMostSweeps = 1'000'000'000;
+  check_range("chains", options.chains, 2, 1 << 24);
+  check_range("threads", options.threads, 1, 4096);
+  check_range<std::int64_t>("warmup", options.warmup, 0, kMostSweeps);
+  check_range<std::int64_t>("draws", options.draws, 1, kMostSweeps);
+  check_range<double>("ess", options.ess, 1, 1e11);
+}
+
+backend::Shape choose_shape(const Job& job, const RunOptions& options, const backend::Device& device) {
+  const std::size_t free = device.free_bytes();
+  const std::size_t tables = job.reals.size_bytes() + job.indices.size_bytes();
+  const auto bytes = [&](int chains) {
+    return tables + backend::bytes_needed(shape_of(job, chains), device.tile_width());
+  };
+  int chains = options.chains.value_or(wanted_chains(job, options, device));
+  while (!options.chains && chains > kFewestDefaultChains && bytes(chains) > free / 2) chains /= 2;
+  if (bytes(chains) <= free) return shape_of(job, chains);
+
+  int fitting = chains;
+  while (fitting >= 2 && bytes(fitting) > free) fitting /= 2;
+  throw MachineError(
+      fmt::format("error: {} chains need {} MiB, but {} MiB are free\nhelp: {}", chains, bytes(chains) >> 20,
+                  free >> 20, fitting >= 2 ? fmt::format("--chains {} would fit", fitting) : "monitor fewer values"));
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,75 @@
+#include "host/run/tuning.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+
+#include "kernels/math/special.hpp"
+#include "kernels/samplers/tuner.hpp"
+
+namespace manychain::run {
+namespace {
+
+using kernels::BlockLayout;
+
+/// Three times the mean move needs the fewest evaluations when lanes wait for each other.
+double slice_width(double width, double mean_move) {
+  return mean_move > 0 && mean_move < 1e300 ? 3 * mean_move : width;
+}
+
+/// Reaches an acceptance rate of 0.44 in one step if the conditional is normal.
+double walk_factor(double acceptance) {
+  return std::tan(kernels::kPi / 2 * std::clamp(acceptance, 0.02, 0.98)) / 0.827;
+}
+
+double block_factor(double acceptance, int size) {
+  if (acceptance < 0.005) return 0.2;
+  const double best = 0.234 + 0.2 / size;
+  return kernels::probit(best / 2) / kernels::probit(std::min(acceptance, 0.95) / 2);
+}
+
+void retune_block(int size, std::span<const double> tallies, std::span<double> settings) {
+  const BlockLayout layout{size};
+  settings[0] *= block_factor(tallies[0], size);
+  Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(size, size);
+  for (int i = 0; i < size; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      covariance(i, j) = tallies[layout.cell(i, j)] - tallies[BlockLayout::centre(i)] * tallies[BlockLayout::centre(j)];
+    }
+    covariance(i, i) *= 1 + 1e-8;
+    if (std::isfinite(tallies[BlockLayout::centre(i)]))
+      settings[BlockLayout::centre(i)] += tallies[BlockLayout::centre(i)];
+  }
+  const Eigen::LLT<Eigen::MatrixXd> cholesky(covariance);
+  const Eigen::MatrixXd& factor = cholesky.matrixLLT();
+  if (cholesky.info() != Eigen::Success || !factor.allFinite()) return;
+  // The new shape keeps the volume of the step, which is all that the acceptance rate has measured.
+  for (int i = 0; i < size; ++i) {
+    settings[0] *= std::pow(settings[layout.cell(i, i)] / factor(i, i), 1.0 / size);
+    for (int j = 0; j <= i; ++j) settings[layout.cell(i, j)] = factor(i, j);
+  }
+  // No conditional is wider than the marginal, for which this scale is best.
+  settings[0] = std::min(settings[0], 2 * 2.38 / std::sqrt(size));
+}
+
+}  // namespace
+
+std::vector<double> initial_settings(const std::vector<Tunable>& tunables, int count) {
+  std::vector<double> settings(count);
+  for (const Tunable& tunable : tunables) {
+    settings[tunable.first] = 1;
+    if (tunable.kind != Tunable::Kind::kBlock) continue;
+    for (int i = 0; i < tunable.size; ++i) settings[tunable.first + BlockLayout{tunable.size}.cell(i, i)] = 0.1;
+  }
+  return settings;
+}
+
+void retune(const std::vector<Tunable>& tunables, std::span<const double> tallies, std::span<double> settings) {
+  for (const auto& [kind, first, size, label] : tunables) {
+    if (kind == Tunable::Kind::kSlice) settings[first] = slice_width(settings[first], tallies[first]);
+    if (kind == Tunable::Kind::kMetropolis) settings[first] *= walk_factor(tallies[first]);
+    if (kind == Tunable::Kind::kBlock) retune_block(size, tallies.subspan(first), settings.subspan(first));
+  }
+}
+
+}  // namespace manychain::run
