@@ -1,25 +1,31 @@
-target_sources(manychain PRIVATE
-  text/lexer.cpp text/source.cpp
-  bugs/parser.cpp
-  data/arrays.cpp data/r_dump.cpp
-  ir/algebra.cpp ir/fold_data.cpp ir/logarithms.cpp ir/slope.cpp ir/terms.cpp ir/value.cpp
-  catalog/distributions.cpp catalog/functions.cpp catalog/law.cpp
-  graph/bind.cpp graph/build.cpp graph/calls.cpp graph/data_scope.cpp graph/evaluator.cpp graph/form_builder.cpp
-  graph/graph.cpp graph/known_law.cpp graph/monitors.cpp graph/rearrange.cpp graph/recursion.cpp
-  graph/stochastic.cpp graph/subsets.cpp graph/unroll.cpp
-  plan/conjugacy.cpp plan/dependents.cpp plan/explain.cpp plan/layout.cpp plan/plan.cpp
-  lower/columns.cpp lower/factors.cpp lower/lower.cpp lower/scale.cpp lower/steps.cpp lower/updates.cpp
-  codegen/codegen.cpp
-  start/inits.cpp start/proposals.cpp start/repair.cpp start/start.cpp start/state.cpp
-  run/diagnostics.cpp run/driver.cpp run/pacer.cpp run/shape.cpp run/tuning.cpp run/verdict.cpp
-  report/json.cpp report/table.cpp
-  api/compiled.cpp api/model.cpp
-)
+# A stage's files are compiled together, because most of a file's time goes into the library headers they share.
+function(manychain_add_stage folder)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/ OUTPUT_VARIABLE sources)
+  target_sources(manychain PRIVATE ${sources})
+  set_source_files_properties(${sources} TARGET_DIRECTORY manychain PROPERTIES UNITY_GROUP ${folder})
+endfunction()
+set_target_properties(manychain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+
+manychain_add_stage(text lexer.cpp source.cpp)
+manychain_add_stage(bugs parser.cpp)
+manychain_add_stage(data arrays.cpp r_dump.cpp)
+manychain_add_stage(ir algebra.cpp fold_data.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
+manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
+manychain_add_stage(graph bind.cpp build.cpp calls.cpp data_scope.cpp evaluator.cpp form_builder.cpp graph.cpp
+  known_law.cpp monitors.cpp rearrange.cpp recursion.cpp stochastic.cpp subsets.cpp unroll.cpp)
+manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp layout.cpp plan.cpp)
+manychain_add_stage(lower columns.cpp factors.cpp lower.cpp scale.cpp steps.cpp updates.cpp)
+manychain_add_stage(codegen codegen.cpp)
+manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
+manychain_add_stage(run diagnostics.cpp driver.cpp pacer.cpp shape.cpp tuning.cpp verdict.cpp)
+manychain_add_stage(report json.cpp table.cpp)
+manychain_add_stage(api compiled.cpp model.cpp)
 
 add_subdirectory(backend)
 
 find_package(CLI11 REQUIRED)
 add_executable(manychain_cli cli/flags.cpp cli/main.cpp cli/progress.cpp)
-set_target_properties(manychain_cli PROPERTIES OUTPUT_NAME manychain RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set_target_properties(manychain_cli PROPERTIES OUTPUT_NAME manychain RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                               UNITY_BUILD ON)
 target_compile_definitions(manychain_cli PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(manychain_cli PRIVATE manychain manychain_internal CLI11::CLI11)

@@ -16,6 +16,7 @@ Value operator*(const Value& a, const Value& b);
 Value operator/(const Value& a, const Value& b);
 Value weighted(const Value& weight, const Value& x);
 Value product(const Value& a, const Value& b);
+inline bool is_product(const Value& x) { return x.is(Op::kMultiply) || x.is(Op::kWeighted) || x.is(Op::kProduct); }
 Value square(const Value& x);
 Value sqrt(const Value& x);
 Value pow(const Value& x, const Value& y);

@@ -12,8 +12,6 @@ Value unary(Op op, const std::string& name, const Value& x, bool finite = false)
       op, Type::kReal, name + "({})", {x}, [](auto v) { return Function(v[0]); }, finite);
 }
 
-bool is_product(const Value& x) { return x.is(Op::kMultiply) || x.is(Op::kWeighted) || x.is(Op::kProduct); }
-
 /// Whether x is never negative and has a logarithm that costs less, or is more exact, than calling log.
 bool has_own_log(const Value& x) {
   if (is_product(x) || x.is(Op::kDivide)) return has_own_log(x[0]) && has_own_log(x[1]);

@@ -15,7 +15,6 @@ struct Term {
 using Terms = std::vector<Term>;
 
 bool is_sum(const Value& x) { return x.is(Op::kAdd) || x.is(Op::kSubtract) || x.is(Op::kNegate); }
-bool is_product(const Value& x) { return x.is(Op::kMultiply) || x.is(Op::kWeighted) || x.is(Op::kProduct); }
 
 /// Calls `visit(sign, term)` for the additive terms that `depends` accepts.
 template <class Visit>
