@@ -117,8 +117,7 @@ class Printer {
       print_switch(statement, depth);
     } else if (kind == Kind::kFunction) {
       const std::string function = bind(binders[0]);
-      line(depth,
-           fmt::format("const auto {} = [&](const {}& {}) {{", function, spelling(binders[1]->type), bind(binders[1])));
+      line(depth, fmt::format("const auto {} = [&](const {}& {}) {{", function, binders[1]->format, bind(binders[1])));
       open(binders[1]->free[0], depth + 1);
       print(blocks[0], depth + 1);
       line(depth + 1, fmt::format("return {};", name(values[0])));

@@ -80,10 +80,11 @@ class Writer {
     block_.push_back({Statement::Kind::kSwitch, {}, {selector}, std::move(blocks)});
   }
 
-  /// `write(writer, parameter)` writes the body and returns the result.
+  /// `write(writer, parameter)` writes the body and returns the result. NVRTC takes no `auto` parameter, so the
+  /// type is spelt out.
   template <class Write>
-  Value function(Type parameter_type, const Write& write) {
-    const Value parameter = binders_.make(parameter_type);
+  Value function(const std::string& parameter_type, const Write& write) {
+    const Value parameter = binders_.make(parameter_type == "Real" ? Type::kReal : Type::kOpaque, parameter_type);
     Block body;
     Value result = write(Writer(binders_, body), parameter);
     Value name = binders_.make(Type::kOpaque);

@@ -104,8 +104,9 @@ std::vector<Value> sums(const Value& counter, const Value& begin, const Value& e
   return results;
 }
 
-Value Binders::make(Type type) {
+Value Binders::make(Type type, std::string spelling) {
   Node node;
+  node.format = std::move(spelling);
   node.op = Op::kBinder;
   node.type = type;
   node.finite = true;

@@ -114,7 +114,8 @@ struct Node {
 
 class Binders {
  public:
-  [[nodiscard]] Value make(Type type);
+  /// `spelling` is its C++ type, where that must be written out.
+  [[nodiscard]] Value make(Type type, std::string spelling = "");
 
  private:
   BinderId next_ = 0;

@@ -3,8 +3,11 @@
 namespace manychain::lower {
 namespace {
 
-/// A value that has rounded onto its bound would stay at an infinite coordinate for ever.
-Value log_distance(const Value& distance) { return log(kernels::greater(distance, Value(kernels::kSmallestNormal))); }
+/// A value that has rounded onto its bound counts as lying one rounding error inside it. From any farther out on the
+/// line, no local move could bring it back.
+Value log_distance(const Value& distance, const Value& bound) {
+  return log(kernels::greater(distance, 0x1p-53 * abs(bound) + kernels::kSmallestNormal));
+}
 
 }  // namespace
 
@@ -19,7 +22,7 @@ Value Scale::to_line(const Value& x, const Value& site) const {
   if (discrete_) return x + ir::call(ir::Type::kReal, "c.jitter", {site});
   if (logarithms_ > 0) return logarithms_ == 1 ? log(x) : log(x) - log1m(x);
   if (!lower_ && !upper_) return x;
-  return (lower_ ? log_distance(x - *lower_) : 0) - (upper_ ? log_distance(*upper_ - x) : 0);
+  return (lower_ ? log_distance(x - *lower_, *lower_) : 0) - (upper_ ? log_distance(*upper_ - x, *upper_) : 0);
 }
 
 Value Scale::from_line(const Value& y) const {

@@ -109,7 +109,7 @@ class Update {
       counts.push_back(support.last - support.first + 1);
     }
     const Value density =
-        writer.function(Type::kReal, [&](Writer body, const Value& x) { return log_conditional(body, x, {x}); });
+        writer.function("Real", [&](Writer body, const Value& x) { return log_conditional(body, x, {x}); });
     return writer.let(
         ir::call(Type::kReal, "enumerate",
                  {stream(), density, now_.members[0], ir::column(ir::table(std::move(firsts)), now_.target),
@@ -133,11 +133,15 @@ class Update {
       return values;
     };
     const Type type = block ? Type::kOpaque : Type::kReal;
-    const Value density = writer.function(type, [&](Writer body, const Value& point) {
-      Value total = log_conditional(body, point, values_at(point));
-      for (int i = 0; i < group_.size; ++i) total = total + scales[i].log_jacobian(coordinate(point, i));
-      return total;
-    });
+    const Value density = writer.function(block ? fmt::format("Point<Real, {}>", group_.size) : "Real",
+                                          [&](Writer body, const Value& point) {
+                                            Value total = log_conditional(body, point, values_at(point));
+                                            for (int i = 0; i < group_.size; ++i)
+                                              total = total + scales[i].log_jacobian(coordinate(point, i));
+                                            // A candidate that has rounded onto a pole of its density would always be
+                                            // accepted.
+                                            return total + kernels::barrier<Value>(total < kernels::kInfinity);
+                                          });
     const Value tallies =
         ir::table(per_target([&](int target) { return first_tally_ + target * plan::tallies_per_target(group_); }));
     const Value tuner = ir::call(Type::kOpaque, "c.tuner", {ir::column(tallies, now_.target)});

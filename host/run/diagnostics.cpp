@@ -87,6 +87,22 @@ Estimate estimate(const Sample& sample) {
   return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
+bool has_stray_chain(const Sample& log_density) {
+  constexpr int kFewestChains = 8;  // fewer give too noisy a spread
+  constexpr double kDeviations = 30;
+  constexpr double kLeastDistance = 10;
+  if (log_density.chains_each < kFewestChains) return false;
+  std::vector<double> spreads;
+  for (const SuperchainMoments& moments : log_density.superchains) {
+    if (std::isfinite(moments.spread_of_means)) spreads.push_back(moments.spread_of_means);
+  }
+  if (spreads.empty()) return false;
+  std::ranges::sort(spreads);
+  const double usual = spreads[(spreads.size() - 1) / 2];
+  const double distance = std::sqrt(std::max(spreads.back() - 2 * usual, 0.0));
+  return distance > kLeastDistance && distance > kDeviations * std::sqrt(usual / (log_density.chains_each - 1));
+}
+
 double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }
 
 AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm) {

@@ -32,6 +32,10 @@ struct Estimate {
 /// The share of an estimated ESS that the true one exceeds with a confidence of 95%.
 [[nodiscard]] double ess_confidence_factor(int chains);
 
+/// Whether the mean log density of some chain lies absurdly far from those of all others. Nested R-hat and the tests
+/// below cannot see one such chain, since it widens the spread within its superchain as much as that between them.
+[[nodiscard]] bool has_stray_chain(const Sample& log_density);
+
 struct Disagreement {
   bool remembers_starts = false;  // superchains differ more than their chains do
   bool drifts = false;            // the earlier draws differ from the later ones

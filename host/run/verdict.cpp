@@ -26,6 +26,7 @@ Verdict::Verdict(const Stretch& stretch, const backend::Shape& shape, double fal
     const Sample earlier = stretch.earlier_draws > 0 ? Sample{stretch.earlier[i], each, stretch.earlier_draws} : whole;
     const Estimate own = estimate(whole);
     findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
+    if (i == monitors_) has_stray_chain_ = has_stray_chain(whole);
   }
 }
 
@@ -34,7 +35,7 @@ bool Verdict::rhat_passes() const { return std::ranges::none_of(findings_, has_h
 /// A monitor that is not finite fails only at the end, since no warm-up would cure it.
 bool Verdict::all_pass() const {
   const auto disagrees = [](const Finding& f) { return f.disagreement.remembers_starts || f.disagreement.drifts; };
-  return rhat_passes() && std::ranges::none_of(findings_, disagrees) &&
+  return rhat_passes() && !has_stray_chain_ && std::ranges::none_of(findings_, disagrees) &&
          std::ranges::none_of(std::span(findings_).subspan(monitors_), is_not_finite);
 }
 
@@ -65,6 +66,8 @@ std::vector<std::string> Verdict::problems(const std::vector<std::string>& names
          "The chains still remember their starts in {}.");
   report([](const Finding& f) { return f.disagreement.drifts && !has_high_rhat(f); },
          "The chains are still drifting in {}.");
+  if (has_stray_chain_)
+    problems.emplace_back("Some chains are stuck where the density is far from that of the others.");
   report(
       is_not_finite,
       "Some draws of {} are infinite, too large or not numbers. Look for a division by 0, the logarithm or root of a "

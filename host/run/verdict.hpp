@@ -43,6 +43,7 @@ class Verdict {
  private:
   std::vector<Finding> findings_;
   std::size_t monitors_ = 0;
+  bool has_stray_chain_ = false;
 };
 
 }  // namespace manychain::run

@@ -75,12 +75,27 @@ class Repairer {
           from_prior ? proposals_.draw(law) : proposals_.near(law, best, std::exp2(attempt / 5.0 - 1));
       const int now = state_.move(node, candidate, reach).violations;
       if (std::isfinite(candidate) && (now < violations || (wander && attempt == 0 && now == violations))) {
-        best = candidate;
+        best = now < violations ? retreat(node, candidate, best, reach) : candidate;
         violations = now;
       }
       evaluations_ += 1 + reach.factors.size() + reach.changed.size();
     }
     state_.move(node, best, reach);
+  }
+
+  /// A step that mends a fault may overshoot by orders of magnitude, so this bisects back while the density rises.
+  double retreat(Vertex node, double good, double bad, const plan::Reach& reach) {
+    constexpr int kBisections = 200;
+    const bool discrete = graph_.form(node).distribution->is_discrete();
+    Score best = state_.move(node, good, reach);
+    for (int i = 0; i < kBisections && std::abs(good - bad) > (discrete ? 1 : 0.1 * std::abs(good)); ++i) {
+      const double middle = discrete ? std::round((good + bad) / 2) : (good + bad) / 2;
+      const Score score = state_.move(node, middle, reach);
+      const bool better = score.violations <= best.violations && score.log_density >= best.log_density;
+      (better ? good : bad) = middle;
+      if (better) best = score;
+    }
+    return good;
   }
 
   [[noreturn]] void refuse(const State& plainest) {

@@ -33,17 +33,27 @@ MC_FN ElementOf<List> list_product(const List& list) {
   return fold(list, [](Real a, Real b) { return product(a, b); });
 }
 
-/// A NaN anywhere in the list gives NaN.
+/// Unlike `lesser` and `greater`, these pass on a NaN in either place.
+template <class Real>
+MC_FN Real minimum(Real a, Real b) {
+  return select(abs(b) <= kInfinity, lesser(a, b), b);
+}
+
+template <class Real>
+MC_FN Real maximum(Real a, Real b) {
+  return select(abs(b) <= kInfinity, greater(a, b), b);
+}
+
 template <class List>
 MC_FN ElementOf<List> list_min(const List& list) {
   using Real = ElementOf<List>;
-  return fold(list, [](Real a, Real b) { return select(abs(b) <= kInfinity, lesser(a, b), b); });
+  return fold(list, [](Real a, Real b) { return minimum(a, b); });
 }
 
 template <class List>
 MC_FN ElementOf<List> list_max(const List& list) {
   using Real = ElementOf<List>;
-  return fold(list, [](Real a, Real b) { return select(abs(b) <= kInfinity, greater(a, b), b); });
+  return fold(list, [](Real a, Real b) { return maximum(a, b); });
 }
 
 template <class List>

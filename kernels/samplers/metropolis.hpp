@@ -3,6 +3,7 @@
 
 #include "kernels/math/functions.hpp"
 #include "kernels/random/continuous.hpp"
+#include "kernels/samplers/leap.hpp"
 #include "kernels/samplers/tuner.hpp"
 
 namespace manychain::kernels {
@@ -10,10 +11,11 @@ namespace manychain::kernels {
 /// One step on the real line, which tallies whether it moved.
 template <class Real, class LogDensity>
 MC_FN Real metropolis(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start) {
+  const Position<Real> position = leap_if_due(stream, tuner.settings[0], log_density, start);
+  start = position.at;
   const Triple<Real> u = stream.triple();
   const Real proposal = start + tuner.settings[0] * normals_from(u.fine, u.second).first;
-  const Real height = log_density(start);
-  const Mask<Real> accepted = log_density(proposal) - height > log(u.third);
+  const Mask<Real> accepted = log_density(proposal) - position.height > log(u.third);
   tuner.tally(0, indicator<Real>(accepted && proposal != start));
   return select(accepted, proposal, start);
 }
@@ -44,6 +46,16 @@ MC_FN Point<Real, Size> propose(const Stream<Real>& stream, int step, const doub
   return point;
 }
 
+/// Along one coordinate, each in its turn.
+template <class Real, int Size>
+MC_FN Point<Real, Size> propose_leap(const Stream<Real>& stream, const double* settings, Point<Real, Size> point) {
+  const auto turn = static_cast<int>(stream.iteration / kSweepsPerLeap % Size);
+  const Real length = settings[0] * settings[BlockLayout{Size}.cell(turn, turn)] * leap_length(leap_uniforms(stream));
+  MC_UNROLL
+  for (int i = 0; i < Size; ++i) point.at[i] = point.at[i] + select(Mask<Real>(i == turn), length, Real(0));
+  return point;
+}
+
 template <class Real, int Size>
 MC_FN void tally_moments(const Tuner<Real>& tuner, Point<Real, Size> point) {
   constexpr BlockLayout kLayout{Size};
@@ -70,8 +82,9 @@ MC_FN Point<Real, Size> block_metropolis(const Stream<Real>& stream, const Tuner
   Real height = log_density(point);
   Real acceptances = 0;
   MC_NO_UNROLL
-  for (int step = 0; step < kSteps; ++step) {
-    const Point<Real, Size> proposal = detail::propose(stream, step, tuner.settings, point);
+  for (int step = is_leap_due(stream) ? -1 : 0; step < kSteps; ++step) {
+    const Point<Real, Size> proposal = step < 0 ? detail::propose_leap(stream, tuner.settings, point)
+                                                : detail::propose(stream, step, tuner.settings, point);
     const Real proposed_height = log_density(proposal);
     const Mask<Real> accepted = proposed_height - height > log(uniforms.next());
     MC_UNROLL

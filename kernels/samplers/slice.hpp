@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/random/stream.hpp"
+#include "kernels/samplers/leap.hpp"
 #include "kernels/samplers/tuner.hpp"
 
 namespace manychain::kernels {
@@ -15,6 +15,8 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
   constexpr int kSteps = 10;
   constexpr int kMaxRounds = 200;
   const double width = tuner.settings[0];
+  const Position<Real> position = leap_if_due(stream, width, log_density, start);
+  start = position.at;
   const Triple<Real> u = stream.triple();
   const Real depth = log(u.fine);
   Real left = start - width * u.second;
@@ -22,7 +24,6 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
   Real left_steps = floor((kSteps + 1) * u.third);
   Real right_steps = kSteps - left_steps;
 
-  const Real height = log_density(start);
   CoarseUniforms<Real> uniforms(stream.branch(1));
   Real result = start;
   Mask<Real> searching(true);
@@ -32,7 +33,7 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
     const Mask<Real> shrinking = !going_left && !going_right;
     const Real trial = select(going_left, left, select(going_right, right, left + uniforms.next() * (right - left)));
     // A difference, because a huge height would swallow the depth. NaN is outside.
-    const Mask<Real> inside = log_density(trial) - height > depth;
+    const Mask<Real> inside = log_density(trial) - position.height > depth;
 
     left = select(going_left && inside, left - width, select(shrinking && trial < start, trial, left));
     right = select(going_right && inside, right + width, select(shrinking && trial >= start, trial, right));
