@@ -1,0 +1,1 @@
+"""Measures manychain against its peers. docs/benchmarks.md gives the method."""

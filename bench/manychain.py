@@ -1,0 +1,62 @@
+"""Runs manychain's command line."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from bench import process
+from bench.estimates import Estimate
+from bench.models import Model
+from bench.sampler import Run, lengthen
+
+FIRST_ESS = {"cpu": 20_000, "cuda": 20_000_000}  # where the search for a run's length starts
+
+
+@dataclass(frozen=True)
+class Outcome:
+    seconds: float
+    cpu_seconds: float
+    summary: dict[str, Any]  # what --json printed
+
+
+@dataclass(frozen=True)
+class Manychain:
+    program: Path
+    cache: Path
+    backend: str = "cpu"
+    threads: int = 1
+    seed: int = 1
+
+    @property
+    def name(self) -> str:
+        if self.backend == "cuda":
+            return "manychain on the GPU"
+        return f"manychain on {self.threads} CPU thread{'s' if self.threads > 1 else ''}"
+
+    def version(self) -> str:
+        return process.run([str(self.program), "--version"]).stdout.strip()
+
+    def run(self, model: Model, *flags: str) -> Outcome:
+        """Raises BenchmarkError if the run fails or does not converge."""
+        command = [str(self.program), "run", "model.bug", "--data", "data.R", "--json", *flags]
+        command += ["--monitor", ",".join(model.monitors), "--seed", str(self.seed), "--backend", self.backend]
+        if self.backend == "cpu":
+            command += ["--threads", str(self.threads)]
+        # NVRTC keeps a cache of its own, which would make a cold compile warm.
+        variables = {"XDG_CACHE_HOME": str(self.cache), "CUDA_CACHE_PATH": str(self.cache / "cuda")}
+        finished = process.run(command, model.folder, variables)
+        return Outcome(finished.seconds, finished.cpu_seconds, json.loads(finished.stdout))
+
+    def run_for(self, model: Model, seconds: float) -> tuple[int, Outcome]:
+        """A run of about that length with a warm kernel cache, and the ESS that it was asked for."""
+        self.run(model)
+        return lengthen(lambda ess: self.run(model, "--ess", str(ess)), FIRST_ESS[self.backend], seconds)
+
+    def sample_for(self, model: Model, seconds: float) -> Run:
+        _, outcome = self.run_for(model, seconds)
+        summary = outcome.summary
+        estimates = {
+            row["name"]: Estimate(row["mean"], row["sd"], row["mcse"], row["ess"]) for row in summary["parameters"]
+        }
+        return Run(self.name, outcome.seconds, outcome.cpu_seconds, summary["chains"], summary["draws"], estimates)

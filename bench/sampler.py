@@ -1,0 +1,52 @@
+"""What the benchmarks need from a sampler, whether manychain or a peer."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol, TypeVar
+
+from bench.estimates import Estimate
+from bench.models import Model
+
+
+@dataclass(frozen=True)
+class Run:
+    sampler: str
+    seconds: float  # the whole process, warm-up included
+    cpu_seconds: float
+    chains: int
+    draws: int  # per chain
+    estimates: dict[str, Estimate]
+
+    @property
+    def least_ess(self) -> float:
+        return min(estimate.ess for estimate in self.estimates.values())
+
+    @property
+    def rate(self) -> float:
+        return self.least_ess / self.seconds
+
+
+class Sampler(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def sample_for(self, model: Model, seconds: float) -> Run:
+        """One run that lasts about that long."""
+
+
+class Timed(Protocol):
+    @property
+    def seconds(self) -> float: ...
+
+
+Result = TypeVar("Result", bound=Timed)
+
+
+def lengthen(attempt: Callable[[int], Result], effort: int, seconds: float) -> tuple[int, Result]:
+    """Repeats an attempt with more effort until it takes about `seconds`. Returns the last effort and its result."""
+    while True:
+        result = attempt(effort)
+        if result.seconds >= 0.75 * seconds:
+            return effort, result
+        # At least doubling ends the search soon even where a fixed cost hides the effort.
+        effort = round(effort * max(2, seconds / result.seconds))
