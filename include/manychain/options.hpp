@@ -15,6 +15,9 @@ enum class Sampler { kAuto, kMetropolis, kSlice };
 /// The order of updates. A random scan visits every node once per sweep, in a fresh order.
 enum class Scan { kFixed, kRandom };
 
+/// How `Model::run` samples. The last two propose from the model's prior.
+enum class Method { kMcmc, kImportance, kRejection };
+
 struct Progress {
   bool warming_up = true;
   std::int64_t sweeps = 0;  ///< Per chain, since the start of the run.
@@ -24,6 +27,7 @@ struct Progress {
 /// What is left unset is chosen automatically. Later releases may add members, so set them by name.
 struct RunOptions {
   Backend backend = Backend::kAuto;
+  Method method = Method::kMcmc;
   Sampler sampler = Sampler::kAuto;
   Scan scan = Scan::kFixed;
   std::uint64_t seed = 1;
