@@ -117,6 +117,12 @@ class Binder final : public Scope {
     const bugs::Relation& relation = *origin.relation;
     if (!observed && catalog::find_distribution(relation.value.name) != nullptr &&
         catalog::find_function(relation.value.name) != nullptr) {
+      if (relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty) {
+        text::fail(relation.span,
+                   fmt::format("`{}` has no data, so `{}` computes it and cannot be truncated", graph_.name(place),
+                               relation.value.name),
+                   {.help = "truncate the node that it is computed from"});
+      }
       bind_deterministic(evaluator, origin, place.variable);  // an observable function without data
       return;
     }
