@@ -1,5 +1,6 @@
 #include <iostream>
 #include <new>
+#include <string_view>
 
 #include "host/cli/flags.hpp"
 #include "host/cli/progress.hpp"
@@ -48,7 +49,9 @@ int main(int argc, char** argv) {
     std::cerr << error.what() << '\n';
     return kBadInput;
   } catch (const manychain::Error& error) {
-    std::cerr << error.what() << '\n';
+    // The back ends give a bare cause, since it also serves in notes.
+    const std::string_view message = error.what();
+    std::cerr << (message.starts_with("error: ") ? "" : "error: ") << message << '\n';
   } catch (const std::bad_alloc&) {
     std::cerr << "error: out of memory\n";
   } catch (const std::exception& error) {

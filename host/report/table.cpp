@@ -13,7 +13,8 @@ using Row = std::vector<std::string>;
 /// `x` down to the third significant digit of `scale`.
 std::string rounded(double x, double scale) {
   if (std::isnan(x)) return "-";
-  if (!(scale > 0) || std::isinf(x) || x == 0) return fmt::format("{:.6g}", x);
+  if (x == 0) return "0";  // also for -0
+  if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
   const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
   const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
   // A long tail can make the sd far larger than a quantile, which then keeps two digits of its own.
