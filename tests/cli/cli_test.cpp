@@ -1,0 +1,209 @@
+#include <gmock/gmock.h>
+#include <poll.h>
+
+#include <array>
+#include <cmath>
+#include <nlohmann/json.hpp>
+
+#include "host/backend/files.hpp"
+#include "manychain/summary.hpp"
+#include "tests/backend/environment.hpp"
+#include "tests/cli/child.hpp"
+
+namespace manychain::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using Arguments = std::vector<std::string>;
+
+struct Output : Ending {
+  std::string out;
+  std::string err;
+};
+
+class CliTest : public testing::Test {
+ protected:
+  [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
+
+  [[nodiscard]] std::string file(const std::string& name, const std::string& text) const {
+    backend::write_file(path(name), text);
+    return path(name);
+  }
+
+  /// The command, on a model whose `p` has the posterior beta(4, 8).
+  [[nodiscard]] Arguments on_model(const std::string& command, Arguments flags) const {
+    flags.insert(flags.begin(),
+                 {command, file("my model.bug", "model { p ~ dbeta(1, 1)  y ~ dbin(p, n) }"), "--data",
+                  file("y.R", "y <- 3; spare <- 1"), "--data", file("n.R", "n <- 10"), "--monitor", "p,n"});
+    return flags;
+  }
+
+  [[nodiscard]] Output call(const Arguments& arguments) const {
+    const Ending ending = Child(arguments, path("out"), path("err")).wait();
+    return {ending, written("out"), written("err")};
+  }
+
+  [[nodiscard]] std::string written(const std::string& name) const {
+    return backend::read_file(path(name)).value_or("(missing)");
+  }
+
+ private:
+  backend::TemporaryFolder folder_;
+};
+
+std::vector<std::string> keys_of(const json& object) {
+  std::vector<std::string> keys;
+  for (const auto& item : object.items()) keys.push_back(item.key());
+  return keys;
+}
+
+TEST_F(CliTest, PrintsOneJsonObjectAndNothingElse) {
+  const Output result = call(on_model(
+      "run", {"--json", "--chains", "300", "--warmup", "010", "--draws", "1e2", "--seed", "18446744073709551615"}));
+  ASSERT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.err, AllOf(HasSubstr("does not use `spare`"), HasSubstr("note: using the")));
+  const json object = json::parse(result.out);
+  EXPECT_EQ(object.at("converged"), true);
+  EXPECT_THAT(object.at("backend").get<std::string>(), testing::AnyOf("cpu", "cuda"));
+  EXPECT_EQ(object.at("chains"), 300);
+  EXPECT_EQ(object.at("warmup"), 10);
+  EXPECT_EQ(object.at("draws"), 100);
+  EXPECT_EQ(object.at("seed").get<std::uint64_t>(), ~std::uint64_t{0});
+  EXPECT_THAT(keys_of(object.at("seconds")), testing::IsSupersetOf({"compile", "warmup", "sampling", "total"}));
+  const json& p = object.at("parameters").at(0);
+  EXPECT_THAT(keys_of(p), testing::IsSupersetOf(
+                              {"name", "mean", "sd", "mcse", "ess", "rhat", "q2.5", "q25", "q50", "q75", "q97.5"}));
+  EXPECT_NEAR(p.at("mean").get<double>(), 1.0 / 3, 4 * std::sqrt(2.0 / 9 / 13 / 30000));
+  const json& n = object.at("parameters").at(1);
+  EXPECT_EQ(n.at("mean"), 10);
+  EXPECT_TRUE(n.at("ess").is_null() && n.at("rhat").is_null());
+}
+
+TEST_F(CliTest, PrintsATableByDefault) {
+  const Output result = call(on_model("run", {"--backend", "cpu", "--ess", "1e5"}));
+  EXPECT_EQ(result.status, 0) << result.err;
+  EXPECT_THAT(result.out, AllOf(testing::ContainsRegex("mean +sd +2.5%.* ess +rhat\np +0.33[0-9] +0.13[0-9] "),
+                                testing::ContainsRegex("\nn +10 +0 .* - +-\n"), HasSubstr("Converged.")));
+}
+
+TEST(TableTest, RoundsToTheSpreadAndShowsNoNegativeZero) {
+  Summary summary;
+  summary.parameters = {{"a", 1234.56789, 0.0123456, 0.000123, 9999.6, 1.0004, {-0.0, 1, 2, 3, 4}}};
+  EXPECT_THAT(to_table(summary),
+              AllOf(testing::ContainsRegex("\na +1234.5679 +0.0123 +0 +1.0000 .* 0.00012 +10000 +1.000\n"),
+                    HasSubstr("NOT CONVERGED")));
+}
+
+TEST_F(CliTest, PrintsResultsWithStatus3WhenNotConverged) {
+  const Output result = call({"run", file("m.bug", "model { x ~ dnorm(0, 1)  root <- sqrt(x) }"), "--json"});
+  EXPECT_EQ(result.status, 3);
+  EXPECT_EQ(json::parse(result.out).at("converged"), false);
+  EXPECT_THAT(result.err, AllOf(HasSubstr("not converged"), HasSubstr("root")));
+}
+
+TEST_F(CliTest, RefusesBadFlagsAndFilesWithStatus2) {
+  const auto expect_refusal = [&](const Arguments& arguments, const std::string& message) {
+    const Output result = call(arguments);
+    EXPECT_EQ(result.status, 2) << testing::PrintToString(arguments);
+    EXPECT_EQ(result.out, "");
+    EXPECT_THAT(result.err, AllOf(HasSubstr("error: "), HasSubstr(message)));
+  };
+  const std::vector<Arguments> bad_flags{
+      {"--chains", "1"},  {"--chains", "2.5"}, {"--chains", "1e10"}, {"--chains", ""},
+      {"--draws", "0"},   {"--draws", "nan"},  {"--warmup", "-1"},   {"--seed", "18446744073709551616"},
+      {"--seed", "inf"},  {"--threads", "0"},  {"--ess", "0"},       {"--ess", "nan"},
+      {"--ess", "many"},  {"--ess", ""},       {"--backend", "tpu"}, {"--sampler", "gibbs"},
+      {"--scan", "1"},    {"--source"},        {"--chains"},         {"--draws", "5", "--ess", "5"},
+      {"--monitor", "q"}, {"--monitor", "p,,"}};
+  for (const Arguments& flags : bad_flags) expect_refusal(on_model("run", flags), flags[0]);
+  expect_refusal({}, "`run`");
+  expect_refusal({"run"}, "model");
+  expect_refusal({"run", path("absent.bug")}, "absent.bug");
+  expect_refusal(on_model("run", {"--data", path("y.R")}), "given twice");
+  expect_refusal(on_model("run", {"--inits", file("inits.R", "y <- 1")}), "inits.R:1:1: error: `y` is data");
+  expect_refusal({"run", file("bad.bug", "model {\n  x ~ dnorm(0 1)\n}"), "--json"}, "bad.bug:2:");
+}
+
+TEST_F(CliTest, ReportsAFailureOfTheMachineWithStatus1) {
+  EXPECT_EQ(Child(on_model("explain", {}), "/dev/full", path("err")).wait().status, 1);
+  EXPECT_THAT(written("err"), HasSubstr("cannot write"));
+
+  const ScopedVariable no_gpu("CUDA_VISIBLE_DEVICES", "");
+  const Output result = call(on_model("run", {"--backend", "cuda"}));
+  EXPECT_EQ(result.status, 1);
+  EXPECT_EQ(result.out, "");
+  EXPECT_THAT(result.err, testing::ContainsRegex("error: .*(CUDA|GPU|driver)"));
+}
+
+TEST_F(CliTest, ExplainsAndHelps) {
+  for (const auto& [arguments, text] :
+       {std::pair{on_model("explain", {"--chains", "8"}), "conjugate beta"},
+        {on_model("explain", {"--sampler", "slice", "--scan", "random"}), "slice sampling"},
+        {on_model("explain", {"--source"}), "MC_ENTRY_POINT"},
+        {{"--help"}, "explain"},
+        {{"run", "--help"}, "--monitor"},
+        {{"--version"}, "manychain "}}) {
+    const Output result = call(arguments);
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_THAT(result.out, HasSubstr(text));
+  }
+}
+
+class Terminal {
+ public:
+  Terminal() : master_(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC)) {
+    if (master_ < 0 || grantpt(master_) != 0 || unlockpt(master_) != 0) throw std::runtime_error("no terminal");
+  }
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal() { close(master_); }
+
+  [[nodiscard]] std::string path() const { return ptsname(master_); }
+
+  /// What is shown until `wanted` appears, the program ends or it falls silent for a minute.
+  [[nodiscard]] std::string read_until(const std::string& wanted) const {
+    std::string shown;
+    std::array<char, 4096> chunk{};
+    for (pollfd ready{master_, POLLIN, 0}; shown.find(wanted) == std::string::npos && poll(&ready, 1, 60'000) > 0;) {
+      const ssize_t size = read(master_, chunk.data(), chunk.size());
+      if (size <= 0) break;
+      shown.append(chunk.data(), size);
+    }
+    return shown;
+  }
+
+ private:
+  int master_;
+};
+
+TEST_F(CliTest, ShowsProgressOnATerminalAndPrintsResultsOnInterrupt) {
+  const Terminal terminal;
+  Child child(on_model("run", {"--json", "--draws", "1e9"}), path("out"), terminal.path());
+  ASSERT_THAT(terminal.read_until("sampling   ["), HasSubstr("sampling   ["));
+  child.interrupt();
+  EXPECT_THAT(terminal.read_until("so far"), AllOf(HasSubstr("\r\033[Kwarning: "), HasSubstr("interrupted")));
+  EXPECT_EQ(child.wait().status, 3);
+  const json object = json::parse(written("out"));
+  EXPECT_EQ(object.at("converged"), false);
+  EXPECT_LT(object.at("draws").get<double>(), 1e9);
+  const json& p = object.at("parameters").at(0);
+  EXPECT_NEAR(p.at("mean").get<double>(), 1.0 / 3, 6 * p.at("mcse").get<double>());
+}
+
+TEST_F(CliTest, ALongRunTakesNoMoreMemoryAndDrawsNoBarInAFile) {
+  const auto with_draws = [&](const std::string& draws) {
+    return call(on_model("run", {"--backend", "cpu", "--chains", "128", "--draws", draws}));
+  };
+  ASSERT_EQ(with_draws("100").status, 0);  // the compiler's memory would count too
+  const Output brief = with_draws("5000");
+  const Output lengthy = with_draws("100000");  // its draws would take 100 MB
+  EXPECT_EQ(lengthy.status, 0);
+  EXPECT_LT(lengthy.peak_kilobytes, brief.peak_kilobytes + 4096);
+  EXPECT_THAT(lengthy.err + lengthy.out, Not(HasSubstr("\r")));
+}
+
+}  // namespace
+}  // namespace manychain::test

@@ -1,0 +1,233 @@
+// Geweke's test: a correct sweep keeps exact draws from the joint distribution exact, so burn-in and autocorrelation
+// play no part. Data are constants in a compiled model, so y is left unknown, and a child that says nothing about it
+// keeps it in the sweep.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <random>
+
+#include "tests/backend/devices.hpp"
+#include "tests/support/bare_chains.hpp"
+#include "tests/support/statistics.hpp"
+#include "tests/support/text_model.hpp"
+
+namespace manychain::test {
+namespace {
+
+using Joint = std::array<double, 3>;  // a, b and y
+
+class Dice {
+ public:
+  double normal(double mean, double sd) { return std::normal_distribution(mean, sd)(engine_); }
+  double gamma(double shape, double rate) { return std::gamma_distribution(shape, 1 / rate)(engine_); }
+  double poisson(double mean) { return std::poisson_distribution(mean)(engine_); }
+  double binomial(double p, double n) { return std::binomial_distribution(static_cast<int>(n), p)(engine_); }
+  double beta(double a, double b) {
+    const double first = gamma(a, 1);
+    return first / (first + gamma(b, 1));
+  }
+
+ private:
+  std::mt19937_64 engine_{1};
+};
+
+struct JointCase {
+  std::string name;
+  std::string update;  // as `explain` names it
+  std::string relations;
+  Joint (*draw)(Dice&);
+  std::string call;  // the fault replaces the first call of this in the generated source
+  std::string fault;
+  Sampler sampler = Sampler::kAuto;
+};
+
+Joint draw_shapes(Dice& dice) {
+  const double a = dice.gamma(6, 2);
+  const double b = dice.gamma(a, 1);
+  return {a, b, dice.normal(std::log(b), 1)};
+}
+
+Joint draw_counts(Dice& dice) {
+  const double a = dice.poisson(4);
+  const double b = dice.binomial(0.5, a);
+  return {a, b, dice.normal(b, 1)};
+}
+
+/// Each fault is the body of a function of the call's own arguments, p, q, r and the rest. With none, the
+/// result is 10% too large.
+const std::vector<JointCase>& joint_cases() {
+  const std::string shapes = "a ~ dgamma(6, 2)  b ~ dgamma(a, 1)  y ~ dnorm(log(b), 1)";
+  const std::string no_jacobian = "(p, q, [&](const Real& y) { return r(y) - y; }, rest...)";
+  static const std::vector<JointCase> cases{
+      {"normal", "conjugate normal",
+       "a ~ dnorm(1, 1)  b ~ dnorm(a, 4)  m[1] <- a  m[2] <- 0.5 * m[1] - b  y ~ dnorm(m[2], 1)",
+       [](Dice& dice) {
+         const double a = dice.normal(1, 1);
+         const double b = dice.normal(a, 0.5);
+         return Joint{a, b, dice.normal(a / 2 - b, 1)};
+       },
+       "c.normal", ""},
+      {"gamma", "conjugate gamma", "a ~ dgamma(8, 4)  b ~ dgamma(3, 2 * a)  y ~ dpois(a * b)",
+       [](Dice& dice) {
+         const double a = dice.gamma(8, 4);
+         const double b = dice.gamma(3, 2 * a);
+         return Joint{a, b, dice.poisson(a * b)};
+       },
+       "draw_gamma", "(p, q + Real(0.5), r)"},
+      {"beta", "conjugate beta", "a ~ dbeta(0.7, 2)  b ~ dbin(a, 5)  y ~ dnorm(b, 0.25)",
+       [](Dice& dice) {
+         const double a = dice.beta(0.7, 2);
+         const double b = dice.binomial(a, 5);
+         return Joint{a, b, dice.normal(b, 2)};
+       },
+       "draw_beta", "(p, q, r + Real(0.5))"},
+      {"enumeration", "enumeration", "a ~ dbin(0.4, 3)  b ~ dbern(0.2 + a / 5)  y ~ dbin(0.3 + b / 2, 4)",
+       [](Dice& dice) {
+         const double a = dice.binomial(0.4, 3);
+         const double b = dice.binomial(0.2 + a / 5, 1);
+         return Joint{a, b, dice.binomial(0.3 + b / 2, 4)};
+       },
+       "enumerate", "(p, [&](const Real& x) { return Real(0.8) * q(x); }, r, rest...)"},
+      {"slice", "slice sampling", shapes, draw_shapes, "slice", no_jacobian},
+      {"metropolis", "random-walk", shapes, draw_shapes, "metropolis", no_jacobian, Sampler::kMetropolis},
+      {"whole_numbers", "on whole numbers", "a ~ dpois(4)  b ~ dbin(0.5, a)  y ~ dnorm(b, 1)", draw_counts, "slice",
+       "(p, q, [&](const Real& y) { return r(y - Real(0.5)); }, rest...)"},
+      {"block", "block Metropolis", "a ~ dgamma(3, 2)  b ~ dbeta(2, 2)  y ~ dnorm(a * b, 1)",
+       [](Dice& dice) {
+         const double a = dice.gamma(3, 2);
+         const double b = dice.beta(2, 2);
+         return Joint{a, b, dice.normal(a * b, 1)};
+       },
+       "block_metropolis", "(p, q, [&](const auto& y) { return r(y) - y.at[0]; }, rest...)"},
+  };
+  return cases;
+}
+
+std::string with_fault(std::string source, const JointCase& model) {
+  const std::size_t call = source.find(" " + model.call + "(");
+  const std::size_t top = source.find("struct Model {");
+  if (call == std::string::npos || top > call) throw std::logic_error("no place for the fault in\n" + source);
+  if (model.fault.empty()) return source.insert(call, " Real(1.1) *");
+  source.replace(call + 1, model.call.size(), "faulty");
+  return source.insert(top,
+                       "template <class P, class Q, class R, class... Rest>\n"
+                       "MC_FN auto faulty(const P& p, const Q& q, const R& r, const Rest&... rest) { return " +
+                           model.call + model.fault + "; }\n");
+}
+
+std::vector<double> rows_at(const Joint& point, const api::Problem& problem, const api::Compiled& compiled,
+                            const std::array<graph::Vertex, 3>& nodes) {
+  const start::State state = evaluate(
+      problem.graph, [&](graph::Vertex vertex) { return point.at(std::ranges::find(nodes, vertex) - nodes.begin()); });
+  std::vector<double> rows(compiled.layout.rows.values);
+  for (graph::Vertex vertex = 0; vertex < problem.graph.size(); ++vertex) {
+    const int row = compiled.layout.row_of[vertex];
+    if (row == graph::kNone) continue;
+    const int logarithms = plan::carried_logarithms(problem.graph.form(vertex));
+    rows[row] = state.value(vertex);
+    if (logarithms >= 1) rows[row + 1] = std::log(rows[row]);
+    if (logarithms == 2) rows[row + 2] = std::log1p(-rows[row]);
+  }
+  return rows;
+}
+
+constexpr int kStatistics = 9;
+
+/// Takes from each coordinate its regression on 1 and on the earlier ones. A wrong conditional variance shows far more
+/// clearly in what is left.
+void take_residuals(std::vector<Joint>& first, std::vector<Joint>& second) {
+  for (int i = 0; i < 3; ++i) {
+    for (int j = -1; j < i; ++j) {
+      const auto regressor = [j](const Joint& point) { return j < 0 ? 1 : point[j]; };
+      double products = 0;
+      double squares = 0;
+      for (const Joint& point : second) {
+        products += point[i] * regressor(point);
+        squares += regressor(point) * regressor(point);
+      }
+      for (std::vector<Joint>* sample : {&first, &second}) {
+        for (Joint& point : *sample) point[i] -= products / squares * regressor(point);
+      }
+    }
+  }
+}
+
+/// The largest two-sample |z| over the first and second moments.
+double worst_z(std::vector<Joint> first, std::vector<Joint> second) {
+  take_residuals(first, second);
+  double worst = 0;
+  for (int i = 0; i < 3; ++i) {
+    for (int j = i; j <= 3; ++j) {
+      double difference = 0;
+      double variance = 0;
+      for (const std::vector<Joint>* sample : {&first, &second}) {
+        const auto count = static_cast<double>(sample->size());
+        double mean = 0;
+        double square = 0;
+        for (const Joint& point : *sample) {
+          const double value = point[i] * (j == 3 ? 1 : point[j]);
+          mean += value / count;
+          square += value * value / count;
+        }
+        difference = mean - difference;
+        variance += (square - mean * mean) / count;
+      }
+      const double z = std::abs(difference) / std::sqrt(variance);
+      if (std::isnan(z)) return z;
+      worst = std::max(worst, z);
+    }
+  }
+  return worst;
+}
+
+using JointTest = testing::TestWithParam<std::tuple<std::size_t, std::string>>;
+INSTANTIATE_TEST_SUITE_P(Updates, JointTest,
+                         testing::Combine(testing::Range<std::size_t>(0, joint_cases().size()),
+                                          testing::Values(device_names().front(), "cuda")),
+                         [](const auto& test) {
+                           return joint_cases()[std::get<0>(test.param)].name + "_" + std::get<1>(test.param);
+                         });
+
+TEST_P(JointTest, KeepsTheJointDistributionAndCatchesAFault) {
+  constexpr int kChains = 1 << 15;
+  constexpr int kSweeps = 20;
+  const OpenedDevice opened = open_named(std::get<1>(GetParam()));
+  if (!opened.device) GTEST_SKIP() << opened.why_not;
+  const JointCase& model = joint_cases()[std::get<0>(GetParam())];
+  const TextModel active{model.relations + "  one ~ dbern(0.5 + 0 * y)", "one <- 1"};
+  RunOptions options;
+  options.sampler = model.sampler;
+  ASSERT_THAT(active.explain(options), testing::HasSubstr(model.update));
+  const api::Problem problem = active.read();
+  const api::Compiled compiled = api::compile(problem, options);
+  const std::array nodes{vertex_named(problem.graph, "a"), vertex_named(problem.graph, "b"),
+                         vertex_named(problem.graph, "y")};
+
+  Dice dice;
+  std::vector<Joint> before(kChains);
+  std::vector<Joint> fresh(kChains);
+  ChainValues starts;
+  for (Joint& point : fresh) point = model.draw(dice);
+  for (Joint& point : before) starts.push_back(rows_at(point = model.draw(dice), problem, compiled, nodes));
+  const auto swept_by = [&](const std::string& source) {
+    std::vector<Joint> points;
+    const std::vector<int>& row_of = compiled.layout.row_of;
+    for (const auto& rows : sweep_from(starts, api::make_job(problem, compiled), source, opened.device, kSweeps))
+      points.push_back({rows[row_of[nodes[0]]], rows[row_of[nodes[1]]], rows[row_of[nodes[2]]]});
+    return points;
+  };
+
+  const std::vector<Joint> after = swept_by(compiled.code.source);
+  EXPECT_LT(worst_z(after, fresh), largest_z(kStatistics));
+  for (std::size_t node = 0; node < nodes.size(); ++node) {
+    int moved = 0;
+    for (int chain = 0; chain < kChains; ++chain) moved += std::abs(after[chain][node] - before[chain][node]) > 1e-6;
+    EXPECT_GT(moved, kChains / 4) << problem.graph.name(nodes[node]);
+  }
+  EXPECT_GT(worst_z(swept_by(with_fault(compiled.code.source, model)), fresh), largest_z(kStatistics));
+}
+
+}  // namespace
+}  // namespace manychain::test

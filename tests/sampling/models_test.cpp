@@ -1,0 +1,112 @@
+// What is checked for every model of the table in tests/support/cases.cpp.
+#include "tests/support/models.hpp"
+
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+#include <tuple>
+
+#include "host/backend/nvrtc.hpp"
+#include "tests/backend/devices.hpp"
+#include "tests/backend/ptxas.hpp"
+#include "tests/support/bare_chains.hpp"
+#include "tests/support/statistics.hpp"
+
+namespace manychain::test {
+namespace {
+
+using ModelOnDevice = std::tuple<std::string, std::string>;
+
+/// Every model on the best CPU target and on the GPU, and one with many kinds of update on the others.
+std::vector<ModelOnDevice> models_on_devices() {
+  std::vector<ModelOnDevice> pairs;
+  for (const std::string& device : device_names()) {
+    const bool takes_all = device == device_names().front() || device == "cuda";
+    for (const std::string& name : takes_all ? test_model_names() : std::vector<std::string>{"random_scan"})
+      pairs.emplace_back(name, device);
+  }
+  return pairs;
+}
+
+class ModelTest : public testing::TestWithParam<ModelOnDevice> {
+ protected:
+  void SetUp() override {
+    const OpenedDevice opened = open_named(std::get<1>(GetParam()));
+    if (!opened.device) GTEST_SKIP() << opened.why_not;
+    device_ = opened.device;
+  }
+
+  const TestModel& model_ = test_model(std::get<0>(GetParam()));
+  std::shared_ptr<backend::Device> device_;
+};
+
+INSTANTIATE_TEST_SUITE_P(Models, ModelTest, testing::ValuesIn(models_on_devices()),
+                         [](const auto& test) { return std::get<0>(test.param) + "_" + std::get<1>(test.param); });
+
+// At this ESS a bias of 3% of an sd fails.
+TEST_P(ModelTest, FindsTheExactPosterior) {
+  RunOptions options = model_.options();
+  options.ess = 40'000;
+  options.chains = 512;
+  const Summary summary = model_.joined().run(options, device_);
+  EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+  const std::vector<double> exact = model_.exact_means();
+  ASSERT_EQ(summary.parameters.size(), exact.size());
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const Parameter& found = summary.parameters[i];
+    SCOPED_TRACE(found.name + ", from " + summary.parameters[i % (exact.size() / 2)].name);
+    EXPECT_GE(found.ess, options.ess);
+    EXPECT_NEAR(found.mean, exact[i], largest_z(exact.size()) * found.mcse);
+  }
+}
+
+bool agree(double a, double b) { return a == b || std::abs(a - b) <= 1e-8 * (1 + std::abs(a)); }
+
+// Rounding can flip a comparison, after which a chain goes its own way, so a few may part.
+TEST_P(ModelTest, FirstSweepsFollowTheScalarForm) {
+  constexpr int kChains = 203;
+  constexpr int kSweeps = 5;
+  const api::Problem problem = model_.joined().read();
+  const api::Compiled compiled = api::compile(problem, model_.options());
+  const run::Job job = api::make_job(problem, compiled);
+  const ChainValues starts = job.starts(kChains, 1);
+  const ChainValues found = sweep_from(starts, job, compiled.code.source, device_, kSweeps);
+  const ChainValues scalar = sweep_from(starts, job, compiled.code.source, open_named("scalar").device, kSweeps);
+  int parted = 0;
+  for (int chain = 0; chain < kChains; ++chain) {
+    EXPECT_NE(found[chain], starts[chain]);
+    parted += std::ranges::equal(found[chain], scalar[chain], agree) ? 0 : 1;
+  }
+  EXPECT_LE(parted, kChains / 50);
+
+  // A rejected candidate must leave no trace in the stored nodes.
+  const std::vector<int>& row_of = compiled.layout.row_of;
+  for (const std::vector<double>& rows : found) {
+    const start::State state =
+        evaluate(problem.graph, [&](graph::Vertex v) { return row_of[v] == graph::kNone ? 0 : rows[row_of[v]]; });
+    for (graph::Vertex vertex = 0; vertex < problem.graph.size(); ++vertex) {
+      if (!problem.graph.is_deterministic(vertex) || row_of[vertex] == graph::kNone) continue;
+      ASSERT_PRED2(agree, rows[row_of[vertex]], state.value(vertex)) << problem.graph.name(vertex);
+    }
+  }
+}
+
+using CubinTest = testing::TestWithParam<std::string>;
+INSTANTIATE_TEST_SUITE_P(Models, CubinTest, testing::ValuesIn(test_model_names()),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(CubinTest, StaysInRegisters) {
+  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
+  const TestModel& model = test_model(GetParam());
+  const std::string source = api::compile(model.joined().read(), model.options()).code.source;
+  const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
+  EXPECT_THAT(code.cubin, testing::StartsWith("\177ELF"));
+  EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
+  const PtxasReport report = parse_ptxas(code.log);
+  EXPECT_EQ(report.spill_bytes, 0) << code.log;
+  EXPECT_LE(report.stack_frame_bytes, 256) << code.log;
+}
+
+}  // namespace
+}  // namespace manychain::test

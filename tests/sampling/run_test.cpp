@@ -1,0 +1,225 @@
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "host/run/diagnostics.hpp"
+#include "tests/backend/devices.hpp"
+#include "tests/support/statistics.hpp"
+#include "tests/support/text_model.hpp"
+
+namespace manychain::test {
+namespace {
+
+using kernels::SuperchainMoments;
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+
+// Two superchains of two chains, whose draws are (0 2) (2 4) and (3 5) (7 9).
+TEST(DiagnosticsTest, MatchesValuesWorkedOutFromTheDraws) {
+  const std::vector<SuperchainMoments> moments{{2, 2, 2}, {6, 2, 8}};
+  const run::Estimate found = run::estimate({moments, 2, 2});
+  EXPECT_DOUBLE_EQ(found.mean, 4);
+  EXPECT_DOUBLE_EQ(found.sd, std::sqrt(60.0 / 7));
+  EXPECT_DOUBLE_EQ(found.mcse, std::sqrt(26.0 / 3 / 4));  // the chains' means are 1, 3, 4 and 8
+  EXPECT_DOUBLE_EQ(found.ess, 60.0 / 7 / (26.0 / 12));
+  EXPECT_DOUBLE_EQ(found.superchain_mcse, 2);
+  EXPECT_DOUBLE_EQ(found.rhat, std::sqrt(1 + 8.0 / (5 + 2)));
+}
+
+TEST(DiagnosticsTest, TellsMemoryOfStartsFromDrift) {
+  constexpr int kEach = 16;
+  constexpr int kDraws = 100;
+  // As for independent draws of variance 1, with superchains that lie `apart` either side of `centre`.
+  const auto moments = [](double centre, double apart, double variance = 1) {
+    std::vector<SuperchainMoments> result;
+    for (int k = 0; k < 8; ++k)
+      result.push_back({centre + (k % 2 == 0 ? apart : -apart), variance * (kDraws - 1), 0.15, 0.3, 0});
+    return result;
+  };
+  const auto verdict = [](const auto& earlier, const auto& whole, double ess = 1e4) {
+    const run::Disagreement found =
+        run::AgreementTests(8, kEach, 1, 1e-4)({earlier, kEach, kDraws / 2}, {whole, kEach, kDraws}, ess);
+    return std::pair(found.remembers_starts, found.drifts);
+  };
+  EXPECT_EQ(verdict(moments(0, -0.03, 0.5), moments(0, 0.02)), std::pair(false, false));
+  EXPECT_EQ(verdict(moments(0, 0.2, 0.5), moments(0, 0.15)).first, true);
+  EXPECT_EQ(verdict(moments(0.5, -0.03, 0.5), moments(0, 0.02)), std::pair(false, true));
+  EXPECT_EQ(verdict(moments(0, -0.03, 1), moments(0, 0.02)), std::pair(false, true)) << "the spread has halved";
+}
+
+/// One conjugate node and one sliced. The posterior of mu is normal, with mean 1 and variance 1/2.
+TextModel small_model() {
+  return {"mu ~ dnorm(0, 1)  y ~ dnorm(mu, 1)  s ~ dunif(0, 1)  k ~ dbern(s * s)  two <- 2  one <- s + (1 - s)",
+          "y <- 2; k <- 1",
+          {"mu,s,deviance,two,one,y"}};
+}
+
+std::vector<double> figures_of(const Summary& summary) {
+  std::vector<double> figures;
+  for (const Parameter& p : summary.parameters) {
+    figures.insert(figures.end(), {p.mean, p.sd, p.mcse});
+    figures.insert(figures.end(), p.quantiles.begin(), p.quantiles.end());
+  }
+  return figures;
+}
+
+TEST(ThreadsTest, DoNotChangeTheResultButTheSeedDoes) {
+  const auto figures = [](int threads, std::uint64_t seed) {
+    RunOptions options;
+    options.seed = seed;
+    return figures_of(small_model().run(options, open_named(device_names().front(), threads).device));
+  };
+  EXPECT_EQ(figures(1, 5), figures(2, 5));
+  EXPECT_EQ(figures(1, 5), figures(3, 5));
+  EXPECT_NE(figures(1, 5), figures(1, 6));
+  EXPECT_NE(figures(1, 5), figures(1, 5 + (std::uint64_t{1} << 32)));
+}
+
+class RunTest : public DeviceTest {
+ protected:
+  RunTest() { options_.chains = 256; }
+  [[nodiscard]] Summary run(const TextModel& model = small_model()) const { return model.run(options_, device()); }
+
+  RunOptions options_;
+};
+INSTANTIATE_TEST_SUITE_P(Devices, RunTest, testing::Values(device_names().front(), "cuda"), device_suffix);
+
+TEST_P(RunTest, MeetsTheTargetAndReportsEveryFigure) {
+  options_.ess = 100'000;
+  options_.chains.reset();
+  const Summary summary = run();
+  ASSERT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+  const double z = largest_z(9);
+  // E[log s] is -1/3, since the posterior of s is beta(3, 1).
+  const std::array exact{1.0, 0.75, std::log(2 * std::numbers::pi) + 1.5 + 4.0 / 3};
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const Parameter& found = summary.parameters[i];
+    EXPECT_GE(found.ess, options_.ess) << found.name;
+    EXPECT_NEAR(found.mean, exact[i], z * found.mcse) << found.name;
+    EXPECT_THAT(found.rhat, AllOf(testing::Ge(1), testing::Le(1.01)));
+  }
+  const Parameter& mu = summary.parameters[0];  // its draws are independent
+  EXPECT_NEAR(mu.sd, std::sqrt(0.5), z * std::sqrt(0.25 / options_.ess));
+  for (std::size_t i = 0; i < kQuantileLevels.size(); ++i) {
+    const double level = kQuantileLevels[i];
+    EXPECT_NEAR(std::erfc(1 - mu.quantiles[i]) / 2, level, z * std::sqrt(level * (1 - level) / options_.ess));
+  }
+}
+
+TEST_P(RunTest, ConstantsHaveNoEssOrRhat) {
+  const Summary summary = run();
+  EXPECT_TRUE(summary.converged);
+  for (const auto& [position, value] : {std::pair{3, 2.0}, {4, 1.0}, {5, 2.0}}) {
+    const Parameter& found = summary.parameters[position];
+    EXPECT_DOUBLE_EQ(found.mean, value);
+    EXPECT_EQ(found.sd, 0);
+    EXPECT_THAT(found.quantiles, testing::Each(testing::DoubleEq(value)));
+    EXPECT_THAT((std::array{found.ess, found.rhat}), testing::Each(testing::IsNan())) << found.name;
+  }
+}
+
+// The squared errors, in units of the reported MCSE, sum to a chi-square. Its cube root is close to normal.
+TEST_P(RunTest, ErrorBarsAreHonestOverSeeds) {
+  constexpr int kSeeds = 200;  // sees an MCSE that is wrong by a quarter
+  options_.ess = 1000;
+  options_.chains = 128;
+  const api::Problem problem = small_model().read();
+  const api::Compiled compiled = api::compile(problem, options_);
+  run::Job job = api::make_job(problem, compiled);
+  job.load = [kernel = job.load(*device())](backend::Device&) { return kernel; };
+  std::array<double, 2> mean_squares{};
+  int alarms = 0;
+  for (options_.seed = 1; options_.seed <= kSeeds; ++options_.seed) {
+    const Summary summary = run::drive(job, options_, device());
+    alarms += summary.converged ? 0 : 1;
+    for (const auto& [i, exact] : {std::pair{0, 1.0}, {1, 0.75}})
+      mean_squares[i] += std::pow((summary.parameters[i].mean - exact) / summary.parameters[i].mcse, 2) / kSeeds;
+  }
+  const double variance = 2.0 / 9 / kSeeds;
+  for (const double found : mean_squares)
+    EXPECT_NEAR(std::cbrt(found), 1 - variance, largest_z(2) * std::sqrt(variance));
+  EXPECT_LE(alarms, 2);
+}
+
+TEST_P(RunTest, ObeysFixedLengthsAndAwkwardChainCounts) {
+  for (const auto& [chains, warmup, draws] :
+       {std::array{2, 100, 3000}, {3, 7, 1001}, {17, 0, 500}, {33, 50, 99}, {1001, 31, 1}, {1030, 1, 2}}) {
+    SCOPED_TRACE(chains);
+    options_.chains = chains;
+    options_.warmup = warmup;
+    options_.draws = draws;
+    const Summary summary = run();
+    EXPECT_EQ(summary.chains, chains);
+    EXPECT_EQ(summary.warmup, warmup);
+    EXPECT_EQ(summary.draws, draws);
+    EXPECT_NEAR(summary.parameters[0].mean, 1, largest_z(6) * std::sqrt(0.5 / chains / draws));
+    EXPECT_GT(summary.parameters[0].mcse, 0);
+  }
+}
+
+TEST_P(RunTest, NamesAValueWithSeparateModes) {
+  options_.chains = 32;
+  // Neither node can cross to the other mode by itself. The cap is a million sweeps unless sweeps are costly.
+  const TextModel model{"x ~ dnorm(0, 1)  w ~ dnorm(0, 1)  y ~ dnorm(x * w, 100)  fine ~ dnorm(0, 1)",
+                        "y <- 9",
+                        {},
+                        {"x <- 3; w <- 3", "x <- -3; w <- -3"}};
+  const api::Problem problem = model.read();
+  const api::Compiled compiled = api::compile(problem, options_);
+  run::Job job = api::make_job(problem, compiled);
+  job.cost = 1e9;
+  const Summary summary = run::drive(job, options_, device());
+  EXPECT_FALSE(summary.converged);
+  EXPECT_THAT(summary.problems,
+              Contains(AllOf(HasSubstr("R-hat"), HasSubstr("x ("), HasSubstr("w ("), testing::Not(HasSubstr("fine")))));
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("several modes")));
+}
+
+TEST_P(RunTest, NoticesAWarmUpThatIsTooShort) {
+  const TextModel slow{"a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  y ~ dnorm(a + b, 100)", "y <- 0", {}, {"a <- 30; b <- -30"}};
+  EXPECT_TRUE(run(slow).converged);
+  options_.warmup = 2;
+  options_.draws = 100;
+  const Summary summary = run(slow);
+  EXPECT_FALSE(summary.converged);
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("--warmup")));
+  EXPECT_THAT(summary.problems, Contains(testing::ContainsRegex("(for|in) [ab][ ,.]")));
+}
+
+TEST_P(RunTest, NamesStuckNodesAndValuesThatAreNotFinite) {
+  options_.warmup = 50;
+  options_.draws = 50;
+  const Summary summary = run({"pinned ~ dnorm(0, 1)  y ~ dbern(pinned == 0.25)  x ~ dnorm(0, 1)  root <- sqrt(x)",
+                               "y <- 1",
+                               {"x,root"},
+                               {"pinned <- 0.25"}});
+  EXPECT_FALSE(summary.converged);
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("No chain ever moved in pinned")));
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("Some draws of root are")));
+  EXPECT_TRUE(std::isfinite(summary.parameters[0].mcse));
+  EXPECT_THAT(summary.parameters[1].quantiles, testing::Each(testing::IsNan()));
+}
+
+TEST_P(RunTest, StopsWhenAskedWithTheDrawsSoFar) {
+  options_.ess = 1e10;
+  for (const bool in_warm_up : {true, false}) {
+    std::int64_t stopped_at = 0;
+    options_.on_progress = [&](const Progress& progress) {
+      EXPECT_EQ(stopped_at, 0) << "it went on";
+      EXPECT_THAT(progress.fraction, AllOf(testing::Gt(0), testing::Le(1)));
+      if (progress.warming_up == in_warm_up) stopped_at = progress.sweeps;
+      return stopped_at == 0;
+    };
+    options_.warmup = in_warm_up ? std::nullopt : std::optional<std::int64_t>(20);
+    const Summary summary = run();
+    EXPECT_FALSE(summary.converged);
+    EXPECT_THAT(summary.problems, Contains(HasSubstr(in_warm_up ? "interrupted during warm-up" : "draws so far")));
+    EXPECT_EQ(summary.warmup + summary.draws, stopped_at);
+    EXPECT_NEAR(summary.parameters[0].mean, 1, largest_z(2) * std::sqrt(0.5 / summary.chains));
+  }
+}
+
+}  // namespace
+}  // namespace manychain::test
