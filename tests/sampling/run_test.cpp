@@ -33,9 +33,9 @@ TEST(DiagnosticsTest, TellsMemoryOfStartsFromDrift) {
   constexpr int kDraws = 100;
   // As for independent draws of variance 1, with superchains that lie `apart` either side of `centre`.
   const auto moments = [](double centre, double apart, double variance = 1) {
-    std::vector<SuperchainMoments> result;
+    std::vector<SuperchainMoments> result(8);
     for (int k = 0; k < 8; ++k)
-      result.push_back({centre + (k % 2 == 0 ? apart : -apart), variance * (kDraws - 1), 0.15, 0.3, 0});
+      result[k] = {centre + (k % 2 == 0 ? apart : -apart), variance * (kDraws - 1), 0.15, 0.3, 0};
     return result;
   };
   const auto verdict = [](const auto& earlier, const auto& whole, double ess = 1e4) {
