@@ -8,6 +8,7 @@
 #include <cmath>
 #include <random>
 
+#include "kernels/samplers/leap.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/statistics.hpp"
@@ -192,7 +193,7 @@ INSTANTIATE_TEST_SUITE_P(Updates, JointTest,
 
 TEST_P(JointTest, KeepsTheJointDistributionAndCatchesAFault) {
   constexpr int kChains = 1 << 15;
-  constexpr int kSweeps = 20;
+  constexpr int kSweeps = kernels::kFirstLeap + 1;  // ends on a leap, before later sweeps can hide its faults
   const OpenedDevice opened = open_named(std::get<1>(GetParam()));
   if (!opened.device) GTEST_SKIP() << opened.why_not;
   const JointCase& model = joint_cases()[std::get<0>(GetParam())];

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "host/backend/nvrtc.hpp"
+#include "kernels/samplers/leap.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/ptxas.hpp"
 #include "tests/support/bare_chains.hpp"
@@ -66,7 +67,7 @@ bool agree(double a, double b) { return a == b || std::abs(a - b) <= 1e-8 * (1 +
 // Rounding can flip a comparison, after which a chain goes its own way, so a few may part.
 TEST_P(ModelTest, FirstSweepsFollowTheScalarForm) {
   constexpr int kChains = 203;
-  constexpr int kSweeps = 5;
+  constexpr int kSweeps = kernels::kFirstLeap + 1;
   const api::Problem problem = model_.joined().read();
   const api::Compiled compiled = api::compile(problem, model_.options());
   const run::Job job = api::make_job(problem, compiled);
