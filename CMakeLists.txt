@@ -37,7 +37,7 @@ endif()
 
 add_library(manychain STATIC)
 add_library(manychain::manychain ALIAS manychain)
-target_include_directories(manychain PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+target_include_directories(manychain PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}>")
 target_compile_features(manychain PUBLIC cxx_std_20)
 target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_internal>)
 

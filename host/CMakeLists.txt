@@ -17,9 +17,9 @@ manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp layout.cpp pla
 manychain_add_stage(lower columns.cpp factors.cpp lower.cpp scale.cpp steps.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp)
 manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
-manychain_add_stage(run diagnostics.cpp driver.cpp pacer.cpp shape.cpp tuning.cpp verdict.cpp)
-manychain_add_stage(report json.cpp table.cpp)
-manychain_add_stage(api compiled.cpp model.cpp)
+manychain_add_stage(run diagnostics.cpp driver.cpp pacer.cpp pareto.cpp shape.cpp tuning.cpp verdict.cpp weighted.cpp)
+manychain_add_stage(report json.cpp summary.cpp table.cpp)
+manychain_add_stage(api compiled.cpp functor.cpp model.cpp)
 
 add_subdirectory(backend)
 

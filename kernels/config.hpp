@@ -14,10 +14,10 @@
 #endif
 
 #if defined(__CUDACC__) || defined(__clang__)
-#define MC_UNROLL _Pragma("unroll")
+#define MC_UNROLL _Pragma("unroll 32")
 #define MC_NO_UNROLL _Pragma("unroll 1")
 #else
-#define MC_UNROLL _Pragma("GCC unroll 128")
+#define MC_UNROLL _Pragma("GCC unroll 16")
 #define MC_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 

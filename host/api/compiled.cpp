@@ -1,5 +1,9 @@
 #include "host/api/compiled.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "host/bugs/parser.hpp"
 #include "host/data/r_dump.hpp"
 #include "host/graph/build.hpp"
@@ -8,6 +12,28 @@
 
 namespace manychain::api {
 namespace {
+
+data::Arrays from_memory(const Arrays& arrays) {
+  data::Arrays result;
+  for (const auto& [name, given] : arrays) {
+    const text::SourcePtr source = text::make_source("<memory>", name);
+    data::Array array{{given.extents.begin(), given.extents.end()},
+                      given.values,
+                      true,
+                      {source.get(), 0, source->text.size()},
+                      source};
+    if (given.extents.empty())
+      array.extents = {static_cast<int>(std::min(given.values.size(), data::kMaxElements + 1))};
+    if (std::ranges::min(array.extents) < 0 || data::element_count(array.extents) != given.values.size() ||
+        given.values.size() > data::kMaxElements) {
+      text::fail(fmt::format("`{}` has {}, but is meant to be {} of at most {} elements", name,
+                             text::counted(given.values.size(), "value"), data::describe(array.extents),
+                             data::kMaxElements));
+    }
+    result.emplace(name, std::move(array));
+  }
+  return result;
+}
 
 std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
   using Kind = run::Tunable::Kind;
@@ -30,18 +56,21 @@ Problem read_problem(const Sources& sources) {
   auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   data::Arrays data;
   for (const text::SourcePtr& source : sources.data) data::merge(data, data::read_r_dump(source));
+  data::merge(data, from_memory(sources.arrays));
   Problem problem;
   problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
   for (const text::SourcePtr& source : sources.inits) {
     problem.inits.push_back(start::match_inits(problem.graph, data::read_r_dump(source), problem.warnings));
   }
+  for (const Arrays& arrays : sources.init_arrays)
+    problem.inits.push_back(start::match_inits(problem.graph, from_memory(arrays), problem.warnings));
   problem.monitors = graph::find_monitors(problem.graph, sources.monitors);
   return problem;
 }
 
 Compiled compile(const Problem& problem, const RunOptions& options) {
   Compiled compiled;
-  compiled.plan = plan::plan_sweep(problem.graph, problem.monitors, options.sampler, options.scan);
+  compiled.plan = plan::plan_sweep(problem.graph, problem.monitors, options);
   compiled.layout = plan::lay_out(problem.graph, compiled.plan, problem.monitors);
   compiled.code = codegen::generate(lower::lower(problem.graph, compiled.plan, compiled.layout, problem.monitors));
   return compiled;
@@ -55,9 +84,17 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   for (const graph::Monitor& monitor : problem.monitors) job.names.push_back(monitor.name);
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
+  job.advice =
+      "If the posterior has several modes, as a mixture's labels do, constrain it or monitor values that they share. "
+      "If the chains only move slowly, centre the covariates, tighten vague priors, or ask for a longer run with "
+      "--warmup and --draws.";
+  if (compiled.plan.method != Method::kMcmc)
+    job.draws = compiled.plan.method == Method::kImportance ? run::Draws::kImportance : run::Draws::kRejection;
   job.name_of = [&](int vertex) { return problem.graph.name(vertex); };
   job.load = [&](backend::Device& device) { return device.load(compiled.code.source); };
   job.starts = [&](int count, std::uint64_t seed) {
+    if (compiled.plan.method != Method::kMcmc)
+      return std::vector(count, std::vector<double>(compiled.layout.rows.values));
     return start::find_starts(problem.graph, compiled.plan, compiled.layout, problem.inits, count, seed);
   };
   return job;

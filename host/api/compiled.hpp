@@ -8,6 +8,7 @@
 #include "host/plan/layout.hpp"
 #include "host/run/job.hpp"
 #include "host/start/inits.hpp"
+#include "manychain/model.hpp"
 
 namespace manychain::api {
 
@@ -16,6 +17,8 @@ struct Sources {
   std::vector<text::SourcePtr> data = {};
   std::vector<text::SourcePtr> inits = {};
   std::vector<std::string> monitors = {};
+  Arrays arrays = {};
+  std::vector<Arrays> init_arrays = {};
 };
 
 /// All that does not depend on the options of a run.

@@ -17,7 +17,12 @@ Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) 
 
 Model Model::load(const ModelFiles& files) {
   run::Stopwatch stopwatch;
-  api::Sources sources{.model = text::read_source(files.model), .monitors = files.monitors};
+  api::Sources sources{
+      .model = files.text ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
+                          : text::read_source(files.model),
+      .monitors = files.monitors,
+      .arrays = files.arrays,
+      .init_arrays = files.init_arrays};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
@@ -39,7 +44,7 @@ Summary Model::run(const RunOptions& options) const {
 
 std::string Model::explain(const RunOptions& options) const {
   const api::Problem& problem = loaded_->problem;
-  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, options.sampler, options.scan));
+  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, options));
 }
 
 std::string Model::generated_source(const RunOptions& options) const {

@@ -132,6 +132,24 @@ Moments Chains::moments() const {
   return reduce_rows(shape_.rows.watched, shape_.rows.first_mean(), shape_.rows.first_squares());
 }
 
+std::vector<kernels::WeightedMoments> Chains::weighted_moments() const {
+  require(draws_ > 0, "there are no draws yet");
+  const kernels::ReduceWeighted reduce{doubles(state_), shape_.rows, device_->tile_width(), shape_.superchains,
+                                       shape_.chains / shape_.superchains};
+  const auto parts = device_->map(reduce, static_cast<std::size_t>(shape_.rows.watched) * shape_.superchains);
+  std::vector<kernels::WeightedMoments> moments(shape_.rows.watched);
+  for (std::size_t i = 0; i < parts.size(); ++i) moments[i / shape_.superchains].add(parts[i]);
+  return moments;
+}
+
+std::vector<double> Chains::kept(int quantity, int places) const {
+  require(quantity >= 0 && quantity < shape_.rows.watched && places <= shape_.kept_places, "no such draws are kept");
+  std::vector<double> values(static_cast<std::size_t>(places) * shape_.chains);
+  device_->copy_out(values.data(), doubles(kept_) + quantity * kept_per_quantity(shape_),
+                    values.size() * sizeof(double));
+  return values;
+}
+
 std::vector<double> Chains::mean_tallies() const {
   std::vector<double> means;
   for (const auto& superchains : reduce_rows(shape_.rows.tallies, shape_.rows.first_tally(), /*first_squares=*/-1)) {

@@ -50,6 +50,10 @@ class Chains {
 
   /// Of the watched quantities since the last `forget`.
   [[nodiscard]] Moments moments() const;
+  /// The same for a program that weighs its draws, over all chains.
+  [[nodiscard]] std::vector<kernels::WeightedMoments> weighted_moments() const;
+  /// The first places of one watched quantity's kept draws, as [place][chain].
+  [[nodiscard]] std::vector<double> kept(int quantity, int places) const;
   /// Each tally's mean per sweep since the last `forget`, over all chains.
   [[nodiscard]] std::vector<double> mean_tallies() const;
   /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. Reorders

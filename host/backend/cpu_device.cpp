@@ -32,6 +32,17 @@ void run_in_parallel(std::size_t count, int threads, const Task& task) {
   for (std::size_t i = 0; i < count; ++i) task(i);
 }
 
+template <class Reduce>
+auto map_in_parallel(const Reduce& reduce, std::size_t count, int threads) {
+  std::vector<decltype(reduce(0))> results(count);
+  const std::size_t batch = kChainsWorthAThread / reduce.chains_each + 1;
+  run_in_parallel((count + batch - 1) / batch, threads, [&](std::size_t number) {
+    const std::size_t end = std::min(count, (number + 1) * batch);
+    for (std::size_t i = number * batch; i < end; ++i) results[i] = reduce(static_cast<kernels::Offset>(i));
+  });
+  return results;
+}
+
 /// Moves into `values[rank]` what sorting [first, last) would, for ascending ranks. Those outside it are passed over.
 void select_ranks(double* values, std::size_t first, std::size_t last, std::span<const std::size_t> ranks) {
   ranks = {std::ranges::lower_bound(ranks, first), std::ranges::lower_bound(ranks, last)};
@@ -78,23 +89,19 @@ class CpuDevice final : public Device {
   Kernel load(const std::string& source) override {
     const SharedLibrary library = load_for_cpu(source, target_, messages_);
     auto* const advance = library.function<void(const kernels::Launch*, int)>("manychain_advance");
-    return [library, advance, threads = threads_, step = lanes(), width = tile_width()](const kernels::Launch& launch) {
-      const std::size_t chains = launch.chains;
-      run_in_parallel((chains + width - 1) / width, threads, [&](std::size_t tile) {
-        const std::size_t end = std::min(chains, (tile + 1) * width);
-        for (std::size_t chain = tile * width; chain < end; chain += step) advance(&launch, static_cast<int>(chain));
-      });
-    };
+    return over_tiles([library, advance](const kernels::Launch& launch, int chain) { advance(&launch, chain); });
+  }
+
+  Kernel adopt(const detail::Entry& entry) override {
+    return over_tiles(
+        [entry](const kernels::Launch& launch, int chain) { entry.on_cpu(launch, chain, entry.program); });
   }
 
   std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce, std::size_t count) override {
-    std::vector<kernels::SuperchainMoments> results(count);
-    const std::size_t batch = kChainsWorthAThread / reduce.chains_each + 1;
-    run_in_parallel((count + batch - 1) / batch, threads_, [&](std::size_t number) {
-      const std::size_t end = std::min(count, (number + 1) * batch);
-      for (std::size_t i = number * batch; i < end; ++i) results[i] = reduce(static_cast<kernels::Offset>(i));
-    });
-    return results;
+    return map_in_parallel(reduce, count, threads_);
+  }
+  std::vector<kernels::WeightedMoments> map(const kernels::ReduceWeighted& reduce, std::size_t count) override {
+    return map_in_parallel(reduce, count, threads_);
   }
 
   std::vector<double> order_statistics(double* values, std::size_t count,
@@ -109,6 +116,18 @@ class CpuDevice final : public Device {
 
  private:
   [[nodiscard]] int lanes() const { return traits_of(target_).lanes; }
+
+  /// `advance` takes the launch and the first chain of a pack.
+  [[nodiscard]] Kernel over_tiles(std::function<void(const kernels::Launch&, int)> advance) const {
+    return [advance = std::move(advance), threads = threads_, step = lanes(),
+            width = tile_width()](const kernels::Launch& launch) {
+      const std::size_t chains = launch.chains;
+      run_in_parallel((chains + width - 1) / width, threads, [&](std::size_t tile) {
+        const std::size_t end = std::min(chains, (tile + 1) * width);
+        for (std::size_t chain = tile * width; chain < end; chain += step) advance(launch, static_cast<int>(chain));
+      });
+    };
+  }
 
   CpuTarget target_;
   int threads_;

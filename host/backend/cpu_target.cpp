@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "host/backend/machine.hpp"
@@ -23,6 +24,10 @@ constexpr std::array<TargetTraits, 4> kTraits{{
 const TargetTraits& traits_of(CpuTarget target) { return kTraits.at(static_cast<std::size_t>(target)); }
 
 std::string name_of(CpuTarget target) { return std::string(traits_of(target).name); }
+
+CpuTarget cpu_target_with(int lanes) {
+  return static_cast<CpuTarget>(std::ranges::find(kTraits, lanes, &TargetTraits::lanes) - kTraits.begin());
+}
 
 std::vector<CpuTarget> cpu_targets() {
   std::vector<CpuTarget> targets;

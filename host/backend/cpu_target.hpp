@@ -14,6 +14,8 @@ struct TargetTraits {
 };
 
 [[nodiscard]] const TargetTraits& traits_of(CpuTarget target);
+/// For 1, 2, 4 or 8 lanes.
+[[nodiscard]] CpuTarget cpu_target_with(int lanes);
 
 /// The one that MANYCHAIN_CPU_TARGET names, or else the fastest. Throws InputError for an unknown name.
 [[nodiscard]] CpuTarget preferred_cpu_target();

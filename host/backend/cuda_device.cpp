@@ -54,10 +54,11 @@ void check(cudaError_t error, std::string_view action = {}) {
   throw MachineError(action.empty() ? explain(error) : fmt::format("cannot {}: {}", action, explain(error)));
 }
 
-void run_kernel(cudaKernel_t kernel, kernels::Launch launch) {
-  std::array<void*, 1> arguments{&launch};
+/// `program` is the second argument, if the kernel has one. CUDA only reads it.
+void run_kernel(const void* kernel, kernels::Launch launch, const void* program = nullptr) {
+  std::array<void*, 2> arguments{&launch, const_cast<void*>(program)};
   const dim3 blocks((launch.chains - 1) / kernels::kThreadsPerBlock + 1);
-  check(cudaLaunchKernel(static_cast<const void*>(kernel), blocks, dim3(kernels::kThreadsPerBlock), arguments.data(),
+  check(cudaLaunchKernel(kernel, blocks, dim3(kernels::kThreadsPerBlock), arguments.data(),
                          /*sharedMem=*/0, /*stream=*/nullptr),
         "launch the chains");
   check(cudaStreamSynchronize(nullptr), "advance the chains");
@@ -70,7 +71,7 @@ class CudaDevice final : public Device {
       : name_(properties.name),
         architecture_(10 * properties.major + properties.minor),
         multiprocessors_(properties.multiProcessorCount),
-        toolchain_(gpu_toolchain(architecture_)),
+
         messages_(std::move(messages)) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
@@ -103,8 +104,8 @@ class CudaDevice final : public Device {
 
   Kernel load(const std::string& source) override {
     const auto compile = [&] { return compile_for_gpu(source, architecture_, /*with_report=*/false).cubin; };
-    const auto code =
-        std::make_shared<std::string>(compile_through_cache(source, toolchain_, compile, messages_).bytes);
+    const auto code = std::make_shared<std::string>(
+        compile_through_cache(source, gpu_toolchain(architecture_), compile, messages_).bytes);
 
     cudaLibrary_t handle = nullptr;
     check(cudaLibraryLoadData(&handle, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "load the model");
@@ -115,7 +116,15 @@ class CudaDevice final : public Device {
     return [library, kernel](const kernels::Launch& launch) { run_kernel(kernel, launch); };
   }
 
+  Kernel adopt(const detail::Entry& entry) override {
+    return [entry](const kernels::Launch& launch) { run_kernel(entry.on_gpu, launch, entry.program); };
+  }
+
   std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce, std::size_t count) override {
+    return map_on_gpu(reduce, count);
+  }
+
+  std::vector<kernels::WeightedMoments> map(const kernels::ReduceWeighted& reduce, std::size_t count) override {
     return map_on_gpu(reduce, count);
   }
 
@@ -128,7 +137,7 @@ class CudaDevice final : public Device {
   std::string name_;
   int architecture_;
   int multiprocessors_;
-  std::string toolchain_;
+
   Messages messages_;
 };
 

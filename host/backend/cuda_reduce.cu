@@ -21,16 +21,25 @@ std::vector<T> to_host(const thrust::device_vector<T>& on_device) {
   return result;
 }
 
-}  // namespace
-
-std::vector<kernels::SuperchainMoments> map_on_gpu(const kernels::ReduceSuperchain& reduce, std::size_t count) {
+template <class Moments, class Reduce>
+std::vector<Moments> tabulate(const Reduce& reduce, std::size_t count) {
   try {
-    thrust::device_vector<kernels::SuperchainMoments> results(count);
+    thrust::device_vector<Moments> results(count);
     thrust::tabulate(results.begin(), results.end(), reduce);
     return to_host(results);
   } catch (const std::exception& error) {
     throw MachineError(std::string("the GPU failed to sum the chains' moments: ") + error.what());
   }
+}
+
+}  // namespace
+
+std::vector<kernels::SuperchainMoments> map_on_gpu(const kernels::ReduceSuperchain& reduce, std::size_t count) {
+  return tabulate<kernels::SuperchainMoments>(reduce, count);
+}
+
+std::vector<kernels::WeightedMoments> map_on_gpu(const kernels::ReduceWeighted& reduce, std::size_t count) {
+  return tabulate<kernels::WeightedMoments>(reduce, count);
 }
 
 // Thrust sorts doubles by radix, so NaNs land at the ends and do no harm.

@@ -5,12 +5,16 @@
 #include <vector>
 
 #include "kernels/reduce/superchain.hpp"
+#include "kernels/reduce/weighted.hpp"
 
 namespace manychain::backend {
 
 /// Device::map.
 [[nodiscard]] std::vector<kernels::SuperchainMoments> map_on_gpu(const kernels::ReduceSuperchain& reduce,
                                                                  std::size_t count);
+
+[[nodiscard]] std::vector<kernels::WeightedMoments> map_on_gpu(const kernels::ReduceWeighted& reduce,
+                                                               std::size_t count);
 
 /// Device::order_statistics.
 [[nodiscard]] std::vector<double> order_statistics_on_gpu(double* values, std::size_t count,

@@ -10,6 +10,8 @@
 
 #include "kernels/chain/launch.hpp"
 #include "kernels/reduce/superchain.hpp"
+#include "kernels/reduce/weighted.hpp"
+#include "manychain/detail/run.hpp"
 #include "manychain/options.hpp"
 
 namespace manychain::backend {
@@ -42,10 +44,14 @@ class Device {
 
   /// Compiles a source that includes kernels/chain/program.hpp and ends in MC_ENTRY_POINT, or takes it from the cache.
   [[nodiscard]] virtual Kernel load(const std::string& source) = 0;
+  /// The same for a program that was compiled with the user's code, and must outlive the result.
+  [[nodiscard]] virtual Kernel adopt(const detail::Entry& entry) = 0;
 
   /// The results 0 .. count - 1 of `reduce`.
   [[nodiscard]] virtual std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce,
                                                                     std::size_t count) = 0;
+  [[nodiscard]] virtual std::vector<kernels::WeightedMoments> map(const kernels::ReduceWeighted& reduce,
+                                                                  std::size_t count) = 0;
   /// The values that would stand at `ranks`, which ascend, if `values` were sorted. It may reorder them. NaNs among
   /// them make the result meaningless, but are safe.
   [[nodiscard]] virtual std::vector<double> order_statistics(double* values, std::size_t count,
@@ -62,10 +68,11 @@ enum class CpuTarget { kAvx512, kAvx2, kPortable, kScalar };
 /// With no `threads`, it uses every core that the process may.
 [[nodiscard]] std::shared_ptr<Device> open_cpu(CpuTarget target, std::optional<int> threads, Messages messages);
 
-/// Throws MachineError saying what is missing: CUDA in this build, the driver, a GPU or NVRTC.
+/// Throws MachineError saying what is missing: CUDA in this build, the driver or a GPU.
 [[nodiscard]] std::shared_ptr<Device> open_cuda(Messages messages);
 
-/// The device that the options ask for. Backend::kAuto says through `on_message` which it took and why.
-[[nodiscard]] std::shared_ptr<Device> open_device(const RunOptions& options);
+/// The device that the options ask for. Backend::kAuto says through `on_message` which it took and why. It can
+/// adopt `entry` if that is given, and otherwise load sources.
+[[nodiscard]] std::shared_ptr<Device> open_device(const RunOptions& options, const detail::Entry* entry = nullptr);
 
 }  // namespace manychain::backend

@@ -35,7 +35,7 @@ struct Procedure {
 };
 
 struct Program {
-  /// Includes `sweep`, `derive` and `log_density`, which kernels::advance calls.
+  /// Includes those that kernels::advance calls.
   std::vector<Procedure> procedures;
   /// The tables of kernels::FixedTable, in that order.
   std::vector<Value> fixed_tables;

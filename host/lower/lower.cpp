@@ -65,19 +65,32 @@ Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted
   return sum;
 }
 
+/// With all its constants.
+Value log_likelihood(Context& context, const Value& memory) {
+  return sum_over_forms(
+      context, memory, [](const graph::Form& form) { return form.observed != graph::kNone; },
+      [](const Factor& factor) {
+        const Value density = factor.law.log_density(factor.x);
+        return factor.range ? ir::sum_each({density}, *factor.range)[0] : density;
+      });
+}
+
+void define_weigh(Context& context) {
+  context.define("weigh", 0, [&](Writer writer, const Parameters&) {
+    Value log_weight = log_likelihood(context, writer.memory());
+    if (context.plan.method == Method::kRejection)
+      log_weight = writer.let(ir::opaque(Type::kReal, "accept_or_reject(c, {})", {log_weight}));
+    store(writer, sized(context.layout.log_density_row), log_weight);
+  });
+}
+
 void define_derive(Context& context, const std::vector<Monitor>& monitors) {
   const std::vector<Vertex>& derived = context.plan.derived;
   if (!derived.empty()) define_values(context, "derived_values", derived);
   context.define("derive", 0, [&](Writer writer, const Parameters&) {
     if (!derived.empty()) call(writer, "derived_values", {ir::index(0), sized(static_cast<int>(derived.size()))});
     if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) == 0) return;
-    const Value log_likelihood = sum_over_forms(
-        context, writer.memory(), [](const graph::Form& form) { return form.observed != graph::kNone; },
-        [](const Factor& factor) {
-          const Value density = factor.law.log_density(factor.x);
-          return factor.range ? ir::sum_each({density}, *factor.range)[0] : density;
-        });
-    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood);
+    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory()));
   });
 }
 
@@ -115,7 +128,11 @@ ir::Program lower(const Graph& graph, const plan::Plan& plan, const plan::Layout
   Context context(graph, plan, layout);
   define_sweep(context);
   define_derive(context, monitors);
-  define_log_density(context);
+  if (plan.method == Method::kMcmc) {
+    define_log_density(context);
+  } else {
+    define_weigh(context);
+  }
   context.program.fixed_tables = fixed_tables(context, monitors);
   return std::move(context.program);
 }

@@ -45,8 +45,15 @@ void define_steps(Context& context, const std::string& name, const std::vector<V
 
 Value forward_draw(const graph::Form& form, const Terms& terms, const Value& site) {
   std::vector<Value> arguments{ir::call(ir::Type::kOpaque, "c.stream", {site})};
+  if (form.is_truncated()) {
+    arguments.push_back(form.from != graph::kNone ? terms[form.from] : -kernels::kInfinity);
+    arguments.push_back(form.to != graph::kNone ? terms[form.to] : kernels::kInfinity);
+  }
   for (const int root : form.roots) arguments.push_back(terms[root]);
-  return ir::call(ir::Type::kReal, fmt::format("draw_checked<{}>", form.distribution->type_name), std::move(arguments));
+  return ir::call(
+      ir::Type::kReal,
+      fmt::format("draw_{}<{}>", form.is_truncated() ? "truncated" : "checked", form.distribution->type_name),
+      std::move(arguments));
 }
 
 }  // namespace

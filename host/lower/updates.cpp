@@ -15,7 +15,6 @@ namespace {
 using catalog::Family;
 using ir::Type;
 using ir::Writer;
-using plan::Method;
 
 Value part(const Value& whole, const std::string& member, bool finite = true) {
   return ir::make(ir::Op::kOther, Type::kReal, "{}." + member, {whole}, nullptr, finite);
@@ -41,7 +40,7 @@ class Update {
 
   std::string define() {
     if (has_steps()) define_values(context_, name_ + "_values", group_.steps.entries);
-    if (has_steps() && group_.method == Method::kConjugate)
+    if (has_steps() && group_.method == plan::Method::kConjugate)
       define_slopes(context_, name_ + "_slopes", group_.steps.entries);
     context_.define(name_, 2, [&](Writer body, const std::vector<Value>& range) {
       body.loop(range[0], range[1], [&](Writer writer, const Value& target) {
@@ -83,8 +82,8 @@ class Update {
 
   /// The members' new values.
   std::vector<Value> update(Writer& writer) {
-    if (group_.method == Method::kConjugate) return {conjugate(writer)};
-    if (group_.method == Method::kEnumerate) return {enumerate(writer)};
+    if (group_.method == plan::Method::kConjugate) return {conjugate(writer)};
+    if (group_.method == plan::Method::kEnumerate) return {enumerate(writer)};
     return on_the_line(writer);
   }
 
@@ -117,7 +116,7 @@ class Update {
   }
 
   std::vector<Value> on_the_line(Writer& writer) const {
-    const bool block = group_.method == Method::kBlock;
+    const bool block = group_.method == plan::Method::kBlock;
     std::vector<Scale> scales;
     std::vector<Value> start;
     for (int member = 0; member < group_.size; ++member) {
@@ -145,7 +144,7 @@ class Update {
     const Value tallies =
         ir::table(per_target([&](int target) { return first_tally_ + target * plan::tallies_per_target(group_); }));
     const Value tuner = ir::call(Type::kOpaque, "c.tuner", {ir::column(tallies, now_.target)});
-    const std::string sampler = group_.method == Method::kSlice ? "slice" : "metropolis";
+    const std::string sampler = group_.method == plan::Method::kSlice ? "slice" : "metropolis";
     return values_at(
         writer.let(ir::call(type, block ? "block_metropolis" : sampler,
                             {stream(), tuner, density, block ? ir::call(type, "make_point", start) : start[0]})));

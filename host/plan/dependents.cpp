@@ -5,14 +5,18 @@
 
 namespace manychain::plan {
 
+bool lacks_forward_draw(const graph::Form& form) {
+  return form.is_truncated() && form.distribution->formulas.numeric.log_cdf == nullptr;
+}
+
 std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>& monitors) {
   std::vector<Use> uses(graph.size(), Use::kUnused);
   for (const graph::Monitor& monitor : monitors) {
     if (monitor.vertex != graph::kNone) uses[monitor.vertex] = Use::kDerived;
   }
   for (Vertex vertex = graph.size() - 1; vertex >= 0; --vertex) {
-    const bool truncated = graph.is_stochastic(vertex) && graph.form(vertex).is_truncated();
-    if (graph.is_observed(vertex) || (truncated && uses[vertex] == Use::kDerived)) uses[vertex] = Use::kActive;
+    const bool undrawable = graph.is_stochastic(vertex) && lacks_forward_draw(graph.form(vertex));
+    if (graph.is_observed(vertex) || (undrawable && uses[vertex] == Use::kDerived)) uses[vertex] = Use::kActive;
     if (uses[vertex] == Use::kUnused) continue;
     for (const graph::Operand parent : graph.parents(vertex)) {
       if (parent >= 0) uses[parent] = std::max(uses[parent], uses[vertex]);

@@ -18,7 +18,10 @@ enum class Use : char {
   kActive,   // an observed node or an ancestor of one
 };
 
-/// By vertex. A truncated node has no forward draw, so it is active if a monitor needs it.
+/// True of a truncated node whose distribution function is not implemented.
+[[nodiscard]] bool lacks_forward_draw(const graph::Form& form);
+
+/// By vertex. A node that lacks a forward draw is active if a monitor needs it.
 [[nodiscard]] std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>& monitors);
 
 /// The active vertices that read some nodes, directly or through deterministic ones. Both lists ascend.

@@ -124,8 +124,10 @@ std::string explain(const Graph& graph, const Plan& plan) {
         fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, group.members, std::max(group.size, 3)),
                     update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
   }
+  const bool weighted = plan.method != manychain::Method::kMcmc;
   return text +
-         undrawn(graph, plan, Use::kDerived, "forward draw, after the others", "no observed node depends on it") +
+         undrawn(graph, plan, Use::kDerived, "forward draw, after the others",
+                 weighted ? "the prior is the proposal" : "no observed node depends on it") +
          undrawn(graph, plan, Use::kUnused, "none", "no observed node or monitor depends on it");
 }
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "kernels/samplers/tuner.hpp"
+#include "kernels/reduce/weighted.hpp"
 
 namespace manychain::plan {
 
@@ -38,6 +38,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     next *= 2;
   }
   for (const Vertex vertex : plan.derived) layout.row_of[vertex] = next++;
+  if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;
   layout.deviance_row = next++;
   layout.log_density_row = next++;
   layout.rows.watched = static_cast<int>(monitors.size()) + 1;

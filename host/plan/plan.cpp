@@ -177,6 +177,27 @@ class Grouper {
   std::size_t entries_ = 0;
 };
 
+void propose_from_prior(const Graph& graph, Plan& plan) {
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != Use::kActive) continue;
+    if (!graph.is_observed(vertex)) plan.uses[vertex] = Use::kDerived;
+    if (!graph.is_stochastic(vertex)) continue;
+    const graph::Form& form = graph.form(vertex);
+    if (lacks_forward_draw(form)) {
+      text::fail(form.relation->span, fmt::format("`{}` is a truncated `{}`, which only MCMC supports",
+                                                  graph.name(vertex), form.distribution->name));
+    }
+    if (plan.method == manychain::Method::kRejection && graph.is_observed(vertex) &&
+        !form.distribution->is_discrete()) {
+      text::fail(
+          form.relation->span,
+          fmt::format("rejection sampling needs discrete observations, but `{}` is continuous", graph.name(vertex)),
+          {.note = "a probability is at most 1, but a density has no such bound",
+           .help = "use --method importance, or MCMC"});
+    }
+  }
+}
+
 }  // namespace
 
 void Ranges::set(int target, std::span<const int> list) {
@@ -195,11 +216,12 @@ bool Group::is_indirect() const {
                              [](const FactorClass& factor) { return std::ranges::count(factor.roles, kChanged) > 0; });
 }
 
-Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors, Sampler sampler, Scan scan) {
-  Plan plan{find_uses(graph, monitors), {}, {}, scan};
+Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors, const RunOptions& options) {
+  Plan plan{find_uses(graph, monitors), {}, {}, options.scan, options.method};
+  if (options.method != manychain::Method::kMcmc) propose_from_prior(graph, plan);
   Dependents dependents(graph, plan.uses);
   Grouper grouper(graph, dependents, plan);
-  for (const Target& target : Chooser(graph, dependents, sampler).choose_all(plan.uses)) grouper.add(target);
+  for (const Target& target : Chooser(graph, dependents, options.sampler).choose_all(plan.uses)) grouper.add(target);
   for (Group& group : plan.groups) {
     for (FactorClass& factor : group.factors) {
       factor.instances.begins.resize(group.targets());

@@ -64,12 +64,15 @@ struct Plan {
   std::vector<Group> groups;
   std::vector<Vertex> derived;  // in order
   Scan scan = Scan::kFixed;
+  /// Unless it is MCMC, all unknowns are derived and the observed nodes weigh each draw.
+  manychain::Method method = manychain::Method::kMcmc;
   double cost = 0;  // roughly the arithmetic operations of one sweep
 };
 
 /// Chooses an update for every active unknown: conjugate, then enumeration, then a block, then slice. Each lands in
-/// exactly one target, and equal inputs give equal plans.
-[[nodiscard]] Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors, Sampler sampler,
-                              Scan scan);
+/// exactly one target, and equal inputs give equal plans. Throws InputError if the options' method does not suit
+/// the model.
+[[nodiscard]] Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
+                              const RunOptions& options);
 
 }  // namespace manychain::plan

@@ -17,20 +17,29 @@ std::string to_json(const Summary& summary) {
     parameters.push_back(std::move(row));
   }
   const Seconds& seconds = summary.seconds;
-  const Json object{{"parameters", std::move(parameters)},
-                    {"converged", summary.converged},
-                    {"problems", summary.problems},
-                    {"backend", summary.backend == Backend::kCuda ? "cuda" : "cpu"},
-                    {"chains", summary.chains},
-                    {"warmup", summary.warmup},
-                    {"draws", summary.draws},
-                    {"seed", summary.seed},
-                    {"seconds",
-                     {{"compile", seconds.compile},
-                      {"warmup", seconds.warmup},
-                      {"sampling", seconds.sampling},
-                      {"total", seconds.total}}}};
-  return object.dump(2) + "\n";
+  Json object{{"parameters", std::move(parameters)},
+              {"converged", summary.converged},
+              {"problems", summary.problems},
+              {"backend", summary.backend == Backend::kCuda ? "cuda" : "cpu"},
+              {"chains", summary.chains},
+              {"warmup", summary.warmup},
+              {"draws", summary.draws},
+              {"seed", summary.seed},
+              {"seconds",
+               {{"compile", seconds.compile},
+                {"warmup", seconds.warmup},
+                {"sampling", seconds.sampling},
+                {"total", seconds.total}}}};
+  const auto add = [&](const char* key, const auto& figure) {
+    if (figure) object[key] = *figure;
+  };
+  add("acceptance", summary.acceptance);
+  add("divergences", summary.divergences);
+  add("log_evidence", summary.log_evidence);
+  add("log_evidence_mcse", summary.log_evidence_mcse);
+  add("weight_ess", summary.weight_ess);
+  add("pareto_k", summary.pareto_k);
+  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 }  // namespace manychain

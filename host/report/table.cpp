@@ -17,19 +17,37 @@ std::string rounded(double x, double scale) {
   if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
   const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
   const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
-  // A long tail can make the sd far larger than a quantile, which then keeps two digits of its own.
-  const int lowest = first_digit < last_digit + 1 && last_digit >= -2 ? std::max(first_digit - 1, -4) : last_digit;
-  if (first_digit < 12 && lowest >= -7) return fmt::format("{:.{}f}", x, std::max(0, -lowest));
+  if (first_digit < 12 && last_digit >= -7) {
+    const int decimals = std::max(0, -last_digit);
+    return fmt::format("{:.{}f}", std::abs(x) < 0.5 * std::pow(10.0, -decimals) ? 0 : x, decimals);
+  }
   return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
 }
 
 Row row_of(const Parameter& p) {
-  Row row{p.name, rounded(p.mean, p.sd), rounded(p.sd, p.sd)};
-  for (const double quantile : p.quantiles) row.push_back(rounded(quantile, p.sd));
+  // A long tail can make the sd far larger than the distances between quantiles.
+  const double middle = p.quantiles[3] - p.quantiles[1];
+  const double scale = middle > 0 ? std::fmin(p.sd, middle) : p.sd;
+  Row row{p.name, rounded(p.mean, scale), rounded(p.sd, scale)};
+  for (const double quantile : p.quantiles) row.push_back(rounded(quantile, scale));
   row.push_back(rounded(p.mcse, 10 * p.mcse));
   row.push_back(std::isnan(p.ess) ? "-" : fmt::format("{:.0f}", p.ess));
   row.push_back(std::isnan(p.rhat) ? "-" : fmt::format(fmt::runtime(p.rhat < 100 ? "{:.3f}" : "{:.2g}"), p.rhat));
   return row;
+}
+
+std::string figures_of_method(const Summary& summary) {
+  std::string text;
+  if (summary.acceptance) text += fmt::format("Acceptance: {:.3g}\n", *summary.acceptance);
+  if (summary.divergences) text += fmt::format("Divergences: {}\n", *summary.divergences);
+  if (summary.log_evidence) {
+    const double mcse = summary.log_evidence_mcse.value_or(0);
+    text += fmt::format("Log evidence: {} (mcse {:.2g})\n",
+                        rounded(*summary.log_evidence, std::isfinite(mcse) ? 10 * mcse : 0), mcse);
+  }
+  if (summary.weight_ess) text += fmt::format("Weight ESS: {:.0f}\n", *summary.weight_ess);
+  if (summary.pareto_k) text += fmt::format("Pareto k: {}\n", rounded(*summary.pareto_k, 1));
+  return text.empty() ? "" : "\n" + text;
 }
 
 }  // namespace
@@ -47,12 +65,13 @@ std::string to_table(const Summary& summary) {
     for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
     text += '\n';
   }
-  return text + fmt::format(
-                    "\n{}. {} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s "
-                    "to compile).\n",
-                    summary.converged ? "Converged" : "NOT CONVERGED", summary.chains,
-                    summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
-                    summary.seconds.total, summary.seconds.compile);
+  return text + figures_of_method(summary) +
+         fmt::format(
+             "\n{}. {} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s "
+             "to compile).\n",
+             summary.converged ? "Converged" : "NOT CONVERGED", summary.chains,
+             summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
+             summary.seconds.total, summary.seconds.compile);
 }
 
 }  // namespace manychain

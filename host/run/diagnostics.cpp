@@ -103,6 +103,20 @@ bool has_stray_chain(const Sample& log_density) {
   return distance > kLeastDistance && distance > kDeviations * std::sqrt(usual / (log_density.chains_each - 1));
 }
 
+bool rests_on_few_draws(const Sample& sample) {
+  const Estimate overall = estimate(sample);
+  if (!(overall.sd > 0)) return overall.sd == 0;
+  const Grouped squares = chain_squares(sample, overall.mean);
+  double sum = 0;
+  double sum_of_squares = squares.within;
+  for (const double mean : squares.means) {
+    sum += sample.chains_each * mean;
+    sum_of_squares += sample.chains_each * mean * mean;
+  }
+  const double chains = static_cast<double>(squares.means.size()) * sample.chains_each;
+  return !(sum * sum / sum_of_squares >= std::min(16.0, chains / 4));
+}
+
 double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }
 
 AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm) {

@@ -36,6 +36,10 @@ struct Estimate {
 /// below cannot see one such chain, since it widens the spread within its superchain as much as that between them.
 [[nodiscard]] bool has_stray_chain(const Sample& log_density);
 
+/// Whether the quantity never varied, or a few chains hold most of its variance. Among independent draws that is the
+/// mark of a rare event or a heavy tail, whose error bar cannot be trusted.
+[[nodiscard]] bool rests_on_few_draws(const Sample& sample);
+
 struct Disagreement {
   bool remembers_starts = false;  // superchains differ more than their chains do
   bool drifts = false;            // the earlier draws differ from the later ones

@@ -9,7 +9,10 @@
 #include "host/run/shape.hpp"
 #include "host/run/stopwatch.hpp"
 #include "host/run/tuning.hpp"
+#include "host/run/weighted.hpp"
 #include "host/text/source.hpp"
+#include "kernels/reduce/record.hpp"
+#include "kernels/samplers/hamiltonian.hpp"
 
 namespace manychain::run {
 namespace {
@@ -39,6 +42,7 @@ class Driver {
 
   /// Whether sampling may follow.
   bool warm_up() {
+    if (is_independent()) return true;
     if (options_.warmup) {
       warm_up_for(*options_.warmup);
     } else if (!warm_up_until_settled()) {
@@ -52,17 +56,20 @@ class Driver {
   void sample() {
     sampling_ = true;
     std::int64_t draws = options_.draws.value_or(draws_for_target());
-    const std::int64_t cap =
-        std::max<std::int64_t>(16 * draws, patience(job_) + 16 * std::llround(options_.ess / chains_.shape().chains));
+    const int chains = chains_.shape().chains;
+    const std::int64_t cap = std::max<std::int64_t>(
+        16 * draws, is_independent() ? most_independent_draws(job_, options_, chains)
+                                     : patience(job_) + 16 * std::llround(options_.ess / chains));
     pacer_.begin_stretch(false, false);
     while (true) {
       observe(draws, kFinalFalseAlarm, std::nullopt);
       if (options_.draws || pacer_.is_stopped()) return;
-      if (verdict_.least_ess() * confidence_ >= options_.ess && verdict_.rhat_passes()) return;
+      if (verdict_.least_ess() * confidence_ >= options_.ess && verdict_.has_enough_draws()) return;
       if (draws >= cap || static_cast<double>(draws) >= kMostDraws) break;
       // Looking again too soon would stop on a lucky estimate.
-      draws = std::min(
-          {std::clamp(draws_for_target(), draws * 3 / 2, draws * 64), cap, static_cast<std::int64_t>(kMostDraws)});
+      draws =
+          std::min({std::clamp(draws_for_target(), verdict_.has_enough_draws() ? draws * 3 / 2 : draws * 2, draws * 64),
+                    cap, static_cast<std::int64_t>(kMostDraws)});
     }
     cap_ = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.", draws,
                        verdict_.least_ess(), slowest());
@@ -73,11 +80,33 @@ class Driver {
     summary.draws = chains_.draws();
     summary.warmup = chains_.sweeps() - chains_.draws();
     summary.problems = problems();
+    const std::vector<double> tallies = chains_.mean_tallies();
+    if (job_.acceptance_tally) summary.acceptance = tallies[*job_.acceptance_tally];
+    if (is_hamiltonian()) count_divergences(tallies, summary);
     summary.converged = summary.problems.empty();
     for (std::size_t i = 0; i < job_.names.size(); ++i) summary.parameters.push_back(parameter(i));
   }
 
  private:
+  [[nodiscard]] bool is_independent() const { return job_.draws == Draws::kIndependent; }
+  [[nodiscard]] bool is_hamiltonian() const {
+    return std::ranges::count(job_.tunables, Tunable::Kind::kHamiltonian, &Tunable::kind) > 0;
+  }
+
+  void count_divergences(const std::vector<double>& tallies, Summary& summary) const {
+    double rate = 0;
+    for (const Tunable& tunable : job_.tunables) {
+      if (tunable.kind == Tunable::Kind::kHamiltonian)
+        rate += tallies[tunable.first + kernels::HamiltonianLayout::kDivergences];
+    }
+    summary.divergences = std::llround(rate * static_cast<double>(summary.draws) * summary.chains);
+    if (rate == 0) return;
+    summary.problems.push_back(
+        fmt::format("{} diverged, so the chains may have missed a part of the target. Give it bounds where its density "
+                    "ends, and reparametrise any funnel.",
+                    text::counted(*summary.divergences, "trajectory", "trajectories")));
+  }
+
   void tune_on_latest() {
     if (job_.tunables.empty() || pacer_.is_stopped()) return;
     retune(job_.tunables, chains_.mean_tallies(), settings_);
@@ -107,9 +136,11 @@ class Driver {
   /// Runs frozen windows, each as long as all before it, until one passes every test. That one is discarded too.
   bool warm_up_until_settled() {
     const double ess = options_.draws ? static_cast<double>(*options_.draws) * chains_.shape().chains : options_.ess;
-    tuning_rounds(8, 4);
+    const int effort = is_hamiltonian() ? 4 : 1;  // its three kinds of setting depend on each other
+    tuning_rounds(8 * effort, 4);
     while (!pacer_.is_stopped()) {
-      if (!job_.tunables.empty()) tuning_rounds(4, std::max<std::int64_t>(8, chains_.sweeps() / 32));
+      if (!job_.tunables.empty())
+        tuning_rounds(4 * effort, std::max<std::int64_t>(8, chains_.sweeps() / (32 * effort)));
       pacer_.begin_stretch(true, true);
       observe(std::max(kFirstWindow, chains_.sweeps()), kWarmupFalseAlarm, ess);
       tune_on_latest();
@@ -124,6 +155,7 @@ class Driver {
 
   void observe(std::int64_t draws, double false_alarm, std::optional<double> ess) {
     stretch_ = pacer_.observe_to(draws);
+    stretch_.independent = is_independent();
     verdict_ = Verdict(stretch_, chains_.shape(), false_alarm, ess);
   }
 
@@ -159,6 +191,7 @@ class Driver {
     if (!stuck.empty())
       found.push_back(
           fmt::format("No chain ever moved in {}. The model may allow it only one value.", text::listed(stuck)));
+    if (is_independent() && !found.empty()) return found;
     if (!cap_.empty()) found.insert(found.begin(), cap_);
     if (!verdict_.all_pass() || !cap_.empty()) found.push_back(advice());
     return found;
@@ -168,18 +201,21 @@ class Driver {
     if (options_.warmup || (options_.draws && sampling_)) {
       return "Try a longer run: leave out --warmup and --draws, and their lengths are chosen for you.";
     }
-    return "If the posterior has several modes, as a mixture's labels do, constrain it or monitor values that they "
-           "share. "
-           "If the chains only move slowly, centre the covariates, tighten vague priors, or ask for a longer run with "
-           "--warmup and --draws.";
+    return job_.advice;
   }
 
   Parameter parameter(std::size_t i) {
-    const auto& [estimate, disagreement] = verdict_.findings()[i];
+    const auto& [estimate, disagreement, unused] = verdict_.findings()[i];
     Parameter result{job_.names[i], estimate.mean, estimate.sd, estimate.mcse, estimate.ess, estimate.rhat};
     if ((disagreement.remembers_starts || estimate.rhat > kLargestRhat) && estimate.superchain_mcse > estimate.mcse) {
       result.mcse = estimate.superchain_mcse;
       result.ess = std::pow(result.sd / result.mcse, 2);
+    }
+    if (options_.keep > 0) {  // before the quantiles reorder them
+      const auto draws = static_cast<kernels::Word>(chains_.draws());
+      const auto places = static_cast<int>(draws / kernels::thinning(draws, chains_.shape().kept_places));
+      result.draws =
+          by_chain(chains_.kept(static_cast<int>(i), places), chains_.shape().chains, (places - 1) / options_.keep + 1);
     }
     result.quantiles.fill(kernels::kNaN);
     if (!std::isnan(estimate.mean))
@@ -216,11 +252,15 @@ Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<b
   summary.seconds.compile = stopwatch.lap();
 
   chains.start(starts);
-  Driver driver(job, options, chains);
-  const bool settled = driver.warm_up();
-  summary.seconds.warmup += stopwatch.lap();
-  if (settled) driver.sample();
-  driver.summarise(summary);
+  if (job.is_weighted()) {
+    sample_weighted(job, options, chains, summary);
+  } else {
+    Driver driver(job, options, chains);
+    const bool settled = driver.warm_up();
+    summary.seconds.warmup += stopwatch.lap();
+    if (settled) driver.sample();
+    driver.summarise(summary);
+  }
   summary.seconds.sampling = stopwatch.lap();
   summary.seconds.total = summary.seconds.compile + summary.seconds.warmup + summary.seconds.sampling;
   return summary;

@@ -13,7 +13,8 @@ namespace manychain::run {
 
 /// An update with settings to tune.
 struct Tunable {
-  enum class Kind { kSlice, kMetropolis, kBlock };
+  /// kFixed has nothing to tune, but tallies its moves like the others.
+  enum class Kind { kSlice, kMetropolis, kBlock, kHamiltonian, kFixed };
 
   Kind kind = Kind::kSlice;
   int first = 0;  // of its settings and tallies
@@ -21,13 +22,23 @@ struct Tunable {
   int label = 0;  // for Job::name_of
 };
 
+/// How a chain's draws relate to the target. All but the first are independent, and the last two have weights.
+enum class Draws { kMarkov, kIndependent, kImportance, kRejection };
+
 struct Job {
   kernels::Rows rows;
   std::span<const double> reals;
   std::span<const int> indices;
-  std::vector<std::string> names;  // of the watched quantities but the last, which is the log density
+  std::vector<std::string> names;  // of the watched quantities but the last, which is the log density or weight
   std::vector<Tunable> tunables;
   double cost = 0;  // roughly the arithmetic operations of one sweep
+
+  Draws draws = Draws::kMarkov;
+  double log_bound = 0;  // that rejection sampling has taken off the log weights
+  std::optional<int> acceptance_tally;
+  std::string advice;  // for a run that meets its cap
+
+  [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
 
   std::function<std::string(int label)> name_of;
   std::function<backend::Kernel(backend::Device&)> load;

@@ -26,11 +26,14 @@ int superchains_of(int chains) {
   return chains;  // each chain starts by itself, and nested R-hat is the classic one
 }
 
-backend::Shape shape_of(const Job& job, int chains) {
+backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
+  // Weighted draws are kept a whole pack at a time.
+  if (job.is_weighted()) chains += -chains & (kernels::tile_width(1) - 1);
   constexpr std::int64_t kKeptPerQuantity = 1 << 18;
   constexpr std::int64_t kKeptInAll = 1 << 25;
   const std::int64_t kept = std::min(kKeptPerQuantity, kKeptInAll / job.rows.watched);
-  return {job.rows, chains, superchains_of(chains), static_cast<int>(std::max<std::int64_t>(kept / chains / 2, 1) * 2)};
+  return {job.rows, chains, superchains_of(chains),
+          static_cast<int>(std::max<std::int64_t>({kept / chains / 2, 1, (options.keep + 1) / 2}) * 2)};
 }
 
 /// On a CPU every chain pays for its own warm-up, so there are only as many as the wanted ESS makes cheap.
@@ -50,18 +53,32 @@ void check_options(const RunOptions& options) {
   check_range("threads", options.threads, 1, 4096);
   check_range<std::int64_t>("warmup", options.warmup, 0, kMostSweeps);
   check_range<std::int64_t>("draws", options.draws, 1, kMostSweeps);
+  check_range<int>("keep", options.keep, 0, 1 << 20);
   check_range<double>("ess", options.ess, 1, 1e11);
+}
+
+std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains) {
+  const double in_all = std::clamp(2e10 / job.cost, 1e6, 2e8) * std::max(1.0, options.ess / RunOptions{}.ess);
+  return static_cast<std::int64_t>(std::clamp(in_all / chains, 16.0, 2e9));
+}
+
+std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int chains, int stride) {
+  std::vector<std::vector<double>> draws(chains);
+  for (std::size_t place = stride - 1; place < kept.size() / chains; place += stride) {
+    for (int chain = 0; chain < chains; ++chain) draws[chain].push_back(kept[place * chains + chain]);
+  }
+  return draws;
 }
 
 backend::Shape choose_shape(const Job& job, const RunOptions& options, const backend::Device& device) {
   const std::size_t free = device.free_bytes();
   const std::size_t tables = job.reals.size_bytes() + job.indices.size_bytes();
   const auto bytes = [&](int chains) {
-    return tables + backend::bytes_needed(shape_of(job, chains), device.tile_width());
+    return tables + backend::bytes_needed(shape_of(job, options, chains), device.tile_width());
   };
   int chains = options.chains.value_or(wanted_chains(job, options, device));
   while (!options.chains && chains > kFewestDefaultChains && bytes(chains) > free / 2) chains /= 2;
-  if (bytes(chains) <= free) return shape_of(job, chains);
+  if (bytes(chains) <= free) return shape_of(job, options, chains);
 
   int fitting = chains;
   while (fitting >= 2 && bytes(fitting) > free) fitting /= 2;

@@ -12,4 +12,10 @@ void check_options(const RunOptions& options);
 /// MachineError if the chains do not fit in the device's memory.
 [[nodiscard]] backend::Shape choose_shape(const Job& job, const RunOptions& options, const backend::Device& device);
 
+/// The cap on the draws per chain of a method that has no warm-up to judge its speed by.
+[[nodiscard]] std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains);
+
+/// Every `stride`th place of kept draws, as [chain][draw].
+[[nodiscard]] std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int chains, int stride);
+
 }  // namespace manychain::run

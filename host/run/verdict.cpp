@@ -24,18 +24,26 @@ Verdict::Verdict(const Stretch& stretch, const backend::Shape& shape, double fal
   for (std::size_t i = 0; i < quantities; ++i) {
     const Sample whole{stretch.whole[i], each, stretch.draws};
     const Sample earlier = stretch.earlier_draws > 0 ? Sample{stretch.earlier[i], each, stretch.earlier_draws} : whole;
-    const Estimate own = estimate(whole);
+    Estimate own = estimate(whole);
+    if (stretch.independent) {
+      own.rhat = kernels::kNaN;
+      findings_.push_back({own, {}, rests_on_few_draws(whole)});
+      continue;
+    }
     findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
     if (i == monitors_) has_stray_chain_ = has_stray_chain(whole);
   }
 }
 
-bool Verdict::rhat_passes() const { return std::ranges::none_of(findings_, has_high_rhat); }
+bool Verdict::has_enough_draws() const {
+  return std::ranges::none_of(findings_, has_high_rhat) &&
+         std::ranges::none_of(findings_, &Finding::rests_on_few_draws);
+}
 
 /// A monitor that is not finite fails only at the end, since no warm-up would cure it.
 bool Verdict::all_pass() const {
   const auto disagrees = [](const Finding& f) { return f.disagreement.remembers_starts || f.disagreement.drifts; };
-  return rhat_passes() && !has_stray_chain_ && std::ranges::none_of(findings_, disagrees) &&
+  return has_enough_draws() && !has_stray_chain_ && std::ranges::none_of(findings_, disagrees) &&
          std::ranges::none_of(std::span(findings_).subspan(monitors_), is_not_finite);
 }
 
@@ -66,12 +74,15 @@ std::vector<std::string> Verdict::problems(const std::vector<std::string>& names
          "The chains still remember their starts in {}.");
   report([](const Finding& f) { return f.disagreement.drifts && !has_high_rhat(f); },
          "The chains are still drifting in {}.");
+  report([](const Finding& f) { return f.rests_on_few_draws; },
+         "{} never varied, or varied mostly in a few draws. The error bar of a rare event or a heavy tail cannot be "
+         "trusted; try importance sampling.");
   if (has_stray_chain_)
     problems.emplace_back("Some chains are stuck where the density is far from that of the others.");
   report(
       is_not_finite,
       "Some draws of {} are infinite, too large or not numbers. Look for a division by 0, the logarithm or root of a "
-      "negative value, or a parameter that can leave its range.");
+      "negative value, or a parameter or index that can leave its range.");
   return problems;
 }
 

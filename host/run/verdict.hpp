@@ -17,11 +17,13 @@ struct Stretch {
   backend::Moments whole;
   std::int64_t draws = 0;
   bool has_log_density = false;
+  bool independent = false;  // then there is nothing to converge, but a few draws may decide a result
 };
 
 struct Finding {
   Estimate estimate;
   Disagreement disagreement;
+  bool rests_on_few_draws = false;
 };
 
 /// One finding for each watched quantity that the stretch has.
@@ -32,7 +34,8 @@ class Verdict {
   Verdict(const Stretch& stretch, const backend::Shape& shape, double false_alarm, std::optional<double> ess);
 
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
-  [[nodiscard]] bool rhat_passes() const;
+  /// Whether no fault is left that more draws would cure.
+  [[nodiscard]] bool has_enough_draws() const;
   [[nodiscard]] bool all_pass() const;
   /// Of the monitors. It is infinite if none has an ESS.
   [[nodiscard]] double least_ess() const;

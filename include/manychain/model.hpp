@@ -1,7 +1,9 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -10,12 +12,23 @@
 
 namespace manychain {
 
+struct Array {
+  std::vector<double> values;     ///< The first index runs fastest, as in R. NaN is a missing value.
+  std::vector<int> extents = {};  ///< None for a scalar or a vector.
+};
+
+using Arrays = std::map<std::string, Array>;
+
+/// Later releases may add members, so set them by name.
 struct ModelFiles {
-  std::filesystem::path model;               ///< BUGS text.
-  std::vector<std::filesystem::path> data;   ///< R dump files.
-  std::vector<std::filesystem::path> inits;  ///< R dump files. Groups of chains take them in turn.
+  std::filesystem::path model = {};               ///< A BUGS file.
+  std::optional<std::string> text = {};           ///< The model itself. `model` then only names it in messages.
+  std::vector<std::filesystem::path> data = {};   ///< R dump files.
+  std::vector<std::filesystem::path> inits = {};  ///< R dump files. Groups of chains take them in turn.
   /// Lists such as "a,b,Y[1,2]". With none, the scalars and small arrays are monitored.
-  std::vector<std::string> monitors;
+  std::vector<std::string> monitors = {};
+  Arrays arrays = {};                    ///< More data.
+  std::vector<Arrays> init_arrays = {};  ///< More initial values, each like one of `inits`.
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault

@@ -31,16 +31,18 @@ struct RunOptions {
   Sampler sampler = Sampler::kAuto;
   Scan scan = Scan::kFixed;
   std::uint64_t seed = 1;
-  double ess = 4000;                   ///< Sampling stops when every monitored mean has this effective sample size.
-  std::optional<std::int64_t> draws;   ///< Kept draws per chain, in place of `ess`.
-  std::optional<std::int64_t> warmup;  ///< Discarded sweeps per chain.
-  std::optional<int> chains;
-  std::optional<int> threads;  ///< For the CPU back end. The result does not depend on it.
+  double ess = 4000;                       ///< Sampling stops when every monitored mean has this effective sample size.
+  std::optional<std::int64_t> draws = {};  ///< Kept draws per chain, in place of `ess`.
+  std::optional<std::int64_t> warmup = {};  ///< Discarded sweeps per chain.
+  std::optional<int> chains = {};
+  std::optional<int> threads = {};  ///< For the CPU back end. The result does not depend on it.
+  /// To get draws back in `Parameter::draws`: the most per chain. Longer chains are thinned evenly.
+  int keep = 0;
 
   /// Called several times a second. Returning false ends the run with the draws so far.
-  std::function<bool(const Progress&)> on_progress;
+  std::function<bool(const Progress&)> on_progress = nullptr;
   /// Receives notes and warnings, such as the choice of back end, each as a line to print.
-  std::function<void(const std::string&)> on_message;
+  std::function<void(const std::string&)> on_message = nullptr;
 };
 
 }  // namespace manychain

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,8 @@ struct Parameter {
   double ess = 0;   ///< (sd / mcse)^2
   double rhat = 0;  ///< Nested R-hat.
   std::array<double, kQuantileLevels.size()> quantiles{};
+  /// As [chain][draw], if `RunOptions::keep` asks for them.
+  std::vector<std::vector<double>> draws = {};
 };
 
 struct Seconds {
@@ -39,6 +42,20 @@ struct Summary {
   std::int64_t draws = 0;   ///< Per chain.
   std::uint64_t seed = 0;
   Seconds seconds;
+
+  // Each of these is set only by the methods that it applies to.
+  std::optional<double> acceptance;         ///< The share of proposals that were accepted.
+  std::optional<std::int64_t> divergences;  ///< Hamiltonian trajectories whose energy blew up, among the kept draws.
+  std::optional<double> log_evidence;       ///< The logarithm of the target's normalising constant.
+  std::optional<double> log_evidence_mcse;
+  std::optional<double> weight_ess;  ///< (sum of weights)^2 / sum of squared weights.
+  std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.7 they cannot be trusted.
+  /// For the draws of importance and rejection sampling. `keep` is then a least number of places per chain, and each
+  /// place holds one of a run of proposals, chosen by weight, with the weight of the whole run.
+  std::vector<std::vector<double>> log_weights;
+
+  /// Throws InputError if there is no parameter of that name.
+  [[nodiscard]] const Parameter& operator[](const std::string& name) const;
 };
 
 /// A table for people. Its layout may change between releases.

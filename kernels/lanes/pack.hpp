@@ -16,7 +16,11 @@ using RealVector = double __attribute__((vector_size(8 * MC_LANES)));
 using WideVector = Wide __attribute__((vector_size(8 * MC_LANES)));
 using MaskVector = decltype(RealVector{} < RealVector{});
 
-struct PackMask {
+// The tag keeps apart the code of files that a user compiles for different widths.
+#define MC_TEXT(number) #number
+#define MC_WIDTH_TAG(lanes) __attribute__((abi_tag("lanes" MC_TEXT(lanes))))
+
+struct MC_WIDTH_TAG(MC_LANES) PackMask {
   MaskVector bits;
 
   MC_FN explicit PackMask(bool value) : bits(MaskVector{} - (value ? 1 : 0)) {}
@@ -27,7 +31,7 @@ struct PackMask {
   friend MC_FN PackMask operator!(PackMask a) { return PackMask(~a.bits); }
 };
 
-struct Pack {
+struct MC_WIDTH_TAG(MC_LANES) Pack {
   RealVector lanes;
 
   Pack() = default;
@@ -48,7 +52,7 @@ struct Pack {
 };
 
 /// One 32-bit word per chain, in the low half of a 64-bit lane. The high half may hold anything.
-struct PackWords {
+struct MC_WIDTH_TAG(MC_LANES) PackWords {
   WideVector lanes;
 
   MC_FN PackWords(Word value) : lanes(WideVector{} + value) {}  // NOLINT(google-explicit-constructor)

@@ -87,6 +87,17 @@ MC_LARGE_FN Real log_gamma(Real x) {
   return select(x >= 0, select(x == 1 || x == 2, Real(0), result), Real(kNaN));
 }
 
+/// The derivative of log_gamma, for x > 0.
+template <class Real>
+MC_LARGE_FN Real digamma(Real x) {
+  Real steps = 0;
+  for (int i = 0; i < 10; ++i) steps = steps + 1 / (x + i);
+  const Real r = 1 / (x + 10);
+  const Real r2 = r * r;
+  const Real series = 1.0 / 12 - r2 * (1.0 / 120 - r2 * (1.0 / 252 - r2 * (1.0 / 240 - r2 * (1.0 / 132))));
+  return log(x + 10) - 0.5 * r - r2 * series - steps;
+}
+
 /// The standard normal distribution function.
 template <class Real>
 MC_FN Real phi(Real x) {

@@ -3,7 +3,7 @@
 
 #include "kernels/math/special.hpp"
 
-#if defined(__CUDACC_RTC__)
+#if defined(__CUDA_ARCH__)
 #include <curand_philox4x32_x.h>
 #endif
 
@@ -17,7 +17,7 @@ struct Block {
   Words w;
 };
 
-#if defined(__CUDACC_RTC__)
+#if defined(__CUDA_ARCH__)
 
 MC_FN Block<Word> philox(Block<Word> counter, Wide seed) {
   const uint4 bits = curand_Philox4x32_10(uint4{counter.x, counter.y, counter.z, counter.w},

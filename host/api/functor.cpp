@@ -1,0 +1,132 @@
+// The front end for C++ functors: a Request becomes a job for the same driver that runs BUGS models.
+#include <fmt/format.h>
+
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "host/run/driver.hpp"
+#include "host/run/shape.hpp"
+#include "host/text/source.hpp"
+#include "kernels/samplers/hamiltonian.hpp"
+#include "manychain/detail/run.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::detail {
+namespace {
+
+using Job = manychain::run::Job;
+using Kind = manychain::run::Tunable::Kind;
+using Draws = manychain::run::Draws;
+
+std::vector<std::string> names_of(const Request& request) {
+  const std::size_t count = request.dimension + request.expectations;
+  if (request.names.size() == count) return request.names;
+  if (!request.names.empty()) {
+    text::fail(fmt::format("names() gives {}, but the target has {} and {}",
+                           text::counted(request.names.size(), "name"), text::counted(request.dimension, "coordinate"),
+                           text::counted(request.expectations, "expectation")));
+  }
+  std::vector<std::string> names;
+  names.reserve(count);
+  for (int i = 0; i < request.dimension; ++i) names.push_back(fmt::format("x[{}]", i));
+  for (int i = 0; i < request.expectations; ++i) names.push_back(fmt::format("f[{}]", i));
+  return names;
+}
+
+/// A functor's cost is not known. The guesses here only set how long a run that cannot converge keeps trying.
+void describe_algorithm(const Request& request, Job& job) {
+  const int size = request.dimension;
+  job.cost = 100.0 * size;
+  switch (request.algorithm) {
+    case Algorithm::kMetropolis:
+      job.tunables = {{Kind::kBlock, 0, size}};
+      job.rows.tallies = kernels::BlockLayout{size}.width();
+      job.acceptance_tally = 0;
+      job.cost = 2e5;
+      break;
+    case Algorithm::kHastings:
+      job.tunables = {{Kind::kFixed, 0, size}};
+      job.rows.tallies = 1;
+      job.acceptance_tally = 0;
+      job.cost = 4e4;
+      break;
+    case Algorithm::kGibbs:
+      for (const int i : request.walking) job.tunables.push_back({Kind::kMetropolis, i, 1, i});
+      job.rows.tallies = request.walking.empty() ? 0 : size;
+      job.cost = 4e4;
+      break;
+    case Algorithm::kHamiltonian:
+      job.tunables = {{Kind::kHamiltonian, 0, size}};
+      job.rows.tallies = kernels::HamiltonianLayout{size}.width();
+      job.acceptance_tally = kernels::HamiltonianLayout::kAcceptance;
+      job.cost = 2e5;
+      break;
+    case Algorithm::kMonteCarlo:
+      job.draws = Draws::kIndependent;
+      break;
+    case Algorithm::kImportance:
+      job.draws = Draws::kImportance;
+      break;
+    case Algorithm::kRejection:
+      job.draws = Draws::kRejection;
+      job.rows.tallies = kernels::kRejectionTallies;
+      break;
+  }
+}
+
+std::vector<double> find_start(const Request& request, int number, std::uint64_t seed) {
+  constexpr int kAttempts = 1000;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    if (std::vector<double> rows = request.start(number, attempt, seed); !rows.empty()) return rows;
+  }
+  text::fail(fmt::format("none of {} starts lay inside the target's bounds with a finite log density", kAttempts),
+             {.help = "give the target `bounds`, or a `start` that draws from where its density is positive"});
+}
+
+}  // namespace
+
+Summary run(const Request& request, const RunOptions& options) {
+  manychain::run::check_options(options);
+  if (!std::isfinite(request.log_bound))
+    text::fail(fmt::format("the log bound is {}, but must be finite", request.log_bound));
+  Job job;
+  job.names = names_of(request);
+  job.rows.watched = static_cast<int>(job.names.size()) + 1;
+  job.rows.values = job.rows.watched + request.dimension;
+  job.log_bound = request.log_bound;
+  job.advice =
+      "If the target has several modes, no method here moves well between them. If the chains only move slowly, "
+      "reparametrise it, try another method, or set `warmup` and `draws` for a longer run.";
+  describe_algorithm(request, job);
+
+  std::vector<int> indices(kernels::kFixedTableCount + job.rows.watched);
+  indices[kernels::kWatchedTable] = kernels::kFixedTableCount;
+  std::iota(indices.begin() + kernels::kFixedTableCount, indices.end(), 0);
+  job.indices = indices;
+  job.name_of = [&](int coordinate) { return job.names[coordinate]; };
+  job.load = [&](backend::Device& device) { return device.adopt(request.entry); };
+  job.starts = [&](int count, std::uint64_t seed) {
+    std::vector starts(count, std::vector<double>(job.rows.values));
+    for (int k = 0; k < count && request.start; ++k) starts[k] = find_start(request, k, seed);
+    return starts;
+  };
+  return manychain::run::drive(job, options, backend::open_device(options, &request.entry));
+}
+
+std::shared_ptr<const Stored> store(std::span<const double> values, bool also_on_gpu) {
+  if (values.size() > std::numeric_limits<int>::max()) text::fail("a manychain::Data holds at most 2^31 - 1 numbers");
+  auto stored = std::make_shared<Stored>(Stored{{values.begin(), values.end()}, nullptr});
+  std::shared_ptr<backend::Device> gpu;
+  try {
+    if (also_on_gpu) gpu = backend::open_cuda(nullptr);
+  } catch (const MachineError&) {
+    return stored;  // a run will use the CPU too, and say why
+  }
+  if (!gpu) return stored;
+  stored->on_gpu = gpu->allocate(values.size_bytes());
+  gpu->copy_in(stored->on_gpu.get(), values.data(), values.size_bytes());
+  return stored;
+}
+
+}  // namespace manychain::detail

@@ -1,0 +1,53 @@
+#include "host/run/pareto.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+#include <limits>
+
+namespace manychain::run {
+
+double pareto_k(std::vector<double> log_weights) {
+  constexpr double kInfinite = std::numeric_limits<double>::infinity();
+  std::erase_if(log_weights, [](double x) { return !(x > -kInfinite); });
+  const auto count = static_cast<double>(log_weights.size());
+  const auto size = static_cast<std::size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
+  if (size < 5) return kInfinite;
+  std::ranges::partial_sort(log_weights, log_weights.begin() + static_cast<std::ptrdiff_t>(size) + 1, std::greater{});
+
+  // Weights that differ from the threshold only by round-off are ties, as a discrete model has many of.
+  const double threshold = std::exp(log_weights[size] - log_weights[0]);
+  std::vector<double> tail;
+  for (std::size_t i = size; i-- > 0;) {
+    if (log_weights[i] - log_weights[size] > 1e-9)
+      tail.push_back(std::exp(log_weights[i] - log_weights[0]) - threshold);
+  }
+  if (tail.size() < 5) return threshold > 0.01 ? std::numeric_limits<double>::quiet_NaN() : kInfinite;
+  const auto n = static_cast<double>(tail.size());
+  const double quartile = tail[static_cast<std::size_t>(n / 4 + 0.5) - 1];
+  if (!(quartile > 1e-300)) return kInfinite;
+
+  const auto shape_at = [&](double theta) {
+    double sum = 0;
+    for (const double x : tail) sum += std::log1p(-theta * x);
+    return sum / n;
+  };
+  const int points = 30 + static_cast<int>(std::sqrt(n));
+  std::vector<double> thetas;
+  std::vector<double> likelihoods;
+  for (int j = 0; j < points; ++j) {
+    thetas.push_back(1 / tail.back() + (1 - std::sqrt(points / (j + 0.5))) / (3 * quartile));
+    const double shape = shape_at(thetas.back());
+    likelihoods.push_back(n * (std::log(-thetas.back() / shape) - shape - 1));
+  }
+  const double best = std::ranges::max(likelihoods);
+  double total = 0;
+  double theta = 0;
+  for (int j = 0; j < points; ++j) {
+    total += std::exp(likelihoods[j] - best);
+    theta += thetas[j] * std::exp(likelihoods[j] - best);
+  }
+  return (n * shape_at(theta / total) + 5) / (n + 10);
+}
+
+}  // namespace manychain::run

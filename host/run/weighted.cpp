@@ -1,0 +1,185 @@
+#include "host/run/weighted.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "host/run/pacer.hpp"
+#include "host/run/pareto.hpp"
+#include "host/run/shape.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+namespace {
+
+/// Below this the error bars themselves are too uncertain.
+constexpr double kFewestEffectiveDraws = 100;
+
+std::array<double, kQuantileLevels.size()> weighted_quantiles(const std::vector<double>& values,
+                                                              const std::vector<double>& log_weights) {
+  const double largest = std::ranges::max(log_weights);
+  std::vector<std::pair<double, double>> sorted;
+  double total = 0;
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    const double weight = std::exp(log_weights[i] - largest);
+    if (weight > 0 && !std::isnan(values[i])) total += sorted.emplace_back(values[i], weight).second;
+  }
+  std::ranges::sort(sorted);
+  std::array<double, kQuantileLevels.size()> quantiles{};
+  quantiles.fill(kernels::kNaN);
+  std::size_t level = 0;
+  double below = 0;
+  for (const auto& [value, weight] : sorted) {
+    below += weight;
+    while (level < quantiles.size() && below >= kQuantileLevels.at(level) * total) quantiles.at(level++) = value;
+  }
+  return quantiles;
+}
+
+class WeightedRun {
+ public:
+  WeightedRun(const Job& job, const RunOptions& options, backend::Chains& chains, Summary& summary)
+      : job_(job),
+        options_(options),
+        chains_(chains),
+        summary_(summary),
+        pacer_(chains, options),
+        last_(job.rows.watched - 1) {}
+
+  void sample() {
+    const int chains = chains_.shape().chains;
+    const std::int64_t cap = most_independent_draws(job_, options_, chains);
+    // Pareto k needs many weights, however few draws the ESS does.
+    std::int64_t draws =
+        options_.draws.value_or(std::llround(std::ceil(std::max(1.3 * options_.ess, 65536.0) / chains)));
+    pacer_.begin_stretch(false, false);
+    while (true) {
+      pacer_.advance_to(draws);
+      estimate();
+      const double shortfall = options_.ess / (least_ess() * ess_confidence_factor(chains));
+      if (options_.draws || pacer_.is_stopped() || (shortfall <= 1 && !has_collapsed())) return;
+      if (draws >= cap) break;
+      draws = std::min<std::int64_t>(
+          cap, std::llround(std::ceil(static_cast<double>(draws) * std::clamp(1.15 * shortfall, 2.0, 16.0))));
+    }
+    capped_ = true;
+  }
+
+  void summarise() {
+    summary_.draws = chains_.draws();
+    const std::vector<double> log_weights = chains_.kept(last_, places());
+    for (int i = 0; i < last_; ++i) {
+      const std::vector<double> values = chains_.kept(i, places());
+      summary_.parameters[i].quantiles = weighted_quantiles(values, log_weights);
+      if (options_.keep > 0) summary_.parameters[i].draws = by_chain(values, summary_.chains, 1);
+    }
+    if (options_.keep > 0) summary_.log_weights = by_chain(log_weights, summary_.chains, 1);
+    summary_.problems = problems();
+    summary_.converged = summary_.problems.empty();
+  }
+
+ private:
+  [[nodiscard]] bool rejects() const { return job_.draws == Draws::kRejection; }
+  [[nodiscard]] double proposals() const { return static_cast<double>(chains_.draws()) * chains_.shape().chains; }
+
+  [[nodiscard]] int places() const {
+    const auto draws = static_cast<kernels::Word>(chains_.draws());
+    return static_cast<int>((draws - 1) / kernels::draws_per_place(draws, chains_.shape().kept_places) + 1);
+  }
+
+  void check_bound() const {
+    const std::vector<double> tallies = chains_.mean_tallies();
+    if (tallies[kernels::kViolations] == 0) return;
+    text::fail(
+        fmt::format(
+            "the bound is too low: {:.0f} of {:.0f} proposals exceeded it, by {:.3g} on average in the logarithm",
+            tallies[kernels::kViolations] * proposals(), proposals(),
+            tallies[kernels::kExcess] / tallies[kernels::kViolations]),
+        {.help = "raise it to the maximum of the target's log density minus the proposal's. If there is none, the "
+                 "proposal needs heavier tails"});
+  }
+
+  void estimate() {
+    if (rejects()) check_bound();
+    const std::vector<kernels::WeightedMoments> moments = chains_.weighted_moments();
+    const kernels::WeightedMoments& weights = moments.back();
+    const bool has_weight = std::isfinite(weights.log_weight);
+    weight_ess_ = has_weight ? std::exp(2 * weights.log_weight - weights.log_squares) : 0;
+    summary_.log_evidence = weights.log_weight - std::log(proposals()) + job_.log_bound;
+    summary_.log_evidence_mcse = std::sqrt(std::max(1 / weight_ess_ - 1 / proposals(), 0.0));
+    if (rejects()) {
+      summary_.acceptance = weight_ess_ / proposals();
+    } else {
+      summary_.weight_ess = weight_ess_;
+      summary_.pareto_k = pareto_k(chains_.kept(last_, places()));
+    }
+    summary_.parameters.clear();
+    for (int i = 0; i < last_; ++i) {
+      const double sd = has_weight ? std::sqrt(moments[i].variance) : kernels::kNaN;
+      const double mcse = sd == 0 ? 0 : std::sqrt(moments[i].spread / (1 - moments[i].share_squares));
+      summary_.parameters.push_back({job_.names[i], has_weight ? moments[i].mean : kernels::kNaN, sd, mcse,
+                                     std::pow(sd / mcse, 2), kernels::kNaN});
+    }
+  }
+
+  [[nodiscard]] double least_ess() const {
+    double least = weight_ess_;
+    for (const Parameter& parameter : summary_.parameters) least = std::fmin(least, parameter.ess);
+    return least;
+  }
+
+  [[nodiscard]] bool has_heavy_tail() const {
+    return summary_.pareto_k.value_or(0) > std::min(0.7, 1 - 1 / std::log10(proposals() + 10));
+  }
+  [[nodiscard]] bool has_collapsed() const { return weight_ess_ < kFewestEffectiveDraws || has_heavy_tail(); }
+
+  [[nodiscard]] std::vector<std::string> problems() const {
+    std::vector<std::string> found;
+    if (pacer_.is_stopped())
+      found.emplace_back("The run was interrupted, and these figures are from the draws so far.");
+    if (rejects() && (capped_ || has_collapsed())) {
+      found.push_back(fmt::format("Only {:.0f} of {:.0f} proposals were accepted.", weight_ess_, proposals()));
+    } else if (has_collapsed()) {
+      found.push_back(
+          fmt::format("The weights have collapsed onto a few draws: {:.0f} proposals are worth {:.1f}, and Pareto k is "
+                      "{:.2f}, where above 0.7 is too high.",
+                      proposals(), weight_ess_, summary_.pareto_k.value_or(0)));
+    } else if (capped_) {
+      found.push_back(fmt::format("Sampling stopped at its limit of {:.0f} proposals, with an ESS of {:.0f}.",
+                                  proposals(), least_ess()));
+    }
+    if (capped_ || has_collapsed()) {
+      found.emplace_back(
+          "The proposal is too unlike the target, as it nearly always is with many unknowns or much data. Use MCMC.");
+    }
+    std::vector<std::string> not_finite;
+    for (const Parameter& parameter : summary_.parameters) {
+      if (weight_ess_ > 0 && !std::isfinite(parameter.sd)) not_finite.push_back(parameter.name);
+    }
+    if (!not_finite.empty())
+      found.push_back(
+          fmt::format("Some draws of {} are infinite, too large or not numbers.", text::listed(not_finite)));
+    return found;
+  }
+
+  const Job& job_;
+  const RunOptions& options_;
+  backend::Chains& chains_;
+  Summary& summary_;
+  Pacer pacer_;
+  int last_;  // the log weight's place among the watched quantities
+  double weight_ess_ = 0;
+  bool capped_ = false;
+};
+
+}  // namespace
+
+void sample_weighted(const Job& job, const RunOptions& options, backend::Chains& chains, Summary& summary) {
+  WeightedRun run(job, options, chains, summary);
+  run.sample();
+  run.summarise();
+}
+
+}  // namespace manychain::run

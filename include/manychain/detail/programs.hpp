@@ -1,0 +1,202 @@
+// One sweep of each method, for kernels::advance.
+#pragma once
+
+#include "manychain/detail/target.hpp"
+// After target.hpp, which sets the width of a pack.
+#include "kernels/samplers/hamiltonian.hpp"
+
+namespace manychain::detail {
+
+/// A program whose chains move on the real line, where the kernels' samplers work.
+template <class Target>
+struct OnTheLine : Program<Target> {
+  using Shared = Program<Target>;
+  static constexpr int kSize = Shared::kSize;
+
+  template <class Real, class Base>
+  [[nodiscard]] MC_FN static Vector<Real, kSize> wrapped(const kernels::Point<Base, kSize>& point) {
+    Vector<Real, kSize> y;
+    MC_UNROLL
+    for (int i = 0; i < kSize; ++i) y[i].value = point.at[i];
+    return y;
+  }
+
+  template <class Base>
+  [[nodiscard]] MC_FN static kernels::Point<Base, kSize> position(const kernels::Chain<Base>& chain) {
+    kernels::Point<Base, kSize> point;
+    MC_UNROLL
+    for (int i = 0; i < kSize; ++i) point.at[i] = chain.load(Shared::kLineRow + i);
+    return point;
+  }
+
+  template <class Base>
+  MC_FN void move_to(const kernels::Chain<Base>& chain, const kernels::Point<Base, kSize>& point) const {
+    Number<Base> unused = 0;
+    Shared::store(chain, wrapped<Number<Base>>(point), Shared::kLineRow);
+    Shared::store(chain, this->constrained(wrapped<Number<Base>>(point), unused));
+  }
+};
+
+template <class Target>
+struct Metropolis : OnTheLine<Target> {
+  template <class Base>
+  MC_FN void sweep(kernels::Chain<Base>& chain) const {
+    const auto height = [&](const kernels::Point<Base, Target::kDimension>& point) {
+      return this->density_on_line(this->template wrapped<Number<Base>>(point)).value;
+    };
+    this->move_to(chain, kernels::block_metropolis(chain.stream(0), chain.tuner(0), height, this->position(chain)));
+  }
+};
+
+template <class Target>
+struct Hamiltonian : OnTheLine<Target> {
+  static constexpr int kSize = Target::kDimension;
+  // Derivatives per pass of the functor. More would spill registers.
+  static constexpr int kPasses = (kSize + 7) / 8;
+  static constexpr int kPerPass = (kSize + kPasses - 1) / kPasses;
+
+  template <class Base>
+  MC_FN void sweep(kernels::Chain<Base>& chain) const {
+    const auto gradient = [&](const kernels::Point<Base, kSize>& point, kernels::Point<Base, kSize>& slopes) {
+      if constexpr (HasGradient<Target>) {
+        return given_gradient(point, slopes);
+      } else {
+        return forward_gradient(point, slopes);
+      }
+    };
+    this->move_to(chain, kernels::hamiltonian(chain.stream(0), chain.tuner(0), gradient, this->position(chain)));
+  }
+
+  template <class Base>
+  MC_FN Base forward_gradient(const kernels::Point<Base, kSize>& point, kernels::Point<Base, kSize>& slopes) const {
+    using Real = Number<Base, kPerPass>;
+    Real height;
+    MC_NO_UNROLL
+    for (int first = 0; first < kSize; first += kPerPass) {
+      Vector<Real, kSize> y;
+      MC_UNROLL
+      for (int i = 0; i < kSize; ++i) y[i] = Real::of(point.at[i], [&](int j) { return Base(i == first + j ? 1 : 0); });
+      height = this->density_on_line(y);
+      MC_UNROLL
+      for (int i = 0; i < kSize; ++i) {
+        if (i / kPerPass * kPerPass == first) slopes.at[i] = height.by(i % kPerPass);
+      }
+    }
+    return height.value;
+  }
+
+  /// The user's gradient is by the bounded coordinates, so the chain rule takes it to the line.
+  template <class Base>
+  MC_FN Base given_gradient(const kernels::Point<Base, kSize>& point, kernels::Point<Base, kSize>& slopes) const {
+    Number<Base> log_jacobian = 0;
+    const Vector<Number<Base>, kSize> x = this->constrained(this->template wrapped<Number<Base>>(point), log_jacobian);
+    const Vector<Number<Base>, kSize> by_x = this->target.gradient(x);
+    MC_UNROLL
+    for (int i = 0; i < kSize; ++i) {
+      Number<Base, 1> own = 0;
+      const auto mapped =
+          from_line(Number<Base, 1>::of(point.at[i], [](int /*j*/) { return Base(1); }), this->bounds(i), own);
+      slopes.at[i] = by_x[i].value * mapped.by(0) + own.by(0);
+    }
+    return (this->density(x) + log_jacobian).value;
+  }
+};
+
+template <class Target, class Proposal>
+struct Hastings : Program<Target> {
+  Proposal proposal;
+
+  template <class Base>
+  MC_FN void sweep(kernels::Chain<Base>& chain) const {
+    using Real = Number<Base>;
+    Random<Real> random(chain.stream(0));
+    auto x = this->load(chain);
+    const decltype(x) candidate = as_vector(proposal.draw(x, random));
+    const Real height = Real::of(chain.load(this->kDensityRow));
+    const Real new_height = this->density(candidate);
+    const Real ratio = new_height - height + (proposal.log_density(x, candidate) - proposal.log_density(candidate, x));
+    const auto accepted = log(random.uniform()) < ratio && new_height < kernels::kInfinity;
+    MC_UNROLL
+    for (int i = 0; i < this->kSize; ++i) x[i] = select(accepted, candidate[i], x[i]);
+    this->store(chain, x);
+    chain.store(this->kDensityRow, select(accepted, new_height, height).value);
+    chain.tuner(0).tally(0, select(accepted, 1.0, 0.0).value);
+  }
+};
+
+template <class Target>
+struct Gibbs : Program<Target> {
+  bool random_scan;
+
+  [[nodiscard]] MC_FN bool walks([[maybe_unused]] int i) const {
+    if constexpr (HasSomeConditionals<Target>) {
+      return !this->target.has_conditional(i);
+    } else {
+      return false;
+    }
+  }
+
+  template <class Base>
+  MC_FN void sweep(kernels::Chain<Base>& chain) const {
+    Random<Number<Base>> random(chain.stream(0));
+    auto x = this->load(chain);
+    const kernels::Shuffle order = chain.shuffle(this->kSize);
+    MC_NO_UNROLL
+    for (int turn = 0; turn < this->kSize; ++turn) {
+      const int i = random_scan ? order(turn) : turn;
+      if constexpr (HasSomeConditionals<Target>) {
+        if (walks(i)) walk(chain, random.next_stream(), i, x);
+      }
+      if (!walks(i)) x[i] = this->target.conditional(i, static_cast<const decltype(x)&>(x), random);
+    }
+    this->store(chain, x);
+  }
+
+  template <class Base, class Point>
+  MC_FN void walk(const kernels::Chain<Base>& chain, const kernels::Stream<Base>& stream, int i, Point& x) const {
+    using Real = Number<Base>;
+    Real log_jacobian;
+    const auto height = [&](Base y) {
+      log_jacobian = 0;
+      x[i] = from_line(Real::of(y), this->bounds(i), log_jacobian);
+      const Real own =
+          select(x[i] > this->bounds(i).lower && x[i] < this->bounds(i).upper, log_jacobian, Real(-kernels::kInfinity));
+      return (this->target(static_cast<const Point&>(x)) + own).value;
+    };
+    const Base y = kernels::metropolis(stream, chain.tuner(i), height, chain.load(this->kLineRow + i));
+    chain.store(this->kLineRow + i, y);
+    x[i] = from_line(Real::of(y), this->bounds(i), log_jacobian);
+  }
+};
+
+template <class Source>
+struct MonteCarlo : Program<Source> {
+  template <class Base>
+  MC_FN void sweep(kernels::Chain<Base>& chain) const {
+    Random<Number<Base>> random(chain.stream(0));
+    const Vector<Number<Base>, Source::kDimension> x = as_vector(this->target.draw(random));
+    this->store(chain, x);
+  }
+};
+
+template <class Target, class Proposal, bool Rejects>
+struct Weighted : Program<Target> {
+  Proposal proposal;
+  double log_bound;
+
+  template <class Base>
+  MC_FN void sweep(kernels::Chain<Base>& chain) const {
+    Random<Number<Base>> random(chain.stream(0));
+    const Vector<Number<Base>, Target::kDimension> x = as_vector(proposal.draw(random));
+    this->store(chain, x);
+  }
+
+  template <class Base>
+  MC_FN void weigh(kernels::Chain<Base>& chain) const {
+    const auto x = this->load(chain);
+    const Base log_ratio = (this->density(x) - proposal.log_density(x) - log_bound).value;
+    chain.store(this->kDensityRow, Rejects ? kernels::accept_or_reject(chain, log_ratio) : log_ratio);
+  }
+};
+
+}  // namespace manychain::detail

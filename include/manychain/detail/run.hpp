@@ -1,0 +1,51 @@
+// Where the templates in the user's program meet the compiled library. Nothing in `detail` is public API.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "manychain/summary.hpp"
+
+namespace manychain::kernels {
+struct Launch;
+}
+
+namespace manychain::detail {
+
+/// A chain program that was compiled with the user's code.
+struct Entry {
+  const void* program = nullptr;  // the functors
+  int lanes = 1;
+  void (*on_cpu)(const kernels::Launch&, int first_chain, const void* program) = nullptr;
+  const void* on_gpu = nullptr;  // a kernel of a Launch and the program; null unless nvcc compiled it
+};
+
+enum class Algorithm { kMetropolis, kHastings, kGibbs, kHamiltonian, kMonteCarlo, kImportance, kRejection };
+
+/// A chain's rows are its point, its expectations, its log density or weight, and its point on the real line.
+struct Request {
+  Algorithm algorithm = Algorithm::kMetropolis;
+  Entry entry;
+  int dimension = 0;
+  int expectations = 0;
+  std::vector<std::string> names;
+  std::vector<int> walking;  // the coordinates for which Gibbs sampling takes Metropolis steps
+  double log_bound = 0;
+  /// The rows of a start, or none if that try is not possible. Independent draws need no start.
+  std::function<std::vector<double>(int number, int attempt, std::uint64_t seed)> start;
+};
+
+[[nodiscard]] Summary run(const Request& request, const RunOptions& options);
+
+struct Stored {
+  std::vector<double> on_host;
+  std::shared_ptr<void> on_gpu;
+};
+
+[[nodiscard]] std::shared_ptr<const Stored> store(std::span<const double> values, bool also_on_gpu);
+
+}  // namespace manychain::detail

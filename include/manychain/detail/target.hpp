@@ -1,0 +1,156 @@
+// A user's functor as the chain programs see it: its optional members, its bounds and its rows.
+#pragma once
+
+#include "manychain/random.hpp"
+// After random.hpp, which sets the width of a pack.
+#include "kernels/chain/advance.hpp"
+#include "kernels/samplers/metropolis.hpp"
+
+namespace manychain {
+
+/// The open interval in which a coordinate lies.
+struct Bounds {
+  double lower = -kernels::kInfinity;
+  double upper = kernels::kInfinity;
+};
+
+namespace detail {
+
+using HostReal = Number<double>;
+
+// A member is found by its name alone, so that one with the wrong signature is an error and is not passed over.
+// If the functor has the name too, it is ambiguous in a class that derives from both.
+#define MANYCHAIN_DETECT(Trait, member)          \
+  struct Trait##Name {                           \
+    int member;                                  \
+  };                                             \
+  template <class Functor>                       \
+  struct Trait##Probe : Functor, Trait##Name {}; \
+  template <class Functor>                       \
+  concept Trait = !requires {                    \
+    &Trait##Probe<Functor>::member;              \
+  };
+MANYCHAIN_DETECT(HasBounds, bounds)
+MANYCHAIN_DETECT(HasExpectations, expectations)
+MANYCHAIN_DETECT(HasGradient, gradient)
+MANYCHAIN_DETECT(HasNames, names)
+MANYCHAIN_DETECT(HasStart, start)
+MANYCHAIN_DETECT(HasSomeConditionals, has_conditional)
+#undef MANYCHAIN_DETECT
+
+template <class Real, int Size>
+MC_FN Vector<Real, Size> as_vector(const Vector<Real, Size>& values) {
+  return values;
+}
+
+template <class Base>
+MC_FN Vector<Number<Base>, 1> as_vector(const Number<Base>& value) {
+  return {value};
+}
+
+/// The value at coordinate y of the real line. Adds the logarithm of the map's slope, up to a constant.
+template <class Real>
+MC_FN Real from_line(const Real& y, Bounds bounds, Real& log_jacobian) {
+  const bool has_lower = bounds.lower > -kernels::kInfinity;
+  const bool has_upper = bounds.upper < kernels::kInfinity;
+  if (!has_lower && !has_upper) return y;
+  if (has_lower && has_upper) {
+    log_jacobian += y - 2 * softplus(y);
+    return bounds.lower + (bounds.upper - bounds.lower) * ilogit(y);
+  }
+  log_jacobian += has_lower ? y : -y;
+  return has_lower ? bounds.lower + exp(y) : bounds.upper - exp(-y);
+}
+
+inline double to_line(double x, Bounds bounds) {
+  const double from_lower = bounds.lower > -kernels::kInfinity ? kernels::log(x - bounds.lower) : 0;
+  const double from_upper = bounds.upper < kernels::kInfinity ? kernels::log(bounds.upper - x) : 0;
+  return bounds.lower > -kernels::kInfinity || bounds.upper < kernels::kInfinity ? from_lower - from_upper : x;
+}
+
+/// What all chain programs share.
+template <class Target>
+struct Program {
+  static constexpr int kSize = Target::kDimension;
+  static_assert(kSize >= 1 && kSize <= 256, "kDimension must be from 1 to 256");
+
+  template <class Real>
+  using Point = Vector<Real, kSize>;
+
+  static constexpr int count_expectations() {
+    if constexpr (HasExpectations<Target>) {
+      return decltype(as_vector(std::declval<const Target&>().expectations(Point<HostReal>{})))::size();
+    } else {
+      return 0;
+    }
+  }
+  static constexpr int kExpectations = count_expectations();
+  static constexpr int kDensityRow = kSize + kExpectations;
+  static constexpr int kLineRow = kDensityRow + 1;
+  static constexpr bool kHasDensity = requires(const Target& functor, const Point<HostReal>& x) { functor(x); };
+
+  Target target;
+
+  [[nodiscard]] MC_FN Bounds bounds([[maybe_unused]] int i) const {
+    if constexpr (HasBounds<Target>) {
+      return target.bounds(i);
+    } else {
+      return {};
+    }
+  }
+
+  /// The log density, or -infinity outside the bounds.
+  template <class Real>
+  [[nodiscard]] MC_FN Real density(const Point<Real>& x) const {
+    Real height = target(x);
+    if constexpr (HasBounds<Target>) {
+      MC_UNROLL
+      for (int i = 0; i < kSize; ++i) {
+        height = select(x[i] > bounds(i).lower && x[i] < bounds(i).upper, height, Real(-kernels::kInfinity));
+      }
+    }
+    return height;
+  }
+
+  template <class Real>
+  [[nodiscard]] MC_FN Point<Real> constrained(Point<Real> point, Real& log_jacobian) const {
+    MC_UNROLL
+    for (int i = 0; i < kSize; ++i) point[i] = from_line(point[i], bounds(i), log_jacobian);
+    return point;
+  }
+
+  template <class Real>
+  [[nodiscard]] MC_FN Real density_on_line(const Point<Real>& y) const {
+    Real log_jacobian = 0;
+    const Point<Real> x = constrained(y, log_jacobian);
+    return density(x) + log_jacobian;
+  }
+
+  template <class Base>
+  [[nodiscard]] MC_FN static Point<Number<Base>> load(const kernels::Chain<Base>& chain, int first_row = 0) {
+    Point<Number<Base>> point;
+    MC_UNROLL
+    for (int i = 0; i < kSize; ++i) point[i].value = chain.load(first_row + i);
+    return point;
+  }
+
+  template <class Base, int Size>
+  MC_FN static void store(const kernels::Chain<Base>& chain, const Vector<Number<Base>, Size>& values,
+                          int first_row = 0) {
+    MC_UNROLL
+    for (int i = 0; i < Size; ++i) chain.store(first_row + i, values[i].value);
+  }
+
+  template <class Base>
+  MC_FN void derive([[maybe_unused]] kernels::Chain<Base>& chain) const {
+    if constexpr (kExpectations > 0) store(chain, as_vector(target.expectations(load(chain))), kSize);
+  }
+
+  template <class Base>
+  MC_FN void log_density([[maybe_unused]] kernels::Chain<Base>& chain) const {
+    if constexpr (kHasDensity) chain.store(kDensityRow, density(load(chain)).value);
+  }
+};
+
+}  // namespace detail
+}  // namespace manychain
