@@ -5,6 +5,7 @@
 
 #include "kernels/distributions/bounded.hpp"
 #include "kernels/distributions/discrete.hpp"
+#include "kernels/distributions/parts.hpp"
 
 namespace manychain::catalog {
 namespace {
@@ -121,6 +122,16 @@ const ConjugateLink* Distribution::link(Family family) const {
 const std::vector<Distribution>& distributions() {
   static const std::vector<Distribution> table = make_table();
   return table;
+}
+
+const Distribution& potential() {
+  static const Distribution part = row<kernels::Potential, kScalar>("Potential", "a density", {"logarithm"});
+  return part;
+}
+
+const Distribution& multinomial_counts() {
+  static const Distribution part = row<kernels::Counts, kList, kList, kScalar>("Counts", "dmulti", {"weights", "counts", "log coefficient"});
+  return part;
 }
 
 const Distribution* find_distribution(std::string_view name) {

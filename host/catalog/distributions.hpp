@@ -60,6 +60,10 @@ struct Distribution {
 /// By name or alias. Null if there is none.
 [[nodiscard]] const Distribution* find_distribution(std::string_view name);
 
+/// The factors of kernels/distributions/parts.hpp, which a model cannot name.
+[[nodiscard]] const Distribution& potential();
+[[nodiscard]] const Distribution& multinomial_counts();
+
 /// Whether JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
 [[nodiscard]] bool is_in_jags(std::string_view name);
 

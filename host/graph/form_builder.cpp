@@ -106,7 +106,8 @@ Vertex FormBuilder::add_stochastic(const StochasticParts& parts, const Origin& o
 std::optional<WholeRange> FormBuilder::range(Scalar index) const {
   if (index.kind == Kind::kOperand) return finite_support(graph_, index.id);
   if (index.kind != Kind::kCall || calls_[index.id].function->name != "+") return std::nullopt;
-  const auto& [a, b, unused] = calls_[index.id].arguments;
+  const Scalar& a = calls_[index.id].arguments[0];
+ const Scalar& b = calls_[index.id].arguments[1];
   const Scalar& shift = a.is_known() ? a : b;
   if (!shift.is_known() || !(std::abs(shift.number) <= data::kMaxElements)) return std::nullopt;
   const Scalar& shifted = a.is_known() ? b : a;

@@ -23,7 +23,7 @@ using Operand = int;
 
 constexpr int kNone = -1;
 constexpr Operand kUndefined = std::numeric_limits<Operand>::min();
-constexpr int kMaxArguments = 3;
+constexpr int kMaxArguments = 5;
 
 struct Term {
   enum class Kind {

@@ -1,6 +1,7 @@
 // Runs a formula on numbers or on symbolic values.
 #pragma once
 
+#include <boost/container/static_vector.hpp>
 #include <vector>
 
 #include "host/graph/graph.hpp"
@@ -19,9 +20,9 @@ void interpret(const Formula& formula, const Leaf& leaf, TermValues<Domain>& val
     if (term.kind == Term::Kind::kLiteral) {
       values.push_back(Argument{term.number});
     } else if (term.kind == Term::Kind::kCall) {
-      const auto& at = term.arguments;
-      const std::array<Argument, kMaxArguments> arguments{values[at[0]], values[at[1]], values[at[2]]};
-      values.push_back(Argument{term.function->formula[Domain{}](arguments)});
+      boost::container::static_vector<Argument, kMaxArguments> arguments;
+ for (std::size_t i = 0; i < term.function->parameters.size(); ++i) arguments.push_back(values[term.arguments.at(i)]);
+      values.push_back(Argument{term.function->formula[Domain{}]({arguments.data(), arguments.size()})});
     } else {
       values.push_back(leaf(term));
     }

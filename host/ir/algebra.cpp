@@ -153,6 +153,8 @@ Value list_dot(const Value& a, const Value& b) { return arithmetic(Op::kListDot,
 Value list_at(const Value& list, const Value& position) {
   return make(Op::kListAt, Type::kReal, "list_at({}, {})", {list, position});
 }
+Value list_weighted_logs(const Value& weights, const Value& values) { return call(Type::kReal, "list_weighted_logs", {weights, values}); }
+Value list_sum_by_sign(const Value& values, const Value& keys, const Value& sign) { return call(Type::kReal, "list_sum_by_sign", {values, keys, sign}); }
 Value list_product(const Value& list) { return call(Type::kReal, "list_product", {list}); }
 Value list_min(const Value& list) { return call(Type::kReal, "list_min", {list}); }
 Value list_max(const Value& list) { return call(Type::kReal, "list_max", {list}); }

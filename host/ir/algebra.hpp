@@ -60,6 +60,8 @@ Value list_min(const Value& list);
 Value list_max(const Value& list);
 Value list_sd(const Value& list);
 Value list_dot(const Value& a, const Value& b);
+Value list_weighted_logs(const Value& weights, const Value& values);
+Value list_sum_by_sign(const Value& values, const Value& keys, const Value& sign);
 Value list_at(const Value& list, const Value& position);
 Value list_below(const Value& list, const Value& x);
 Value list_rank(const Value& list, const Value& position);

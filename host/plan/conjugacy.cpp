@@ -77,7 +77,8 @@ void Conjugacy::trace_terms(Vertex vertex) {
   terms_.clear();
   for (const Term& term : graph_.form(vertex).terms) {
     if (term.kind == Term::Kind::kCall) {
-      const std::array arguments{terms_[term.arguments[0]], terms_[term.arguments[1]], terms_[term.arguments[2]]};
+      std::array<Path, graph::kMaxArguments> arguments;
+ std::ranges::transform(term.arguments, arguments.begin(), [&](int argument) { return terms_[argument]; });
       terms_.push_back(through(term.function->linearity, std::span(arguments).first(term.function->parameters.size())));
     } else {
       const bool is_operand = term.kind == Term::Kind::kOperand || term.kind == Term::Kind::kList;
@@ -90,6 +91,7 @@ bool Conjugacy::is_conjugate_child(Vertex child, Family family) {
   const graph::Form& form = graph_.form(child);
   const catalog::ConjugateLink* link = form.distribution->link(family);
   if (link == nullptr || form.is_truncated()) return false;
+ if (form.distribution->parameters[link->parameter] == catalog::Takes::kList) return false;
   trace_terms(child);
   for (int i = 0; i < std::ssize(form.roots); ++i) {
     if (terms_[form.roots[i]].shape > (i == link->parameter ? widest_shape(family) : Path::kIndependent)) return false;

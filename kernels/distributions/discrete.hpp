@@ -72,6 +72,7 @@ struct Binomial {
 /// dcat(weights[]), from 1. The weights need not sum to 1.
 struct Categorical {
   static constexpr Support kSupport = Support::kFinite;
+  static constexpr int kBetaLink = 0;
 
   template <class List>
   MC_FN static auto valid(const List& weights) {
@@ -92,6 +93,12 @@ struct Categorical {
   template <class Real, class List>
   MC_FN static Real draw(const Stream<Real>& stream, const List& weights) {
     return draw_categorical(stream, weights);
+  }
+  /// For weights that hold a Dirichlet's shares, as one of its breaks b changes: each is constant, or a multiple of b or
+  /// of 1 - b, and their sum is constant.
+  template <class Real, class List>
+  MC_FN static Statistics<Real> as_beta_child(const List& slopes, Real x, const List& /*weights*/) {
+    return {indicator<Real>(list_at(slopes, x) > 0), indicator<Real>(list_at(slopes, x) < 0)};
   }
 };
 

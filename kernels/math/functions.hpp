@@ -53,6 +53,18 @@ MC_FN Real nearly_equal(Real a, Real b) {
   return indicator<Real>(abs(a - b) < 0x1p-48);
 }
 
+/// The mean of two mirrored elements of a matrix, or NaN if they differ by more than round-off. `diagonals` is the
+/// product of the two diagonal elements in their rows.
+template <class Real>
+MC_FN Real symmetrised(Real a, Real b, Real diagonals) {
+  return select(square(a - b) <= 1e-12 * diagonals, 0.5 * (a + b), Real(kNaN));
+}
+
+template <class Real>
+MC_FN Real positive_or_nan(Real x) {
+  return select(x > 0, x, Real(kNaN));
+}
+
 template <class Real>
 MC_FN Real if_else(Real condition, Real yes, Real no) {
   return select(condition == 0, no, yes);

@@ -71,6 +71,24 @@ MC_FN ElementOf<List> list_dot(const List& a, const List& b) {
   return result;
 }
 
+/// The sum of weight * log(value), in which a weight of 0 wins.
+template <class List>
+MC_FN ElementOf<List> list_weighted_logs(const List& weights, const List& values) {
+  ElementOf<List> result = 0;
+  for (int i = 0; i < weights.size(); ++i) {
+    if (any_lane(weights[i] != 0)) result = result + weighted(weights[i], log(values[i]));
+  }
+  return result;
+}
+
+/// The sum of the values whose key has that sign.
+template <class List>
+MC_FN ElementOf<List> list_sum_by_sign(const List& values, const List& keys, ElementOf<List> sign) {
+  ElementOf<List> result = 0;
+  for (int i = 0; i < values.size(); ++i) result = select(sign * keys[i] > 0, result + values[i], result);
+  return result;
+}
+
 /// The element at `position`, counted from 1. Any other position gives NaN, which a density reads as zero.
 template <class List>
 MC_FN ElementOf<List> list_at(const List& list, ElementOf<List> position) {
