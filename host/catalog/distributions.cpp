@@ -13,6 +13,15 @@ namespace {
 constexpr auto kScalar = Takes::kScalar;
 constexpr auto kList = Takes::kList;
 
+/// Tells a value that the distribution cannot give, for which it is -infinity, from arguments that are not allowed.
+template <class D, class Real, class... Parameters>
+Real log_density_or_nan(const Real& x, const Parameters&... parameters) {
+  using kernels::abs, kernels::kInfinity, kernels::select;
+  const Real result = kernels::log_density_checked<D>(x, parameters...);
+  return select(D::valid(parameters...) && abs(x) <= kInfinity, select(result > -kInfinity, result, Real(-kInfinity)),
+                Real(kernels::kNaN));
+}
+
 template <class D, class Domain, Takes... Kinds>
 Formulas<Domain> make_formulas() {
   using Real = typename Domain::Real;
@@ -26,6 +35,9 @@ Formulas<Domain> make_formulas() {
   };
   formulas.log_density = [](Real x, Given given) {
     return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_density_checked<D>(x, p...); });
+  };
+  formulas.call_log_density = [](Given given) {
+    return unpack<Domain, kScalar, Kinds...>(given, [](auto... v) { return log_density_or_nan<D>(v...); });
   };
   if constexpr (requires { &D::template log_cdf<double>; }) {
     formulas.log_cdf = [](Real x, Given given) {
@@ -77,6 +89,7 @@ Distribution row(std::string_view type_name, std::string_view name,
   result.parameter_names.assign(parameter_names.begin(), parameter_names.end());
   result.parameters = {Kinds...};
   result.support = D::kSupport;
+  result.observable = requires { D::kObservable; };
   result.formulas = {make_formulas<D, Numeric, Kinds...>(), make_formulas<D, Symbolic, Kinds...>()};
   result.valid = [](Arguments<Numeric> given) {
     return unpack<Numeric, Kinds...>(given, [](auto... p) { return D::valid(p...); });
@@ -130,7 +143,8 @@ const Distribution& potential() {
 }
 
 const Distribution& multinomial_counts() {
-  static const Distribution part = row<kernels::Counts, kList, kList, kScalar>("Counts", "dmulti", {"weights", "counts", "log coefficient"});
+  static const Distribution part =
+      row<kernels::Counts, kList, kList, kScalar>("Counts", "dmulti", {"weights", "counts", "log coefficient"});
   return part;
 }
 
@@ -151,7 +165,7 @@ bool is_in_jags(std::string_view name) {
     return words.find(" " + std::string(word) + " ") != std::string_view::npos;
   };
   const bool prefixed = name.starts_with('d') || name.starts_with('p') || name.starts_with('q');
-  return (prefixed && holds(kWithFunctions, name.substr(1))) || holds(kOthers, name) || name.starts_with("logdensity.");
+  return (prefixed && holds(kWithFunctions, name.substr(1))) || holds(kOthers, name);
 }
 
 }  // namespace manychain::catalog

@@ -25,6 +25,9 @@ struct Formulas {
   OfValue log_density = nullptr;   // with all checks
   OfValue log_cdf = nullptr;       // null if it is not implemented
   OfValue log_survival = nullptr;  // likewise
+
+  /// What a model may call. The value comes first among the arguments.
+  OfParameters call_log_density = nullptr;
 };
 
 using Statistics = kernels::Statistics<ir::Value>;
@@ -43,6 +46,7 @@ struct Distribution {
   std::vector<std::string_view> parameter_names;
   std::vector<Takes> parameters;
   Support support = Support::kReal;
+  bool observable = false;  // a function too: without data, `y ~ name(...)` computes y
   PerDomain<Formulas> formulas;
   bool (*valid)(Arguments<Numeric>) = nullptr;
   double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;

@@ -1,8 +1,12 @@
 #include "host/catalog/functions.hpp"
 
+#include <algorithm>
+#include <deque>
+#include <string>
 #include <unordered_map>
 
 #include "host/bugs/syntax.hpp"
+#include "host/catalog/distributions.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/lists.hpp"
 
@@ -94,8 +98,8 @@ std::vector<Function> make_table() {
       unary("arccosh", OF(acosh)),
       unary("arctanh", OF(atanh)),
       row<kScalar, kScalar, kScalar>("(symmetrised)", Usage::kElementwise, OF(symmetrised)),
- unary("(positive)", OF(positive_or_nan)),
- binary("(min)", OF(minimum)),
+      unary("(positive)", OF(positive_or_nan)),
+      binary("(min)", OF(minimum)),
       binary("(max)", OF(maximum)),
       row<kList>("sum", Usage::kVariadic, OF(list_sum), Linearity::kListSum, "+"),
       row<kList>("prod", Usage::kVariadic, OF(list_product), Linearity::kNone, "*"),
@@ -120,9 +124,30 @@ std::vector<Function> make_table() {
 }  // namespace manychain::kernels
 
 namespace manychain::catalog {
+namespace {
+
+/// Adds logdensity.foo for each distribution dfoo. `names` keeps the text that the rows point to.
+std::vector<Function> with_distributions(std::vector<Function> table, std::deque<std::string>& names) {
+  for (const Distribution& distribution : distributions()) {
+    if (distribution.observable) continue;
+    std::vector<Takes> parameters{Takes::kScalar};
+    std::ranges::copy(distribution.parameters, std::back_inserter(parameters));
+    const Usage usage = std::ranges::count(parameters, Takes::kList) == 0 ? Usage::kElementwise : Usage::kWhole;
+    const auto add = [&](std::string prefix, Formula<Numeric> numeric, Formula<Symbolic> symbolic) {
+      const std::string& name = names.emplace_back(prefix.append(distribution.name.substr(1)));
+      table.push_back({name, usage, parameters, {numeric, symbolic}, Linearity::kNone, {}});
+    };
+    const auto& [numeric, symbolic] = distribution.formulas;
+    add("logdensity.", numeric.call_log_density, symbolic.call_log_density);
+  }
+  return table;
+}
+
+}  // namespace
 
 const std::vector<Function>& functions() {
-  static const std::vector<Function> table = kernels::make_table();
+  static std::deque<std::string> names;
+  static const std::vector<Function> table = with_distributions(kernels::make_table(), names);
   return table;
 }
 

@@ -115,8 +115,8 @@ class Binder final : public Scope {
     const Variable& variable = graph_.variables[place.variable];
     const bool observed = variable.data != nullptr && !std::isnan(variable.data->values[place.offset]);
     const bugs::Relation& relation = *origin.relation;
-    if (!observed && catalog::find_distribution(relation.value.name) != nullptr &&
-        catalog::find_function(relation.value.name) != nullptr) {
+    const catalog::Distribution* distribution = catalog::find_distribution(relation.value.name);
+    if (!observed && distribution != nullptr && distribution->observable) {
       if (relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty) {
         text::fail(relation.span,
                    fmt::format("`{}` has no data, so `{}` computes it and cannot be truncated", graph_.name(place),

@@ -153,6 +153,7 @@ struct NegativeBinomial {
 /// An observed dinterval(time, cuts[]): all its mass is on the number of cuts below the time.
 struct Interval {
   static constexpr Support kSupport = Support::kCounts;
+  static constexpr bool kObservable = true;
 
   template <class Real, class List>
   MC_FN static Mask<Real> valid(Real time, const List& /*cuts*/) {
