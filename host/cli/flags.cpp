@@ -61,6 +61,12 @@ void add_inputs(CLI::App& command, Request& request) {
   add_repeated(command, "--inits", request.files.inits, "FILE", "Initial values, in the same format; may be repeated");
   add_repeated(command, "--monitor", request.files.monitors, "LIST",
                "What to report, such as a,b,Y[1,2] (default: scalars and small arrays)");
+}
+
+void add_methods(CLI::App& command, Request& request) {
+  add_choice(command, "--method", request.options.method,
+             {{"mcmc", Method::kMcmc}, {"importance", Method::kImportance}, {"rejection", Method::kRejection}},
+             "How to sample; importance and rejection propose from the prior");
   add_choice(command, "--sampler", request.options.sampler,
              {{"auto", Sampler::kAuto}, {"metropolis", Sampler::kMetropolis}, {"slice", Sampler::kSlice}},
              "Force a kind of update, for comparison");
@@ -84,6 +90,22 @@ void add_run_options(CLI::App& command, RunOptions& options) {
                  "CPU threads; they do not change the result (default: all cores)");
 }
 
+void add_markov_inputs(CLI::App& command, Request& request) {
+  command
+      .add_option_function<std::string>(
+          "matrix", [&](const std::string& path) { request.matrix = path; },
+          "A CSV or TSV file whose row i holds the probabilities of moving from state i")
+      ->required()
+      ->type_name("FILE");
+  command
+      .add_option_function<std::string>(
+          "--start", [&](const std::string& name) { request.markov.start = name; },
+          "The state that every chain starts in (default: the first, for the exact figures)")
+      ->type_name("STATE");
+  add_whole<int>(command, "--steps", request.markov.steps,
+                 "Give the distance to the stationary distribution up to this step (default: 50)");
+}
+
 }  // namespace
 
 std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv) {
@@ -98,22 +120,30 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
 
   CLI::App& run = *app.add_subcommand("run", "Sample the posterior and print a summary");
   add_inputs(run, request);
+  add_methods(run, request);
   add_run_options(run, request.options);
   run.add_flag("--json", request.json, "Print one JSON object in place of the table");
 
   CLI::App& explain = *app.add_subcommand("explain", "Show which update each node gets, and why");
   add_inputs(explain, request);
+  add_methods(explain, request);
   explain.add_flag("--source", request.source, "Print the generated C++ instead");
   // Accepted and ignored, so that any `run` command can be explained by changing one word.
   add_run_options(explain, request.options);
 
+  CLI::App& markov = *app.add_subcommand("markov", "Simulate a finite Markov chain beside its exact answers");
+  add_markov_inputs(markov, request);
+  add_run_options(markov, request.options);
+  markov.add_flag("--json", request.json, "Print one JSON object in place of the table");
+
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw CLI::ValidationError("a command is needed: `run` or `explain`");
+    if (app.get_subcommands().empty()) throw CLI::ValidationError("a command is needed: `run`, `explain` or `markov`");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
-  request.explain = explain.parsed();
+  if (explain.parsed()) request.command = Command::kExplain;
+  if (markov.parsed()) request.command = Command::kMarkov;
   return request;
 }
 

@@ -8,12 +8,16 @@ namespace manychain::cli {
 
 enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
 
+enum class Command { kRun, kExplain, kMarkov };
+
 struct Request {
-  bool explain = false;
+  Command command = Command::kRun;
   bool source = false;
   bool json = false;
   ModelFiles files;
+  std::filesystem::path matrix;
   RunOptions options;
+  MarkovOptions markov;
 };
 
 /// What the flags ask for, or the status to exit with after help or an error has been printed.

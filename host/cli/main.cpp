@@ -14,26 +14,36 @@ void print(const std::string& text) {
 
 void tell(const std::string& line) { std::cerr << line << '\n'; }
 
-Summary sample(const Model& model, RunOptions options) {
-  ProgressBar bar;
-  options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
-  options.on_message = tell;
-  return model.run(options);
-}
-
-ExitStatus serve(const Request& request) {
-  const Model model = Model::load(request.files);
-  for (const std::string& warning : model.warnings()) tell(warning);
-  if (request.explain) {
-    print(request.source ? model.generated_source(request.options) : model.explain(request.options));
-    return kDone;
-  }
-  const Summary summary = sample(model, request.options);
+/// `run` takes the options and returns either kind of summary.
+template <class Run>
+ExitStatus run_and_report(const Request& request, const Run& run) {
+  const auto summary = [&] {
+    ProgressBar bar;
+    RunOptions options = request.options;
+    options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
+    options.on_message = tell;
+    return run(options);
+  }();
   print(request.json ? to_json(summary) : to_table(summary));
   if (summary.converged) return kDone;
   tell("warning: the run has not converged, so do not rely on its figures");
   for (const std::string& problem : summary.problems) tell("  " + problem);
   return kNotConverged;
+}
+
+ExitStatus serve(const Request& request) {
+  if (request.command == Command::kMarkov) {
+    const MarkovChain chain = MarkovChain::load(request.matrix);
+    for (const std::string& warning : chain.warnings()) tell(warning);
+    return run_and_report(request, [&](const RunOptions& options) { return chain.run(options, request.markov); });
+  }
+  const Model model = Model::load(request.files);
+  for (const std::string& warning : model.warnings()) tell(warning);
+  if (request.command == Command::kExplain) {
+    print(request.source ? model.generated_source(request.options) : model.explain(request.options));
+    return kDone;
+  }
+  return run_and_report(request, [&](const RunOptions& options) { return model.run(options); });
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "manychain/errors.hpp"
+#include "manychain/markov.hpp"
 #include "manychain/methods.hpp"
 #include "manychain/model.hpp"
 #include "manychain/options.hpp"

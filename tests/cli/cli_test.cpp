@@ -82,6 +82,19 @@ TEST_F(CliTest, PrintsOneJsonObjectAndNothingElse) {
   EXPECT_TRUE(n.at("ess").is_null() && n.at("rhat").is_null());
 }
 
+TEST_F(CliTest, RunsAFiniteChain) {
+  const std::string weather = file("p.csv", "sun,rain\n0.5,0.5\n0.35,0.65\n");
+  const Output result = call({"markov", weather, "--json", "--start", "rain", "--steps", "3", "--backend", "cpu"});
+  ASSERT_EQ(result.status, 0) << result.err;
+  const json object = json::parse(result.out);
+  const json& sun = object.at("states").at(0);
+  EXPECT_NEAR(sun.at("frequency").get<double>(), 7.0 / 17, 5 * sun.at("mcse").get<double>());
+  EXPECT_EQ(object.at("start"), "rain");
+  EXPECT_EQ(object.at("distances").size(), 4);
+  EXPECT_EQ(call({"markov", file("apart.csv", "1,0\n0,1\n"), "--backend", "cpu"}).status, 3);
+  EXPECT_EQ(call({"markov", file("bad.csv", "1,1\n0,1\n")}).status, 2);
+}
+
 TEST_F(CliTest, PrintsATableByDefault) {
   const Output result = call(on_model("run", {"--backend", "cpu", "--ess", "1e5"}));
   EXPECT_EQ(result.status, 0) << result.err;

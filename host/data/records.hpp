@@ -1,0 +1,57 @@
+// Splits delimited text into records of fields, and finds out what delimits it.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "host/text/source.hpp"
+
+namespace manychain::data {
+
+constexpr char kSpaces = ' ';      // as a separator: any run of spaces and tabs
+constexpr char kOneColumn = '\n';  // as a separator: none
+
+/// The place of a field with its quotes, but without the spaces around it. It is small because there are millions.
+struct Field {
+  std::uint32_t offset = 0;
+  std::uint32_t length = 0;
+};
+
+/// A line with something on it, or several lines if a quoted field holds line ends.
+struct Record {
+  std::uint32_t first = 0;   // among all fields
+  std::uint32_t count = 0;   // of its fields
+  std::uint32_t extent = 0;  // the count without the empty fields at its end
+  bool after_blank_line = false;
+  bool after_empty_fields = false;  // the line before holds only separators
+};
+
+struct Records {
+  const text::Source* source = nullptr;
+  std::vector<Field> fields;
+  std::vector<Record> rows;
+
+  /// Past the end of the record it is empty.
+  [[nodiscard]] text::Span span(const Record& record, std::size_t column) const;
+  [[nodiscard]] text::Span span(const Record& record) const;
+  /// Without quotes.
+  [[nodiscard]] std::string_view text(const Record& record, std::size_t column) const;
+  [[nodiscard]] std::size_t numbers_in(const Record& record) const;
+  /// The most common count of fields among the first records from `first` on.
+  [[nodiscard]] std::size_t usual_count(std::size_t first) const;
+};
+
+/// Throws InputError if the file is UTF-16 or binary, saying how to save it instead.
+void require_plain_text(const text::Source& source);
+
+/// A tab, semicolon or comma, kSpaces or kOneColumn, judged by the first records. Only a header can tell one column
+/// with decimal commas from two columns.
+[[nodiscard]] char find_separator(const text::Source& source, bool has_header);
+
+/// Leaves out comments that start a line with `#` above the first record. Throws InputError at a quote that is never
+/// closed, or past kMaxElements fields.
+[[nodiscard]] Records split(const text::Source& source, char separator);
+
+}  // namespace manychain::data

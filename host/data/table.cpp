@@ -1,0 +1,131 @@
+#include "host/data/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "host/data/cells.hpp"
+
+namespace manychain::data {
+namespace {
+
+std::size_t filled_fields(const Records& records, const Record& record) {
+  std::size_t filled = 0;
+  for (std::size_t column = 0; column < record.extent; ++column) filled += records.text(record, column).empty() ? 0 : 1;
+  return filled;
+}
+
+/// How many records stand above the table.
+std::size_t count_titles(const Records& records, Table::Header header) {
+  constexpr std::size_t kMostTitles = 20;
+  const std::size_t usual = records.usual_count(0);
+  const auto is_words = [&](const Record& record) { return records.numbers_in(record) == 0; };
+  const auto is_phrase = [&](const Record& record) {
+    return filled_fields(records, record) == 1 && is_words(record) && !is_missing(records.text(record, 0));
+  };
+  std::size_t titles = 0;
+  for (std::size_t row = 1; row < std::min(records.rows.size(), kMostTitles); ++row) {
+    const Record& above = records.rows[titles];
+    const Record& record = records.rows[row];
+    const std::size_t filled = filled_fields(records, record);
+    if (is_words(record) && !is_missing(records.text(record, record.extent - 1))) {
+      const bool set_apart = record.after_blank_line || record.after_empty_fields;
+      const bool is_sentence = is_phrase(above) && records.text(above, 0).find(' ') != std::string_view::npos;
+      const bool is_wider = record.extent > above.extent || filled > filled_fields(records, above);
+      // Split at spaces, a title may have more words than the table has columns.
+      if (is_wider || set_apart || is_sentence || (above.count > usual && record.count == usual)) titles = row;
+    } else if (record.count == usual && 2 * filled > record.extent) {
+      // One name above two columns is R's header over row names.
+      if (is_phrase(above) && (header == Table::Header::kOptional || record.extent > 2)) titles = row;
+      break;
+    }
+  }
+  return titles;
+}
+
+char separator_of(const text::Source& source, Table::Header header, std::optional<char> given) {
+  require_plain_text(source);
+  return given ? *given : find_separator(source, header == Table::Header::kRequired);
+}
+
+}  // namespace
+
+Table::Table(const text::Source& source, Header header, std::vector<std::string>& notes, std::optional<char> separator)
+    : separator_(separator_of(source, header, separator)), records_(split(source, separator_)) {
+  if (records_.rows.empty()) text::fail({&source, 0, 0}, "the file is empty");
+  if (const std::size_t titles = count_titles(records_, header); titles > 0) {
+    records_.rows.erase(records_.rows.begin(), records_.rows.begin() + static_cast<std::ptrdiff_t>(titles));
+    notes.push_back(fmt::format("{}: note: the table starts here, and what stands above it is taken as a title",
+                                cell(0, 0).place()));
+  }
+  if (has_unnamed_row_names()) {
+    shift_ = 1;
+    notes.push_back(fmt::format("{}: note: the header is one field short, so the first column is taken as row names",
+                                cell(0, 0).place()));
+  }
+  check_lengths();
+  check_gaps(header, notes);
+}
+
+text::Span Table::cell(std::size_t row, std::size_t column) const {
+  const Record& record = records_.rows[row];
+  if (row > 0) return records_.span(record, column);
+  if (column >= shift_) return records_.span(record, column - shift_);
+  return {records_.source, records_.span(record, 0).offset, 0};
+}
+
+std::string_view Table::text(std::size_t row, std::size_t column) const { return content(cell(row, column).text()); }
+
+/// R's write.table leaves them so. Bare numbers other than row numbers are more likely split at a decimal comma.
+bool Table::has_unnamed_row_names() const {
+  const std::size_t count = records_.rows[0].count + 1;
+  if (records_.usual_count(1) != count || text(0, 0).empty()) return false;
+  std::unordered_set<std::string_view> names;
+  bool fills_last = false;
+  for (std::size_t row = 1; row < rows(); ++row) {
+    const std::string_view name = cell(row, 0).text();
+    const bool is_name = !name.empty() && (!is_number(name) || (name == std::to_string(row) && rows() > 2));
+    if (!is_name || !names.insert(name).second) return false;
+    fills_last = fills_last || records_.rows[row].extent == count;
+  }
+  return fills_last;
+}
+
+void Table::check_lengths() {
+  const std::size_t named = records_.rows[0].extent + shift_;
+  const std::size_t count = records_.rows[0].count + shift_;
+  const std::size_t usual = records_.usual_count(1);
+  columns_ = named;
+  for (std::size_t row = 1; row < rows(); ++row) {
+    const Record& record = records_.rows[row];
+    columns_ = std::max<std::size_t>(columns_, record.extent);
+    // Separators may trail, but then they must not stand in for a field that was left out.
+    const std::size_t expected = record.extent < named && usual >= named ? usual : count;
+    if (record.extent == named || (record.extent < named ? record.count >= expected : record.count == count)) continue;
+    const bool is_long = record.extent > named;
+    text::fail(records_.span(record),
+               fmt::format("this row has {}, but the row on line {} has {}", text::counted(record.count, "field"),
+                           cell(expected == count ? 0 : 1, 0).line(), expected),
+               {.help = is_long ? "put quotes around a field that holds the separator, such as a decimal comma"
+                                : "give every row all its fields, with NA for a missing value"});
+  }
+}
+
+/// A row with nothing in it may be spacing, or values that are all missing.
+void Table::check_gaps(Header header, std::vector<std::string>& notes) const {
+  if (header == Header::kOptional || rows() < 2) return;
+  const std::span<const Record> body = std::span(records_.rows).subspan(1);
+  const auto blank = std::ranges::find_if(body, &Record::after_blank_line);
+  const bool double_spaced = rows() > 2 && std::ranges::all_of(body, &Record::after_blank_line);
+  if (columns_ == 1 && blank != body.end() && !double_spaced) {
+    text::fail(records_.span(*blank), "the blank line above this one may be spacing or a missing value",
+               {.help = "remove it, or write NA on it"});
+  }
+  const auto empty = std::ranges::find_if(body, &Record::after_empty_fields);
+  if (empty == body.end()) return;
+  notes.push_back(text::warning(records_.span(*empty),
+                                "empty rows, like the one above this, are skipped; write NA in a row to keep it"));
+}
+
+}  // namespace manychain::data

@@ -1,0 +1,161 @@
+#include "manychain/markov.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+
+#include "host/markov/exact.hpp"
+#include "host/markov/simulation.hpp"
+#include "host/run/shape.hpp"
+#include "host/run/stopwatch.hpp"
+
+namespace manychain {
+namespace markov {
+namespace {
+
+constexpr int kMostSteps = 10'000;
+
+int find_state(const std::vector<std::string>& names, const std::string& name) {
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return static_cast<int>(found - names.begin());
+  text::fail(fmt::format("the chain cannot start in `{}`, since it has no such state", name),
+             {.help = "its states are " + text::listed(names)});
+}
+
+/// Where chains can end in different classes, longer ones tell no more: the ESS must come from their number.
+RunOptions suited_to(RunOptions options, const std::vector<ClosedClass>& classes, const Distribution& limit) {
+  constexpr std::int64_t kDraws = 64;
+  const auto is_reached = [&](const ClosedClass& closed) {
+    return std::ranges::any_of(closed.states, [&](int state) { return limit[state] > 0; });
+  };
+  if (std::ranges::count_if(classes, is_reached) < 2) return options;
+  const double most = 0x1p25 / static_cast<double>(std::bit_ceil(limit.size() + 30));
+  const auto chains = std::bit_ceil(static_cast<unsigned>(std::clamp(options.ess, 4096.0, most)));
+  options.chains = options.chains.value_or(static_cast<int>(chains));
+  options.draws = options.draws.value_or(kDraws);
+  return options;
+}
+
+/// Chains that share a trap agree with each other, but not with the exact answer.
+std::vector<std::string> states_that_miss(const MarkovSummary& summary, double ess) {
+  constexpr double kFalseAlarm = 1e-4;
+  const double level = kFalseAlarm / 2 / static_cast<double>(summary.states.size());
+  const double errors = quantile(complement(boost::math::students_t(summary.chains - 1), level));
+  // A state with few visits has an error that is far from normal.
+  const double slack = 10 / std::min(ess, static_cast<double>(summary.draws) * summary.chains);
+  std::vector<std::string> names;
+  for (const MarkovState& state : summary.states) {
+    if (std::abs(state.frequency - state.limit) > errors * state.mcse + slack) names.push_back("state " + state.name);
+  }
+  return names;
+}
+
+void add_run(MarkovSummary& summary, const Summary& run, double ess) {
+  const double visits = static_cast<double>(run.draws) * run.chains;
+  for (std::size_t i = 0; i < summary.states.size(); ++i) {
+    MarkovState& state = summary.states[i];
+    state.frequency = run.parameters[i].mean;
+    // Chains that never saw a state, or never left it, show no error. That of independent draws stands in.
+    const double variance = std::max(0.0, state.limit * (1 - state.limit));
+    state.mcse = run.parameters[i].sd == 0 ? std::sqrt(variance / visits) : run.parameters[i].mcse;
+  }
+  summary.problems = run.problems;
+  summary.backend = run.backend;
+  summary.chains = run.chains;
+  summary.warmup = run.warmup;
+  summary.draws = run.draws;
+  summary.seed = run.seed;
+  summary.seconds = run.seconds;
+  if (const std::vector<std::string> names = states_that_miss(summary, ess); !names.empty()) {
+    summary.problems.push_back(fmt::format(
+        "The frequency is further from its exact limit than its error allows for {}.", text::listed(names)));
+  }
+  if (summary.problems.empty()) return;
+  summary.problems.emplace_back(fmt::format(
+      "The exact figures still hold. A chain that mixes slowly needs a longer --warmup{}.",
+      summary.closed_classes.size() > 1 ? ", and one that can end in several classes needs thousands of --chains"
+                                        : ""));
+}
+
+void tell_structure(const MarkovSummary& summary, const RunOptions& options) {
+  if (!options.on_message) return;
+  if (summary.reducible) {
+    options.on_message(summary.closed_classes.size() > 1
+                           ? "note: the chain is reducible, and its stationary distribution is not unique"
+                           : "note: the chain is reducible: it leaves some states for good, and their frequency is 0");
+  }
+  if (summary.period == 1) return;
+  options.on_message(fmt::format(
+      "note: the chain is periodic, with period {}: its frequencies settle, but its distribution at a step may cycle",
+      summary.period));
+}
+
+}  // namespace
+}  // namespace markov
+
+struct MarkovChain::Loaded {
+  markov::Matrix matrix;
+  std::vector<std::string> warnings;
+};
+
+MarkovChain::MarkovChain(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
+
+MarkovChain MarkovChain::from_rows(const std::vector<std::vector<double>>& rows,
+                                   const std::vector<std::string>& names) {
+  auto loaded = std::make_shared<Loaded>();
+  loaded->matrix = markov::checked({names, rows}, nullptr, loaded->warnings);
+  return MarkovChain(std::move(loaded));
+}
+
+MarkovChain MarkovChain::load(const std::filesystem::path& path) {
+  auto loaded = std::make_shared<Loaded>();
+  loaded->matrix = markov::read_matrix(*text::read_source(path), loaded->warnings);
+  return MarkovChain(std::move(loaded));
+}
+
+const std::vector<std::string>& MarkovChain::warnings() const { return loaded_->warnings; }
+
+MarkovSummary MarkovChain::run(const RunOptions& options, const MarkovOptions& markov) const {
+  run::check_options(options);
+  if (markov.steps < 0 || markov.steps > markov::kMostSteps) {
+    text::fail(fmt::format("--steps is {}, but must be from 0 to {}", markov.steps, markov::kMostSteps));
+  }
+  run::Stopwatch stopwatch;
+  const auto& [names, rows] = loaded_->matrix;
+  const int start = markov.start ? markov::find_state(names, *markov.start) : 0;
+
+  MarkovSummary summary;
+  summary.closed_classes = markov::closed_classes(rows);
+  const std::vector<ClosedClass>& classes = summary.closed_classes;
+  const bool is_unique = classes.size() == 1;
+  summary.reducible = classes[0].states.size() < rows.size();
+  summary.period = std::ranges::max(classes, {}, &ClosedClass::period).period;
+  const markov::Distribution limit = markov::limit_from(rows, classes, start);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    const double stationary = is_unique ? limit[i] : std::numeric_limits<double>::quiet_NaN();
+    summary.states.push_back({.name = names[i], .stationary = stationary, .limit = limit[i]});
+  }
+  summary.start = names[start];
+  summary.distances = markov::distances_to(limit, rows, start, markov.steps);
+  markov::tell_structure(summary, options);
+
+  const std::optional<int> common_start = markov.start || !is_unique ? std::optional(start) : std::nullopt;
+  const RunOptions suited = markov::suited_to(options, classes, limit);
+  markov::add_run(summary, markov::simulate(loaded_->matrix, classes, common_start, suited), options.ess);
+  if (!is_unique && !markov.start) {
+    summary.problems.insert(
+        summary.problems.begin(),
+        fmt::format("The chain has {} closed classes, so its frequencies depend on where it starts. "
+                    "These are from state {}; choose the start with --start.",
+                    classes.size(), names[start]));
+  }
+  summary.converged = summary.problems.empty();
+  summary.seconds.total = stopwatch.lap();
+  return summary;
+}
+
+}  // namespace manychain
