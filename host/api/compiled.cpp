@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "host/bugs/parser.hpp"
-#include "host/data/r_dump.hpp"
+#include "host/data/formats.hpp"
 #include "host/graph/build.hpp"
 #include "host/lower/lower.hpp"
 #include "host/start/start.hpp"
@@ -54,13 +54,16 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
 
 Problem read_problem(const Sources& sources) {
   auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
-  data::Arrays data;
-  for (const text::SourcePtr& source : sources.data) data::merge(data, data::read_r_dump(source));
-  data::merge(data, from_memory(sources.arrays));
   Problem problem;
+  const auto read = [&](const text::SourcePtr& source) {
+    return data::read_arrays(source, sources.array_order, problem.warnings);
+  };
+  data::Arrays data;
+  for (const text::SourcePtr& source : sources.data) data::merge(data, read(source));
+  data::merge(data, from_memory(sources.arrays));
   problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
   for (const text::SourcePtr& source : sources.inits) {
-    problem.inits.push_back(start::match_inits(problem.graph, data::read_r_dump(source), problem.warnings));
+    problem.inits.push_back(start::match_inits(problem.graph, read(source), problem.warnings));
   }
   for (const Arrays& arrays : sources.init_arrays)
     problem.inits.push_back(start::match_inits(problem.graph, from_memory(arrays), problem.warnings));

@@ -19,6 +19,7 @@ struct Sources {
   std::vector<std::string> monitors = {};
   Arrays arrays = {};
   std::vector<Arrays> init_arrays = {};
+  ArrayOrder array_order = ArrayOrder::kAuto;
 };
 
 /// All that does not depend on the options of a run.

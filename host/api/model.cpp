@@ -22,7 +22,8 @@ Model Model::load(const ModelFiles& files) {
                           : text::read_source(files.model),
       .monitors = files.monitors,
       .arrays = files.arrays,
-      .init_arrays = files.init_arrays};
+      .init_arrays = files.init_arrays,
+      .array_order = files.array_order};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
@@ -40,6 +41,14 @@ Summary Model::run(const RunOptions& options) const {
   summary.seconds.compile += preparation;
   summary.seconds.total += preparation;
   return summary;
+}
+
+void Model::check(const RunOptions& options) const {
+  constexpr int kStarts = 8;
+  run::check_options(options);
+  const api::Compiled compiled = api::compile(loaded_->problem, options);
+  const int each_file = static_cast<int>(loaded_->problem.inits.size());
+  api::make_job(loaded_->problem, compiled).starts(std::max(kStarts, each_file), options.seed);
 }
 
 std::string Model::explain(const RunOptions& options) const {

@@ -1,6 +1,8 @@
 #include "host/cli/flags.hpp"
 
 #include <CLI/CLI.hpp>
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <cmath>
 #include <limits>
@@ -51,14 +53,39 @@ void add_repeated(CLI::App& command, const std::string& flag, std::vector<Elemen
       ->type_name(type);
 }
 
+void set_scalar(const std::string& given, Arrays& arrays) {
+  const std::size_t equals = std::min(given.find('='), given.size());
+  const std::string name = given.substr(0, equals);
+  const std::string value = given.substr(std::min(equals + 1, given.size()));
+  const auto fits_a_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_'; };
+  const char* end = value.data() + value.size();
+  double number = 0;
+  const auto [stop, error] = std::from_chars(value.data(), end, number);
+  if (error != std::errc{} || stop != end || std::isnan(number) || name.empty() ||
+      !std::ranges::all_of(name, fits_a_name)) {
+    throw CLI::ValidationError("--set takes one name and one number, such as N=20 or rate=0.5, not `" + given + "`");
+  }
+  if (!arrays.emplace(name, Array{{number}}).second) throw CLI::ValidationError("`" + name + "` is given twice");
+}
+
 void add_inputs(CLI::App& command, Request& request) {
   command
       .add_option_function<std::string>(
           "model", [&](const std::string& path) { request.files.model = path; }, "The BUGS model")
       ->required()
       ->type_name("FILE");
-  add_repeated(command, "--data", request.files.data, "FILE", "Data, as R's dump() writes them; may be repeated");
-  add_repeated(command, "--inits", request.files.inits, "FILE", "Initial values, in the same format; may be repeated");
+  add_repeated(command, "--data", request.files.data, "FILE",
+               "Data: an R dump, an R or WinBUGS list, JSON, or a table; may be repeated");
+  command
+      .add_option_function<std::string>(
+          "--set", [&](const std::string& given) { set_scalar(given, request.files.arrays); },
+          "A scalar of the data, such as N=20; may be repeated")
+      ->trigger_on_parse()
+      ->type_name("NAME=NUMBER");
+  add_choice(command, "--array-order", request.files.array_order,
+             {{"auto", ArrayOrder::kAuto}, {"row", ArrayOrder::kRow}, {"column", ArrayOrder::kColumn}},
+             "How arrays in a list(...) are filled: by row as in WinBUGS, or by column as in R");
+  add_repeated(command, "--inits", request.files.inits, "FILE", "Initial values, in the same formats; may be repeated");
   add_repeated(command, "--monitor", request.files.monitors, "LIST",
                "What to report, such as a,b,Y[1,2] (default: scalars and small arrays)");
 }
@@ -124,6 +151,11 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   add_run_options(run, request.options);
   run.add_flag("--json", request.json, "Print one JSON object in place of the table");
 
+  CLI::App& check = *app.add_subcommand("check", "Look for faults in a model and its files, without sampling");
+  add_inputs(check, request);
+  add_methods(check, request);
+  add_run_options(check, request.options);
+
   CLI::App& explain = *app.add_subcommand("explain", "Show which update each node gets, and why");
   add_inputs(explain, request);
   add_methods(explain, request);
@@ -138,10 +170,12 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
 
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty()) throw CLI::ValidationError("a command is needed: `run`, `explain` or `markov`");
+    if (app.get_subcommands().empty())
+      throw CLI::ValidationError("a command is needed: `run`, `check`, `explain` or `markov`");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
+  if (check.parsed()) request.command = Command::kCheck;
   if (explain.parsed()) request.command = Command::kExplain;
   if (markov.parsed()) request.command = Command::kMarkov;
   return request;

@@ -8,7 +8,7 @@ namespace manychain::cli {
 
 enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
 
-enum class Command { kRun, kExplain, kMarkov };
+enum class Command { kRun, kCheck, kExplain, kMarkov };
 
 struct Request {
   Command command = Command::kRun;

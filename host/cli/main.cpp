@@ -39,6 +39,11 @@ ExitStatus serve(const Request& request) {
   }
   const Model model = Model::load(request.files);
   for (const std::string& warning : model.warnings()) tell(warning);
+  if (request.command == Command::kCheck) {
+    model.check(request.options);
+    print("No faults found: the model fits its data, and the chains can start.\n");
+    return kDone;
+  }
   if (request.command == Command::kExplain) {
     print(request.source ? model.generated_source(request.options) : model.explain(request.options));
     return kDone;

@@ -3,7 +3,10 @@
 
 #include <boost/container/small_vector.hpp>
 #include <cstddef>
+#include <limits>
 #include <map>
+#include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -14,6 +17,8 @@ namespace manychain::data {
 /// The most elements of one array, and the most relations after unrolling loops.
 constexpr std::size_t kMaxElements = 50'000'000;
 
+constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
+
 /// A scalar has the single extent 1.
 using Extents = boost::container::small_vector<int, 4>;
 
@@ -23,17 +28,40 @@ using Extents = boost::container::small_vector<int, 4>;
 /// "a scalar", "a vector of 5", "a 3 by 2 array"
 [[nodiscard]] std::string describe(const Extents& extents);
 
+/// What is wrong with an array. It is an error only if something uses the array.
+struct Fault {
+  text::Span span;
+  std::string message;
+  text::Advice advice = {};
+};
+
 struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   Extents extents;
   std::vector<double> values;  // column-major; NaN is missing
   bool numeric = true;         // text and lists may stand in a file as long as nothing uses them
   text::Span origin;
   text::SourcePtr source;
+  bool is_column = false;                        // of a table, which often holds more than a model needs
+  std::shared_ptr<const Fault> fault = nullptr;  // why it is not numeric, if that is known
+
+  /// Makes it unusable for that reason, whose span lies in `source`.
+  void spoil(Fault reason);
+  /// Throws InputError if there is one.
+  void raise_fault() const;
 };
 
 using Arrays = std::map<std::string, Array, std::less<>>;
 
-/// Adds `more` to `arrays`. Throws InputError if a name is in both.
+/// Reorders values that were stored with the last index running fastest.
+void make_column_major(Array& array);
+
+/// Throws InputError if the name is taken. Between two columns of tables, that is only the array's fault.
+void insert(Arrays& arrays, const std::string& name, Array array);
+
+/// Inserts each of `more`.
 void merge(Arrays& arrays, Arrays more);
+
+/// One warning for each array that is not `used`, but for a table only one, which leaves out its columns of text.
+void warn_of_unused(const Arrays& arrays, const std::set<std::string_view>& used, std::vector<std::string>& warnings);
 
 }  // namespace manychain::data

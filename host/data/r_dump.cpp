@@ -16,7 +16,6 @@ namespace {
 using text::Token;
 using text::TokenKind;
 
-constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 constexpr const char* kNotRun = "the file is read, not run; run it in R and save the values with dump()";
 
 std::optional<double> named_number(const Token& token) {
@@ -29,31 +28,114 @@ std::optional<double> named_number(const Token& token) {
 
 class Reader {
  public:
-  explicit Reader(const text::SourcePtr& source) : source_(source), tokens_(*source) {}
+  Reader(const text::SourcePtr& source, ArrayOrder order) : source_(source), tokens_(*source), order_(order) {}
 
   Arrays read() {
     while (tokens_.peek().kind != TokenKind::kEnd) {
       if (tokens_.accept(";")) continue;
+      if (at_call("list") || at_call("structure")) {
+        read_members();
+        continue;
+      }
       const bool named = tokens_.peek().kind == TokenKind::kName || tokens_.peek().kind == TokenKind::kString;
       if (!named || tokens_.peek_second().is("(")) {
-        tokens_.fail_expected(
-            "an assignment such as `N <- 10`",
-            {.help = "data must be in R's dump format; write it with dump(c(\"N\", \"y\"), \"data.R\")"});
+        tokens_.fail_expected("an assignment such as `N <- 10`", {.help = kNotRun});
       }
       const Token name = tokens_.take();
       name_ = name.text();
       if (!tokens_.accept("=")) tokens_.expect("<-", fmt::format("after the name `{:.40}`", name_));
-      Array array;
-      append_value(array);
-      if (array.extents.empty()) array.extents = {static_cast<int>(array.values.size())};
-      array.origin = name.span;
-      array.source = source_;
-      arrays_[std::string(name_)] = std::move(array);
+      if (arrays_.empty() && at_whole_list()) {
+        read_members();
+      } else {
+        Array array = variable(name);
+        arrays_[std::string(name.text())] = std::move(array);
+      }
     }
     return std::move(arrays_);
   }
 
+  void tell_orders(std::vector<std::string>& notes) const {
+    for (const auto& [how, names] : orders_) {
+      notes.push_back(fmt::format("{}: note: read {} {}", source_->name, text::listed(names), how));
+    }
+  }
+
  private:
+  [[nodiscard]] bool at_call(std::string_view function) const {
+    return tokens_.peek().is(function) && tokens_.peek_second().is("(");
+  }
+
+  /// Whether the rest of the file is one named list, as when R dumps the list that it hands to JAGS.
+  [[nodiscard]] bool at_whole_list() const {
+    text::Lexer ahead = tokens_;
+    int depth = 0;
+    if (ahead.accept("structure") && ahead.accept("(")) ++depth;
+    if (!ahead.accept("list") || !ahead.accept("(") || !ahead.peek_second().is("=")) return false;
+    for (++depth; depth > 0 && ahead.peek().kind != TokenKind::kEnd; ahead.take()) {
+      if (ahead.peek().is("(")) ++depth;
+      if (ahead.peek().is(")")) --depth;
+    }
+    ahead.accept(";");
+    return ahead.peek().kind == TokenKind::kEnd;
+  }
+
+  /// A list, which `structure` wraps in a data frame or in what older R writes.
+  void read_members() {
+    const bool is_wrapped = tokens_.accept("structure") && tokens_.accept("(");
+    if (!at_call("list")) tokens_.fail_expected("a list of named values, such as `list(N = 10)`");
+    tokens_.take();
+    tokens_.take();
+    in_list_ = true;
+    while (!tokens_.accept(")")) {
+      if (!tokens_.peek_second().is("=")) {
+        tokens_.fail_expected("a named value such as `N = 10`",
+                              {.help = at_call("list") ? "give each chain's list in a file of its own" : ""});
+      }
+      const Token name = tokens_.take();
+      tokens_.take();
+      Array array = variable(name);
+      insert(arrays_, std::string(name.text()), std::move(array));
+      if (!tokens_.accept(",") && !tokens_.peek().is(")")) fail_in_value("`,` or `)`");
+    }
+    in_list_ = false;
+    if (!is_wrapped) return;
+    while (tokens_.accept(",")) {
+      tokens_.take();
+      tokens_.expect("=", "after the name of an attribute");
+      Array ignored;
+      append_value(ignored);
+    }
+    tokens_.expect(")", "to close `structure(`");
+  }
+
+  Array variable(const Token& name) {
+    name_ = name.text();
+    tagged_ = false;
+    Array array;
+    append_value(array);
+    if (array.extents.empty()) array.extents = {static_cast<int>(array.values.size())};
+    array.origin = name.span;
+    array.source = source_;
+    if (array.numeric && std::ranges::count_if(array.extents, [](int extent) { return extent > 1; }) > 1) order(array);
+    return array;
+  }
+
+  /// WinBUGS fills arrays by rows and R by columns, in nearly the same words. Only WinBUGS writes `.Data =` in a list.
+  void order(Array& array) {
+    const bool in_doubt = in_list_ || tagged_;
+    const bool by_rows = order_ == ArrayOrder::kAuto ? in_list_ && tagged_ : in_doubt && order_ == ArrayOrder::kRow;
+    if (by_rows) make_column_major(array);
+    std::string_view how = by_rows ? "row by row, as asked" : "column by column, as asked";
+    if (!in_doubt) {
+      if (order_ != ArrayOrder::kRow) return;
+      how = "column by column, since --array-order does not apply to R's dump format";
+    } else if (order_ == ArrayOrder::kAuto) {
+      how = by_rows ? "row by row, as WinBUGS does; --array-order column overrides that"
+                    : "column by column, as R does; --array-order row overrides that";
+    }
+    orders_[how].push_back(fmt::format("`{:.40}`", name_));
+  }
+
   void append_value(Array& array) {
     const text::Lexer::Nesting nesting(tokens_);
     const Token& next = tokens_.peek();
@@ -77,7 +159,7 @@ class Reader {
     if (sign > 0) tokens_.accept("+");
     if (tokens_.peek().kind == TokenKind::kNumber) return sign * tokens_.take().number;
     const std::optional<double> named = named_number(tokens_.peek());
-    const bool is_variable = arrays_.contains(tokens_.peek().text());  // R lets a file assign to T and F
+    const bool is_variable = !in_list_ && arrays_.contains(tokens_.peek().text());  // R lets a file assign to T and F
     if (!named || is_variable) fail_in_value("a number", is_variable ? kNotRun : "");
     tokens_.take();
     return sign * *named;
@@ -163,6 +245,7 @@ class Reader {
     arguments([&](std::string_view name) {
       if (name.empty() || name == ".Data") {
         if (std::exchange(has_values, true)) fail_in_value("a named attribute such as `dim =`");
+        tagged_ = tagged_ || !name.empty();
         append_value(array);
       } else {
         Array ignored;
@@ -186,13 +269,22 @@ class Reader {
 
   text::SourcePtr source_;
   text::Lexer tokens_;
+  ArrayOrder order_;
   Arrays arrays_;
+  std::map<std::string_view, std::vector<std::string>> orders_;  // the names that were read in each way
   std::string_view name_;
+  bool in_list_ = false;
+  bool tagged_ = false;  // this variable has `.Data =`
   double numbers_ = 0;
 };
 
 }  // namespace
 
-Arrays read_r_dump(const text::SourcePtr& source) { return Reader(source).read(); }
+Arrays read_r_dump(const text::SourcePtr& source, ArrayOrder order, std::vector<std::string>& notes) {
+  Reader reader(source, order);
+  Arrays arrays = reader.read();
+  reader.tell_orders(notes);
+  return arrays;
+}
 
 }  // namespace manychain::data

@@ -153,7 +153,8 @@ Fit fit_of(const text::Source& source, char separator) {
 bool is_one_column(const text::Source& source) {
   const Records lines = Splitter(source, kOneColumn, true).split();
   const auto is_value = [&](const Record& line) {
-    return is_number(lines.text(line, 0)) || is_missing(lines.text(line, 0));
+    const std::string_view text = lines.text(line, 0);  // "1 200" is more likely two columns
+    return (is_number(text) && text.find(' ') == std::string_view::npos) || is_missing(text);
   };
   const auto first = std::ranges::find_if(lines.rows, is_value);
   if (first == lines.rows.begin() || first == lines.rows.end()) return false;
@@ -218,8 +219,8 @@ char find_separator(const text::Source& source, bool has_header) {
   // A comma may also be a decimal mark and a space part of a label, so each must do better than those before it.
   for (const char separator : {'\t', ';', ',', kSpaces}) {
     const Fit fit = fit_of(source, separator);
-    const bool is_better = fit.agreeing > best.agreeing && fit.numbers >= best.numbers;
-    if (is_better || (fit.agreeing > 0 && best.numbers == 0 && fit.numbers > 0)) best = fit;
+    const bool is_better = fit.numbers > best.numbers && (fit.agreeing > best.agreeing || best.numbers == 0);
+    if (fit.agreeing > 0 && (is_better || best.agreeing == 0)) best = fit;
   }
   return best.separator;
 }

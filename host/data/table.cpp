@@ -44,15 +44,23 @@ std::size_t count_titles(const Records& records, Table::Header header) {
   return titles;
 }
 
-char separator_of(const text::Source& source, Table::Header header, std::optional<char> given) {
+/// WinBUGS names its columns with brackets, and closes a table with a line END.
+bool is_from_winbugs(std::string_view text) {
+  text = text.substr(0, text.find_last_not_of(" \t\n") + 1);
+  return trimmed(text.substr(text.rfind('\n') + 1)) == "END" && text.find(']') != std::string_view::npos;
+}
+
+char separator_of(const text::Source& source, Table::Header header) {
   require_plain_text(source);
-  return given ? *given : find_separator(source, header == Table::Header::kRequired);
+  const char separator = find_separator(source, header == Table::Header::kRequired);
+  return separator == '\t' && is_from_winbugs(source.text) ? kSpaces : separator;  // its tabs only align
 }
 
 }  // namespace
 
-Table::Table(const text::Source& source, Header header, std::vector<std::string>& notes, std::optional<char> separator)
-    : separator_(separator_of(source, header, separator)), records_(split(source, separator_)) {
+Table::Table(const text::Source& source, Header header, std::vector<std::string>& notes)
+    : separator_(separator_of(source, header)), records_(split(source, separator_)) {
+  if (!records_.rows.empty() && is_from_winbugs(source.text)) records_.rows.pop_back();
   if (records_.rows.empty()) text::fail({&source, 0, 0}, "the file is empty");
   if (const std::size_t titles = count_titles(records_, header); titles > 0) {
     records_.rows.erase(records_.rows.begin(), records_.rows.begin() + static_cast<std::ptrdiff_t>(titles));

@@ -1,7 +1,6 @@
 // Delimited tables as R, pandas and spreadsheets save them. Time and memory are linear in the size of the file.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,10 +13,8 @@ class Table {
  public:
   enum class Header { kRequired, kOptional };
 
-  /// Finds the separator unless one is given. Adds to `notes` whatever it skips or assumes. Throws InputError if the
-  /// file is empty or a row is ragged.
-  Table(const text::Source& source, Header header, std::vector<std::string>& notes,
-        std::optional<char> separator = std::nullopt);
+  /// Adds to `notes` whatever it skips or assumes. Throws InputError if the file is empty or a row is ragged.
+  Table(const text::Source& source, Header header, std::vector<std::string>& notes);
 
   [[nodiscard]] char separator() const { return separator_; }
   [[nodiscard]] std::size_t rows() const { return records_.rows.size(); }

@@ -35,10 +35,7 @@ void warn_of_unused(const bugs::Program& program, const data::Arrays& data, std:
   collect_names(program.data_block, used);
   collect_names(program.model_block, used);
   for (const Expression& declaration : program.declarations) collect_names(declaration, used);
-  for (const auto& [name, array] : data) {
-    if (!used.contains(name))
-      warnings.push_back(text::warning(array.origin, fmt::format("the model does not use `{}`", name)));
-  }
+  data::warn_of_unused(data, used, warnings);
 }
 
 /// Adds the values that the data block defines to the data.

@@ -90,6 +90,7 @@ text::Advice DataScope::advice_on_missing(int /*variable*/) {
 
 void require_numbers(const data::Array& array, const Expression& use) {
   if (array.numeric) return;
+  array.raise_fault();
   text::fail(use.span, fmt::format("`{}` is not an array of numbers", use.name),
              {.note = fmt::format("it is set at {}", array.origin.place()),
               .help = "save it as numbers, for example with as.numeric"});

@@ -39,6 +39,7 @@ class Unroller {
   void check_declaration(const Expression& declaration, const data::Arrays& data) {
     const auto given = data.find(declaration.name);
     if (given == data.end()) return;
+    given->second.raise_fault();
     const data::Extents declared = scope_.declared_extents(declaration.name).value_or(data::Extents{});
     if (dropped(declared) == dropped(given->second.extents)) {
       result_.variables[result_.by_name[declaration.name]].extents = declared;

@@ -29,11 +29,12 @@ int find_state(const std::vector<std::string>& names, const std::string& name) {
 /// Where chains can end in different classes, longer ones tell no more: the ESS must come from their number.
 RunOptions suited_to(RunOptions options, const std::vector<ClosedClass>& classes, const Distribution& limit) {
   constexpr std::int64_t kDraws = 64;
+  options.keep = 0;
   const auto is_reached = [&](const ClosedClass& closed) {
     return std::ranges::any_of(closed.states, [&](int state) { return limit[state] > 0; });
   };
   if (std::ranges::count_if(classes, is_reached) < 2) return options;
-  const double most = 0x1p25 / static_cast<double>(std::bit_ceil(limit.size() + 30));
+  const double most = 0x1p25 / static_cast<double>(std::bit_ceil(limit.size() + 28));
   const auto chains = std::bit_ceil(static_cast<unsigned>(std::clamp(options.ess, 4096.0, most)));
   options.chains = options.chains.value_or(static_cast<int>(chains));
   options.draws = options.draws.value_or(kDraws);
@@ -70,15 +71,12 @@ void add_run(MarkovSummary& summary, const Summary& run, double ess) {
   summary.draws = run.draws;
   summary.seed = run.seed;
   summary.seconds = run.seconds;
-  if (const std::vector<std::string> names = states_that_miss(summary, ess); !names.empty()) {
-    summary.problems.push_back(fmt::format(
-        "The frequency is further from its exact limit than its error allows for {}.", text::listed(names)));
-  }
-  if (summary.problems.empty()) return;
-  summary.problems.emplace_back(fmt::format(
-      "The exact figures still hold. A chain that mixes slowly needs a longer --warmup{}.",
-      summary.closed_classes.size() > 1 ? ", and one that can end in several classes needs thousands of --chains"
-                                        : ""));
+  const std::vector<std::string> names = states_that_miss(summary, ess);
+  if (names.empty()) return;
+  if (summary.problems.empty()) summary.problems.push_back(advice_for(summary.closed_classes));
+  summary.problems.insert(
+      summary.problems.begin(),
+      fmt::format("The frequency is further from its exact limit than its error allows for {}.", text::listed(names)));
 }
 
 void tell_structure(const MarkovSummary& summary, const RunOptions& options) {

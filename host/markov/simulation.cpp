@@ -103,6 +103,11 @@ Tables tables_of(const Rows& rows, const std::vector<ClosedClass>& classes) {
 
 std::string program_source() { return kProgram; }
 
+std::string advice_for(const std::vector<ClosedClass>& classes) {
+  return std::string("The exact figures still hold. A chain that mixes slowly needs a longer --warmup") +
+         (classes.size() > 1 ? ", and one that can end in several classes needs thousands of --chains." : ".");
+}
+
 Summary simulate(const Matrix& matrix, const std::vector<ClosedClass>& classes, std::optional<int> start,
                  const RunOptions& options) {
   const int states = static_cast<int>(matrix.rows.size());
@@ -122,10 +127,8 @@ Summary simulate(const Matrix& matrix, const std::vector<ClosedClass>& classes, 
     }
     return starts;
   };
-  Summary summary = run::drive(job, options, backend::open_device(options));
-  // The driver's advice on posteriors does not apply.
-  std::erase_if(summary.problems, [](const std::string& line) { return line.starts_with("If the posterior"); });
-  return summary;
+  job.advice = advice_for(classes);
+  return run::drive(job, options, backend::open_device(options));
 }
 
 }  // namespace manychain::markov

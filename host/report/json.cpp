@@ -1,13 +1,12 @@
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
-
+#include "host/report/run_facts.hpp"
 #include "manychain/summary.hpp"
 
 namespace manychain {
 
 std::string to_json(const Summary& summary) {
-  using Json = nlohmann::ordered_json;  // it writes NaN and infinities as null
+  using report::Json;
   Json parameters = Json::array();
   for (const Parameter& parameter : summary.parameters) {
     Json row{{"name", parameter.name}, {"mean", parameter.mean}, {"sd", parameter.sd},
@@ -16,20 +15,8 @@ std::string to_json(const Summary& summary) {
       row[fmt::format("q{:g}", 100 * kQuantileLevels.at(i))] = parameter.quantiles.at(i);
     parameters.push_back(std::move(row));
   }
-  const Seconds& seconds = summary.seconds;
-  Json object{{"parameters", std::move(parameters)},
-              {"converged", summary.converged},
-              {"problems", summary.problems},
-              {"backend", summary.backend == Backend::kCuda ? "cuda" : "cpu"},
-              {"chains", summary.chains},
-              {"warmup", summary.warmup},
-              {"draws", summary.draws},
-              {"seed", summary.seed},
-              {"seconds",
-               {{"compile", seconds.compile},
-                {"warmup", seconds.warmup},
-                {"sampling", seconds.sampling},
-                {"total", seconds.total}}}};
+  Json object{{"parameters", std::move(parameters)}};
+  object.update(report::run_facts(summary));
   const auto add = [&](const char* key, const auto& figure) {
     if (figure) object[key] = *figure;
   };

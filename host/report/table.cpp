@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/report/run_facts.hpp"
 #include "manychain/summary.hpp"
 
 namespace manychain {
 namespace {
 
-using Row = std::vector<std::string>;
+using report::Row;
 
 /// `x` down to the third significant digit of `scale`.
 std::string rounded(double x, double scale) {
@@ -55,17 +56,7 @@ std::string figures_of_method(const Summary& summary) {
 std::string to_table(const Summary& summary) {
   std::vector<Row> rows{{"", "mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%", "mcse", "ess", "rhat"}};
   std::ranges::transform(summary.parameters, std::back_inserter(rows), row_of);
-  std::vector<std::size_t> widths(rows[0].size());
-  for (const Row& row : rows) {
-    for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], row[i].size());
-  }
-  std::string text;
-  for (const Row& row : rows) {
-    text += fmt::format("{:<{}}", row[0], widths[0]);
-    for (std::size_t i = 1; i < row.size(); ++i) text += fmt::format("  {:>{}}", row[i], widths[i]);
-    text += '\n';
-  }
-  return text + figures_of_method(summary) +
+  return report::aligned(rows) + figures_of_method(summary) +
          fmt::format(
              "\n{}. {} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s "
              "to compile).\n",

@@ -36,6 +36,7 @@ Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::ve
       continue;
     }
     const graph::Variable& variable = graph.variables[id];
+    array.raise_fault();
     if (!array.numeric || (variable.data != nullptr && !variable.data->numeric))
       text::fail(array.origin, fmt::format("`{}` is not an array of numbers", name));
     if (graph::dropped(array.extents) != graph::dropped(variable.extents)) {

@@ -73,8 +73,8 @@ class MarkovChain {
   /// Remarks on the matrix, such as rounded rows that were rescaled, each as text to print.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
-  /// A run that does not converge still returns; check `MarkovSummary::converged`. The options `method`, `sampler` and
-  /// `scan` play no part.
+  /// A run that does not converge still returns; check `MarkovSummary::converged`. The options `method`, `sampler`,
+  /// `scan` and `keep` play no part.
   [[nodiscard]] MarkovSummary run(const RunOptions& options = {}, const MarkovOptions& markov = {}) const;
 
  private:

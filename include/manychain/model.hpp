@@ -19,16 +19,21 @@ struct Array {
 
 using Arrays = std::map<std::string, Array>;
 
+/// How the values of an array in a `list(...)` fill it. kAuto takes rows where WinBUGS's `.Data =` marks them, and
+/// otherwise columns, as R does.
+enum class ArrayOrder { kAuto, kRow, kColumn };
+
 /// Later releases may add members, so set them by name.
 struct ModelFiles {
   std::filesystem::path model = {};               ///< A BUGS file.
   std::optional<std::string> text = {};           ///< The model itself. `model` then only names it in messages.
-  std::vector<std::filesystem::path> data = {};   ///< R dump files.
-  std::vector<std::filesystem::path> inits = {};  ///< R dump files. Groups of chains take them in turn.
+  std::vector<std::filesystem::path> data = {};   ///< R dumps, R or WinBUGS lists, JSON or tables, in any mix.
+  std::vector<std::filesystem::path> inits = {};  ///< In the same formats. Groups of chains take them in turn.
   /// Lists such as "a,b,Y[1,2]". With none, the scalars and small arrays are monitored.
   std::vector<std::string> monitors = {};
   Arrays arrays = {};                    ///< More data.
   std::vector<Arrays> init_arrays = {};  ///< More initial values, each like one of `inits`.
+  ArrayOrder array_order = ArrayOrder::kAuto;
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault
@@ -42,6 +47,10 @@ class Model {
 
   /// Samples the posterior. A run that does not converge still returns; check `Summary::converged`.
   [[nodiscard]] Summary run(const RunOptions& options = {}) const;
+
+  /// Throws what `run` would for a fault in the model, the data or the initial values, as when no possible start can
+  /// be found. It needs no compiler and no GPU, and samples nothing.
+  void check(const RunOptions& options = {}) const;
 
   /// For people: which update each group of nodes gets, why, and the factors of its conditional.
   [[nodiscard]] std::string explain(const RunOptions& options = {}) const;

@@ -82,6 +82,44 @@ TEST_F(CliTest, PrintsOneJsonObjectAndNothingElse) {
   EXPECT_TRUE(n.at("ess").is_null() && n.at("rhat").is_null());
 }
 
+TEST_F(CliTest, ChecksAModelWithoutACompiler) {
+  const ScopedVariable compiler("MANYCHAIN_CXX", path("no-such-compiler"));
+  const std::string model = file("m.bug", "model { p ~ dbeta(1, 1)  y ~ dbin(p, n) }");
+  const auto check = [&](Arguments flags) {
+    flags.insert(flags.begin(), {"check", model, "--data", file("y.json", R"({"y": 3})")});
+    return call(flags);
+  };
+  const Output good = check({"--set", "n=10", "--inits", file("i.csv", "p\n0.5\n"), "--monitor", "p"});
+  EXPECT_EQ(good.status, 0) << good.err;
+  EXPECT_THAT(good.out, HasSubstr("No faults"));
+  const std::vector<std::pair<Arguments, std::string>> faults{
+      {{"--set", "n=2"}, "`y`"},
+      {{"--set", "n=10", "--monitor", "q"}, "`q`"},
+      {{"--set", "n=10", "--inits", file("bad.csv", "p\nhalf\n")}, "bad.csv:2:1: error: `half`"},
+      {{"--set", "n=10", "--set", "y=1"}, "`y` is given twice"},
+      {{"--set", "n=1,5"}, "not `n=1,5`"},
+      {{"--set", "n"}, "not `n`"},
+      {{"--set", "n[1]=3"}, "not `n[1]=3`"},
+      {{"--set", "n=10", "--set", "n=9"}, "`n` is given twice"},
+  };
+  for (const auto& [flags, message] : faults) {
+    const Output result = check(flags);
+    EXPECT_EQ(result.status, 2) << message;
+    EXPECT_THAT(result.err, HasSubstr(message));
+  }
+}
+
+TEST_F(CliTest, SaysInWhichOrderItReadAnArrayAndLetsAFlagChangeIt) {
+  // Only an index of 2 is valid, and m[1, 2] is that when the matrix is filled by rows.
+  Arguments arguments{"check", file("m.bug", "model { a[2] ~ dnorm(0, 1)  b ~ dnorm(a[m[1, 2]], 1) }"), "--data",
+                      file("d.txt", "list(m = structure(.Data = c(1, 2, 3, 4), .Dim = c(2, 2)))")};
+  const Output by_rows = call(arguments);
+  EXPECT_EQ(by_rows.status, 0) << by_rows.err;
+  EXPECT_THAT(by_rows.err, HasSubstr("read `m` row by row"));
+  arguments.insert(arguments.end(), {"--array-order", "column"});
+  EXPECT_EQ(call(arguments).status, 2);
+}
+
 TEST_F(CliTest, RunsAFiniteChain) {
   const std::string weather = file("p.csv", "sun,rain\n0.5,0.5\n0.35,0.65\n");
   const Output result = call({"markov", weather, "--json", "--start", "rain", "--steps", "3", "--backend", "cpu"});

@@ -28,7 +28,8 @@ structure(c(4L, 0L, 7L, 1L, NA, 2L), dim = 3:2, dimnames = list(
 )R";
 
 data::Arrays read(std::string_view text, const std::string& name = "d.R") {
-  return data::read_r_dump(text::make_source(name, std::string(text)));
+  std::vector<std::string> notes;
+  return data::read_r_dump(text::make_source(name, std::string(text)), ArrayOrder::kAuto, notes);
 }
 
 std::string error_in(std::string_view text) {
@@ -118,7 +119,7 @@ TEST(RDump, RefusesTAndFOnceTheyAreVariables) {
 
 TEST(RDump, MessagesNameThePlaceAndTheVariable) {
   const std::vector<std::pair<std::string, std::string>> table{
-      {"list(N = 3)", "1:1: error: expected an assignment such as `N <- 10`, but found `list`"},
+      {"library(x)", "1:1: error: expected an assignment such as `N <- 10`, but found `library`"},
       {"x <- 2 * 3", "1:8: error: expected an assignment"},
       {"x y\n1 2", "1:3: error: expected `<-` after the name `x`, but found `y`"},
       {"N <- 2\ny <- c(1, N)", "2:11: error: expected a number in `y`, but found `N`"},
