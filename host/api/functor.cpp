@@ -1,6 +1,7 @@
 // The front end for C++ functors: a Request becomes a job for the same driver that runs BUGS models.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 #include <limits>
 #include <numeric>
@@ -21,6 +22,9 @@ using Draws = manychain::run::Draws;
 
 std::vector<std::string> names_of(const Request& request) {
   const std::size_t count = request.dimension + request.expectations;
+  for (const std::string& name : request.names) {
+    if (std::ranges::count(request.names, name) > 1) text::fail(fmt::format("names() gives `{}` twice", name));
+  }
   if (request.names.size() == count) return request.names;
   if (!request.names.empty()) {
     text::fail(fmt::format("names() gives {}, but the target has {} and {}",
@@ -34,10 +38,34 @@ std::vector<std::string> names_of(const Request& request) {
   return names;
 }
 
+void describe_coordinates(const Request& request, Job& job) {
+  for (int i = 0; i < request.dimension; ++i) {
+    if (std::ranges::count(request.walking, i) > 0) {
+      job.tunables.push_back({Kind::kMetropolis, i, 1, i});
+      continue;
+    }
+    job.faults.push_back(
+        {i,
+         fmt::format("the conditional of {} drew a value that is not finite or lies beyond its bounds", job.names[i]),
+         "check the parameters of its distribution. If it needs other coordinates to be whole or positive, give the "
+         "target a `start` at which they are"});
+  }
+}
+
+/// The function that was called chooses the method, so an option that asks for another would be passed over.
+void check_method(Algorithm algorithm, const RunOptions& options) {
+  const bool agrees =
+      options.method == Method::kMcmc ||
+      algorithm == (options.method == Method::kImportance ? Algorithm::kImportance : Algorithm::kRejection);
+  if (!agrees || options.sampler != Sampler::kAuto)
+    text::fail("the options `method` and `sampler` are for BUGS models", {.help = "call that method's function"});
+}
+
 /// A functor's cost is not known. The guesses here only set how long a run that cannot converge keeps trying.
 void describe_algorithm(const Request& request, Job& job) {
   const int size = request.dimension;
   job.cost = 100.0 * size;
+  job.must_vary = size;
   switch (request.algorithm) {
     case Algorithm::kMetropolis:
       job.tunables = {{Kind::kBlock, 0, size}};
@@ -46,14 +74,16 @@ void describe_algorithm(const Request& request, Job& job) {
       job.cost = 2e5;
       break;
     case Algorithm::kHastings:
-      job.tunables = {{Kind::kFixed, 0, size}};
-      job.rows.tallies = 1;
-      job.acceptance_tally = 0;
+      job.tunables = {{Kind::kFixed, kAcceptedTally, size}};
+      job.rows.tallies = kHastingsTallies;
+      job.acceptance_tally = kAcceptedTally;
+      job.faults = {{kFaultyTally, "the proposal drew NaN, or a point that its own log density rules out",
+                     "check the parameters of its distributions, and that `log_density` takes `to` before `from`"}};
       job.cost = 4e4;
       break;
     case Algorithm::kGibbs:
-      for (const int i : request.walking) job.tunables.push_back({Kind::kMetropolis, i, 1, i});
-      job.rows.tallies = request.walking.empty() ? 0 : size;
+      describe_coordinates(request, job);
+      job.rows.tallies = size;
       job.cost = 4e4;
       break;
     case Algorithm::kHamiltonian:
@@ -64,12 +94,15 @@ void describe_algorithm(const Request& request, Job& job) {
       break;
     case Algorithm::kMonteCarlo:
       job.draws = Draws::kIndependent;
+      job.must_vary = 0;  // the test for rare events covers that
       break;
     case Algorithm::kImportance:
       job.draws = Draws::kImportance;
+      job.must_vary = size + request.expectations;
       break;
     case Algorithm::kRejection:
       job.draws = Draws::kRejection;
+      job.must_vary = size + request.expectations;
       job.rows.tallies = kernels::kRejectionTallies;
       break;
   }
@@ -88,6 +121,7 @@ std::vector<double> find_start(const Request& request, int number, std::uint64_t
 
 Summary run(const Request& request, const RunOptions& options) {
   manychain::run::check_options(options);
+  check_method(request.algorithm, options);
   if (!std::isfinite(request.log_bound))
     text::fail(fmt::format("the log bound is {}, but must be finite", request.log_bound));
   Job job;

@@ -153,8 +153,17 @@ class Driver {
     return true;
   }
 
+  void check_faults() const {
+    if (job_.faults.empty() || pacer_.is_stopped()) return;
+    const std::vector<double> tallies = chains_.mean_tallies();
+    for (const Fault& fault : job_.faults) {
+      if (tallies[fault.tally] > 0) text::fail(fault.message, {.help = fault.help});
+    }
+  }
+
   void observe(std::int64_t draws, double false_alarm, std::optional<double> ess) {
     stretch_ = pacer_.observe_to(draws);
+    check_faults();
     stretch_.independent = is_independent();
     verdict_ = Verdict(stretch_, chains_.shape(), false_alarm, ess);
   }
@@ -175,6 +184,20 @@ class Driver {
     return "all values";
   }
 
+  [[nodiscard]] std::vector<std::string> never_moved() const {
+    const std::vector<double> tallies = chains_.mean_tallies();
+    std::vector<std::string> stuck;
+    for (const Tunable& tunable : job_.tunables) {
+      if (tallies[tunable.first] == 0) stuck.push_back(job_.name_of(tunable.label));
+    }
+    // An accepted proposal need not have changed every coordinate.
+    for (int i = 0; i < job_.must_vary; ++i) {
+      if (verdict_.findings()[i].estimate.sd == 0 && std::ranges::count(stuck, job_.names[i]) == 0)
+        stuck.push_back(job_.names[i]);
+    }
+    return stuck;
+  }
+
   [[nodiscard]] std::vector<std::string> problems() const {
     std::vector<std::string> found = verdict_.problems(job_.names);
     if (pacer_.is_stopped()) {
@@ -183,12 +206,7 @@ class Driver {
                              : "The run was interrupted during warm-up, and these figures are from its last sweeps.");
       return found;
     }
-    const std::vector<double> tallies = chains_.mean_tallies();
-    std::vector<std::string> stuck;
-    for (const Tunable& tunable : job_.tunables) {
-      if (tallies[tunable.first] == 0) stuck.push_back(job_.name_of(tunable.label));
-    }
-    if (!stuck.empty())
+    if (const std::vector<std::string> stuck = never_moved(); !stuck.empty())
       found.push_back(
           fmt::format("No chain ever moved in {}. The model may allow it only one value.", text::listed(stuck)));
     if (is_independent() && !found.empty()) return found;

@@ -22,6 +22,13 @@ struct Tunable {
   int label = 0;  // for Job::name_of
 };
 
+/// A tally that only a mistake in the user's code raises, and the error that it then causes.
+struct Fault {
+  int tally = 0;
+  std::string message;
+  std::string help;
+};
+
 /// How a chain's draws relate to the target. All but the first are independent, and the last two have weights.
 enum class Draws { kMarkov, kIndependent, kImportance, kRejection };
 
@@ -36,6 +43,8 @@ struct Job {
   Draws draws = Draws::kMarkov;
   double log_bound = 0;  // that rejection sampling has taken off the log weights
   std::optional<int> acceptance_tally;
+  std::vector<Fault> faults;
+  int must_vary = 0;   // how many of the first names it is a problem to find constant
   std::string advice;  // for a run that meets its cap
 
   [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }

@@ -32,8 +32,9 @@ backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
   constexpr std::int64_t kKeptPerQuantity = 1 << 18;
   constexpr std::int64_t kKeptInAll = 1 << 25;
   const std::int64_t kept = std::min(kKeptPerQuantity, kKeptInAll / job.rows.watched);
+  const std::int64_t asked = std::min<std::int64_t>(options.keep, options.draws.value_or(options.keep));
   return {job.rows, chains, superchains_of(chains),
-          static_cast<int>(std::max<std::int64_t>({kept / chains / 2, 1, (options.keep + 1) / 2}) * 2)};
+          static_cast<int>(std::max<std::int64_t>({kept / chains / 2, 1, (asked + 1) / 2}) * 2)};
 }
 
 /// On a CPU every chain pays for its own warm-up, so there are only as many as the wanted ESS makes cheap.

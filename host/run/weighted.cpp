@@ -38,6 +38,38 @@ std::array<double, kQuantileLevels.size()> weighted_quantiles(const std::vector<
   return quantiles;
 }
 
+/// Kept draws, as [place][chain]: where each lies among the device's places, and its log weight.
+struct Thinned {
+  std::vector<std::size_t> positions;
+  std::vector<double> log_weights;
+};
+
+/// Merges runs of places as the chains do, until each chain has at most `keep`.
+Thinned thin_by_weight(const std::vector<double>& log_weights, std::size_t chains, int keep, std::uint64_t seed) {
+  const std::size_t stride = (log_weights.size() / chains - 1) / keep + 1;
+  Thinned thinned;
+  for (std::size_t i = 0; i < log_weights.size(); ++i) {
+    const auto place = static_cast<kernels::Word>(i / chains);
+    const auto chain = static_cast<kernels::Word>(i % chains);
+    if (place % stride == 0) {
+      thinned.positions.push_back(i);
+      thinned.log_weights.push_back(log_weights[i]);
+      continue;
+    }
+    const std::size_t run = place / stride * chains + chain;
+    const double total = thinned.log_weights[run] = kernels::log_add(thinned.log_weights[run], log_weights[i]);
+    const kernels::Stream<double> stream{chain, seed, place, static_cast<kernels::Word>(kernels::kKeepingSite)};
+    if (std::log(stream.branch(1).uniform()) < log_weights[i] - total) thinned.positions[run] = i;
+  }
+  return thinned;
+}
+
+[[noreturn]] void refuse_infinite_weight() {
+  text::fail("a draw has an infinite weight",
+             {.note = "either the target's density is infinite there, or the proposal drew NaN or a point that its own "
+                      "density rules out"});
+}
+
 class WeightedRun {
  public:
   WeightedRun(const Job& job, const RunOptions& options, backend::Chains& chains, Summary& summary)
@@ -70,12 +102,17 @@ class WeightedRun {
   void summarise() {
     summary_.draws = chains_.draws();
     const std::vector<double> log_weights = chains_.kept(last_, places());
+    const Thinned thinned =
+        options_.keep > 0 ? thin_by_weight(log_weights, summary_.chains, options_.keep, options_.seed) : Thinned{};
     for (int i = 0; i < last_; ++i) {
       const std::vector<double> values = chains_.kept(i, places());
       summary_.parameters[i].quantiles = weighted_quantiles(values, log_weights);
-      if (options_.keep > 0) summary_.parameters[i].draws = by_chain(values, summary_.chains, 1);
+      if (options_.keep == 0) continue;
+      std::vector<double> chosen(thinned.positions.size());
+      std::ranges::transform(thinned.positions, chosen.begin(), [&](std::size_t at) { return values[at]; });
+      summary_.parameters[i].draws = by_chain(chosen, summary_.chains, 1);
     }
-    if (options_.keep > 0) summary_.log_weights = by_chain(log_weights, summary_.chains, 1);
+    if (options_.keep > 0) summary_.log_weights = by_chain(thinned.log_weights, summary_.chains, 1);
     summary_.problems = problems();
     summary_.converged = summary_.problems.empty();
   }
@@ -92,6 +129,7 @@ class WeightedRun {
   void check_bound() const {
     const std::vector<double> tallies = chains_.mean_tallies();
     if (tallies[kernels::kViolations] == 0) return;
+    if (!std::isfinite(tallies[kernels::kExcess])) refuse_infinite_weight();
     text::fail(
         fmt::format(
             "the bound is too low: {:.0f} of {:.0f} proposals exceeded it, by {:.3g} on average in the logarithm",
@@ -105,6 +143,7 @@ class WeightedRun {
     if (rejects()) check_bound();
     const std::vector<kernels::WeightedMoments> moments = chains_.weighted_moments();
     const kernels::WeightedMoments& weights = moments.back();
+    if (weights.log_weight == kernels::kInfinity) refuse_infinite_weight();
     const bool has_weight = std::isfinite(weights.log_weight);
     weight_ess_ = has_weight ? std::exp(2 * weights.log_weight - weights.log_squares) : 0;
     summary_.log_evidence = weights.log_weight - std::log(proposals()) + job_.log_bound;
@@ -154,6 +193,13 @@ class WeightedRun {
       found.emplace_back(
           "The proposal is too unlike the target, as it nearly always is with many unknowns or much data. Use MCMC.");
     }
+    std::vector<std::string> constant;
+    for (const Parameter& parameter : std::span(summary_.parameters).first(job_.must_vary)) {
+      if (parameter.sd == 0 && !has_collapsed()) constant.push_back(parameter.name);
+    }
+    if (!constant.empty())
+      found.push_back(
+          fmt::format("{} never varied. The error bar of a rare event cannot be trusted.", text::listed(constant)));
     std::vector<std::string> not_finite;
     for (const Parameter& parameter : summary_.parameters) {
       if (weight_ess_ > 0 && !std::isfinite(parameter.sd)) not_finite.push_back(parameter.name);

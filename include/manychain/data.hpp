@@ -13,10 +13,8 @@ namespace manychain {
 // The two kinds cannot be mixed by mistake, since only nvcc's has a copy on the GPU.
 #if defined(__CUDACC__)
 inline namespace for_gpu {
-constexpr bool kDataOnGpu = true;
 #else
 inline namespace for_cpu {
-constexpr bool kDataOnGpu = false;
 #endif
 
 /// Read-only numbers that code inside chains can index, for the members of a functor. Making one copies the values,
@@ -27,7 +25,7 @@ class Data {
   Data(const std::vector<double>& values) : Data(std::span<const double>(values)) {}
   Data(std::initializer_list<double> values) : Data(std::span(values.begin(), values.size())) {}
   // NOLINTEND(google-explicit-constructor)
-  explicit Data(std::span<const double> values) : stored_(detail::store(values, kDataOnGpu)) {
+  explicit Data(std::span<const double> values) : stored_(detail::store(values, kOnGpu)) {
     host_ = stored_->on_host.data();
     device_ = static_cast<const double*>(stored_->on_gpu.get());
     size_ = static_cast<int>(values.size());
@@ -74,6 +72,12 @@ class Data {
   }
 
  private:
+#if defined(__CUDACC__)
+  static constexpr bool kOnGpu = true;
+#else
+  static constexpr bool kOnGpu = false;
+#endif
+
   union {
     std::shared_ptr<const detail::Stored> stored_;
   };

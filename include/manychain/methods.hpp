@@ -62,7 +62,8 @@ template <class Target, class Proposal>
 ///   template <class Real> MANYCHAIN_FN Real conditional(int i, const Vector<Real, N>& x, Random<Real>& random) const;
 ///
 /// It then needs no log density. If it also has `MANYCHAIN_FN bool has_conditional(int i) const`, the coordinates
-/// without one get tuned Metropolis steps on the log density.
+/// without one get tuned Metropolis steps on the log density. It throws InputError if a conditional draws a value that
+/// is not finite or lies beyond the bounds.
 template <class Target>
 [[nodiscard]] Summary gibbs(const Target& target, const RunOptions& options = {}) {
   const detail::Gibbs<Target> program{{target}, options.scan == Scan::kRandom};

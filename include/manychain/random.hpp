@@ -66,8 +66,8 @@ struct Distribution {
   template <class... Parameters>                                                           \
   [[nodiscard]] MC_FN auto name(const Parameters&... parameters) {                         \
     static_assert(sizeof...(Parameters) == (count), #name " takes " #count " parameters"); \
-    using Parameter = typename detail::Widest<Parameters...>::Type;                        \
-    return Distribution<kernels::Family, Parameter, count>{{Parameter(parameters)...}};    \
+    using Common = typename detail::Widest<Parameters...>::Type;                           \
+    return Distribution<kernels::Family, Common, count>{{Common(parameters)...}};          \
   }
 MANYCHAIN_DISTRIBUTION(dnorm, Normal, 2)              // mean, precision
 MANYCHAIN_DISTRIBUTION(dlogis, Logistic, 2)           // location, rate

@@ -17,6 +17,13 @@
 #endif
 #endif
 
+#if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
+#error "manychain needs infinities, NaN and exact rounding. Compile this file without -ffast-math or -Ofast."
+#endif
+
+// With <cmath> alone, an unqualified abs(0.5) is C's function of an int, and gives 0.
+#include <stdlib.h>  // NOLINT(modernize-deprecated-headers)
+
 #include <cmath>
 
 #include "kernels/math/functions.hpp"
@@ -35,6 +42,8 @@ inline constexpr double kInfinity = kernels::kInfinity;
 [[nodiscard]] MC_FN double square(double x) { return x * x; }
 
 namespace detail {
+
+static_assert(sizeof(::abs(0.5)) == sizeof(double));
 
 template <class Base, int Count>
 struct Partials {
@@ -98,11 +107,16 @@ struct Number {
     }
   }
 
+  /// An infinite slope, as of sqrt(0), would turn the derivatives that are 0 into NaN.
+  [[nodiscard]] MC_FN static Base finite_or_zero(Base slope) {
+    return kernels::select(kernels::abs(slope) < kInfinity, slope, Base(0));
+  }
+
   /// A function of this number, given its value and a way to get its slope.
   template <class Slope>
   [[nodiscard]] MC_FN Number through(Base result, const Slope& slope) const {
     if constexpr (Count > 0) {
-      const Base factor = slope();
+      const Base factor = finite_or_zero(slope());
       return of(result, [&](int i) { return factor * by(i); });
     } else {
       return of(result);
@@ -195,8 +209,11 @@ struct Number {
     return x.through(kernels::pow(x.value, Base(power)),
                      [&] { return power * kernels::pow(x.value, Base(power - 1)); });
   }
-  /// For a positive x.
-  friend MC_FN Number pow(In x, In power) { return exp(power * log(x)); }
+  friend MC_FN Number pow(In x, In power) {
+    const Base y = kernels::pow(x.value, power.value);
+    return x.through(y, [&] { return power.value * kernels::pow(x.value, power.value - 1); }) +
+           power.through(Base(0), [&] { return y * kernels::log(x.value); });
+  }
 };
 
 }  // namespace detail

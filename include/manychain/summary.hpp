@@ -50,8 +50,8 @@ struct Summary {
   std::optional<double> log_evidence_mcse;
   std::optional<double> weight_ess;  ///< (sum of weights)^2 / sum of squared weights.
   std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.7 they cannot be trusted.
-  /// For the draws of importance and rejection sampling. `keep` is then a least number of places per chain, and each
-  /// place holds one of a run of proposals, chosen by weight, with the weight of the whole run.
+  /// As [chain][draw], for the kept draws of importance and rejection sampling. Where chains are thinned, a draw is
+  /// one of a run of proposals, chosen by weight, and has the weight of the whole run.
   std::vector<std::vector<double>> log_weights;
 
   /// Throws InputError if there is no parameter of that name.

@@ -17,7 +17,7 @@ enum RejectionTally { kViolations, kExcess, kRejectionTallies };
 template <class Real>
 MC_FN Real log_add(Real a, Real b) {
   const Real larger = greater(a, b);
-  return select(larger > -kInfinity, larger + logistic_tail(a - b), larger);
+  return select(abs(larger) < kInfinity, larger + logistic_tail(a - b), larger);
 }
 
 /// The log weight, 0 or -infinity, of a draw that is accepted with probability exp(log_ratio).

@@ -1,6 +1,7 @@
 // One sweep of each method, for kernels::advance.
 #pragma once
 
+#include "manychain/detail/run.hpp"
 #include "manychain/detail/target.hpp"
 // After target.hpp, which sets the width of a pack.
 #include "kernels/samplers/hamiltonian.hpp"
@@ -102,6 +103,16 @@ struct Hamiltonian : OnTheLine<Target> {
   }
 };
 
+/// Whether a proposal contradicts itself: it drew NaN, or a point of the target that its own density rules out.
+/// Passing over such draws would change the answer without a sign.
+template <class Real, int Size>
+MC_FN auto is_faulty(const Vector<Real, Size>& drawn, const Real& own_height, const Real& target_height) {
+  auto faulty = target_height > -kInfinity && !(own_height > -kInfinity);
+  MC_UNROLL
+  for (int i = 0; i < Size; ++i) faulty = faulty || !(drawn[i] <= kInfinity);
+  return faulty;
+}
+
 template <class Target, class Proposal>
 struct Hastings : Program<Target> {
   Proposal proposal;
@@ -110,17 +121,19 @@ struct Hastings : Program<Target> {
   MC_FN void sweep(kernels::Chain<Base>& chain) const {
     using Real = Number<Base>;
     Random<Real> random(chain.stream(0));
-    auto x = this->load(chain);
+    const auto x = this->load(chain);
     const decltype(x) candidate = as_vector(proposal.draw(x, random));
     const Real height = Real::of(chain.load(this->kDensityRow));
     const Real new_height = this->density(candidate);
-    const Real ratio = new_height - height + (proposal.log_density(x, candidate) - proposal.log_density(candidate, x));
-    const auto accepted = log(random.uniform()) < ratio && new_height < kernels::kInfinity;
+    const Real forth = proposal.log_density(candidate, x);
+    const Real ratio = new_height - height + (proposal.log_density(x, candidate) - forth);
+    const auto faulty = is_faulty(candidate, forth, new_height);
+    const auto accepted = log(random.uniform()) < ratio && new_height < kInfinity && !faulty;
     MC_UNROLL
-    for (int i = 0; i < this->kSize; ++i) x[i] = select(accepted, candidate[i], x[i]);
-    this->store(chain, x);
+    for (int i = 0; i < this->kSize; ++i) chain.store(i, select(accepted, candidate[i], x[i]).value);
     chain.store(this->kDensityRow, select(accepted, new_height, height).value);
-    chain.tuner(0).tally(0, select(accepted, 1.0, 0.0).value);
+    chain.tuner(0).tally(kAcceptedTally, select(accepted, 1.0, 0.0).value);
+    chain.tuner(0).tally(kFaultyTally, select(faulty, 1.0, 0.0).value);
   }
 };
 
@@ -147,9 +160,27 @@ struct Gibbs : Program<Target> {
       if constexpr (HasSomeConditionals<Target>) {
         if (walks(i)) walk(chain, random.next_stream(), i, x);
       }
-      if (!walks(i)) x[i] = this->target.conditional(i, static_cast<const decltype(x)&>(x), random);
+      if (!walks(i)) draw(chain, random, i, x);
     }
     this->store(chain, x);
+  }
+
+  /// Without the bounds, at whose ends a discrete coordinate may lie.
+  template <class Base>
+  MC_FN void log_density([[maybe_unused]] kernels::Chain<Base>& chain) const {
+    if constexpr (Gibbs::kHasDensity) {
+      const auto x = this->load(chain);
+      chain.store(this->kDensityRow, Number<Base>(this->target(x)).value);
+    }
+  }
+
+  /// Tallies a faulty draw and keeps the old value, since the fault may only come from a start that is soon forgotten.
+  template <class Base, class Point>
+  MC_FN void draw(const kernels::Chain<Base>& chain, Random<Number<Base>>& random, int i, Point& x) const {
+    const Number<Base> drawn = this->target.conditional(i, static_cast<const Point&>(x), random);
+    const auto allowed = drawn >= this->bounds(i).lower && drawn <= this->bounds(i).upper && abs(drawn) < kInfinity;
+    if (any_lane(!allowed)) chain.tuner(i).tally(0, select(allowed, 0.0, 1.0).value);
+    x[i] = select(allowed, drawn, x[i]);
   }
 
   template <class Base, class Point>
@@ -194,7 +225,10 @@ struct Weighted : Program<Target> {
   template <class Base>
   MC_FN void weigh(kernels::Chain<Base>& chain) const {
     const auto x = this->load(chain);
-    const Base log_ratio = (this->density(x) - proposal.log_density(x) - log_bound).value;
+    const Number<Base> height = this->density(x);
+    const Number<Base> own = proposal.log_density(x);
+    // The host refuses an infinite weight.
+    const Base log_ratio = select(is_faulty(x, own, height), kInfinity, height - own - log_bound).value;
     chain.store(this->kDensityRow, Rejects ? kernels::accept_or_reject(chain, log_ratio) : log_ratio);
   }
 };

@@ -26,6 +26,9 @@ struct Entry {
 
 enum class Algorithm { kMetropolis, kHastings, kGibbs, kHamiltonian, kMonteCarlo, kImportance, kRejection };
 
+/// Gibbs sampling instead has a tally for each coordinate: its moves if it walks, or else its faulty draws.
+enum HastingsTally { kAcceptedTally, kFaultyTally, kHastingsTallies };
+
 /// A chain's rows are its point, its expectations, its log density or weight, and its point on the real line.
 struct Request {
   Algorithm algorithm = Algorithm::kMetropolis;
