@@ -1,0 +1,2 @@
+manychain_add_tests(library_tests bugs_test.cpp chains_test.cpp independent_test.cpp numerics_test.cpp runs_test.cpp)
+set_target_properties(library_tests PROPERTIES UNITY_BUILD ON)

@@ -1,0 +1,188 @@
+// The parts under the methods: derivatives, Data, the Hamiltonian step and its tuning, and Pareto k.
+#include <algorithm>
+#include <random>
+
+#include "host/run/pareto.hpp"
+#include "host/run/tuning.hpp"
+#include "manychain/manychain.hpp"
+#include "tests/library/checks.hpp"
+
+namespace manychain::test {
+namespace {
+
+using Dual = detail::Number<double, 3>;
+using Formula = Dual (*)(const Dual& x, const Dual& y, const Dual& z);
+
+Dual variable(double value, int number) {
+  return Dual::of(value, [&](int i) { return i == number ? 1.0 : 0.0; });
+}
+
+void expect_slopes(const char* text, Formula formula) {
+  constexpr double kStep = 1e-5;
+  const auto at = [&](int moved, double by) {
+    Vector<Dual, 3> x{variable(0.3, 0), variable(1.7, 1), variable(2.6, 2)};
+    x[moved] += by;
+    return formula(x[0], x[1], x[2]);
+  };
+  for (int i = 0; i < 3; ++i)
+    EXPECT_NEAR(at(i, 0).by(i), (at(i, kStep).value - at(i, -kStep).value) / (2 * kStep), 1e-6) << text << " by " << i;
+}
+
+#define EXPECT_SLOPES(...)                                                                                  \
+  expect_slopes(#__VA_ARGS__,                                                                               \
+                [](const Dual& x, [[maybe_unused]] const Dual& y, [[maybe_unused]] const Dual& z) -> Dual { \
+                  return __VA_ARGS__;                                                                       \
+                })
+
+TEST(Derivatives, OfArithmetic) {
+  EXPECT_SLOPES(x * y / z - x + -y);
+  EXPECT_SLOPES((2 - x) * (y - 2) + (1 + z) / 4 + 3 / (x + 1) + 2 * y * 3);
+  EXPECT_SLOPES((((Dual(x) += y) *= z) -= x) /= y);
+  EXPECT_SLOPES((((Dual(x) += 1) *= 3) -= 2) /= 5);
+  EXPECT_SLOPES(select(x < y && !(z < y), x * z, y) + select(x > y || z <= 0, x, y * z) + z * select(x >= 0, 2, 3));
+  EXPECT_SLOPES(min(x, y) * max(y, z) + min(z, 1) + max(0, x));
+}
+
+TEST(Derivatives, OfFunctions) {
+  EXPECT_SLOPES(exp(x) + expm1(y) + log(z));
+  EXPECT_SLOPES(log1p(x) + sqrt(y) + square(z));
+  EXPECT_SLOPES(abs(x) + abs(-y) + floor(z));
+  EXPECT_SLOPES(sin(x) + cos(y) + tan(z));
+  EXPECT_SLOPES(atan(x) + tanh(y) + log_gamma(z));
+  EXPECT_SLOPES(erfc(x) + ilogit(y) + softplus(z));
+  EXPECT_SLOPES(pow(x, 2.5) + pow(-y, 3) + pow(2, z) + pow(y, z));
+  EXPECT_SLOPES(pow(-x, Dual(2)) + pow(Dual(0), y) + sqrt(z - z) + pow(x - x, 0));
+}
+
+TEST(Derivatives, OfLogDensities) {
+  EXPECT_SLOPES(dnorm(y, z).log_density(x));
+  EXPECT_SLOPES(dlogis(y, z).log_density(x));
+  EXPECT_SLOPES(ddexp(y, z).log_density(x));
+  EXPECT_SLOPES(dt(x, y, z).log_density(x * y));
+  EXPECT_SLOPES(dgamma(y, z).log_density(x));
+  EXPECT_SLOPES(dchisqr(y).log_density(x));
+  EXPECT_SLOPES(dexp(y).log_density(x));
+  EXPECT_SLOPES(dweib(y, z).log_density(x));
+  EXPECT_SLOPES(dlnorm(y, z).log_density(x));
+  EXPECT_SLOPES(dpar(y, x).log_density(z));
+  EXPECT_SLOPES(dunif(x, z).log_density(y));
+  EXPECT_SLOPES(dbeta(y, z).log_density(x));
+  EXPECT_SLOPES(dbern(x).log_density(0) + 2 * dbern(x).log_density(1));
+  EXPECT_SLOPES(dbin(x, 5).log_density(2) + dbin(x, 5).log_density(0) + dbin(x, 5).log_density(5));
+  EXPECT_SLOPES(dpois(x).log_density(3) + dpois(y).log_density(0));
+  EXPECT_SLOPES(dnegbin(x, y).log_density(3) + dnegbin(x, z).log_density(0));
+}
+
+TEST(Real, TakesIntegersAsDoubles) {
+  EXPECT_EQ((Dual(1) / 2).value, 0.5);
+  EXPECT_EQ((1 / Dual(2)).value, 0.5);
+  EXPECT_EQ((select(Dual(1) > 0, 1, 0) / 2).value, 0.5);
+  EXPECT_EQ(pow(Dual(-2), Dual(3)).value, -8);
+  EXPECT_DOUBLE_EQ(dunif(0, 4).log_density(1), -std::log(4));
+}
+
+TEST(Data, GivesNaNAtAPositionThatItLacks) {
+  Data data{0};
+  data = Data{4, 5};
+  EXPECT_EQ(data[Dual(1)].value, 5);
+  for (const double position : {-1.0, 0.5, 2.0, kernels::kNaN}) EXPECT_TRUE(std::isnan(data[Dual(position)].value));
+}
+
+/// Chains of two independent coordinates, outside the driver.
+struct Ensemble {
+  using Point = kernels::Point<double, 2>;
+  static constexpr int kWidth = kernels::HamiltonianLayout{2}.width();
+
+  std::vector<run::Tunable> tunables{{run::Tunable::Kind::kHamiltonian, 0, 2}};
+  std::vector<double> settings = run::initial_settings(tunables, kWidth);
+  std::vector<Point> points;
+  kernels::Word sweeps = 0;
+
+  /// Returns the mean tallies. The target's Dual carries its slope.
+  std::vector<double> sweep(Dual (*target)(const Dual&)) {
+    const auto gradient = [&](const Point& point, Point& slopes) {
+      const Dual height = target(variable(point.at[0], 0)) + target(variable(point.at[1], 1));
+      slopes = {{height.by(0), height.by(1)}};
+      return height.value;
+    };
+    std::vector<double> rows(kWidth * kernels::tile_width(1));
+    for (kernels::Word chain = 0; chain < points.size(); ++chain) {
+      points[chain] =
+          kernels::hamiltonian(kernels::Stream<double>{chain, 1, sweeps, 0},
+                               kernels::Tuner<double>{settings.data(), rows.data()}, gradient, points[chain]);
+    }
+    ++sweeps;
+    std::vector<double> tallies(kWidth);
+    for (int i = 0; i < kWidth; ++i) tallies[i] = rows[i * kernels::tile_width(1)] / static_cast<double>(points.size());
+    return tallies;
+  }
+};
+
+// The logarithm of an exponential is skewed, and the step is so coarse that only the acceptance test keeps it exact.
+TEST(HamiltonianStep, KeepsExactDrawsExact) {
+  constexpr int kChains = 1 << 16;
+  std::mt19937_64 engine(1);
+  std::exponential_distribution<double> exponential;
+  Ensemble ensemble;
+  for (int i = 0; i < kChains; ++i)
+    ensemble.points.push_back({{std::log(exponential(engine)), std::log(exponential(engine))}});
+  ensemble.settings[kernels::HamiltonianLayout::kStep] = 1;
+  ensemble.settings[kernels::HamiltonianLayout::kLength] = 4;
+  ensemble.settings[kernels::HamiltonianLayout{2}.scale(1)] = 1.3;
+  for (int sweep = 0; sweep < 10; ++sweep) {
+    const double acceptance =
+        ensemble.sweep([](const Dual& x) { return x - exp(x); })[kernels::HamiltonianLayout::kAcceptance];
+    EXPECT_THAT(acceptance, testing::AllOf(testing::Gt(0.3), testing::Lt(0.9)));
+  }
+  const double bound = std::sqrt(std::log(4 / kFalseAlarm) / (2 * kChains));  // DKW inequality, for two coordinates
+  for (int i = 0; i < 2; ++i) {
+    std::ranges::sort(ensemble.points, {}, [&](const Ensemble::Point& point) { return point.at[i]; });
+    const auto distance_at = [&](double rate) {
+      double distance = 0;
+      for (int k = 0; k < kChains; ++k)
+        distance =
+            std::max(distance, std::abs(-std::expm1(-rate * std::exp(ensemble.points[k].at[i])) - (k + 0.5) / kChains));
+      return distance;
+    };
+    EXPECT_LT(distance_at(1), bound);
+    EXPECT_GT(distance_at(1.05), bound) << "a 5% error must be visible";
+  }
+}
+
+// Each trajectory's time t is uniform up to the length, and the mean of sin^2 t is greatest at a length of 2.25.
+TEST(HamiltonianStep, FindsTheBestLengthForAStandardNormal) {
+  Ensemble ensemble;
+  ensemble.points.resize(1024);
+  for (int round = 0; round < 30; ++round) {
+    ensemble.settings[kernels::HamiltonianLayout::kStep] = 0.05;
+    std::vector<double> tallies(Ensemble::kWidth);
+    for (int sweep = 0; sweep < 16; ++sweep) {
+      const std::vector<double> latest = ensemble.sweep([](const Dual& x) { return -0.5 * square(x); });
+      for (int i = 0; i < Ensemble::kWidth; ++i) tallies[i] += latest[i] / 16;
+    }
+    run::retune(ensemble.tunables, tallies, ensemble.settings);
+  }
+  EXPECT_NEAR(ensemble.settings[kernels::HamiltonianLayout::kLength], 2.25, 0.15);
+}
+
+TEST(ParetoK, FindsTheShapeOfAGeneralisedPareto) {
+  constexpr int kWeights = 250'000;
+  std::mt19937_64 engine(1);
+  std::exponential_distribution<double> exponential;
+  for (const double k : {-0.3, 0.2, 0.7, 1.5}) {
+    std::vector<double> log_weights(kWeights);
+    for (double& log_weight : log_weights) log_weight = 1000 + std::log(std::expm1(k * exponential(engine)) / k);
+    // The fit has a standard error of (1 + k) / sqrt(n), for the n = 3 sqrt(weights) that it uses.
+    EXPECT_NEAR(run::pareto_k(log_weights), k, largest_z(4) * (1 + k) / std::sqrt(3 * std::sqrt(kWeights)));
+  }
+}
+
+TEST(ParetoK, IsUndefinedForEqualWeightsAndInfiniteForFew) {
+  std::vector<double> log_weights(1000, 3);
+  EXPECT_TRUE(std::isnan(run::pareto_k(log_weights)));
+  std::fill(log_weights.begin() + 10, log_weights.end(), -kInfinity);
+  EXPECT_EQ(run::pareto_k(log_weights), kInfinity);
+}
+
+}  // namespace
+}  // namespace manychain::test
