@@ -11,8 +11,10 @@ manychain_add_stage(bugs parser.cpp)
 manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
 manychain_add_stage(ir algebra.cpp fold_data.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
-manychain_add_stage(graph bind.cpp build.cpp calls.cpp data_scope.cpp evaluator.cpp form_builder.cpp graph.cpp
-  known_law.cpp monitors.cpp rearrange.cpp recursion.cpp stochastic.cpp subsets.cpp unroll.cpp)
+manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
+  form_builder.cpp graph.cpp
+  known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp recursion.cpp stochastic.cpp
+  subsets.cpp sums.cpp unroll.cpp)
 manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp layout.cpp plan.cpp)
 manychain_add_stage(lower columns.cpp factors.cpp lower.cpp scale.cpp steps.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp)

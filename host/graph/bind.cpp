@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/graph/data_scope.hpp"
+#include "host/graph/multivariate.hpp"
 #include "host/graph/recursion.hpp"
 #include "host/graph/stochastic.hpp"
 #include "host/text/lexer.hpp"
@@ -18,17 +19,18 @@ struct Postponed {};
 
 class Binder final : public Scope {
  public:
-  Binder(Unrolled unrolled, Graph& graph)
+  Binder(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations)
       : unrolled_(std::move(unrolled)),
         graph_(graph),
         recursive_(find_recursive_variables(unrolled_)),
         states_(unrolled_.instances, State::kUnbound) {
+    for (const Elimination& each : eliminations) eliminations_[{each.term.variable, each.term.offset}] = &each;
     graph_.variables = std::move(unrolled_.variables);
     for (std::size_t i = 0; i < graph_.variables.size(); ++i)
       graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
   }
 
-  void bind_all() {
+  std::vector<ObservedSum> bind_all() {
     for (int instance = 0; instance < unrolled_.instances; ++instance) {
       if (states_[instance] == State::kUnbound) wait_for(instance);
       while (!waiting_.empty()) {
@@ -40,6 +42,9 @@ class Binder final : public Scope {
         }
       }
     }
+    std::vector<ObservedSum> sums;
+    for (auto& [place, sum] : sums_) sums.push_back(std::move(sum));
+    return sums;
   }
 
   int find(const Expression& variable) override {
@@ -55,8 +60,7 @@ class Binder final : public Scope {
 
   std::optional<Scalar> element(int variable, std::size_t offset) override {
     const Variable& known = graph_.variables[variable];
-    if (known.data != nullptr && !std::isnan(known.data->values[offset]))
-      return Scalar::constant(known.data->values[offset]);
+    if (known.is_given(offset)) return Scalar::constant(known.data->values[offset]);
     if (known.defined.empty()) return std::nullopt;
     if (known.defined[offset] == kUndefined) {
       if (unrolled_.owners[variable][offset] == kNone) return std::nullopt;
@@ -112,25 +116,79 @@ class Binder final : public Scope {
   }
 
   void bind_stochastic(Evaluator& evaluator, const Origin& origin, Place place) {
-    const Variable& variable = graph_.variables[place.variable];
-    const bool observed = variable.data != nullptr && !std::isnan(variable.data->values[place.offset]);
     const bugs::Relation& relation = *origin.relation;
+    if (const Multivariate* distribution = find_multivariate(relation.value.name)) {
+      return bind_multivariate(evaluator, place.variable, *distribution);
+    }
+    Variable& variable = graph_.variables[place.variable];
+    const bool observed = variable.is_given(place.offset);
+    const bool is_sum = relation.value.name == "dsum" || relation.value.name == "sum";
     const catalog::Distribution* distribution = catalog::find_distribution(relation.value.name);
-    if (!observed && distribution != nullptr && distribution->observable) {
-      if (relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty) {
+    if (is_sum || (!observed && distribution != nullptr && distribution->observable)) {
+      if (has_bounds(relation)) {
         text::fail(relation.span,
-                   fmt::format("`{}` has no data, so `{}` computes it and cannot be truncated", graph_.name(place),
-                               relation.value.name),
+                   fmt::format("`{}` {}, so `{}` computes it and cannot be truncated", relation.target.span.text(),
+                               is_sum ? "is a sum" : "has no data", relation.value.name),
                    {.help = "truncate the node that it is computed from"});
       }
-      bind_deterministic(evaluator, origin, place.variable);  // an observable function without data
-      return;
+      if (is_sum && variable.data != nullptr) note_sums(evaluator, origin, place.variable);
+      return bind_deterministic(evaluator, origin, place.variable);
     }
     StochasticParts parts = evaluate_law(evaluator, graph_, relation);
-    if (observed) parts.datum = variable.data->values[place.offset];
+    if (observed) parts.value = Scalar::constant(variable.data->values[place.offset]);
+    if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {
+      return bind_eliminated(std::move(parts), origin, *found->second);
+    }
     const Vertex vertex = forms_.add_stochastic(parts, origin, place);
     check_possible(graph_, vertex);
-    if (!observed) graph_.variables[place.variable].defined[place.offset] = vertex;
+    if (!observed) variable.defined[place.offset] = vertex;
+  }
+
+  void bind_multivariate(Evaluator& evaluator, int id, const Multivariate& distribution) {
+    const std::vector<Scalar> elements = compose(evaluator, graph_, id, distribution);
+    Variable& variable = graph_.variables[id];
+    const std::vector<std::size_t> offsets = evaluator.offsets(evaluator.origin().relation->target, variable.extents);
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (variable.is_given(offsets[i])) continue;
+      const Operand operand = variable.defined[offsets[i]] = forms_.operand(elements[i]);
+      if (operand >= 0 && graph_.nodes[operand].place.variable == kNone)
+        graph_.nodes[operand].place = {id, static_cast<int>(offsets[i])};
+    }
+  }
+
+  /// Each observed element of a sum, with its terms.
+  void note_sums(Evaluator& evaluator, const Origin& origin, int id) {
+    const bugs::Relation& relation = *origin.relation;
+    std::vector<Shaped> arguments;
+    for (const Expression& argument : relation.value.arguments) arguments.push_back(evaluator.evaluate(argument));
+    const Variable& variable = graph_.variables[id];
+    const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (!variable.is_given(offsets[i])) continue;
+      ObservedSum sum{&relation, {id, static_cast<int>(offsets[i])}, variable.data->values[offsets[i]], {}};
+      for (const Shaped& argument : arguments) {
+        for (std::size_t k = 0; k < argument.elements.size(); ++k) {
+          if (relation.value.name == "dsum" && k != i) continue;
+          const Scalar term = forms_.store(argument.elements[k], origin);
+          if (term.is_known()) sum.total -= term.number;
+          if (!term.is_known()) sum.terms.push_back(term);
+        }
+      }
+      sums_[{id, sum.place.offset}] = std::move(sum);
+    }
+  }
+
+  void bind_eliminated(StochasticParts parts, const Origin& origin, const Elimination& elimination) {
+    Scalars others;
+    for (const Place& other : elimination.others)
+      others.push_back(element(other.variable, other.offset).value_or(Scalar{}));
+    Arithmetic math(forms_, origin);
+    const Place place = elimination.term;
+    parts.value = forms_.store(math.subtract(Scalar::constant(elimination.total), math.sum(others)), origin, place);
+    parts.eliminated = true;
+    forms_.add_stochastic(parts, origin, place);
+    graph_.variables[place.variable].defined[place.offset] = forms_.operand(*parts.value);
+    graph_.composites.push_back({{place}});
   }
 
   void bind_deterministic(Evaluator& evaluator, const Origin& origin, int id) {
@@ -150,6 +208,7 @@ class Binder final : public Scope {
       }
     }
     for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (variable.is_given(offsets[i])) continue;  // an observed sum
       const Place place{id, static_cast<int>(offsets[i])};
       if (value.elements[i].is_known() && std::isnan(value.elements[i].number)) {
         text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
@@ -184,13 +243,17 @@ class Binder final : public Scope {
   Graph& graph_;
   std::vector<bool> recursive_;
   std::vector<State> states_;
-  std::vector<int> waiting_;  // each needs the next
+  std::vector<int> waiting_;                                        // each needs the next
+  std::map<std::pair<int, int>, const Elimination*> eliminations_;  // these two by variable and offset
+  std::map<std::pair<int, int>, ObservedSum> sums_;
   FormBuilder forms_{graph_};
   Workspace workspace_{*this, forms_};
 };
 
 }  // namespace
 
-void bind(Unrolled unrolled, Graph& graph) { Binder(std::move(unrolled), graph).bind_all(); }
+std::vector<ObservedSum> bind(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations) {
+  return Binder(std::move(unrolled), graph, eliminations).bind_all();
+}
 
 }  // namespace manychain::graph

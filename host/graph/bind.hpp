@@ -2,11 +2,13 @@
 #pragma once
 
 #include "host/graph/graph.hpp"
+#include "host/graph/sums.hpp"
 #include "host/graph/unroll.hpp"
 
 namespace manychain::graph {
 
 /// Fills the variables, forms and vertices of `graph`. Throws InputError for a fault in an expression, or a cycle.
-void bind(Unrolled unrolled, Graph& graph);
+/// It returns the observed sums, which have no effect on the graph until it is bound again with their eliminations.
+std::vector<ObservedSum> bind(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations = {});
 
 }  // namespace manychain::graph

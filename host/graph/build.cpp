@@ -72,10 +72,15 @@ void run_data_block(const bugs::Program& program, data::Arrays& data) {
 Graph build_graph(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings) {
   warn_of_unused(*program, data, warnings);
   run_data_block(*program, data);
-  Graph graph;
-  graph.program = std::move(program);
-  graph.data = std::make_shared<const data::Arrays>(std::move(data));
-  bind(unroll(graph.program->model_block, graph.program->declarations, *graph.data), graph);
+  Graph blank;
+  blank.program = std::move(program);
+  blank.data = std::make_shared<const data::Arrays>(std::move(data));
+  const auto unrolled = [&] { return unroll(blank.program->model_block, blank.program->declarations, *blank.data); };
+  Graph graph = blank;
+  const std::vector<Elimination> eliminations = choose_eliminations(graph, bind(unrolled(), graph));
+  if (eliminations.empty()) return graph;
+  graph = blank;
+  bind(unrolled(), graph, eliminations);
   return graph;
 }
 

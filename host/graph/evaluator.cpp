@@ -52,6 +52,11 @@ Scalar Evaluator::list(const Expression& expression) {
   return as_list(argument(expression, scratch));
 }
 
+Shaped Evaluator::array(const Expression& expression) {
+  ListArgument scratch;
+  return argument(expression, scratch).array;
+}
+
 std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::string_view what) {
   std::vector<int> numbers;
   for (const Scalar& element : evaluate(expression).elements) {

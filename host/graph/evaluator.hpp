@@ -8,11 +8,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "host/graph/form_builder.hpp"
+#include "host/graph/matrices.hpp"
 
 namespace manychain::graph {
 
 using bugs::Expression;
+struct Multivariate;
 
 /// An array of scalars, in column-major order.
 struct Shaped {
@@ -63,6 +64,7 @@ struct Workspace {
   std::unordered_map<const Expression*, ListArgument> arguments{};
   std::unordered_map<const Expression*, Scalar> reductions{};
   std::map<std::vector<int>, Scalar> choices{};
+  Matrices matrices{};
 };
 
 /// Every function throws InputError at the part of the expression that is at fault.
@@ -75,12 +77,20 @@ class Evaluator {
   /// `what` names the value's use, for messages.
   [[nodiscard]] Scalar scalar(const Expression& expression, std::string_view what);
   [[nodiscard]] Scalar list(const Expression& expression);
+  /// As `evaluate`, but once for all instances where no counter affects it.
+  [[nodiscard]] Shaped array(const Expression& expression);
+  [[nodiscard]] Factors factorise(const Expression& matrix, Factoring factoring);
   [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
 
   /// The offsets that the fixed indices of `variable` select in an array of those extents.
   [[nodiscard]] std::vector<std::size_t> offsets(const Expression& variable, const data::Extents& extents);
   /// How many positions each of those indices selects.
   [[nodiscard]] data::Extents subset_extents(const Expression& variable, const data::Extents& extents);
+
+  [[nodiscard]] Workspace& workspace() const { return work_; }
+  [[nodiscard]] const Origin& origin() const { return origin_; }
+  void check_shape(const Expression& node, const data::Extents& extents, const Multivariate& distribution) const;
+  [[noreturn]] void fail(const Expression& at, const std::string& message, const std::string& help = "") const;
 
  private:
   /// What one index selects: positions from 0, or one that depends on unknowns.
@@ -115,6 +125,12 @@ class Evaluator {
   Shaped transpose(const Expression& expression);
   Shaped multiply(const Expression& expression);
   Shaped measure(const Expression& expression);
+  Shaped add_arrays(const Expression& expression);
+
+  // matrix_calls.cpp
+  Shaped inverse(const Expression& expression);
+  Shaped log_determinant(const Expression& expression);
+  std::optional<Shaped> multivariate_log_density(const Expression& expression);
 
   // evaluator.cpp
   ListArgument& argument(const Expression& expression, ListArgument& scratch);
@@ -123,7 +139,6 @@ class Evaluator {
   bool uses_counters(const Expression& expression);
   void expect_arguments(const Expression& call, std::size_t count) const;
   void check_size(const Expression& expression, double elements) const;
-  [[noreturn]] void fail(const Expression& at, const std::string& message, const std::string& help = "") const;
 
   Workspace& work_;
   Counters counters_;

@@ -99,15 +99,41 @@ Vertex FormBuilder::add_stochastic(const StochasticParts& parts, const Origin& o
   for (const Scalar& argument : parts.arguments) draft_.roots.push_back(add(argument));
   if (parts.from) draft_.from = add(*parts.from);
   if (parts.to) draft_.to = add(*parts.to);
-  if (parts.datum) draft_.observed = add_leaf(Kind::kConstant, 0, *parts.datum);
+  if (parts.value)
+    draft_.observed = parts.value->is_known() ? add_leaf(Kind::kConstant, 0, parts.value->number) : add(*parts.value);
+  draft_.part = parts.part;
+  draft_.eliminated = parts.eliminated;
   return finish(origin, place);
+}
+
+std::vector<Scalar> FormBuilder::elements(Vertex list) const {
+  std::vector<Scalar> result;
+  for (const Operand element : graph_.parents(list))
+    result.push_back(element < 0 ? Scalar::constant(graph_.constants[~element]) : Scalar::vertex(element));
+  return result;
+}
+
+std::optional<Selection> FormBuilder::common_selection(std::span<const Scalar> elements) const {
+  Selection selection;
+  for (const Scalar& element : elements) {
+    if (element.kind != Kind::kCall || calls_[element.id].function->linearity != catalog::Linearity::kSelection)
+      return std::nullopt;
+    const std::vector<Scalar> options = this->elements(calls_[element.id].arguments[0].id);
+    const Scalar& position = calls_[element.id].arguments[1];
+    if (selection.candidates.empty()) selection = {std::vector<std::vector<Scalar>>(options.size()), position};
+    if (position.kind != selection.position.kind || position.id != selection.position.id ||
+        options.size() != selection.candidates.size())
+      return std::nullopt;
+    for (std::size_t i = 0; i < options.size(); ++i) selection.candidates[i].push_back(options[i]);
+  }
+  return selection;
 }
 
 std::optional<WholeRange> FormBuilder::range(Scalar index) const {
   if (index.kind == Kind::kOperand) return finite_support(graph_, index.id);
   if (index.kind != Kind::kCall || calls_[index.id].function->name != "+") return std::nullopt;
   const Scalar& a = calls_[index.id].arguments[0];
- const Scalar& b = calls_[index.id].arguments[1];
+  const Scalar& b = calls_[index.id].arguments[1];
   const Scalar& shift = a.is_known() ? a : b;
   if (!shift.is_known() || !(std::abs(shift.number) <= data::kMaxElements)) return std::nullopt;
   const Scalar& shifted = a.is_known() ? b : a;

@@ -32,10 +32,18 @@ struct Origin {
 
 struct StochasticParts {
   const catalog::Distribution* distribution = nullptr;
-  std::vector<Scalar> arguments;
-  std::optional<Scalar> from;
-  std::optional<Scalar> to;
-  std::optional<double> datum;
+  std::vector<Scalar> arguments = {};
+  std::optional<Scalar> from = {};
+  std::optional<Scalar> to = {};
+  std::optional<Scalar> value = {};  // unless it is unknown
+  bool part = false;
+  bool eliminated = false;
+};
+
+/// Arrays of which a stochastic index picks one.
+struct Selection {
+  std::vector<std::vector<Scalar>> candidates;
+  Scalar position;
 };
 
 class FormBuilder {
@@ -57,6 +65,10 @@ class FormBuilder {
   /// Equal lists are one vertex.
   [[nodiscard]] Scalar list(std::span<const Scalar> elements, const Origin& origin);
   Vertex add_stochastic(const StochasticParts& parts, const Origin& origin, Place place);
+
+  [[nodiscard]] std::vector<Scalar> elements(Vertex list) const;
+  /// If every element is picked by the same stochastic index, as those of `M[, , z]` are.
+  [[nodiscard]] std::optional<Selection> common_selection(std::span<const Scalar> elements) const;
 
   /// The values that a stochastic index can take, where that is plain.
   [[nodiscard]] std::optional<WholeRange> range(Scalar index) const;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <cmath>
+#include <functional>
 #include <limits>
 #include <memory>
 #include <optional>
@@ -50,7 +52,9 @@ struct Formula {
   std::vector<int> roots;  // the terms that are the value, or the distribution's arguments
   int from = kNone;        // the terms that are the bounds of T(,)
   int to = kNone;
-  int observed = kNone;  // the term that is the datum
+  int observed = kNone;     // the term that is the datum
+  bool part = false;        // of a multivariate node
+  bool eliminated = false;  // a term of an observed sum, whose `observed` value follows from the other terms
   int constant_columns = 0;
   int operand_columns = 0;
 
@@ -93,6 +97,17 @@ struct Variable {
   const data::Array* data = nullptr;
   const bugs::Relation* relation = nullptr;  // the first that defines a part of it
   std::vector<Operand> defined;              // by element, if it has a relation; kUndefined where the data count
+
+  [[nodiscard]] bool is_given(std::size_t offset) const { return data != nullptr && !std::isnan(data->values[offset]); }
+};
+
+/// Elements that a user sees as one stochastic node, but that are computed from other nodes.
+struct Composite {
+  std::vector<Place> places;
+  std::vector<Vertex> unknowns = {};
+  /// From values of the elements to those of the unknowns; none if they are not possible.
+  std::function<std::vector<double>(const std::vector<double>&)> to_unknowns = nullptr;
+  bool is_simplex = false;  // a Dirichlet, whose unknowns are the breaks of a stick
 };
 
 struct Graph {
@@ -103,6 +118,7 @@ struct Graph {
   std::vector<Node> nodes;  // by vertex
   std::vector<int> lists;   // for each, its size and then its operands
   std::vector<double> constants;
+  std::vector<Composite> composites;
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
   [[nodiscard]] const Form& form(Vertex vertex) const { return forms[nodes[vertex].form]; }

@@ -30,14 +30,12 @@ class KnownLaw {
 
   /// Whether the parameters are valid for one of a few stand-ins for the unknown ones, which suit every distribution.
   [[nodiscard]] bool could_be_valid() const {
-    std::vector<double> list = list_;
-    std::ranges::replace_if(
-        list, [](double x) { return std::isnan(x); }, 1.0);
+    if (has_unknown_element_) return true;
     return std::ranges::any_of(std::array{1.0, 1e300, -1e300}, [&](double stand_in) {
       std::array<Numeric::Argument, kMaxArguments> arguments{};
       for (std::size_t i = 0; i < law_.arguments.size(); ++i) {
         const double given = law_.arguments[i].scalar;
-        arguments[i] = {unknown_[i] ? stand_in++ : given, {list}};
+        arguments[i] = {unknown_[i] ? stand_in++ : given, law_.arguments[i].list};
       }
       return law_.distribution->valid(arguments);
     });
@@ -51,8 +49,12 @@ class KnownLaw {
     if (term.kind == Term::Kind::kCall) return {unknown()};
     const Operand operand = form_.operands_of(instance_)[term.column];
     if (term.kind == Term::Kind::kOperand) return {known(operand)};
-    for (const Operand element : graph_.parents(operand)) list_.push_back(known(element));
-    return {0, {list_}};
+    std::vector<double>& list = lists_.at(law_.arguments.size());
+    for (const Operand element : graph_.parents(operand)) {
+      list.push_back(known(element));
+      has_unknown_element_ = has_unknown_element_ || element >= 0;
+    }
+    return {0, {list}};
   }
 
   double known(Operand operand) { return operand < 0 ? graph_.constants[~operand] : unknown(); }
@@ -67,7 +69,8 @@ class KnownLaw {
   const Form& form_;
   int instance_;
   catalog::Law<Numeric> law_;
-  std::vector<double> list_;  // no distribution takes two
+  std::array<std::vector<double>, kMaxArguments> lists_;
+  bool has_unknown_element_ = false;
   std::array<bool, kMaxArguments> unknown_{};
   bool complete_ = true;
 };

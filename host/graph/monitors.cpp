@@ -69,9 +69,10 @@ std::vector<Monitor> chosen(const Graph& graph) {
   for (int id = 0; id < std::ssize(graph.variables); ++id) {
     const Variable& variable = graph.variables[id];
     const std::size_t random = std::ranges::count_if(variable.defined, [](Operand operand) { return operand >= 0; });
-    const bool sampled = std::ranges::any_of(variable.defined, [&](Operand operand) {
-      return operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place.variable == id;
-    });
+    const bool sampled =
+        (random > 0 && variable.relation->stochastic) || std::ranges::any_of(variable.defined, [&](Operand operand) {
+          return operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place.variable == id;
+        });
     if (random > 0 && (sampled || variable.defined.size() == 1 || !used.contains(variable.name)))
       candidates.emplace_back(random, id);
   }

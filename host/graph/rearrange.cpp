@@ -19,15 +19,18 @@ Shaped as_vector(Shaped array) {
 
 std::optional<Shaped> Evaluator::rearrange(const Expression& expression) {
   using Row = std::pair<std::string_view, Shaped (Evaluator::*)(const Expression&)>;
-  static constexpr std::array<Row, 7> kTable{{{":", &Evaluator::sequence},
-                                              {"c", &Evaluator::concatenate},
-                                              {"rep", &Evaluator::repeat},
-                                              {"t", &Evaluator::transpose},
-                                              {"%*%", &Evaluator::multiply},
-                                              {"length", &Evaluator::measure},
-                                              {"dim", &Evaluator::measure}}};
+  static constexpr std::array<Row, 10> kTable{{{":", &Evaluator::sequence},
+                                               {"c", &Evaluator::concatenate},
+                                               {"rep", &Evaluator::repeat},
+                                               {"t", &Evaluator::transpose},
+                                               {"%*%", &Evaluator::multiply},
+                                               {"dsum", &Evaluator::add_arrays},
+                                               {"inverse", &Evaluator::inverse},
+                                               {"logdet", &Evaluator::log_determinant},
+                                               {"length", &Evaluator::measure},
+                                               {"dim", &Evaluator::measure}}};
   const auto* found = std::ranges::find(kTable, expression.name, &Row::first);
-  if (found == kTable.end()) return std::nullopt;
+  if (found == kTable.end()) return multivariate_log_density(expression);
   return (this->*found->second)(expression);
 }
 
@@ -117,6 +120,24 @@ Shaped Evaluator::multiply(const Expression& expression) {
   const catalog::Function& dot = *catalog::find_function("inprod");
   for (ListArgument& column : columns) {
     for (ListArgument& row : rows) result.elements.push_back(apply(dot, std::array{&row, &column}));
+  }
+  return result;
+}
+
+Shaped Evaluator::add_arrays(const Expression& expression) {
+  if (expression.arguments.empty()) expect_arguments(expression, 2);
+  std::vector<Shaped> arrays;
+  for (const Expression& argument : expression.arguments) {
+    arrays.push_back(evaluate(argument));
+    if (dropped(arrays.back().extents) != dropped(arrays[0].extents))
+      fail(argument, "the arguments of `dsum` must all have one shape");
+  }
+  Arithmetic math(work_.forms, origin_);
+  Shaped result{arrays[0].extents, {}};
+  for (std::size_t i = 0; i < arrays[0].elements.size(); ++i) {
+    Scalars terms(arrays.size());
+    std::ranges::transform(arrays, terms.begin(), [&](const Shaped& array) { return array.elements[i]; });
+    result.elements.push_back(math.sum(terms));
   }
   return result;
 }

@@ -4,8 +4,18 @@
 
 #include <algorithm>
 
+#include "host/graph/multivariate.hpp"
+
 namespace manychain::graph {
 namespace {
+
+void check_arguments(const Expression& call, const std::vector<std::string_view>& names) {
+  if (call.arguments.size() == names.size()) return;
+  text::fail(
+      call.span,
+      fmt::format("`{}` takes {}, not {}", call.name, text::counted(names.size(), "argument"), call.arguments.size()),
+      {.help = fmt::format("write {}({})", call.name, fmt::join(names, ", "))});
+}
 
 const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
   const Expression& call = relation.value;
@@ -13,14 +23,10 @@ const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
   if (distribution == nullptr) {
     std::vector<std::string_view> known;
     for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
+    for (const Multivariate& row : multivariates()) known.push_back(row.name);
     refuse_call(call, fmt::format("there is no distribution `{}` for `{}`", call.name, relation.target.name), known);
   }
-  if (call.arguments.size() != distribution->parameters.size()) {
-    text::fail(call.span,
-               fmt::format("`{}` takes {}, not {}", call.name,
-                           text::counted(distribution->parameters.size(), "argument"), call.arguments.size()),
-               {.help = fmt::format("write {}({})", call.name, fmt::join(distribution->parameter_names, ", "))});
-  }
+  check_arguments(call, distribution->parameter_names);
   return *distribution;
 }
 
@@ -55,6 +61,43 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
 
 }  // namespace
 
+std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution) {
+  const bugs::Relation& relation = *evaluator.origin().relation;
+  const Expression& call = relation.value;
+  check_arguments(call, distribution.parameter_names);
+  if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
+  Variable& variable = graph.variables[id];
+  if (variable.extents.empty()) {
+    variable.extents = dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
+    variable.defined.assign(data::element_count(variable.extents), kUndefined);
+  }
+  evaluator.check_shape(relation.target, evaluator.subset_extents(relation.target, variable.extents), distribution);
+  Given given;
+  std::vector<Place> places;
+  for (const std::size_t offset : evaluator.offsets(relation.target, variable.extents)) {
+    places.push_back({id, static_cast<int>(offset)});
+    given.push_back(variable.is_given(offset) ? std::optional(Scalar::constant(variable.data->values[offset]))
+                                              : std::nullopt);
+  }
+  const auto missing = std::ranges::find_if(given, [](const std::optional<Scalar>& x) { return !x; });
+  if (missing != given.end() && !distribution.may_be_partly_observed &&
+      std::ranges::any_of(given, [](const std::optional<Scalar>& x) { return x.has_value(); })) {
+    evaluator.fail(relation.target,
+                   fmt::format("`{}` is missing, but a `{}` node must be wholly observed or wholly missing",
+                               graph.name(places[missing - given.begin()]), call.name));
+  }
+  Composer composer(evaluator, call.arguments, std::move(given), places);
+  if (distribution.is_matrix) composer.make_square();
+  std::vector<Scalar> elements = distribution.compose(composer);
+  if (composer.to_unknowns)
+    graph.composites.push_back({std::move(places), composer.unknowns, composer.to_unknowns, composer.is_simplex});
+  return elements;
+}
+
+bool has_bounds(const bugs::Relation& relation) {
+  return relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty;
+}
+
 StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation) {
   StochasticParts parts;
   parts.distribution = &distribution_of(relation);
@@ -65,6 +108,14 @@ StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bug
   }
   parts.from = bound(evaluator, relation.lower, -kernels::kInfinity);
   parts.to = bound(evaluator, relation.upper, kernels::kInfinity);
+  // As the same beta, it is conjugate.
+  const auto is = [&](int i, double x) {
+    return parts.arguments[i].kind == Term::Kind::kLiteral && parts.arguments[i].number == x;
+  };
+  if (parts.distribution->name == "dunif" && is(0, 0) && is(1, 1)) {
+    parts.distribution = catalog::find_distribution("dbeta");
+    parts.arguments[0].number = 1;
+  }
   if (parts.from || parts.to) check_truncation(parts, graph, relation);
   return parts;
 }

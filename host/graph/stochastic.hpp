@@ -7,4 +7,10 @@ namespace manychain::graph {
 /// The right side of one instance of a `~` relation. Throws InputError for whatever is not supported.
 [[nodiscard]] StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation);
 
+/// Adds the parts of one instance of a multivariate relation that defines a part of variable `id`, and returns its
+/// elements. A variable that has no extents yet gets those of the node.
+[[nodiscard]] std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution);
+
+[[nodiscard]] bool has_bounds(const bugs::Relation& relation);
+
 }  // namespace manychain::graph

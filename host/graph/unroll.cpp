@@ -119,7 +119,9 @@ class Unroller {
     Variable& variable = result_.variables[relation.variable];
     const Expression& target = relation.relation->target;
     if (variable.data != nullptr || !inferred_[relation.variable]) return;
-    if (target.arguments.empty() && !relation.relation->stochastic) return;
+    const bool is_scalar =
+        relation.relation->stochastic && catalog::find_distribution(relation.relation->value.name) != nullptr;
+    if (target.arguments.empty() && !is_scalar) return;
     if (variable.extents.empty()) variable.extents.assign(std::max<std::size_t>(target.arguments.size(), 1), 1);
     if (target.arguments.size() != variable.extents.size()) return;  // `claim` says so
     for (int instance = 0; instance < relation.instances; ++instance) {
@@ -162,7 +164,7 @@ class Unroller {
 
   static void check_is_multivariate(const UnrolledRelation& unrolled, std::size_t elements) {
     const bugs::Relation& relation = *unrolled.relation;
-    if (catalog::find_distribution(relation.value.name) == nullptr) return;  // refused by name later
+    if (catalog::find_distribution(relation.value.name) == nullptr) return;  // or else unknown, and refused later
     text::fail(relation.target.span,
                fmt::format("`{}` has {} elements, but `{}` gives one", relation.target.span.text(), elements,
                            relation.value.name),

@@ -65,10 +65,11 @@ Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted
   return sum;
 }
 
-/// With all its constants.
-Value log_likelihood(Context& context, const Value& memory) {
+/// With all its constants. The prior of a sum's eliminated term weighs a draw, but is no part of the deviance.
+Value log_likelihood(Context& context, const Value& memory, bool with_eliminated) {
   return sum_over_forms(
-      context, memory, [](const graph::Form& form) { return form.observed != graph::kNone; },
+      context, memory,
+      [&](const graph::Form& form) { return form.observed != graph::kNone && (with_eliminated || !form.eliminated); },
       [](const Factor& factor) {
         const Value density = factor.law.log_density(factor.x);
         return factor.range ? ir::sum_each({density}, *factor.range)[0] : density;
@@ -77,7 +78,7 @@ Value log_likelihood(Context& context, const Value& memory) {
 
 void define_weigh(Context& context) {
   context.define("weigh", 0, [&](Writer writer, const Parameters&) {
-    Value log_weight = log_likelihood(context, writer.memory());
+    Value log_weight = log_likelihood(context, writer.memory(), true);
     if (context.plan.method == Method::kRejection)
       log_weight = writer.let(ir::opaque(Type::kReal, "accept_or_reject(c, {})", {log_weight}));
     store(writer, sized(context.layout.log_density_row), log_weight);
@@ -90,7 +91,7 @@ void define_derive(Context& context, const std::vector<Monitor>& monitors) {
   context.define("derive", 0, [&](Writer writer, const Parameters&) {
     if (!derived.empty()) call(writer, "derived_values", {ir::index(0), sized(static_cast<int>(derived.size()))});
     if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) == 0) return;
-    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory()));
+    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
   });
 }
 

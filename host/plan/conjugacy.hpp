@@ -1,5 +1,6 @@
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "host/plan/dependents.hpp"
@@ -14,13 +15,13 @@ struct Path {
   bool selected = false;  // or it is independent, as an index that is free of x decides
 };
 
-/// Tells whether a node's children all keep its conditional in the family of its prior.
+/// Tells whether a node's children all keep its conditional in one family.
 class Conjugacy {
  public:
-  explicit Conjugacy(const Graph& graph) : graph_(graph), paths_(graph.size()) {}
+  explicit Conjugacy(const Graph& graph);
 
-  /// The first child that does not, or kNone. The node's prior must have a conjugate family.
-  [[nodiscard]] Vertex find_obstacle(Vertex node, const Reach& reach);
+  /// The first child that does not suit the family, or kNone.
+  [[nodiscard]] Vertex find_obstacle(Vertex node, const Reach& reach, catalog::Family family);
 
  private:
   [[nodiscard]] Path of_operand(graph::Operand operand) const { return operand < 0 ? Path{} : paths_[operand]; }
@@ -28,7 +29,13 @@ class Conjugacy {
   void trace_terms(Vertex vertex);
   bool is_conjugate_child(Vertex child, catalog::Family family);
 
+  [[nodiscard]] bool holds_all_shares_or_none(std::vector<graph::Operand> weights) const;
+  bool are_shares(Vertex list);
+
   const Graph& graph_;
+  std::unordered_map<Vertex, const graph::Composite*> simplex_of_;  // by the breaks of each Dirichlet
+  std::vector<graph::Operand> shares_;  // the Dirichlet's elements that depend on the node, sorted
+  Vertex checked_list_ = graph::kNone;
   std::vector<Path> paths_;  // by vertex; all independent between calls
   std::vector<Path> terms_;
 };

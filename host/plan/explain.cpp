@@ -51,7 +51,7 @@ std::string update_of(const Group& group, const graph::Form& form) {
 std::string reason_of(const Graph& graph, const Group& group, const graph::Form& form) {
   switch (group.reason) {
     case Reason::kConjugate:
-      return fmt::format("every child is conjugate to its {} prior", form.distribution->name);
+      return fmt::format("every child is conjugate to its {} prior", form.relation->value.name);
     case Reason::kFiniteSupport:
       return "it takes finitely many values";
     case Reason::kForced:
@@ -60,11 +60,11 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
       return "its prior is truncated";
     case Reason::kObstacle:
       return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
-                         graph.form(group.obstacle).distribution->name);
+                         graph.form(group.obstacle).relation->value.name);
     case Reason::kSameChildren:
       return "they are not conjugate and have the same children, so they are likely to be correlated";
     default:
-      return fmt::format("a {} prior has no conjugate update", form.distribution->name);
+      return fmt::format("a {} prior has no conjugate update", form.relation->value.name);
   }
 }
 

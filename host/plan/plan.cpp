@@ -65,7 +65,7 @@ class Chooser {
       slice.reason = Reason::kTruncated;
     } else if (form.distribution->prior_family != catalog::Family::kNone) {
       slice.reason = Reason::kObstacle;
-      slice.obstacle = conjugacy_.find_obstacle(node, reach);
+      slice.obstacle = conjugacy_.find_obstacle(node, reach, form.distribution->prior_family);
       if (slice.obstacle == graph::kNone) return {.method = Method::kConjugate, .reason = Reason::kConjugate};
     }
     return slice;

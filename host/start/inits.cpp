@@ -2,7 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "host/graph/evaluator.hpp"
 
@@ -20,6 +22,24 @@ graph::Vertex unknown_at(const graph::Graph& graph, graph::Place place, const da
       fmt::format("`{}` {}, so it cannot have an initial value", graph.name(place), observed ? "is data" : cause),
       {.help = array.values.size() == 1 ? "remove it from this file"
                                         : "remove it from this file, or write NA for that element"});
+}
+
+/// Sets the unknowns behind the elements, and blanks those in `values`.
+void take_composite(const graph::Graph& graph, const graph::Composite& composite, const data::Array& array,
+                    std::vector<double>& values, Inits& inits) {
+  std::vector<double> given;
+  for (const graph::Place& place : composite.places)
+    given.push_back(std::exchange(values[place.offset], kernels::kNaN));
+  const auto missing = std::ranges::count_if(given, [](double x) { return std::isnan(x); });
+  if (composite.unknowns.empty() || missing == std::ssize(given)) return;
+  const std::vector<double> unknowns = missing == 0 ? composite.to_unknowns(given) : std::vector<double>{};
+  if (unknowns.empty()) {
+    text::fail(array.origin, fmt::format("the initial values from `{}` to `{}` are {} one `{}` node",
+                                         graph.name(composite.places.front()), graph.name(composite.places.back()),
+                                         missing > 0 ? "only a part of" : "not possible for",
+                                         graph.form(composite.unknowns[0]).relation->value.name));
+  }
+  for (std::size_t i = 0; i < unknowns.size(); ++i) inits[composite.unknowns[i]] = unknowns[i];
 }
 
 }  // namespace
@@ -43,8 +63,12 @@ Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::ve
       text::fail(array.origin, fmt::format("`{}` is {} in the model, but its initial value is {}", name,
                                            data::describe(variable.extents), data::describe(array.extents)));
     }
-    for (int offset = 0; offset < std::ssize(array.values); ++offset) {
-      if (!std::isnan(array.values[offset])) inits[unknown_at(graph, {id, offset}, array)] = array.values[offset];
+    std::vector<double> values = array.values;
+    for (const graph::Composite& composite : graph.composites) {
+      if (composite.places[0].variable == id) take_composite(graph, composite, array, values, inits);
+    }
+    for (int offset = 0; offset < std::ssize(values); ++offset) {
+      if (!std::isnan(values[offset])) inits[unknown_at(graph, {id, offset}, array)] = values[offset];
     }
   }
   return inits;

@@ -24,9 +24,9 @@ Law State::law(Vertex node) {
 }
 
 double State::outcome(Vertex node) {
-  const graph::Form& form = graph_->form(node);
-  return graph_->is_observed(node) ? form.constant(graph_->nodes[node].instance, form.terms[form.observed].column)
-                                   : values_[node];
+  if (!graph_->is_observed(node)) return values_[node];
+  interpret(node);
+  return terms_[graph_->form(node).observed].scalar;
 }
 
 void State::refresh(Vertex vertex) {
@@ -41,7 +41,7 @@ void State::refresh(Vertex vertex) {
 
 Score State::score(Vertex factor) {
   const Law own = law(factor);
-  const double x = outcome(factor);
+  const double x = graph_->is_observed(factor) ? terms_[graph_->form(factor).observed].scalar : values_[factor];
   const double log_density = own.log_density(x);
   // A continuous unknown on its bound has no place on the unconstrained scale.
   const bool on_bound =

@@ -1,0 +1,27 @@
+// Observed sums. One unknown term of each is eliminated: it becomes the total minus the others, and its prior stays as
+// a factor. Every move of another term is then a paired move that keeps the sum, and every start satisfies it.
+#pragma once
+
+#include <vector>
+
+#include "host/graph/arithmetic.hpp"
+
+namespace manychain::graph {
+
+struct ObservedSum {
+  const bugs::Relation* relation = nullptr;
+  Place place;
+  double total = 0;  // less the known terms
+  Scalars terms;     // vertices
+};
+
+struct Elimination {
+  Place term;
+  double total = 0;
+  std::vector<Place> others;
+};
+
+/// Chooses the term of each sum to eliminate. Throws InputError for a sum that is impossible or has no suitable term.
+[[nodiscard]] std::vector<Elimination> choose_eliminations(const Graph& graph, const std::vector<ObservedSum>& sums);
+
+}  // namespace manychain::graph
