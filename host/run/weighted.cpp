@@ -16,6 +16,8 @@ namespace {
 
 /// Below this the error bars themselves are too uncertain.
 constexpr double kFewestEffectiveDraws = 100;
+/// The Pareto k below which the weights have a finite variance.
+constexpr double kLightTail = 0.5;
 
 std::array<double, kQuantileLevels.size()> weighted_quantiles(const std::vector<double>& values,
                                                               const std::vector<double>& log_weights) {
@@ -115,6 +117,12 @@ class WeightedRun {
     if (options_.keep > 0) summary_.log_weights = by_chain(thinned.log_weights, summary_.chains, 1);
     summary_.problems = problems();
     summary_.converged = summary_.problems.empty();
+    if (summary_.converged && summary_.pareto_k > kLightTail && options_.on_message) {
+      options_.on_message(
+          fmt::format("warning: Pareto k is {:.2f}. Above 0.5 the error bars tend to be too small; a "
+                      "wider proposal would help",
+                      *summary_.pareto_k));
+    }
   }
 
  private:
@@ -152,7 +160,7 @@ class WeightedRun {
       summary_.acceptance = weight_ess_ / proposals();
     } else {
       summary_.weight_ess = weight_ess_;
-      summary_.pareto_k = pareto_k(chains_.kept(last_, places()));
+      judge_tail(*(summary_.pareto_k = pareto_k(chains_.kept(last_, places()))));
     }
     summary_.parameters.clear();
     for (int i = 0; i < last_; ++i) {
@@ -169,10 +177,14 @@ class WeightedRun {
     return least;
   }
 
-  [[nodiscard]] bool has_heavy_tail() const {
-    return summary_.pareto_k.value_or(0) > std::min(0.7, 1 - 1 / std::log10(proposals() + 10));
+  /// More draws may show that a tail which looked heavy has an end. Then k falls far. Asking for less would let the
+  /// run stop on a lucky estimate.
+  void judge_tail(double k) {
+    largest_k_ = std::min(has_heavy_tail_ ? kLightTail : 0.7, 1 - 1 / std::log10(proposals() + 10));
+    has_heavy_tail_ = k > largest_k_;
   }
-  [[nodiscard]] bool has_collapsed() const { return weight_ess_ < kFewestEffectiveDraws || has_heavy_tail(); }
+
+  [[nodiscard]] bool has_collapsed() const { return weight_ess_ < kFewestEffectiveDraws || has_heavy_tail_; }
 
   [[nodiscard]] std::vector<std::string> problems() const {
     std::vector<std::string> found;
@@ -183,8 +195,8 @@ class WeightedRun {
     } else if (has_collapsed()) {
       found.push_back(
           fmt::format("The weights have collapsed onto a few draws: {:.0f} proposals are worth {:.1f}, and Pareto k is "
-                      "{:.2f}, where above 0.7 is too high.",
-                      proposals(), weight_ess_, summary_.pareto_k.value_or(0)));
+                      "{:.2f}, where above {:.2g} is too high.",
+                      proposals(), weight_ess_, summary_.pareto_k.value_or(0), largest_k_));
     } else if (capped_) {
       found.push_back(fmt::format("Sampling stopped at its limit of {:.0f} proposals, with an ESS of {:.0f}.",
                                   proposals(), least_ess()));
@@ -217,6 +229,8 @@ class WeightedRun {
   Pacer pacer_;
   int last_;  // the log weight's place among the watched quantities
   double weight_ess_ = 0;
+  double largest_k_ = 0;
+  bool has_heavy_tail_ = false;
   bool capped_ = false;
 };
 

@@ -156,6 +156,7 @@ struct Number {
     return of(a.value / b, [&](int i) { return a.by(i) * (1 / b); });
   }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is an operator
 #define MANYCHAIN_ASSIGNMENT(symbol)                                                \
   MC_FN Number& operator symbol##=(In other) { return *this = *this symbol other; } \
   MC_FN Number& operator symbol##=(double other) { return *this = *this symbol other; }
@@ -164,6 +165,7 @@ struct Number {
   MANYCHAIN_ASSIGNMENT(*)
   MANYCHAIN_ASSIGNMENT(/)
 #undef MANYCHAIN_ASSIGNMENT
+  // NOLINTEND(bugprone-macro-parentheses)
 
   friend MC_FN Truth<Base> operator<(In a, In b) { return {a.value < b.value}; }
   friend MC_FN Truth<Base> operator>(In a, In b) { return {a.value > b.value}; }

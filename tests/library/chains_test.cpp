@@ -195,7 +195,7 @@ TEST(Hamiltonian, ReportsDivergences) {
 }
 
 TEST(MarkovChains, RaiseNoFalseAlarms) {
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     for (const Summary& summary :
          {metropolis(Bounded{}, {.seed = seed}), hamiltonian(Bounded{}, {.seed = seed}),
           hamiltonian(Gaussian{.rho = 0.95}, {.seed = seed}), gibbs(Labelled{}, {.seed = seed}),

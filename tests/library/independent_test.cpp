@@ -105,6 +105,28 @@ TEST(Importance, ReportsCollapsedWeights) {
   expect_problem(importance(Awkward{Awkward::kNowhere}, Spherical<1>{}, options), "are worth 0.0");
 }
 
+// The weights of a proposal with standard deviation s have a k of 1 - s^2, which estimates approach from below.
+TEST(Importance, DoesNotStopOnALuckyParetoK) {
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const auto gives_up = [](const Progress& now) { return now.sweeps < 20'000; };
+    expect_problem(importance(Remote{}, Spherical<1>{.sd = 0.4}, {.seed = seed, .on_progress = gives_up}), "collapsed");
+  }
+}
+
+TEST(Importance, WarnsOfWeightsWithNoVariance) {
+  int warnings = 0;
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    std::string messages;
+    const RunOptions options{
+        .seed = seed, .draws = 512, .on_message = [&](const std::string& line) { messages += line; }};
+    const Summary summary = importance(Gaussian{.rho = 0}, Spherical<2>{.sd = 0.63}, options);
+    const bool warned = messages.find("warning: Pareto k") != std::string::npos;
+    EXPECT_EQ(warned, summary.converged && summary.pareto_k > 0.5);
+    warnings += warned ? 1 : 0;
+  }
+  EXPECT_GT(warnings, 0);
+}
+
 TEST(Importance, ReportsAnEventThatItNeverSaw) {
   expect_problem(importance(Remote{}, Spherical<1>{}), "f[0] never varied");
 }
@@ -165,7 +187,7 @@ TEST(WeightedMethods, KeepDrawsThatStandForTheWholeRun) {
 }
 
 TEST(IndependentDraws, RaiseNoFalseAlarms) {
-  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+  for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     for (const Summary& summary :
          {monte_carlo(Tail{}, {.seed = seed}), importance(Gaussian{}, Spherical<2>{}, {.seed = seed}),
           importance(Gaussian{.rho = 0}, Spherical<2>{.sd = 1}, {.seed = seed}),

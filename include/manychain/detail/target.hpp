@@ -20,6 +20,7 @@ using HostReal = Number<double>;
 
 // A member is found by its name alone, so that one with the wrong signature is an error and is not passed over.
 // If the functor has the name too, it is ambiguous in a class that derives from both.
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names
 #define MANYCHAIN_DETECT(Trait, member)          \
   struct Trait##Name {                           \
     int member;                                  \
@@ -37,6 +38,7 @@ MANYCHAIN_DETECT(HasNames, names)
 MANYCHAIN_DETECT(HasStart, start)
 MANYCHAIN_DETECT(HasSomeConditionals, has_conditional)
 #undef MANYCHAIN_DETECT
+// NOLINTEND(bugprone-macro-parentheses)
 
 template <class Real, int Size>
 MC_FN Vector<Real, Size> as_vector(const Vector<Real, Size>& values) {
