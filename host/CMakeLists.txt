@@ -14,7 +14,7 @@ manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
 manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
   form_builder.cpp graph.cpp
   known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp recursion.cpp stochastic.cpp
-  subsets.cpp sums.cpp unroll.cpp)
+  subsets.cpp sums.cpp unroll.cpp values.cpp)
 manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp layout.cpp plan.cpp)
 manychain_add_stage(lower columns.cpp factors.cpp lower.cpp scale.cpp steps.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp)

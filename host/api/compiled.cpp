@@ -85,6 +85,7 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   job.reals = compiled.code.reals;
   job.indices = compiled.code.indices;
   for (const graph::Monitor& monitor : problem.monitors) job.names.push_back(monitor.name);
+  job.impossible_tally = compiled.layout.impossible_tally;
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
   job.advice =

@@ -7,6 +7,7 @@
 
 #include "host/graph/bind.hpp"
 #include "host/graph/recursion.hpp"
+#include "host/graph/values.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -47,22 +48,19 @@ void run_data_block(const bugs::Program& program, data::Arrays& data) {
   std::ranges::copy_if(program.declarations, std::back_inserter(declarations),
                        [&](const Expression& x) { return used.contains(x.name); });
 
-  Unrolled unrolled = unroll(program.data_block, declarations, data);
-  for (const UnrolledRelation& each : unrolled.relations) {
-    if (!each.relation->stochastic) continue;
-    text::fail(each.relation->span,
-               fmt::format("drawing `{}` with `~` in a data block is not supported", each.relation->target.name),
-               {.help = "simulate the values beforehand and give them as data"});
-  }
   Graph graph;
-  bind(std::move(unrolled), graph);
+  for (const ObservedSum& sum : bind(unroll(program.data_block, declarations, data), graph)) {
+    text::fail(sum.relation->span,
+               fmt::format("the observed sum `{}` cannot stand in a data block", graph.name(sum.place)));
+  }
+  const Values values = simulate(graph);
   for (const Variable& variable : graph.variables) {
     if (variable.relation == nullptr) continue;
     const data::Array blank{variable.extents, std::vector(variable.defined.size(), kernels::kNaN), true,
                             variable.relation->span, program.source};
     data::Array& array = data.emplace(variable.name, blank).first->second;
     for (std::size_t i = 0; i < variable.defined.size(); ++i) {
-      if (variable.defined[i] != kUndefined) array.values[i] = graph.constants[~variable.defined[i]];
+      if (variable.defined[i] != kUndefined) array.values[i] = values.read(variable.defined[i]);
     }
   }
 }

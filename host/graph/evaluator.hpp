@@ -82,6 +82,9 @@ class Evaluator {
   [[nodiscard]] Factors factorise(const Expression& matrix, Factoring factoring);
   [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
 
+  /// The ends of a call of `:`.
+  [[nodiscard]] WholeRange interval(const Expression& expression);
+
   /// The offsets that the fixed indices of `variable` select in an array of those extents.
   [[nodiscard]] std::vector<std::size_t> offsets(const Expression& variable, const data::Extents& extents);
   /// How many positions each of those indices selects.

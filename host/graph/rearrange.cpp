@@ -34,7 +34,7 @@ std::optional<Shaped> Evaluator::rearrange(const Expression& expression) {
   return (this->*found->second)(expression);
 }
 
-Shaped Evaluator::sequence(const Expression& expression) {
+WholeRange Evaluator::interval(const Expression& expression) {
   std::array<int, 2> ends{};
   for (std::size_t i = 0; i < ends.size(); ++i) {
     const std::vector<int> end = whole_numbers(expression.arguments[i], "the end of a range");
@@ -46,8 +46,13 @@ Shaped Evaluator::sequence(const Expression& expression) {
     ends.at(i) = end[0];
   }
   check_size(expression, 1.0 + ends[1] - ends[0]);
+  return {ends[0], ends[1]};
+}
+
+Shaped Evaluator::sequence(const Expression& expression) {
+  const WholeRange range = interval(expression);
   Shaped result;
-  for (int value = ends[0]; value <= ends[1]; ++value) result.elements.push_back(Scalar::constant(value));
+  for (int value = range.first; value <= range.last; ++value) result.elements.push_back(Scalar::constant(value));
   return as_vector(std::move(result));
 }
 

@@ -60,15 +60,22 @@ class Unroller {
   }
 
   void visit(const bugs::Loop& loop, double expected) {
-    const std::vector<int> range = scope_.evaluator({names_, values_}).whole_numbers(loop.range, "a loop's range");
+    // `a:b` is not spelt out, so that a huge one is refused before it takes any memory.
+    Evaluator evaluator = scope_.evaluator({names_, values_});
+    const bool is_interval = loop.range.kind == Expression::Kind::kCall && loop.range.name == ":";
+    const std::vector<int> listed =
+        is_interval ? std::vector<int>{} : evaluator.whole_numbers(loop.range, "a loop's range");
+    const WholeRange range =
+        is_interval ? evaluator.interval(loop.range) : WholeRange{0, static_cast<int>(listed.size()) - 1};
+    const std::size_t size = std::max(range.last - range.first + 1, 0);
     const bool rectangular = !mentions_counter(loop.range);
-    expected = rectangular ? expected * static_cast<double>(range.size()) : 1;
-    passes_ += range.size();
+    expected = rectangular ? expected * static_cast<double>(size) : 1;
+    passes_ += size;
     if (expected > data::kMaxElements || passes_ > 2 * data::kMaxElements) refuse_size(loop.range.span);
     names_.push_back(loop.counter);
     values_.push_back(0);
-    for (const int value : range) {
-      values_.back() = value;
+    for (int i = range.first; i <= range.last; ++i) {
+      values_.back() = is_interval ? i : listed[i];
       visit(loop.body, expected);
     }
     names_.pop_back();

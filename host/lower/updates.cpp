@@ -143,7 +143,9 @@ class Update {
                                           });
     const Value tallies =
         ir::table(per_target([&](int target) { return first_tally_ + target * plan::tallies_per_target(group_); }));
-    const Value tuner = ir::call(Type::kOpaque, "c.tuner", {ir::column(tallies, now_.target)});
+    const Value tuner =
+        ir::opaque(Type::kOpaque, "c.tuner({}).counting_in(c.tuner({}))",
+                   {ir::column(tallies, now_.target), sized(context_.layout.impossible_tally.value_or(0))});
     const std::string sampler = group_.method == plan::Method::kSlice ? "slice" : "metropolis";
     return values_at(
         writer.let(ir::call(type, block ? "block_metropolis" : sampler,

@@ -38,6 +38,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     next *= 2;
   }
   for (const Vertex vertex : plan.derived) layout.row_of[vertex] = next++;
+  if (layout.rows.tallies > 0) layout.impossible_tally = layout.rows.tallies++;
   if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;
   layout.deviance_row = next++;
   layout.log_density_row = next++;

@@ -1,6 +1,7 @@
 // Where a plan's values and tallies lie among a chain's rows.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "host/plan/plan.hpp"
@@ -16,9 +17,10 @@ namespace manychain::plan {
 [[nodiscard]] int tallies_per_target(const Group& group);
 
 struct Layout {
-  kernels::Rows rows;              // the monitors are watched in order, and then the log density
-  std::vector<int> row_of;         // by vertex, or kNone. An unknown's row is also its site for random numbers
-  std::vector<int> first_tallies;  // by group
+  kernels::Rows rows;                   // the monitors are watched in order, and then the log density
+  std::vector<int> row_of;              // by vertex, or kNone. An unknown's row is also its site for random numbers
+  std::vector<int> first_tallies;       // by group
+  std::optional<int> impossible_tally;  // counts the proposals of zero density, if any update makes proposals
   int deviance_row = 0;
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.

@@ -22,6 +22,7 @@ std::string to_json(const Summary& summary) {
   };
   add("acceptance", summary.acceptance);
   add("divergences", summary.divergences);
+  add("invalid_proposals", summary.invalid_proposals);
   add("log_evidence", summary.log_evidence);
   add("log_evidence_mcse", summary.log_evidence_mcse);
   add("weight_ess", summary.weight_ess);

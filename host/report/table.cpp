@@ -41,6 +41,8 @@ std::string figures_of_method(const Summary& summary) {
   std::string text;
   if (summary.acceptance) text += fmt::format("Acceptance: {:.3g}\n", *summary.acceptance);
   if (summary.divergences) text += fmt::format("Divergences: {}\n", *summary.divergences);
+  if (summary.invalid_proposals.value_or(0) > 0)
+    text += fmt::format("Proposals rejected as invalid or impossible: {}\n", *summary.invalid_proposals);
   if (summary.log_evidence) {
     const double mcse = summary.log_evidence_mcse.value_or(0);
     text += fmt::format("Log evidence: {} (mcse {:.2g})\n",

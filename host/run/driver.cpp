@@ -82,6 +82,9 @@ class Driver {
     summary.problems = problems();
     const std::vector<double> tallies = chains_.mean_tallies();
     if (job_.acceptance_tally) summary.acceptance = tallies[*job_.acceptance_tally];
+    if (job_.impossible_tally)
+      summary.invalid_proposals =
+          std::llround(tallies[*job_.impossible_tally] * static_cast<double>(summary.draws) * summary.chains);
     if (is_hamiltonian()) count_divergences(tallies, summary);
     summary.converged = summary.problems.empty();
     for (std::size_t i = 0; i < job_.names.size(); ++i) summary.parameters.push_back(parameter(i));

@@ -43,6 +43,7 @@ struct Job {
   Draws draws = Draws::kMarkov;
   double log_bound = 0;  // that rejection sampling has taken off the log weights
   std::optional<int> acceptance_tally;
+  std::optional<int> impossible_tally;
   std::vector<Fault> faults;
   int must_vary = 0;   // how many of the first names it is a problem to find constant
   std::string advice;  // for a run that meets its cap

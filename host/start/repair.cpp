@@ -21,29 +21,34 @@ class Repairer {
       : graph_(graph), uses_(uses), dependents_(dependents), proposals_(proposals), state_(state) {}
 
   void run() {
-    std::vector<Vertex> violated = find_violated();
-    if (violated.empty()) return;
+    Score best = survey();
+    if (best.violations == 0) return;
     State plainest = state_;  // for the message: before any aimless move
-    for (int idle = 0; !violated.empty();) {
+    for (int idle = 0; !violated_.empty();) {
       if (idle >= kMaxIdlePasses || evaluations_ > kMaxIdleEvaluations) refuse(plainest);
-      const std::size_t before = violated.size();
-      for (const Vertex node : suspects(violated)) improve(node, idle > 2);
-      violated = find_violated();
-      idle = violated.size() < before ? 0 : idle + 1;
+      for (const Vertex node : suspects(violated_)) improve(node, idle > 2);
+      Score now = survey();
+      now.gap *= 1.01;  // creeping is no progress
+      idle = now.improves_on(best) ? 0 : idle + 1;
       if (idle > 0) continue;
+      if (now.violations < best.violations) plainest = state_;
+      best = now;
+      best.gap /= 1.01;
       evaluations_ = 0;
-      plainest = state_;
     }
   }
 
  private:
-  std::vector<Vertex> find_violated() {
-    std::vector<Vertex> violated;
+  Score survey() {
+    Score total;
+    violated_.clear();
     for (Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
-      const bool is_factor = uses_[vertex] == plan::Use::kActive && graph_.is_stochastic(vertex);
-      if (is_factor && state_.score(vertex).violations > 0) violated.push_back(vertex);
+      if (uses_[vertex] != plan::Use::kActive || !graph_.is_stochastic(vertex)) continue;
+      const Score score = state_.score(vertex);
+      if (score.violations > 0) violated_.push_back(vertex);
+      total += score;
     }
-    return violated;
+    return total;
   }
 
   /// The unknowns in those factors, nearest to the data first.
@@ -62,25 +67,36 @@ class Repairer {
     return nodes;
   }
 
-  /// Tries draws from the prior and ever wider steps. With `wander`, a small step that mends nothing is kept too,
+  /// Tries draws from the prior, and steps from tiny to huge. With `wander`, a step that mends nothing is kept too,
   /// since some faults take two moves.
   void improve(Vertex node, bool wander) {
     const plan::Reach& reach = dependents_.reach({&node, 1});
-    double best = state_.value(node);
-    int violations = state_.move(node, best, reach).violations;
-    for (int attempt = 0; attempt < kTriesPerNode && violations > 0; ++attempt) {
-      const Law law = state_.law(node);
-      const bool from_prior = attempt % 4 == 3;
-      const double candidate =
-          from_prior ? proposals_.draw(law) : proposals_.near(law, best, std::exp2(attempt / 5.0 - 1));
-      const int now = state_.move(node, candidate, reach).violations;
-      if (std::isfinite(candidate) && (now < violations || (wander && attempt == 0 && now == violations))) {
-        best = now < violations ? retreat(node, candidate, best, reach) : candidate;
-        violations = now;
+    const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node);
+    double best = state_.read(node);
+    Score best_score = state_.move(node, best, reach);
+    for (int attempt = 0; attempt < kTriesPerNode && best_score.violations > 0; ++attempt) {
+      const double candidate = propose(state_.law(node), best, support, attempt);
+      if (!std::isfinite(candidate) || candidate == best) continue;
+      const Score score = state_.move(node, candidate, reach);
+      const bool aimless = wander && attempt == 0 && score.violations == best_score.violations;
+      if (aimless || score.improves_on(best_score)) {
+        best = aimless ? candidate : retreat(node, candidate, best, reach);
+        best_score = state_.move(node, best, reach);
+        if (aimless && support) break;
       }
       evaluations_ += 1 + reach.factors.size() + reach.changed.size();
     }
     state_.move(node, best, reach);
+  }
+
+  double propose(const Law& law, double x, const std::optional<graph::WholeRange>& support, int attempt) {
+    if (attempt % 4 == 3) return proposals_.draw(law);
+    if (support && attempt % 4 != 2) {
+      return support->first + std::floor((proposals_.signed_uniform() + 1) / 2 * (support->last - support->first + 1));
+    }
+    const double candidate = proposals_.near(law, x, std::exp2(attempt % 4 == 1 ? -attempt / 3.0 : attempt / 5.0 - 1));
+    if (support) return std::clamp<double>(candidate, support->first, support->last);
+    return law.distribution->is_discrete() ? std::max(candidate, 0.0) : candidate;
   }
 
   /// A step that mends a fault may overshoot by orders of magnitude, so this bisects back while the density rises.
@@ -91,7 +107,7 @@ class Repairer {
     for (int i = 0; i < kBisections && std::abs(good - bad) > (discrete ? 1 : 0.1 * std::abs(good)); ++i) {
       const double middle = discrete ? std::round((good + bad) / 2) : (good + bad) / 2;
       const Score score = state_.move(node, middle, reach);
-      const bool better = score.violations <= best.violations && score.log_density >= best.log_density;
+      const bool better = !best.improves_on(score) && score.log_density >= best.log_density;
       (better ? good : bad) = middle;
       if (better) best = score;
     }
@@ -100,19 +116,21 @@ class Repairer {
 
   [[noreturn]] void refuse(const State& plainest) {
     state_ = plainest;
-    const std::vector<Vertex> violated = find_violated();
-    const Vertex factor = violated[0];
-    const Law law = state_.law(factor);
+    survey();
+    const Vertex factor = violated_[0];
+    const auto [law, x] = state_.factor(factor);
+    const bugs::Relation& relation = *graph_.form(factor).relation;
     const std::string_view verdict =
-        law.log_density(state_.outcome(factor)) == kernels::kInfinity ? "has an infinite density" : "is impossible";
-    text::fail(
-        graph_.form(factor).relation->span,
-        fmt::format("no start was found at which `{}` is possible", graph_.name(factor)),
-        {.note = fmt::format(
-             "at the best try, {} = {} {} under {}{}", graph_.name(factor), state_.outcome(factor), verdict,
-             graph::describe(law, "NaN"),
-             violated.size() > 1 ? fmt::format("; {} in all are so", text::counted(violated.size(), "node")) : ""),
-         .help = "check these data against the model, or give values that fit them with --inits"});
+        law.log_density(x) == kernels::kInfinity ? "has an infinite density" : "is impossible";
+    std::string note = graph_.form(factor).part
+                           ? fmt::format("at the best try, `{}` rules it out or has parameters that are not allowed",
+                                         relation.value.span.text())
+                           : fmt::format("at the best try, {} = {} {} under {}", graph_.name(factor), x, verdict,
+                                         graph::describe(law, "NaN"));
+    if (graph_.form(factor).eliminated) note += ", and that value follows from an observed sum";
+    if (violated_.size() > 1) note += fmt::format("; {} in all are so", text::counted(violated_.size(), "node"));
+    text::fail(relation.span, fmt::format("no start was found at which `{}` is possible", graph_.name(factor)),
+               {.note = note, .help = "check these data against the model, or give values that fit them with --inits"});
   }
 
   const graph::Graph& graph_;
@@ -120,6 +138,7 @@ class Repairer {
   plan::Dependents& dependents_;
   Proposals& proposals_;
   State& state_;
+  std::vector<Vertex> violated_;
   std::size_t evaluations_ = 0;  // since the last progress
 };
 

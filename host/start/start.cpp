@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "host/start/repair.hpp"
+#include "manychain/errors.hpp"
 
 namespace manychain::start {
 namespace {
@@ -29,6 +30,20 @@ class Starter {
     return state;
   }
 
+  /// Hard constraints can split discrete nodes into regions that no single move connects. Starts that were repaired
+  /// apart may fall in different ones, and so let R-hat see it.
+  void try_another_centre(const Inits& inits, State& state) {
+    const auto is_discrete = [](const graph::Form& form) {
+      return form.distribution != nullptr && form.observed == graph::kNone && form.distribution->is_discrete();
+    };
+    if (has_failed_ || std::ranges::none_of(graph_.forms, is_discrete)) return;
+    try {
+      state = centre(inits);
+    } catch (const InputError&) {
+      has_failed_ = true;  // the first centre serves
+    }
+  }
+
   State dispersed(State state, const Inits& inits) {
     for (Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
       if (uses_[vertex] == plan::Use::kActive && graph_.is_unknown(vertex))
@@ -46,7 +61,7 @@ class Starter {
     const bool discrete = law.distribution->is_discrete();
     if (discrete && given) return;
     const plan::Reach& reach = dependents_.reach({&node, 1});
-    const double x = state.value(node);
+    const double x = state.read(node);
     const double least = state.move(node, x, reach).log_density - 4 - 2.0 * static_cast<double>(reach.factors.size());
     const double y = discrete ? 0 : to_line(law, x);
     double step = proposals_.signed_uniform() * (given ? 0.5 : 2) * std::max(1.0, std::abs(y) / 8);
@@ -61,6 +76,7 @@ class Starter {
   const std::vector<plan::Use>& uses_;
   plan::Dependents dependents_;
   Proposals proposals_;
+  bool has_failed_ = false;
 };
 
 std::vector<double> rows_of(const State& state, const graph::Graph& graph, const plan::Plan& plan,
@@ -70,7 +86,7 @@ std::vector<double> rows_of(const State& state, const graph::Graph& graph, const
     const int row = layout.row_of[vertex];
     if (row == graph::kNone || plan.uses[vertex] != plan::Use::kActive) continue;
     const int logarithms = plan::carried_logarithms(graph.form(vertex));
-    rows[row] = state.value(vertex);
+    rows[row] = state.read(vertex);
     if (logarithms >= 1) rows[row + 1] = std::log(rows[row]);
     if (logarithms == 2) rows[row + 2] = std::log1p(-rows[row]);
   }
@@ -88,9 +104,11 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
   std::vector<std::vector<double>> starts(count);
   for (int file = 0; file < std::min(files, count); ++file) {
     const Inits& given = inits.empty() ? none : inits[file];
-    const State centre = starter.centre(given);
-    for (int k = file; k < count; k += files)
+    State centre = starter.centre(given);
+    for (int k = file; k < count; k += files) {
       starts[k] = rows_of(starter.dispersed(centre, given), graph, plan, layout);
+      if (k + files < count) starter.try_another_centre(given, centre);
+    }
   }
   return starts;
 }

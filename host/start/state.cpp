@@ -4,59 +4,61 @@
 #include <cmath>
 
 namespace manychain::start {
+namespace {
 
-void State::interpret(Vertex node) {
-  const graph::Form& form = graph_->form(node);
-  const int instance = graph_->nodes[node].instance;
-  const auto leaf = [&](const graph::Term& term) -> catalog::Numeric::Argument {
-    if (term.kind == graph::Term::Kind::kConstant) return {form.constant(instance, term.column)};
-    const graph::Operand operand = form.operands_of(instance)[term.column];
-    if (term.kind == graph::Term::Kind::kOperand) return {read(operand)};
-    const int position = graph_->nodes[operand].instance;
-    return {0, {std::span(elements_).subspan(position + 1, graph_->lists[position])}};
-  };
-  graph::interpret<catalog::Numeric>(form, leaf, terms_);
-}
+using kernels::kInfinity;
 
-Law State::law(Vertex node) {
-  interpret(node);
-  return graph::law_of<catalog::Numeric>(graph_->form(node), terms_);
-}
+/// How far x lies outside an interval.
+double outside(double x, double lower, double upper) { return std::fmax(lower - x, 0) + std::fmax(x - upper, 0); }
 
-double State::outcome(Vertex node) {
-  if (!graph_->is_observed(node)) return values_[node];
-  interpret(node);
-  return terms_[graph_->form(node).observed].scalar;
-}
-
-void State::refresh(Vertex vertex) {
-  if (graph_->is_list(vertex)) {
-    std::ranges::transform(graph_->parents(vertex), elements_.begin() + graph_->nodes[vertex].instance + 1,
-                           [&](graph::Operand element) { return read(element); });
-    return;
+/// An observable function is given its first argument, and perhaps cuts; its datum confines the first.
+double gap_of_observable(const Law& law, double x) {
+  const double time = law.arguments[0].scalar;
+  const std::span<const double> cuts = law.arguments[1].list.values;
+  if (cuts.empty()) return std::abs(time - x);
+  double gap = 0;
+  for (std::size_t i = 0; i < cuts.size(); ++i) {
+    gap += static_cast<double>(i) < x ? outside(time, cuts[i], kInfinity) : outside(time, -kInfinity, cuts[i]);
+    if (i > 0) gap += outside(cuts[i], cuts[i - 1], kInfinity);
   }
-  interpret(vertex);
-  values_[vertex] = terms_[graph_->form(vertex).roots[0]].scalar;
+  return gap;
 }
 
-Score State::score(Vertex factor) {
-  const Law own = law(factor);
-  const double x = graph_->is_observed(factor) ? terms_[graph_->form(factor).observed].scalar : values_[factor];
+double gap_of(const Law& law, double x) {
+  if (law.distribution->observable) return gap_of_observable(law, x);
+  double gap = outside(x, law.lower().value_or(-kInfinity), law.upper().value_or(kInfinity));
+  for (const double weight : law.arguments[0].list.values) gap += outside(weight, 0, kInfinity);
+  return gap;
+}
+
+}  // namespace
+
+Score& Score::operator+=(const Score& other) {
+  return *this = {violations + other.violations, depth + other.depth, gap + other.gap, log_density + other.log_density};
+}
+
+bool Score::improves_on(const Score& other) const {
+  if (violations != other.violations) return violations < other.violations;
+  return depth != other.depth ? depth < other.depth : gap < other.gap * (1 - 1e-6);
+}
+
+Score State::score(Vertex node) {
+  constexpr double kUnmeasured = 1e3;  // so that no move gains by making a fault one that has no measure
+  const auto [own, x] = factor(node);
   const double log_density = own.log_density(x);
   // A continuous unknown on its bound has no place on the unconstrained scale.
   const bool on_bound =
-      graph_->is_unknown(factor) && !own.distribution->is_discrete() && (x == own.lower() || x == own.upper());
-  return std::isfinite(log_density) && !on_bound ? Score{0, log_density} : Score{1, 0};
+      graph_->is_unknown(node) && !own.distribution->is_discrete() && (x == own.lower() || x == own.upper());
+  if (std::isfinite(log_density) && !on_bound) return {.log_density = log_density};
+  const double gap = gap_of(own, x);
+  return {1, node, gap > 0 && gap < kInfinity ? std::log1p(gap) : kUnmeasured};
 }
 
 Score State::move(Vertex node, double value, const plan::Reach& reach) {
   set(node, value);
   for (const Vertex vertex : reach.changed) refresh(vertex);
   Score total = score(node);
-  for (const Vertex child : reach.factors) {
-    const Score part = score(child);
-    total = {total.violations + part.violations, total.log_density + part.log_density};
-  }
+  for (const Vertex child : reach.factors) total += score(child);
   return total;
 }
 

@@ -1,50 +1,36 @@
-// One chain's values on the host, for finding a start. Sampling never runs here.
+// One chain's values while a start is sought, and how well they fit.
 #pragma once
 
-#include <vector>
+#include <cstdint>
 
-#include "host/graph/interpret.hpp"
+#include "host/graph/values.hpp"
 #include "host/plan/dependents.hpp"
 
 namespace manychain::start {
 
+using graph::Law;
 using graph::Vertex;
-using Law = catalog::Law<catalog::Numeric>;
 
 /// Some factors at the current values.
 struct Score {
   int violations = 0;      // factors that rule the values out
+  std::int64_t depth = 0;  // the sum of their vertices
+  double gap = 0;          // how far they are from allowing them, where that can be measured
   double log_density = 0;  // of the others
+
+  Score& operator+=(const Score& other);
+  /// Whether it is nearer to having no violation. One that has passed from a node to its parent is nearer, since a
+  /// latent history is mended from its last sighting backwards.
+  [[nodiscard]] bool improves_on(const Score& other) const;
 };
 
-class State {
+class State : public graph::Values {
  public:
-  explicit State(const graph::Graph& graph) : graph_(&graph), values_(graph.size()), elements_(graph.lists.size()) {}
+  using Values::Values;
 
-  [[nodiscard]] double value(Vertex vertex) const { return values_[vertex]; }
-  /// It refers to this state's lists, so it follows later changes of them.
-  [[nodiscard]] Law law(Vertex node);
-  /// The node's datum, or else its value.
-  [[nodiscard]] double outcome(Vertex node);
-
-  void set(Vertex node, double value) { values_[node] = value; }
-  /// Computes a deterministic node or a list from its parents.
-  void refresh(Vertex vertex);
-
-  [[nodiscard]] Score score(Vertex factor);
+  [[nodiscard]] Score score(Vertex node);
   /// Sets the node, refreshes what it reaches, and scores its prior and its children.
   Score move(Vertex node, double value, const plan::Reach& reach);
-
- private:
-  [[nodiscard]] double read(graph::Operand operand) const {
-    return operand < 0 ? graph_->constants[~operand] : values_[operand];
-  }
-  void interpret(Vertex node);
-
-  const graph::Graph* graph_;
-  std::vector<double> values_;    // by vertex
-  std::vector<double> elements_;  // laid out as Graph::lists
-  graph::TermValues<catalog::Numeric> terms_;
 };
 
 }  // namespace manychain::start

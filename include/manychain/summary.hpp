@@ -46,7 +46,9 @@ struct Summary {
   // Each of these is set only by the methods that it applies to.
   std::optional<double> acceptance;         ///< The share of proposals that were accepted.
   std::optional<std::int64_t> divergences;  ///< Hamiltonian trajectories whose energy blew up, among the kept draws.
-  std::optional<double> log_evidence;       ///< The logarithm of the target's normalising constant.
+  /// Of a BUGS model, among the kept draws: those rejected because a parameter was invalid or a value impossible.
+  std::optional<std::int64_t> invalid_proposals;
+  std::optional<double> log_evidence;  ///< The logarithm of the target's normalising constant.
   std::optional<double> log_evidence_mcse;
   std::optional<double> weight_ess;  ///< (sum of weights)^2 / sum of squared weights.
   std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.7 they cannot be trusted.

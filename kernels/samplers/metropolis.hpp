@@ -15,7 +15,9 @@ MC_FN Real metropolis(const Stream<Real>& stream, const Tuner<Real>& tuner, cons
   start = position.at;
   const Triple<Real> u = stream.triple();
   const Real proposal = start + tuner.settings[0] * normals_from(u.fine, u.second).first;
-  const Mask<Real> accepted = log_density(proposal) - position.height > log(u.third);
+  const Real height = log_density(proposal);
+  const Mask<Real> accepted = height - position.height > log(u.third);
+  tuner.count_impossible(indicator<Real>(!(height > -kInfinity)));
   tuner.tally(0, indicator<Real>(accepted && proposal != start));
   return select(accepted, proposal, start);
 }
@@ -86,6 +88,7 @@ MC_FN Point<Real, Size> block_metropolis(const Stream<Real>& stream, const Tuner
     const Point<Real, Size> proposal = step < 0 ? detail::propose_leap(stream, tuner.settings, point)
                                                 : detail::propose(stream, step, tuner.settings, point);
     const Real proposed_height = log_density(proposal);
+    if (step >= 0) tuner.count_impossible(indicator<Real>(!(proposed_height > -kInfinity)));
     const Mask<Real> accepted = proposed_height - height > log(uniforms.next());
     MC_UNROLL
     for (int i = 0; i < Size; ++i) point.at[i] = select(accepted, proposal.at[i], point.at[i]);

@@ -26,6 +26,7 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
 
   CoarseUniforms<Real> uniforms(stream.branch(1));
   Real result = start;
+  Real impossible = 0;
   Mask<Real> searching(true);
   for (int round = 0; round < kMaxRounds && any_lane(searching); ++round) {
     const Mask<Real> going_left = left_steps > 0;
@@ -33,7 +34,9 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
     const Mask<Real> shrinking = !going_left && !going_right;
     const Real trial = select(going_left, left, select(going_right, right, left + uniforms.next() * (right - left)));
     // A difference, because a huge height would swallow the depth. NaN is outside.
-    const Mask<Real> inside = log_density(trial) - position.height > depth;
+    const Real height = log_density(trial);
+    const Mask<Real> inside = height - position.height > depth;
+    impossible = select(searching && shrinking && !(height > -kInfinity), impossible + 1, impossible);
 
     left = select(going_left && inside, left - width, select(shrinking && trial < start, trial, left));
     right = select(going_right && inside, right + width, select(shrinking && trial >= start, trial, right));
@@ -44,6 +47,7 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
     searching = searching && !accepted;
   }
   tuner.tally(0, abs(result - start));
+  tuner.count_impossible(impossible);
   return result;
 }
 

@@ -9,6 +9,13 @@ template <class Real>
 struct Tuner {
   const double* settings;
   double* tallies;
+  double* impossible = nullptr;  // a tally that all updates share, if there is one
+
+  [[nodiscard]] MC_FN Tuner counting_in(const Tuner& counter) const { return {settings, tallies, counter.tallies}; }
+
+  MC_FN void count_impossible(Real proposals) const {
+    if (impossible != nullptr) Lanes<Real>::store(impossible, Lanes<Real>::load(impossible) + proposals);
+  }
 
   MC_FN void tally(int index, Real amount) const {
     double* row = tallies + static_cast<Offset>(index) * tile_width(Lanes<Real>::kCount);
