@@ -9,6 +9,7 @@
 #include "host/graph/build.hpp"
 #include "host/lower/lower.hpp"
 #include "host/start/start.hpp"
+#include "manychain/errors.hpp"
 
 namespace manychain::api {
 namespace {
@@ -61,7 +62,14 @@ Problem read_problem(const Sources& sources) {
   data::Arrays data;
   for (const text::SourcePtr& source : sources.data) data::merge(data, read(source));
   data::merge(data, from_memory(sources.arrays));
-  problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
+  const std::vector<std::string> on_reading = problem.warnings;
+  try {
+    problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
+  } catch (const InputError& error) {
+    // How the files were read, such as an array's order or a skipped title, may be the cause.
+    if (on_reading.empty()) throw;
+    throw InputError(fmt::format("{}\n{}", error.what(), fmt::join(on_reading, "\n")));
+  }
   for (const text::SourcePtr& source : sources.inits) {
     problem.inits.push_back(start::match_inits(problem.graph, read(source), problem.warnings));
   }

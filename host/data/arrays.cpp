@@ -59,6 +59,7 @@ void insert(Arrays& arrays, const std::string& name, Array array) {
 }
 
 void merge(Arrays& arrays, Arrays more) {
+  arrays.merge(more);  // it leaves the names that are taken
   for (auto& [name, array] : more) insert(arrays, name, std::move(array));
 }
 

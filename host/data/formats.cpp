@@ -43,6 +43,9 @@ bool is_r(std::string_view text) {
 
 bool is_json(std::string_view text) {
   if (text.starts_with('{')) return true;
+  // After a line of other text it is invalid, but still no table.
+  const std::string_view second = after_comments(from(text, text.find('\n')));
+  if (second.starts_with('{') && after_comments(second.substr(1)).starts_with('"')) return true;
   return text.starts_with('[') && after_comments(text.substr(1)).find_first_of("{[\"-0123456789") == 0;
 }
 
@@ -51,6 +54,7 @@ bool is_json(std::string_view text) {
 Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, std::vector<std::string>& notes) {
   require_plain_text(*source);
   const std::string_view start = after_comments(source->text);
+  if (start.empty()) notes.push_back(source->name + ": warning: the file holds no data");
   if (is_json(start)) return read_json(source);
   return is_r(start) ? read_r_dump(source, order, notes) : read_columns(source, notes);
 }

@@ -58,6 +58,7 @@ class MatrixReader {
 
     const std::size_t states = table_.rows() - top_;
     if (states != table_.columns() - left_ || states == 0) {
+      refuse_text_on_the_right();
       text::fail(table_.cell(0, margin_),
                  fmt::format("the matrix is not square: it has {} and {} of entries", text::counted(states, "row"),
                              text::counted(table_.columns() - left_, "column")));
@@ -105,6 +106,16 @@ class MatrixReader {
     left_ = margin_ + (has_row_names ? 1 : 0);
     if (has_header && !has_row_names && !are_words(first_row) && !is_word(corner)) {
       notes_.push_back(fmt::format("{}: note: this row is taken as the names of the states", cell_place(0)));
+    }
+  }
+
+  /// It may be remarks or row names, and names would decide which column belongs to which row.
+  void refuse_text_on_the_right() const {
+    const std::size_t last = table_.columns() - 1;
+    for (std::size_t row = 1; row < table_.rows() && last >= left_; ++row) {
+      if (!is_word(table_.text(row, last))) continue;
+      text::fail(table_.cell(row, last), "the matrix is not square, and its last column holds text",
+                 {.help = "put row names in the first column, and remove any column of remarks"});
     }
   }
 

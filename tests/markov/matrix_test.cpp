@@ -90,6 +90,7 @@ TEST(MatrixFile, NamesTheLineAndTheCauseOfAFault) {
       {"0.5,0.5\n0.35,O.65\n", "p.csv:2:6", "`O.65` in row 2 is not a number"},
       {"0.5,0.25,0.25\n0.5,0.25,0.25\n", "not square", "2 rows and 3 columns"},
       {"0.5,0.5\n0.5,0.5\n0.5,0.5\n", "not square", "3 rows and 2 columns"},
+      {"a,b,state\n.5,.5,b\n0,1,a\n", "p.csv:2:7", "last column holds text"},
       {"1,0,0\n0.5,0.5\n0,0,1\n", "p.csv:2:1", "2 fields"},
       {"a,a\n1,0\n0,1\n", "p.csv:3", "two states are named `a`"},
       {",b,c\na,1,0\nb,0,1\n", "p.csv:3", "`b` names row 2 but column 1"},

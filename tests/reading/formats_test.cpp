@@ -148,6 +148,7 @@ TEST(Json, NamesItsFaults) {
       {"{\"y\": 1,\n \"y\": 2}", "2:2: error: `y` is given twice"},
       {"{\"y\": [1,\n 2,]}", "2:4: error: invalid JSON at `y`: unexpected ']'"},
       {"{\"y\": [1, 2\n", "1:11: error: invalid JSON at `y`: unexpected end of input"},
+      {"// note\n{\"y\": 1}", "1:1: error: invalid JSON"},
       {R"({"y": 1e999})", "1:12: error: invalid JSON at `y`: number overflow"},
       {R"([{"y": 1}])", "1:1: error: JSON data must be one object"},
       {"{\"y\": " + repeat("[", 200'000), "1:406: error: nested more than 400 deep"},
@@ -236,6 +237,11 @@ Lines warnings_with(const std::string& first, const std::string& second) {
 TEST(TablesInAModel, UnusedColumnsMayRepeatOrHoldTextAndShareOneWarning) {
   EXPECT_THAT(warnings_with("id,who,y,u,v\n1,ann,5,0,0\n2,bo,6,0,0\n", "id,who\n1,cy\n"),
               ElementsAre("a.csv: warning: the model does not use the columns `u`, `v`"));
+}
+
+TEST(TablesInAModel, AnErrorInTheModelKeepsTheNotesOnItsFiles) {
+  EXPECT_THAT(refusal([] { return warnings_with("y\n5\n", "\n"); }),
+              AllOf(StartsWith("m.bug:1:"), HasSubstr("\nb.csv: warning: the file holds no data")));
 }
 
 TEST(TablesInAModel, UsedColumnsMayNot) {

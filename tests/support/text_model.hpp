@@ -24,7 +24,8 @@ struct TextModel {
   }
 
   [[nodiscard]] api::Problem read() const {
-    api::Sources sources{text::make_source("model.bug", file()), {text::make_source("data.R", data)}, {}, monitors};
+    api::Sources sources{text::make_source("model.bug", file()), {}, {}, monitors};
+    if (!data.empty()) sources.data.push_back(text::make_source("data.R", data));
     for (const std::string& values : inits) sources.inits.push_back(text::make_source("inits.R", values));
     return api::read_problem(sources);
   }
