@@ -72,9 +72,7 @@ TEST(Formats, AllGiveTheSameVectors) {
            "\xEF\xBB\xBFy,x,\r\n3.25,4,\r\n#N/A,5,\r\n\"-1,200.50\",6,\r\n,,\r\n\r\n",
            "y,x\r3.25,4,\r\r.,5,\r-1200.5,6,\r",
            "sep=;\ny;x\n3,25;4\n;5\n-1.200,5;6\n",
-           "y;x\n3,25;4\n;5\n\xE2\x88\x92"
-           "1\xC2\xA0"
-           "200,5;6\n",
+           "y;x\n3,25;4\n;5\n\u22121\u00A0200,5;6\n",
            "y,x\n\"3,25\",4\n\"\",5\n\"-1200,5\",6\n",
            "y x\n3,25 4\nNA 5\n-1200,5 6\n",
            "Field trial\ny\tx\n3.25\t4\nNA\t5\n-1200.5\t6\n",
