@@ -9,7 +9,7 @@ set_target_properties(manychain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
 manychain_add_stage(text lexer.cpp source.cpp)
 manychain_add_stage(bugs parser.cpp)
 manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
-manychain_add_stage(ir algebra.cpp fold_data.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
+manychain_add_stage(ir algebra.cpp densities.cpp fold_data.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
 manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
   form_builder.cpp graph.cpp

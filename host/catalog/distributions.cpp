@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <array>
 
+#include "host/catalog/calls.hpp"
+#include "host/ir/densities.hpp"
 #include "kernels/distributions/bounded.hpp"
 #include "kernels/distributions/discrete.hpp"
+#include "kernels/distributions/noncentral.hpp"
 #include "kernels/distributions/parts.hpp"
 
 namespace manychain::catalog {
@@ -13,14 +16,11 @@ namespace {
 constexpr auto kScalar = Takes::kScalar;
 constexpr auto kList = Takes::kList;
 
-/// Tells a value that the distribution cannot give, for which it is -infinity, from arguments that are not allowed.
-template <class D, class Real, class... Parameters>
-Real log_density_or_nan(const Real& x, const Parameters&... parameters) {
-  using kernels::abs, kernels::kInfinity, kernels::select;
-  const Real result = kernels::log_density_checked<D>(x, parameters...);
-  return select(D::valid(parameters...) && abs(x) <= kInfinity, select(result > -kInfinity, result, Real(-kInfinity)),
-                Real(kernels::kNaN));
+template <class D>
+concept HasTails = requires {
+  &D::template tails<double>;
 }
+|| requires { &D::template tails<double, NumberList>; };
 
 template <class D, class Domain, Takes... Kinds>
 Formulas<Domain> make_formulas() {
@@ -36,16 +36,14 @@ Formulas<Domain> make_formulas() {
   formulas.log_density = [](Real x, Given given) {
     return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_density_checked<D>(x, p...); });
   };
-  formulas.call_log_density = [](Given given) {
-    return unpack<Domain, kScalar, Kinds...>(given, [](auto... v) { return log_density_or_nan<D>(v...); });
-  };
-  if constexpr (requires { &D::template log_cdf<double>; }) {
+  if constexpr (HasTails<D>) {
     formulas.log_cdf = [](Real x, Given given) {
-      return unpack<Domain, Kinds...>(given, [&](auto... p) { return D::log_cdf(x, p...); });
+      return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).below; });
     };
     formulas.log_survival = [](Real x, Given given) {
-      return unpack<Domain, Kinds...>(given, [&](auto... p) { return D::log_survival(x, p...); });
+      return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).above; });
     };
+    add_calls<D, Domain, Kinds...>(formulas);
   }
   return formulas;
 }
@@ -90,6 +88,7 @@ Distribution row(std::string_view type_name, std::string_view name,
   result.parameters = {Kinds...};
   result.support = D::kSupport;
   result.observable = requires { D::kObservable; };
+  result.has_fast_inverse = kernels::kHasInverse<D>;
   result.formulas = {make_formulas<D, Numeric, Kinds...>(), make_formulas<D, Symbolic, Kinds...>()};
   result.valid = [](Arguments<Numeric> given) {
     return unpack<Numeric, Kinds...>(given, [](auto... p) { return D::valid(p...); });
@@ -108,12 +107,18 @@ std::vector<Distribution> make_table() {
       row<Logistic, kScalar, kScalar>("Logistic", "dlogis", {"location", "rate"}),
       row<Laplace, kScalar, kScalar>("Laplace", "ddexp", {"location", "rate"}),
       row<Student, kScalar, kScalar, kScalar>("Student", "dt", {"location", "precision", "freedom"}),
+      row<NoncentralT, kScalar, kScalar, kScalar>("NoncentralT", "dnt", {"mean", "precision", "freedom"}),
       row<Gamma, kScalar, kScalar>("Gamma", "dgamma", {"shape", "rate"}),
       row<ChiSquare, kScalar>("ChiSquare", "dchisqr", {"freedom"}, "dchisq"),
       row<Exponential, kScalar>("Exponential", "dexp", {"rate"}),
       row<Weibull, kScalar, kScalar>("Weibull", "dweib", {"shape", "rate"}, "dweibull"),
       row<LogNormal, kScalar, kScalar>("LogNormal", "dlnorm", {"mean", "precision"}),
       row<Pareto, kScalar, kScalar>("Pareto", "dpar", {"shape", "least"}),
+      row<GeneralisedGamma, kScalar, kScalar, kScalar>("GeneralisedGamma", "dgen.gamma", {"shape", "rate", "power"},
+                                                       "dggamma"),
+      row<NoncentralChiSquare, kScalar, kScalar>("NoncentralChiSquare", "dnchisqr", {"freedom", "noncentrality"},
+                                                 "dnchisq"),
+      row<VarianceRatio, kScalar, kScalar>("VarianceRatio", "df", {"top", "bottom"}),
       row<Uniform, kScalar, kScalar>("Uniform", "dunif", {"from", "to"}),
       row<Beta, kScalar, kScalar>("Beta", "dbeta", {"a", "b"}),
       row<Bernoulli, kScalar>("Bernoulli", "dbern", {"probability"}),
@@ -121,6 +126,9 @@ std::vector<Distribution> make_table() {
       row<Categorical, kList>("Categorical", "dcat", {"weights"}),
       row<Poisson, kScalar>("Poisson", "dpois", {"mean"}),
       row<NegativeBinomial, kScalar, kScalar>("NegativeBinomial", "dnegbin", {"probability", "size"}, "dnbinom"),
+      row<Hypergeometric, kScalar, kScalar, kScalar, kScalar>("Hypergeometric", "dhyper",
+                                                              {"marked", "others", "taken", "odds"}),
+      row<Rounded, kScalar, kScalar>("Rounded", "dround", {"exact", "digits"}),
       row<Interval, kScalar, kList>("Interval", "dinterval", {"time", "cuts"}),
   };
 }
@@ -155,17 +163,11 @@ const Distribution* find_distribution(std::string_view name) {
 }
 
 bool is_in_jags(std::string_view name) {
-  constexpr std::string_view kWithFunctions =
-      " beta bin chisqr dexp exp f gamma gen.gamma hyper lnorm logis nchisqr negbin norm nt par pois t weib ";
-  constexpr std::string_view kOthers =
-      " dggamma dnchisq dmnorm dmnorm.vcov dmt dwish ddirch ddirich dmulti dmultinom dsample drw1 dround dsum sum"
+  constexpr std::string_view kMissing =
+      " dmnorm dmnorm.vcov dmt dwish ddirch ddirich dmulti dmultinom dsample drw1 dsum sum"
       " dordered.logit dordered.probit dscaled.gamma dscaled.wishart dnormmix dbetabin dmstate mexp"
-      " interp.lin order inverse logdet ";
-  const auto holds = [](std::string_view words, std::string_view word) {
-    return words.find(" " + std::string(word) + " ") != std::string_view::npos;
-  };
-  const bool prefixed = name.starts_with('d') || name.starts_with('p') || name.starts_with('q');
-  return (prefixed && holds(kWithFunctions, name.substr(1))) || holds(kOthers, name);
+      " inverse logdet ";
+  return kMissing.find(" " + std::string(name) + " ") != std::string_view::npos;
 }
 
 }  // namespace manychain::catalog

@@ -23,11 +23,14 @@ struct Formulas {
   OfParameters lower_end = nullptr;
   OfParameters upper_end = nullptr;
   OfValue log_density = nullptr;   // with all checks
-  OfValue log_cdf = nullptr;       // null if it is not implemented
+  OfValue log_cdf = nullptr;       // at any x, for valid parameters; null for an observable function
   OfValue log_survival = nullptr;  // likewise
 
-  /// What a model may call. The value comes first among the arguments.
+  /// What a model calls as logdensity.foo, dfoo, pfoo and qfoo, with the value or probability as the first argument.
   OfParameters call_log_density = nullptr;
+  OfParameters call_density = nullptr;
+  OfParameters call_cdf = nullptr;
+  OfParameters call_quantile = nullptr;
 };
 
 using Statistics = kernels::Statistics<ir::Value>;
@@ -46,7 +49,8 @@ struct Distribution {
   std::vector<std::string_view> parameter_names;
   std::vector<Takes> parameters;
   Support support = Support::kReal;
-  bool observable = false;  // a function too: without data, `y ~ name(...)` computes y
+  bool observable = false;        // a function too: without data, `y ~ name(...)` computes y
+  bool has_fast_inverse = false;  // truncated draws and quantiles need no search
   PerDomain<Formulas> formulas;
   bool (*valid)(Arguments<Numeric>) = nullptr;
   double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;
@@ -81,12 +85,11 @@ struct Law {
   std::optional<Real> from;
   std::optional<Real> to;
 
-  /// The ends of the truncated support, where it has them.
+  /// The ends of the truncated support, where it has them. They are whole for a discrete distribution.
   [[nodiscard]] std::optional<Real> lower() const;
   [[nodiscard]] std::optional<Real> upper() const;
 
-  /// If the distribution function is not implemented, a truncated density lacks its divisor. The graph allows that
-  /// only where the divisor is a constant.
+  /// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
   [[nodiscard]] Real log_density(const Real& x) const;
 };
 

@@ -18,6 +18,9 @@ struct NumberList {
   [[nodiscard]] double gather(double position) const { return values[static_cast<int>(position)]; }
 };
 
+/// Takes the place of the kernels' template, through argument-dependent lookup.
+[[nodiscard]] double list_ranked(const NumberList& list, double rank);
+
 struct Numeric {
   using Real = double;
 

@@ -1,6 +1,7 @@
 #include "host/catalog/functions.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <deque>
 #include <string>
 #include <unordered_map>
@@ -9,6 +10,19 @@
 #include "host/catalog/distributions.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/lists.hpp"
+
+namespace manychain::catalog {
+
+/// Data can be long, and the host has the memory to select in linear time where a kernel takes quadratic time.
+double list_ranked(const NumberList& list, double rank) {
+  if (std::ranges::any_of(list.values, [](double x) { return std::isnan(x); })) return kernels::kNaN;
+  std::vector<double> values(list.values.begin(), list.values.end());
+  const auto wanted = values.begin() + static_cast<int>(rank) - 1;
+  std::ranges::nth_element(values, wanted);
+  return *wanted;
+}
+
+}  // namespace manychain::catalog
 
 // The table stands in the namespace of the kernels so that a name means their function for a double, and the IR's,
 // by argument-dependent lookup, for a symbolic value.
@@ -109,8 +123,14 @@ std::vector<Function> make_table() {
           "mean", Usage::kWhole, [](auto x) { return list_sum(x) / list_size(x); }, Linearity::kListSum),
       row<kList>("sd", Usage::kWhole, OF(list_sd)),
       row<kList, kList>("inprod", Usage::kWhole, OF(list_dot), Linearity::kListSum),
-      row<kScalar, kList>("dinterval", Usage::kWhole, [](auto time, auto cuts) { return list_below(cuts, time); }),
+      row<kScalar, kList>("dinterval", Usage::kWhole,
+                          [](auto time, auto cuts) {
+                            return select(list_rises(cuts) == 1, list_below(cuts, time), decltype(time)(kNaN));
+                          }),
+      binary("dround", OF(round_to)),
+      row<kScalar, kList, kList>("interp.lin", Usage::kWhole, OF(list_interpolate)),
       row<kList, kScalar>("sort", Usage::kPerPosition, OF(list_ranked)),
+      row<kList, kScalar>("order", Usage::kPerPosition, OF(list_order)),
       row<kList, kScalar>("rank", Usage::kPerPosition, OF(list_rank)),
       row<kList, kScalar>(catalog::kSelectElement, Usage::kWhole, OF(list_at), Linearity::kSelection),
   };
@@ -126,10 +146,10 @@ std::vector<Function> make_table() {
 namespace manychain::catalog {
 namespace {
 
-/// Adds logdensity.foo for each distribution dfoo. `names` keeps the text that the rows point to.
+/// Adds logdensity.foo, dfoo, pfoo and qfoo for each distribution dfoo. `names` keeps the text that the rows point to.
 std::vector<Function> with_distributions(std::vector<Function> table, std::deque<std::string>& names) {
   for (const Distribution& distribution : distributions()) {
-    if (distribution.observable) continue;
+    if (distribution.formulas.numeric.call_density == nullptr) continue;
     std::vector<Takes> parameters{Takes::kScalar};
     std::ranges::copy(distribution.parameters, std::back_inserter(parameters));
     const Usage usage = std::ranges::count(parameters, Takes::kList) == 0 ? Usage::kElementwise : Usage::kWhole;
@@ -139,6 +159,9 @@ std::vector<Function> with_distributions(std::vector<Function> table, std::deque
     };
     const auto& [numeric, symbolic] = distribution.formulas;
     add("logdensity.", numeric.call_log_density, symbolic.call_log_density);
+    add("d", numeric.call_density, symbolic.call_density);
+    add("p", numeric.call_cdf, symbolic.call_cdf);
+    add("q", numeric.call_quantile, symbolic.call_quantile);
   }
   return table;
 }

@@ -7,16 +7,18 @@ namespace {
 /// log P(lower <= X <= upper). The difference is taken in the smaller tail, where it is exact.
 template <class Domain>
 typename Domain::Real log_mass_within(const Law<Domain>& law) {
-  using kernels::exp, kernels::log1m, kernels::select;
+  using kernels::expm1, kernels::log, kernels::select;
   const Formulas<Domain>& formulas = law.distribution->formulas[Domain{}];
-  const auto below = [&](const auto& x) { return formulas.log_cdf(*x, law.arguments); };
-  const auto above = [&](const auto& x) { return formulas.log_survival(*x, law.arguments); };
-  if (!law.to) return above(law.lower());
-  if (!law.from) return below(law.upper());
-  const auto right = above(law.lower());
-  const auto left = below(law.upper());
-  return select(right < left, right + log1m(exp(above(law.upper()) - right)),
-                left + log1m(exp(below(law.lower()) - left)));
+  const auto below = [&](const auto& x) { return formulas.log_cdf(x, law.arguments); };
+  const auto above = [&](const auto& x) { return formulas.log_survival(x, law.arguments); };
+  if (!law.from) return below(*law.to);
+  const auto before = law.distribution->is_discrete() ? kernels::ceiling(*law.from) - 1 : *law.from;
+  auto right = above(before);
+  if (!law.to) return right;
+  const auto left = below(*law.to);
+  const auto by_upper = right < left;
+  const auto large = select(by_upper, right, left);
+  return large + log(-expm1(select(by_upper, above(*law.to), below(before)) - large));
 }
 
 }  // namespace
@@ -25,14 +27,17 @@ template <class Domain>
 auto Law<Domain>::lower() const -> std::optional<Real> {
   if (distribution->support == Support::kReal) return from;
   const Real end = distribution->formulas[Domain{}].lower_end(arguments);
-  return from ? kernels::greater(end, *from) : end;
+  if (!from) return end;
+  return kernels::greater(end, distribution->is_discrete() ? kernels::ceiling(*from) : *from);
 }
 
 template <class Domain>
 auto Law<Domain>::upper() const -> std::optional<Real> {
-  if (!kernels::has_upper_end(distribution->support)) return to;
+  using kernels::floor;
+  const std::optional<Real> bound = to && distribution->is_discrete() ? floor(*to) : to;
+  if (!kernels::has_upper_end(distribution->support)) return bound;
   const Real end = distribution->formulas[Domain{}].upper_end(arguments);
-  return to ? kernels::lesser(end, *to) : end;
+  return bound ? kernels::lesser(end, *bound) : end;
 }
 
 template <class Domain>

@@ -153,8 +153,12 @@ Value list_dot(const Value& a, const Value& b) { return arithmetic(Op::kListDot,
 Value list_at(const Value& list, const Value& position) {
   return make(Op::kListAt, Type::kReal, "list_at({}, {})", {list, position});
 }
-Value list_weighted_logs(const Value& weights, const Value& values) { return call(Type::kReal, "list_weighted_logs", {weights, values}); }
-Value list_sum_by_sign(const Value& values, const Value& keys, const Value& sign) { return call(Type::kReal, "list_sum_by_sign", {values, keys, sign}); }
+Value list_weighted_logs(const Value& weights, const Value& values) {
+  return call(Type::kReal, "list_weighted_logs", {weights, values});
+}
+Value list_sum_by_sign(const Value& values, const Value& keys, const Value& sign) {
+  return call(Type::kReal, "list_sum_by_sign", {values, keys, sign});
+}
 Value list_product(const Value& list) { return call(Type::kReal, "list_product", {list}); }
 Value list_min(const Value& list) { return call(Type::kReal, "list_min", {list}); }
 Value list_max(const Value& list) { return call(Type::kReal, "list_max", {list}); }
@@ -162,5 +166,13 @@ Value list_sd(const Value& list) { return call(Type::kReal, "list_sd", {list}); 
 Value list_below(const Value& list, const Value& x) { return call(Type::kReal, "list_below", {list, x}); }
 Value list_rank(const Value& list, const Value& position) { return call(Type::kReal, "list_rank", {list, position}); }
 Value list_ranked(const Value& list, const Value& rank) { return call(Type::kReal, "list_ranked", {list, rank}); }
+Value list_order(const Value& list, const Value& rank) { return call(Type::kReal, "list_order", {list, rank}); }
+Value list_sum_between(const Value& list, const Value& first, const Value& last) {
+  return call(Type::kReal, "list_sum_between", {list, first, last});
+}
+Value list_rises(const Value& list) { return call(Type::kReal, "list_rises", {list}); }
+Value list_interpolate(const Value& x, const Value& knots, const Value& heights) {
+  return call(Type::kReal, "list_interpolate", {x, knots, heights});
+}
 
 }  // namespace manychain::ir

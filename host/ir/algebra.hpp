@@ -66,5 +66,9 @@ Value list_at(const Value& list, const Value& position);
 Value list_below(const Value& list, const Value& x);
 Value list_rank(const Value& list, const Value& position);
 Value list_ranked(const Value& list, const Value& rank);
+Value list_order(const Value& list, const Value& rank);
+Value list_sum_between(const Value& list, const Value& first, const Value& last);
+Value list_rises(const Value& list);
+Value list_interpolate(const Value& x, const Value& knots, const Value& heights);
 
 }  // namespace manychain::ir

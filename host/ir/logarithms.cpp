@@ -67,7 +67,11 @@ Value log(const Value& x) {
   if (x.is(Op::kDivide) && splits(x)) return log(x[0]) - log(x[1]);
   if (x.is(Op::kSquare) && has_own_log(x)) return 2 * log(x[0]);
   if (x.is(Op::kSqrt) && has_own_log(x)) return 0.5 * log(x[0]);
-  return unary<kernels::log>(Op::kOther, "log", x);
+  Value plain = unary<kernels::log>(Op::kOther, "log", x);
+  if (!is_minus_expm1(x) || !has_own_log(-x[0][0])) return plain;
+  // 1 - exp(-h) is h to the last bit long before h underflows.
+  const Value log_hazard = log(-x[0][0]);
+  return select(log_hazard < -40, log_hazard, plain);
 }
 
 Value log1m(const Value& x) {

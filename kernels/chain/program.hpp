@@ -4,6 +4,7 @@
 #include "kernels/chain/advance.hpp"
 #include "kernels/distributions/bounded.hpp"
 #include "kernels/distributions/discrete.hpp"
+#include "kernels/distributions/noncentral.hpp"
 #include "kernels/distributions/parts.hpp"
 #include "kernels/distributions/truncated.hpp"
 #include "kernels/samplers/enumerate.hpp"

@@ -26,6 +26,15 @@ struct Uniform {
     return -log(to - from);
   }
   template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real from, Real to) {
+    return {log((x - from) / (to - from)), log((to - x) / (to - from))};
+  }
+  template <class Real>
+  MC_FN static Real inverse(const Tails<Real>& level, Real from, Real to) {
+    const Real distance = (to - from) * exp(lesser(level.below, level.above));
+    return select(level.below < level.above, from + distance, to - distance);
+  }
+  template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real from, Real to) {
     return from + (to - from) * stream.uniform();
   }
@@ -39,6 +48,10 @@ struct Beta : TwoPositiveParameters {
   template <class Real>
   MC_FN static Real log_density(Real x, Real a, Real b) {
     return log_gamma(a + b) - log_gamma(a) - log_gamma(b) + weighted(a - 1, log(x)) + weighted(b - 1, log1m(x));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real a, Real b) {
+    return beta_tails(a, b, logit(x));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b) {

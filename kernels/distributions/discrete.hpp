@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/distributions/distribution.hpp"
+#include "kernels/math/incomplete.hpp"
 #include "kernels/random/discrete.hpp"
 
 namespace manychain::kernels {
@@ -26,6 +27,10 @@ struct Bernoulli {
   template <class Real>
   MC_FN static Real log_density(Real x, Real probability) {
     return log_either(x == 1, probability);
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real /*x*/, Real probability) {
+    return {log1m(probability), log(probability)};
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real probability) {
@@ -60,6 +65,10 @@ struct Binomial {
            weighted(size - x, log1m(probability));
   }
   template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real probability, Real size) {
+    return swapped(beta_tails(x + 1, size - x, logit(probability)));
+  }
+  template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
     return draw_binomial(stream, probability, size);
   }
@@ -91,11 +100,17 @@ struct Categorical {
     return log(list_at(weights, x) / list_sum(weights));
   }
   template <class Real, class List>
+  MC_FN static Tails<Real> tails(Real x, const List& weights) {
+    const Real below = list_sum_between(weights, Real(1), x);
+    const Real above = list_sum_between(weights, x + 1, Real(kInfinity));
+    return {log(below / (below + above)), log(above / (below + above))};
+  }
+  template <class Real, class List>
   MC_FN static Real draw(const Stream<Real>& stream, const List& weights) {
     return draw_categorical(stream, weights);
   }
-  /// For weights that hold a Dirichlet's shares, as one of its breaks b changes: each is constant, or a multiple of b or
-  /// of 1 - b, and their sum is constant.
+  /// For weights that hold a Dirichlet's shares, as one of its breaks b changes: each is constant, or a multiple of b
+  /// or of 1 - b, and their sum is constant.
   template <class Real, class List>
   MC_FN static Statistics<Real> as_beta_child(const List& slopes, Real x, const List& /*weights*/) {
     return {indicator<Real>(list_at(slopes, x) > 0), indicator<Real>(list_at(slopes, x) < 0)};
@@ -114,6 +129,11 @@ struct Poisson {
   template <class Real>
   MC_FN static Real log_density(Real x, Real mean) {
     return weighted(x, log(mean)) - mean - log_factorial(x);
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real mean) {
+    // With the usual truncation, T(1, ), the compiler keeps only the first of these.
+    return select_tails<Real>(x == 0, {-mean, log(-expm1(-mean))}, swapped(gamma_tails(x + 1, mean, log(mean))));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real mean) {
@@ -136,8 +156,12 @@ struct NegativeBinomial {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real probability, Real size) {
-    return select(x == 0, Real(0), log_gamma(x + size) - log_gamma(size)) - log_factorial(x) +
+    return select(x == 0, Real(0), log_gamma_ratio(size, x, log_gamma(size))) - log_factorial(x) +
            weighted(size, log(probability)) + weighted(x, log1m(probability));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real probability, Real size) {
+    return select_tails<Real>(size == 0, {0, -kInfinity}, beta_tails(size, x + 1, logit(probability)));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
@@ -150,14 +174,14 @@ struct NegativeBinomial {
   }
 };
 
-/// An observed dinterval(time, cuts[]): all its mass is on the number of cuts below the time.
+/// An observed dinterval(time, cuts[]): all its mass is on the number of cuts below the time. They must rise.
 struct Interval {
   static constexpr Support kSupport = Support::kCounts;
   static constexpr bool kObservable = true;
 
   template <class Real, class List>
-  MC_FN static Mask<Real> valid(Real time, const List& /*cuts*/) {
-    return abs(time) <= kInfinity;
+  MC_FN static Mask<Real> valid(Real time, const List& cuts) {
+    return abs(time) <= kInfinity && list_rises(cuts) == 1;
   }
   template <class Real, class List>
   MC_FN static Real log_density(Real x, Real time, const List& cuts) {

@@ -5,17 +5,20 @@
 //   log_density(x, ...)          the formula alone, for valid parameters and x in the support
 //   draw(stream, ...)            a variate, for valid parameters
 //   lower(...), upper(...)       its bounds, where kSupport does not imply them
-//   log_cdf(x, ...), log_survival(x, ...)   optional; they allow truncation with unknown parameters
+//   tails(x, ...)                log P(X <= x) and log P(X > x), for x in the support and short of its upper end
+//   inverse(tails, ...)          optional; the x with those tails, where it has a closed form
+//   kObservable                  marks a function that data can be given for; it needs no `tails`
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
 //   as_normal_child(slope, x, ...), as_gamma_child, as_beta_child
 //                                optional; its contribution when parameter kNormalLink, kGammaLink or kBetaLink
 //                                changes with the updated node at the rate `slope`
 //
-// The compiler calls all but `draw` with symbolic values. It so sees a density term by term, drops what an update
-// does not need, and rewrites log(p) and log1m(p) to use the logarithms that links and samplers provide.
+// The compiler calls all but `draw` and `inverse` with symbolic values. It so sees a density term by term, drops what
+// an update does not need, and rewrites log(p) and log1m(p) to use the logarithms that links and samplers provide.
 #pragma once
 
 #include "kernels/math/functions.hpp"
+#include "kernels/math/tails.hpp"
 
 namespace manychain::kernels {
 
@@ -34,6 +37,11 @@ MC_FN constexpr bool is_discrete(Support support) { return support == Support::k
 MC_FN constexpr bool has_upper_end(Support support) {
   return support == Support::kUnit || support == Support::kBetween || support == Support::kFinite;
 }
+
+template <class Distribution>
+constexpr bool kHasInverse = requires {
+  &Distribution::template inverse<double>;
+};
 
 enum class Family { kNone, kNormal, kGamma, kBeta };
 
@@ -99,6 +107,17 @@ MC_FN Real log_density_checked(Real x, const Parameters&... parameters) {
   if constexpr (has_upper_end(kSupport)) allowed = allowed && x <= upper_end<Distribution, Real>(parameters...);
   if constexpr (is_discrete(kSupport)) allowed = allowed && is_whole(x);
   return barrier<Real>(allowed) + Distribution::log_density(x, parameters...);
+}
+
+/// The tails at any x but NaN, for valid parameters.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Tails<Real> tails_anywhere(Real x, const Parameters&... parameters) {
+  constexpr bool kWhole = is_discrete(Distribution::kSupport);
+  const Real lower = lower_end<Distribution, Real>(parameters...);
+  const Tails<Real> within = Distribution::tails(kWhole ? floor(x) : x, parameters...);
+  return select_tails<Real>(x < upper_end<Distribution, Real>(parameters...),
+                            select_tails<Real>(kWhole ? x >= lower : x > lower, within, {-kInfinity, 0}),
+                            {0, -kInfinity});
 }
 
 /// A variate, or NaN where the parameters are not allowed.

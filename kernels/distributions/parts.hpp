@@ -1,4 +1,5 @@
-// Factors that are no distribution of their own. The graph builds multivariate distributions from scalar nodes and these.
+// Factors that are no distribution of their own. The graph builds multivariate distributions from scalar nodes and
+// these.
 #pragma once
 
 #include "kernels/distributions/distribution.hpp"
@@ -39,12 +40,14 @@ struct Counts {
     return log_coefficient + list_weighted_logs(counts, weights) - weighted(x, log(list_sum(weights)));
   }
   template <class Real, class List>
-  MC_FN static Real draw(const Stream<Real>& /*stream*/, const List& /*weights*/, const List& /*counts*/, Real /*log_coefficient*/) {
+  MC_FN static Real draw(const Stream<Real>& /*stream*/, const List& /*weights*/, const List& /*counts*/,
+                         Real /*log_coefficient*/) {
     return kNaN;
   }
   /// As for Categorical.
   template <class Real, class List>
-  MC_FN static Statistics<Real> as_beta_child(const List& slopes, Real /*x*/, const List& /*weights*/, const List& counts, Real /*log_coefficient*/) {
+  MC_FN static Statistics<Real> as_beta_child(const List& slopes, Real /*x*/, const List& /*weights*/,
+                                              const List& counts, Real /*log_coefficient*/) {
     return {list_sum_by_sign(counts, slopes, Real(1)), list_sum_by_sign(counts, slopes, Real(-1))};
   }
 };

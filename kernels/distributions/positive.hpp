@@ -12,6 +12,12 @@ struct TwoPositiveParameters {
   }
 };
 
+/// exp(x) for a variate, which must not underflow onto the bound.
+template <class Real>
+MC_FN Real positive_exp(Real x) {
+  return greater(exp(x), Real(kSmallestNormal));
+}
+
 /// dgamma(shape, rate), with mean shape / rate.
 struct Gamma : TwoPositiveParameters {
   static constexpr Support kSupport = Support::kPositive;
@@ -21,6 +27,10 @@ struct Gamma : TwoPositiveParameters {
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate) {
     return shape * log(rate) - log_gamma(shape) + weighted(shape - 1, log(x)) - rate * x;
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real shape, Real rate) {
+    return gamma_tails(shape, rate * x, log(rate) + log(x));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate) {
@@ -50,6 +60,10 @@ struct ChiSquare {
     return Gamma::log_density(x, 0.5 * freedom, Real(0.5));
   }
   template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real freedom) {
+    return Gamma::tails(x, 0.5 * freedom, Real(0.5));
+  }
+  template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real freedom) {
     return Gamma::draw(stream, 0.5 * freedom, Real(0.5));
   }
@@ -74,12 +88,12 @@ struct Exponential {
     return log(rate) - rate * x;
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real rate) {
-    return log(-expm1(log_survival(x, rate)));
+  MC_FN static Tails<Real> tails(Real x, Real rate) {
+    return {log(-expm1(-(rate * x))), -(rate * x)};
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real rate) {
-    return -rate * x;
+  MC_FN static Real inverse(const Tails<Real>& level, Real rate) {
+    return abs(level.above) / rate;
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real rate) {
@@ -102,19 +116,20 @@ struct Weibull : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate) {
-    return log(shape) + log(rate) + weighted(shape - 1, log(x)) + log_survival(x, shape, rate);
+    return log(shape) + log(rate) + weighted(shape - 1, log(x)) - rate * exp(shape * log(x));
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real shape, Real rate) {
-    return log(-expm1(log_survival(x, shape, rate)));
+  MC_FN static Tails<Real> tails(Real x, Real shape, Real rate) {
+    const Real hazard = rate * exp(shape * log(x));
+    return {select(hazard < 0x1p-60, log(rate) + shape * log(x), log(-expm1(-hazard))), -hazard};
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real shape, Real rate) {
-    return -(rate * exp(shape * log(x)));
+  MC_FN static Real inverse(const Tails<Real>& level, Real shape, Real rate) {
+    return exp((select(level.below < -40, level.below, log(-level.above)) - log(rate)) / shape);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate) {
-    return exp(log(draw_exponential(stream) / rate) / shape);
+    return positive_exp(log(draw_exponential(stream) / rate) / shape);
   }
   template <class Real>
   MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real shape, Real /*rate*/) {
@@ -133,12 +148,12 @@ struct LogNormal : LocationScale {
     return barrier<Real>(x > 0) + Normal::log_density(log(x), mean, precision) - log(x);
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real mean, Real precision) {
-    return Normal::log_cdf(log(x), mean, precision);
+  MC_FN static Tails<Real> tails(Real x, Real mean, Real precision) {
+    return Normal::tails(log(x), mean, precision);
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real mean, Real precision) {
-    return Normal::log_survival(log(x), mean, precision);
+  MC_FN static Real inverse(const Tails<Real>& level, Real mean, Real precision) {
+    return exp(Normal::inverse(level, mean, precision));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real mean, Real precision) {
@@ -167,16 +182,62 @@ struct Pareto : TwoPositiveParameters {
     return log(shape) + shape * log(least) - (shape + 1) * log(x);
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real shape, Real least) {
-    return log(-expm1(log_survival(x, shape, least)));
+  MC_FN static Tails<Real> tails(Real x, Real shape, Real least) {
+    return Exponential::tails(log1p((x - least) / least), shape);
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real shape, Real least) {
-    return -shape * log1p((x - least) / least);
+  MC_FN static Real inverse(const Tails<Real>& level, Real shape, Real least) {
+    return least * exp(Exponential::inverse(level, shape));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real least) {
     return least * exp(draw_exponential(stream) / shape);
+  }
+};
+
+/// dgen.gamma(shape, rate, power), for which (rate x)^power is dgamma(shape, 1).
+struct GeneralisedGamma {
+  static constexpr Support kSupport = Support::kPositive;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real shape, Real rate, Real power) {
+    return is_positive(shape) && is_positive(rate) && is_positive(power);
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real shape, Real rate, Real power) {
+    return log(power) + power * shape * log(rate) - log_gamma(shape) + weighted(power * shape - 1, log(x)) -
+           exp(power * (log(rate) + log(x)));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real shape, Real rate, Real power) {
+    const Real log_gamma_value = power * (log(rate) + log(x));
+    return gamma_tails(shape, exp(log_gamma_value), log_gamma_value);
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate, Real power) {
+    return positive_exp(draw_gamma(stream, shape, Real(1)).log / power - log(rate));
+  }
+};
+
+/// df(top, bottom): the ratio of two chi-squares, each over its degrees of freedom.
+struct VarianceRatio : TwoPositiveParameters {
+  static constexpr Support kSupport = Support::kPositive;
+
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real top, Real bottom) {
+    const Real a = 0.5 * top;
+    const Real b = 0.5 * bottom;
+    return log_gamma_ratio(b, a, log_gamma(b)) - log_gamma(a) + a * log(top / bottom) + weighted(a - 1, log(x)) -
+           (a + b) * log1p(top / bottom * x);
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real top, Real bottom) {
+    return beta_tails(0.5 * top, 0.5 * bottom, log(top / bottom) + log(x));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real top, Real bottom) {
+    const UnitDraw<Real> share = draw_beta(stream, 0.5 * top, 0.5 * bottom);
+    return positive_exp(share.log - share.log1m + log(bottom / top));
   }
 };
 

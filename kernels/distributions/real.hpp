@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/distributions/distribution.hpp"
+#include "kernels/math/incomplete.hpp"
 #include "kernels/random/continuous.hpp"
 
 namespace manychain::kernels {
@@ -26,12 +27,13 @@ struct Normal : LocationScale {
     return 0.5 * log(precision) - 0.5 * precision * square(x - mean) - kHalfLog2Pi;
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real mean, Real precision) {
-    return log_phi((x - mean) * sqrt(precision));
+  MC_FN static Tails<Real> tails(Real x, Real mean, Real precision) {
+    const Real z = (x - mean) * sqrt(precision);
+    return {log_phi(z), log_phi(-z)};
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real mean, Real precision) {
-    return log_phi((mean - x) * sqrt(precision));
+  MC_FN static Real inverse(const Tails<Real>& level, Real mean, Real precision) {
+    return mean + normal_with_tails(level) / sqrt(precision);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real mean, Real precision) {
@@ -59,12 +61,13 @@ struct Logistic : LocationScale {
     return log(rate) - abs(z) - 2 * logistic_tail(z);
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real location, Real rate) {
-    return -softplus(rate * (location - x));
+  MC_FN static Tails<Real> tails(Real x, Real location, Real rate) {
+    const Real z = rate * (x - location);
+    return {-softplus(-z), -softplus(z)};
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real location, Real rate) {
-    return -softplus(rate * (x - location));
+  MC_FN static Real inverse(const Tails<Real>& level, Real location, Real rate) {
+    return location + (level.below - level.above) / rate;
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real location, Real rate) {
@@ -81,13 +84,12 @@ struct Laplace : LocationScale {
     return log(rate) - rate * abs(x - location) - kLog2;
   }
   template <class Real>
-  MC_FN static Real log_cdf(Real x, Real location, Real rate) {
-    const Real log_tail = -rate * abs(x - location) - kLog2;
-    return select(x < location, log_tail, log1m(exp(log_tail)));
+  MC_FN static Tails<Real> tails(Real x, Real location, Real rate) {
+    return from_one_tail(x > location, -rate * abs(x - location) - kLog2);
   }
   template <class Real>
-  MC_FN static Real log_survival(Real x, Real location, Real rate) {
-    return log_cdf(location, x, rate);
+  MC_FN static Real inverse(const Tails<Real>& level, Real location, Real rate) {
+    return location + select(level.below < level.above, level.below + kLog2, -level.above - kLog2) / rate;
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real location, Real rate) {
@@ -110,14 +112,40 @@ struct Student {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real location, Real precision, Real freedom) {
-    const Real power = 0.5 * (freedom + 1);
-    return log_gamma(power) - log_gamma(0.5 * freedom) + 0.5 * log(precision) - 0.5 * log(kPi * freedom) -
-           power * log1p(precision / freedom * square(x - location));
+    const Real half = 0.5 * freedom;
+    return log_gamma_ratio(half, Real(0.5), log_gamma(half)) + 0.5 * log(precision) - 0.5 * log(kPi * freedom) -
+           (half + 0.5) * log1p(precision / freedom * square(x - location));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real location, Real precision, Real freedom) {
+    const Real log_odds = log(freedom) - log(precision) - 2 * log(abs(x - location));
+    return from_one_tail(x > location, beta_tails(0.5 * freedom, Real(0.5), log_odds).below - kLog2);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real location, Real precision, Real freedom) {
     const Real log_mixing = draw_gamma(stream.branch(1), 0.5 * freedom, 0.5 * freedom).log;
     return location + draw_normals(stream).first * exp(-0.5 * log_mixing) / sqrt(precision);
+  }
+};
+
+/// An observed dround(exact, digits): all its mass is on the rounded value.
+struct Rounded {
+  static constexpr Support kSupport = Support::kReal;
+  static constexpr bool kObservable = true;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real exact, Real digits) {
+    return is_finite(exact) && is_finite(digits);
+  }
+  /// A datum that a program computed may be a few bits from the decimal that it stands for.
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real exact, Real digits) {
+    const Real rounded = round_to(exact, digits);
+    return barrier<Real>(abs(x - rounded) <= 0x1p-50 * abs(rounded));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& /*stream*/, Real exact, Real digits) {
+    return round_to(exact, digits);
   }
 };
 

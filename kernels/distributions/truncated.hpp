@@ -1,70 +1,116 @@
-// Quantiles and truncated variates of any distribution that has log_cdf and log_survival.
+// Quantiles and truncated variates of any distribution that has `tails`.
 #pragma once
 
 #include "kernels/distributions/distribution.hpp"
 #include "kernels/random/stream.hpp"
 
 namespace manychain::kernels {
+namespace detail {
 
-/// The least x in [lower, upper] that `is_past` accepts, for a test that holds from some point on. The bisection is
-/// of a logarithmic scale on either side of 0, so any double is reached to a relative error of about 1e-13.
-template <class Real, class IsPast>
-MC_FN Real bisect(Real lower, Real upper, bool whole, const IsPast& is_past) {
-  constexpr double kMiddle = 745;  // exp(-kMiddle) is about the least double
-  const auto value_at = [&](Real t) {
-    const Real size = exp(abs(t) - kMiddle);
-    const Real x = lesser(greater(select(t < 0, -size, size), lower), upper);
-    return whole ? floor(x + 0.5) : x;
-  };
-  Real left = -(kMiddle + 709);
-  Real right = kMiddle + 709;
-  MC_NO_UNROLL
-  for (int round = 0; round < 54; ++round) {
-    const Real middle = 0.5 * (left + right);
-    const Mask<Real> past = is_past(value_at(middle));
-    left = select(past, left, middle);
-    right = select(past, middle, right);
-  }
-  return value_at(right);
+/// A point that splits the doubles between two others about evenly. On a very wide range it stays near 1, where most
+/// answers lie. Sizes below `least` are not told apart.
+template <class Real>
+MC_FN Real split(Real left, Real right, double least) {
+  const Mask<Real> negative = right <= 0;
+  const Real inner = greater(select(negative, -right, left), Real(least));
+  const Real outer = lesser(select(negative, -left, right), Real(0x1p1023));
+  const Real geometric = lesser(greater(sqrt(inner) * sqrt(outer), 0.25 * square(lesser(outer, Real(1)))),
+                                4 * square(greater(inner, Real(1))));
+  const Real size = select(outer > 4 * inner, geometric, inner + 0.5 * (outer - inner));
+  return select(left < 0 && right > 0, Real(0), select(negative, -size, size));
 }
 
-/// A variate between `from` and `to`: one of a few plain draws if any fits, or else by inversion in the smaller tail.
-/// Both are exact, so the mixture is. It is NaN where the parameters are not allowed or the interval has no mass.
+/// The least x from `lower` to `upper` whose tails reach `level`, in the `wanted` lanes. Without a closed form it
+/// bisects to the last bit, comparing the smaller tail.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real invert(Mask<Real> wanted, const Tails<Real>& level, Real lower, Real upper,
+                  const Parameters&... parameters) {
+  if constexpr (kHasInverse<Distribution>) {
+    return lesser(greater(Distribution::inverse(level, parameters...), lower), upper);
+  } else {
+    constexpr bool kWhole = is_discrete(Distribution::kSupport);
+    constexpr int kMaxRounds = 96;  // the sign takes 1, the exponent up to 22 and the mantissa 54
+    const Mask<Real> by_upper = level.above < level.below;
+    Real left = kWhole ? lower - 1 : lower;
+    Real right = upper;
+    MC_NO_UNROLL
+    for (int round = 0; round < kMaxRounds; ++round) {
+      const Real middle = kWhole ? floor(split(left, right, 1)) : split(left, right, kSmallestNormal);
+      wanted = wanted && left < middle && middle < right;
+      if (!any_lane(wanted)) break;
+      const Tails<Real> at = Distribution::tails(middle, parameters...);
+      const Real tail = select(by_upper, -at.above, at.below);
+      const Real goal = select(by_upper, -level.above, level.below);
+      left = select(wanted && tail < goal, middle, left);
+      right = select(wanted && !(tail < goal), select(tail >= goal, middle, Real(kNaN)), right);
+    }
+    return select(wanted, Real(kNaN), right);
+  }
+}
+
+}  // namespace detail
+
+/// The least x of the support with P(X <= x) >= p. It is NaN where p or the parameters are not allowed.
+template <class Distribution, class Real, class... Parameters>
+MC_LARGE_FN Real quantile_of(Real p, const Parameters&... parameters) {
+  constexpr bool kWhole = is_discrete(Distribution::kSupport);
+  const Mask<Real> allowed = Distribution::valid(parameters...) && is_probability(p);
+  const Real lower = lower_end<Distribution, Real>(parameters...);
+  const Real upper = upper_end<Distribution, Real>(parameters...);
+  Tails<Real> level{log(p), log1m(p)};
+  if constexpr (kWhole) {
+    // A p that is on a step but for rounding must not fall to the next value.
+    level = select_tails(p < 1, from_one_tail(Mask<Real>(false), level.below * (1 + 1e-12) - 0x1p-52), level);
+  }
+  const Mask<Real> searched = allowed && p > 0 && (p < 1 || Mask<Real>(kWhole));
+  const Real x = detail::invert<Distribution>(searched, level, lower, upper, parameters...);
+  const Mask<Real> at_top = p == 1 && !(Mask<Real>(kWhole) && x < 0x1p53);  // a count may be certain before its end
+  return select(allowed, select(p == 0, lower, select(at_top, upper, x)), Real(kNaN));
+}
+
+/// A variate from `from` to `to`, both included, by inversion in the smaller tail. Where that takes a search, a few
+/// plain draws are tried first; both ways are exact, so their mixture is. It is NaN where the parameters are not
+/// allowed or the interval has no mass. It branches `stream` up to four deep.
 template <class Distribution, class Real, class... Parameters>
 MC_LARGE_FN Real draw_truncated(const Stream<Real>& stream, Real from, Real to, const Parameters&... parameters) {
   constexpr bool kWhole = is_discrete(Distribution::kSupport);
-  constexpr Word kPlainDraws = 3;
-  const Real lower = greater(lower_end<Distribution, Real>(parameters...), kWhole ? -floor(-from) : from);
-  const Real upper = lesser(upper_end<Distribution, Real>(parameters...), kWhole ? floor(to) : to);
+  const Real lower = greater(kWhole ? ceiling(from) : from, lower_end<Distribution, Real>(parameters...));
+  const Real upper = lesser(kWhole ? floor(to) : to, upper_end<Distribution, Real>(parameters...));
   Real result = kNaN;
-  Mask<Real> searching = Distribution::valid(parameters...) && lower <= upper;
-  MC_NO_UNROLL
-  for (Word part = 1; part <= kPlainDraws && any_lane(searching); ++part) {
-    const Real x = Distribution::draw(stream.branch(part), parameters...);
-    const Mask<Real> fits = searching && x >= lower && x <= upper;
-    result = select(fits, x, result);
-    searching = searching && !fits;
+  Mask<Real> searching = Distribution::valid(parameters...) && (kWhole ? lower <= upper : lower < upper);
+  if constexpr (!kHasInverse<Distribution>) {
+    MC_NO_UNROLL
+    for (Word attempt = 0; attempt < 9; ++attempt) {
+      if (!any_lane(searching)) break;
+      const Real x = Distribution::draw(stream.branch(1 + attempt / 3).branch(1 + attempt % 3), parameters...);
+      const Mask<Real> fits = searching && x >= lower && x <= upper;
+      result = select(fits, x, result);
+      searching = searching && !fits;
+    }
   }
   if (!any_lane(searching)) return result;
 
-  const auto tails = [&](Real x) {
-    const Mask<Real> before = x < lower_end<Distribution, Real>(parameters...) || x == -kInfinity;
-    return Pair<Real>{
-        select(before, Real(-kInfinity), select(x == kInfinity, Real(0), Distribution::log_cdf(x, parameters...))),
-        select(before, Real(0),
-               select(x == kInfinity, Real(-kInfinity), Distribution::log_survival(x, parameters...)))};
-  };
-  const Pair<Real> left = tails(kWhole ? lower - 1 : lower);
-  const Pair<Real> right = tails(upper);
-  const Mask<Real> upper_tail = left.second < right.first;
-  const Real large = select(upper_tail, left.second, right.first);
-  const Real small = select(upper_tail, right.second, left.first);
-  const Real level = large + log1p(stream.uniform() * expm1(small - large));
-  const Real x = bisect(lower, upper, kWhole, [&](Real trial) {
-    const Pair<Real> at = tails(trial);
-    return (upper_tail && at.second <= level) || (!upper_tail && at.first >= level);
-  });
-  return select(searching && small < large, x, result);
+  Tails<Real> left{-kInfinity, 0};
+  Tails<Real> right{0, -kInfinity};
+  MC_NO_UNROLL
+  for (int end = 0; end < 2; ++end) {
+    const Real x = end == 1 ? upper : kWhole ? lower - 1 : lower;
+    if (!any_lane(is_finite(x))) continue;
+    const Tails<Real> at = tails_anywhere<Distribution>(x, parameters...);
+    if (end == 0) left = at;
+    if (end == 1) right = at;
+  }
+  const Mask<Real> by_upper = left.above < right.below;
+  const Real large = select(by_upper, left.above, right.below);
+  const Real small = select(by_upper, right.above, left.below);
+  const Real uniform = stream.uniform();
+  const Tails<Real> level = from_one_tail(by_upper, large + log1p(uniform * expm1(small - large)));
+  const Mask<Real> has_mass = searching && small < large;
+  result = select(has_mass, detail::invert<Distribution>(has_mass, level, lower, upper, parameters...), result);
+  if constexpr (kWhole) return result;
+  // An interval can be too narrow for its ends' tails to differ.
+  const Mask<Real> flat = searching && small >= large && is_finite(large) && is_finite(upper - lower);
+  return select(flat, lower + (upper - lower) * uniform, result);
 }
 
 }  // namespace manychain::kernels

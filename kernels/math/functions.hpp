@@ -38,8 +38,28 @@ MC_FN Real round_half_up(Real x) {
 }
 
 template <class Real>
+MC_FN Real round_half_even(Real x) {
+  const Real below = floor(x);
+  return select(x - below > 0.5 || (x - below == 0.5 && 2 * floor(0.5 * below) < below), below + 1, below);
+}
+
+/// To that many decimals, which are negative for tens, with halves to even.
+template <class Real>
+MC_FN Real round_to(Real x, Real digits) {
+  const Real power = round_half_up(pow(Real(10), abs(round_half_up(digits))));  // a GPU's power can be an ulp off
+  const Real scaled = select(digits < 0, x / power, x * power);
+  const Real whole = round_half_even(scaled);
+  return select(abs(scaled) >= 0x1p52, x, select(digits < 0, whole * power, whole / power));
+}
+
+template <class Real>
+MC_FN Real ceiling(Real x) {
+  return -floor(-x);
+}
+
+template <class Real>
 MC_FN Real truncate(Real x) {
-  return select(x < 0, -floor(-x), floor(x));
+  return select(x < 0, ceiling(x), floor(x));
 }
 
 template <class Real>

@@ -135,4 +135,49 @@ MC_FN ElementOf<List> list_ranked(const List& list, ElementOf<List> rank) {
   return result;
 }
 
+/// The position of the element of the given rank.
+template <class List>
+MC_FN ElementOf<List> list_order(const List& list, ElementOf<List> rank) {
+  using Real = ElementOf<List>;
+  const Real x = list_ranked(list, rank);
+  Real seen = list_below(list, x);
+  Real position = kNaN;
+  for (int i = 0; i < list.size(); ++i) {
+    const Mask<Real> tied = list[i] == x;
+    seen = select(tied, seen + 1, seen);
+    position = select(tied && seen == rank, Real(i + 1), position);
+  }
+  return position;
+}
+
+/// The sum of the elements at positions `first` to `last`, counted from 1.
+template <class List>
+MC_FN ElementOf<List> list_sum_between(const List& list, ElementOf<List> first, ElementOf<List> last) {
+  ElementOf<List> result = 0;
+  for (int i = 0; i < list.size(); ++i) result = select(first <= i + 1 && last >= i + 1, result + list[i], result);
+  return result;
+}
+
+/// 1 if each element is greater than the one before, and otherwise 0.
+template <class List>
+MC_FN ElementOf<List> list_rises(const List& list) {
+  ElementOf<List> result = 1;
+  for (int i = 1; i < list.size(); ++i) result = select(list[i - 1] < list[i], result, ElementOf<List>(0));
+  return result;
+}
+
+/// The broken line through the points, level beyond both ends. It is NaN unless the knots rise.
+template <class List>
+MC_FN ElementOf<List> list_interpolate(ElementOf<List> x, const List& knots, const List& heights) {
+  using Real = ElementOf<List>;
+  Real result = select(x <= knots[0], heights[0], Real(kNaN));
+  for (int i = 0; i < knots.size(); ++i) {
+    const int before = i == 0 ? 0 : i - 1;
+    const Real share = (x - knots[before]) / (knots[i] - knots[before]);
+    const Real between = heights[before] + share * (heights[i] - heights[before]);
+    result = select(x >= knots[i], heights[i], select(x > knots[before], between, result));
+  }
+  return select(list_rises(knots) == 1, result, Real(kNaN));
+}
+
 }  // namespace manychain::kernels

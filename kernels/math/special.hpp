@@ -71,6 +71,14 @@ MC_FN Real softplus(Real x) {
   return greater(x, Real(0)) + logistic_tail(x);
 }
 
+/// What Stirling's formula lacks of log Gamma(1 / r), for r <= 1 / 8.
+template <class Real>
+MC_FN Real stirling_series(Real r) {
+  const Real r2 = r * r;
+  const Real tail = -1.0 / 1680 + r2 * (1.0 / 1188 + r2 * (-691.0 / 360360 + r2 * (1.0 / 156)));
+  return r * (1.0 / 12 + r2 * (-1.0 / 360 + r2 * (1.0 / 1260 + r2 * tail)));
+}
+
 /// log Gamma(x) for x >= 0, by Stirling's series after moving x past 8. The absolute error is about 1e-14 there.
 /// Unlike the C library's, it writes no global variable.
 template <class Real>
@@ -79,11 +87,7 @@ MC_LARGE_FN Real log_gamma(Real x) {
   const Real ends = x * (x + 7);  // x (x + 1) ... (x + 7), with the factors paired from both ends
   const Real rising = select(small, ends * (ends + 6) * ((ends + 10) * (ends + 12)), Real(1));
   const Real z = select(small, x + 8, x);
-  const Real r = 1 / z;
-  const Real r2 = r * r;
-  const Real tail = -1.0 / 1680 + r2 * (1.0 / 1188 + r2 * (-691.0 / 360360 + r2 * (1.0 / 156)));
-  const Real series = r * (1.0 / 12 + r2 * (-1.0 / 360 + r2 * (1.0 / 1260 + r2 * tail)));
-  const Real result = (z - 0.5) * (log(z) - 1) + (kHalfLog2Pi - 0.5) + series - log(rising);
+  const Real result = (z - 0.5) * (log(z) - 1) + (kHalfLog2Pi - 0.5) + stirling_series(1 / z) - log(rising);
   return select(x >= 0, select(x == 1 || x == 2, Real(0), result), Real(kNaN));
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/math/lists.hpp"
+#include "kernels/math/stirling.hpp"
 #include "kernels/random/continuous.hpp"
 
 namespace manychain::kernels {
@@ -52,13 +53,6 @@ MC_FN Real reject_counts(const Stream<Real>& stream, Mask<Real> searching, Real 
   return count;
 }
 
-/// log(mean^k exp(-mean) / k!). For large k its terms cancel, so Stirling's series is taken relative to the mean.
-template <class Real>
-MC_FN Real log_poisson_mass(Real k, Real mean) {
-  const Real large = (k - mean) - k * log1p((k - mean) / mean) - 0.5 * log(k) - kHalfLog2Pi - 1 / (12 * k);
-  return select(k > 1e4, large, weighted(k, log(mean)) - mean - log_gamma(k + 1));
-}
-
 }  // namespace detail
 
 template <class Real>
@@ -68,7 +62,7 @@ MC_LARGE_FN Real draw_poisson(const Stream<Real>& stream, Real mean) {
   const Real b = 0.931 + 2.53 * sqrt(mean);
   const detail::Hat<Real> hat{-0.059 + 0.02483 * b, b, mean + 0.43, 1.1239 + 1.1328 / (b - 3.4)};
   return detail::reject_counts(stream.branch(1), mean >= kInversionLimit && mean < kInfinity, small, hat,
-                               [&](Real k) { return detail::log_poisson_mass(k, mean); });
+                               [&](Real k) { return log_poisson_term(k, mean - k, log(mean)); });
 }
 
 template <class Real>
@@ -82,7 +76,7 @@ MC_LARGE_FN Real draw_binomial(const Stream<Real>& stream, Real probability, Rea
   if (any_lane(large)) {
     // Up to a constant, a binomial mass is the product of the Poisson masses of the successes and the failures.
     const auto log_mass = [&](Real k) {
-      return detail::log_poisson_mass(k, mean) + detail::log_poisson_mass(size - k, size - mean);
+      return log_poisson_term(k, mean - k, log(mean)) + log_poisson_term(size - k, k - mean, log(size - mean));
     };
     const Real at_mode = log_mass(floor((size + 1) * p));
     const Real sd = sqrt(mean * (1 - p));

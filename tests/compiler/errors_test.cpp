@@ -114,7 +114,8 @@ TEST(ErrorsTest, LawsAndStarts) {
       {"m ~ dexp(1)  @y ~ dnorm(m, 1) T(0, )", "`y` is -1", "y <- -1"},
       {"m ~ dexp(1)  @k ~ dinterval(m, 1) T(1, )",
        "`k` has no data, so `dinterval` computes it and cannot be truncated"},
-      {"m ~ dexp(1)  @x ~ dcat(c(m, 1, 1)) T(2, )", "truncating `dcat` is supported only with fixed parameters"},
+      {"m ~ dexp(1)  @k ~ dinterval(m, 1) T(1, )", "truncating `dinterval` is supported only with fixed", "k <- 1"},
+      {"x ~ @dpois(1) T(1.2, 1.8)", "T(1.2, 1.8)"},
       {"m ~ dexp(1)  @x ~ dnorm(m, 1) I(0, )", "`I(,)` on `x` is ambiguous"},
       {"m ~ dunif(0, 1)  @y ~ dunif(0, m)", "no start was found at which `y` is possible", "y <- 2", "y = 2"},
   });
@@ -151,8 +152,8 @@ TEST(ErrorsTest, MonitorsAndInitialValues) {
     EXPECT_THAT(with("theta", inits), StartsWith(std::string("inits.R:1:1: error: ") + message));
   }
   EXPECT_THAT(refusal_of({"y ~ dpois(1)", "y <- 1"}), HasSubstr("model.bug has no unknowns"));
-  EXPECT_THAT(refusal_of({"y ~ dcat(1:3) T(2, )", "y <- 2", {"deviance"}}),
-              StartsWith("model.bug:1:9: error: the deviance of a truncated `dcat`"));
+  EXPECT_THAT(refusal_of({"y ~ dinterval(3, 1:2) T(2, )", "y <- 2", {"deviance"}}),
+              StartsWith("model.bug:1:9: error: the deviance of a truncated `dinterval`"));
 }
 
 // Whatever a slip of the hand makes of a model, the result is a plan or a message, never a crash.

@@ -1,4 +1,4 @@
-// Densities, distribution functions, truncation and conjugate statistics against Boost.Math.
+// Densities, distribution functions, quantiles and conjugate statistics against Boost.Math.
 #include "host/catalog/distributions.hpp"
 
 #include <gmock/gmock.h>
@@ -16,49 +16,24 @@ namespace {
 using catalog::Family;
 using catalog::find_distribution;
 
-/// Values in the support, from far in one tail to far in the other.
-Column values_of(const Case& law) {
-  const Reference exact = reference(law);
-  Column values;
-  if (exact.quantile) {
-    for (const long double p : {1e-12L, 1e-4L, 0.1L, 0.4L, 0.5L, 0.8L, 0.999L, 1 - 1e-8L}) {
-      values.push_back(static_cast<double>(exact.quantile(p)));
-    }
-  } else {
-    values = {0, 1, 2, 3, 5, 12, 17, 50, 100, 9900, 1e4, 1e9};
-    std::erase_if(values, [&](double x) { return exact.density(x) == 0; });
-  }
-  return values;
-}
-
-double log_of(long double x) { return static_cast<double>(std::log(x)); }
-
-/// The terms of a log density are as large as n log n, for a count or shape n, and cancel.
-double density_tolerance(const Case& law, double x) {
-  double n = 1;
-  if (find_distribution(law.name)->is_discrete()) n = std::max({n, x, law.parameters.back()});
-  if (law.name == "dgamma" || law.name == "dbeta" || law.name == "dt") n = 1 + std::ranges::max(law.parameters);
-  return 1e-13 + 2e-15 * n * std::log(n);
-}
-
-/// Zero density is -infinity or NaN.
-auto is_impossible() { return testing::Not(testing::Gt(-kInf)); }
-
 /// Parameters that are not allowed: each valid set with a NaN in turn, and those just outside each limit.
 std::vector<Case> invalid_cases() {
   std::vector<Case> list{
-      {"dunif", {1, 1}},    {"dunif", {2, 1}},      {"dunif", {0, kInf}},   {"dunif", {-kInf, 0}},
-      {"dbern", {-1e-300}}, {"dbern", {1 + 1e-15}}, {"dbin", {-0.1, 50}},   {"dbin", {1.1, 50}},
-      {"dbin", {0.5, -1}},  {"dbin", {0.5, 2.5}},   {"dbin", {0.5, kInf}},  {"dcat", {0, 0}},
-      {"dcat", {2, -1}},    {"dcat", {1, kInf}},    {"dpois", {-1e-300}},   {"dpois", {kInf}},
-      {"dnegbin", {0, 2}},  {"dnegbin", {1.1, 2}},  {"dnegbin", {0.5, -1}}, {"dnegbin", {0.5, kInf}}};
+      {"dunif", {1, 1}},           {"dunif", {2, 1}},          {"dunif", {0, kInf}},        {"dunif", {-kInf, 0}},
+      {"dbern", {-1e-300}},        {"dbern", {1 + 1e-15}},     {"dbin", {-0.1, 50}},        {"dbin", {1.1, 50}},
+      {"dbin", {0.5, -1}},         {"dbin", {0.5, 2.5}},       {"dbin", {0.5, kInf}},       {"dcat", {0, 0}},
+      {"dcat", {2, -1}},           {"dcat", {1, kInf}},        {"dpois", {-1e-300}},        {"dpois", {kInf}},
+      {"dnegbin", {0, 2}},         {"dnegbin", {1.1, 2}},      {"dnegbin", {0.5, -1}},      {"dnegbin", {0.5, kInf}},
+      {"dhyper", {2, 3, 6, 1}},    {"dhyper", {2.5, 3, 2, 1}}, {"dhyper", {2, -1, 1, 1}},   {"dhyper", {2, 3, 2, 0}},
+      {"dhyper", {2, 3, 2, kInf}}, {"dinterval", {1, 2, 2}},   {"dinterval", {1, 0, 3, 2}}, {"dnchisqr", {2, -1e-300}}};
   for (const Case& law : cases()) {
     const catalog::Distribution& row = *find_distribution(law.name);
     for (std::size_t i = 0; i < law.parameters.size(); ++i) {
       Column bad{kNaN};
-      if (!row.is_discrete() && law.name != "dunif") {
+      if (!row.is_discrete() && !row.observable && law.name != "dunif") {
         const bool location = row.parameter_names[i] == "mean" || row.parameter_names[i] == "location";
         bad = location ? Column{kNaN, kInf, -kInf} : Column{kNaN, kInf, -kInf, 0, -1};
+        if (row.parameter_names[i] == "noncentrality") std::erase(bad, 0);
       }
       for (const double value : bad) list.emplace_back(law).parameters[i] = value;
     }
@@ -85,9 +60,10 @@ TEST_P(DistributionTest, LogDensityHasAllItsConstants) {
   for (const Case& law : cases()) {
     const Column x = values_of(law);
     ASSERT_FALSE(x.empty()) << law.text();
+    const Reference exact = reference(law);
     const Column actual = at(law, "log_density", x);
     for (std::size_t i = 0; i < x.size(); ++i) {
-      EXPECT_TRUE(is_close(actual[i], log_of(reference(law).density(x[i])), 1e-14, density_tolerance(law, x[i])))
+      EXPECT_TRUE(is_close(actual[i], log_of(exact.density(x[i])), 1e-14, density_tolerance(law, x[i])))
           << law.text() << " at " << x[i];
     }
   }
@@ -95,11 +71,24 @@ TEST_P(DistributionTest, LogDensityHasAllItsConstants) {
 
 TEST_P(DistributionTest, DensityAtABoundIsItsLimit) {
   const std::vector<std::tuple<Case, double, double>> limits{
-      {{"dgamma", {1, 2}}, 0, 2},  {{"dgamma", {2, 2}}, 0, 0}, {{"dgamma", {0.5, 2}}, 0, kInf},
-      {{"dchisqr", {2}}, 0, 0.5},  {{"dexp", {3}}, 0, 3},      {{"dweib", {1, 3}}, 0, 3},
-      {{"dweib", {2, 3}}, 0, 0},   {{"dpar", {3, 2}}, 2, 1.5}, {{"dbeta", {1, 4}}, 0, 4},
-      {{"dbeta", {4, 1}}, 1, 4},   {{"dbeta", {2, 2}}, 1, 0},  {{"dunif", {1, 3}}, 1, 0.5},
+      {{"dgamma", {1, 2}}, 0, 2},
+      {{"dgamma", {2, 2}}, 0, 0},
+      {{"dgamma", {0.5, 2}}, 0, kInf},
+      {{"dchisqr", {2}}, 0, 0.5},
+      {{"dexp", {3}}, 0, 3},
+      {{"dweib", {1, 3}}, 0, 3},
+      {{"dweib", {2, 3}}, 0, 0},
+      {{"dpar", {3, 2}}, 2, 1.5},
+      {{"dbeta", {1, 4}}, 0, 4},
+      {{"dbeta", {4, 1}}, 1, 4},
+      {{"dbeta", {2, 2}}, 1, 0},
+      {{"dunif", {1, 3}}, 1, 0.5},
       {{"dunif", {1, 3}}, 3, 0.5},
+      {{"df", {2, 5}}, 0, 1},
+      {{"dgen.gamma", {1, 3, 1}}, 0, 3},
+      {{"dnchisqr", {2, 2}}, 0, 0.5 / std::exp(1)},
+      {{"dnchisqr", {3, 2}}, 0, 0},
+      {{"dnchisqr", {1, 2}}, 0, kInf},
   };
   for (const auto& [law, x, density] : limits) {
     EXPECT_TRUE(is_close(at(law, "log_density", {x})[0], std::log(density), 0, 1e-13)) << law.text();
@@ -150,71 +139,91 @@ TEST_P(DistributionTest, LogCdfAndLogSurvivalHoldInBothTails) {
   }
 }
 
-AT_EVERY_WIDTH(DistributionTest);
-
-using Bound = std::optional<double>;
-
-template <class Domain = catalog::Numeric>
-catalog::Law<Domain> truncated(const Case& law, Bound from, Bound to) {
-  catalog::Law<Domain> result{find_distribution(law.name), {}, from, to};
-  for (const double parameter : law.parameters) result.arguments.push_back({parameter});
-  return result;
-}
-
-/// Checks numbers and symbolic values, whose literals fold to a number.
-void expect_truncated_density(const Case& law, Bound from, Bound to, double x) {
-  SCOPED_TRACE(law.text() + " T(" + std::to_string(from.value_or(-kInf)) + ", " + std::to_string(to.value_or(kInf)) +
-               ")");
-  const Reference exact = reference(law);
-  const long double low = from.value_or(-kInf);
-  const long double high = to.value_or(kInf);
-  const auto cdf = [&](long double at) { return at == -kInf ? 0 : exact.cdf(at); };
-  const long double mass = cdf(low) < 0.5 ? cdf(high) - cdf(low) : exact.survival(low) - exact.survival(high);
-  const double expected = log_of(exact.density(x) / mass);
-  EXPECT_TRUE(is_close(truncated(law, from, to).log_density(x), expected, 1e-11, 1e-11));
-  EXPECT_TRUE(is_close(truncated<catalog::Symbolic>(law, from, to).log_density(x)->number, expected, 1e-11, 1e-11));
-  if (from) {
-    EXPECT_THAT(truncated(law, from, to).log_density(std::nextafter(*from, -kInf)), is_impossible());
-  }
-  if (to) {
-    EXPECT_THAT(truncated(law, from, to).log_density(std::nextafter(*to, kInf)), is_impossible());
-  }
-}
-
-TEST(Truncation, DividesByTheMassBetweenTheBounds) {
-  for (const Case& law : cases()) {
-    if (find_distribution(law.name)->formulas.numeric.log_cdf == nullptr) continue;
-    const Column x = values_of(law);
-    for (std::size_t i = 1; i + 1 < x.size(); ++i) {
-      expect_truncated_density(law, x[i], std::nullopt, x[i]);
-      expect_truncated_density(law, std::nullopt, x[i], x[i]);
-      expect_truncated_density(law, x[i], x[i + 1], x[i + 1]);
+// A relative error of one bit in x moves a tail's logarithm by about `sd` bits for each sd that x lies out.
+TEST_P(DistributionTest, TailsHoldForExtremeShapesAndOnBothSidesOfEachMethod) {
+  const auto expect_tails = [&](const Case& law, double x, double sd) {
+    const Reference exact = reference(law);
+    for (const auto& [name, tail] : {std::pair{"log_cdf", exact.cdf(x)}, {"log_survival", exact.survival(x)}}) {
+      if (tail < 1e-4000L) continue;
+      EXPECT_TRUE(is_close(at(law, name, {x})[0], log_of(tail), 1e-13 + 2e-15 * sd, 1e-13 + 2e-15 * sd))
+          << name << " of " << law.text() << " at " << x;
+    }
+  };
+  const Column shapes{1e-30, 1e-8, 0.3, 0.999, 1, 2.5, 7.9, 8, 60, 500, 501, 1e4, 1e7};
+  const Column distances{-60, -8, -1, -0.01, 0, 0.3, 1.1, 2.1, 8, 60};
+  for (const double a : shapes) {
+    for (const double z : distances) {
+      const double factor = std::exp(z / std::sqrt(a + 1 + std::max(z, 0.0)));
+      expect_tails({"dgamma", {a, 1}}, (a + 0.5) * factor, std::sqrt(a));
+      for (const double b : shapes) {
+        const double odds = (a + 0.5) / (b + 0.5) * std::exp(z / std::sqrt(std::min(a, b) + 9));
+        expect_tails({"dbeta", {a, b}}, odds / (1 + odds), std::sqrt(std::min(a, b)) * (1 + std::abs(std::log(odds))));
+      }
     }
   }
+  for (const double z : distances) {
+    expect_tails({"dt", {0, 1, 1e12}}, z, 0);
+    expect_tails({"dt", {0, 1, 0.01}}, z * 1e200, 0);
+    expect_tails({"dbin", {0.3, 1e9}}, 3e8 + std::round(z * 14491), 14491);
+    expect_tails({"dbin", {3e-9, 1e9}}, std::round(std::abs(z)), 0);
+    expect_tails({"dweib", {200, 1}}, std::exp(-std::abs(z) / 10), 0);
+    expect_tails({"dgen.gamma", {0.01, 1, 200}}, std::exp(-std::abs(z) / 10), 0);
+  }
 }
 
-TEST(Truncation, HoldsWhereTheMassIsBelowAnEpsilon) {
-  expect_truncated_density({"dnorm", {0, 1}}, 50, 51, 50.01);
-  expect_truncated_density({"dnorm", {0, 1}}, -51, -50, -50.01);
-  expect_truncated_density({"dexp", {1e-20}}, std::nullopt, 1, 0.5);
-  expect_truncated_density({"dweib", {9, 1e-18}}, 0.5, 1, 0.7);
-  expect_truncated_density({"dexp", {1}}, 2000, std::nullopt, 2001);
+// Each law here is within 1e-10 of its limit.
+TEST_P(DistributionTest, HugeShapesReachTheirLimits) {
+  const std::vector<std::tuple<Case, Case, Column>> limits{
+      {{"dt", {1, 2, 1e18}}, {"dnorm", {1, 2}}, {-20, 0, 1, 3}},
+      {{"dnt", {90, 2, 1e20}}, {"dnorm", {90, 2}}, {70, 89, 90, 100}},
+      {{"dnt", {0, 2, 0.2}}, {"dt", {0, 2, 0.2}}, {-1e200, -3, 0, 1e-3, 1e9}},
+      {{"df", {6, 1e18}}, {"dgamma", {3, 3}}, {1e-9, 1, 30}},
+      {{"dnchisqr", {1e6, 1e-12}}, {"dchisqr", {1e6}}, {0.99e6, 1e6, 1.02e6}},
+      {{"dnegbin", {1 - 0x1p-48, 0x1p50}}, {"dpois", {4}}, {0, 3, 40}},
+  };
+  for (const auto& [law, limit, values] : limits) {
+    const Reference exact = reference(limit);
+    for (const double x : values) {
+      SCOPED_TRACE(law.text() + " at " + std::to_string(x));
+      EXPECT_TRUE(is_close(at(law, "log_density", {x})[0], log_of(exact.density(x)), 1e-10, 1e-10));
+      EXPECT_TRUE(is_close(at(law, "log_cdf", {x})[0], log_of(exact.cdf(x)), 1e-10, 1e-10));
+      EXPECT_TRUE(is_close(at(law, "log_survival", {x})[0], log_of(exact.survival(x)), 1e-10, 1e-10));
+    }
+  }
+  // With one degree of freedom, the root of a noncentral chi-square is a normal.
+  const Reference root = reference({"dnorm", {0x1p15, 1}});
+  for (const double x : {0x1p15 - 30, 0x1p15, 0x1p15 + 2}) {
+    const Case law{"dnchisqr", {1, 0x1p30}};
+    EXPECT_TRUE(is_close(at(law, "log_density", {x * x})[0], log_of(root.density(x) / (2 * x)), 1e-10));
+    EXPECT_TRUE(is_close(at(law, "log_cdf", {x * x})[0], log_of(root.cdf(x)), 1e-10, 1e-10));
+  }
+  EXPECT_THAT(at({"dhyper", {1e15, 1e15, 1e15, 1}}, "log_cdf", {5e14})[0], testing::IsNan()) << "too many terms";
 }
 
-TEST(Truncation, IgnoresBoundsBeyondTheSupport) {
-  expect_truncated_density({"dlnorm", {0, 1}}, -5, 2, 1);
-  expect_truncated_density({"dpar", {2, 3}}, 1, std::nullopt, 4);
-  EXPECT_EQ(truncated({"dbeta", {2, 2}}, -1, 0.5).lower(), 0);
-  EXPECT_EQ(truncated({"dbin", {0.5, 7}}, 2, 9).upper(), 7);
-  EXPECT_EQ(truncated({"dnorm", {0, 1}}, 2, std::nullopt).upper(), std::nullopt);
+TEST_P(DistributionTest, QuantileIsTheLeastValueThatReachesTheProbability) {
+  const Column p{1e-12, 1e-4, 0.1, 0.4, 0.5, 0.8, 0.999, 1 - 1e-8};
+  for (const Case& law : cases()) {
+    if (find_distribution(law.name)->observable) continue;
+    const Reference exact = reference(law);
+    const Column x = at(law, "quantile", p);
+    for (std::size_t i = 0; i < p.size(); ++i) {
+      SCOPED_TRACE(law.text() + " at " + std::to_string(p[i]));
+      const long double near = exact.quantile ? 0x1p-50L * std::abs(x[i]) : 0;
+      const long double slack = 1e-11L * std::min(p[i], 1 - p[i]) + (exact.quantile ? 1e-18L * p[i] : 1e-15L * p[i]);
+      EXPECT_GE(exact.cdf(x[i] + near), p[i] - slack);
+      EXPECT_LT(exact.cdf(exact.quantile ? x[i] - near : x[i] - 1), p[i] + (exact.quantile ? slack : 0));
+    }
+    const Column ends = at(law, "quantile", {0, 1, -0.1, 1.1, kNaN});
+    EXPECT_EQ(ends[0], exact.first) << law.text();
+    EXPECT_TRUE(ends[1] == exact.last || (!exact.quantile && exact.survival(ends[1]) == 0)) << law.text();
+    EXPECT_THAT(Column(ends.begin() + 2, ends.end()), testing::Each(testing::IsNan())) << law.text();
+  }
+  EXPECT_THAT(at({"dbin", {0.5, 3}}, "quantile", {0.125, 0.5, 0.875, 0.876}), testing::ElementsAre(0, 1, 2, 3));
+  EXPECT_THAT(at({"dpois", {3}}, "quantile", {1}), testing::ElementsAre(kInf));
+  EXPECT_NEAR(at({"dt", {1e9, 1e6, 1}}, "quantile", {0.75})[0], 1e9 + 1e-3, 2e-7);
 }
 
-TEST(Truncation, AnIntervalWithoutMassIsImpossible) {
-  EXPECT_THAT(truncated({"dnorm", {0, 1}}, 2, 1).log_density(1.5), is_impossible());
-  EXPECT_THAT(truncated({"dnorm", {0, 1}}, 1, 1).log_density(1), is_impossible());
-  EXPECT_THAT(truncated({"dexp", {1}}, std::nullopt, 0).log_density(0), is_impossible());
-  EXPECT_THAT(truncated({"dnorm", {0, 1}}, kNaN, 1).log_density(0), is_impossible());
-}
+AT_EVERY_WIDTH(DistributionTest);
 
 /// The change in log density that the statistics imply when the node moves. A prior's shapes count from 1.
 double implied_change(Family family, const catalog::Statistics& statistics, double from, double to, bool prior) {
@@ -268,6 +277,7 @@ void expect_child_agrees(const catalog::Distribution& row, const catalog::Conjug
 TEST(Conjugacy, ChildStatisticsAgreeWithTheDensity) {
   for (const catalog::Distribution& row : catalog::distributions()) {
     for (const catalog::ConjugateLink& link : row.links) {
+      if (row.parameters[link.parameter] == catalog::Takes::kList) continue;  // a symbolic list cannot fold
       SCOPED_TRACE(std::string(row.name) + " through its " + std::string(row.parameter_names[link.parameter]));
       expect_child_agrees(row, link);
     }

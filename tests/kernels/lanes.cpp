@@ -48,7 +48,9 @@ int dispatch(int width, const Request& request) {
   if (width == 8) return probe<8>(request);
   if (width == 4) return probe<4>(request);
   if (width == 2) return probe<2>(request);
-  return request.subject[0] == '\0' ? probe<1>(request) : probe_catalog(request);
+  const std::string_view operation = request.operation;
+  const bool in_catalog = request.subject[0] != '\0' && operation != "quantile" && operation != "draw_truncated";
+  return in_catalog ? probe_catalog(request) : probe<1>(request);
 }
 
 std::vector<double*> pointers_to(Columns& columns) {
@@ -65,7 +67,7 @@ Columns run_at(int width, const std::string& name, Columns inputs, const Context
   const std::size_t padded = (rows + width - 1) / width * width;
   for (Column& column : inputs) column.resize(padded, double{column.back()});
 
-  const std::size_t dot = name.find('.');
+  const std::size_t dot = name.rfind('.');
   const std::string subject = dot == std::string::npos ? "" : name.substr(0, dot);
   const std::string operation = name.substr(dot + 1);
   Columns outputs(subject.empty() ? kMaxOutputs : 1, Column(padded));

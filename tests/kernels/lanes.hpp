@@ -1,7 +1,7 @@
 // Tests that run once for each lane width.
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <cstdint>
 #include <limits>
@@ -23,7 +23,8 @@ struct Context {
 };
 
 /// Runs an operation of probe.cpp on each row, with the row's number as its chain. A distribution's operations are
-/// named like "dnorm.draw"; at width 1 they go through the catalogue. A column with one value is repeated.
+/// named like "dnorm.draw"; at width 1 they go through the catalogue if it has them. A column with one value is
+/// repeated.
 [[nodiscard]] Columns run_at(int width, const std::string& name, Columns inputs, const Context& context = {});
 
 /// `first`, then a column for each parameter.
@@ -41,6 +42,9 @@ class LaneTest : public testing::TestWithParam<int> {
 
 #define AT_EVERY_WIDTH(Suite) \
   INSTANTIATE_TEST_SUITE_P(Lanes, Suite, testing::Values(1, 2, 4, 8), testing::PrintToStringParamName())
+
+/// Zero density is -infinity or NaN.
+inline auto is_impossible() { return testing::Not(testing::Gt(-kInf)); }
 
 /// Whether `actual` is within `absolute` + `relative` |expected|. Infinities and NaN must match.
 [[nodiscard]] testing::AssertionResult is_close(double actual, double expected, double relative, double absolute = 0);

@@ -197,14 +197,29 @@ TEST_P(MathTest, ListOrder) {
   const Column list{2, -kInf, 2, 7, 1};
   EXPECT_THAT(of_list("list_rank", {1, 2, 3, 4, 5}, list), ElementsAre(3, 1, 4, 5, 2));
   EXPECT_THAT(of_list("list_ranked", {1, 2, 3, 4, 5}, list), ElementsAre(-kInf, 1, 2, 2, 7));
+  EXPECT_THAT(of_list("list_order", {1, 2, 3, 4, 5}, list), ElementsAre(2, 5, 1, 3, 4));
+  EXPECT_THAT(run("list_rises", {{1, 1, -kInf, 1}, {2, 1, 0, kNaN}, {3, 2, kInf, 3}})[0], ElementsAre(1, 0, 1, 0));
   EXPECT_THAT(of_list("list_below", {-kInf, 2, 2.1, kInf, kNaN}, list), ElementsAre(0, 2, 4, 5, IsNan()));
 }
 
 // Otherwise an invalid argument, such as log(-1), would vanish and its proposal could be accepted.
 TEST_P(MathTest, ListOrderKeepsNaN) {
-  for (const char* name : {"list_rank", "list_ranked", "list_below"}) {
+  for (const char* name : {"list_rank", "list_ranked", "list_order", "list_below"}) {
     EXPECT_THAT(of_list(name, {1, 2, 3}, {2, kNaN, 1}), testing::Each(IsNan())) << name;
   }
+}
+
+// The list holds three heights, then three knots.
+TEST_P(MathTest, InterpolationIsLevelBeyondItsKnots) {
+  EXPECT_THAT(of_list("list_interpolate", {-kInf, 0, 1, 2, 3, 5, 7, kInf, kNaN}, {10, 20, -4, 1, 3, 7}),
+              ElementsAre(10, 10, 10, 15, 20, 8, -4, -4, IsNan()));
+  EXPECT_THAT(of_list("list_interpolate", {0, 2}, {10, 20, -4, 1, 3, 3}), testing::Each(IsNan()));
+}
+
+TEST_P(MathTest, RoundingToDecimalsTakesHalvesToEven) {
+  EXPECT_THAT(run("round_to", {{0.5, 1.5, -2.5, -3.5, 0.125, 0.375, 250, 349, 0.26, 1e300, 0.1, kNaN},
+                               {0, 0, 0, 0, 2, 2, -2, -2, 1, 20, 400, 1}})[0],
+              ElementsAre(0, 2, -2, -4, 0.12, 0.38, 200, 300, 0.3, 1e300, 0.1, IsNan()));
 }
 
 AT_EVERY_WIDTH(MathTest);

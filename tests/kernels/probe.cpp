@@ -3,6 +3,8 @@
 
 #include "kernels/distributions/bounded.hpp"
 #include "kernels/distributions/discrete.hpp"
+#include "kernels/distributions/noncentral.hpp"
+#include "kernels/distributions/truncated.hpp"
 #include "kernels/samplers/enumerate.hpp"
 #include "kernels/samplers/metropolis.hpp"
 #include "kernels/samplers/slice.hpp"
@@ -60,18 +62,19 @@ Operation find(const Named (&table)[Size], const char* name) {  // NOLINT(modern
   return nullptr;
 }
 
-enum class Takes { kOne, kTwo, kThree, kList, kOneAndList };
+enum class Takes { kOne, kTwo, kThree, kFour, kList, kOneAndList };
 
 template <Takes Kind, class Formula>
 Real with_parameters(const Rows& in, const Formula& formula) {
   if constexpr (Kind == Takes::kOne) return formula(in[0]);
   if constexpr (Kind == Takes::kTwo) return formula(in[0], in[1]);
   if constexpr (Kind == Takes::kThree) return formula(in[0], in[1], in[2]);
+  if constexpr (Kind == Takes::kFour) return formula(in[0], in[1], in[2], in[3]);
   if constexpr (Kind == Takes::kList) return formula(in);
   if constexpr (Kind == Takes::kOneAndList) return formula(in[0], in.from(1));
 }
 
-/// A draw takes the parameters as its columns. The other operations take the value first.
+/// The parameters are the last columns. A truncated draw takes its bounds first, and a formula its value.
 template <class D, Takes Kind>
 int distribution(const Rows& in) {
   const auto asked = [&](const char* name) { return __builtin_strcmp(in.request->operation, name) == 0; };
@@ -80,9 +83,14 @@ int distribution(const Rows& in) {
     return in.write(with_parameters<Kind>(in, [&](auto... p) { return draw_checked<D>(in.stream(), p...); }));
   }
   if (asked("log_density")) return at_value([&](auto... p) { return log_density_checked<D>(in[0], p...); });
-  if constexpr (requires { &D::template log_cdf<double>; }) {
-    if (asked("log_cdf")) return at_value([&](auto... p) { return D::log_cdf(in[0], p...); });
-    if (asked("log_survival")) return at_value([&](auto... p) { return D::log_survival(in[0], p...); });
+  if constexpr (!requires { D::kObservable; }) {
+    if (asked("log_cdf")) return at_value([&](auto... p) { return tails_anywhere<D>(in[0], p...).below; });
+    if (asked("log_survival")) return at_value([&](auto... p) { return tails_anywhere<D>(in[0], p...).above; });
+    if (asked("quantile")) return at_value([&](auto... p) { return quantile_of<D>(in[0], p...); });
+    if (asked("draw_truncated")) {
+      return in.write(with_parameters<Kind>(
+          in.from(2), [&](auto... p) { return draw_truncated<D>(in.stream(), in[0], in[1], p...); }));
+    }
   }
   return 0;
 }
@@ -105,6 +113,12 @@ constexpr Named kDistributions[] = {  // NOLINT(modernize-avoid-c-arrays)
     {"dcat", distribution<Categorical, Takes::kList>},
     {"dpois", distribution<Poisson, Takes::kOne>},
     {"dnegbin", distribution<NegativeBinomial, Takes::kTwo>},
+    {"dnt", distribution<NoncentralT, Takes::kThree>},
+    {"dgen.gamma", distribution<GeneralisedGamma, Takes::kThree>},
+    {"dnchisqr", distribution<NoncentralChiSquare, Takes::kTwo>},
+    {"df", distribution<VarianceRatio, Takes::kTwo>},
+    {"dhyper", distribution<Hypergeometric, Takes::kFour>},
+    {"dround", distribution<Rounded, Takes::kTwo>},
     {"dinterval", distribution<Interval, Takes::kOneAndList>}};
 
 /// Two blocks in full, and the first numbers of each kind from the first of them.
@@ -195,6 +209,10 @@ constexpr Named kOperations[] = {
     OF(list_below, in.from(1), in[0]),
     OF(list_rank, in.from(1), in[0]),
     OF(list_ranked, in.from(1), in[0]),
+    OF(list_order, in.from(1), in[0]),
+    OF(list_rises, in),
+    OF(list_interpolate, in[0], in.from(in.size() / 2 + 1), in.from(1)),
+    OF(round_to, in[0], in[1]),
     OF(draw_normals, in.stream()),
     OF(draw_gamma, in.stream(), in[0], in[1]),
     OF(draw_beta, in.stream(), in[0], in[1]),

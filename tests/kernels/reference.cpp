@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/math/distributions/beta.hpp>
 #include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/gamma.hpp>
 #include <boost/math/distributions/laplace.hpp>
 #include <boost/math/distributions/logistic.hpp>
@@ -58,24 +59,91 @@ Reference shifted_and_scaled(const Reference& law, Long location, Long scale) {
 }
 
 /// The values from `first` on, in proportion to the weights.
-Reference table(const std::vector<double>& weights, Long first) {
-  const auto below = [=](Long x) {
-    const auto count = static_cast<std::ptrdiff_t>(std::clamp<Long>(x - first + 1, 0, weights.size()));
-    return std::accumulate(weights.begin(), weights.begin() + count, 0.0L) /
+Reference table(const std::vector<Long>& weights, Long first) {
+  const auto between = [=](Long from, Long to) {
+    const auto at = [&](Long x) {
+      return weights.begin() + static_cast<int>(std::clamp<Long>(x - first, 0, weights.size()));
+    };
+    return std::accumulate(at(std::ceil(from)), at(to + 1), 0.0L) /
            std::accumulate(weights.begin(), weights.end(), 0.0L);
   };
-  return {[=](Long x) { return below(x) - below(x - 1); },
-          below,
-          [=](Long x) { return 1 - below(x); },
+  return {[=](Long x) { return between(x, x); },
+          [=](Long x) { return between(first, x); },
+          [=](Long x) { return between(x + 1, HUGE_VALL); },
           nullptr,
           first,
           first + weights.size() - 1};
 }
 
+Reference hypergeometric(Long marked, Long others, Long taken, Long odds) {
+  const auto choose = [](Long n, Long k) { return std::tgamma(n + 1) / std::tgamma(k + 1) / std::tgamma(n - k + 1); };
+  const Long first = std::max(taken - others, 0.0L);
+  std::vector<Long> weights;
+  for (int x = static_cast<int>(first); x <= std::min(marked, taken); ++x)
+    weights.push_back(choose(marked, x) * choose(others, taken - x) * std::pow(odds, x));
+  return table(weights, first);
+}
+
+Reference generalised_gamma(Long shape, Long rate, Long power) {
+  const Reference gamma = continuous(bm::gamma_distribution<Long>(shape), 0);
+  const auto inner = [=](Long x) { return x < 0 ? x : std::pow(rate * x, power); };
+  return {[=](Long x) { return gamma.density(inner(x)) * power * inner(x) / x; },
+          [=](Long x) { return gamma.cdf(inner(x)); },
+          [=](Long x) { return gamma.survival(inner(x)); },
+          [=](Long p) { return std::pow(gamma.quantile(p), 1 / power) / rate; },
+          0,
+          HUGE_VALL};
+}
+
+/// By brute force, since Boost's noncentral laws lose their far tails. The quantiles only place test points.
+Reference mixture(const std::vector<std::pair<Long, Reference>>& parts) {
+  const auto mean_of = [&](Reference::Function Reference::*function) {
+    return [=](Long x) {
+      Long sum = 0;
+      for (const auto& [weight, part] : parts) sum += weight * (part.*function)(x);
+      return sum;
+    };
+  };
+  const Reference::Function cdf = mean_of(&Reference::cdf);
+  const Long first = parts[0].second.first;
+  const auto quantile = [=](Long p) {
+    const auto value = [&](Long t) { return first == 0 ? std::exp(t) : std::sinh(t); };
+    Long t = 0;
+    for (int round = 0; round < 24; ++round) t += std::ldexp(cdf(value(t)) < p ? 64.0L : -64.0L, -round);
+    return value(t);
+  };
+  return {mean_of(&Reference::density), cdf, mean_of(&Reference::survival), quantile, first, HUGE_VALL};
+}
+
+Reference noncentral_chi_square(Long freedom, Long shift) {
+  std::vector<std::pair<Long, Reference>> parts;
+  Long weight = std::exp(-shift / 2);
+  for (int j = 0; j < shift + 80; ++j) {
+    parts.emplace_back(weight, continuous(bm::gamma_distribution<Long>(freedom / 2 + j, 2), 0));
+    weight *= shift / 2 / (j + 1);
+  }
+  return mixture(parts);
+}
+
+/// A normal for each point of an even grid of the logarithm of the chi-square.
+Reference noncentral_t(Long mean, Long precision, Long freedom) {
+  const Long step = 0.5L / (4 + std::abs(mean) * std::sqrt(precision));
+  std::vector<std::pair<Long, Reference>> parts;
+  for (int i = 0; i * step < 6 + 150 / freedom; ++i) {
+    const Long ratio = std::exp(5 - i * step);
+    const Long weight = step * ratio * pdf(bm::gamma_distribution<Long>(freedom / 2, 2 / freedom), ratio);
+    const Long scale = 1 / std::sqrt(ratio);
+    parts.emplace_back(weight, continuous(bm::normal_distribution<Long>(mean * scale, scale / std::sqrt(precision))));
+  }
+  return mixture(parts);
+}
+
 Reference discrete_reference(const std::string& name, const std::vector<double>& p) {
   const auto certain = [](Long value) { return table({1}, value); };
   if (name == "dbern") return table({1 - p[0], p[0]}, 0);
-  if (name == "dcat") return table(p, 1);
+  if (name == "dcat") return table({p.begin(), p.end()}, 1);
+  if (name == "dhyper") return hypergeometric(p[0], p[1], p[2], p[3]);
+  if (name == "dround") return certain(std::nearbyint(p[0] * std::pow(10.0L, p[1])) * std::pow(10.0L, -p[1]));
   if (name == "dbin") return discrete(bm::binomial_distribution<Long>(p[1], p[0]), 0, p[1]);
   if (name == "dpois") return p[0] == 0 ? certain(0) : discrete(bm::poisson_distribution<Long>(p[0]), 0, HUGE_VALL);
   if (name == "dnegbin") {
@@ -112,6 +180,10 @@ Reference reference(const Case& law) {
   if (name == "dpar") return continuous(bm::pareto_distribution<Long>(p[1], p[0]), p[1]);
   if (name == "dunif") return continuous(bm::uniform_distribution<Long>(p[0], p[1]), p[0], p[1]);
   if (name == "dbeta") return continuous(bm::beta_distribution<Long>(p[0], p[1]), 0, 1);
+  if (name == "df") return continuous(bm::fisher_f_distribution<Long>(p[0], p[1]), 0);
+  if (name == "dgen.gamma") return generalised_gamma(p[0], p[1], p[2]);
+  if (name == "dnchisqr") return noncentral_chi_square(p[0], p[1]);
+  if (name == "dnt") return noncentral_t(p[0], p[1], p[2]);
   return discrete_reference(name, law.parameters);
 }
 
@@ -133,17 +205,47 @@ const std::vector<Case>& cases() {
     add("dpar", {{3, 1.5}, {0.2, 1e-3}});
     add("dunif", {{-1, 2.5}});
     add("dbeta", {{2, 3.5}, {0.1, 0.6}, {1, 1}, {900, 0.9}});
+    add("df", {{4, 9}, {0.7, 1.5}});
+    add("dgen.gamma", {{2, 0.8, 1.5}, {0.3, 40, 0.6}});
+    add("dnchisqr", {{3, 2}, {0.8, 0}, {1.5, 150}});
+    add("dnt", {{0.8, 4, 6}, {-3, 9, 30}, {1, 1, 1.5}});
     add("dbern", {{0.3}, {0}, {1}});
     add("dbin", {{0.3, 12}, {0.0999, 100}, {0.1, 100}, {0.5, 19}, {0.5, 20}, {0.9001, 100}, {0.89, 100}});
     add("dbin", {{0.5, 2e4}, {1e-6, 9e6}, {2e-6, 9e6}, {0, 5}, {1, 5}, {0.4, 0}});
     add("dcat", {{0.2, 0.5, 0.3}, {0, 4, 0, 1, 2, 0}, {7}, {1, 2, 3, 4, 5, 6, 7, 8, 9, 8, 7, 6, 5, 4, 3, 2, 1}});
     add("dpois", {{3.2}, {0}, {0.01}, {9.99}, {10}, {47.5}, {1e4}, {1e9}});
     add("dnegbin", {{0.4, 3.5}, {0.02, 0.3}, {0.3, 60}, {1, 2}, {0.5, 0}});
+    add("dhyper", {{8, 6, 7, 2}, {300, 200, 120, 0.7}, {12, 3, 12, 1e-9}, {5, 40, 5, 1e30}, {4, 0, 3, 1}});
+    add("dround", {{2.5, 0}, {47, -1}});
     add("dinterval", {{2.5, 1, 2, 3}, {2, 1, 2, 3}, {-1, 0}, {9, 1, 2, 3}});
     return list;
   }();
   return all;
 }
+
+std::vector<double> values_of(const Case& law) {
+  const Reference exact = reference(law);
+  std::vector<double> values;
+  if (exact.quantile) {
+    for (const long double p : {1e-12L, 1e-4L, 0.1L, 0.4L, 0.5L, 0.8L, 0.999L, 1 - 1e-8L}) {
+      values.push_back(static_cast<double>(exact.quantile(p)));
+    }
+  } else {
+    values = {0, 1, 2, 3, 5, 12, 17, 50, 100, 9900, 1e4, 1e9};
+    std::erase_if(values, [&](double x) { return exact.density(x) == 0; });
+  }
+  return values;
+}
+
+double density_tolerance(const Case& law, double x) {
+  double n = 1;
+  if (!reference(law).quantile) n = std::max({n, x, law.parameters.back()});
+  if (law.name == "dhyper") n = law.parameters[0] + law.parameters[1];
+  if (law.name == "dgamma" || law.name == "dbeta" || law.name == "dt") n = 1 + std::ranges::max(law.parameters);
+  return 1e-13 + 2e-15 * n * std::log(n);
+}
+
+double log_of(long double x) { return static_cast<double>(std::log(x)); }
 
 std::vector<double> exact_draws(const Reference& law, std::size_t count, std::uint64_t seed) {
   std::mt19937_64 engine(seed);

@@ -35,6 +35,14 @@ struct Reference {
 /// Parameters for every distribution, on both sides of each point where a variate switches its method.
 [[nodiscard]] const std::vector<Case>& cases();
 
+/// Values in the support, from far in one tail to far in the other.
+[[nodiscard]] std::vector<double> values_of(const Case& law);
+
+/// The terms of a log density are as large as n log n, for a count or shape n, and cancel.
+[[nodiscard]] double density_tolerance(const Case& law, double x);
+
+[[nodiscard]] double log_of(long double x);
+
 /// Independent draws from a continuous distribution.
 [[nodiscard]] std::vector<double> exact_draws(const Reference& law, std::size_t count, std::uint64_t seed);
 
@@ -42,7 +50,7 @@ struct Reference {
 /// quantiles. A sample that holds a NaN is at distance 1.
 [[nodiscard]] double ks_distance(std::vector<double> sample, const Reference& law);
 
-/// The chance that one statistical check fails for correct code. There are fewer than 1,000 checks.
+/// The chance that one statistical check fails for correct code. There are fewer than 10,000 checks.
 constexpr double kFalseAlarm = 1e-8;
 
 /// The distance that an exact sample exceeds with a chance of at most kFalseAlarm, by the inequality of Dvoretzky,

@@ -70,6 +70,75 @@ TEST_P(VariateTest, DoesNotDependOnTheWidthOrTheNeighbours) {
   }
 }
 
+/// The law within the bounds, with the differences taken in the smaller tail.
+Reference within(Reference law, double from, double to) {
+  const long double before = law.quantile ? from : std::ceil(from) - 1;
+  const bool upper = from > law.first && law.cdf(before) > 0.5;
+  const auto mass = [=, whole = law, start = upper ? law.survival(before) : law.cdf(before)](long double x) {
+    return upper ? start - whole.survival(x) : whole.cdf(x) - start;
+  };
+  law.cdf = [=, total = mass(law.quantile ? to : std::floor(to))](long double x) { return mass(x) / total; };
+  return law;
+}
+
+TEST_P(VariateTest, TruncatedFollowsItsDistribution) {
+  // Plain draws meet some of these bounds now and then, and others never.
+  const std::vector<std::tuple<Case, double, double>> laws{
+      {{"dnorm", {1, 4}}, -kInf, 0.8},
+      {{"dnorm", {0, 1}}, 100, kInf},
+      {{"dnorm", {0, 1}}, -40.01, -40},
+      {{"dlnorm", {0, 1}}, -1, 1e-20},
+      {{"dlogis", {0, 2}}, 900, 901},
+      {{"ddexp", {1, 1}}, 0, 2.5},
+      {{"dexp", {2}}, 1000, kInf},
+      {{"dweib", {200, 1}}, 0, 0.01},
+      {{"dpar", {2, 1}}, 0, 5},
+      {{"dunif", {0, 3}}, 2, 9},
+      {{"dgamma", {2, 1}}, 3.5, kInf},
+      {{"dgamma", {1e-9, 1}}, 1e-30, 2},
+      {{"dgamma", {900, 3}}, 0, 20},
+      {{"dbeta", {2, 3}}, 0.7, 1},
+      {{"dbeta", {40, 0.5}}, 0.1, 0.2},
+      {{"dt", {0, 1, 1}}, 1e6, kInf},
+      {{"df", {4, 9}}, 3, 5},
+      {{"dchisqr", {3}}, 7, 8},
+      {{"dgen.gamma", {2, 1, 3}}, 1.5, 9},
+      {{"dnt", {0.8, 4, 6}}, -kInf, 0.5},
+      {{"dnchisqr", {3, 2}}, 6, kInf},
+      {{"dpois", {0.1}}, 1, kInf},
+      {{"dpois", {2}}, 11.5, 14.5},
+      {{"dbin", {0.8, 30}}, -2, 20},
+      {{"dnegbin", {0.3, 2}}, 9, 30},
+      {{"dcat", {50, 1, 0, 2, 9}}, 2, 4},
+      {{"dbern", {0.01}}, 1, 1},
+      {{"dhyper", {30, 20, 12, 2}}, 0, 6},
+  };
+  constexpr std::size_t kFewer = kDraws / 8;  // a search takes long
+  for (const auto& [law, from, to] : laws) {
+    Columns inputs = with_parameters({to}, law.parameters);
+    inputs.insert(inputs.begin(), Column(kFewer, from));
+    const Column draws = run(law.name + ".draw_truncated", inputs)[0];
+    EXPECT_LT(ks_distance(draws, within(reference(law), from, to)), dkw_bound(kFewer)) << law.text();
+    EXPECT_GE(std::ranges::min(draws), from) << law.text();
+    EXPECT_LE(std::ranges::max(draws), to) << law.text();
+
+    // Other lanes now have other bounds, and so take other ways.
+    inputs[0].resize(64);
+    for (std::size_t i = 0; i < 64; i += 2) inputs[0][i] = i % 4 == 0 ? kNaN : -kInf;
+    const Column mixed = run(law.name + ".draw_truncated", inputs)[0];
+    for (std::size_t i = 1; i < 64; i += 2) ASSERT_EQ(mixed[i], draws[i]) << law.text();
+  }
+}
+
+TEST_P(VariateTest, TruncatedIsNaNWithoutMass) {
+  const auto nan = testing::Each(testing::IsNan());
+  EXPECT_THAT(run("dnorm.draw_truncated", {{2, 1, kNaN, 0, 0}, {1, 1, 1, kNaN, 1}, {0}, {1, 1, 1, 1, -1}})[0], nan);
+  EXPECT_THAT(run("dgamma.draw_truncated", {{-2, 1}, {-1, 2}, {1, -1}, {1}})[0], nan);
+  EXPECT_THAT(run("dpois.draw_truncated", {{1.2, 1}, {1.8, 5}, {3, 0}})[0], nan);
+  EXPECT_THAT(run("dnorm.draw_truncated", {{1e-30}, {2e-30}, {0}, {1}})[0][0], testing::DoubleNear(1.5e-30, 0.5e-30))
+      << "this interval has mass, though its ends have the same tails";
+}
+
 TEST_P(VariateTest, BothNormalsOfABlockAreIndependent) {
   const Columns normals = run("draw_normals", repeated({0}));
   Column sums(kDraws);

@@ -1,0 +1,71 @@
+// The functions that a distribution gives a model: logdensity.foo, dfoo, pfoo and qfoo.
+#pragma once
+
+#include <boost/core/demangle.hpp>
+#include <typeinfo>
+
+#include "host/catalog/distributions.hpp"
+#include "host/ir/densities.hpp"
+#include "kernels/distributions/truncated.hpp"
+
+namespace manychain::catalog {
+
+/// The four formulas. Unlike a node's density, they tell a value outside the support from arguments that are not
+/// allowed, for which they are NaN.
+template <class D>
+struct Calls {
+  template <class Real, class... Parameters>
+  static Real log_density(const Real& x, const Parameters&... parameters) {
+    const Real result = kernels::log_density_checked<D>(x, parameters...);
+    return if_allowed(kernels::greater(Real(-kernels::kInfinity), result), x, parameters...);
+  }
+
+  template <class Real, class... Parameters>
+  static Real density(const Real& x, const Parameters&... parameters) {
+    return from_log(log_density(x, parameters...));
+  }
+
+  template <class Real, class... Parameters>
+  static Real cdf(const Real& x, const Parameters&... parameters) {
+    return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).below, x, parameters...));
+  }
+
+  template <class... Parameters>
+  static double quantile(double p, const Parameters&... parameters) {
+    return kernels::quantile_of<D>(p, parameters...);
+  }
+
+  template <class... Parameters>
+  static ir::Value quantile(const ir::Value& p, const Parameters&... parameters) {
+    return ir::call(ir::Type::kReal, "quantile_of<" + boost::core::demangle(typeid(D).name()) + ">",
+                    {p, parameters...});
+  }
+
+ private:
+  template <class Real, class... Parameters>
+  static Real if_allowed(const Real& result, const Real& x, const Parameters&... parameters) {
+    using kernels::abs, kernels::select;
+    return select(D::valid(parameters...) && abs(x) <= kernels::kInfinity, result, Real(kernels::kNaN));
+  }
+
+  /// The IR takes a plain exponential to be positive, which holds only where the support has no end.
+  template <class Real>
+  static Real from_log(const Real& logarithm) {
+    using kernels::exp, kernels::select;
+    if constexpr (D::kSupport == Support::kReal) return exp(logarithm);
+    return select(logarithm == -kernels::kInfinity, Real(0), exp(logarithm));
+  }
+};
+
+template <class D, class Domain, Takes... Kinds>
+void add_calls(Formulas<Domain>& formulas) {
+  const auto on_arguments = []<class Call>(Call) -> typename Formulas<Domain>::OfParameters {
+    return [](Arguments<Domain> given) { return unpack<Domain, Takes::kScalar, Kinds...>(given, Call{}); };
+  };
+  formulas.call_log_density = on_arguments([](const auto&... v) { return Calls<D>::log_density(v...); });
+  formulas.call_density = on_arguments([](const auto&... v) { return Calls<D>::density(v...); });
+  formulas.call_cdf = on_arguments([](const auto&... v) { return Calls<D>::cdf(v...); });
+  formulas.call_quantile = on_arguments([](const auto&... v) { return Calls<D>::quantile(v...); });
+}
+
+}  // namespace manychain::catalog

@@ -1,0 +1,76 @@
+#include "host/ir/densities.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "kernels/math/hypergeometric.hpp"
+#include "kernels/math/noncentral.hpp"
+
+namespace manychain::ir {
+namespace {
+
+template <auto Function, std::size_t Count>
+auto on_numbers(std::span<const double> numbers) {
+  return [&]<std::size_t... I>(std::index_sequence<I...>) { return Function(numbers[I]...); }
+  (std::make_index_sequence<Count>());
+}
+
+template <auto Function, class... Values>
+Value primitive(std::string_view name, const Values&... arguments) {
+  const std::vector<std::string_view> holes(sizeof...(Values), "{}");
+  return make(Op::kOther, Type::kReal, fmt::format("{}({})", name, fmt::join(holes, ", ")), {arguments...},
+              on_numbers<Function, sizeof...(Values)>);
+}
+
+/// Both tails come from one call.
+template <auto Function, class... Values>
+Tails tails_primitive(const std::string& name, const Values&... arguments) {
+  if ((arguments.is(Op::kLiteral) && ...)) {
+    const kernels::Tails<double> known = Function(arguments->number...);
+    return {known.below, known.above};
+  }
+  const Value both = call(Type::kOpaque, name, {arguments...});
+  return {opaque(Type::kReal, "{}.below", {both}), opaque(Type::kReal, "{}.above", {both})};
+}
+
+}  // namespace
+
+#define PRIMITIVE(name, ...) primitive<kernels::name<double>>(#name, __VA_ARGS__)
+#define TAILS(name, ...) tails_primitive<kernels::name<double>>(#name, __VA_ARGS__)
+
+Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a) {
+  return PRIMITIVE(log_gamma_ratio, a, n, log_gamma_a);
+}
+
+Tails gamma_tails(const Value& a, const Value& x, const Value& log_x) { return TAILS(gamma_tails, a, x, log_x); }
+Tails beta_tails(const Value& a, const Value& b, const Value& log_odds) { return TAILS(beta_tails, a, b, log_odds); }
+
+Value noncentral_chi_square_log_density(const Value& x, const Value& freedom, const Value& shift) {
+  return PRIMITIVE(noncentral_chi_square_log_density, x, freedom, shift);
+}
+
+Tails noncentral_chi_square_tails(const Value& x, const Value& freedom, const Value& shift) {
+  return TAILS(noncentral_chi_square_tails, x, freedom, shift);
+}
+
+Value noncentral_t_log_density(const Value& t, const Value& freedom, const Value& shift) {
+  return PRIMITIVE(noncentral_t_log_density, t, freedom, shift);
+}
+
+Tails noncentral_t_tails(const Value& t, const Value& freedom, const Value& shift) {
+  return TAILS(noncentral_t_tails, t, freedom, shift);
+}
+
+Value urn_log_total(const Value& marked, const Value& others, const Value& taken, const Value& odds) {
+  return PRIMITIVE(urn_log_total, marked, others, taken, odds);
+}
+
+Tails urn_tails(const Value& x, const Value& marked, const Value& others, const Value& taken, const Value& odds) {
+  return TAILS(urn_tails, x, marked, others, taken, odds);
+}
+
+#undef PRIMITIVE
+#undef TAILS
+
+}  // namespace manychain::ir

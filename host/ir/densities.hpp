@@ -1,0 +1,23 @@
+// The primitives for symbolic values that only distributions need. In kernels/math each has a loop or a branch.
+#pragma once
+
+#include "host/ir/algebra.hpp"
+#include "kernels/math/tails.hpp"
+
+namespace manychain::ir {
+
+using Tails = kernels::Tails<Value>;
+
+Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a);
+Tails gamma_tails(const Value& a, const Value& x, const Value& log_x);
+Tails beta_tails(const Value& a, const Value& b, const Value& log_odds);
+
+Value noncentral_chi_square_log_density(const Value& x, const Value& freedom, const Value& shift);
+Tails noncentral_chi_square_tails(const Value& x, const Value& freedom, const Value& shift);
+Value noncentral_t_log_density(const Value& t, const Value& freedom, const Value& shift);
+Tails noncentral_t_tails(const Value& t, const Value& freedom, const Value& shift);
+
+Value urn_log_total(const Value& marked, const Value& others, const Value& taken, const Value& odds);
+Tails urn_tails(const Value& x, const Value& marked, const Value& others, const Value& taken, const Value& odds);
+
+}  // namespace manychain::ir

@@ -1,0 +1,94 @@
+// Distributions whose density is itself a sum or an integral.
+#pragma once
+
+#include "kernels/distributions/positive.hpp"
+#include "kernels/math/hypergeometric.hpp"
+#include "kernels/math/noncentral.hpp"
+#include "kernels/random/discrete.hpp"
+
+namespace manychain::kernels {
+
+/// dnt(mean, precision, freedom): a dnorm(mean, precision) over the root of a chi-square over its freedom.
+struct NoncentralT {
+  static constexpr Support kSupport = Support::kReal;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real mean, Real precision, Real freedom) {
+    return Student::valid(mean, precision, freedom);
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real mean, Real precision, Real freedom) {
+    return 0.5 * log(precision) + noncentral_t_log_density(x * sqrt(precision), freedom, mean * sqrt(precision));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real mean, Real precision, Real freedom) {
+    return noncentral_t_tails(x * sqrt(precision), freedom, mean * sqrt(precision));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real mean, Real precision, Real freedom) {
+    const Real log_mixing = draw_gamma(stream.branch(1), 0.5 * freedom, 0.5 * freedom).log;
+    return Normal::draw(stream, mean, precision) * exp(-0.5 * log_mixing);
+  }
+};
+
+/// dnchisqr(freedom, noncentrality), whose mean is their sum.
+struct NoncentralChiSquare {
+  static constexpr Support kSupport = Support::kPositive;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real freedom, Real shift) {
+    return is_positive(freedom) && shift >= 0 && shift < kInfinity;
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real freedom, Real shift) {
+    const Real at_zero = weighted(freedom - 2, Real(-kInfinity)) - kLog2 - 0.5 * shift;
+    return select(x == 0, at_zero, noncentral_chi_square_log_density(x, freedom, shift));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real freedom, Real shift) {
+    return noncentral_chi_square_tails(x, freedom, shift);
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real freedom, Real shift) {
+    return ChiSquare::draw(stream.branch(1), freedom + 2 * draw_poisson(stream.branch(2), 0.5 * shift));
+  }
+};
+
+/// dhyper(marked, others, taken, odds): the marked items among those taken, when each has those odds on another.
+struct Hypergeometric {
+  static constexpr Support kSupport = Support::kFinite;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real marked, Real others, Real taken, Real odds) {
+    return Urn<Real>{marked, others, taken, odds}.valid();
+  }
+  template <class Real>
+  MC_FN static Real lower(Real marked, Real others, Real taken, Real odds) {
+    return Urn<Real>{marked, others, taken, odds}.least();
+  }
+  template <class Real>
+  MC_FN static Real upper(Real marked, Real others, Real taken, Real odds) {
+    return Urn<Real>{marked, others, taken, odds}.most();
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real marked, Real others, Real taken, Real odds) {
+    return Urn<Real>{marked, others, taken, odds}.log_weight(x) - urn_log_total(marked, others, taken, odds);
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real marked, Real others, Real taken, Real odds) {
+    return urn_tails(x, marked, others, taken, odds);
+  }
+  /// By inversion, with the counts in the order: down from the mode, up from it, and the mode itself.
+  template <class Real>
+  MC_LARGE_FN static Real draw(const Stream<Real>& stream, Real marked, Real others, Real taken, Real odds) {
+    const Urn<Real> urn{marked, others, taken, odds};
+    const Real mode = urn.mode();
+    const Pair<Real> sides = urn.sides(mode);
+    const Real level = stream.uniform() * (sides.first + sides.second + 1);
+    const Mask<Real> up = level > sides.first;
+    const Real end = urn.walk(level < sides.first + sides.second, mode, up, select(up, level - sides.first, level)).end;
+    return select(level > 0, end, Real(kNaN));
+  }
+};
+
+}  // namespace manychain::kernels

@@ -1,0 +1,68 @@
+// Expressions in the gamma function whose plain terms would cancel.
+#pragma once
+
+#include "kernels/math/special.hpp"
+
+namespace manychain::kernels {
+
+/// exp(x) - 1 - x
+template <class Real>
+MC_FN Real exp_excess(Real x) {
+  return select(abs(x) < 1e-3, x * x * (0.5 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120)))), expm1(x) - x);
+}
+
+/// x - log(1 + x)
+template <class Real>
+MC_FN Real log_shortfall(Real x) {
+  return select(abs(x) < 1e-3, x * x * (0.5 - x * (1.0 / 3 - x * (0.25 - x * (0.2 - x * (1.0 / 6))))), x - log1p(x));
+}
+
+/// log(Gamma(a + n) / Gamma(a)) for n >= 0, which holds however large a is. The caller gives log_gamma(a), so that
+/// a loop over n computes it once.
+template <class Real>
+MC_FN Real log_gamma_ratio(Real a, Real n, Real log_gamma_a) {
+  const Real plain = log_gamma(a + n) - log_gamma_a;
+  const Mask<Real> large = a > 1e4;
+  if (!any_lane(large)) return plain;
+  return select(large, (a - 0.5) * log1p(n / a) + n * (log(a + n) - 1) - n / (12 * a * (a + n)), plain);
+}
+
+/// The same for 0 <= n <= 1, with an error in proportion to n.
+template <class Real>
+MC_LARGE_FN Real log_gamma_step(Real a, Real n) {
+  Real growth = 0;  // the product of 1 + n / (a + i), less 1
+  MC_NO_UNROLL
+  for (int i = 0; i < 8; ++i) growth = growth + (1 + growth) * (n / (a + i));
+  const Real z = a + 8;
+  const Real r = 1 / z;
+  const Real s = 1 / (z + n);
+  // Stirling's series is r q(r^2). Horner's rule gives q and its divided difference between r^2 and s^2.
+  Real q = 1.0 / 156;
+  Real divided = 0;
+  const auto horner = [&](double coefficient) {
+    divided = divided * (s * s) + q;
+    q = q * (r * r) + coefficient;
+  };
+  horner(-691.0 / 360360);
+  horner(1.0 / 1188);
+  horner(-1.0 / 1680);
+  horner(1.0 / 1260);
+  horner(-1.0 / 360);
+  horner(1.0 / 12);
+  return (z - 0.5) * log1p(n * r) + n * (log(z + n) - 1) - n * r * s * (q + s * (s + r) * divided) - log1p(growth);
+}
+
+/// log(mean^k exp(-mean) / k!) for real k. The mean is given twice: as its excess over k, which decides near the peak,
+/// and as its logarithm, which does not underflow.
+template <class Real>
+MC_LARGE_FN Real log_poisson_term(Real k, Real excess, Real log_mean) {
+  const Mask<Real> large = k >= 8;
+  Real result = 0;
+  if (any_lane(!large)) result = weighted(k, log_mean) - (k + excess) - log_gamma(k + 1);
+  if (!any_lane(large)) return result;
+  const Real log_k = log(k);
+  const Real deviance = select(excess > -0.9 * k, k * log_shortfall(excess / k), excess + k * (log_k - log_mean));
+  return select(large, -deviance - 0.5 * log_k - kHalfLog2Pi - stirling_series(1 / k), result);
+}
+
+}  // namespace manychain::kernels
