@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
-project(manychain VERSION 0.1.0 LANGUAGES CXX)
+project(manychain VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Monte Carlo on many chains at once, on a GPU or SIMD lanes")
 
 option(MANYCHAIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(MANYCHAIN_INSTALL "Build the command line, and add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -10,11 +11,11 @@ endif()
 if(PROJECT_IS_TOP_LEVEL)
   # The time of a run goes into generated code, so -O3 here would only slow the build.
   string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 endif()
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 include(cmake/cuda.cmake)
 
@@ -28,20 +29,47 @@ add_library(manychain_internal INTERFACE)
 target_include_directories(manychain_internal INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen fmt::fmt-header-only
                                                    nlohmann_json::nlohmann_json)
-target_compile_options(manychain_internal INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;$<$<BOOL:${MANYCHAIN_WERROR}>:-Werror>>")
+set(manychain_warnings -Wall -Wextra -Wshadow)
+if(MANYCHAIN_WERROR)
+  list(APPEND manychain_warnings -Werror)
+endif()
+target_compile_options(manychain_internal INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${manychain_warnings}>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees an overlapping copy in "text" + std::string, and an overlong one in moving a small_vector.
   target_compile_options(manychain_internal INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")
 endif()
 
+# The public headers include "kernels/...". A project that embeds this one gets that folder without its neighbours.
+set(kernels_parent ${PROJECT_SOURCE_DIR})
+if(NOT PROJECT_IS_TOP_LEVEL)
+  set(kernels_parent ${PROJECT_BINARY_DIR}/internal)
+  file(MAKE_DIRECTORY ${kernels_parent})
+  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${kernels_parent}/kernels SYMBOLIC)
+endif()
+
 add_library(manychain STATIC)
 add_library(manychain::manychain ALIAS manychain)
-target_include_directories(manychain PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${PROJECT_SOURCE_DIR}>")
+target_include_directories(manychain PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${kernels_parent}>")
 target_compile_features(manychain PUBLIC cxx_std_20)
+# A functor that lacks MANYCHAIN_FN would otherwise compile to an empty kernel, with only a warning.
+# The standard is a flag because CMake before 3.25.2 does not know that nvcc has C++20.
+target_compile_options(manychain INTERFACE
+  "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;-Werror=cross-execution-space-call>")
 target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_internal>)
 
 add_subdirectory(host)
+
+if(MANYCHAIN_INSTALL)
+  include(cmake/install.cmake)
+else()
+  set_target_properties(manychain_cli PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  # The tests build the examples against the installed package. Here they are targets for editors and the linter.
+  add_subdirectory(examples EXCLUDE_FROM_ALL)
+  add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()
 
 if(MANYCHAIN_BUILD_TESTS)
   find_package(GTest CONFIG QUIET)

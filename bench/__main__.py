@@ -1,4 +1,4 @@
-"""Measures manychain against JAGS on the example models. Prints Markdown tables and writes JSON."""
+"""Measures manychain against JAGS and against samplers written by hand. Prints Markdown tables and writes JSON."""
 
 import argparse
 import math
@@ -32,7 +32,7 @@ def parse_arguments() -> argparse.Namespace:
     if arguments.seed < 0:
         parser.error("--seed must not be negative")
     if not arguments.program.is_file():
-        parser.error(f"{arguments.program} is missing; build it with scripts/build manychain_cli")
+        parser.error(f"{arguments.program} is missing; build it with scripts/build benchmarks")
     return arguments
 
 

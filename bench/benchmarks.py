@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from statistics import geometric_mean
 
-from bench import machine
+from bench import machine, metropolis
 from bench.estimates import allowed_gap, gaps
 from bench.manychain import Manychain
 from bench.models import Model
@@ -102,4 +102,14 @@ def compile_time(setup: Setup) -> Section:
     return section
 
 
-BENCHMARKS: dict[str, Callable[[Setup], Section]] = {"speed": speed, "compile": compile_time, "threads": threads}
+def library(setup: Setup) -> Section:
+    subject = setup.subject
+    return metropolis.measure(subject.program.parent / "bench", subject.backend, setup.seconds, subject.seed)
+
+
+BENCHMARKS: dict[str, Callable[[Setup], Section]] = {
+    "library": library,
+    "speed": speed,
+    "compile": compile_time,
+    "threads": threads,
+}

@@ -14,7 +14,7 @@ class Section:
     title: str
     columns: list[str]
     rows: list[list[str]] = field(default_factory=list)
-    measurements: dict[str, Any] = field(default_factory=dict)  # by model
+    measurements: dict[str, Any] = field(default_factory=dict)  # by row
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
 

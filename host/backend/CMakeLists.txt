@@ -22,7 +22,11 @@ target_include_directories(manychain_backend SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR
 target_link_libraries(manychain_backend PRIVATE manychain_internal OpenMP::OpenMP_CXX)
 
 target_sources(manychain PRIVATE $<TARGET_OBJECTS:manychain_backend>)
-target_link_libraries(manychain PRIVATE ${OpenMP_CXX_LIBRARIES} ${CMAKE_DL_LIBS})
+# The installed package names the OpenMP runtime, since its path differs between machines.
+target_link_libraries(manychain PRIVATE "$<BUILD_INTERFACE:${OpenMP_CXX_LIBRARIES}>" ${CMAKE_DL_LIBS})
+foreach(name IN LISTS OpenMP_CXX_LIB_NAMES)
+  target_link_libraries(manychain PRIVATE $<INSTALL_INTERFACE:${name}>)
+endforeach()
 
 if(MANYCHAIN_CUDA)
   target_sources(manychain_backend PRIVATE cuda_device.cpp cuda_reduce.cu nvrtc.cpp)

@@ -1,0 +1,42 @@
+# A project of its own, which needs only an installed manychain. docs/tutorial.md walks through it.
+cmake_minimum_required(VERSION 3.22)
+project(manychain_examples LANGUAGES CXX)
+
+if(PROJECT_IS_TOP_LEVEL)
+  option(EXAMPLES_CUDA "Compile the examples with nvcc, so that they run on a GPU" OFF)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  if(EXAMPLES_CUDA)
+    enable_language(CUDA)
+  endif()
+  find_package(manychain 0.1 REQUIRED)
+  enable_testing()
+endif()
+
+# The number of chains in a SIMD pack follows the compiler's flags.
+include(CheckCXXCompilerFlag)
+check_cxx_compiler_flag(-march=native HAS_MARCH_NATIVE)
+
+# Any further arguments go to the program when ctest runs it.
+function(add_example name)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE manychain::manychain)
+  if(EXAMPLES_CUDA)
+    set_source_files_properties(${name}.cpp PROPERTIES LANGUAGE CUDA)
+  elseif(HAS_MARCH_NATIVE)
+    target_compile_options(${name} PRIVATE -march=native)
+  endif()
+  if(PROJECT_IS_TOP_LEVEL)
+    add_test(NAME ${name} COMMAND ${name} ${ARGN})
+  endif()
+endfunction()
+
+add_example(pi)
+add_example(urn)
+add_example(two_states)
+add_example(burn_in)
+add_example(dimension)
+add_example(correlation)
+add_example(boltzmann)
+add_example(logistic ${PROJECT_SOURCE_DIR}/doses.csv)
