@@ -164,9 +164,9 @@ const Distribution* find_distribution(std::string_view name) {
 
 bool is_in_jags(std::string_view name) {
   constexpr std::string_view kMissing =
-      " dmnorm dmnorm.vcov dmt dwish ddirch ddirich dmulti dmultinom dsample drw1 dsum sum"
-      " dordered.logit dordered.probit dscaled.gamma dscaled.wishart dnormmix dbetabin dmstate mexp"
-      " inverse logdet ";
+      " dordered.logit dordered.probit dscaled.gamma pscaled.gamma qscaled.gamma dscaled.wishart"  // glm
+      " dnormmix dbetabin pbetabin qbetabin"                                                       // mix
+      " dmstate mexp ";                                                                            // msm
   return kMissing.find(" " + std::string(name) + " ") != std::string_view::npos;
 }
 

@@ -54,9 +54,21 @@ Function binary(std::string_view name, Formula formula, Linearity linearity = Li
   return row<kScalar, kScalar>(name, Usage::kElementwise, formula, linearity);
 }
 
+/// A test would turn a NaN into 0 or 1, and so hide an invalid argument from the density that should reject it.
+template <class Real>
+Real unless_nan(const Real& a, const Real& b, const Real& result) {
+  return select(a < b || a >= b, result, Real(kNaN));
+}
+
+/// For logic, in which one side may decide alone. That lets `x > 0 && log(x) < 1` guard its second half.
+template <class Real>
+Real verdict(const Mask<Real>& holds, const Mask<Real>& fails) {
+  return select(holds, Real(1), select(fails, Real(0), Real(kNaN)));
+}
+
 #define OF(function) [](auto... x) { return function(x...); }
 #define OF_A_AND_B(formula) [](auto a, auto b) { return formula; }
-#define TRUTH_OF(condition) OF_A_AND_B(indicator<decltype(a)>(condition))
+#define TRUTH_OF(condition) OF_A_AND_B(unless_nan(a, b, indicator<decltype(a)>(condition)))
 
 std::vector<Function> make_table() {
   return {
@@ -73,12 +85,15 @@ std::vector<Function> make_table() {
       binary(">=", TRUTH_OF(a >= b)),
       binary("==", TRUTH_OF(a == b)),
       binary("!=", TRUTH_OF(!(a == b))),
-      binary("&&", TRUTH_OF(!(a == 0 || b == 0))),
-      binary("||", TRUTH_OF(!(a == 0 && b == 0))),
-      unary("!", [](auto x) { return indicator<decltype(x)>(x == 0); }),
-      binary("equals", OF(nearly_equal)),
-      unary("step", OF(step)),
-      row<kScalar, kScalar, kScalar>("ifelse", Usage::kElementwise, OF(if_else), Linearity::kChoice),
+      binary("&&", OF_A_AND_B(verdict<decltype(a)>(abs(a) > 0 && abs(b) > 0, a == 0 || b == 0))),
+      binary("||", OF_A_AND_B(verdict<decltype(a)>(abs(a) > 0 || abs(b) > 0, a == 0 && b == 0))),
+      unary("!", [](auto x) { return verdict<decltype(x)>(x == 0, abs(x) > 0); }),
+      binary("equals", OF_A_AND_B(unless_nan(a, b, nearly_equal(a, b)))),
+      unary("step", [](auto x) { return unless_nan(x, decltype(x)(0), step(x)); }),
+      row<kScalar, kScalar, kScalar>(
+          "ifelse", Usage::kElementwise,
+          [](auto test, auto yes, auto no) { return unless_nan(test, decltype(test)(0), if_else(test, yes, no)); },
+          Linearity::kChoice),
       unary("abs", OF(abs)),
       unary("round", OF(round_half_up)),
       unary("trunc", OF(truncate)),

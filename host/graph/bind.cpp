@@ -145,7 +145,12 @@ class Binder final : public Scope {
   }
 
   void bind_multivariate(Evaluator& evaluator, int id, const Multivariate& distribution) {
-    const std::vector<Scalar> elements = compose(evaluator, graph_, id, distribution);
+    const std::vector<Scalar> elements =
+        compose(evaluator, graph_, id, distribution, [&](Place place) -> std::optional<Scalar> {
+          const auto found = eliminations_.find({place.variable, place.offset});
+          if (found == eliminations_.end()) return std::nullopt;
+          return remainder(*found->second, evaluator.origin());
+        });
     Variable& variable = graph_.variables[id];
     const std::vector<std::size_t> offsets = evaluator.offsets(evaluator.origin().relation->target, variable.extents);
     for (std::size_t i = 0; i < offsets.size(); ++i) {
@@ -178,17 +183,22 @@ class Binder final : public Scope {
     }
   }
 
-  void bind_eliminated(StochasticParts parts, const Origin& origin, const Elimination& elimination) {
+  /// The value of an eliminated term. As a composite with no unknowns, it ignores an initial value.
+  Scalar remainder(const Elimination& elimination, const Origin& origin) {
     Scalars others;
     for (const Place& other : elimination.others)
       others.push_back(element(other.variable, other.offset).value_or(Scalar{}));
     Arithmetic math(forms_, origin);
+    graph_.composites.push_back({{elimination.term}});
+    return forms_.store(math.subtract(Scalar::constant(elimination.total), math.sum(others)), origin, elimination.term);
+  }
+
+  void bind_eliminated(StochasticParts parts, const Origin& origin, const Elimination& elimination) {
     const Place place = elimination.term;
-    parts.value = forms_.store(math.subtract(Scalar::constant(elimination.total), math.sum(others)), origin, place);
+    parts.value = remainder(elimination, origin);
     parts.eliminated = true;
     forms_.add_stochastic(parts, origin, place);
     graph_.variables[place.variable].defined[place.offset] = forms_.operand(*parts.value);
-    graph_.composites.push_back({{place}});
   }
 
   void bind_deterministic(Evaluator& evaluator, const Origin& origin, int id) {

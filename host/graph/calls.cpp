@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "host/graph/evaluator.hpp"
+#include "host/graph/multivariate.hpp"
 
 namespace manychain::graph {
 
@@ -11,13 +11,23 @@ using catalog::Function;
 using catalog::Takes;
 using catalog::Usage;
 
+std::vector<std::string> Evaluator::function_names() {
+  std::vector<std::string> names;
+  for (const Function& row : catalog::functions()) {
+    const bool is_internal = row.name.find_first_of("([") == 0 || row.name == Expression::kNegate;
+    if (!is_internal) names.emplace_back(row.name);
+  }
+  for (const Rearrangement& row : rearrangements()) names.emplace_back(row.first);
+  for (const Multivariate& row : multivariates()) names.push_back(fmt::format("logdensity.{}", row.name.substr(1)));
+  return names;
+}
+
 Shaped Evaluator::call(const Expression& expression) {
   const Function* function = catalog::find_function(expression.name);
   if (function == nullptr) {
     if (std::optional<Shaped> result = rearrange(expression)) return std::move(*result);
-    std::vector<std::string_view> known;
-    for (const Function& row : catalog::functions()) known.push_back(row.name);
-    refuse_call(expression, fmt::format("there is no function `{}`", expression.name), known);
+    const std::vector<std::string> known = function_names();
+    refuse_call(expression, fmt::format("there is no function `{}`", expression.name), {known.begin(), known.end()});
   }
   if (function->usage == Usage::kElementwise) return elementwise(expression, *function);
   if (function->usage == Usage::kPerPosition) return per_position(expression, *function);

@@ -59,9 +59,12 @@ Scalar Composer::node(const catalog::Distribution& distribution, Scalars argumen
     terms_.push_back(call(fmt::format("logdensity.{}", distribution.name.substr(1)), arguments));
     return arguments[0];
   }
-  const Vertex vertex = forms_.add_stochastic(
-      {.distribution = &distribution, .arguments = std::move(arguments), .value = x, .part = true}, origin_,
-      places_[element]);
+  const Vertex vertex = forms_.add_stochastic({.distribution = &distribution,
+                                               .arguments = std::move(arguments),
+                                               .value = x,
+                                               .part = true,
+                                               .eliminated = eliminated},
+                                              origin_, places_[element]);
   if (x) return *x;
   unknowns.push_back(vertex);
   return Scalar::vertex(vertex);

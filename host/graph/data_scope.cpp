@@ -40,7 +40,13 @@ std::optional<data::Extents> DataScope::declared_extents(std::string_view name) 
       text::fail(size.span, fmt::format("a size of `{}` must be one number from 0 up", name));
     extents.push_back(numbers[0]);
   }
-  return extents.empty() ? data::Extents{1} : extents;
+  if (extents.empty()) return data::Extents{1};
+  // An extent of 0 does not excuse the others, since an empty index lists all their positions.
+  if (std::max<std::size_t>(data::element_count(extents), std::ranges::max(extents)) > data::kMaxElements) {
+    text::fail(found->second->span, fmt::format("`{}` would be {}, past the limit of {} elements", name,
+                                                data::describe(extents), data::kMaxElements));
+  }
+  return extents;
 }
 
 int DataScope::find(const Expression& variable) {

@@ -90,6 +90,9 @@ class Evaluator {
   /// How many positions each of those indices selects.
   [[nodiscard]] data::Extents subset_extents(const Expression& variable, const data::Extents& extents);
 
+  /// The functions and operators that a model can call.
+  [[nodiscard]] static std::vector<std::string> function_names();
+
   [[nodiscard]] Workspace& workspace() const { return work_; }
   [[nodiscard]] const Origin& origin() const { return origin_; }
   void check_shape(const Expression& node, const data::Extents& extents, const Multivariate& distribution) const;
@@ -121,6 +124,8 @@ class Evaluator {
   Scalar apply(const catalog::Function& function, std::span<ListArgument* const> arguments);
 
   // rearrange.cpp: the functions that only move elements about
+  using Rearrangement = std::pair<std::string_view, Shaped (Evaluator::*)(const Expression&)>;
+  static std::span<const Rearrangement> rearrangements();
   std::optional<Shaped> rearrange(const Expression& expression);
   Shaped sequence(const Expression& expression);
   Shaped concatenate(const Expression& expression);

@@ -45,6 +45,7 @@ Scalar FormBuilder::call(const catalog::Function& function, std::span<const Scal
     if (!origin.general) return Scalar::constant(result.number);
     result.kind = Kind::kConstant;
   } else if (function.linearity == catalog::Linearity::kChoice && arguments[0].is_known() && !origin.general) {
+    if (std::isnan(arguments[0].number)) return Scalar::constant(kernels::kNaN);
     return arguments[arguments[0].number != 0 ? 1 : 2];
   }
   calls_.push_back({&function});

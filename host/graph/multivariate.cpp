@@ -13,6 +13,14 @@ using Numbers = std::vector<double>;
 
 Scalar number(double x) { return Scalar::constant(x); }
 
+/// A scalar argument that must exceed `least`. Where it is unknown, the densities of the parts see to that.
+Scalar scalar_above(Composer& c, int argument, int least) {
+  const Scalar x = c.scalar(argument);
+  if (x.is_known() && !(x.number > least && x.number < kernels::kInfinity))
+    c.fail(argument, fmt::format("must be above {} and finite, but is {}", least, x.number));
+  return x;
+}
+
 /// Each element given those before it. With T' D T for the precision, T (x - mean) has independent elements of
 /// precision D. `element(mean, precision, i)` makes node i.
 template <class Element>
@@ -38,7 +46,7 @@ Scalars normal(Composer& c) {
 
 /// Each conditional is a t with one more degree of freedom, and is wider the farther out the earlier elements lie.
 Scalars student(Composer& c) {
-  const Scalar freedom = c.scalar(2);
+  const Scalar freedom = scalar_above(c, 2, 0);
   Scalar spread = freedom;
   return regress_in_turn(c, Factoring::kPrecision, [&](Scalar mean, Scalar precision, int i) {
     const Scalar own_freedom = c.add(freedom, number(i));
@@ -72,7 +80,7 @@ Numbers wishart_unknowns(Numbers matrix) {
 /// child uses, so each is conjugate to it.
 Scalars wishart(Composer& c) {
   const Factors scale = c.matrix(0, Factoring::kPlain);
-  const Scalar freedom = c.scalar(1);
+  const Scalar freedom = scalar_above(c, 1, c.size() - 1);
   const std::optional<Factors> given = c.is_given() ? std::optional(c.given_matrix()) : std::nullopt;
   const int size = c.size();
   Factors factors;
@@ -184,10 +192,13 @@ void multinomial_density(Composer& c, const Scalars& weights, Scalar size) {
       c.rule_out(fmt::format("its counts sum to {}, and not to its size of {}", total.number, size.number));
   }
   Scalars terms{c.call("logfact", {total})};
-  for (const Scalar& count : x) terms.push_back(c.subtract(number(0), c.call("logfact", {count})));
+  for (const Scalar& count : x) {
+    const Scalar is_count = c.call("==", {count, c.call("abs", {c.call("round", {count})})});
+    terms.push_back(c.subtract(c.call("log", {is_count}), c.call("logfact", {count})));
+  }
   if (!c.is_function()) {
     c.node(catalog::multinomial_counts(), {c.list(weights), c.list(x), c.sum(terms)}, total, 0);
-    if (!size.is_known()) c.node("dbern", {c.call("==", {size, total})}, number(1), 0);
+    if (!size.is_known() || !total.is_known()) c.node("dbern", {c.call("==", {size, total})}, number(1), 0);
     return;
   }
   const Scalar mass = c.keep(c.sum(weights));
@@ -200,7 +211,8 @@ void multinomial_density(Composer& c, const Scalars& weights, Scalar size) {
 Scalars multinomial(Composer& c) {
   Scalars weights = c.vector(0);
   for (Scalar& weight : weights) weight = c.keep(weight);
-  Scalar rest = c.scalar(1);
+  Scalar rest = scalar_above(c, 1, -1);
+  if (rest.is_known() && !kernels::is_whole(rest.number)) c.fail(1, "must be a whole number");
   if (c.is_given()) {
     multinomial_density(c, weights, rest);
     return c.values();
@@ -209,7 +221,7 @@ Scalars multinomial(Composer& c) {
   if (Arithmetic::is_zero(rest)) return counts;
   const auto [positions, tails] = tails_of(c, weights);
   for (std::size_t k = 0; k + 1 < positions.size(); ++k) {
-    const Scalar share = c.divide(weights[positions[k]], tails[k]);
+    const Scalar share = c.divide(weights[positions[k]], c.call("(positive)", {tails[k]}));
     // Only the whole of the weights must be positive.
     const Scalar chance = k == 0 ? share : c.call("ifelse", {tails[k], share, number(0)});
     counts[positions[k]] = c.node("dbin", {chance, rest}, std::nullopt, positions[k]);
@@ -264,8 +276,7 @@ Scalars sample(Composer& c) {
   for (int i = 0; i < c.size(); ++i) {
     const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), mass(i, 0));
     const Scalar uniform = c.node("dunif", {number(0), number(1)}, std::nullopt, i);
-    // The difference passes on a chance that is not a number.
-    taken.push_back(c.keep(c.add(c.call("<", {uniform, chance}), c.call("-", {chance, chance}))));
+    taken.push_back(c.keep(c.call("<", {uniform, chance})));
     left = c.keep(c.subtract(left, taken.back()));
   }
   c.to_unknowns = [](Numbers given) {
@@ -277,7 +288,7 @@ Scalars sample(Composer& c) {
 
 /// Independent steps. An unknown walk is centred on 0.
 Scalars random_walk(Composer& c) {
-  const Scalar precision = c.scalar(0);
+  const Scalar precision = scalar_above(c, 0, 0);
   const Scalars times = c.vector(1);
   const Scalars x = c.values();
   Scalars walk{number(0)};

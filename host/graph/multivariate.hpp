@@ -48,6 +48,7 @@ class Composer : public Arithmetic {
   std::function<std::vector<double>(const std::vector<double>&)> to_unknowns;
   std::vector<Vertex> unknowns;
   bool is_simplex = false;
+  bool eliminated = false;  // the given values follow from observed sums
 
   /// Makes the node a matrix, before anything else is called.
   void make_square();

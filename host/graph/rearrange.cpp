@@ -17,20 +17,24 @@ Shaped as_vector(Shaped array) {
 
 }  // namespace
 
+std::span<const Evaluator::Rearrangement> Evaluator::rearrangements() {
+  static constexpr std::array<Rearrangement, 10> kTable{{{":", &Evaluator::sequence},
+                                                         {"c", &Evaluator::concatenate},
+                                                         {"rep", &Evaluator::repeat},
+                                                         {"t", &Evaluator::transpose},
+                                                         {"%*%", &Evaluator::multiply},
+                                                         {"dsum", &Evaluator::add_arrays},
+                                                         {"inverse", &Evaluator::inverse},
+                                                         {"logdet", &Evaluator::log_determinant},
+                                                         {"length", &Evaluator::measure},
+                                                         {"dim", &Evaluator::measure}}};
+  return kTable;
+}
+
 std::optional<Shaped> Evaluator::rearrange(const Expression& expression) {
-  using Row = std::pair<std::string_view, Shaped (Evaluator::*)(const Expression&)>;
-  static constexpr std::array<Row, 10> kTable{{{":", &Evaluator::sequence},
-                                               {"c", &Evaluator::concatenate},
-                                               {"rep", &Evaluator::repeat},
-                                               {"t", &Evaluator::transpose},
-                                               {"%*%", &Evaluator::multiply},
-                                               {"dsum", &Evaluator::add_arrays},
-                                               {"inverse", &Evaluator::inverse},
-                                               {"logdet", &Evaluator::log_determinant},
-                                               {"length", &Evaluator::measure},
-                                               {"dim", &Evaluator::measure}}};
-  const auto* found = std::ranges::find(kTable, expression.name, &Row::first);
-  if (found == kTable.end()) return multivariate_log_density(expression);
+  const auto table = rearrangements();
+  const auto found = std::ranges::find(table, expression.name, &Rearrangement::first);
+  if (found == table.end()) return multivariate_log_density(expression);
   return (this->*found->second)(expression);
 }
 

@@ -61,7 +61,8 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
 
 }  // namespace
 
-std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution) {
+std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
+                            const std::function<std::optional<Scalar>(Place)>& from_sums) {
   const bugs::Relation& relation = *evaluator.origin().relation;
   const Expression& call = relation.value;
   check_arguments(call, distribution.parameter_names);
@@ -77,8 +78,9 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   for (const std::size_t offset : evaluator.offsets(relation.target, variable.extents)) {
     places.push_back({id, static_cast<int>(offset)});
     given.push_back(variable.is_given(offset) ? std::optional(Scalar::constant(variable.data->values[offset]))
-                                              : std::nullopt);
+                                              : from_sums(places.back()));
   }
+  const bool eliminated = given[0] && !variable.is_given(places[0].offset);
   const auto missing = std::ranges::find_if(given, [](const std::optional<Scalar>& x) { return !x; });
   if (missing != given.end() && !distribution.may_be_partly_observed &&
       std::ranges::any_of(given, [](const std::optional<Scalar>& x) { return x.has_value(); })) {
@@ -87,6 +89,7 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
                                graph.name(places[missing - given.begin()]), call.name));
   }
   Composer composer(evaluator, call.arguments, std::move(given), places);
+  composer.eliminated = eliminated;
   if (distribution.is_matrix) composer.make_square();
   std::vector<Scalar> elements = distribution.compose(composer);
   if (composer.to_unknowns)

@@ -1,5 +1,6 @@
 // Observed sums. One unknown term of each is eliminated: it becomes the total minus the others, and its prior stays as
 // a factor. Every move of another term is then a paired move that keeps the sum, and every start satisfies it.
+// Where there is no scalar term, the counts of a multinomial are eliminated together.
 #pragma once
 
 #include <vector>

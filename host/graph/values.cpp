@@ -4,10 +4,28 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "host/graph/known_law.hpp"
 
 namespace manychain::graph {
+namespace {
+
+/// Chains take the logarithm of an inverse link from its argument, so to them dbern(ilogit(900)) can give 0. Here such
+/// a parameter is kept off the end that it has rounded to, lest possible data be refused.
+void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
+  for (const int root : form.roots) {
+    const Term& term = form.terms[root];
+    if (term.kind != Term::Kind::kCall || !std::isfinite(values[term.arguments[0]].scalar)) continue;
+    const std::string_view name = term.function->name;
+    const bool is_probability = name == "ilogit" || name == "phi" || name == "icloglog";
+    double& x = values[root].scalar;
+    if (x == 0 && (is_probability || name == "exp")) x = std::numeric_limits<double>::min();
+    if (x == 1 && is_probability) x = std::nextafter(1.0, 0.0);
+  }
+}
+
+}  // namespace
 
 void Values::interpret(Vertex node) {
   const Form& form = graph_->form(node);
@@ -25,6 +43,7 @@ void Values::interpret(Vertex node) {
 std::pair<Law, double> Values::factor(Vertex node) {
   interpret(node);
   const Form& form = graph_->form(node);
+  undo_saturation(form, terms_);
   return {law_of<catalog::Numeric>(form, terms_),
           form.observed != kNone ? terms_[form.observed].scalar : values_[node]};
 }

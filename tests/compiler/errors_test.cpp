@@ -61,7 +61,7 @@ TEST(ErrorsTest, Definitions) {
       {"@a ~ dnorm(b[2], 1)  b[2] <- d  d ~ dnorm(a, 1)", "`a` depends on itself, through `b[2]`, `d`"},
       {"for (t in 1:999) { @x[t] <- x[t + 1] }  x[1000] <- x[1]", "`x[1]` depends on itself, through `x[2]`"},
       {"n <- @n + 1  for (i in 1:n) { x[i] <- 1 }", "`n` depends on itself"},
-      {"data { @w ~ dnorm(0, 1) } model { x <- w }", "drawing `w` with `~` in a data block"},
+      {"data { @w ~ dnorm(0, 1) T(50, ) } model { x <- w }", "`w` cannot be drawn from dnorm"},
       {"for (i in 1:2) { x[i] <- @sqrt(1 - v[i]) }", "`x[2]` is not a number"},
   });
 }

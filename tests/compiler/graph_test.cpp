@@ -20,7 +20,7 @@ std::vector<double> values_of(const TextModel& model, const NamedValues& unknown
       evaluate(problem.graph, [&](graph::Vertex vertex) { return unknowns.at(problem.graph.name(vertex)); });
   std::vector<double> values;
   for (const graph::Monitor& monitor : problem.monitors)
-    values.push_back(monitor.kind == graph::Monitor::Kind::kConstant ? monitor.constant : state.value(monitor.vertex));
+    values.push_back(monitor.kind == graph::Monitor::Kind::kConstant ? monitor.constant : state.read(monitor.vertex));
   return values;
 }
 

@@ -88,7 +88,7 @@ TEST_P(ModelTest, FirstSweepsFollowTheScalarForm) {
         evaluate(problem.graph, [&](graph::Vertex v) { return row_of[v] == graph::kNone ? 0 : rows[row_of[v]]; });
     for (graph::Vertex vertex = 0; vertex < problem.graph.size(); ++vertex) {
       if (!problem.graph.is_deterministic(vertex) || row_of[vertex] == graph::kNone) continue;
-      ASSERT_PRED2(agree, rows[row_of[vertex]], state.value(vertex)) << problem.graph.name(vertex);
+      ASSERT_PRED2(agree, rows[row_of[vertex]], state.read(vertex)) << problem.graph.name(vertex);
     }
   }
 }

@@ -1,0 +1,82 @@
+// Keeps the tables of docs/language.md in step with the code, in both directions.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+#include <sstream>
+
+#include "host/backend/files.hpp"
+#include "host/graph/multivariate.hpp"
+
+namespace manychain::test::reference {
+namespace {
+
+using Spellings = std::set<std::string>;
+using testing::ContainerEq;
+
+/// The code spans in the first column of the tables under a heading of the second level.
+Spellings first_column(const std::string& heading) {
+  // A copy lies beside this program, so that the build folder can be moved.
+  const std::filesystem::path path = std::filesystem::canonical("/proc/self/exe").replace_filename("language.md");
+  std::istringstream page(backend::read_file(path).value());
+  Spellings found;
+  bool inside = false;
+  for (std::string line; std::getline(page, line);) {
+    if (line.starts_with("## ")) inside = line.substr(3) == heading;
+    if (!inside || !line.starts_with("| `")) continue;
+    std::istringstream cell(line.substr(0, line.find(" | ")));
+    for (std::string span; std::getline(cell, span, '`') && std::getline(cell, span, '`');) {
+      std::erase(span, '\\');
+      found.insert(span);
+    }
+  }
+  return found;
+}
+
+/// With "[]" after the name of a scalar distribution's list.
+void add_signature(Spellings& spellings, const auto& row, const std::vector<catalog::Takes>& kinds = {}) {
+  std::string text(row.name);
+  for (std::size_t i = 0; i < row.parameter_names.size(); ++i) {
+    text.append(i == 0 ? "(" : ", ").append(row.parameter_names[i]);
+    if (!kinds.empty() && kinds[i] == catalog::Takes::kList) text += "[]";
+  }
+  spellings.insert(text + ")");
+  if (!row.alias.empty()) spellings.emplace(row.alias);
+}
+
+TEST(ReferenceTest, ListsEveryDistributionWithItsParametersAndAlias) {
+  Spellings scalar;
+  Spellings observable{"dsum(a, b, ...)", "sum(a, ...)"};
+  for (const catalog::Distribution& row : catalog::distributions())
+    add_signature(row.observable ? observable : scalar, row, row.parameters);
+  Spellings multivariate;
+  for (const graph::Multivariate& row : graph::multivariates()) add_signature(multivariate, row);
+  EXPECT_THAT(first_column("Scalar distributions"), ContainerEq(scalar));
+  EXPECT_THAT(first_column("Observable functions"), ContainerEq(observable));
+  EXPECT_THAT(first_column("Multivariate distributions"), ContainerEq(multivariate));
+}
+
+TEST(ReferenceTest, ListsEveryFunctionAndOperator) {
+  Spellings listed;
+  for (const char* heading : {"Operators", "Functions", "Observable functions"}) {
+    for (const std::string& call : first_column(heading)) listed.insert(call.substr(0, call.find('(')));
+  }
+  // The parser turns these into `pow`.
+  EXPECT_EQ(listed.erase("^") + listed.erase("**"), 2);
+  // The page gives these by a rule.
+  const auto add_family = [&](const char* heading, const std::vector<std::string>& prefixes) {
+    for (const std::string& call : first_column(heading)) {
+      if (!call.ends_with(')')) continue;
+      for (const std::string& prefix : prefixes) listed.insert(prefix + call.substr(1, call.find('(') - 1));
+    }
+  };
+  add_family("Scalar distributions", {"d", "p", "q", "logdensity."});
+  add_family("Multivariate distributions", {"logdensity."});
+  const std::vector<std::string> names = graph::Evaluator::function_names();
+  EXPECT_THAT(listed, ContainerEq(Spellings(names.begin(), names.end())));
+  for (const std::string& name : names) EXPECT_FALSE(catalog::is_in_jags(name)) << name << " is not missing";
+}
+
+}  // namespace
+}  // namespace manychain::test::reference

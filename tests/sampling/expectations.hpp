@@ -1,0 +1,43 @@
+// What the tests of the language's corners expect of their models.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include "host/backend/nvrtc.hpp"
+#include "tests/backend/devices.hpp"
+#include "tests/backend/ptxas.hpp"
+#include "tests/support/models.hpp"
+#include "tests/support/statistics.hpp"
+
+namespace manychain::test {
+
+/// At this ESS a bias of 4% of an sd fails.
+inline void expect_exact_posterior(const TestModel& model, const std::string& device) {
+  const OpenedDevice opened = open_named(device);
+  if (!opened.device) GTEST_SKIP() << opened.why_not;
+  RunOptions options = model.options();
+  options.ess = 20'000;
+  options.chains = 256;
+  const Summary summary = model.joined().run(options, opened.device);
+  EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+  const std::vector<double> exact = model.exact_means();
+  ASSERT_EQ(summary.parameters.size(), exact.size());
+  for (std::size_t i = 0; i < exact.size(); ++i) {
+    const Parameter& found = summary.parameters[i];
+    EXPECT_GE(found.ess, options.ess) << found.name;
+    EXPECT_NEAR(found.mean, exact[i], largest_z(exact.size()) * found.mcse) << found.name;
+  }
+}
+
+inline void expect_no_large_stack_frame(const TestModel& model) {
+  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
+  const std::string source = api::compile(model.joined().read(), model.options()).code.source;
+  const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
+  EXPECT_THAT(code.cubin, testing::StartsWith("\177ELF"));
+  EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
+  const PtxasReport report = parse_ptxas(code.log);
+  EXPECT_EQ(report.spill_bytes, 0) << code.log;
+  EXPECT_LE(report.stack_frame_bytes, 256) << code.log;
+}
+
+}  // namespace manychain::test
