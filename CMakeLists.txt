@@ -3,6 +3,8 @@ project(manychain VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Monte Carlo on many c
 
 option(MANYCHAIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MANYCHAIN_INSTALL "Build the command line, and add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(MANYCHAIN_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
+option(MANYCHAIN_LINK_FMT "Link the compiled fmt, which builds faster but is then needed at run time" OFF)
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -27,8 +29,8 @@ find_package(nlohmann_json REQUIRED)
 # What every target that sees the project's own headers needs.
 add_library(manychain_internal INTERFACE)
 target_include_directories(manychain_internal INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen fmt::fmt-header-only
-                                                   nlohmann_json::nlohmann_json)
+target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen nlohmann_json::nlohmann_json
+                      $<IF:$<BOOL:${MANYCHAIN_LINK_FMT}>,fmt::fmt,fmt::fmt-header-only>)
 set(manychain_warnings -Wall -Wextra -Wshadow)
 if(MANYCHAIN_WERROR)
   list(APPEND manychain_warnings -Werror)
@@ -69,6 +71,10 @@ if(PROJECT_IS_TOP_LEVEL)
   # The tests build the examples against the installed package. Here they are targets for editors and the linter.
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(bench EXCLUDE_FROM_ALL)
+endif()
+
+if(MANYCHAIN_FUZZ)
+  add_subdirectory(tests/fuzz)
 endif()
 
 if(MANYCHAIN_BUILD_TESTS)

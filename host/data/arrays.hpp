@@ -15,7 +15,11 @@
 namespace manychain::data {
 
 /// The most elements of one array, and the most relations after unrolling loops.
+#if defined(FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION)
+constexpr std::size_t kMaxElements = 500;  // keeps each input quick, and brings the limit within a fuzzer's reach
+#else
 constexpr std::size_t kMaxElements = 50'000'000;
+#endif
 
 constexpr double kMissing = std::numeric_limits<double>::quiet_NaN();
 

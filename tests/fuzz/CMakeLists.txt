@@ -1,0 +1,32 @@
+if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
+  message(FATAL_ERROR "MANYCHAIN_FUZZ needs Clang, which has libFuzzer")
+endif()
+
+# Only the stages that are fuzzed are compiled, apart from the library, with the instruments.
+function(manychain_fuzzed_stages name pattern)
+  get_target_property(sources manychain SOURCES)
+  list(FILTER sources INCLUDE REGEX "/host/(${pattern})/[a-z_]+\\.cpp$")
+  add_library(${name} STATIC ${sources})
+  foreach(source IN LISTS sources)
+    string(REGEX REPLACE ".*/([a-z]+)/[a-z_]+\\.cpp$" "\\1" stage ${source})
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${stage})
+  endforeach()
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_library(fuzz_flags INTERFACE)
+target_link_libraries(fuzz_flags INTERFACE manychain_internal)
+target_include_directories(fuzz_flags INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(fuzz_flags INTERFACE FUZZING_BUILD_MODE_UNSAFE_FOR_PRODUCTION _GLIBCXX_ASSERTIONS)
+target_compile_options(fuzz_flags INTERFACE -O1 -gline-tables-only -fsanitize=fuzzer-no-link,address,undefined
+                                            -fno-sanitize-recover=all)
+target_link_options(fuzz_flags INTERFACE -fsanitize=fuzzer,address,undefined)
+
+manychain_fuzzed_stages(fuzzed_readers "text|data" fuzz_flags)
+manychain_fuzzed_stages(fuzzed_compiler "bugs|ir|catalog|graph" fuzzed_readers)
+
+add_executable(fuzz_data data.cpp)
+target_link_libraries(fuzz_data PRIVATE fuzzed_readers)
+add_executable(fuzz_model model.cpp)
+target_link_libraries(fuzz_model PRIVATE fuzzed_compiler)
