@@ -16,7 +16,7 @@ using bugs::Expression;
 struct Multivariate;
 
 /// An array of scalars, in column-major order.
-struct Shaped {
+struct Shaped {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   data::Extents extents{1};
   boost::container::small_vector<Scalar, 1> elements;
 };
@@ -48,7 +48,7 @@ struct Counters {
 };
 
 /// An array that is an argument as a whole.
-struct ListArgument {
+struct ListArgument {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   Shaped array;
   std::optional<std::vector<double>> numbers;  // if all elements are known
   std::optional<Scalar> list;                  // once it is needed
@@ -79,7 +79,7 @@ class Evaluator {
   [[nodiscard]] Scalar list(const Expression& expression);
   /// As `evaluate`, but once for all instances where no counter affects it.
   [[nodiscard]] Shaped array(const Expression& expression);
-  [[nodiscard]] Factors factorise(const Expression& matrix, Factoring factoring);
+  [[nodiscard]] Factors factorise(const Expression& expression, Factoring factoring);
   [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
 
   /// The ends of a call of `:`.
@@ -100,7 +100,7 @@ class Evaluator {
 
  private:
   /// What one index selects: positions from 0, or one that depends on unknowns.
-  struct Subscript {
+  struct Subscript {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
     boost::container::small_vector<int, 1> positions;
     std::optional<Scalar> stochastic;
   };

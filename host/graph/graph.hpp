@@ -91,7 +91,7 @@ struct Node {
   Place place;
 };
 
-struct Variable {
+struct Variable {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   std::string name;
   data::Extents extents;
   const data::Array* data = nullptr;

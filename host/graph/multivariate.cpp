@@ -263,7 +263,7 @@ Scalars sample(Composer& c) {
       masses_of_choices(c, weights, left.is_known() ? static_cast<int>(left.number) : c.size());
   const auto mass = [&](int item, int fewer) { return c.select(masses[item], c.add(left, number(2 - fewer))); };
   if (c.is_given()) {
-    const Scalars x = c.values();
+    Scalars x = c.values();
     Scalars terms{c.subtract(c.call("log", {c.call("==", {left, c.sum(x)})}), c.call("log", {mass(0, 0)}))};
     for (int i = 0; i < c.size(); ++i) {
       if (x[i].is_known() && x[i].number != 0 && x[i].number != 1) c.rule_out("its elements must be 0 or 1");
@@ -290,7 +290,7 @@ Scalars sample(Composer& c) {
 Scalars random_walk(Composer& c) {
   const Scalar precision = scalar_above(c, 0, 0);
   const Scalars times = c.vector(1);
-  const Scalars x = c.values();
+  Scalars x = c.values();
   Scalars walk{number(0)};
   for (int i = 1; i < c.size(); ++i) {
     if (!times[i].is_known() || std::abs(times[i].number - times[i - 1].number - 1) > 1e-9)

@@ -55,8 +55,8 @@ TEST(MatrixTest, FunctionsAgreeWithClosedFormsOnDataAndOnUnknowns) {
       {"logdensity.rw1(c(u, 2, 4), 2 * u, 1:3)", {-log(kPi) - 5}},
   };
   for (const auto& [expression, expected] : table) {
-    for (const std::string u : {"u <- 1", "u ~ dexp(1)"})
-      EXPECT_THAT(values_of_x(u + "  x <- " + expression, kMatrices), is_near(expected)) << u << "  " << expression;
+    for (const std::string u : {"u <- 1  x <- ", "u ~ dexp(1)  x <- "})
+      EXPECT_THAT(values_of_x(u + expression, kMatrices), is_near(expected)) << u << expression;
   }
 }
 
