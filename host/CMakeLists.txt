@@ -16,7 +16,7 @@ manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.c
   known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp recursion.cpp stochastic.cpp
   subsets.cpp sums.cpp unroll.cpp values.cpp)
 manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp layout.cpp plan.cpp)
-manychain_add_stage(lower columns.cpp factors.cpp lower.cpp scale.cpp steps.cpp updates.cpp)
+manychain_add_stage(lower columns.cpp factors.cpp gibbs.cpp lower.cpp scale.cpp steps.cpp target.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp)
 manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
 manychain_add_stage(run diagnostics.cpp driver.cpp pacer.cpp pareto.cpp shape.cpp tuning.cpp verdict.cpp weighted.cpp)
@@ -30,5 +30,6 @@ find_package(CLI11 REQUIRED)
 add_executable(manychain_cli cli/flags.cpp cli/main.cpp cli/progress.cpp)
 set_target_properties(manychain_cli PROPERTIES OUTPUT_NAME manychain RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                                UNITY_BUILD ON)
+target_compile_options(manychain_cli PRIVATE $<$<CONFIG:Release>:-O0>) # it only reads flags, and CLI11 is slow to optimise
 target_compile_definitions(manychain_cli PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(manychain_cli PRIVATE manychain manychain_internal CLI11::CLI11)

@@ -42,7 +42,7 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
   for (std::size_t id = 0; id < compiled.plan.groups.size(); ++id) {
     const plan::Group& group = compiled.plan.groups[id];
     const int width = plan::tallies_per_target(group);
-    const Kind scalar = group.method == plan::Method::kSlice ? Kind::kSlice : Kind::kMetropolis;
+    const Kind scalar = group.method == plan::Method::kMetropolis ? Kind::kMetropolis : Kind::kSlice;
     for (int target = 0; target < group.targets() && width > 0; ++target) {
       tunables.push_back({group.size > 1 ? Kind::kBlock : scalar, compiled.layout.first_tallies[id] + target * width,
                           group.size, group.members_of(target)[0]});

@@ -57,12 +57,21 @@ ConjugateLink make_link(Family family, int parameter, Contribution /*contributio
 
 template <class D, Takes... Kinds>
 void add_conjugacy(Distribution& row) {
-  if constexpr (requires { D::kPriorFamily; }) {
-    row.prior_family = D::kPriorFamily;
-    row.prior_statistics = [](const ir::Value& x, Arguments<Symbolic> given) {
-      return unpack<Symbolic, Kinds...>(given, [&](auto... p) { return D::as_prior(x, p...); });
-    };
-  }
+  constexpr bool kIsPrior = requires { D::kPriorFamily; };
+  constexpr bool kIsBoundedPrior = requires { D::kBoundedFamilies; };
+  if constexpr (kIsPrior) row.prior_family = D::kPriorFamily;
+  if constexpr (kIsBoundedPrior)
+    row.bounded_families.assign(std::begin(D::kBoundedFamilies), std::end(D::kBoundedFamilies));
+  row.prior_statistics = [](Family family, const ir::Value& x, Arguments<Symbolic> given) {
+    return unpack<Symbolic, Kinds...>(given, [&]([[maybe_unused]] auto... p) {
+      if constexpr (kIsPrior) {
+        if (family == D::kPriorFamily) return D::as_prior(x, p...);
+      }
+      if constexpr (kIsBoundedPrior) return D::as_bounded_prior(family, p...);
+      return Statistics{};
+    });
+  };
+  row.can_be_thinned = requires { &D::template draw_unseen<double>; };
   if constexpr (requires { D::kNormalLink; }) {
     row.links.push_back(
         make_link<Kinds...>(Family::kNormal, D::kNormalLink, [](auto... v) { return D::as_normal_child(v...); }));

@@ -56,7 +56,9 @@ struct Distribution {
   double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;
 
   Family prior_family = Family::kNone;
-  Statistics (*prior_statistics)(const ir::Value& x, Arguments<Symbolic>) = nullptr;
+  std::vector<Family> bounded_families;  // to which it belongs but for its bounds
+  Statistics (*prior_statistics)(Family, const ir::Value& x, Arguments<Symbolic>) = nullptr;
+  bool can_be_thinned = false;  // it has `draw_unseen`
   std::vector<ConjugateLink> links;
 
   [[nodiscard]] bool is_discrete() const { return kernels::is_discrete(support); }

@@ -120,6 +120,12 @@ void store(ir::Writer& writer, const Value& row, const Value& value) {
   writer.run(ir::call(Type::kOpaque, "c.store", {row, value}));
 }
 
+void store_carried(ir::Writer& writer, const Value& row, int logarithms, const Value& value) {
+  store(writer, row, value);
+  if (logarithms >= 1) store(writer, ir::offset(row, 1), log(value));
+  if (logarithms == 2) store(writer, ir::offset(row, 2), log1m(value));
+}
+
 void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope) {
   store(writer, ir::opaque(Type::kIndex, "{} + {}", {row, context.slope_offset}), slope);
 }

@@ -88,6 +88,8 @@ class Context {
 
 void call(ir::Writer& writer, const std::string& procedure, const std::vector<Value>& arguments);
 void store(ir::Writer& writer, const Value& row, const Value& value);
+/// Also stores that many of its logarithms in the rows that follow.
+void store_carried(ir::Writer& writer, const Value& row, int logarithms, const Value& value);
 void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope);
 
 }  // namespace manychain::lower

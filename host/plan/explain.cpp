@@ -38,7 +38,14 @@ std::string update_of(const Group& group, const graph::Form& form) {
                                      : "";
   switch (group.method) {
     case Method::kConjugate:
-      return fmt::format("Gibbs, from its conjugate {} conditional", name_of(form.distribution->prior_family));
+      return fmt::format("Gibbs, from its conjugate {} conditional", name_of(group.family));
+    case Method::kBoundedConjugate:
+      return fmt::format("Gibbs, from its conjugate {} conditional, or a slice update where that misses its bounds",
+                         name_of(group.family));
+    case Method::kThinned:
+      return "Gibbs, by drawing the part that its child did not count";
+    case Method::kCensored:
+      return "Gibbs, from its prior truncated to the observed interval";
     case Method::kEnumerate:
       return "Gibbs, by enumeration";
     case Method::kBlock:
@@ -56,8 +63,9 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
       return "it takes finitely many values";
     case Reason::kForced:
       return "--sampler asks for it";
-    case Reason::kTruncated:
-      return "its prior is truncated";
+    case Reason::kOneChild:
+      return fmt::format("its only child is a {}",
+                         group.method == Method::kThinned ? "dbin of that size" : "dinterval");
     case Reason::kObstacle:
       return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
                          graph.form(group.obstacle).relation->value.name);

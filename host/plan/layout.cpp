@@ -14,7 +14,10 @@ int carried_logarithms(const graph::Form& form) {
 
 int tallies_per_target(const Group& group) {
   if (group.method == Method::kBlock) return kernels::BlockLayout{group.size}.width();
-  return group.method == Method::kSlice || group.method == Method::kMetropolis ? 1 : 0;
+  return group.method == Method::kSlice || group.method == Method::kBoundedConjugate ||
+                 group.method == Method::kMetropolis
+             ? 1
+             : 0;
 }
 
 Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors) {
@@ -33,7 +36,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) layout.row_of[vertex] = next++;
   }
   if (std::ranges::any_of(plan.groups,
-                          [](const Group& g) { return g.method == Method::kConjugate && g.is_indirect(); })) {
+                          [](const Group& g) { return g.family != catalog::Family::kNone && g.is_indirect(); })) {
     layout.slope_offset = next;
     next *= 2;
   }

@@ -21,6 +21,7 @@ struct Target {
   Method method = Method::kSlice;
   Reason reason = Reason::kNoFamily;
   Vertex obstacle = graph::kNone;
+  catalog::Family family = catalog::Family::kNone;
   std::vector<Vertex> members = {};
   int evaluations = 1;  // of its conditional, per update
 };
@@ -50,6 +51,10 @@ class Chooser {
  private:
   Target choose(Vertex node, const Reach& reach) {
     const graph::Form& form = graph_.form(node);
+    if (sampler_ == Sampler::kAuto) {
+      if (const std::optional<Method> method = by_only_child(node, reach))
+        return {.method = *method, .reason = Reason::kOneChild, .evaluations = 3};
+    }
     if (const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node)) {
       const int count = support->last - support->first + 1;
       if (count <= kMaxEnumerated || form.distribution->parameters[0] == catalog::Takes::kList) {
@@ -58,17 +63,39 @@ class Chooser {
     }
     if (sampler_ == Sampler::kMetropolis)
       return {.method = Method::kMetropolis, .reason = Reason::kForced, .evaluations = 2};
-    Target slice{.evaluations = 9};
-    if (sampler_ == Sampler::kSlice) {
-      slice.reason = Reason::kForced;
-    } else if (form.is_truncated()) {
-      slice.reason = Reason::kTruncated;
-    } else if (form.distribution->prior_family != catalog::Family::kNone) {
+    Target slice{.reason = sampler_ == Sampler::kSlice ? Reason::kForced : Reason::kNoFamily, .evaluations = 9};
+    if (sampler_ == Sampler::kSlice) return slice;
+    const catalog::Family own = form.distribution->prior_family;
+    if (own != catalog::Family::kNone) {
       slice.reason = Reason::kObstacle;
-      slice.obstacle = conjugacy_.find_obstacle(node, reach, form.distribution->prior_family);
-      if (slice.obstacle == graph::kNone) return {.method = Method::kConjugate, .reason = Reason::kConjugate};
+      slice.obstacle = conjugacy_.find_obstacle(node, reach, own);
+      if (slice.obstacle == graph::kNone)
+        return {form.is_truncated() ? Method::kBoundedConjugate : Method::kConjugate, Reason::kConjugate, graph::kNone,
+                own};
+    }
+    for (const catalog::Family family : form.distribution->bounded_families) {
+      if (conjugacy_.find_obstacle(node, reach, family) == graph::kNone)
+        return {Method::kBoundedConjugate, Reason::kConjugate, graph::kNone, family};
     }
     return slice;
+  }
+
+  /// The exact draw for a node whose only child takes it, as it is, for one parameter and for nothing else.
+  std::optional<Method> by_only_child(Vertex node, const Reach& reach) {
+    if (reach.factors.size() != 1 || !reach.changed.empty()) return std::nullopt;
+    const graph::Form& own = graph_.form(node);
+    const graph::Form& child = graph_.form(reach.factors[0]);
+    const std::span<const graph::Operand> operands = graph_.parents(reach.factors[0]);
+    if (child.is_truncated() || std::ranges::count(operands, node) != 1) return std::nullopt;
+    const auto is_parameter = [&](std::string_view distribution, int position) {
+      if (child.distribution->name != distribution) return false;
+      const graph::Term& term = child.terms[child.roots[position]];
+      return term.kind == graph::Term::Kind::kOperand && operands[term.column] == node;
+    };
+    if (is_parameter("dbin", 1) && own.distribution->can_be_thinned && !own.is_truncated()) return Method::kThinned;
+    if (is_parameter("dinterval", 0) && own.distribution->has_fast_inverse && !own.distribution->is_discrete())
+      return Method::kCensored;
+    return std::nullopt;
   }
 
   /// Nodes with the same children, such as the coefficients of a regression, are usually correlated. None can be a
@@ -76,7 +103,8 @@ class Chooser {
   void join(std::vector<Target>& targets, const std::vector<std::size_t>& positions) {
     if (positions.size() < 2 || positions.size() > kMaxBlock) return;
     const std::vector<Vertex> children = dependents_.reach(targets[positions[0]].members).factors;
-    Target block{Method::kBlock, Reason::kSameChildren, graph::kNone, {}, 2 * static_cast<int>(positions.size()) + 1};
+    Target block{
+        Method::kBlock, Reason::kSameChildren, graph::kNone, {}, {}, 2 * static_cast<int>(positions.size()) + 1};
     for (const std::size_t position : positions) {
       if (dependents_.reach(targets[position].members).factors != children) return;  // only the hashes were equal
       block.members.push_back(targets[position].members[0]);
@@ -135,12 +163,18 @@ class Grouper {
   static constexpr double kCostOfDraw = 50;
 
   int group_of(const Target& target) {
-    key_ = {static_cast<int>(target.method)};
+    key_ = {static_cast<int>(target.method), static_cast<int>(target.family)};
     for (const Vertex member : target.members) key_.push_back(graph_.nodes[member].form);
     const auto [entry, is_new] = groups_.try_emplace(key_, plan_.groups.size());
     if (is_new)
-      plan_.groups.push_back(
-          {target.method, target.reason, target.obstacle, static_cast<int>(target.members.size()), {}, {}, {}});
+      plan_.groups.push_back({target.method,
+                              target.reason,
+                              target.obstacle,
+                              target.family,
+                              static_cast<int>(target.members.size()),
+                              {},
+                              {},
+                              {}});
     return entry->second;
   }
 

@@ -9,10 +9,19 @@
 
 namespace manychain::plan {
 
-enum class Method { kConjugate, kEnumerate, kSlice, kMetropolis, kBlock };
+enum class Method {
+  kConjugate,
+  kBoundedConjugate,  // a slice update stands in where the draw falls outside the bounds
+  kThinned,           // a count whose one child is binomial with that size
+  kCensored,          // its one child is a dinterval
+  kEnumerate,
+  kSlice,
+  kMetropolis,
+  kBlock,
+};
 
 /// Why a group has its method.
-enum class Reason { kConjugate, kFiniteSupport, kForced, kNoFamily, kTruncated, kObstacle, kSameChildren };
+enum class Reason { kConjugate, kOneChild, kFiniteSupport, kForced, kNoFamily, kObstacle, kSameChildren };
 
 /// A list for each target, as ranges of one table. An empty one is [0, 0).
 struct Ranges {
@@ -45,9 +54,10 @@ struct FactorClass {
 struct Group {
   Method method = Method::kSlice;
   Reason reason = Reason::kNoFamily;
-  Vertex obstacle = graph::kNone;  // for Reason::kObstacle, a child that is not conjugate
-  int size = 1;                    // members per target
-  std::vector<Vertex> members;     // [target][member]
+  Vertex obstacle = graph::kNone;                   // for Reason::kObstacle, a child that is not conjugate
+  catalog::Family family = catalog::Family::kNone;  // of a conjugate update
+  int size = 1;                                     // members per target
+  std::vector<Vertex> members;                      // [target][member]
   std::vector<FactorClass> factors;
   Ranges steps;  // the stored nodes to refresh, in order
 

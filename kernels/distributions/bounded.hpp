@@ -8,6 +8,7 @@ namespace manychain::kernels {
 /// dunif(from, to)
 struct Uniform {
   static constexpr Support kSupport = Support::kBetween;
+  static constexpr Family kBoundedFamilies[] = {Family::kNormal, Family::kGamma, Family::kBeta};  // NOLINT(*-c-arrays)
 
   template <class Real>
   MC_FN static Mask<Real> valid(Real from, Real to) {
@@ -37,6 +38,10 @@ struct Uniform {
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real from, Real to) {
     return from + (to - from) * stream.uniform();
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_bounded_prior(Family family, Real /*from*/, Real /*to*/) {
+    return {Real(family == Family::kNormal ? 0 : 1), Real(family == Family::kBeta ? 1 : 0)};
   }
 };
 

@@ -73,6 +73,11 @@ struct Binomial {
     return draw_binomial(stream, probability, size);
   }
   template <class Real>
+  MC_FN static Real draw_unseen(const Stream<Real>& stream, Real seen, Real chance, Real probability, Real size) {
+    return draw_checked<Binomial>(stream, lesser(probability * (1 - chance) / (1 - probability * chance), Real(1)),
+                                  size - seen);
+  }
+  template <class Real>
   MC_FN static Statistics<Real> as_beta_child(Real slope, Real x, Real /*probability*/, Real size) {
     return {slope * x, slope * (size - x)};
   }
@@ -140,6 +145,10 @@ struct Poisson {
     return draw_poisson(stream, mean);
   }
   template <class Real>
+  MC_FN static Real draw_unseen(const Stream<Real>& stream, Real /*seen*/, Real chance, Real mean) {
+    return draw_checked<Poisson>(stream, mean * (1 - chance));
+  }
+  template <class Real>
   MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real /*mean*/) {
     return {if_linked(slope, x), slope};
   }
@@ -167,6 +176,10 @@ struct NegativeBinomial {
   MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
     const Real mean = draw_gamma(stream.branch(1), size, Real(1)).value * (1 - probability) / probability;
     return draw_poisson(stream.branch(2), select(size == 0, Real(0), mean));
+  }
+  template <class Real>
+  MC_FN static Real draw_unseen(const Stream<Real>& stream, Real seen, Real chance, Real probability, Real size) {
+    return draw_checked<NegativeBinomial>(stream, probability + chance * (1 - probability), size + seen);
   }
   template <class Real>
   MC_FN static Statistics<Real> as_beta_child(Real slope, Real x, Real /*probability*/, Real size) {

@@ -9,6 +9,10 @@
 //   inverse(tails, ...)          optional; the x with those tails, where it has a closed form
 //   kObservable                  marks a function that data can be given for; it needs no `tails`
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
+//   as_bounded_prior(family, ...)  optional; its statistics in the families of kBoundedFamilies, to which it belongs
+//                                but for its bounds
+//   draw_unseen(stream, seen, chance, ...)
+//                                optional; what a count has beyond `seen`, which is binomial with it for a size
 //   as_normal_child(slope, x, ...), as_gamma_child, as_beta_child
 //                                optional; its contribution when parameter kNormalLink, kGammaLink or kBetaLink
 //                                changes with the updated node at the rate `slope`

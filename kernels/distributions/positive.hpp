@@ -76,6 +76,7 @@ struct ChiSquare {
 /// dexp(rate)
 struct Exponential {
   static constexpr Support kSupport = Support::kPositive;
+  static constexpr Family kBoundedFamilies[] = {Family::kNormal};  // NOLINT(*-c-arrays)
   static constexpr Family kPriorFamily = Family::kGamma;
   static constexpr int kGammaLink = 0;
 
@@ -102,6 +103,10 @@ struct Exponential {
   template <class Real>
   MC_FN static Statistics<Real> as_prior(Real /*x*/, Real rate) {
     return {Real(1), rate};
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_bounded_prior(Family /*family*/, Real rate) {
+    return {Real(0), -rate};
   }
   template <class Real>
   MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real /*rate*/) {

@@ -5,16 +5,19 @@
 
 namespace manychain::kernels {
 
-/// One slice update (Neal 2003) on the real line, which tallies the distance moved.
+namespace detail {
+
+/// One slice update (Neal 2003) on the real line: the new point, and how many trials had no density.
 ///
 /// Stepping left, stepping right and shrinking share one loop, so lanes in different phases share each evaluation.
 /// Every lane takes one step per round and numbers are addressed by round, so a chain never depends on its
 /// neighbours. A lane that meets the bound on rounds stays put; its interval is then far below any usable width.
 template <class Real, class LogDensity>
-MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start) {
+MC_FN Pair<Real> slice_step(const Stream<Real>& stream, double width, const LogDensity& log_density, Real start,
+                            Mask<Real> searching) {
   constexpr int kSteps = 10;
   constexpr int kMaxRounds = 200;
-  const double width = tuner.settings[0];
+
   const Position<Real> position = leap_if_due(stream, width, log_density, start);
   start = position.at;
   const Triple<Real> u = stream.triple();
@@ -27,7 +30,7 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
   CoarseUniforms<Real> uniforms(stream.branch(1));
   Real result = start;
   Real impossible = 0;
-  Mask<Real> searching(true);
+
   for (int round = 0; round < kMaxRounds && any_lane(searching); ++round) {
     const Mask<Real> going_left = left_steps > 0;
     const Mask<Real> going_right = !going_left && right_steps > 0;
@@ -46,9 +49,27 @@ MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const Log
     result = select(accepted, trial, result);
     searching = searching && !accepted;
   }
-  tuner.tally(0, abs(result - start));
-  tuner.count_impossible(impossible);
-  return result;
+  return {result, impossible};
+}
+
+}  // namespace detail
+
+/// A slice update of the lanes that have not `settled` on `found` in another way. It tallies the distance moved.
+template <class Real, class LogDensity>
+MC_FN Real slice_unless(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start,
+                        Mask<Real> settled, Real found) {
+  if (any_lane(!settled)) {
+    const Pair<Real> step = detail::slice_step(stream, tuner.settings[0], log_density, start, !settled);
+    found = select(settled, found, step.first);
+    tuner.count_impossible(step.second);
+  }
+  tuner.tally(0, abs(found - start));
+  return found;
+}
+
+template <class Real, class LogDensity>
+MC_FN Real slice(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start) {
+  return slice_unless(stream, tuner, log_density, start, Mask<Real>(false), start);
 }
 
 }  // namespace manychain::kernels

@@ -1,9 +1,11 @@
-manychain_add_tests(kernel_tests
+manychain_add_tests(kernel_tests OPTIMISED
   distributions_test.cpp laws_test.cpp math_test.cpp random_test.cpp samplers_test.cpp variates_test.cpp
   lanes.cpp reference.cpp)
 # Most of a file's time goes into the headers that these share.
 set_target_properties(kernel_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 set_source_files_properties(distributions_test.cpp laws_test.cpp PROPERTIES UNITY_GROUP catalog)
+set_source_files_properties(math_test.cpp random_test.cpp samplers_test.cpp variates_test.cpp lanes.cpp
+                            PROPERTIES UNITY_GROUP lanes)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set(flags_4 -mavx2 -mfma)

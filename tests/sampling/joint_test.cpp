@@ -93,8 +93,17 @@ const std::vector<JointCase>& joint_cases() {
        "enumerate", "(p, [&](const Real& x) { return Real(0.8) * q(x); }, r, rest...)"},
       {"slice", "slice sampling", shapes, draw_shapes, "slice", no_jacobian},
       {"metropolis", "random-walk", shapes, draw_shapes, "metropolis", no_jacobian, Sampler::kMetropolis},
+      {"thinned", "did not count", "a ~ dpois(4)  b ~ dbin(0.5, a)  y ~ dnorm(b, 1)", draw_counts,
+       "Poisson::draw_unseen", "(p, q, Real(0.8) * r, rest...)"},
+      {"bounded", "misses its bounds", "a ~ dexp(1)  b ~ dnorm(a, 1)  y ~ dnorm(b, 1)",
+       [](Dice& dice) {
+         const double a = dice.gamma(1, 1);
+         const double b = dice.normal(a, 1);
+         return Joint{a, b, dice.normal(b, 1)};
+       },
+       "slice_unless", no_jacobian},
       {"whole_numbers", "on whole numbers", "a ~ dpois(4)  b ~ dbin(0.5, a)  y ~ dnorm(b, 1)", draw_counts, "slice",
-       "(p, q, [&](const Real& y) { return r(y - Real(0.5)); }, rest...)"},
+       "(p, q, [&](const Real& y) { return r(y - Real(0.5)); }, rest...)", Sampler::kSlice},
       {"block", "block Metropolis", "a ~ dgamma(3, 2)  b ~ dbeta(2, 2)  y ~ dnorm(a * b, 1)",
        [](Dice& dice) {
          const double a = dice.gamma(3, 2);

@@ -71,6 +71,32 @@ std::vector<Case> gamma_and_beta_cases() {
   };
 }
 
+std::vector<Case> cut_cases() {
+  const std::string normal = "conjugate normal conditional, or a slice";
+  return {
+    {normal, "x ~ dnorm(0, 1) T(0.5, 2)  y ~ dnorm(2 * x, 1)", "y <- 1", {{"x", .5, 2}},
+     [](P p) { return dnorm(p[0], 0, 1) * dnorm(1, 2 * p[0], 1); }},
+    {normal, "x ~ dexp(2)  y ~ dnorm(1 - x, 4)", "y <- 0.2", {{"x", 0, 5}},
+     [](P p) { return dgamma(p[0], 1, 2) * dnorm(.2, 1 - p[0], 4); }},
+    {normal, "x ~ dunif(-1, 3)  z ~ dbern(0.5)  y ~ dnorm(z * x, 1)", "y <- 1", {{"x", -1, 3}, {"z", 0, 1, kWhole}},
+     [](P p) { return dnorm(1, p[0] * p[1], 1); }},
+    {"conjugate gamma conditional, or", "x ~ dunif(1, 5)  y ~ dpois(2 * x)", "y <- 4", {{"x", 1, 5}},
+     [](P p) { return dpois(4, 2 * p[0]); }},
+    {"conjugate beta conditional, or", "x ~ dbeta(2, 2) T(0.5, )  y ~ dbin(x, 5)", "y <- 3", {{"x", .5, 1}},
+     [](P p) { return odds(p[0], 4, 3); }},
+    // Where no child picks it, it is free to leave (0, 1).
+    {"conjugate beta conditional, or", "x ~ dunif(0, 2)  z ~ dbern(0.5)  y ~ dbern(ifelse(z, x, 0.5))", "y <- 1",
+     {{"", 0, 1}, {"", 0, 1, kWhole}, {"z", 0, 1, kWhole}}, [](P p) { return p[2] == 0 ? .5 : (1 - p[1]) * p[0]; },
+     {{"x", [](P p) { return p[0] + p[1]; }}}},
+    {"did not count", "n ~ dnegbin(0.3, 4)  y ~ dbin(0.4, n)", "y <- 3", {{"n", 3, 90, kWhole}},
+     [](P p) { return (p[0] + 1) * (p[0] + 2) * (p[0] + 3) * pow(.7, p[0]) * dbin(3, .4, p[0]); }},
+    {"did not count", "q ~ dbeta(2, 2)  n ~ dpois(7)  y ~ dbin(q, n)", "y <- 3", {{"q", 0, 1}, {"n", 3, 40, kWhole}},
+     [](P p) { return odds(p[0], 1, 1) * dpois(p[1], 7) * dbin(3, p[0], p[1]); }},
+    {"observed interval", "t ~ dnorm(0, 1) T(-1, )  y ~ dinterval(t, c(0.5, 2))", "y <- 0", {{"t", -1, .5}},
+     [](P p) { return dnorm(p[0], 0, 1); }},
+  };
+}
+
 std::vector<Case> selection_cases() {
   const auto pick = [](P p, int index) { return p[static_cast<int>(p[index]) - 1]; };
   return {
@@ -120,7 +146,7 @@ std::vector<Case> support_cases(const std::string& update) {
      [](P p) { return pow(p[0], -4) * dgamma(.5, 1, p[0]); }},
     {update, "x ~ dnorm(0, 1) T(, 0.5)  y ~ dbern(phi(x))", "y <- 1", {{"x", -7, .5}},
      [](P p) { return dnorm(p[0], 0, 1) * pnorm(p[0]); }},
-    {update, "x ~ dgamma(2, 1) T(1, 3)  y ~ dpois(x)", "y <- 0", {{"x", 1, 3}},
+    {update, "x ~ dgamma(2, 1) T(1, 3)  y ~ dpois(x + 1)", "y <- 0", {{"x", 1, 3}},
      [](P p) { return dgamma(p[0], 2, 2); }},
     {update, "n ~ dpois(3)  y ~ dnorm(n, 0.5)", "y <- 1", {{"n", 0, 30, kWhole}},
      [](P p) { return dpois(p[0], 3) * dnorm(1, p[0], .5); }},
@@ -133,7 +159,7 @@ std::vector<Case> bound_cases() {
      [](P p) { return dnorm(p[0], 0, 1) * dnorm(.4, p[0], 2) / (pnorm(p[0] * sqrt(2)) - pnorm((p[0] - 3) * sqrt(2))); }},
     {"slice", "b ~ dgamma(4, 2)  x ~ dunif(0, b)  y ~ dnorm(x, 1)", "y <- 2", {{"b", 0, 14}, {"", 0, 1}},
      [](P p) { return dgamma(p[0], 4, 2) * dnorm(2, p[0] * p[1], 1); }, {{"x", [](P p) { return p[0] * p[1]; }}}},
-    {"truncated", "b ~ dnorm(0, 1)  x ~ dnorm(0, 1) T(b, )  y ~ dnorm(x, 1)", "y <- 1", {{"b", -6, 5}, {"", 0, 10}},
+    {"misses its bounds", "b ~ dnorm(0, 1)  x ~ dnorm(0, 1) T(b, )  y ~ dnorm(x, 1)", "y <- 1", {{"b", -6, 5}, {"", 0, 10}},
      [](P p) { const double x = p[0] + p[1]; return dnorm(p[0], 0, 1) * dnorm(x, 0, 1) / pnorm(-p[0]) * dnorm(1, x, 1); },
      {{"x", [](P p) { return p[0] + p[1]; }}}},
     {"slice", "x ~ dgamma(2, 1)  y ~ dunif(0, x)", "y <- 1.5", {{"x", 1.5, 30}}, [](P p) { return exp(-p[0]); }},
@@ -164,7 +190,7 @@ std::vector<Case> unobserved_cases() {
     {"forward draw", "x ~ dbeta(2, 3)  k ~ dbin(x, 4)  n ~ dpois(k + 1)", "",
      {{"x", 0, 1}, {"k", 0, 4, kWhole}, {"n", 0, 24, kWhole}},
      [](P p) { return odds(p[0], 1, 2) * dbin(p[1], p[0], 4) * dpois(p[2], p[1] + 1); }},
-    {"truncated", "x ~ dnorm(1, 1) T(2, )  k ~ dinterval(x, c(2.5, 3))", "", {{"x", 2, 8}}, [](P p) { return dnorm(p[0], 1, 1); },
+    {"forward draw", "x ~ dnorm(1, 1) T(2, )  k ~ dinterval(x, c(2.5, 3))", "", {{"x", 2, 8}}, [](P p) { return dnorm(p[0], 1, 1); },
      {{"k", [](P p) { return (p[0] > 2.5 ? 1. : 0.) + (p[0] > 3 ? 1. : 0.); }}}},
     {"conjugate normal", "for (i in 1:2) { u[i] ~ dnorm(0, 1)  y[i] ~ dnorm(2 * u[i], 1) }", "u <- c(1, NA); y <- c(2, 3)",
      {{"u[2]", -4, 6}}, [](P p) { return dnorm(p[0], 0, 1) * dnorm(3, 2 * p[0], 1); }},
@@ -211,6 +237,7 @@ const std::vector<TestModel>& test_models() {
   static const std::vector<TestModel> models{
       {"normal", normal_cases()},
       {"gamma_and_beta", gamma_and_beta_cases()},
+      {"cuts", cut_cases()},
       {"selection", selection_cases()},
       {"discrete", discrete_cases()},
       {"slice", support_cases("slice sampling")},

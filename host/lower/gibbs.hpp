@@ -1,0 +1,20 @@
+// Exact draws from a target's conditional. Each function writes its code and returns the new value.
+#pragma once
+
+#include "host/lower/target.hpp"
+
+namespace manychain::lower {
+
+/// From the family of the group, without regard to the node's bounds. It is NaN where the statistics overflow, as they
+/// may far from the posterior, or give no proper distribution.
+[[nodiscard]] Value draw_conjugate(ir::Writer& writer, const Target& target);
+[[nodiscard]] Value draw_enumerated(ir::Writer& writer, const Target& target);
+/// Of a count whose one child is binomial with that size.
+[[nodiscard]] Value draw_thinned(ir::Writer& writer, const Target& target);
+/// Of a node whose one child is a dinterval.
+[[nodiscard]] Value draw_censored(ir::Writer& writer, const Target& target);
+
+/// `drawn` where it is finite, and elsewhere `old`, with their logarithms.
+[[nodiscard]] Value if_finite(const Value& drawn, const Value& old);
+
+}  // namespace manychain::lower
