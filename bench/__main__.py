@@ -1,19 +1,37 @@
-"""Measures manychain against JAGS and against samplers written by hand. Prints Markdown tables and writes JSON."""
+"""Measures manychain against JAGS, NumPyro and samplers written by hand. Prints tables, and writes JSON and a page."""
 
 import argparse
 import math
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
-from bench import jags, machine, report
-from bench.benchmarks import BENCHMARKS, Setup
+from bench import jags, large, machine, metropolis, numpyro_peer, page, report, scaling, speed
 from bench.manychain import Manychain
 from bench.models import MODELS, ROOT
 from bench.process import BenchmarkError
 from bench.sampler import Sampler
+from bench.setup import Setup
+
+WIDE_ROWS = 1000
+
+
+def library(setup: Setup) -> list[report.Section]:
+    subject = setup.subject
+    return [metropolis.measure(subject.program.parent / "bench", subject.backend, setup.seconds, subject.seed)]
+
+
+BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
+    "library": library,
+    "speed": speed.against_peers,
+    "ess": speed.honesty,
+    "threads": scaling.threads,
+    "chains": scaling.chains,
+    "rows": scaling.rows,
+}
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,8 +40,9 @@ def parse_arguments() -> argparse.Namespace:
     add("--program", type=Path, default=ROOT / "build/manychain", help="default: build/manychain")
     add("--backend", choices=["cpu", "cuda"], default="cpu", help="default: cpu, on one thread")
     add("--only", nargs="+", choices=BENCHMARKS, default=list(BENCHMARKS), help="benchmarks to run (default: all)")
-    add("--models", nargs="+", choices=[model.name for model in MODELS], help="default: all")
+    add("--models", nargs="+", choices=[*(model.name for model in MODELS), "wide"], help="default: all")
     add("--seconds", type=float, default=2, help="the rough length of one timed run (default: 2)")
+    add("--rows", type=int, default=1_000_000, help="the most rows of a large model (default: 1000000)")
     add("--seed", type=int, default=1, help="default: 1")
     add("--json", type=Path, default=ROOT / "build/benchmark.json", help="default: build/benchmark.json")
     arguments = parser.parse_args()
@@ -38,43 +57,50 @@ def parse_arguments() -> argparse.Namespace:
 
 def choose_peers(subject: Manychain) -> tuple[list[Sampler], str]:
     """The samplers to compare with, and a description of them."""
+    # With the same seed two runs of manychain would share their random numbers, and agree too easily.
+    peers: list[Sampler] = [replace(subject, backend="cpu", threads=1, seed=subject.seed + 1)]
+    description = "manychain on one core, because JAGS is not installed"
     if jags.is_installed():
-        peers: list[Sampler] = [jags.Jags(modules, subject.seed) for modules in ((), ("glm",))]
-        return peers, f"{jags.version()} on one core, with and without its glm module"
-    # With the same seed the two would share their random numbers, and agree too easily.
-    stand_in = replace(subject, backend="cpu", threads=1, seed=subject.seed + 1)
-    return [stand_in], f"{stand_in.name}, because JAGS is not installed"
+        peers = [jags.Jags(modules, subject.seed) for modules in ((), ("glm",))]
+        description = f"{jags.version()} on one core"
+    if version := numpyro_peer.version():
+        for chains in (1, numpyro_peer.VECTORISED_CHAINS[subject.backend]):
+            peers.append(numpyro_peer.NumPyro(subject.backend, chains, subject.seed))
+    return peers, f"{description}; {version or 'NumPyro is not installed'}"
 
 
-def measure(arguments: argparse.Namespace, cache: Path) -> bool:
-    subject = Manychain(arguments.program.resolve(), cache, arguments.backend, seed=arguments.seed)
+def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
+    subject = Manychain(arguments.program.resolve(), scratch, arguments.backend, seed=arguments.seed)
     peers, peers_description = choose_peers(subject)
-    models = [model for model in MODELS if not arguments.models or model.name in arguments.models]
-    setup = Setup(subject, peers, models, arguments.seconds)
+    known = [*MODELS, large.wide(WIDE_ROWS, scratch)]
+    models = [model for model in known if not arguments.models or model.name in arguments.models]
+    setup = Setup(subject, peers, models, arguments.seconds, arguments.rows, scratch)
     context = {
         "Date": datetime.now(timezone.utc).strftime("%Y-%m-%d"),
         "Program": subject.version(),
         "Processor": machine.processor(),
         **({"GPU": machine.gpu()} if arguments.backend == "cuda" else {}),
-        "Peer": peers_description,
+        "Peers": peers_description,
         "Timed runs": f"about {arguments.seconds:g} s each, seed {arguments.seed}",
     }
     print(*(f"- {label}: {text}" for label, text in context.items()), sep="\n", end="\n\n", flush=True)
 
-    sections: dict[str, report.Section] = {}
+    sections: list[report.Section] = []
     for name in arguments.only:
-        sections[name] = BENCHMARKS[name](setup)
+        latest = BENCHMARKS[name](setup)
+        sections += latest
         # Reported one by one, so that a run that is cut short leaves what it has.
-        print(report.markdown(sections[name]), flush=True)
-        report.write_json(arguments.json, context, sections)
-    return not any(section.faults for section in sections.values())
+        print(*map(report.markdown, latest), sep="\n", flush=True)
+        report.write(arguments.json, report.to_json(context, sections))
+        report.write(arguments.json.with_suffix(".html"), page.html(context, sections))
+    return not any(section.faults for section in sections)
 
 
 def main() -> int:
     arguments = parse_arguments()
     try:
-        with tempfile.TemporaryDirectory(prefix="manychain-bench-") as cache:
-            return 0 if measure(arguments, Path(cache)) else 1
+        with tempfile.TemporaryDirectory(prefix="manychain-bench-") as scratch:
+            return 0 if measure(arguments, Path(scratch)) else 1
     except (BenchmarkError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1

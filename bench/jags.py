@@ -12,7 +12,7 @@ from bench.models import Model
 from bench.sampler import Run, lengthen
 
 WARMUP_SWEEPS = 1000  # JAGS adapts during the first half
-FIRST_SWEEPS = 5000
+FIRST_SWEEPS = 2000
 
 
 def is_installed() -> bool:
@@ -35,6 +35,7 @@ def read_coda(folder: Path) -> dict[str, Estimate]:
 class Jags:
     modules: tuple[str, ...] = ()
     seed: int = 1
+    family = "JAGS"
 
     @property
     def name(self) -> str:
@@ -47,7 +48,13 @@ class Jags:
             sweeps, timed = lengthen(lambda count: self.run(model, folder, count), FIRST_SWEEPS, seconds)
             # Writing draws as text is slow and is not sampling, so an untimed run with the same seed does that.
             self.run(model, folder, sweeps, "coda *")
-            return Run(self.name, timed.seconds, timed.cpu_seconds, 1, sweeps, read_coda(folder))
+            estimates, warmup = read_coda(folder), self.run(model, folder, 1).seconds
+            return Run(self.name, timed.seconds, timed.cpu_seconds, 1, sweeps, estimates, timed.peak_mib, warmup)
+
+    def compile(self, model: Model) -> process.Finished:
+        with tempfile.TemporaryDirectory(prefix="manychain-jags-") as name:
+            self.write_inputs(model, Path(name))
+            return self.run(model, Path(name), 0)
 
     def write_inputs(self, model: Model, folder: Path) -> None:
         for name in ("model.bug", "data.R"):
@@ -57,6 +64,7 @@ class Jags:
         (folder / "inits.R").write_text(generator + (start.read_text() if start.exists() else ""))
 
     def run(self, model: Model, folder: Path, sweeps: int, *afterwards: str) -> process.Finished:
+        sampling = [f"update {WARMUP_SWEEPS}", *(f"monitor {name}" for name in model.monitors), f"update {sweeps}"]
         script = [
             *(f"load {module}" for module in self.modules),
             'model in "model.bug"',
@@ -64,9 +72,7 @@ class Jags:
             "compile, nchains(1)",
             'parameters in "inits.R"',
             "initialize",
-            f"update {WARMUP_SWEEPS}",
-            *(f"monitor {name}" for name in model.monitors),
-            f"update {sweeps}",
+            *(sampling if sweeps > 0 else []),
             *afterwards,
             "exit",
         ]

@@ -17,6 +17,7 @@ FIRST_ESS = {"cpu": 20_000, "cuda": 20_000_000}  # where the search for a run's 
 class Outcome:
     seconds: float
     cpu_seconds: float
+    peak_mib: float
     summary: dict[str, Any]  # what --json printed
 
 
@@ -27,6 +28,7 @@ class Manychain:
     backend: str = "cpu"
     threads: int = 1
     seed: int = 1
+    family = "manychain on one core"
 
     @property
     def name(self) -> str:
@@ -37,7 +39,7 @@ class Manychain:
     def version(self) -> str:
         return process.run([str(self.program), "--version"]).stdout.strip()
 
-    def run(self, model: Model, *flags: str) -> Outcome:
+    def run(self, model: Model, *flags: str, must_converge: bool = True) -> Outcome:
         """Raises BenchmarkError if the run fails or does not converge."""
         command = [str(self.program), "run", "model.bug", "--data", "data.R", "--json", *flags]
         command += ["--monitor", ",".join(model.monitors), "--seed", str(self.seed), "--backend", self.backend]
@@ -45,8 +47,12 @@ class Manychain:
             command += ["--threads", str(self.threads)]
         # NVRTC keeps a cache of its own, which would make a cold compile warm.
         variables = {"XDG_CACHE_HOME": str(self.cache), "CUDA_CACHE_PATH": str(self.cache / "cuda")}
-        finished = process.run(command, model.folder, variables)
-        return Outcome(finished.seconds, finished.cpu_seconds, json.loads(finished.stdout))
+        finished = process.run(command, model.folder, variables, (0,) if must_converge else (0, 3))
+        return Outcome(finished.seconds, finished.cpu_seconds, finished.peak_mib, json.loads(finished.stdout))
+
+    def compile(self, model: Model) -> Outcome:
+        """The least run that there is."""
+        return self.run(model, "--warmup", "0", "--draws", "1", "--chains", "2", must_converge=False)
 
     def run_for(self, model: Model, seconds: float) -> tuple[int, Outcome]:
         """A run of about that length with a warm kernel cache, and the ESS that it was asked for."""
@@ -59,4 +65,5 @@ class Manychain:
         estimates = {
             row["name"]: Estimate(row["mean"], row["sd"], row["mcse"], row["ess"]) for row in summary["parameters"]
         }
-        return Run(self.name, outcome.seconds, outcome.cpu_seconds, summary["chains"], summary["draws"], estimates)
+        times, size = (outcome.seconds, outcome.cpu_seconds), (summary["chains"], summary["draws"])
+        return Run(self.name, *times, *size, estimates, outcome.peak_mib, summary["seconds"]["warmup"])

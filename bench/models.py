@@ -10,15 +10,16 @@ ROOT = Path(__file__).resolve().parent.parent
 class Model:
     name: str
     monitors: tuple[str, ...]
+    folder: Path
 
-    @property
-    def folder(self) -> Path:
-        return ROOT / "examples" / "models" / self.name
+
+def example(name: str, *monitors: str) -> Model:
+    return Model(name, monitors, ROOT / "examples" / "models" / name)
 
 
 MODELS = (
-    Model("failures", ("fleet_rate", "shape")),
-    Model("growth", ("mean_level", "mean_slope", "level_sd", "slope_sd", "noise_sd")),
-    Model("trial", ("mean_baseline", "effect", "clinic_sd")),
-    Model("survival", ("log_rate", "effect", "shape")),
+    example("failures", "fleet_rate", "shape"),
+    example("growth", "mean_level", "mean_slope", "level_sd", "slope_sd", "noise_sd"),
+    example("trial", "mean_baseline", "effect", "clinic_sd"),
+    example("survival", "log_rate", "effect", "shape"),
 )

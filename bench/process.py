@@ -1,9 +1,10 @@
 """Runs and times other programs."""
 
 import os
-import resource
 import shlex
 import subprocess
+import tempfile
+import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -21,30 +22,36 @@ class Finished:
     stdout: str
     seconds: float
     cpu_seconds: float
+    peak_mib: float
 
 
-def children_cpu_seconds() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
-def run(command: Sequence[str], cwd: Path | None = None, variables: Mapping[str, str] | None = None) -> Finished:
-    """Raises BenchmarkError unless the program exits with status 0."""
-    cpu_before, start = children_cpu_seconds(), time.perf_counter()
-    try:
-        child = subprocess.run(
-            command,
-            cwd=cwd,
-            env={**os.environ, **(variables or {})},
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=TIME_LIMIT_SECONDS,
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        raise BenchmarkError(str(error)) from error
-    seconds = time.perf_counter() - start
-    if child.returncode != 0:
-        output = (child.stderr or child.stdout).strip()
-        raise BenchmarkError(f"`{shlex.join(command)}` exited with status {child.returncode}:\n{output}")
-    return Finished(child.stdout, seconds, children_cpu_seconds() - cpu_before)
+def run(
+    command: Sequence[str],
+    cwd: Path | None = None,
+    variables: Mapping[str, str] | None = None,
+    statuses: Sequence[int] = (0,),
+) -> Finished:
+    """Raises BenchmarkError unless the program exits with one of the statuses."""
+    environment = {**os.environ, **(variables or {})}
+    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+        start = time.perf_counter()
+        try:
+            child = subprocess.Popen(
+                command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
+            )
+        except OSError as error:
+            raise BenchmarkError(str(error)) from error
+        timer = threading.Timer(TIME_LIMIT_SECONDS, child.kill)
+        timer.start()
+        try:
+            _, status, usage = os.wait4(child.pid, 0)  # subprocess would not give the child's own usage
+        finally:
+            timer.cancel()
+        seconds = time.perf_counter() - start
+        child.returncode = os.waitstatus_to_exitcode(status)
+        out.seek(0)
+        err.seek(0)
+        if child.returncode not in statuses:
+            output = (err.read() or out.read()).strip()
+            raise BenchmarkError(f"`{shlex.join(command)}` exited with status {child.returncode}:\n{output}")
+        return Finished(out.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -8,6 +8,17 @@ from typing import Any
 
 
 @dataclass
+class Plot:
+    x: str = ""
+    y: str = ""
+    bars: bool = False
+    series: dict[str, dict[Any, float]] = field(default_factory=dict)
+
+    def add(self, series: str, x: float | str, y: float) -> None:
+        self.series.setdefault(series, {})[x] = y
+
+
+@dataclass
 class Section:
     """One benchmark's table, the unrounded measurements behind it, and whatever went wrong."""
 
@@ -17,6 +28,7 @@ class Section:
     measurements: dict[str, Any] = field(default_factory=dict)  # by row
     notes: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
+    plot: Plot = field(default_factory=Plot)
 
 
 def markdown(section: Section) -> str:
@@ -28,13 +40,16 @@ def markdown(section: Section) -> str:
     return "\n\n".join(paragraphs) + "\n"
 
 
-def write_json(path: Path, context: dict[str, str], sections: dict[str, Section]) -> None:
+def to_json(context: dict[str, str], sections: list[Section]) -> str:
+    return json.dumps({"context": context, "benchmarks": list(map(asdict, sections))}, indent=2) + "\n"
+
+
+def write(path: Path, text: str) -> None:
     """Replaces the file in one step, so that a reader never sees half of it."""
-    benchmarks = {name: asdict(section) for name, section in sections.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{os.getpid()}")
     try:
-        partial.write_text(json.dumps({"context": context, "benchmarks": benchmarks}, indent=2) + "\n")
+        partial.write_text(text)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)

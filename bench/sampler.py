@@ -11,24 +11,32 @@ from bench.models import Model
 @dataclass(frozen=True)
 class Run:
     sampler: str
-    seconds: float  # the whole process, warm-up included
+    seconds: float  # warm-up included
     cpu_seconds: float
     chains: int
     draws: int  # per chain
     estimates: dict[str, Estimate]
+    peak_mib: float
+    warmup_seconds: float
+    compile_seconds: float = 0  # apart from `seconds`
 
     @property
     def least_ess(self) -> float:
         return min(estimate.ess for estimate in self.estimates.values())
 
-    @property
-    def rate(self) -> float:
-        return self.least_ess / self.seconds
+    def seconds_to(self, ess: float) -> tuple[float, float]:
+        """At this run's rate of sampling, with compiling and without."""
+        warm = self.warmup_seconds + (self.seconds - self.warmup_seconds) * ess / self.least_ess
+        return self.compile_seconds + warm, warm
 
 
 class Sampler(Protocol):
     @property
     def name(self) -> str: ...
+
+    @property
+    def family(self) -> str:
+        """Of the samplers in one family, the best counts."""
 
     def sample_for(self, model: Model, seconds: float) -> Run:
         """One run that lasts about that long."""

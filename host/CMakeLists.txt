@@ -9,17 +9,19 @@ set_target_properties(manychain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
 manychain_add_stage(text lexer.cpp source.cpp)
 manychain_add_stage(bugs parser.cpp)
 manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
-manychain_add_stage(ir algebra.cpp densities.cpp fold_data.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
+manychain_add_stage(ir algebra.cpp densities.cpp fold_data.cpp gradient.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
 manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
   form_builder.cpp graph.cpp
   known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp recursion.cpp stochastic.cpp
   subsets.cpp sums.cpp unroll.cpp values.cpp)
-manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp layout.cpp plan.cpp)
-manychain_add_stage(lower columns.cpp factors.cpp gibbs.cpp lower.cpp scale.cpp steps.cpp target.cpp updates.cpp)
-manychain_add_stage(codegen codegen.cpp)
+manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp flow.cpp layout.cpp plan.cpp)
+manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp lower.cpp scale.cpp steps.cpp
+  tape.cpp target.cpp updates.cpp)
+manychain_add_stage(codegen codegen.cpp work.cpp)
 manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
-manychain_add_stage(run diagnostics.cpp driver.cpp pacer.cpp pareto.cpp shape.cpp tuning.cpp verdict.cpp weighted.cpp)
+manychain_add_stage(run diagnostics.cpp driver.cpp flow_tuning.cpp pacer.cpp pareto.cpp race.cpp shape.cpp
+  tuning.cpp verdict.cpp warmup.cpp weighted.cpp)
 manychain_add_stage(report json.cpp summary.cpp table.cpp)
 manychain_add_stage(api compiled.cpp functor.cpp model.cpp)
 manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)

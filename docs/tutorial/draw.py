@@ -9,9 +9,9 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-from matplotlib import rcParams  # type: ignore[import-not-found, unused-ignore]
-from matplotlib.axes import Axes  # type: ignore[import-not-found, unused-ignore]
-from matplotlib.figure import Figure  # type: ignore[import-not-found, unused-ignore]
+from matplotlib import rcParams
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 HERE = Path(__file__).resolve().parent
 DOSES = HERE.parent.parent / "examples" / "doses.csv"

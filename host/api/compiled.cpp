@@ -45,7 +45,8 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
     const Kind scalar = group.method == plan::Method::kMetropolis ? Kind::kMetropolis : Kind::kSlice;
     for (int target = 0; target < group.targets() && width > 0; ++target) {
       tunables.push_back({group.size > 1 ? Kind::kBlock : scalar, compiled.layout.first_tallies[id] + target * width,
-                          group.size, group.members_of(target)[0]});
+                          group.size, group.members_of(target)[0],
+                          compiled.plan.flow && compiled.plan.flow->parts[id] == plan::Flow::Part::kMoved});
     }
   }
   return tunables;
@@ -96,6 +97,10 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   job.impossible_tally = compiled.layout.impossible_tally;
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
+  if (const std::optional<plan::Flow>& flow = compiled.plan.flow) {
+    job.flow = {plan::layout_of(*flow), compiled.layout.flow_tally, flow->cost / job.cost,
+                std::ranges::count(flow->parts, plan::Flow::Part::kApart) == 0, flow->members[0]};
+  }
   job.advice =
       "If the posterior has several modes, as a mixture's labels do, constrain it or monitor values that they share. "
       "If the chains only move slowly, centre the covariates, tighten vague priors, or ask for a longer run with "
@@ -104,6 +109,8 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
     job.draws = compiled.plan.method == Method::kImportance ? run::Draws::kImportance : run::Draws::kRejection;
   job.name_of = [&](int vertex) { return problem.graph.name(vertex); };
   job.load = [&](backend::Device& device) { return device.load(compiled.code.source); };
+  if (compiled.plan.method == Method::kMcmc)
+    job.load_for_teams = [&](backend::Device& device) { return device.load(codegen::for_teams(compiled.code.source)); };
   job.starts = [&](int count, std::uint64_t seed) {
     if (compiled.plan.method != Method::kMcmc)
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));

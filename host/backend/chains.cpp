@@ -118,6 +118,7 @@ void Chains::advance(int sweeps, bool with_log_density) {
            .settings = doubles(settings_),
            .rows = shape_.rows,
            .chains = shape_.chains,
+           .team = shape_.team,
            .kept_places = shape_.kept_places,
            .seed = seed_,
            .first_iteration = static_cast<kernels::Word>(sweeps_),
@@ -150,9 +151,10 @@ std::vector<double> Chains::kept(int quantity, int places) const {
   return values;
 }
 
-std::vector<double> Chains::mean_tallies() const {
+std::vector<double> Chains::mean_tallies(std::optional<int> count) const {
   std::vector<double> means;
-  for (const auto& superchains : reduce_rows(shape_.rows.tallies, shape_.rows.first_tally(), /*first_squares=*/-1)) {
+  for (const auto& superchains :
+       reduce_rows(count.value_or(shape_.rows.tallies), shape_.rows.first_tally(), /*first_squares=*/-1)) {
     double sum = 0;
     for (const kernels::SuperchainMoments& superchain : superchains) sum += superchain.mean;
     means.push_back(sum / shape_.superchains / static_cast<double>(draws_));

@@ -15,6 +15,7 @@ struct Shape {
   int chains = 0;
   int superchains = 0;  // divides `chains`; a superchain is a run of consecutive chains
   int kept_places = 0;  // thinned draws per chain and watched quantity; even, and at least 2
+  int team = 1;         // the threads that share a chain, as the kernel was compiled
 };
 
 /// Moments of several quantities, as [quantity][superchain].
@@ -54,8 +55,8 @@ class Chains {
   [[nodiscard]] std::vector<kernels::WeightedMoments> weighted_moments() const;
   /// The first places of one watched quantity's kept draws, as [place][chain].
   [[nodiscard]] std::vector<double> kept(int quantity, int places) const;
-  /// Each tally's mean per sweep since the last `forget`, over all chains.
-  [[nodiscard]] std::vector<double> mean_tallies() const;
+  /// Each tally's mean per sweep since the last `forget`, over all chains; or those of only the first `count`.
+  [[nodiscard]] std::vector<double> mean_tallies(std::optional<int> count = std::nullopt) const;
   /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. Reorders
   /// those draws, so the chains must `forget` before they advance again.
   [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels);

@@ -19,10 +19,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// -O2 takes nearly twice as long for code that is no faster, but GCC fuses multiplications only with the second flag.
 // Never -ffast-math: samplers rely on infinities and NaNs. Chain code needs only the C library, and linking nothing
 // else saves much of a small model's compile time.
 constexpr std::string_view kFlags =
-    "-std=c++20 -O2 -pipe -w -fPIC -shared -fvisibility=hidden -fno-exceptions -fno-rtti -fno-threadsafe-statics "
+    "-std=c++20 -O1 -fexpensive-optimizations -pipe -w -fPIC -shared -fvisibility=hidden -fno-exceptions -fno-rtti "
+    "-fno-threadsafe-statics "
     "-fno-stack-protector -fno-math-errno -ffp-contract=fast -nostdlib -lm -lc";
 
 fs::path find_compiler() {

@@ -57,7 +57,7 @@ void check(cudaError_t error, std::string_view action = {}) {
 /// `program` is the second argument, if the kernel has one. CUDA only reads it.
 void run_kernel(const void* kernel, kernels::Launch launch, const void* program = nullptr) {
   std::array<void*, 2> arguments{&launch, const_cast<void*>(program)};
-  const dim3 blocks((launch.chains - 1) / kernels::kThreadsPerBlock + 1);
+  const dim3 blocks((launch.chains * launch.team - 1) / kernels::kThreadsPerBlock + 1);
   check(cudaLaunchKernel(kernel, blocks, dim3(kernels::kThreadsPerBlock), arguments.data(),
                          /*sharedMem=*/0, /*stream=*/nullptr),
         "launch the chains");

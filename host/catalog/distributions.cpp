@@ -33,6 +33,9 @@ Formulas<Domain> make_formulas() {
   formulas.upper_end = [](Given given) {
     return unpack<Domain, Kinds...>(given, [](auto... p) { return kernels::upper_end<D, Real>(p...); });
   };
+  formulas.validity = [](Given given) {
+    return unpack<Domain, Kinds...>(given, [](auto... p) { return kernels::indicator<Real>(D::valid(p...)); });
+  };
   formulas.log_density = [](Real x, Given given) {
     return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_density_checked<D>(x, p...); });
   };

@@ -22,9 +22,10 @@ struct Formulas {
 
   OfParameters lower_end = nullptr;
   OfParameters upper_end = nullptr;
-  OfValue log_density = nullptr;   // with all checks
-  OfValue log_cdf = nullptr;       // at any x, for valid parameters; null for an observable function
-  OfValue log_survival = nullptr;  // likewise
+  OfParameters validity = nullptr;  // 1 if the parameters are allowed, and otherwise 0
+  OfValue log_density = nullptr;    // with all checks
+  OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function
+  OfValue log_survival = nullptr;   // likewise
 
   /// What a model calls as logdensity.foo, dfoo, pfoo and qfoo, with the value or probability as the first argument.
   OfParameters call_log_density = nullptr;
@@ -90,6 +91,9 @@ struct Law {
   /// The ends of the truncated support, where it has them. They are whole for a discrete distribution.
   [[nodiscard]] std::optional<Real> lower() const;
   [[nodiscard]] std::optional<Real> upper() const;
+
+  /// log P(from <= X <= to), for valid parameters.
+  [[nodiscard]] Real log_mass() const;
 
   /// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
   [[nodiscard]] Real log_density(const Real& x) const;

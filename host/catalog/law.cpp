@@ -41,14 +41,19 @@ auto Law<Domain>::upper() const -> std::optional<Real> {
 }
 
 template <class Domain>
+auto Law<Domain>::log_mass() const -> Real {
+  return from || to ? log_mass_within(*this) : Real(0);
+}
+
+template <class Domain>
 auto Law<Domain>::log_density(const Real& x) const -> Real {
   const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
   Real result = formulas.log_density(x, arguments);
   if (from) result = result + kernels::barrier<Real>(x >= *from);
   if (to) result = result + kernels::barrier<Real>(x <= *to);
   if (!(from || to) || formulas.log_cdf == nullptr) return result;
-  const Real log_mass = log_mass_within(*this);
-  return result - log_mass + kernels::barrier<Real>(log_mass > -kernels::kInfinity);
+  const Real divisor = log_mass();
+  return result - divisor + kernels::barrier<Real>(divisor > -kernels::kInfinity);
 }
 
 template struct Law<Numeric>;

@@ -95,7 +95,10 @@ void add_methods(CLI::App& command, Request& request) {
              {{"mcmc", Method::kMcmc}, {"importance", Method::kImportance}, {"rejection", Method::kRejection}},
              "How to sample; importance and rejection propose from the prior");
   add_choice(command, "--sampler", request.options.sampler,
-             {{"auto", Sampler::kAuto}, {"metropolis", Sampler::kMetropolis}, {"slice", Sampler::kSlice}},
+             {{"auto", Sampler::kAuto},
+              {"metropolis", Sampler::kMetropolis},
+              {"slice", Sampler::kSlice},
+              {"hmc", Sampler::kHamiltonian}},
              "Force a kind of update, for comparison");
   add_choice(command, "--scan", request.options.scan, {{"fixed", Scan::kFixed}, {"random", Scan::kRandom}},
              "The order of the updates");

@@ -2,13 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <limits>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
+#include "host/codegen/work.hpp"
 #include "host/text/source.hpp"
+#include "kernels/lanes/team.hpp"
 
 namespace manychain::codegen {
 namespace {
@@ -36,8 +41,8 @@ std::string literal(const Value& value) {
 
 class Printer {
  public:
-  explicit Printer(const std::vector<Value>& fixed_tables) {
-    for (const Value& table : fixed_tables) number_of(table);
+  explicit Printer(const ir::Program& program) : counts_work_(program.counts_work) {
+    for (const Value& table : program.fixed_tables) number_of(table);
   }
 
   void print(const ir::Procedure& procedure) {
@@ -47,9 +52,12 @@ class Printer {
     std::string parameters;
     for (const Value& parameter : procedure.parameters) parameters += ", int " + bind(parameter);
     line(1, fmt::format("static MC_LARGE_FN void {}(Chain<Real>& c{}) {{", procedure.name, parameters));
+    Work work;
+    work_ = &work;
     open(kTopOfProcedure, 2);
     for (const Value& parameter : procedure.parameters) open(parameter->free[0], 2);
     print(procedure.body, 2);
+    pieces_.push_back(counting(2, work));
     line(1, "}");
   }
 
@@ -73,10 +81,16 @@ class Printer {
   }
 
  private:
+  /// The operations in one pass through a block, apart from its inner blocks.
+  struct Work {
+    int fixed = 0;
+  };
+
   /// The place right after a binder, where the values that it is innermost for are added as they are needed.
   struct Scope {
     std::string* text = nullptr;
     int depth = 0;
+    Work* work = nullptr;
     std::unordered_map<const ir::Node*, std::string> by_node = {};
     std::unordered_map<std::string, std::string> by_expression = {};
   };
@@ -85,7 +99,30 @@ class Printer {
     return fmt::format("{:{}}{}\n", "", 2 * depth, text);
   }
   void line(int depth, const std::string& text) { pieces_.push_back(indented(depth, text)); }
-  void open(ir::BinderId binder, int depth) { scopes_[binder] = {&pieces_.emplace_back(), depth}; }
+  void open(ir::BinderId binder, int depth) { scopes_[binder] = {&pieces_.emplace_back(), depth, work_}; }
+  [[nodiscard]] std::string counting(int depth, const Work& work, const std::string& times = "1") const {
+    return counts_work_ && work.fixed > 0 ? indented(depth, fmt::format("c.count({}.0 * ({}));", work.fixed, times))
+                                          : "";
+  }
+  std::string passes(const Value& begin, const Value& end) { return name(end) + " - " + name(begin); }
+
+  /// Prints an inner block, after whatever `binder` it has, and returns its work.
+  template <class Print>
+  Work inner(const Value* binder, int depth, const Print& print_body) {
+    Work work;
+    Work* const outer = std::exchange(work_, &work);
+    if (binder != nullptr) open((*binder)->free[0], depth);
+    print_body();
+    work_ = outer;
+    return work;
+  }
+
+  /// A function of a list also takes time for each element.
+  std::string count_operation(const Value& value, Work& work, int depth) {
+    work.fixed += work_of(value);
+    const auto list = std::ranges::find(value->arguments, Type::kList, [](const Value& x) { return x->type; });
+    return list == value->arguments.end() ? "" : counting(depth, {3}, name(*list) + ".size()");
+  }
   std::string fresh_name(char prefix) { return fmt::format("{}{}", prefix, next_name_++); }
   std::string bind(const Value& binder) {
     return names_[binder->free[0]] = fresh_name(binder->type == Type::kIndex ? 'i' : 'b');
@@ -105,22 +142,32 @@ class Printer {
     const auto& [kind, binders, values, blocks] = statement;
     if (kind == Kind::kDo) {
       line(depth, expression(values[0]) + ";");
+      pieces_.push_back(count_operation(values[0], *work_, depth));
+    } else if (kind == Kind::kTotal) {
+      line(depth, fmt::format("Real {} = 0;", bind(binders[0])));
     } else if (kind == Kind::kLet) {
       const std::string value = expression(values[0]);
       line(depth, fmt::format("const {} {} = {};", spelling(binders[0]->type), bind(binders[0]), value));
+      pieces_.push_back(count_operation(values[0], *work_, depth));
     } else if (kind == Kind::kFor) {
-      line(depth, loop_header(binders[0], values[0], values[1]));
-      open(binders[0]->free[0], depth + 1);
-      print(blocks[0], depth + 1);
+      const std::array bounds{name(values[0]), name(values[1]), name(values[2])};
+      line(depth, fmt::format("MC_SHARED_FOR(c.team, {}, {}) {{", bind(binders[0]), fmt::join(bounds, ", ")));
+      const Work work = inner(&binders[0], depth + 1, [&] { print(statement.blocks[0], depth + 1); });
       line(depth, "}");
+      pieces_.push_back(counting(depth, work, passes(values[0], values[1])));
     } else if (kind == Kind::kSwitch) {
       print_switch(statement, depth);
     } else if (kind == Kind::kFunction) {
       const std::string function = bind(binders[0]);
       line(depth, fmt::format("const auto {} = [&](const {}& {}) {{", function, binders[1]->format, bind(binders[1])));
-      open(binders[1]->free[0], depth + 1);
-      print(blocks[0], depth + 1);
-      line(depth + 1, fmt::format("return {};", name(values[0])));
+      constexpr int kWorkOfTrial = 45;  // what a sampler spends around each call
+      std::string result;
+      const Work work = inner(&binders[1], depth + 1, [&] {
+        print(statement.blocks[0], depth + 1);
+        result = name(statement.values[0]);
+      });
+      pieces_.push_back(counting(depth + 1, {work.fixed + kWorkOfTrial}));
+      line(depth + 1, fmt::format("return {};", result));
       line(depth, "};");
     }
     if (kind == Kind::kLet || kind == Kind::kMemory || kind == Kind::kFunction) open(binders[0]->free[0], depth);
@@ -130,16 +177,18 @@ class Printer {
     line(depth, fmt::format("switch ({}) {{", name(statement.values[0])));
     for (std::size_t i = 0; i < statement.blocks.size(); ++i) {
       line(depth + 1, fmt::format("case {}: {{", i));
-      print(statement.blocks[i], depth + 2);
+      const Work work = inner(nullptr, depth + 2, [&] { print(statement.blocks[i], depth + 2); });
+      pieces_.push_back(counting(depth + 2, work));
       line(depth + 1, "} break;");
     }
     line(depth, "}");
   }
 
-  std::string loop_header(const Value& counter, const Value& begin, const Value& end) {
+  std::string sum_header(const Value& counter, const Value& begin, const Value& end) {
     const std::string from = name(begin);
     const std::string to = name(end);
-    return fmt::format("MC_NO_UNROLL for (int {0} = {1}; {0} < {2}; ++{0}) {{", bind(counter), from, to);
+    return fmt::format("MC_NO_UNROLL for (int {0} = {1} + c.team.rank(); {0} < {2}; {0} += c.team.size()) {{",
+                       bind(counter), from, to);
   }
 
   /// A literal or a variable that holds the value.
@@ -155,6 +204,7 @@ class Printer {
       entry->second = fresh_name(value.is(Op::kTable) ? 't' : 'v');
       *scope.text +=
           indented(scope.depth, fmt::format("const {} {} = {};", spelling(value->type), entry->second, entry->first));
+      *scope.text += count_operation(value, *scope.work, scope.depth);
     }
     return scope.by_node[value.get()] = entry->second;
   }
@@ -175,10 +225,11 @@ class Printer {
 
   std::string print_sums(const Value& sums, Scope& outer) {
     constexpr std::size_t kFirstTerm = 3;
-    const std::string header = loop_header(sums[0], sums[1], sums[2]);
+    const std::string header = sum_header(sums[0], sums[1], sums[2]);
     std::string totals = fresh_name('s');
     std::string body;
-    scopes_[sums[0]->free[0]] = {&body, outer.depth + 1};
+    Work work{static_cast<int>(sums->arguments.size() - kFirstTerm)};
+    scopes_[sums[0]->free[0]] = {&body, outer.depth + 1, &work};
     for (std::size_t i = kFirstTerm; i < sums->arguments.size(); ++i) {
       const std::string term = name(sums[i]);
       body += indented(outer.depth + 1, fmt::format("{0}[{1}] = {0}[{1}] + {2};", totals, i - kFirstTerm, term));
@@ -186,10 +237,15 @@ class Printer {
     scopes_.erase(sums[0]->free[0]);
     *outer.text +=
         indented(outer.depth, fmt::format("Real {}[{}] = {{}};", totals, sums->arguments.size() - kFirstTerm)) +
-        indented(outer.depth, header) + body + indented(outer.depth, "}");
+        indented(outer.depth, header) + body + indented(outer.depth, "}") +
+        counting(outer.depth, work, passes(sums[1], sums[2]));
+    for (std::size_t i = kFirstTerm; i < sums->arguments.size(); ++i)
+      *outer.text += indented(outer.depth, fmt::format("{0}[{1}] = c.team.sum({0}[{1}]);", totals, i - kFirstTerm));
     return totals;
   }
 
+  bool counts_work_;
+  Work* work_ = nullptr;  // of the block being printed
   std::deque<std::string> pieces_;
   std::map<ir::BinderId, Scope> scopes_;
   std::unordered_map<ir::BinderId, std::string> names_;
@@ -200,8 +256,12 @@ class Printer {
 
 }  // namespace
 
+std::string for_teams(const std::string& source) {
+  return fmt::format("#define MC_TEAM {}\n{}", kernels::kWarpSize, source);
+}
+
 Code generate(const ir::Program& program) {
-  Printer printer(program.fixed_tables);
+  Printer printer(program);
   for (const ir::Procedure& procedure : program.procedures) printer.print(procedure);
   return printer.finish();
 }

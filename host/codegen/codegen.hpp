@@ -18,4 +18,7 @@ struct Code {
 /// the source. Throws InputError if the tables are too large to index.
 [[nodiscard]] Code generate(const ir::Program& program);
 
+/// The same source with a warp for each chain.
+[[nodiscard]] std::string for_teams(const std::string& source);
+
 }  // namespace manychain::codegen

@@ -92,8 +92,10 @@ Scalar Evaluator::whole(const Function& function, std::span<const Expression> ar
   }
   const auto size = [&](std::size_t i) { return values.at(i)->array.elements.size(); };
   if (function.usage == Usage::kVariadic && size(0) == 1) return values[0]->array.elements[0];
-  if (std::ranges::count(function.parameters, Takes::kList) == 2 && size(0) != size(1)) {
-    fail(arguments[1], fmt::format("the arguments of `{}` have {} and {} elements", function.name, size(0), size(1)));
+  const std::size_t last = arguments.size() - 1;
+  if (std::ranges::count(function.parameters, Takes::kList) == 2 && size(last - 1) != size(last)) {
+    fail(arguments[last],
+         fmt::format("the arguments of `{}` have {} and {} elements", function.name, size(last - 1), size(last)));
   }
   return apply(function, std::span(values).first(arguments.size()));
 }

@@ -12,6 +12,8 @@ namespace manychain::graph {
 struct WholeRange {
   int first = 0;
   int last = 0;
+
+  bool operator==(const WholeRange&) const = default;
 };
 
 /// The values that a discrete node can take, if they are finitely many whatever the unknowns are.

@@ -16,6 +16,11 @@ Value mask(const char* format, std::vector<Value> arguments, Evaluate evaluate) 
   return make(Op::kOther, Type::kMask, format, std::move(arguments), evaluate);
 }
 
+/// The rule of a function of a list whose other arguments are positions in it.
+Value at_whole_positions(const Value& /*value*/, std::size_t /*argument*/) { return 0; }
+
+Value whole(const Value& x) { return with_partial(x, no_derivative); }
+
 double number(bool holds) { return holds ? 1 : 0; }
 
 /// Positive in exact arithmetic. It may underflow to 0, but densities then use its logarithm.
@@ -86,13 +91,22 @@ Value sqrt(const Value& x) {
       Op::kSqrt, Type::kReal, "sqrt({})", {x}, [](auto v) { return kernels::sqrt(v[0]); }, x->finite);
 }
 
+Value inverse_root(const Value& x) {
+  return with_partial(make(
+                          Op::kInverseRoot, Type::kReal, "inverse_root({})", {x},
+                          [](auto v) { return kernels::inverse_root(v[0]); }, true),
+                      [](const Value& root, std::size_t) { return -0.5 * root * square(root); });
+}
+
 Value pow(const Value& x, const Value& y) {
   if (y.is(1.0)) return x;
   if (y.is(2.0)) return square(x);
   if (y.is(3.0)) return square(x) * x;
   if (y.is(0.5)) return sqrt(x);
   if (y.is(-1.0) || y.is(-2.0) || y.is(-0.5)) return 1 / pow(x, -y);
-  return make(Op::kOther, Type::kReal, "pow({}, {})", {x, y}, [](auto v) { return kernels::pow(v[0], v[1]); });
+  return with_partial(
+      make(Op::kOther, Type::kReal, "pow({}, {})", {x, y}, [](auto v) { return kernels::pow(v[0], v[1]); }),
+      [](const Value& power, std::size_t i) { return weighted(power, i == 0 ? power[1] / power[0] : log(power[0])); });
 }
 
 Value abs(const Value& x) {
@@ -101,8 +115,8 @@ Value abs(const Value& x) {
 }
 
 Value floor(const Value& x) {
-  return make(
-      Op::kOther, Type::kReal, "floor({})", {x}, [](auto v) { return kernels::floor(v[0]); }, x->finite);
+  return whole(make(
+      Op::kOther, Type::kReal, "floor({})", {x}, [](auto v) { return kernels::floor(v[0]); }, x->finite));
 }
 
 Value operator<(const Value& a, const Value& b) {
@@ -145,7 +159,9 @@ Value select(const Value& mask, const Value& yes, const Value& no) {
 }
 
 // A list is finite if all its elements are.
-Value list_size(const Value& list) { return make(Op::kOther, Type::kReal, "list_size({})", {list}, nullptr, true); }
+Value list_size(const Value& list) {
+  return whole(make(Op::kOther, Type::kReal, "list_size({})", {list}, nullptr, true));
+}
 Value list_sum(const Value& list) {
   return make(Op::kListSum, Type::kReal, "list_sum({})", {list}, nullptr, list->finite);
 }
@@ -163,14 +179,18 @@ Value list_product(const Value& list) { return call(Type::kReal, "list_product",
 Value list_min(const Value& list) { return call(Type::kReal, "list_min", {list}); }
 Value list_max(const Value& list) { return call(Type::kReal, "list_max", {list}); }
 Value list_sd(const Value& list) { return call(Type::kReal, "list_sd", {list}); }
-Value list_below(const Value& list, const Value& x) { return call(Type::kReal, "list_below", {list, x}); }
-Value list_rank(const Value& list, const Value& position) { return call(Type::kReal, "list_rank", {list, position}); }
-Value list_ranked(const Value& list, const Value& rank) { return call(Type::kReal, "list_ranked", {list, rank}); }
-Value list_order(const Value& list, const Value& rank) { return call(Type::kReal, "list_order", {list, rank}); }
-Value list_sum_between(const Value& list, const Value& first, const Value& last) {
-  return call(Type::kReal, "list_sum_between", {list, first, last});
+Value list_below(const Value& list, const Value& x) { return whole(call(Type::kReal, "list_below", {list, x})); }
+Value list_rank(const Value& list, const Value& position) {
+  return whole(call(Type::kReal, "list_rank", {list, position}));
 }
-Value list_rises(const Value& list) { return call(Type::kReal, "list_rises", {list}); }
+Value list_ranked(const Value& list, const Value& rank) {
+  return with_partial(call(Type::kReal, "list_ranked", {list, rank}), at_whole_positions);
+}
+Value list_order(const Value& list, const Value& rank) { return whole(call(Type::kReal, "list_order", {list, rank})); }
+Value list_sum_between(const Value& list, const Value& first, const Value& last) {
+  return with_partial(call(Type::kReal, "list_sum_between", {list, first, last}), at_whole_positions);
+}
+Value list_rises(const Value& list) { return whole(call(Type::kReal, "list_rises", {list})); }
 Value list_interpolate(const Value& x, const Value& knots, const Value& heights) {
   return call(Type::kReal, "list_interpolate", {x, knots, heights});
 }

@@ -19,6 +19,7 @@ Value product(const Value& a, const Value& b);
 inline bool is_product(const Value& x) { return x.is(Op::kMultiply) || x.is(Op::kWeighted) || x.is(Op::kProduct); }
 Value square(const Value& x);
 Value sqrt(const Value& x);
+Value inverse_root(const Value& x);
 Value pow(const Value& x, const Value& y);
 Value abs(const Value& x);
 Value floor(const Value& x);
@@ -45,7 +46,9 @@ Value log1p(const Value& x);
 Value log1m(const Value& x);
 Value log_either(const Value& first, const Value& p);
 Value logistic_tail(const Value& x);
+Value softplus(const Value& x);
 Value log_gamma(const Value& x);
+Value digamma(const Value& x);
 Value log_phi(const Value& x);
 Value probit(const Value& p);
 

@@ -40,7 +40,9 @@ Tails tails_primitive(const std::string& name, const Values&... arguments) {
 #define TAILS(name, ...) tails_primitive<kernels::name<double>>(#name, __VA_ARGS__)
 
 Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a) {
-  return PRIMITIVE(log_gamma_ratio, a, n, log_gamma_a);
+  return with_partial(PRIMITIVE(log_gamma_ratio, a, n, log_gamma_a), [](const Value& y, std::size_t i) {
+    return i == 2 ? 0 : digamma(y[0] + y[1]) - (i == 0 ? digamma(y[0]) : 0);
+  });
 }
 
 Tails gamma_tails(const Value& a, const Value& x, const Value& log_x) { return TAILS(gamma_tails, a, x, log_x); }

@@ -77,4 +77,12 @@ class Folder {
 
 Value fold_data(const Value& value) { return Folder().fold(value); }
 
+std::vector<Value> fold_data_of_all(const std::vector<Value>& values) {
+  Folder folder;
+  std::vector<Value> folded;
+  folded.reserve(values.size());
+  for (const Value& value : values) folded.push_back(folder.fold(value));
+  return folded;
+}
+
 }  // namespace manychain::ir

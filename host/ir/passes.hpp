@@ -17,6 +17,8 @@ using Slopes = std::unordered_map<const Node*, Value>;
 
 /// Computes costly operations on data alone now, into new tables.
 [[nodiscard]] Value fold_data(const Value& value);
+/// What they share stays shared.
+[[nodiscard]] std::vector<Value> fold_data_of_all(const std::vector<Value>& values);
 
 /// A loop over the instances of one factor.
 struct Range {

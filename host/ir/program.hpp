@@ -15,8 +15,9 @@ struct Statement {
   enum class Kind {
     kDo,        // runs values[0] here, for its effect
     kLet,       // binds binders[0] to values[0], computed here
+    kTotal,     // binds binders[0] to a variable that starts at 0
     kMemory,    // binds binders[0] to the state of memory here, for reads to depend on
-    kFor,       // runs blocks[0] with binders[0] from values[0] up to values[1]
+    kFor,       // runs blocks[0] with binders[0] from values[0] up to values[1]; a team shares it if values[2] is 1
     kSwitch,    // runs blocks[values[0]]
     kFunction,  // binds binders[0] to a function of binders[1], which runs blocks[0] and returns values[0]
   };
@@ -39,6 +40,7 @@ struct Program {
   std::vector<Procedure> procedures;
   /// The tables of kernels::FixedTable, in that order.
   std::vector<Value> fixed_tables;
+  bool counts_work = false;  // whether its code adds its operations to Chain::count
 };
 
 /// Appends statements to a block, and makes their binders.
@@ -56,19 +58,39 @@ class Writer {
     return name;
   }
 
+  /// A running sum.
+  Value total() {
+    Value name = binders_.make(Type::kReal);
+    block_.push_back({Statement::Kind::kTotal, {name}, {}, {}});
+    return name;
+  }
+  void add_to(const Value& total, const Value& amount) {
+    if (!amount.is(0.0)) run(opaque(Type::kOpaque, "{} = {} + c.team.own({})", {total, total, amount}));
+  }
+  Value read_total(const Value& total) { return let(opaque(Type::kReal, "c.team.sum({})", {total})); }
+
   Value memory() {
     Value state = binders_.make(Type::kOpaque);
     block_.push_back({Statement::Kind::kMemory, {state}, {}, {}});
     return state;
   }
 
-  /// `write(writer, counter)` writes the body.
+  /// `write(writer, counter)` writes the body. Where `independent` is 1, its passes may run at once, but must then add
+  /// to adjoints equally often.
   template <class Write>
-  void loop(const Value& begin, const Value& end, const Write& write) {
+  void loop(const Value& begin, const Value& end, const Write& write, const Value& independent = index(0)) {
     const Value counter = binders_.make(Type::kIndex);
+    loop_over(
+        counter, begin, end, [&](Writer body) { write(body, counter); }, independent);
+  }
+
+  /// The body's values may not depend both on `counter` and on a later binder outside the loop.
+  template <class Write>
+  void loop_over(const Value& counter, const Value& begin, const Value& end, const Write& write,
+                 const Value& independent) {
     Block body;
-    write(Writer(binders_, body), counter);
-    block_.push_back({Statement::Kind::kFor, {counter}, {begin, end}, {std::move(body)}});
+    write(Writer(binders_, body));
+    block_.push_back({Statement::Kind::kFor, {counter}, {begin, end, independent}, {std::move(body)}});
   }
 
   /// `write(writer, i)` writes case i.

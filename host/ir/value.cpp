@@ -59,6 +59,14 @@ Value make(Op op, Type type, std::string format, std::vector<Value> arguments, E
   return Value(std::move(node));
 }
 
+Value with_partial(const Value& value, Partial partial) {
+  Node node = *value.get();
+  node.partial = partial;
+  return Value(std::move(node));
+}
+
+Value no_derivative(const Value& /*value*/, std::size_t /*argument*/) { return 0; }
+
 Value opaque(Type type, std::string format, std::vector<Value> arguments) {
   return make(Op::kOther, type, std::move(format), std::move(arguments));
 }

@@ -29,6 +29,7 @@ enum class Op {
   kDivide,
   kSquare,
   kSqrt,
+  kInverseRoot,
   kExp,
   kExpm1,
   kIlogit,
@@ -54,6 +55,9 @@ using BinderId = int;
 using Evaluate = double (*)(std::span<const double>);
 
 struct Node;
+class Value;
+/// The derivative of a value in one of its arguments.
+using Partial = Value (*)(const Value& value, std::size_t argument);
 
 class Value {
  public:
@@ -86,11 +90,17 @@ struct Node {
   std::shared_ptr<const Table> table;
   bool finite = false;         // known never to be infinite
   std::vector<BinderId> free;  // ascending
+  Partial partial = nullptr;   // where its Op does not tell
 };
 
 /// A node with its free binders filled in, or a literal if all its arguments are literals and it can be evaluated.
 [[nodiscard]] Value make(Op op, Type type, std::string format, std::vector<Value> arguments,
                          Evaluate evaluate = nullptr, bool finite = false);
+
+/// The same value with that rule for its derivatives.
+[[nodiscard]] Value with_partial(const Value& value, Partial partial);
+/// The rule of a value that only ever jumps.
+[[nodiscard]] Value no_derivative(const Value& value, std::size_t argument);
 
 /// Code that no pass looks into, such as a call of a sampler.
 [[nodiscard]] Value opaque(Type type, std::string format, std::vector<Value> arguments = {});

@@ -62,6 +62,16 @@ const OperandColumn& Columns::operands(int column) {
   return operands_[column] = context_.operand_column(values);
 }
 
+bool Columns::has_even_lists() const {
+  return std::ranges::all_of(form_.terms, [&](const graph::Term& term) {
+    const auto size = [&](int instance) {
+      return context_.graph.parents(form_.operands_of(instance)[term.column]).size();
+    };
+    return term.kind != graph::Term::Kind::kList ||
+           std::ranges::adjacent_find(instances_, std::not_equal_to{}, size) == instances_.end();
+  });
+}
+
 Value Columns::read(const graph::Term& term, const Value& entry, const Value& memory) {
   const OperandColumn& column = operands(term.column);
   if (term.kind != graph::Term::Kind::kList) return column.read(entry, memory);
@@ -82,7 +92,8 @@ Context::Context(const Graph& graph_in, const plan::Plan& plan_in, const plan::L
       plan(plan_in),
       layout(layout_in),
       lists(list_table(graph, layout)),
-      slope_offset(sized(layout.slope_offset)) {}
+      slope_offset(sized(layout.slope_offset)),
+      adjoint_offset(sized(layout.adjoint_offset)) {}
 
 Columns& Context::columns(int form, const std::vector<int>& instances) {
   auto& [key, shared] = *columns_.try_emplace({form, instances}).first;
@@ -98,6 +109,7 @@ OperandColumn Context::operand_column(const std::vector<graph::Operand>& operand
     column.logarithms = std::min(column.logarithms, sampled ? plan::carried_logarithms(graph.form(operand)) : 0);
     column.finite = column.finite && sampled;
     column.has_constants = column.has_constants || operand < 0;
+    column.moves = column.moves || (operand >= 0 && plan.flow && plan.flow->moves[operand]);
     if (operand < 0) {
       entries.push_back(operand);
     } else {

@@ -21,6 +21,7 @@ struct OperandColumn {
   int logarithms = 0;  // that follow each value
   bool finite = true;
   bool has_constants = false;
+  bool moves = false;  // in a flow, for some entry
 
   /// The value at an entry, as it is in that state of memory.
   [[nodiscard]] Value read(const Value& entry, const Value& memory) const;
@@ -42,9 +43,20 @@ class Columns {
   [[nodiscard]] Value read(const graph::Term& term, const Value& entry, const Value& memory);
   [[nodiscard]] Value read_slope(const graph::Term& term, const Value& entry, const Value& memory);
 
- private:
-  const OperandColumn& operands(int column);
+  [[nodiscard]] const OperandColumn& operands(int column);
 
+  /// Whether each list that they read has one size for all instances.
+  [[nodiscard]] bool has_even_lists() const;
+
+  /// A table with `entry(vertex)` for each instance.
+  template <class Entry>
+  [[nodiscard]] Value per_instance(const Entry& entry) const {
+    std::vector<int> entries(instances_.size());
+    for (std::size_t i = 0; i < entries.size(); ++i) entries[i] = entry(form_.vertices[instances_[i]]);
+    return ir::table(std::move(entries));
+  }
+
+ private:
   Context& context_;
   const graph::Form& form_;
   const std::vector<int>& instances_;
@@ -62,6 +74,9 @@ class Context {
   [[nodiscard]] Columns& columns(int form, const std::vector<int>& instances);
   [[nodiscard]] OperandColumn operand_column(const std::vector<graph::Operand>& operands) const;
 
+  /// The plan must have one.
+  [[nodiscard]] const plan::Flow& flow() const { return plan.flow.value(); }  // NOLINT(*-unchecked-optional-access)
+
   /// Adds `name(parameters...)`, whose body `write(writer, parameters)` writes.
   template <class Write>
   void define(const std::string& name, int parameters, const Write& write) {
@@ -76,6 +91,7 @@ class Context {
   const plan::Layout& layout;
   Value lists;  // Graph::lists with rows in place of vertices
   Value slope_offset;
+  Value adjoint_offset;
   ir::Binders binders;
   ir::Program program;
 

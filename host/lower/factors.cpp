@@ -7,7 +7,7 @@ namespace {
 
 using graph::Term;
 
-bool has_one_each(const plan::Ranges& ranges) {
+bool is_one_each(const plan::Ranges& ranges) {
   for (int target = 0; target < std::ssize(ranges.begins); ++target) {
     if (ranges.begins[target] != target || ranges.ends[target] != target + 1) return false;
   }
@@ -28,7 +28,7 @@ Factors::Factors(Context& context, const plan::FactorClass& factors)
     : context_(context),
       class_(factors),
       columns_(context.columns(factors.form, factors.instances.entries)),
-      one_each_(has_one_each(factors.instances)),
+      one_each_(is_one_each(factors.instances)),
       begins_(ir::table(factors.instances.begins)),
       ends_(ir::table(factors.instances.ends)) {
   for (int column = 0; column < columns_.form().operand_columns; ++column) {
@@ -48,6 +48,7 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
     const plan::Role role = class_.roles[term.column];
     if (role >= 0) return viewpoint.members[role];
     const Value& where = factor.range && shared_[term.column] ? factor.range->begin : entry;
+    if (viewpoint.tape != nullptr) return viewpoint.tape->read(columns_, term, where);
     if (role == plan::kUnchanged) return columns_.read(term, where, viewpoint.memory);
     Value value = columns_.read(term, where, viewpoint.changed_memory);
     factor.slopes[value.get()] = columns_.read_slope(term, where, viewpoint.changed_memory);
@@ -59,11 +60,19 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
   if (!viewpoint.members.empty()) factor.slopes[viewpoint.members[0].get()] = 1;
   if (class_.own >= 0) {
     factor.x = viewpoint.members[class_.own];
+  } else if (form.observed != graph::kNone) {
+    factor.x = factor.terms[form.observed];
   } else {
-    factor.x =
-        form.observed != graph::kNone ? factor.terms[form.observed] : columns_.own().read(entry, viewpoint.memory);
+    factor.x = viewpoint.tape != nullptr ? viewpoint.tape->read(columns_.own(), entry)
+                                         : columns_.own().read(entry, viewpoint.memory);
   }
   return factor;
+}
+
+plan::FactorClass whole_class(const Graph& graph, int form, const std::vector<int>& instances) {
+  plan::FactorClass all{form, plan::kUnchanged, std::vector(graph.forms[form].operand_columns, plan::kUnchanged), {}};
+  all.instances.set(0, instances);
+  return all;
 }
 
 Value log_density(const Factor& factor, const Value& since, const Value& target) {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "host/ir/passes.hpp"
-#include "host/lower/columns.hpp"
+#include "host/lower/tape.hpp"
 
 namespace manychain::lower {
 
@@ -15,6 +15,7 @@ struct Viewpoint {
   std::vector<Value> members;  // their values
   Value memory;                // before the update
   Value changed_memory;        // once the members and their stored descendants are written
+  Tape* tape = nullptr;        // which then makes all reads, in place of those two
 };
 
 struct Factor {
@@ -31,6 +32,9 @@ class Factors {
   Factors(Context& context, const plan::FactorClass& factors);
 
   [[nodiscard]] plan::Role own() const { return class_.own; }
+  /// Whether every instance takes the same steps, and whether every target has one.
+  [[nodiscard]] bool is_even() const { return columns_.has_even_lists(); }
+  [[nodiscard]] bool has_one_each() const { return one_each_; }
   [[nodiscard]] Factor at(const Viewpoint& viewpoint) const;
 
  private:
@@ -42,6 +46,9 @@ class Factors {
   Value ends_;
   std::vector<bool> shared_;  // by operand column: whether all instances of a target have the same operand
 };
+
+/// Those instances of a form, as the factors of one target that changes nothing.
+[[nodiscard]] plan::FactorClass whole_class(const Graph& graph, int form, const std::vector<int>& instances);
 
 /// The terms of a factor's log density that depend on `since` or a later binder, summed over its range.
 [[nodiscard]] Value log_density(const Factor& factor, const Value& since, const Value& target);

@@ -61,6 +61,12 @@ void for_the_child(const Target& target, const Use& use) {
   }
 }
 
+std::pair<Value, Value> interval_of(const Factor& child) {
+  const Value& cuts = child.law.arguments[1];
+  return {select(child.x == 0, -kernels::kInfinity, list_at(cuts, child.x)),
+          select(child.x == list_size(cuts), kernels::kInfinity, list_at(cuts, child.x + 1))};
+}
+
 Value draw_from(const std::string& function, const Factor& prior, std::vector<Value> arguments) {
   arguments.insert(arguments.end(), prior.law.arguments.begin(), prior.law.arguments.end());
   return ir::call(Type::kReal, fmt::format(fmt::runtime(function), prior.law.distribution->type_name), arguments);
@@ -85,16 +91,38 @@ Value draw_conjugate(Writer& writer, const Target& target) {
   return ir::carry(value, part(drawn, "log", false), part(drawn, "log1m", false));
 }
 
-Value draw_enumerated(Writer& writer, const Target& target) {
-  const auto support = [&](int position) {
-    return graph::finite_support(target.context.graph, target.group.members[position]).value_or(graph::WholeRange{});
+std::pair<Value, Value> enumerated_values(const Graph& graph, const plan::Group& group, const Value& target) {
+  std::vector<int> firsts;
+  std::vector<int> counts;
+  for (const Vertex node : group.members) {
+    const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
+    firsts.push_back(support.first);
+    counts.push_back(support.last - support.first + 1);
+  }
+  return {ir::column(ir::table(std::move(firsts)), target), ir::column(ir::table(std::move(counts)), target)};
+}
+
+catalog::Law<catalog::Symbolic> censored_law(const Graph& graph, const plan::Group& group,
+                                             catalog::Law<catalog::Symbolic> prior, const Factor& child) {
+  const plan::FactorClass& children = *std::ranges::find(group.factors, plan::kUnchanged, &plan::FactorClass::own);
+  const graph::Form& form = graph.forms[children.form];
+  const auto has_upper_cut = [&](int instance) {
+    const Vertex cuts = form.operands_of(instance)[form.terms[form.roots[1]].column];
+    return form.constant(instance, form.terms[form.observed].column) < static_cast<double>(graph.parents(cuts).size());
   };
+  const auto [from, to] = interval_of(child);
+  prior.from = kernels::greater(from, prior.from.value_or(from));
+  if (std::ranges::any_of(children.instances.entries, has_upper_cut))
+    prior.to = kernels::lesser(to, prior.to.value_or(to));
+  return prior;
+}
+
+Value draw_enumerated(Writer& writer, const Target& target) {
+  const auto [first, count] = enumerated_values(target.context.graph, target.group, target.now.target);
   const Value density =
       writer.function("Real", [&](Writer body, const Value& x) { return target.log_conditional(body, x, {x}); });
-  return writer.let(ir::call(
-      Type::kReal, "enumerate",
-      {target.stream(), density, target.now.members[0], target.per_target([&](int i) { return support(i).first; }),
-       target.per_target([&](int i) { return support(i).last - support(i).first + 1; })}));
+  return writer.let(
+      ir::call(Type::kReal, "enumerate", {target.stream(), density, target.now.members[0], first, count}));
 }
 
 Value draw_thinned(Writer& writer, const Target& target) {
@@ -111,9 +139,8 @@ Value draw_censored(Writer& writer, const Target& target) {
   Value from = 0;
   Value to = 0;
   for_the_child(target, [&](const Factor& child, const auto& if_present) {
-    const Value& cuts = child.law.arguments[1];
-    from = from + if_present(select(child.x == 0, -kernels::kInfinity, list_at(cuts, child.x)));
-    to = to + if_present(select(child.x == list_size(cuts), kernels::kInfinity, list_at(cuts, child.x + 1)));
+    from = from + if_present(interval_of(child).first);
+    to = to + if_present(interval_of(child).second);
   });
   const Factor prior = target.prior();
   const Value drawn = writer.let(draw_from("draw_truncated<{}>", prior,

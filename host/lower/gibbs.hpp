@@ -14,6 +14,13 @@ namespace manychain::lower {
 /// Of a node whose one child is a dinterval.
 [[nodiscard]] Value draw_censored(ir::Writer& writer, const Target& target);
 
+/// The first value of an enumerated target, and how many it has.
+[[nodiscard]] std::pair<Value, Value> enumerated_values(const Graph& graph, const plan::Group& group,
+                                                        const Value& target);
+/// The prior of a censored target, truncated to the interval that its child shows.
+[[nodiscard]] catalog::Law<catalog::Symbolic> censored_law(const Graph& graph, const plan::Group& group,
+                                                           catalog::Law<catalog::Symbolic> prior, const Factor& child);
+
 /// `drawn` where it is finite, and elsewhere `old`, with their logarithms.
 [[nodiscard]] Value if_finite(const Value& drawn, const Value& old);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/lower/factors.hpp"
+#include "host/lower/flow.hpp"
 #include "host/lower/steps.hpp"
 #include "host/lower/updates.hpp"
 
@@ -14,7 +15,9 @@ using ir::Type;
 using ir::Writer;
 using Parameters = std::vector<Value>;
 
-void write_random_scan(Writer& writer, const plan::Plan& plan, const std::vector<std::string>& updates) {
+/// `update(writer, group, begin, count)` writes the update of some targets.
+template <class Update>
+void write_random_scan(Writer& writer, const plan::Plan& plan, const Update& update) {
   std::vector<int> groups;
   std::vector<int> targets;
   for (int group = 0; group < std::ssize(plan.groups); ++group) {
@@ -28,21 +31,33 @@ void write_random_scan(Writer& writer, const plan::Plan& plan, const std::vector
   writer.loop(ir::index(0), count, [&](Writer body, const Value& turn) {
     const Value chosen = ir::opaque(Type::kIndex, "{}({})", {order, turn});
     const Value target = ir::column(ir::table(std::move(targets)), chosen);
-    body.choose(ir::column(ir::table(std::move(groups)), chosen), static_cast<int>(updates.size()),
-                [&](Writer step, int group) {
-                  call(step, updates[group], {target, ir::offset(target, 1)});
-                });
+    body.choose(ir::column(ir::table(std::move(groups)), chosen), static_cast<int>(plan.groups.size()),
+                [&](Writer step, int group) { update(step, group, target, ir::index(1)); });
   });
 }
 
 void define_sweep(Context& context) {
+  using Part = plan::Flow::Part;
   const plan::Plan& plan = context.plan;
   std::vector<std::string> updates(plan.groups.size());
   for (int group = 0; group < std::ssize(updates); ++group) updates[group] = define_update(context, group);
+  const Value flow = plan.flow ? define_flow(context) : 0;
+  const auto part = [&](int group) { return plan.flow ? plan.flow->parts[group] : Part::kApart; };
   context.define("sweep", 0, [&](Writer writer, const Parameters&) {
-    if (plan.scan == Scan::kRandom && !updates.empty()) return write_random_scan(writer, plan, updates);
-    for (std::size_t group = 0; group < updates.size(); ++group)
-      call(writer, updates[group], {ir::index(0), sized(plan.groups[group].targets())});
+    const Value due = plan.flow ? writer.let(ir::opaque(Type::kIndex, "Flow<Real, Model>(c, {}).sweep()", {flow})) : 0;
+    const auto update = [&](Writer& body, int group, const Value& begin, const Value& count) {
+      const Value end =
+          ir::opaque(Type::kIndex, "{} + {} * {}", {begin, count, part(group) == Part::kMoved ? due : ir::index(1)});
+      call(body, updates[group], {begin, end});
+    };
+    if (plan.scan == Scan::kRandom && !updates.empty()) return write_random_scan(writer, plan, update);
+    // A trajectory leaves the nodes that it summed out stale, so they are drawn before anything reads them.
+    for (const bool summed : {true, false}) {
+      for (int group = 0; group < std::ssize(updates); ++group) {
+        if ((part(group) == Part::kSummed) == summed)
+          update(writer, group, ir::index(0), sized(plan.groups[group].targets()));
+      }
+    }
   });
 }
 
@@ -58,8 +73,7 @@ Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted
       if (context.plan.uses[form.vertices[instance]] == plan::Use::kActive) instances.push_back(instance);
     }
     if (instances.empty()) continue;
-    plan::FactorClass all{id, plan::kUnchanged, std::vector(form.operand_columns, plan::kUnchanged), {}};
-    all.instances.set(0, instances);
+    const plan::FactorClass all = whole_class(context.graph, id, instances);
     sum = sum + total(Factors(context, all).at({ir::index(0), {}, memory, memory}));
   }
   return sum;
@@ -90,8 +104,11 @@ void define_derive(Context& context, const std::vector<Monitor>& monitors) {
   if (!derived.empty()) define_values(context, "derived_values", derived);
   context.define("derive", 0, [&](Writer writer, const Parameters&) {
     if (!derived.empty()) call(writer, "derived_values", {ir::index(0), sized(static_cast<int>(derived.size()))});
-    if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) == 0) return;
-    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
+    if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) > 0)
+      store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
+    if (!context.plan.flow) return;
+    writer.run(ir::opaque(Type::kOpaque, "c.tuner({}).tally(FlowLayout::kMoving, c.work())",
+                          {sized(context.layout.flow_tally)}));
   });
 }
 
@@ -134,6 +151,7 @@ ir::Program lower(const Graph& graph, const plan::Plan& plan, const plan::Layout
   } else {
     define_weigh(context);
   }
+  context.program.counts_work = plan.flow.has_value();
   context.program.fixed_tables = fixed_tables(context, monitors);
   return std::move(context.program);
 }

@@ -34,7 +34,6 @@ Value Scale::from_line(const Value& y) const {
   return upper_ ? *upper_ - exp(-y) : y;
 }
 
-/// Without log(upper - lower), which is the same for every candidate.
 Value Scale::log_jacobian(const Value& y) const {
   if (lower_ && upper_) return -abs(y) - 2 * logistic_tail(y);
   if (lower_) return y;

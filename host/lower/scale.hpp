@@ -16,6 +16,8 @@ class Scale {
   [[nodiscard]] Value to_line(const Value& x, const Value& site) const;
   [[nodiscard]] Value from_line(const Value& y) const;
   [[nodiscard]] Value log_jacobian(const Value& y) const;
+  /// What `log_jacobian` leaves out, since it does not depend on y.
+  [[nodiscard]] Value log_width() const { return lower_ && upper_ ? log(*upper_ - *lower_) : 0; }
 
  private:
   bool discrete_;

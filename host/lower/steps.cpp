@@ -58,6 +58,63 @@ Value forward_draw(const graph::Form& form, const Terms& terms, const Value& sit
 
 }  // namespace
 
+Runs::Runs(Context& context, const std::vector<Vertex>& nodes) {
+  std::map<int, std::vector<int>> instances;  // by form
+  std::vector<int> cases;
+  std::vector<int> begins;
+  std::vector<int> ends;
+  std::vector<int> independent;
+  const std::vector<int>& depths = context.flow().depths;
+  int depth = 0;
+  for (const Vertex vertex : nodes) {
+    const graph::Node& node = context.graph.nodes[vertex];
+    std::vector<int>& list = instances[node.form];
+    if (cases.empty() || cases.back() != node.form) {
+      cases.push_back(node.form);
+      begins.push_back(static_cast<int>(list.size()));
+      ends.push_back(begins.back());
+      independent.push_back(1);
+      depth = depths[vertex];
+    }
+    if (depths[vertex] != depth) independent.back() = 0;
+    list.push_back(node.instance);
+    ++ends.back();
+  }
+  std::map<int, int> case_of;
+  for (const auto& [form, list] : instances) {
+    case_of[form] = static_cast<int>(forms_.size());
+    forms_.push_back(&context.columns(form, list));
+  }
+  for (int& form : cases) form = case_of[form];
+  std::vector<int> even(forms_.size());
+  std::ranges::transform(forms_, even.begin(), &Columns::has_even_lists);
+  for (std::size_t run = 0; run < cases.size(); ++run) independent[run] = std::min(independent[run], even[cases[run]]);
+  independent_ = ir::table(std::move(independent));
+  count_ = static_cast<int>(cases.size());
+  cases_ = ir::table(std::move(cases));
+  begins_ = ir::table(std::move(begins));
+  ends_ = ir::table(std::move(ends));
+}
+
+void Runs::write(ir::Writer& writer, Order order, const Write& write_step) const {
+  if (count_ == 0) return;
+  const auto loop = [&](ir::Writer& outer, const Value& begin, const Value& end, const Value& independent,
+                        const auto& write_body) {
+    outer.loop(
+        begin, end,
+        [&](ir::Writer body, const Value& i) {
+          write_body(body, order == kForward ? i : ir::opaque(ir::Type::kIndex, "{} + {} - 1 - {}", {begin, end, i}));
+        },
+        independent);
+  };
+  loop(writer, ir::index(0), sized(count_), ir::index(0), [&](ir::Writer& body, const Value& run) {
+    body.choose(ir::column(cases_, run), static_cast<int>(forms_.size()), [&](ir::Writer chosen, int i) {
+      loop(chosen, ir::column(begins_, run), ir::column(ends_, run), ir::column(independent_, run),
+           [&](ir::Writer& step, const Value& entry) { write_step(step, *forms_[i], entry); });
+    });
+  });
+}
+
 void define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
   define_steps(context, name, nodes, [](ir::Writer& writer, Columns& columns, const Value& entry) {
     const Value memory = writer.memory();

@@ -100,10 +100,13 @@ std::vector<Value> update(Writer& writer, const Target& target) {
 std::string define_update(Context& context, int group) {
   Target target(context, group);
   context.define(target.name, 2, [&](Writer body, const std::vector<Value>& range) {
-    body.loop(range[0], range[1], [&](Writer writer, const Value& position) {
-      target.begin(writer, position);
-      target.write(writer, update(writer, target));
-    });
+    body.loop(
+        range[0], range[1],
+        [&](Writer writer, const Value& position) {
+          target.begin(writer, position);
+          target.write(writer, update(writer, target));
+        },
+        sized(target.group.is_independent ? 1 : 0));
   });
   return target.name;
 }

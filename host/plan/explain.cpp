@@ -115,6 +115,30 @@ std::string undrawn(const Graph& graph, const Plan& plan, Use use, std::string_v
   return text;
 }
 
+std::string flow_of(const Graph& graph, const Plan& plan) {
+  if (!plan.flow) return "";
+  const Flow& flow = *plan.flow;
+  std::map<std::string_view, std::vector<std::string>> lines;
+  for (std::size_t id = 0; id < plan.groups.size(); ++id) {
+    const Group& group = plan.groups[id];
+    const std::string names = names_of(graph, group.members);
+    if (flow.parts[id] == Flow::Part::kSummed) lines["sums out:"].push_back(names);
+    if (flow.parts[id] != Flow::Part::kMoved) continue;
+    lines["moves:"].push_back(names);
+    if (flow.recentred[graph.nodes[group.members[0]].form]) lines["recentres:"].push_back(names);
+  }
+  std::string text = fmt::format(
+      "\nHamiltonian Monte Carlo takes over from the updates of {} if warm-up finds that it mixes better for its work, "
+      "or "
+      "--sampler asks for it.\n",
+      text::counted(flow.members.size(), "node"));
+  for (const auto& [label, names] : lines) text += fmt::format("  {:10} {}\n", label, fmt::join(names, "; "));
+  if (flow.heads == std::ssize(flow.members)) return text + "  metric:    their whole covariance\n";
+  if (flow.heads == 0) return text + "  metric:    their variances\n";
+  return text + fmt::format("  metric:    their variances, and their covariances with {}\n",
+                            names_of(graph, std::span(flow.members).first(flow.heads), 8));
+}
+
 }  // namespace
 
 std::string explain(const Graph& graph, const Plan& plan) {
@@ -133,7 +157,7 @@ std::string explain(const Graph& graph, const Plan& plan) {
                     update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
   }
   const bool weighted = plan.method != manychain::Method::kMcmc;
-  return text +
+  return text + flow_of(graph, plan) +
          undrawn(graph, plan, Use::kDerived, "forward draw, after the others",
                  weighted ? "the prior is the proposal" : "no observed node depends on it") +
          undrawn(graph, plan, Use::kUnused, "none", "no observed node or monitor depends on it");

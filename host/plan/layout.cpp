@@ -20,6 +20,8 @@ int tallies_per_target(const Group& group) {
              : 0;
 }
 
+kernels::FlowLayout layout_of(const Flow& flow) { return {static_cast<int>(flow.members.size()), flow.heads}; }
+
 Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors) {
   Layout layout;
   layout.row_of.assign(graph.size(), graph::kNone);
@@ -35,13 +37,21 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) layout.row_of[vertex] = next++;
   }
+  const int sampled = next;
   if (std::ranges::any_of(plan.groups,
                           [](const Group& g) { return g.family != catalog::Family::kNone && g.is_indirect(); })) {
     layout.slope_offset = next;
-    next *= 2;
+    next += sampled;
+  }
+  if (plan.flow) {
+    layout.adjoint_offset = next;
+    layout.flow_row = next + sampled;
+    next = layout.flow_row + kernels::kFlowVectors * layout_of(*plan.flow).size + 1;
   }
   for (const Vertex vertex : plan.derived) layout.row_of[vertex] = next++;
   if (layout.rows.tallies > 0) layout.impossible_tally = layout.rows.tallies++;
+  layout.flow_tally = layout.rows.tallies;
+  if (plan.flow) layout.rows.tallies += layout_of(*plan.flow).width();
   if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;
   layout.deviance_row = next++;
   layout.log_density_row = next++;

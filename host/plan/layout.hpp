@@ -6,6 +6,7 @@
 
 #include "host/plan/plan.hpp"
 #include "kernels/chain/launch.hpp"
+#include "kernels/samplers/flow_layout.hpp"
 
 namespace manychain::plan {
 
@@ -16,6 +17,8 @@ namespace manychain::plan {
 /// The settings, and as many tallies, of one target.
 [[nodiscard]] int tallies_per_target(const Group& group);
 
+[[nodiscard]] kernels::FlowLayout layout_of(const Flow& flow);
+
 struct Layout {
   kernels::Rows rows;                   // the monitors are watched in order, and then the log density
   std::vector<int> row_of;              // by vertex, or kNone. An unknown's row is also its site for random numbers
@@ -25,6 +28,9 @@ struct Layout {
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
   int slope_offset = 0;
+  int adjoint_offset = 0;  // likewise, for a flow
+  int flow_row = 0;        // the first of its vectors
+  int flow_tally = 0;
 };
 
 [[nodiscard]] Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors);

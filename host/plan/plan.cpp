@@ -6,6 +6,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <map>
 #include <unordered_map>
+#include <utility>
 
 #include "host/graph/known_law.hpp"
 #include "host/plan/conjugacy.hpp"
@@ -148,18 +149,7 @@ class Grouper {
     plan_.cost += kCostOfDraw;
   }
 
-  static double cost_of(const Graph& graph, Vertex vertex) {
-    if (graph.is_list(vertex)) return 0;  // its readers pay
-    const graph::Form& form = graph.form(vertex);
-    double cost = static_cast<double>(form.terms.size()) + (form.distribution != nullptr ? kCostOfDensity : 0);
-    for (const graph::Operand parent : graph.parents(vertex)) {
-      if (parent >= 0 && graph.is_list(parent)) cost += static_cast<double>(graph.parents(parent).size());
-    }
-    return cost;
-  }
-
  private:
-  static constexpr double kCostOfDensity = 10;
   static constexpr double kCostOfDraw = 50;
 
   int group_of(const Target& target) {
@@ -211,6 +201,20 @@ class Grouper {
   std::size_t entries_ = 0;
 };
 
+/// `claims` has for each vertex the last group that claimed it.
+bool has_independent_targets(const Graph& graph, const Group& group, int id, std::vector<int>& claims) {
+  const auto claim = [&](Vertex vertex) { return std::exchange(claims[vertex], id) != id; };
+  for (int target = 0; target < group.targets(); ++target) {
+    if (!std::ranges::all_of(group.steps.of(target), claim)) return false;
+    for (const FactorClass& factors : group.factors) {
+      for (const int instance : factors.instances.of(target)) {
+        if (!claim(graph.forms[factors.form].vertices[instance])) return false;
+      }
+    }
+  }
+  return true;
+}
+
 void propose_from_prior(const Graph& graph, Plan& plan) {
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] != Use::kActive) continue;
@@ -234,6 +238,17 @@ void propose_from_prior(const Graph& graph, Plan& plan) {
 
 }  // namespace
 
+double cost_of(const Graph& graph, Vertex vertex) {
+  constexpr double kCostOfDensity = 10;
+  if (graph.is_list(vertex)) return 0;  // its readers pay
+  const graph::Form& form = graph.form(vertex);
+  double cost = static_cast<double>(form.terms.size()) + (form.distribution != nullptr ? kCostOfDensity : 0);
+  for (const graph::Operand parent : graph.parents(vertex)) {
+    if (parent >= 0 && graph.is_list(parent)) cost += static_cast<double>(graph.parents(parent).size());
+  }
+  return cost;
+}
+
 void Ranges::set(int target, std::span<const int> list) {
   begins.resize(target + 1);
   ends.resize(target + 1);
@@ -255,17 +270,22 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
   if (options.method != manychain::Method::kMcmc) propose_from_prior(graph, plan);
   Dependents dependents(graph, plan.uses);
   Grouper grouper(graph, dependents, plan);
-  for (const Target& target : Chooser(graph, dependents, options.sampler).choose_all(plan.uses)) grouper.add(target);
-  for (Group& group : plan.groups) {
+  const Sampler sampler = options.sampler == Sampler::kHamiltonian ? Sampler::kAuto : options.sampler;
+  for (const Target& target : Chooser(graph, dependents, sampler).choose_all(plan.uses)) grouper.add(target);
+  std::vector<int> claims(graph.size(), graph::kNone);
+  for (int id = 0; id < std::ssize(plan.groups); ++id) {
+    Group& group = plan.groups[id];
     for (FactorClass& factor : group.factors) {
       factor.instances.begins.resize(group.targets());
       factor.instances.ends.resize(group.targets());
     }
+    group.is_independent = has_independent_targets(graph, group, id, claims);
   }
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] == Use::kDerived && !graph.is_list(vertex)) plan.derived.push_back(vertex);
-    if (plan.uses[vertex] != Use::kUnused) plan.cost += Grouper::cost_of(graph, vertex);
+    if (plan.uses[vertex] != Use::kUnused) plan.cost += cost_of(graph, vertex);
   }
+  if (sampler == Sampler::kAuto) plan.flow = plan_flow(graph, plan, dependents);
   return plan;
 }
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/plan/dependents.hpp"
+#include "host/plan/flow.hpp"
 #include "manychain/options.hpp"
 
 namespace manychain::plan {
@@ -59,7 +60,8 @@ struct Group {
   int size = 1;                                     // members per target
   std::vector<Vertex> members;                      // [target][member]
   std::vector<FactorClass> factors;
-  Ranges steps;  // the stored nodes to refresh, in order
+  Ranges steps;                // the stored nodes to refresh, in order
+  bool is_independent = true;  // whether its targets have no factor or stored node in common
 
   [[nodiscard]] int targets() const { return static_cast<int>(members.size()) / size; }
   [[nodiscard]] std::span<const Vertex> members_of(int target) const {
@@ -77,7 +79,11 @@ struct Plan {
   /// Unless it is MCMC, all unknowns are derived and the observed nodes weigh each draw.
   manychain::Method method = manychain::Method::kMcmc;
   double cost = 0;  // roughly the arithmetic operations of one sweep
+  std::optional<Flow> flow = {};
 };
+
+/// Roughly the arithmetic operations of a node's value or density.
+[[nodiscard]] double cost_of(const Graph& graph, Vertex vertex);
 
 /// Chooses an update for every active unknown: conjugate, then enumeration, then a block, then slice. Each lands in
 /// exactly one target, and equal inputs give equal plans. Throws InputError if the options' method does not suit

@@ -8,7 +8,7 @@
 #include "host/run/pacer.hpp"
 #include "host/run/shape.hpp"
 #include "host/run/stopwatch.hpp"
-#include "host/run/tuning.hpp"
+#include "host/run/warmup.hpp"
 #include "host/run/weighted.hpp"
 #include "host/text/source.hpp"
 #include "kernels/reduce/record.hpp"
@@ -17,16 +17,8 @@
 namespace manychain::run {
 namespace {
 
-constexpr double kWarmupFalseAlarm = 0.05;  // it only costs another window
-constexpr double kFinalFalseAlarm = 1e-4;
-constexpr std::int64_t kFirstWindow = 32;
 constexpr std::int64_t kFewestDraws = 16;
 constexpr double kMostDraws = 2e9;
-
-/// How long to try before giving up. It counts work and not seconds, so that a run repeats.
-std::int64_t patience(const Job& job) {
-  return static_cast<std::int64_t>(std::clamp(1e10 / job.cost, 4096.0, 1048576.0));
-}
 
 class Driver {
  public:
@@ -35,22 +27,19 @@ class Driver {
         options_(options),
         chains_(chains),
         pacer_(chains, options),
-        settings_(initial_settings(job.tunables, job.rows.tallies)),
-        confidence_(ess_confidence_factor(chains.shape().chains)) {
-    chains_.tune(settings_);
-  }
+        warmup_(job, options, chains, pacer_),
+        confidence_(ess_confidence_factor(chains.shape().chains)) {}
 
   /// Whether sampling may follow.
   bool warm_up() {
-    if (is_independent()) return true;
-    if (options_.warmup) {
-      warm_up_for(*options_.warmup);
-    } else if (!warm_up_until_settled()) {
+    const bool settled = warmup_.run();
+    stretch_ = warmup_.evidence().stretch;
+    verdict_ = warmup_.evidence().verdict;
+    if (!settled) {
       cap_ = fmt::format("Warm-up had not settled after {} sweeps, and these figures are from its last window.",
                          chains_.sweeps());
-      return false;
     }
-    return !pacer_.is_stopped();
+    return settled && !pacer_.is_stopped();
   }
 
   void sample() {
@@ -59,10 +48,12 @@ class Driver {
     const int chains = chains_.shape().chains;
     const std::int64_t cap = std::max<std::int64_t>(
         16 * draws, is_independent() ? most_independent_draws(job_, options_, chains)
-                                     : patience(job_) + 16 * std::llround(options_.ess / chains));
+                                     : std::llround(static_cast<double>(patience(job_)) /
+                                                    std::max(1.0, warmup_.race().relative_work())) +
+                                           16 * std::llround(options_.ess / chains));
     pacer_.begin_stretch(false, false);
     while (true) {
-      observe(draws, kFinalFalseAlarm, std::nullopt);
+      observe_to(draws);
       if (options_.draws || pacer_.is_stopped()) return;
       if (verdict_.least_ess() * confidence_ >= options_.ess && verdict_.has_enough_draws()) return;
       if (draws >= cap || static_cast<double>(draws) >= kMostDraws) break;
@@ -76,99 +67,46 @@ class Driver {
   }
 
   void summarise(Summary& summary) {
-    if (pacer_.is_stopped()) observe(chains_.draws(), kFinalFalseAlarm, std::nullopt);
+    if (pacer_.is_stopped()) observe_to(chains_.draws());
     summary.draws = chains_.draws();
     summary.warmup = chains_.sweeps() - chains_.draws();
     summary.problems = problems();
-    const std::vector<double> tallies = chains_.mean_tallies();
+    const std::vector<double> tallies = chains_.mean_tallies(job_.plain_tallies());
     if (job_.acceptance_tally) summary.acceptance = tallies[*job_.acceptance_tally];
     if (job_.impossible_tally)
       summary.invalid_proposals =
           std::llround(tallies[*job_.impossible_tally] * static_cast<double>(summary.draws) * summary.chains);
-    if (is_hamiltonian()) count_divergences(tallies, summary);
+    if (const std::optional<int> first = trajectory_tallies())
+      count_divergences(tallies[*first + kernels::HamiltonianLayout::kDivergences], summary);
     summary.converged = summary.problems.empty();
     for (std::size_t i = 0; i < job_.names.size(); ++i) summary.parameters.push_back(parameter(i));
   }
 
  private:
   [[nodiscard]] bool is_independent() const { return job_.draws == Draws::kIndependent; }
-  [[nodiscard]] bool is_hamiltonian() const {
-    return std::ranges::count(job_.tunables, Tunable::Kind::kHamiltonian, &Tunable::kind) > 0;
+
+  /// Where the tallies of the trajectories begin, if any were run.
+  [[nodiscard]] std::optional<int> trajectory_tallies() const {
+    if (warmup_.race().is_flowing()) return job_.flow->first;
+    const auto found = std::ranges::find(job_.tunables, Tunable::Kind::kHamiltonian, &Tunable::kind);
+    return found == job_.tunables.end() ? std::nullopt : std::optional(found->first);
   }
 
-  void count_divergences(const std::vector<double>& tallies, Summary& summary) const {
-    double rate = 0;
-    for (const Tunable& tunable : job_.tunables) {
-      if (tunable.kind == Tunable::Kind::kHamiltonian)
-        rate += tallies[tunable.first + kernels::HamiltonianLayout::kDivergences];
-    }
+  /// They are no fault where the nodes' own updates run too, and reach what trajectories cannot.
+  void count_divergences(double rate, Summary& summary) const {
     summary.divergences = std::llround(rate * static_cast<double>(summary.draws) * summary.chains);
-    if (rate == 0) return;
+    if (rate == 0 || (job_.flow && warmup_.race().period() > 0)) return;
     summary.problems.push_back(
-        fmt::format("{} diverged, so the chains may have missed a part of the target. Give it bounds where its density "
-                    "ends, and reparametrise any funnel.",
-                    text::counted(*summary.divergences, "trajectory", "trajectories")));
+        fmt::format("{} diverged, so the chains may have missed a part of the target. {}",
+                    text::counted(*summary.divergences, "trajectory", "trajectories"),
+                    job_.flow ? "Leave out --sampler, and other updates will run too."
+                              : "Give it bounds where its density ends, and reparametrise any funnel."));
   }
 
-  void tune_on_latest() {
-    if (job_.tunables.empty() || pacer_.is_stopped()) return;
-    retune(job_.tunables, chains_.mean_tallies(), settings_);
-    chains_.tune(settings_);
-  }
-
-  void discard(std::int64_t sweeps) {
-    pacer_.begin_stretch(true, false);
-    pacer_.advance_to(sweeps);
-  }
-
-  void tuning_rounds(int rounds, std::int64_t sweeps) {
-    for (int round = 0; round < rounds; ++round) {
-      discard(sweeps);
-      tune_on_latest();
-    }
-  }
-
-  void warm_up_for(std::int64_t sweeps) {
-    for (std::int64_t round = 4; chains_.sweeps() + round <= sweeps && !pacer_.is_stopped();
-         round = 4 + chains_.sweeps() / 8) {
-      tuning_rounds(1, round);
-    }
-    discard(sweeps - chains_.sweeps());
-  }
-
-  /// Runs frozen windows, each as long as all before it, until one passes every test. That one is discarded too.
-  bool warm_up_until_settled() {
-    const double ess = options_.draws ? static_cast<double>(*options_.draws) * chains_.shape().chains : options_.ess;
-    const int effort = is_hamiltonian() ? 4 : 1;  // its three kinds of setting depend on each other
-    tuning_rounds(8 * effort, 4);
-    while (!pacer_.is_stopped()) {
-      if (!job_.tunables.empty())
-        tuning_rounds(4 * effort, std::max<std::int64_t>(8, chains_.sweeps() / (32 * effort)));
-      pacer_.begin_stretch(true, true);
-      observe(std::max(kFirstWindow, chains_.sweeps()), kWarmupFalseAlarm, ess);
-      tune_on_latest();
-      if (verdict_.all_pass()) return true;
-      if (chains_.sweeps() < patience(job_)) continue;
-      // At the cap a chance alarm would cost the run, so only a clear one counts.
-      verdict_ = Verdict(stretch_, chains_.shape(), kFinalFalseAlarm, ess);
-      return verdict_.all_pass();
-    }
-    return true;
-  }
-
-  void check_faults() const {
-    if (job_.faults.empty() || pacer_.is_stopped()) return;
-    const std::vector<double> tallies = chains_.mean_tallies();
-    for (const Fault& fault : job_.faults) {
-      if (tallies[fault.tally] > 0) text::fail(fault.message, {.help = fault.help});
-    }
-  }
-
-  void observe(std::int64_t draws, double false_alarm, std::optional<double> ess) {
-    stretch_ = pacer_.observe_to(draws);
-    check_faults();
-    stretch_.independent = is_independent();
-    verdict_ = Verdict(stretch_, chains_.shape(), false_alarm, ess);
+  void observe_to(std::int64_t draws) {
+    Evidence latest = observe(job_, chains_, pacer_, draws, kFinalFalseAlarm, std::nullopt);
+    stretch_ = std::move(latest.stretch);
+    verdict_ = std::move(latest.verdict);
   }
 
   /// At the efficiency of the latest stretch, or of independent draws if there is none.
@@ -188,10 +126,13 @@ class Driver {
   }
 
   [[nodiscard]] std::vector<std::string> never_moved() const {
-    const std::vector<double> tallies = chains_.mean_tallies();
+    const std::vector<double> tallies = chains_.mean_tallies(job_.plain_tallies());
     std::vector<std::string> stuck;
+    const bool flowing = warmup_.race().is_flowing();
+    if (flowing && tallies[job_.flow->first + kernels::HamiltonianLayout::kAcceptance] == 0)
+      stuck.push_back(job_.name_of(job_.flow->label));
     for (const Tunable& tunable : job_.tunables) {
-      if (tallies[tunable.first] == 0) stuck.push_back(job_.name_of(tunable.label));
+      if (tallies[tunable.first] == 0 && !(flowing && tunable.yields)) stuck.push_back(job_.name_of(tunable.label));
     }
     // An accepted proposal need not have changed every coordinate.
     for (int i = 0; i < job_.must_vary; ++i) {
@@ -248,7 +189,7 @@ class Driver {
   const RunOptions& options_;
   backend::Chains& chains_;
   Pacer pacer_;
-  std::vector<double> settings_;
+  Warmup warmup_;
   double confidence_;
   Stretch stretch_;
   Verdict verdict_;  // on `stretch_`
@@ -269,7 +210,8 @@ Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<b
   // Starts come first, so that impossible data are refused without waiting for a compiler.
   const std::vector<std::vector<double>> starts = job.starts(shape.superchains, options.seed);
   summary.seconds.warmup = stopwatch.lap();
-  backend::Chains chains(device, job.load(*device), job.reals, job.indices, shape, options.seed);
+  backend::Chains chains(device, (shape.team > 1 ? job.load_for_teams : job.load)(*device), job.reals, job.indices,
+                         shape, options.seed);
   summary.seconds.compile = stopwatch.lap();
 
   chains.start(starts);

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "host/backend/device.hpp"
+#include "kernels/samplers/flow_layout.hpp"
 
 namespace manychain::run {
 
@@ -17,9 +18,19 @@ struct Tunable {
   enum class Kind { kSlice, kMetropolis, kBlock, kHamiltonian, kFixed };
 
   Kind kind = Kind::kSlice;
-  int first = 0;  // of its settings and tallies
-  int size = 1;   // the nodes that it moves
-  int label = 0;  // for Job::name_of
+  int first = 0;        // of its settings and tallies
+  int size = 1;         // the nodes that it moves
+  int label = 0;        // for Job::name_of
+  bool yields = false;  // it runs only now and then while the job's flow is in use
+};
+
+/// Hamiltonian trajectories that can take over from some of a job's updates.
+struct Flow {
+  kernels::FlowLayout layout;
+  int first = 0;             // of its settings and tallies
+  double relative_cost = 0;  // a guess at a gradient's share of the cost of a sweep without it
+  bool is_alone = true;      // whether no other update changes its density in every sweep
+  int label = 0;
 };
 
 /// A tally that only a mistake in the user's code raises, and the error that it then causes.
@@ -38,6 +49,7 @@ struct Job {
   std::span<const int> indices;
   std::vector<std::string> names;  // of the watched quantities but the last, which is the log density or weight
   std::vector<Tunable> tunables;
+  std::optional<Flow> flow;
   double cost = 0;  // roughly the arithmetic operations of one sweep
 
   Draws draws = Draws::kMarkov;
@@ -48,10 +60,13 @@ struct Job {
   int must_vary = 0;   // how many of the first names it is a problem to find constant
   std::string advice;  // for a run that meets its cap
 
+  /// All but the flow's moments, which come last and can be many.
+  [[nodiscard]] int plain_tallies() const { return flow ? flow->first + kernels::FlowLayout::centre(0) : rows.tallies; }
   [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
 
   std::function<std::string(int label)> name_of;
   std::function<backend::Kernel(backend::Device&)> load;
+  std::function<backend::Kernel(backend::Device&)> load_for_teams;  // null if threads cannot share a chain
   /// The value rows of that many dispersed starts.
   std::function<std::vector<std::vector<double>>(int count, std::uint64_t seed)> starts;
 };

@@ -5,12 +5,13 @@
 #include <algorithm>
 #include <bit>
 
+#include "kernels/lanes/team.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::run {
 namespace {
 
-constexpr int kFewestDefaultChains = 64;
+constexpr int kFewestDefaultChains = 16;
 
 template <class Number>
 void check_range(std::string_view name, std::optional<Number> value, Number least, Number most) {
@@ -39,14 +40,23 @@ backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
 
 /// On a CPU every chain pays for its own warm-up, so there are only as many as the wanted ESS makes cheap.
 int wanted_chains(const Job& job, const RunOptions& options, const backend::Device& device) {
-  constexpr double kLargeModel = 2e5;
-  if (device.backend() == Backend::kCuda) return static_cast<int>(std::bit_floor<unsigned>(device.concurrent_chains()));
-  if (job.cost > kLargeModel) return kFewestDefaultChains;
+  if (device.backend() == Backend::kCuda) {
+    const int threads = device.concurrent_chains();
+    return static_cast<int>(std::bit_floor<unsigned>(threads / team_size(job, options, threads)));
+  }
+  if (job.cost > 2e5) return job.cost > 1e8 ? kFewestDefaultChains : job.cost > 1e7 ? 32 : 64;
   const double ess = options.draws ? 0 : options.ess;
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(ess / 512, 128.0, 1024.0))));
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(ess / 2048, 128.0, 1024.0))));
 }
 
 }  // namespace
+
+/// A thread is far slower than a core, and every chain must warm up. Many chains keep a GPU busy by themselves.
+int team_size(const Job& job, const RunOptions& options, int threads) {
+  constexpr double kLargeModel = 1e6;
+  return job.load_for_teams && job.cost > kLargeModel && options.chains.value_or(0) <= threads / 4 ? kernels::kWarpSize
+                                                                                                   : 1;
+}
 
 void check_options(const RunOptions& options) {
   constexpr std::int64_t kMostSweeps = 1'000'000'000;
@@ -79,7 +89,11 @@ backend::Shape choose_shape(const Job& job, const RunOptions& options, const bac
   };
   int chains = options.chains.value_or(wanted_chains(job, options, device));
   while (!options.chains && chains > kFewestDefaultChains && bytes(chains) > free / 2) chains /= 2;
-  if (bytes(chains) <= free) return shape_of(job, options, chains);
+  if (bytes(chains) <= free) {
+    backend::Shape shape = shape_of(job, options, chains);
+    if (device.backend() == Backend::kCuda) shape.team = team_size(job, options, device.concurrent_chains());
+    return shape;
+  }
 
   int fitting = chains;
   while (fitting >= 2 && bytes(fitting) > free) fitting /= 2;

@@ -18,4 +18,7 @@ void check_options(const RunOptions& options);
 /// Every `stride`th place of kept draws, as [chain][draw].
 [[nodiscard]] std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int chains, int stride);
 
+/// How many threads share a chain, on a GPU that runs that many at once.
+[[nodiscard]] int team_size(const Job& job, const RunOptions& options, int threads);
+
 }  // namespace manychain::run

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/run/flow_tuning.hpp"
 #include "kernels/math/special.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
 
@@ -55,17 +56,9 @@ void retune_block(int size, std::span<const double> tallies, std::span<double> s
 
 void retune_hamiltonian(int size, std::span<const double> tallies, std::span<double> settings) {
   using Layout = HamiltonianLayout;
-  constexpr double kHarmonicAcceptance = 0.75;
+  retune_trajectories(tallies, settings);
   double& step = settings[Layout::kStep];
   double& length = settings[Layout::kLength];
-  // The energy error grows with the square of the step, but then suddenly, so a step grows only with caution.
-  const double acceptance = std::min(1 / tallies[Layout::kStep], 0.999);
-  const double ratio = kernels::probit(kHarmonicAcceptance / 2) / kernels::probit(acceptance / 2);
-  step *= std::min(std::pow(ratio, acceptance < 0.3 ? 0.6 : 0.25), 2.0);
-  // The criterion's elasticity is 2 for a short trajectory and 0 at the best one, where this gain is about Newton's.
-  const double elasticity = tallies[Layout::kLength] / tallies[Layout::kCriterion];
-  if (std::isfinite(elasticity)) length *= std::exp(0.2 * std::clamp(elasticity, -1.5, 2.0));
-
   for (int i = 0; i < size; ++i) {
     const double offset = tallies[Layout::centre(i)];
     const double sd = std::sqrt(tallies[Layout{size}.scale(i)] - offset * offset);
@@ -81,9 +74,24 @@ void retune_hamiltonian(int size, std::span<const double> tallies, std::span<dou
 
 }  // namespace
 
-std::vector<double> initial_settings(const std::vector<Tunable>& tunables, int count) {
-  std::vector<double> settings(count);
-  for (const Tunable& tunable : tunables) {
+void retune_trajectories(std::span<const double> tallies, std::span<double> settings) {
+  using Layout = HamiltonianLayout;
+  constexpr double kHarmonicAcceptance = 0.75;
+  double& step = settings[Layout::kStep];
+  double& length = settings[Layout::kLength];
+  // The energy error grows with the square of the step, but then suddenly, so a step grows only with caution.
+  const double acceptance = std::min(1 / tallies[Layout::kStep], 0.999);
+  const double ratio = kernels::probit(kHarmonicAcceptance / 2) / kernels::probit(acceptance / 2);
+  step *= std::min(std::pow(ratio, acceptance < 0.3 ? 0.6 : 0.25), 2.0);
+  // The criterion's elasticity is 2 for a short trajectory and 0 at the best one, where this gain is about Newton's.
+  const double elasticity = tallies[Layout::kLength] / tallies[Layout::kCriterion];
+  if (std::isfinite(elasticity)) length *= std::exp(0.2 * std::clamp(elasticity, -1.5, 2.0));
+}
+
+std::vector<double> initial_settings(const Job& job) {
+  std::vector<double> settings(job.rows.tallies);
+  if (job.flow) begin_flow_settings(*job.flow, std::span(settings).subspan(job.flow->first));
+  for (const Tunable& tunable : job.tunables) {
     settings[tunable.first] = 1;
     if (tunable.kind == Tunable::Kind::kHamiltonian) {
       std::fill_n(&settings[tunable.first + HamiltonianLayout::kStep], 2, 0.1);
@@ -96,7 +104,7 @@ std::vector<double> initial_settings(const std::vector<Tunable>& tunables, int c
 }
 
 void retune(const std::vector<Tunable>& tunables, std::span<const double> tallies, std::span<double> settings) {
-  for (const auto& [kind, first, size, label] : tunables) {
+  for (const auto& [kind, first, size, label, yields] : tunables) {
     if (kind == Tunable::Kind::kSlice) settings[first] = slice_width(settings[first], tallies[first]);
     if (kind == Tunable::Kind::kMetropolis) settings[first] *= walk_factor(tallies[first]);
     if (kind == Tunable::Kind::kBlock) retune_block(size, tallies.subspan(first), settings.subspan(first));

@@ -8,9 +8,12 @@
 
 namespace manychain::run {
 
-[[nodiscard]] std::vector<double> initial_settings(const std::vector<Tunable>& tunables, int count);
+[[nodiscard]] std::vector<double> initial_settings(const Job& job);
 
 /// One step towards the best settings, given each tally's mean per sweep under the present ones.
 void retune(const std::vector<Tunable>& tunables, std::span<const double> tallies, std::span<double> settings);
+
+/// The same for the step and the length of HamiltonianLayout alone.
+void retune_trajectories(std::span<const double> tallies, std::span<double> settings);
 
 }  // namespace manychain::run

@@ -10,7 +10,7 @@ namespace manychain {
 enum class Backend { kAuto, kCuda, kCpu };
 
 /// Which update continuous and unbounded discrete nodes get. Forcing one is meant for comparisons.
-enum class Sampler { kAuto, kMetropolis, kSlice };
+enum class Sampler { kAuto, kMetropolis, kSlice, kHamiltonian };
 
 /// The order of updates. A random scan visits every node once per sweep, in a fresh order.
 enum class Scan { kFixed, kRandom };

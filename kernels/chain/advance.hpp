@@ -12,11 +12,13 @@ template <class Real, class Model>
 MC_FN void advance(const Launch& launch, int first_chain, const Model& model = {}) {
   Chain<Real> chain(launch, first_chain);
   if (launch.recorded == 0) {
-    for (int row = launch.rows.first_tally(); row < launch.rows.count(); ++row) chain.store(row, 0);
+    MC_SHARED_FOR(chain.team, row, launch.rows.first_tally(), launch.rows.count(), true) {
+      chain.store(row, 0);
+    }
   }
   MC_NO_UNROLL
   for (int sweep = 0; sweep < launch.sweeps; ++sweep) {
-    chain.begin_sweep(launch.first_iteration + sweep);
+    chain.begin_sweep(launch.first_iteration + sweep, launch.recorded + sweep == 0);
     model.sweep(chain);
     model.derive(chain);
     const Word draw = launch.recorded + sweep + 1;

@@ -41,6 +41,33 @@ struct List {
   }
 };
 
+/// Where a row's adjoint is summed. A constant has none.
+template <class Real>
+struct AdjointRow {
+  double* row;
+  TeamView team;
+
+  MC_FN void add(Real amount) const { team->add(row, amount); }
+  /// The sum, which then starts again.
+  [[nodiscard]] MC_FN Real take() const {
+    const Real sum = Lanes<Real>::load(row);
+    team->store(row, Real(0));
+    return sum;
+  }
+};
+
+template <class Real>
+struct Adjoints {
+  double* rows;
+  TeamView team;
+
+  [[nodiscard]] MC_FN AdjointRow<Real> of_row(int row) const { return {rows + row * Operands<Real>::kStride, team}; }
+  [[nodiscard]] MC_FN AdjointRow<Real> of_operand(int operand) const {
+    return operand >= 0 ? of_row(operand) : AdjointRow<Real>{nullptr, team};
+  }
+  MC_FN void operator()(const List<Real>& list, int i, Real amount) const { of_operand(list.entry[1 + i]).add(amount); }
+};
+
 template <class Real>
 class Chain {
  public:
@@ -53,23 +80,34 @@ class Chain {
         first_chain_(first_chain),
         seed_(launch.seed) {}
 
-  MC_FN void begin_sweep(Word iteration) {
+  MC_FN void begin_sweep(Word iteration, bool begins_stretch = true) {
+    begins_stretch_ = begins_stretch;
+    work_ = 0;
     iteration_ = iteration;
     spare_site_ = -1;
   }
+
+  /// Only between stretches does the host change the settings or the values.
+  [[nodiscard]] MC_FN bool begins_stretch() const { return begins_stretch_; }
+
+  /// Adds to the operations of this sweep.
+  MC_FN void count(double operations) { work_ += operations; }
+  [[nodiscard]] MC_FN double work() const { return work_; }
 
   [[nodiscard]] MC_FN const double* reals(int table) const { return reals_ + indices_[table]; }
   [[nodiscard]] MC_FN const int* indices(int table) const { return indices_ + indices_[table]; }
 
   [[nodiscard]] MC_FN Real load(int row) const { return Lanes<Real>::load(rows_ + row * kStride); }
-  MC_FN void store(int row, Real value) const { Lanes<Real>::store(rows_ + row * kStride, value); }
+  MC_FN void store(int row, Real value) const { team.store(rows_ + row * kStride, value); }
 
   [[nodiscard]] MC_FN Operands<Real> values() const { return {rows_, reals(kConstantsTable)}; }
   /// The derivatives of the values with respect to the node being updated, which lie `offset` rows further on.
   [[nodiscard]] MC_FN Operands<Real> slopes(int offset) const { return {rows_ + offset * kStride, nullptr}; }
 
+  [[nodiscard]] MC_FN Adjoints<Real> adjoints(int offset) const { return {rows_ + offset * kStride, team.view()}; }
+
   [[nodiscard]] MC_FN Tuner<Real> tuner(int first) const {
-    return {settings_ + first, rows_ + (first_tally_ + first) * kStride};
+    return {settings_ + first, rows_ + (first_tally_ + first) * kStride, nullptr, team.view()};
   }
 
   [[nodiscard]] MC_FN Stream<Real> stream(int site) const {
@@ -93,6 +131,8 @@ class Chain {
     return {Stream<double>{0, seed_, iteration_, kShuffleSite}.block(0), size};
   }
 
+  Team team;
+
  private:
   static constexpr Offset kStride = Operands<Real>::kStride;
   static constexpr Word kShuffleSite = ~0U;
@@ -105,6 +145,8 @@ class Chain {
   Word first_chain_;
   Wide seed_;
   Word iteration_ = 0;
+  bool begins_stretch_ = true;
+  double work_ = 0;
   int spare_site_ = -1;
   Real spare_normal_ = 0;
 };

@@ -34,6 +34,7 @@ struct Launch {
   const double* settings = nullptr;  // one for each tally
   Rows rows;
   int chains = 0;
+  int team = 1;         // the threads that share a chain
   int kept_places = 0;  // even
   Wide seed = 0;
   Word first_iteration = 0;

@@ -7,7 +7,9 @@
 #include "kernels/distributions/noncentral.hpp"
 #include "kernels/distributions/parts.hpp"
 #include "kernels/distributions/truncated.hpp"
+#include "kernels/math/list_slopes.hpp"
 #include "kernels/samplers/enumerate.hpp"
+#include "kernels/samplers/flow.hpp"
 #include "kernels/samplers/metropolis.hpp"
 #include "kernels/samplers/slice.hpp"
 
@@ -26,7 +28,7 @@ using Real = double;
 #define MC_ENTRY_POINT(Model)                                                                               \
   extern "C" __global__ void __launch_bounds__(manychain::kernels::kThreadsPerBlock, 1)                     \
       manychain_advance(const manychain::kernels::Launch launch) {                                          \
-    const int chain = blockIdx.x * blockDim.x + threadIdx.x;                                                \
+    const int chain = (blockIdx.x * blockDim.x + threadIdx.x) / MC_TEAM;                                    \
     if (chain < launch.chains) manychain::kernels::advance<manychain::kernels::Real, Model>(launch, chain); \
   }
 #else

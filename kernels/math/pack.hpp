@@ -63,6 +63,18 @@ MC_FN Pack exp(Pack x) {
   return detail::scale_by_power_of_two(1 + detail::expm1_near_zero(r), k);
 }
 
+/// 1 / sqrt(x) for a positive finite x, to within a few ulps.
+MC_FN Pack inverse_root(Pack x) {
+#if defined(MC_AVX512)
+  Pack r;
+  asm("vrsqrt14pd %1, %0" : "=v"(r.lanes) : "v"(x.lanes));
+  const Pack e = 1 - x * r * r;
+  return r + r * e * (0.5 + e * (0.375 + e * 0.3125));
+#else
+  return 1 / sqrt(x);
+#endif
+}
+
 MC_FN Pack expm1(Pack x) { return select(abs(x) < kLog2 / 2, detail::expm1_near_zero(x), exp(x) - 1); }
 
 MC_FN Pack log(Pack x) {

@@ -65,10 +65,15 @@ MC_FN Real logistic_tail(Real x) {
   return log1p(exp(-abs(x)));
 }
 
+template <class Real>
+MC_FN Real softplus_from(Real x, Real tail) {
+  return greater(x, Real(0)) + tail;
+}
+
 /// log(1 + exp(x)) without overflow.
 template <class Real>
 MC_FN Real softplus(Real x) {
-  return greater(x, Real(0)) + logistic_tail(x);
+  return softplus_from(x, logistic_tail(x));
 }
 
 /// What Stirling's formula lacks of log Gamma(1 / r), for r <= 1 / 8.

@@ -14,11 +14,11 @@ MC_FN Word thinning(Word draws, int places) {
 
 /// Adds draw number `draw`, counted from 1, to the moments by Welford's update.
 template <class Real>
-MC_FN void update_moments(const Chain<Real>& chain, const Rows& rows, Word draw) {
+MC_FN void update_moments(Chain<Real>& chain, const Rows& rows, Word draw) {
   const double weight = 1.0 / draw;
   const int* watched = chain.indices(kWatchedTable);
   const Operands<Real> values = chain.values();
-  for (int i = 0; i < rows.watched; ++i) {
+  MC_SHARED_FOR(chain.team, i, 0, rows.watched, true) {
     const Real x = values[watched[i]];
     const Real distance = x - chain.load(rows.first_mean() + i);
     const Real mean = chain.load(rows.first_mean() + i) + distance * weight;
@@ -29,18 +29,18 @@ MC_FN void update_moments(const Chain<Real>& chain, const Rows& rows, Word draw)
 
 /// Keeps draw number `draw` if it is due, first dropping every other kept draw if the places are full.
 template <class Real>
-MC_FN void keep_thinned(const Chain<Real>& chain, const Launch& launch, int first_chain, Word draw) {
+MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chain, Word draw) {
   const Word stride = thinning(draw, launch.kept_places);
   const bool halve = stride > thinning(draw - 1, launch.kept_places);
   if (!halve && draw % stride != 0) return;
   const int* watched = chain.indices(kWatchedTable);
   const Offset place = launch.chains;
   const int lanes = launch.chains - first_chain;
-  for (int i = 0; i < launch.rows.watched; ++i) {
+  MC_SHARED_FOR(chain.team, i, 0, launch.rows.watched, true) {
     double* kept = launch.kept + place * launch.kept_places * i + first_chain;
     // The last pack may reach past the last chain, so each lane writes for itself.
     Lanes<Real>::map(chain.values()[watched[i]], [&](double x, int lane) {
-      if (lane >= lanes) return x;
+      if (lane >= lanes || !chain.team.writes()) return x;
       for (int j = 0; halve && j < launch.kept_places / 2; ++j)
         kept[j * place + lane] = kept[(2 * j + 1) * place + lane];
       if (draw % stride == 0) kept[(draw / stride - 1) * place + lane] = x;

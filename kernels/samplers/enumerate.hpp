@@ -27,4 +27,25 @@ MC_FN Real enumerate(const Stream<Real>& stream, const LogDensity& log_density, 
   return current;
 }
 
+/// The logarithm of the density's sum over those whole numbers.
+template <class Real, class LogDensity>
+MC_FN Real log_sum_over(const LogDensity& log_density, int first, int count) {
+  Real highest = -kInfinity;
+  Real total = 0;  // relative to exp(highest)
+  MC_NO_UNROLL
+  for (int i = 0; i < count; ++i) {
+    const Real height = log_density(Real(first + i));
+    const Real ratio = select(height > -kInfinity, exp(-abs(height - highest)), Real(0));
+    total = select(height > highest, total * ratio + 1, total + ratio);
+    highest = select(height > highest, height, highest);
+  }
+  return highest + log(total);
+}
+
+template <class Real, class LogDensity>
+MC_FN Real share_of(const LogDensity& log_density, Real x, Real log_sum) {
+  const Real share = exp(log_density(x) - log_sum);
+  return select(share > 0, share, Real(0));  // also for NaN
+}
+
 }  // namespace manychain::kernels

@@ -32,6 +32,35 @@ MC_FN double halton(Word number) {
   return result;
 }
 
+/// What decides on a trajectory's end, and tunes the next ones.
+template <class Real>
+struct Trajectory {
+  Real energy_error;  // `add` supplies the kinetic energy at the end
+  Real change;        // of the squared distance from the centre
+  Real outward;       // half its rate at the end
+  double time;
+  Real odds = 1;  // of choosing such a trajectory back, against this one
+
+  /// One coordinate, in units of its scale and from its centre.
+  MC_FN void add(Real start, Real end, Real momentum) {
+    change = change + square(end) - square(start);
+    outward = outward + end * momentum;
+    energy_error = energy_error + 0.5 * square(momentum);
+  }
+
+  [[nodiscard]] MC_FN Mask<Real> is_accepted(const Stream<Real>& stream, const Tuner<Real>& tuner) const {
+    using Layout = HamiltonianLayout;
+    const Mask<Real> stable = energy_error < 1000 && energy_error > -kInfinity;             // false for NaN
+    const Real acceptance = select(stable, exp(-greater(energy_error, Real(0))), Real(0));  // for tuning
+    tuner.tally(Layout::kStep, 1 / greater(acceptance, Real(0.02)));
+    tuner.tally(Layout::kLength, weighted(acceptance, change * outward * time));
+    tuner.tally(Layout::kCriterion, weighted(acceptance, 0.25 * square(change)));
+    tuner.tally(Layout::kAcceptance, acceptance);
+    tuner.tally(Layout::kDivergences, indicator<Real>(!stable));
+    return stable && stream.branch(1).uniform() < odds * exp(-energy_error);
+  }
+};
+
 /// One trajectory. `gradient(point, slopes)` returns the log density and sets its slopes.
 template <class Real, int Size, class Gradient>
 MC_FN Point<Real, Size> hamiltonian(const Stream<Real>& stream, const Tuner<Real>& tuner, const Gradient& gradient,
@@ -67,25 +96,14 @@ MC_FN Point<Real, Size> hamiltonian(const Stream<Real>& stream, const Tuner<Real
     }
   }
 
-  Real change = 0;   // of the squared distance from the centre
-  Real outward = 0;  // half its rate at the end
+  Trajectory<Real> trajectory{energy_error + (heights.first - heights.second), 0, 0, steps * step};
   MC_UNROLL
   for (int i = 0; i < Size; ++i) {
     const double unit = 1 / settings[kLayout.scale(i)];
-    const Real offset = (end.at[i] - settings[Layout::centre(i)]) * unit;
-    change = change + square(offset) - square((point.at[i] - settings[Layout::centre(i)]) * unit);
-    outward = outward + offset * momentum.at[i];
-    energy_error = energy_error + 0.5 * square(momentum.at[i]);
+    const double centre = settings[Layout::centre(i)];
+    trajectory.add((point.at[i] - centre) * unit, (end.at[i] - centre) * unit, momentum.at[i]);
   }
-  energy_error = energy_error + (heights.first - heights.second);
-  const Mask<Real> stable = energy_error < 1000 && energy_error > -kInfinity;  // false for NaN
-  const Real acceptance = select(stable, exp(-greater(energy_error, Real(0))), Real(0));
-  const Mask<Real> accepted = stream.branch(1).uniform() < acceptance;
-  tuner.tally(Layout::kStep, 1 / greater(acceptance, Real(0.02)));
-  tuner.tally(Layout::kLength, weighted(acceptance, change * outward * (steps * step)));
-  tuner.tally(Layout::kCriterion, weighted(acceptance, 0.25 * square(change)));
-  tuner.tally(Layout::kAcceptance, acceptance);
-  tuner.tally(Layout::kDivergences, indicator<Real>(!stable));
+  const Mask<Real> accepted = trajectory.is_accepted(stream, tuner);
   MC_UNROLL
   for (int i = 0; i < Size; ++i) {
     point.at[i] = select(accepted, end.at[i], point.at[i]);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "kernels/lanes/scalar.hpp"
+#include "kernels/lanes/team.hpp"
 
 namespace manychain::kernels {
 
@@ -10,16 +10,17 @@ struct Tuner {
   const double* settings;
   double* tallies;
   double* impossible = nullptr;  // a tally that all updates share, if there is one
+  TeamView team = {};
 
-  [[nodiscard]] MC_FN Tuner counting_in(const Tuner& counter) const { return {settings, tallies, counter.tallies}; }
-
-  MC_FN void count_impossible(Real proposals) const {
-    if (impossible != nullptr) Lanes<Real>::store(impossible, Lanes<Real>::load(impossible) + proposals);
+  [[nodiscard]] MC_FN Tuner counting_in(const Tuner& counter) const {
+    return {settings, tallies, counter.tallies, team};
   }
+
+  MC_FN void count_impossible(Real proposals) const { team->count(impossible, proposals); }
 
   MC_FN void tally(int index, Real amount) const {
     double* row = tallies + static_cast<Offset>(index) * tile_width(Lanes<Real>::kCount);
-    Lanes<Real>::store(row, Lanes<Real>::load(row) + amount);
+    team->store(row, Lanes<Real>::load(row) + amount);
   }
 };
 

@@ -46,7 +46,7 @@ TEST(PlanTest, DoesNotTakeNearMissesForConjugate) {
           << text;
     }
   }
-  EXPECT_THAT(account_of("x", {"x ~ dnorm(0, 1) T(0, )  y ~ dnorm(x, 1)", "y <- 1"}), HasSubstr("prior is truncated"));
+  EXPECT_THAT(account_of("x", {"x ~ dnorm(0, 1) T(0, )  y ~ dnorm(x, 1)", "y <- 1"}), HasSubstr("misses its bounds"));
 }
 
 TEST(PlanTest, ShowsTheFactorsOfEachConditional) {

@@ -138,12 +138,30 @@ Reference noncentral_t(Long mean, Long precision, Long freedom) {
   return mixture(parts);
 }
 
+/// Boost forms 1 - p, which loses ten digits of a tiny p, so these tails are summed term by term.
+Reference rare_successes(Long p, Long size) {
+  const auto mass_between = [=](Long first, Long last) {
+    Long term = std::exp(size * std::log1p(-p));
+    Long total = 0;
+    for (int k = 0; k <= last && k < 1000; ++k) {
+      if (k >= first) total += term;
+      term *= (size - k) / (k + 1) * p / (1 - p);
+    }
+    return total;
+  };
+  Reference law = discrete(bm::binomial_distribution<Long>(size, p), 0, size);
+  law.cdf = [=](Long x) { return mass_between(0, x); };
+  law.survival = [=](Long x) { return mass_between(std::floor(x) + 1, size); };
+  return law;
+}
+
 Reference discrete_reference(const std::string& name, const std::vector<double>& p) {
   const auto certain = [](Long value) { return table({1}, value); };
   if (name == "dbern") return table({1 - p[0], p[0]}, 0);
   if (name == "dcat") return table({p.begin(), p.end()}, 1);
   if (name == "dhyper") return hypergeometric(p[0], p[1], p[2], p[3]);
   if (name == "dround") return certain(std::nearbyint(p[0] * std::pow(10.0L, p[1])) * std::pow(10.0L, -p[1]));
+  if (name == "dbin" && p[1] >= 1e8 && p[0] * p[1] < 10) return rare_successes(p[0], p[1]);
   if (name == "dbin") return discrete(bm::binomial_distribution<Long>(p[1], p[0]), 0, p[1]);
   if (name == "dpois") return p[0] == 0 ? certain(0) : discrete(bm::poisson_distribution<Long>(p[0]), 0, HUGE_VALL);
   if (name == "dnegbin") {

@@ -94,7 +94,12 @@ struct Ensemble {
   static constexpr int kWidth = kernels::HamiltonianLayout{2}.width();
 
   std::vector<run::Tunable> tunables{{run::Tunable::Kind::kHamiltonian, 0, 2}};
-  std::vector<double> settings = run::initial_settings(tunables, kWidth);
+  std::vector<double> settings = [this] {
+ run::Job job;
+ job.rows.tallies = kWidth;
+ job.tunables = tunables;
+ return run::initial_settings(job);
+ }();
   std::vector<Point> points;
   kernels::Word sweeps = 0;
 

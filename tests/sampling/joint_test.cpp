@@ -104,6 +104,20 @@ const std::vector<JointCase>& joint_cases() {
        "slice_unless", no_jacobian},
       {"whole_numbers", "on whole numbers", "a ~ dpois(4)  b ~ dbin(0.5, a)  y ~ dnorm(b, 1)", draw_counts, "slice",
        "(p, q, [&](const Real& y) { return r(y - Real(0.5)); }, rest...)", Sampler::kSlice},
+      {"hamiltonian", "recentres: b", "a ~ dgamma(6, 2)  b ~ dnorm(a, a)  y ~ dlogis(b, 2)",
+       [](Dice& dice) {
+         const double a = dice.gamma(6, 2);
+         const double b = dice.normal(a, 1 / std::sqrt(a));
+         return Joint{a, b, b + std::log(dice.gamma(1, 1) / dice.gamma(1, 1)) / 2};
+       },
+       "c.team.sum", "", Sampler::kHamiltonian},
+      {"summed", "sums out:  b", "a ~ dbeta(2, 3)  b ~ dbin(a, 2)  y ~ dnorm(b + a, 2)",
+       [](Dice& dice) {
+         const double a = dice.beta(2, 3);
+         const double b = dice.binomial(a, 2);
+         return Joint{a, b, dice.normal(a + b, std::sqrt(0.5))};
+       },
+       "log_sum_over<Real>", "", Sampler::kHamiltonian},
       {"block", "block Metropolis", "a ~ dgamma(3, 2)  b ~ dbeta(2, 2)  y ~ dnorm(a * b, 1)",
        [](Dice& dice) {
          const double a = dice.gamma(3, 2);
@@ -136,7 +150,7 @@ std::vector<double> rows_at(const Joint& point, const api::Problem& problem, con
     const int row = compiled.layout.row_of[vertex];
     if (row == graph::kNone) continue;
     const int logarithms = plan::carried_logarithms(problem.graph.form(vertex));
-    rows[row] = state.value(vertex);
+    rows[row] = state.read(vertex);
     if (logarithms >= 1) rows[row + 1] = std::log(rows[row]);
     if (logarithms == 2) rows[row + 2] = std::log1p(-rows[row]);
   }
@@ -224,7 +238,10 @@ TEST_P(JointTest, KeepsTheJointDistributionAndCatchesAFault) {
   const auto swept_by = [&](const std::string& source) {
     std::vector<Joint> points;
     const std::vector<int>& row_of = compiled.layout.row_of;
-    for (const auto& rows : sweep_from(starts, api::make_job(problem, compiled), source, opened.device, kSweeps))
+    const run::Job job = api::make_job(problem, compiled);
+    const std::vector<double> settings =
+        model.sampler == Sampler::kHamiltonian ? flowing_settings(job) : run::initial_settings(job);
+    for (const auto& rows : sweep_from(starts, job, source, opened.device, kSweeps, settings))
       points.push_back({rows[row_of[nodes[0]]], rows[row_of[nodes[1]]], rows[row_of[nodes[2]]]});
     return points;
   };

@@ -1,24 +1,39 @@
 // A compiled model's chains, without the driver's warm-up and tuning.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "host/backend/chains.hpp"
 #include "host/run/tuning.hpp"
+#include "kernels/samplers/hamiltonian.hpp"
 
 namespace manychain::test {
 
 using ChainValues = std::vector<std::vector<double>>;  // [chain][row]
 
+/// Trajectories alone, with a metric and a recentring that are arbitrary but leave no term out.
+inline std::vector<double> flowing_settings(const run::Job& job) {
+  std::vector<double> settings = run::initial_settings(job);
+  const run::Flow flow = job.flow.value_or(run::Flow{});
+  const std::span<double> own = std::span(settings).subspan(flow.first, flow.layout.width());
+  own[kernels::FlowLayout::kMoving] = 1;
+  own[kernels::HamiltonianLayout::kStep] = 0.4;
+  std::ranges::fill(own.subspan(kernels::FlowLayout::centre(0)), 0.1);
+  std::ranges::fill(own.subspan(flow.layout.scale(0), flow.layout.size), 0.6);
+  return settings;
+}
+
 /// The values after that many sweeps of `source`, with one start for each chain.
 inline ChainValues sweep_from(const ChainValues& starts, const run::Job& job, const std::string& source,
-                              const std::shared_ptr<backend::Device>& device, int sweeps) {
+                              const std::shared_ptr<backend::Device>& device, int sweeps,
+                              const std::vector<double>& settings = {}) {
   const backend::Shape shape{job.rows, static_cast<int>(starts.size()), 1, 2};
   backend::Chains chains(device, device->load(source), job.reals, job.indices, shape, /*seed=*/1);
   chains.start(starts);
-  chains.tune(run::initial_settings(job.tunables, job.rows.tallies));
+  chains.tune(settings.empty() ? run::initial_settings(job) : settings);
   chains.advance(sweeps, /*with_log_density=*/true);
   return chains.values();
 }

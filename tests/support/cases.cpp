@@ -124,7 +124,7 @@ std::vector<Case> discrete_cases() {
      [](P p) { return (p[0] == 2 ? 0 : (p[0] + 1) / 2) * dbin(p[1], .3, 1) * dnorm(3, p[0] + 3 * p[1], 1); }},
     {"enumeration", "n ~ dpois(4) T(2, 9)  y ~ dbin(0.5, n)", "y <- 3", {{"n", 2, 9, kWhole}},
      [](P p) { return dpois(p[0], 4) * dbin(3, .5, p[0]); }},
-    {"on whole numbers", "n ~ dpois(6)  k ~ dbin(0.6, n)  y ~ dbin(0.5, k)", "y <- 3",
+    {"did not count", "n ~ dpois(6)  k ~ dbin(0.6, n)  y ~ dbin(0.5, k)", "y <- 3",
      {{"n", 0, 40, kWhole}, {"k", 0, 40, kWhole}},
      [](P p) { return dpois(p[0], 6) * dbin(p[1], .6, p[0]) * dbin(3, .5, p[1]); }},
     // An index past the end has no density.
@@ -175,11 +175,34 @@ std::vector<Case> block_cases() {
      {{"a", -6, 6}, {"b", -6, 6}},
      [](P p) { return dnorm(p[0], 0, 1) * dnorm(p[1], 0, 1) * odds(ilogit(p[0] + p[1]), 3, 7) *
                       odds(ilogit(p[0] + 2 * p[1]), 8, 2); }},
-    {"block Metropolis, 2 nodes", "a ~ dlnorm(0, 4)  b ~ dunif(1, 3)  y ~ dgamma(a, b)", "y <- 1.2",
-     {{"a", 0, 12}, {"b", 1, 3}}, [](P p) { return dnorm(log(p[0]), 0, 4) / p[0] * dgamma(1.2, p[0], p[1]); }},
+    {"block Metropolis, 2 nodes", "a ~ dlnorm(0, 4)  b ~ dunif(1, 3)  y ~ dgamma(a, b + 1)", "y <- 1.2",
+     {{"a", 0, 12}, {"b", 1, 3}}, [](P p) { return dnorm(log(p[0]), 0, 4) / p[0] * dgamma(1.2, p[0], p[1] + 1); }},
     {"block Metropolis, 2 nodes", "r ~ dunif(0, 1)  m[1] ~ ddexp(0, 1)  for (t in 2:4) { m[t] <- r * m[t - 1] + 1 }"
      "y ~ dnorm(m[4], 2)", "y <- 2.5", {{"r", 0, 1}, {"m[1]", -14, 14}},
      [](P p) { return exp(-abs(p[1])) * dnorm(2.5, ((p[1] * p[0] + 1) * p[0] + 1) * p[0] + 1, 2); }},
+  };
+}
+
+std::vector<Case> flow_cases() {
+  return {
+    // A funnel. The grid is over the standardised effects.
+    {"recentres:", "s ~ dunif(0, 2)  for (i in 1:2) { u[i] ~ dnorm(1, 1 / s^2)  y[i] ~ dnorm(u[i], i) }", "y <- c(2, 0.5)",
+     {{"s", 0, 2}, {"", -6, 6}, {"", -6, 6}},
+     [](P p) { return dnorm(p[1], 0, 1) * dnorm(p[2], 0, 1) * dnorm(2, 1 + p[0] * p[1], 1) * dnorm(.5, 1 + p[0] * p[2], 2); },
+     {{"u[1]", [](P p) { return 1 + p[0] * p[1]; }}}},
+    {"sums out:", "m ~ dnorm(2, 1)  q ~ dbeta(3, 3)  for (i in 1:2) { z[i] ~ dbern(q)  y[i] ~ dnorm(m * z[i], 1) }",
+     "y <- c(0.3, 2.5)", {{"m", -4, 8}, {"q", 0, 1}, {"z[1]", 0, 1, kWhole}, {"z[2]", 0, 1, kWhole}},
+     [](P p) { return dnorm(p[0], 2, 1) * odds(p[1], 2 + p[2] + p[3], 4 - p[2] - p[3]) * dnorm(.3, p[0] * p[2], 1) *
+                      dnorm(2.5, p[0] * p[3], 1); }},
+    {"sums out:", "m ~ dnorm(0, 1)  t ~ dnorm(m, 1) T(-2, )  y ~ dinterval(t, c(0.5, 2))", "y <- 1",
+     {{"m", -5, 6}, {"t", .5, 2}}, [](P p) { return dnorm(p[0], 0, 1) * dnorm(p[1], p[0], 1) / pnorm(p[0] + 2); }},
+    {"sums out:", "r ~ dgamma(9, 3)  t ~ dexp(r)  y ~ dinterval(t, 0.5)", "y <- 1", {{"r", 0, 12}, {"t", .5, 16}},
+     [](P p) { return dgamma(p[0], 9, 3) * dgamma(p[1], 1, p[0]); }},
+    // The bounds of x depend on z, which therefore keeps its own update.
+    {"moves:", "z ~ dbern(0.5)  x ~ dunif(0, 1 + z)  y ~ dlogis(x, 1)", "y <- 1", {{"z", 0, 1, kWhole}, {"", 0, 1}},
+     [](P p) { return odds(ilogit(1 - p[1] * (1 + p[0])), 1, 1); }, {{"x", [](P p) { return p[1] * (1 + p[0]); }}}},
+    {"moves:", "b ~ dgamma(16, 8)  x ~ dunif(0, b)  y ~ dnorm(x, 1)", "y <- 2", {{"b", 0, 7}, {"", 0, 1}},
+     [](P p) { return dgamma(p[0], 16, 8) * dnorm(2, p[0] * p[1], 1); }, {{"x", [](P p) { return p[0] * p[1]; }}}},
   };
 }
 
@@ -246,6 +269,7 @@ const std::vector<TestModel>& test_models() {
       {"blocks", block_cases()},
       {"unobserved", unobserved_cases()},
       {"formulas", formula_cases()},
+      {"hamiltonian", flow_cases(), Sampler::kHamiltonian},
       {"random_scan", {normal_cases()[3], selection_cases()[1], block_cases()[0]}, Sampler::kAuto, Scan::kRandom},
       {"forced_slice",
        {[] {

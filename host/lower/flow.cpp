@@ -1,0 +1,156 @@
+#include "host/lower/flow.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "host/lower/flow_density.hpp"
+#include "host/lower/scale.hpp"
+#include "host/lower/steps.hpp"
+
+namespace manychain::lower {
+namespace {
+
+using catalog::Symbolic;
+using ir::Type;
+using ir::Writer;
+
+/// One step of a flow: a member with the map from its coordinate, or a stored node.
+class Step {
+ public:
+  /// `numbers` has each member's position among them.
+  Step(Context& context, Writer& writer, Columns& columns, const Value& entry, const std::vector<int>& numbers)
+      : context_(context), columns_(columns), entry_(entry), tape_(context, writer) {
+    const graph::Form& form = columns.form();
+    graph::TermValues<Symbolic> terms;
+    graph::interpret<Symbolic>(
+        form, [&](const graph::Term& term) { return tape_.read(columns, term, entry); }, terms);
+    if (form.distribution == nullptr) {
+      value_ = ir::fold_data(terms[form.roots[0]]);
+      return;
+    }
+    number_ = ir::column(columns.per_instance([&](Vertex member) { return numbers[member]; }), entry);
+    const Value y = tape_.read_row(vector_row(kernels::kCoordinates), vector_row(kernels::kCoordinateSlopes));
+    const catalog::Law<Symbolic> law = graph::law_of<Symbolic>(form, terms);
+    x_ = tape_.read(columns.own(), entry);
+    if (context.flow().recentred[&form - context.graph.forms.data()]) {
+      recentre(law.arguments[0], law.arguments[1], y);
+      return;
+    }
+    const Scale scale(law, columns.own().logarithms);
+    value_ = scale.from_line(y);
+    log_jacobian_ = scale.log_jacobian(y) + scale.log_width();
+    coordinate_ = scale.to_line(x_, own_row());
+  }
+
+  void enter(Writer& writer) const {
+    store(writer, vector_row(kernels::kCoordinates), coordinate_);
+    if (!variance_) return;
+    writer.run(ir::opaque(Type::kOpaque, "{}.tally({}, {})", {tuner(layout().tilt(0)), number_, x_}));
+    writer.run(ir::opaque(Type::kOpaque, "{}.tally({}, {})", {tuner(layout().information(0)), number_, *variance_}));
+  }
+
+  void place(Writer& writer) const { store_carried(writer, own_row(), columns_.own().logarithms, value_); }
+
+  [[nodiscard]] const Value& log_jacobian() const { return log_jacobian_; }
+
+  /// Taking a node's adjoints leaves them 0 for the next gradient.
+  void pull(Writer& writer) const {
+    std::vector<ir::Adjoint> seeds{{log_jacobian_, 1}};
+    for (int i = 0; i <= columns_.own().logarithms; ++i) {
+      const Value amount = writer.let(ir::opaque(Type::kReal, "c.adjoints({}).of_row({}).take()",
+                                                 {context_.adjoint_offset, ir::offset(own_row(), i)}));
+      seeds.push_back({i == 0 ? value_ : i == 1 ? log(value_) : log1m(value_), amount});
+    }
+    if (columns_.form().distribution != nullptr) store(writer, vector_row(kernels::kCoordinateSlopes), 0);
+    tape_.pull(writer, seeds);
+  }
+
+ private:
+  /// The coordinate is standard normal for any parents if the children's likelihood is the one that the settings give.
+  void recentre(const Value& mean, const Value& precision, const Value& y) {
+    const auto setting = [&](int first) {
+      return ir::make(ir::Op::kOther, Type::kReal, "Real({}.settings[{}])", {tuner(first), number_}, nullptr, true);
+    };
+    const Value information = setting(layout().information(0));
+    const Value sd = inverse_root(precision + information);
+    variance_ = square(sd);
+    const Value centre = mean + (setting(layout().tilt(0)) - information * mean) * *variance_;
+    value_ = centre + sd * y;
+    log_jacobian_ = log(sd);
+    coordinate_ = (x_ - centre) / sd;
+  }
+
+  [[nodiscard]] kernels::FlowLayout layout() const { return plan::layout_of(context_.flow()); }
+  [[nodiscard]] Value tuner(int first) const {
+    return ir::call(Type::kOpaque, "c.tuner", {sized(context_.layout.flow_tally + first)});
+  }
+  [[nodiscard]] Value own_row() const { return ir::column(columns_.own().table, entry_); }
+  [[nodiscard]] Value vector_row(int vector) const {
+    return ir::opaque(Type::kIndex, "{} + {}", {sized(context_.layout.flow_row + vector * layout().size), number_});
+  }
+
+  Context& context_;
+  Columns& columns_;
+  Value entry_;
+  Tape tape_;
+  Value number_;
+  Value x_;      // as it is stored
+  Value value_;  // as it follows from the coordinate or the operands
+  Value log_jacobian_;
+  Value coordinate_;               // of `x_`
+  std::optional<Value> variance_;  // if it is recentred
+};
+
+Value describe_flow(const Context& context) {
+  const plan::Flow& flow = context.flow();
+  const bool alone = std::ranges::count(flow.parts, plan::Flow::Part::kApart) == 0;
+  std::vector<int> table{static_cast<int>(flow.members.size()), flow.heads, context.layout.flow_row,
+                         context.layout.flow_tally, alone ? 1 : 0};
+  for (const Vertex member : flow.members) table.push_back(context.layout.row_of[member]);
+  for (const Vertex member : flow.members) table.push_back(plan::carried_logarithms(context.graph.form(member)));
+  return ir::table(std::move(table));
+}
+
+}  // namespace
+
+Value define_flow(Context& context) {
+  const plan::Flow& flow = context.flow();
+  std::vector<int> numbers(context.graph.size());
+  for (int i = 0; i < std::ssize(flow.members); ++i) numbers[flow.members[i]] = i;
+  std::vector<Vertex> members;
+  std::vector<Vertex> stored;
+  for (const Vertex step : flow.steps) (context.graph.is_stochastic(step) ? members : stored).push_back(step);
+
+  const Runs all(context, flow.steps);
+  const Runs of_members(context, members);
+  const auto each = [&](Writer& writer, const Runs& runs, Runs::Order order, const auto& write) {
+    runs.write(writer, order, [&](Writer& body, Columns& columns, const Value& entry) {
+      write(Step(context, body, columns, entry, numbers), body);
+    });
+  };
+  using Parameters = std::vector<Value>;
+  context.define("flow_enter", 0, [&](Writer writer, const Parameters&) {
+    each(writer, of_members, Runs::kForward, std::mem_fn(&Step::enter));
+  });
+  context.define("flow_place", 0, [&](Writer writer, const Parameters&) {
+    each(writer, all, Runs::kForward, std::mem_fn(&Step::place));
+  });
+  context.define("flow_height", 0, [&](Writer writer, const Parameters&) {
+    const Value total = writer.total();
+    add_flow_density(context, writer, total);
+    each(writer, of_members, Runs::kForward,
+         [&](const Step& step, Writer& body) { body.add_to(total, step.log_jacobian()); });
+    store(writer, sized(context.layout.flow_row + kernels::kFlowVectors * static_cast<int>(members.size())),
+          writer.read_total(total));
+  });
+  context.define("flow_pull", 0, [&](Writer writer, const Parameters&) {
+    pull_flow_density(context, writer);
+    each(writer, all, Runs::kBackward, std::mem_fn(&Step::pull));
+  });
+  context.define("flow_refresh", 0, [&](Writer writer, const Parameters&) {
+    each(writer, Runs(context, stored), Runs::kForward, std::mem_fn(&Step::place));
+  });
+  return describe_flow(context);
+}
+
+}  // namespace manychain::lower

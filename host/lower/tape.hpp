@@ -1,0 +1,42 @@
+// Reads of a flow's nodes that can be differentiated. Each row that moves has another for its adjoint.
+#pragma once
+
+#include <map>
+#include <unordered_map>
+
+#include "host/ir/gradient.hpp"
+#include "host/ir/passes.hpp"
+#include "host/lower/columns.hpp"
+
+namespace manychain::lower {
+
+class Tape {
+ public:
+  /// What moves is read in a later state of memory than what does not.
+  Tape(Context& context, ir::Writer& writer);
+
+  [[nodiscard]] Value read(const OperandColumn& column, const Value& entry);
+  [[nodiscard]] Value read(Columns& columns, const graph::Term& term, const Value& entry);
+  /// A read of one row, whose adjoint is added to another.
+  [[nodiscard]] Value read_row(const Value& row, const Value& adjoint_row);
+
+  [[nodiscard]] bool varies(const Value& value) const { return value.uses(moved_); }
+
+  /// Adds the seeds' derivatives to the adjoints of what was read.
+  void pull(ir::Writer& writer, const std::vector<ir::Adjoint>& seeds) const;
+  /// The same for each instance of a range. The adjoints of what they share are summed first. It is `even` if
+  /// all take the same steps.
+  void pull(ir::Writer& writer, const ir::Adjoint& seed, const ir::Range& range, bool even) const;
+
+ private:
+  [[nodiscard]] ir::Reversal reverse(const std::vector<ir::Adjoint>& seeds, const ir::Depends& stops_at) const;
+  void add(ir::Writer& writer, const ir::Adjoint& leaf) const;
+
+  Context& context_;
+  Value still_;
+  Value moved_;
+  std::map<std::pair<const ir::Node*, const ir::Node*>, std::pair<Value, Value>> reads_;  // by table and entry
+  std::unordered_map<const ir::Node*, std::pair<Value, Value>> additions_;                // by leaf
+};
+
+}  // namespace manychain::lower

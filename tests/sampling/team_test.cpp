@@ -1,0 +1,147 @@
+// Teams on the host, where each thread is a coroutine that runs as far ahead of the others as the barriers let it, and
+// on a GPU. Both must follow a single thread.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/backend/nvrtc.hpp"
+#include "host/run/shape.hpp"
+#include "tests/backend/devices.hpp"
+#include "tests/backend/ptxas.hpp"
+#include "tests/support/bare_chains.hpp"
+#include "tests/support/text_model.hpp"
+
+namespace manychain::test {
+namespace {
+
+constexpr const char* kHostTeam = R"(
+#define MC_TEAM 4
+#include <stdlib.h>
+#include <ucontext.h>
+#include "kernels/chain/program.hpp"
+
+namespace manychain::kernels {
+struct Crew {
+  ucontext_t threads[MC_TEAM], caller;
+  char stacks[MC_TEAM][1 << 17];
+  Wide posted[MC_TEAM];
+  int rank, barriers[MC_TEAM], chain;
+  const Launch* launch;
+};
+thread_local Crew crew;
+int team_rank() { return crew.rank; }
+void team_sync() {
+  const int own = crew.rank;
+  ++crew.barriers[own];
+  crew.rank = (own + 1) % MC_TEAM;
+  swapcontext(&crew.threads[own], &crew.threads[crew.rank]);
+}
+Wide team_read(Wide bits, int rank) {
+  crew.posted[crew.rank] = bits;
+  team_sync();
+  bits = crew.posted[rank];
+  team_sync();
+  return bits;
+}
+void team_count(double* to, double amount) { *to += amount; }
+
+template <class Model>
+void run_team(const Launch* launch, int chain) {
+  crew.launch = launch;
+  crew.chain = chain;
+  for (int rank = 0; rank < MC_TEAM; ++rank) {
+    getcontext(&crew.threads[rank]);
+    crew.threads[rank].uc_stack = {crew.stacks[rank], 0, sizeof crew.stacks[rank]};
+    crew.threads[rank].uc_link = rank + 1 < MC_TEAM ? &crew.threads[rank + 1] : &crew.caller;
+    makecontext(&crew.threads[rank], [] {
+      advance<double, Model>(*crew.launch, crew.chain);
+      if (crew.barriers[crew.rank] != crew.barriers[0]) abort();  // a GPU would hang
+      ++crew.rank;
+    }, 0);
+  }
+  crew.rank = 0;
+  swapcontext(&crew.caller, &crew.threads[0]);
+}
+}
+#undef MC_ENTRY_POINT
+#define MC_ENTRY_POINT(Model) extern "C" __attribute__((visibility("default"))) void manychain_advance( \
+    const manychain::kernels::Launch* launch, int chain) { manychain::kernels::run_team<Model>(launch, chain); }
+)";
+
+/// Shared effects, a list, stored nodes, a recursion, neighbours that depend on each other and nodes that are summed
+/// out.
+const TextModel& team_model() {
+  static const TextModel model{
+      "for (k in 1:2) { b[k] ~ dnorm(0, 1) }  s ~ dunif(0, 3)  for (j in 1:6) { u[j] ~ dnorm(0, 1 / s^2) }"
+      "for (i in 1:13) { y[i] ~ dbern(ilogit(inprod(x[i, ], b) + u[g[i]])) }"
+      "m[1] <- s  for (t in 1:5) { e[t] ~ dnorm(0, 1)  m[t + 1] <- m[t] / 2 + e[t]  w[t] ~ dnorm(m[t + 1], 1) }"
+      "for (i in 1:5) { z[i] ~ dbern(0.5)  v[i] ~ dnorm(z[i] * b[1], 1) }",
+      "y <- c(1, 0, 1, 1, 0, 0, 1, 0, 1, 1, 1, 0, 1); g <- c(1, 1, 2, 1, 3, 3, 3, 3, 4, 5, 6, 5, 2); w <- 1:5; v <- "
+      "-1:3\n"
+      "x <- structure(c(-6:6, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1), .Dim = c(13, 2))"};
+  return model;
+}
+
+using TeamTest = testing::TestWithParam<std::string>;
+INSTANTIATE_TEST_SUITE_P(Teams, TeamTest, testing::Values("scalar", "cuda"),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(TeamTest, FollowsASingleThread) {
+  constexpr int kChains = 8;
+  const OpenedDevice opened = open_named(GetParam());
+  if (!opened.device) GTEST_SKIP() << opened.why_not;
+  const api::Problem problem = team_model().read();
+  const api::Compiled compiled = api::compile(problem, {});
+  const run::Job job = api::make_job(problem, compiled);
+  if (!job.flow) FAIL() << "the model has no flow";
+
+  std::vector<double> settings = flowing_settings(job);
+  settings[job.flow->first + kernels::HamiltonianLayout::kStep] = 0.1;
+  settings[job.flow->first + kernels::HamiltonianLayout::kLength] = 0.4;
+  settings[job.flow->first + kernels::FlowLayout::kPeriod] = 2;
+  settings[job.flow->first + kernels::FlowLayout::kSurveying] = 1;
+
+  const auto outcome = [&](const std::shared_ptr<backend::Device>& device, const std::string& source, int team) {
+    backend::Chains chains(device, device->load(source), job.reals, job.indices, {job.rows, kChains, 1, 2, team}, 1);
+    chains.start(job.starts(kChains, 1));
+    chains.tune(settings);
+    chains.advance(6, true);
+    std::vector<double> numbers = chains.mean_tallies();
+    EXPECT_GT(numbers[job.flow->first + kernels::HamiltonianLayout::kAcceptance], 0.3);
+    numbers[job.flow->first + kernels::FlowLayout::kMoving] = 0;  // a team counts its work differently
+    for (const std::vector<double>& rows : chains.values()) numbers.insert(numbers.end(), rows.begin(), rows.end());
+    for (const auto& quantity : chains.moments()) numbers.push_back(quantity[0].mean);
+    for (int i = 0; i < job.rows.watched; ++i) std::ranges::copy(chains.kept(i, 1), std::back_inserter(numbers));
+    return numbers;
+  };
+  const std::string& source = compiled.code.source;
+  const std::vector<double> alone = outcome(open_named("scalar").device, source, 1);
+  const std::vector<double> shared = GetParam() == "cuda"
+                                         ? outcome(opened.device, codegen::for_teams(source), kernels::kWarpSize)
+                                         : outcome(opened.device, kHostTeam + source, 1);
+  EXPECT_THAT(shared, testing::Pointwise(testing::DoubleNear(1e-6), alone));
+  EXPECT_NE(shared, alone) << "a team adds in another order";
+}
+
+TEST(Teams, StayInRegisters) {
+  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
+  const std::string source = codegen::for_teams(api::compile(team_model().read(), {}).code.source);
+  const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
+  EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
+  EXPECT_LE(parse_ptxas(code.log).stack_frame_bytes, 256) << code.log;
+}
+
+TEST(Teams, AreChosenForLargeModelsWithFewChains) {
+  constexpr int kThreads = 32'768;
+  run::Job job;
+  job.load_for_teams = [](backend::Device&) { return backend::Kernel(); };
+  job.cost = 1e4;
+  EXPECT_EQ(run::team_size(job, {}, kThreads), 1);
+  job.cost = 1e7;
+  EXPECT_EQ(run::team_size(job, {}, kThreads), kernels::kWarpSize);
+  EXPECT_EQ(run::team_size(job, {.chains = kThreads}, kThreads), 1);
+}
+
+}  // namespace
+}  // namespace manychain::test
