@@ -133,6 +133,15 @@ Moments Chains::moments() const {
   return reduce_rows(shape_.rows.watched, shape_.rows.first_mean(), shape_.rows.first_squares());
 }
 
+std::vector<double> Chains::chain_means(int quantity) const {
+  require(draws_ > 0, "there are no draws yet");
+  const kernels::ReduceSuperchain each_alone{doubles(state_), shape_.rows, device_->tile_width(),
+                                             shape_.chains,   1,           shape_.rows.first_mean() + quantity};
+  std::vector<double> means(shape_.chains);
+  std::ranges::transform(device_->map(each_alone, means.size()), means.begin(), &kernels::SuperchainMoments::mean);
+  return means;
+}
+
 std::vector<kernels::WeightedMoments> Chains::weighted_moments() const {
   require(draws_ > 0, "there are no draws yet");
   const kernels::ReduceWeighted reduce{doubles(state_), shape_.rows, device_->tile_width(), shape_.superchains,

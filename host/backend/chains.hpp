@@ -51,7 +51,9 @@ class Chains {
 
   /// Of the watched quantities since the last `forget`.
   [[nodiscard]] Moments moments() const;
-  /// The same for a program that weighs its draws, over all chains.
+  /// Each chain's own mean of one of them.
+  [[nodiscard]] std::vector<double> chain_means(int quantity) const;
+  /// Moments for a program that weighs its draws, over all chains.
   [[nodiscard]] std::vector<kernels::WeightedMoments> weighted_moments() const;
   /// The first places of one watched quantity's kept draws, as [place][chain].
   [[nodiscard]] std::vector<double> kept(int quantity, int places) const;

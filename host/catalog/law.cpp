@@ -34,7 +34,7 @@ auto Law<Domain>::lower() const -> std::optional<Real> {
 template <class Domain>
 auto Law<Domain>::upper() const -> std::optional<Real> {
   using kernels::floor;
-  const std::optional<Real> bound = to && distribution->is_discrete() ? floor(*to) : to;
+  std::optional<Real> bound = to && distribution->is_discrete() ? floor(*to) : to;
   if (!kernels::has_upper_end(distribution->support)) return bound;
   const Real end = distribution->formulas[Domain{}].upper_end(arguments);
   return bound ? kernels::lesser(end, *bound) : end;

@@ -21,7 +21,8 @@ void interpret(const Formula& formula, const Leaf& leaf, TermValues<Domain>& val
       values.push_back(Argument{term.number});
     } else if (term.kind == Term::Kind::kCall) {
       boost::container::static_vector<Argument, kMaxArguments> arguments;
- for (std::size_t i = 0; i < term.function->parameters.size(); ++i) arguments.push_back(values[term.arguments.at(i)]);
+      for (std::size_t i = 0; i < term.function->parameters.size(); ++i)
+        arguments.push_back(values[term.arguments.at(i)]);
       values.push_back(Argument{term.function->formula[Domain{}]({arguments.data(), arguments.size()})});
     } else {
       values.push_back(leaf(term));

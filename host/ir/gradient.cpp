@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <ranges>
+#include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -95,7 +95,8 @@ class Reverser {
       add(seed.of, seed.amount);
     }
     Reversal result;
-    for (const Value& value : std::views::reverse(order_)) {
+    std::ranges::reverse(order_);
+    for (const Value& value : order_) {
       const Value adjoint = adjoints_[value.get()];
       if (adjoint.is(0.0)) continue;
       if (how_.is_leaf(value)) {

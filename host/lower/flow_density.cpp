@@ -1,6 +1,7 @@
 #include "host/lower/flow_density.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 #include "host/graph/known_law.hpp"
 #include "host/lower/gibbs.hpp"
@@ -93,7 +94,9 @@ class Density {
       }
       return sum;
     });
-    const auto [first, count] = enumerated_values(context_.graph, group, target);
+    Value first;
+    Value count;
+    std::tie(first, count) = enumerated_values(context_.graph, group, target);
     const Value log_sum = writer.let(ir::call(Type::kReal, "log_sum_over<Real>", {density, first, count}));
     if (total_) return writer.add_to(*total_, log_sum);
     writer.loop(ir::index(0), count, [&](Writer body, const Value& i) {

@@ -70,8 +70,8 @@ class FlowPlanner {
       const Vertex node = group.members[target];
       const auto is_another = [&](graph::Operand other) { return other >= 0 && other != node && discrete_[other]; };
       for_each_factor(graph_, group, target, [&](Vertex factor) {
-        is_free = is_free && (factor == node || !has_moving_bounds(factor)) && !summed_[factor] && !is_another(factor) &&
-                  std::ranges::none_of(graph_.parents(factor), is_another);
+        is_free = is_free && (factor == node || !has_moving_bounds(factor)) && !summed_[factor] &&
+                  !is_another(factor) && std::ranges::none_of(graph_.parents(factor), is_another);
         if (!is_free) return;
         summed_[factor] = true;
         claimed.push_back(factor);
@@ -86,12 +86,15 @@ class FlowPlanner {
   [[nodiscard]] bool has_moving_bounds(Vertex child) const {
     const graph::Form& form = graph_.form(child);
     const catalog::Support support = form.distribution->support;
-    return graph_.is_unknown(child) && (form.is_truncated() || support == catalog::Support::kAbove || support == catalog::Support::kBetween);
+    return graph_.is_unknown(child) &&
+           (form.is_truncated() || support == catalog::Support::kAbove || support == catalog::Support::kBetween);
   }
 
   [[nodiscard]] bool can_recentre(const graph::Form& form) const {
-    return form.distribution != nullptr && form.distribution->prior_family == catalog::Family::kNormal && !form.is_truncated() &&
-           std::ranges::any_of(form.operands, [&](graph::Operand operand) { return operand >= 0 && flow_.moves[operand]; }) &&
+    return form.distribution != nullptr && form.distribution->prior_family == catalog::Family::kNormal &&
+           !form.is_truncated() &&
+           std::ranges::any_of(form.operands,
+                               [&](graph::Operand operand) { return operand >= 0 && flow_.moves[operand]; }) &&
            std::ranges::none_of(form.vertices, [&](Vertex vertex) { return summed_[vertex]; });
   }
 

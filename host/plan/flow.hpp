@@ -26,8 +26,8 @@ struct Flow {
   /// By form: whether its members move in units of their prior given their parents, as far as their children leave them
   /// free to. That straightens the funnel of a hierarchical model.
   std::vector<bool> recentred;
-  std::vector<int> depths;      // by vertex: the most steps that lead up to it
-  double cost = 0;              // of a gradient, as Plan::cost counts
+  std::vector<int> depths;  // by vertex: the most steps that lead up to it
+  double cost = 0;          // of a gradient, as Plan::cost counts
 };
 
 /// None if the model has no node that a trajectory could move.

@@ -87,20 +87,18 @@ Estimate estimate(const Sample& sample) {
   return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
-bool has_stray_chain(const Sample& log_density) {
-  constexpr int kFewestChains = 8;  // fewer give too noisy a spread
-  constexpr double kDeviations = 30;
+/// The nearer quartile gives a spread that holds however many chains have strayed.
+bool has_stray_chain(std::vector<double> log_densities) {
+  constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
+  constexpr double kQuartileDistances = 60;
   constexpr double kLeastDistance = 10;
-  if (log_density.chains_each < kFewestChains) return false;
-  std::vector<double> spreads;
-  for (const SuperchainMoments& moments : log_density.superchains) {
-    if (std::isfinite(moments.spread_of_means)) spreads.push_back(moments.spread_of_means);
-  }
-  if (spreads.empty()) return false;
-  std::ranges::sort(spreads);
-  const double usual = spreads[(spreads.size() - 1) / 2];
-  const double distance = std::sqrt(std::max(spreads.back() - 2 * usual, 0.0));
-  return distance > kLeastDistance && distance > kDeviations * std::sqrt(usual / (log_density.chains_each - 1));
+  std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
+  if (log_densities.size() < kFewestChains) return false;
+  std::ranges::sort(log_densities);
+  const auto quartile = [&](std::size_t k) { return log_densities[k * (log_densities.size() - 1) / 4]; };
+  const double usual = std::min(quartile(2) - quartile(1), quartile(3) - quartile(2));
+  return std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)) >
+         std::max(kLeastDistance, kQuartileDistances * usual);
 }
 
 bool rests_on_few_draws(const Sample& sample) {
@@ -120,12 +118,13 @@ bool rests_on_few_draws(const Sample& sample) {
 double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }
 
 AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm) {
-  const double level = false_alarm / (4 * static_cast<double>(quantities));
+  const double level = false_alarm / (6 * static_cast<double>(quantities));
   const double freedom = superchains - 1;
   largest_f_ = chains_each == 1
                    ? kernels::kInfinity
                    : quantile(complement(boost::math::fisher_f(freedom, superchains * (chains_each - 1.0)), level));
   largest_t_ = quantile(complement(boost::math::students_t(freedom), level / 2));
+  largest_pooled_t_ = quantile(complement(boost::math::students_t(superchains * chains_each - 1.0), level / 2));
 }
 
 Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& whole, double ess) const {
@@ -133,6 +132,7 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
   const int each = whole.chains_each;
   const auto superchains = static_cast<double>(whole.superchains.size());
   const double negligible = 0.2 / std::max(ess, superchains * each);
+  constexpr double kAntitheticMargin = 1.5;  // the two parts of a short stretch can be negatively correlated
   Disagreement result;
   if (!(overall.sd > 0)) return result;
 
@@ -147,9 +147,13 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
     std::vector<double> changes(all.means.size());
     for (std::size_t k = 0; k < changes.size(); ++k) changes[k] = (all.means[k] - first.means[k]) / later_share;
     const double change = mean_of(changes);
-    if (std::abs(change) > largest_t_ * std::sqrt(variance_of(changes) / superchains) &&
-        change * change > negligible * variance)
-      result.drifts = true;
+    // Few superchains give a blunt test. The error of the whole mean bounds that of the change, with far more freedom.
+    const double chains = superchains * each;
+    const double whole_error = (all.within + each * (superchains - 1) * between) / (chains - 1) / chains;
+    const double threshold =
+        std::min(largest_t_ * std::sqrt(variance_of(changes) / superchains),
+                 largest_pooled_t_ * std::sqrt(kAntitheticMargin * whole_error / later_share / (1 - later_share)));
+    if (std::abs(change) > threshold && change * change > negligible * variance) result.drifts = true;
   };
   const double variance = overall.sd * overall.sd;
   test(chain_means(whole), chain_means(earlier), variance);

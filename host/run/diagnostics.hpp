@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <span>
+#include <vector>
 
 #include "kernels/reduce/superchain.hpp"
 
@@ -32,9 +33,9 @@ struct Estimate {
 /// The share of an estimated ESS that the true one exceeds with a confidence of 95%.
 [[nodiscard]] double ess_confidence_factor(int chains);
 
-/// Whether the mean log density of some chain lies absurdly far from those of all others. Nested R-hat and the tests
-/// below cannot see one such chain, since it widens the spread within its superchain as much as that between them.
-[[nodiscard]] bool has_stray_chain(const Sample& log_density);
+/// Whether the mean log density of some chain lies absurdly far from those of most others. Nested R-hat and the tests
+/// below cannot see such chains, since they widen the spread within superchains as much as that between them.
+[[nodiscard]] bool has_stray_chain(std::vector<double> log_densities);
 
 /// Whether the quantity never varied, or a few chains hold most of its variance. Among independent draws that is the
 /// mark of a rare event or a heavy tail, whose error bar cannot be trusted.
@@ -45,7 +46,7 @@ struct Disagreement {
   bool drifts = false;            // the earlier draws differ from the later ones
 };
 
-/// Tests both the mean and the spread of a quantity, in four tests.
+/// Tests both the mean and the spread of a quantity, in six tests.
 class AgreementTests {
  public:
   /// `false_alarm` is for all tests of that many quantities together.
@@ -58,6 +59,7 @@ class AgreementTests {
  private:
   double largest_f_;
   double largest_t_;
+  double largest_pooled_t_;
 };
 
 }  // namespace manychain::run

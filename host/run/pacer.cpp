@@ -23,6 +23,7 @@ Stretch Pacer::observe_to(std::int64_t draws) {
   stretch.whole = chains_.moments();
   stretch.draws = chains_.draws();
   stretch.has_log_density = with_log_density_;
+  if (with_log_density_) stretch.log_densities = chains_.chain_means(chains_.shape().rows.watched - 1);
   return stretch;
 }
 

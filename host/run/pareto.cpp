@@ -24,7 +24,7 @@ double pareto_k(std::vector<double> log_weights) {
   }
   if (tail.size() < 5) return threshold > 0.01 ? std::numeric_limits<double>::quiet_NaN() : kInfinite;
   const auto n = static_cast<double>(tail.size());
-  const double quartile = tail[static_cast<std::size_t>(n / 4 + 0.5) - 1];
+  const double quartile = tail[(tail.size() + 2) / 4 - 1];
   if (!(quartile > 1e-300)) return kInfinite;
 
   const auto shape_at = [&](double theta) {

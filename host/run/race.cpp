@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-
-
 namespace manychain::run {
 
 Race::Race(const Job& job, const RunOptions& options)

@@ -31,7 +31,7 @@ Verdict::Verdict(const Stretch& stretch, const backend::Shape& shape, double fal
       continue;
     }
     findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
-    if (i == monitors_) has_stray_chain_ = has_stray_chain(whole);
+    if (i == monitors_) has_stray_chain_ = has_stray_chain(stretch.log_densities);
   }
 }
 

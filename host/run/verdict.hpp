@@ -17,7 +17,8 @@ struct Stretch {
   backend::Moments whole;
   std::int64_t draws = 0;
   bool has_log_density = false;
-  bool independent = false;  // then there is nothing to converge, but a few draws may decide a result
+  std::vector<double> log_densities;  // each chain's mean, if it has them
+  bool independent = false;           // then there is nothing to converge, but a few draws may decide a result
 };
 
 struct Finding {

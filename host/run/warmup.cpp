@@ -5,6 +5,7 @@
 #include "host/run/flow_tuning.hpp"
 #include "host/run/tuning.hpp"
 #include "host/text/source.hpp"
+#include "kernels/samplers/leap.hpp"
 
 namespace manychain::run {
 namespace {
@@ -118,7 +119,8 @@ void Warmup::send_settings(bool surveying) {
     const std::span<double> own = std::span(settings_).subspan(job_.flow->first);
     own[FlowLayout::kMoving] = race_.is_flowing() ? 1 : 0;
     own[FlowLayout::kSurveying] = surveying && (surveys_ || race_.is_flowing()) ? 1 : 0;
-    own[FlowLayout::kPeriod] = race_.period();
+    // No leap is left out of warm-up, which must find any other mode that leaps can reach.
+    own[FlowLayout::kPeriod] = surveying ? std::min<int>(race_.period(), kernels::kSweepsPerLeap) : race_.period();
   }
   chains_.tune(settings_);
 }

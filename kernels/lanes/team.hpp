@@ -25,7 +25,7 @@ constexpr int kWarpSize = 32;
 /// A loop whose iterations may run at once if `independent` holds.
 #define MC_SHARED_FOR(team, i, begin, end, independent) \
   static_cast<void>(independent);                       \
-  MC_NO_GPU_UNROLL for (int i = (begin); (i) < (end); ++(i))
+  MC_NO_GPU_UNROLL for (int i = (begin); (i) < (end); ++(i))  // NOLINT(bugprone-macro-parentheses)
 
 struct Team {
   /// For a loop that only sums: this thread's first offset, its stride, and afterwards the sum over the threads.

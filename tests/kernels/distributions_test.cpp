@@ -248,7 +248,8 @@ TEST(Conjugacy, PriorStatisticsAgreeWithTheDensity) {
     const Case law = typical_case(row);
     const Reference exact = reference(law);
     for (const double to : {0.1, 0.9}) {
-      EXPECT_NEAR(implied_change(row.prior_family, row.prior_statistics(row.prior_family, kFrom, literals(law)), kFrom, to, true),
+      EXPECT_NEAR(implied_change(row.prior_family, row.prior_statistics(row.prior_family, kFrom, literals(law)), kFrom,
+                                 to, true),
                   log_of(exact.density(to) / exact.density(kFrom)), 1e-12)
           << row.name;
     }

@@ -95,11 +95,11 @@ struct Ensemble {
 
   std::vector<run::Tunable> tunables{{run::Tunable::Kind::kHamiltonian, 0, 2}};
   std::vector<double> settings = [this] {
- run::Job job;
- job.rows.tallies = kWidth;
- job.tunables = tunables;
- return run::initial_settings(job);
- }();
+    run::Job job;
+    job.rows.tallies = kWidth;
+    job.tunables = tunables;
+    return run::initial_settings(job);
+  }();
   std::vector<Point> points;
   kernels::Word sweeps = 0;
 

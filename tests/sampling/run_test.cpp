@@ -1,3 +1,4 @@
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -47,6 +48,27 @@ TEST(DiagnosticsTest, TellsMemoryOfStartsFromDrift) {
   EXPECT_EQ(verdict(moments(0, 0.2, 0.5), moments(0, 0.15)).first, true);
   EXPECT_EQ(verdict(moments(0.5, -0.03, 0.5), moments(0, 0.02)), std::pair(false, true));
   EXPECT_EQ(verdict(moments(0, -0.03, 1), moments(0, 0.02)), std::pair(false, true)) << "the spread has halved";
+}
+
+TEST(DiagnosticsTest, SeesAnyShareOfStrayChains) {
+  for (const int strays : {0, 1, 10, 64, 100}) {
+    std::vector<double> log_densities(128);
+    for (int chain = 0; chain < 128; ++chain) log_densities[chain] = std::sin(chain) - (chain < strays ? 300 : 0);
+    EXPECT_EQ(run::has_stray_chain(log_densities), strays > 0) << strays;
+  }
+}
+
+// The chains start in a mode of negligible mass, which trajectories never leave. The other has an sd near 0.17.
+TEST(MinorModeTest, IsLeftDuringWarmUp) {
+  const TextModel model{
+      "x ~ dnorm(0, 1e-12)  for (i in 1:40) { y[i] ~ dt(x, 1, 4) }",
+      fmt::format("y <- c({}, {})", fmt::join(std::vector(10, 0), ","), fmt::join(std::vector(30, 80), ","))};
+  for (std::uint64_t seed = 1; seed <= 8; ++seed) {
+    const Summary summary = model.run({.seed = seed, .ess = 500}, open_named(device_names().front()).device);
+    EXPECT_TRUE(summary.converged);
+    EXPECT_NEAR(summary["x"].mean, 80, 0.1);
+    EXPECT_LT(summary["x"].sd, 0.25);
+  }
 }
 
 /// One conjugate node and one sliced. The posterior of mu is normal, with mean 1 and variance 1/2.

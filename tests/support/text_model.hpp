@@ -32,8 +32,7 @@ struct TextModel {
 
   [[nodiscard]] std::string explain(const RunOptions& options = {}) const {
     const api::Problem problem = read();
-    return plan::explain(problem.graph,
-                         plan::plan_sweep(problem.graph, problem.monitors, options));
+    return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, options));
   }
 
   [[nodiscard]] Summary run(const RunOptions& options, const std::shared_ptr<backend::Device>& device) const {
