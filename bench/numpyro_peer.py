@@ -36,7 +36,8 @@ class NumPyro:
         request = {"name": model.name, "folder": str(model.folder), "monitors": model.monitors}
         effort = {"chains": self.chains, "seconds": seconds, "seed": self.seed}
         variables = {"JAX_PLATFORMS": self.backend, "NPROC": "1", "XLA_FLAGS": "--xla_cpu_multi_thread_eigen=false"}
-        finished = process.run([sys.executable, "-m", "bench.numpyro_nuts", json.dumps(request | effort)], ROOT, variables)
+        command = [sys.executable, "-m", "bench.numpyro_nuts", json.dumps(request | effort)]
+        finished = process.run(command, ROOT, variables)
         found = json.loads(finished.stdout)
         found["estimates"] = {name: Estimate(*figures) for name, figures in found["estimates"].items()}
         return Run(self.name, chains=self.chains, peak_mib=finished.peak_mib, **found)

@@ -70,5 +70,6 @@ def rows(setup: Setup) -> list[Section]:
                 cells[2:] = f"{theirs.seconds:.1f}", f"{theirs.peak_mib:.0f}"
                 section.plot.add(f"JAGS, {model.name}", count, theirs.seconds)
             section.rows.append([model.name, f"{count:,}", *cells])
-            section.measurements[f"{model.name} {count}"] = {"manychain": asdict(ours), "jags": theirs and asdict(theirs)}
+            record = {"manychain": asdict(ours), "jags": theirs and asdict(theirs)}
+            section.measurements[f"{model.name} {count}"] = record
     return [section]
