@@ -11,6 +11,8 @@
 namespace manychain::run {
 namespace {
 
+constexpr double kLeastEssPerChain = 2.5;
+
 bool has_high_rhat(const Finding& finding) { return finding.estimate.rhat > kLargestRhat; }
 bool is_not_finite(const Finding& finding) { return std::isnan(finding.estimate.sd); }
 
@@ -31,6 +33,8 @@ Verdict::Verdict(const Stretch& stretch, const backend::Shape& shape, double fal
       continue;
     }
     findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
+    // R-hat asks for about as much, but few superchains can pass it by chance.
+    is_too_short_ = is_too_short_ || (ess && own.ess < kLeastEssPerChain * shape.chains);
     if (i == monitors_) has_stray_chain_ = has_stray_chain(stretch.log_densities);
   }
 }
@@ -43,7 +47,7 @@ bool Verdict::has_enough_draws() const {
 /// A monitor that is not finite fails only at the end, since no warm-up would cure it.
 bool Verdict::all_pass() const {
   const auto disagrees = [](const Finding& f) { return f.disagreement.remembers_starts || f.disagreement.drifts; };
-  return has_enough_draws() && !has_stray_chain_ && std::ranges::none_of(findings_, disagrees) &&
+  return has_enough_draws() && !has_stray_chain_ && !is_too_short_ && std::ranges::none_of(findings_, disagrees) &&
          std::ranges::none_of(std::span(findings_).subspan(monitors_), is_not_finite);
 }
 

@@ -31,7 +31,8 @@ struct Finding {
 class Verdict {
  public:
   Verdict() = default;
-  /// Disagreement counts if it matters at the effective sample size `ess`, or else at each quantity's own.
+  /// Disagreement counts if it matters at the effective sample size `ess`, or else at each quantity's own. With
+  /// `ess` the stretch is a window of warm-up, in which each chain must also have moved about.
   Verdict(const Stretch& stretch, const backend::Shape& shape, double false_alarm, std::optional<double> ess);
 
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
@@ -48,6 +49,7 @@ class Verdict {
   std::vector<Finding> findings_;
   std::size_t monitors_ = 0;
   bool has_stray_chain_ = false;
+  bool is_too_short_ = false;
 };
 
 }  // namespace manychain::run
