@@ -44,12 +44,15 @@ bool Race::should_switch(double ess) {
   constexpr double kClearGain = 0.8;
   if (!job_.flow) return false;
   if (is_forced_) return !flowing_;
-  // A flow that was tuned on chains far from the posterior gets another chance once they have moved on.
-  Contender& flow = contenders_[1];
-  if (!flowing_ && job_.flow->is_alone && flow.sweeps > 0 && !flow.passed &&
-      (has_settled() || work_ > 4 * work_at_last_flow_) && !has_retried_settled_) {
+  // One that was measured on chains far from the posterior gets another chance once they have moved on.
+  Contender& other = contenders_[flowing_ ? 0 : 1];
+  const bool is_stale = other.sweeps_per_draw > 0 && !other.passed && !has_retried_settled_;
+  if (is_stale && flowing_ && has_settled()) {
+    has_retried_settled_ = true;
+    other.sweeps_per_draw = 0;
+  } else if (is_stale && !flowing_ && job_.flow->is_alone && (has_settled() || work_ > 4 * work_at_last_flow_)) {
     has_retried_settled_ = has_settled();
-    flow = {};
+    other = {};
     spend(0, contenders_[0].work);
   }
   return work_to_reach(!flowing_, ess) < kClearGain * work_to_reach(flowing_, ess);
