@@ -20,11 +20,17 @@ manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibb
   tape.cpp target.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp work.cpp)
 manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
-manychain_add_stage(run diagnostics.cpp driver.cpp flow_tuning.cpp pacer.cpp pareto.cpp race.cpp shape.cpp
+manychain_add_stage(run diagnostics.cpp driver.cpp flow_tuning.cpp pacer.cpp pareto.cpp race.cpp recorder.cpp
+  shape.cpp
   tuning.cpp verdict.cpp warmup.cpp weighted.cpp)
-manychain_add_stage(report json.cpp summary.cpp table.cpp)
-manychain_add_stage(api compiled.cpp functor.cpp model.cpp)
+manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite.cpp)
+manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
+manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
+manychain_add_stage(api compiled.cpp devices.cpp functor.cpp model.cpp session.cpp)
+manychain_add_stage(script commands.cpp script.cpp)
 manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
+
+target_compile_definitions(manychain PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(backend)
 

@@ -57,7 +57,9 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
 Problem read_problem(const Sources& sources) {
   auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   Problem problem;
+  problem.files = {sources.model->name};
   const auto read = [&](const text::SourcePtr& source) {
+    problem.files.push_back(source->name);
     return data::read_arrays(source, sources.array_order, problem.warnings);
   };
   data::Arrays data;
@@ -71,20 +73,35 @@ Problem read_problem(const Sources& sources) {
     if (on_reading.empty()) throw;
     throw InputError(fmt::format("{}\n{}", error.what(), fmt::join(on_reading, "\n")));
   }
+  // The default monitors are chosen from the user's own model.
+  std::vector<std::string> monitors = sources.monitors;
+  if (monitors.empty() && (sources.predict != Predict::kNone || sources.criteria)) {
+    for (const graph::Monitor& monitor : graph::find_monitors(problem.graph, {})) monitors.push_back(monitor.name);
+  }
+  problem.extras = checks::add_checks(problem.graph, sources.predict, sources.criteria);
+  for (const std::string& warning : problem.extras.warnings) problem.warnings.push_back("warning: " + warning);
   for (const text::SourcePtr& source : sources.inits) {
     problem.inits.push_back(start::match_inits(problem.graph, read(source), problem.warnings));
   }
   for (const Arrays& arrays : sources.init_arrays)
     problem.inits.push_back(start::match_inits(problem.graph, from_memory(arrays), problem.warnings));
-  problem.monitors = graph::find_monitors(problem.graph, sources.monitors);
+  problem.monitors = graph::find_monitors(problem.graph, monitors);
   return problem;
 }
 
+std::vector<graph::Monitor> Problem::watched() const {
+  std::vector<graph::Monitor> all = monitors;
+  all.insert(all.end(), extras.predictions.begin(), extras.predictions.end());
+  all.insert(all.end(), extras.likelihoods.begin(), extras.likelihoods.end());
+  return all;
+}
+
 Compiled compile(const Problem& problem, const RunOptions& options) {
+  const std::vector<graph::Monitor> watched = problem.watched();
   Compiled compiled;
-  compiled.plan = plan::plan_sweep(problem.graph, problem.monitors, options);
-  compiled.layout = plan::lay_out(problem.graph, compiled.plan, problem.monitors);
-  compiled.code = codegen::generate(lower::lower(problem.graph, compiled.plan, compiled.layout, problem.monitors));
+  compiled.plan = plan::plan_sweep(problem.graph, watched, options);
+  compiled.layout = plan::lay_out(problem.graph, compiled.plan, watched);
+  compiled.code = codegen::generate(lower::lower(problem.graph, compiled.plan, compiled.layout, watched));
   return compiled;
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/checks/rewrite.hpp"
 #include "host/codegen/codegen.hpp"
 #include "host/plan/layout.hpp"
 #include "host/run/job.hpp"
@@ -20,6 +21,8 @@ struct Sources {
   Arrays arrays = {};
   std::vector<Arrays> init_arrays = {};
   ArrayOrder array_order = ArrayOrder::kAuto;
+  Predict predict = Predict::kNone;
+  bool criteria = false;
 };
 
 /// All that does not depend on the options of a run.
@@ -28,6 +31,11 @@ struct Problem {
   std::vector<graph::Monitor> monitors;
   std::vector<start::Inits> inits;
   std::vector<std::string> warnings;
+  checks::Extras extras;
+  std::vector<std::string> files;  // that it was read from
+
+  /// The monitors, and then the extras.
+  [[nodiscard]] std::vector<graph::Monitor> watched() const;
 };
 
 [[nodiscard]] Problem read_problem(const Sources& sources);

@@ -1,8 +1,7 @@
 #include "manychain/model.hpp"
 
-#include "host/api/compiled.hpp"
+#include "host/api/session.hpp"
 #include "host/plan/explain.hpp"
-#include "host/run/driver.hpp"
 #include "host/run/shape.hpp"
 #include "host/run/stopwatch.hpp"
 
@@ -23,7 +22,9 @@ Model Model::load(const ModelFiles& files) {
       .monitors = files.monitors,
       .arrays = files.arrays,
       .init_arrays = files.init_arrays,
-      .array_order = files.array_order};
+      .array_order = files.array_order,
+      .predict = files.predict,
+      .criteria = files.criteria};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
@@ -31,15 +32,10 @@ Model Model::load(const ModelFiles& files) {
 
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }
 
-Summary Model::run(const RunOptions& options) const {
-  run::check_options(options);
-  run::Stopwatch stopwatch;
-  const std::shared_ptr<backend::Device> device = backend::open_device(options);
-  const api::Compiled compiled = api::compile(loaded_->problem, options);
-  const double preparation = loaded_->seconds + stopwatch.lap();
-  Summary summary = run::drive(api::make_job(loaded_->problem, compiled), options, device);
-  summary.seconds.compile += preparation;
-  summary.seconds.total += preparation;
+Summary Model::run(const RunOptions& options, const Output& output) const {
+  Summary summary = api::run_and_save(loaded_->problem, options, output);
+  summary.seconds.compile += loaded_->seconds;
+  summary.seconds.total += loaded_->seconds;
   return summary;
 }
 
@@ -53,7 +49,7 @@ void Model::check(const RunOptions& options) const {
 
 std::string Model::explain(const RunOptions& options) const {
   const api::Problem& problem = loaded_->problem;
-  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, options));
+  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.watched(), options));
 }
 
 std::string Model::generated_source(const RunOptions& options) const {

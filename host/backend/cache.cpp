@@ -42,21 +42,6 @@ fs::path user_cache_root() {
   throw MachineError("neither XDG_CACHE_HOME nor HOME is set");
 }
 
-// Entries are code that gets run, so nobody else may be able to put one there.
-fs::path open_private_folder() {
-  fs::path folder = user_cache_root() / "manychain";
-  std::error_code reported_by_mkdir;
-  fs::create_directories(folder.parent_path(), reported_by_mkdir);
-  struct stat status {};
-  if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || stat(folder.c_str(), &status) != 0) {
-    throw MachineError(fmt::format("cannot create {}: {}", folder.string(), std::generic_category().message(errno)));
-  }
-  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    throw MachineError(fmt::format("other users can write to {}", folder.string()));
-  }
-  return folder;
-}
-
 std::optional<std::string> verified_binary(std::string_view entry) {
   if (entry.size() < kDigestLength) return std::nullopt;
   const std::string_view binary = entry.substr(0, entry.size() - kDigestLength);
@@ -75,6 +60,29 @@ void store(const fs::path& file, const std::string& binary) {
 
 }  // namespace
 
+// Entries are code that gets run, so nobody else may be able to put one there.
+fs::path open_cache_folder() {
+  fs::path folder = user_cache_root() / "manychain";
+  std::error_code reported_by_mkdir;
+  fs::create_directories(folder.parent_path(), reported_by_mkdir);
+  struct stat status {};
+  if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || stat(folder.c_str(), &status) != 0) {
+    throw MachineError(fmt::format("cannot create {}: {}", folder.string(), std::generic_category().message(errno)));
+  }
+  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
+    throw MachineError(fmt::format("other users can write to {}", folder.string()));
+  }
+  return folder;
+}
+
+std::vector<fs::path> cache_entries() {
+  std::vector<fs::path> entries;
+  for (const fs::directory_entry& entry : fs::directory_iterator(open_cache_folder())) {
+    if (entry.path().extension() == ".kernel") entries.push_back(entry.path());
+  }
+  return entries;
+}
+
 Binary compile_through_cache(const std::string& source, const std::string& toolchain,
                              const std::function<std::string()>& compile, const Messages& messages) {
   const auto warn = [&](const std::string& text) {
@@ -83,7 +91,7 @@ Binary compile_through_cache(const std::string& source, const std::string& toolc
 
   fs::path file;
   try {
-    file = open_private_folder() / (key_of(source, toolchain) + ".kernel");
+    file = open_cache_folder() / (key_of(source, toolchain) + ".kernel");
   } catch (const MachineError& error) {
     warn(fmt::format("the kernel cache is not used: {}", error.what()));
     return {compile(), std::nullopt};

@@ -10,6 +10,10 @@
 
 namespace manychain::backend {
 
+/// Both create the folder, and throw MachineError if it cannot be used.
+[[nodiscard]] std::filesystem::path open_cache_folder();
+[[nodiscard]] std::vector<std::filesystem::path> cache_entries();
+
 struct Binary {
   std::string bytes;
   std::optional<std::filesystem::path> file;  // the cache's entry, which begins with those bytes

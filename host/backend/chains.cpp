@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 #include <stdexcept>
+#include <unordered_map>
+#include <utility>
 
 #include "kernels/reduce/record.hpp"
 #include "manychain/errors.hpp"
@@ -96,6 +98,30 @@ std::vector<std::vector<double>> Chains::values() const {
     const std::size_t lane = chain % width;
     if (lane == 0) device_->copy_out(tile.data(), tile_of(chain), tile.size() * sizeof(double));
     for (std::size_t row = 0; row < rows; ++row) result[chain][row] = tile[row * width + lane];
+  }
+  return result;
+}
+
+/// Rows that lie near each other are fetched in one copy, once for each tile.
+std::vector<double> Chains::read(std::span<const int> chains, std::span<const int> rows) const {
+  constexpr int kPageRows = 128;
+  const int width = device_->tile_width();
+  std::vector<double> result;
+  result.reserve(chains.size() * rows.size());
+  std::unordered_map<int, std::vector<double>> pages;
+  int tile = -1;
+  for (const int chain : chains) {
+    if (std::exchange(tile, chain / width) != chain / width) pages.clear();
+    for (const int row : rows) {
+      const int first = std::max(row, 0) / kPageRows * kPageRows;
+      std::vector<double>& page = pages[first];
+      if (page.empty()) {
+        page.resize(static_cast<std::size_t>(std::min(kPageRows, shape_.rows.values - first)) * width);
+        device_->copy_out(page.data(), doubles(state_) + shape_.rows.position(width, chain - chain % width, first),
+                          page.size() * sizeof(double));
+      }
+      result.push_back(row < 0 ? 0 : page[(row - first) * width + chain % width]);
+    }
   }
   return result;
 }

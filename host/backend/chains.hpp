@@ -41,6 +41,9 @@ class Chains {
   /// The values of every chain, as [chain][row].
   [[nodiscard]] std::vector<std::vector<double>> values() const;
 
+  /// Some values of some chains, as [chain][row]. A negative row gives 0.
+  [[nodiscard]] std::vector<double> read(std::span<const int> chains, std::span<const int> rows) const;
+
   /// One setting for each tally.
   void tune(std::span<const double> settings);
 

@@ -27,19 +27,6 @@ constexpr std::string_view kFlags =
     "-fno-threadsafe-statics "
     "-fno-stack-protector -fno-math-errno -ffp-contract=fast -nostdlib -lm -lc";
 
-fs::path find_compiler() {
-  if (const std::optional<std::string> chosen = environment_variable("MANYCHAIN_CXX")) {
-    if (const std::optional<fs::path> compiler = find_program(*chosen)) return *compiler;
-    throw MachineError(fmt::format("MANYCHAIN_CXX is `{}`, but there is no such program", *chosen));
-  }
-  for (const char* name : {"c++", "g++", "clang++"}) {
-    if (const std::optional<fs::path> compiler = find_program(name)) return *compiler;
-  }
-  throw MachineError(
-      "running on the CPU needs a C++20 compiler, and none of c++, g++ and clang++ is on PATH\n"
-      "help: install g++, or name a compiler in MANYCHAIN_CXX");
-}
-
 std::string compile(const std::string& source, const fs::path& compiler, const std::string& flags) {
   const DeferredInterrupt until_the_folder_is_removed;
   const TemporaryFolder folder;
@@ -69,6 +56,19 @@ SharedLibrary load_from_copy(const std::string& binary) {
 }
 
 }  // namespace
+
+fs::path find_compiler() {
+  if (const std::optional<std::string> chosen = environment_variable("MANYCHAIN_CXX")) {
+    if (const std::optional<fs::path> compiler = find_program(*chosen)) return *compiler;
+    throw MachineError(fmt::format("MANYCHAIN_CXX is `{}`, but there is no such program", *chosen));
+  }
+  for (const char* name : {"c++", "g++", "clang++"}) {
+    if (const std::optional<fs::path> compiler = find_program(name)) return *compiler;
+  }
+  throw MachineError(
+      "running on the CPU needs a C++20 compiler, and none of c++, g++ and clang++ is on PATH\n"
+      "help: install g++, or name a compiler in MANYCHAIN_CXX");
+}
 
 SharedLibrary load_for_cpu(const std::string& source, CpuTarget target, const Messages& messages) {
   const fs::path compiler = find_compiler();

@@ -8,7 +8,9 @@
 
 namespace manychain::backend {
 
-/// The compiler is $MANYCHAIN_CXX, or else the first of c++, g++ and clang++ on PATH.
+/// $MANYCHAIN_CXX, or else the first of c++, g++ and clang++ on PATH. Throws MachineError if there is none.
+[[nodiscard]] std::filesystem::path find_compiler();
+
 [[nodiscard]] SharedLibrary load_for_cpu(const std::string& source, CpuTarget target, const Messages& messages);
 
 }  // namespace manychain::backend

@@ -11,6 +11,12 @@
 namespace manychain::cli {
 namespace {
 
+constexpr const char* kExamples = R"(Examples:
+  manychain run model.bug --data data.R
+  manychain run model.bug --data table.csv --set N=120 --monitor b,sigma --report fit.html
+  manychain run model.bug --data data.R --output draws.csv --criteria --json > fit.json
+  manychain script analysis.cmd)";
+
 /// One of some words, which the help and the errors list.
 template <class Choice>
 void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
@@ -90,6 +96,40 @@ void add_inputs(CLI::App& command, Request& request) {
                "What to report, such as a,b,Y[1,2] (default: scalars and small arrays)");
 }
 
+void add_checks(CLI::App& command, Request& request) {
+  add_choice(command, "--predict", request.files.predict,
+             {{"prior", Predict::kPrior}, {"posterior", Predict::kPosterior}},
+             "Draw the observed nodes afresh, and show them against the data");
+  command.add_flag("--criteria", request.files.criteria, "Add DIC, WAIC and PSIS-LOO");
+}
+
+CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& target,
+                      const std::string& help) {
+  const auto set = [&target, flag](const std::string& given) {
+    if (given.empty()) throw CLI::ValidationError(flag + " takes a name that is not empty");
+    target = given;
+  };
+  return command.add_option_function<std::string>(flag, set, help)->type_name("FILE");
+}
+
+void add_outputs(CLI::App& command, Output& output) {
+  add_path(command, "--output", output.draws, "Save draws as .csv, for R's posterior, or as .nc, for ArviZ");
+  add_path(command, "--coda", output.coda, "Save draws as STEMindex.txt, STEMchain1.txt, ...")->type_name("STEM");
+  add_whole<std::int64_t>(command, "--thin", output.thin, "Save every Nth draw (default: about 8,000 draws in all)");
+  add_whole<int>(command, "--keep-chains", output.chains, "Save the draws of this many chains");
+  add_path(command, "--report", output.report, "Write an HTML page with plots");
+}
+
+void add_files(CLI::App& command, Request& request, const std::string& help, int most) {
+  const auto set = [&request](const std::vector<std::string>& given) {
+    request.paths.assign(given.begin(), given.end());
+  };
+  command.add_option_function<std::vector<std::string>>("file", set, help)
+      ->required()
+      ->expected(1, most)
+      ->type_name("FILE");
+}
+
 void add_methods(CLI::App& command, Request& request) {
   add_choice(command, "--method", request.options.method,
              {{"mcmc", Method::kMcmc}, {"importance", Method::kImportance}, {"rejection", Method::kRejection}},
@@ -104,13 +144,7 @@ void add_methods(CLI::App& command, Request& request) {
              "The order of the updates");
 }
 
-void add_run_options(CLI::App& command, RunOptions& options) {
-  CLI::Option* ess =
-      command.add_option("--ess", options.ess, "Sample until every monitored mean has this ESS (default: 4000)")
-          ->type_name("N");
-  add_whole<std::int64_t>(command, "--draws", options.draws, "Kept draws per chain, in place of --ess")->excludes(ess);
-  add_whole<std::int64_t>(command, "--warmup", options.warmup,
-                          "Discarded sweeps per chain (default: until the chains agree)");
+void add_machine_options(CLI::App& command, RunOptions& options) {
   add_whole<int>(command, "--chains", options.chains, "Number of chains (default: to suit the device and the model)");
   add_whole<std::uint64_t>(command, "--seed", options.seed, "Seed of the random numbers (default: 1)");
   add_choice(command, "--backend", options.backend,
@@ -120,10 +154,20 @@ void add_run_options(CLI::App& command, RunOptions& options) {
                  "CPU threads; they do not change the result (default: all cores)");
 }
 
+void add_run_options(CLI::App& command, RunOptions& options) {
+  CLI::Option* ess =
+      command.add_option("--ess", options.ess, "Sample until every monitored mean has this ESS (default: 4000)")
+          ->type_name("N");
+  add_whole<std::int64_t>(command, "--draws", options.draws, "Kept draws per chain, in place of --ess")->excludes(ess);
+  add_whole<std::int64_t>(command, "--warmup", options.warmup,
+                          "Discarded sweeps per chain (default: until the chains agree)");
+  add_machine_options(command, options);
+}
+
 void add_markov_inputs(CLI::App& command, Request& request) {
   command
       .add_option_function<std::string>(
-          "matrix", [&](const std::string& path) { request.matrix = path; },
+          "matrix", [&](const std::string& path) { request.paths = {path}; },
           "A CSV or TSV file whose row i holds the probabilities of moving from state i")
       ->required()
       ->type_name("FILE");
@@ -148,39 +192,54 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
     return std::string("error: ") + error.what() + "\nhelp: see `manychain " + command + "--help`\n";
   });
 
-  CLI::App& run = *app.add_subcommand("run", "Sample the posterior and print a summary");
-  add_inputs(run, request);
-  add_methods(run, request);
-  add_run_options(run, request.options);
-  run.add_flag("--json", request.json, "Print one JSON object in place of the table");
+  app.footer(kExamples);
+  const auto add_command = [&](const char* name, Command command, const char* help) -> CLI::App& {
+    CLI::App& added = *app.add_subcommand(name, help);
+    return *added.footer("")->callback([&request, command] { request.command = command; });
+  };
+  const auto add_json = [&](CLI::App& command) {
+    command.add_flag("--json", request.json, "Print one JSON object in place of the table");
+  };
+  // All three take the same flags, so that any `run` can be checked or explained by changing one word.
+  const auto add_model_command = [&](const char* name, Command command, const char* help) -> CLI::App& {
+    CLI::App& added = add_command(name, command, help);
+    add_inputs(added, request);
+    add_methods(added, request);
+    add_run_options(added, request.options);
+    add_checks(added, request);
+    add_outputs(added, request.output);
+    return added;
+  };
 
-  CLI::App& check = *app.add_subcommand("check", "Look for faults in a model and its files, without sampling");
-  add_inputs(check, request);
-  add_methods(check, request);
-  add_run_options(check, request.options);
+  CLI::App& run = add_model_command("run", Command::kRun, "Sample the posterior and print a summary");
+  run.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
+  add_json(*run.footer(kExamples));
+  add_model_command("check", Command::kCheck, "Look for faults in a model and its files, without sampling");
+  add_model_command("explain", Command::kExplain, "Show which update each node gets, and why")
+      .add_flag("--source", request.source, "Print the generated C++ instead");
 
-  CLI::App& explain = *app.add_subcommand("explain", "Show which update each node gets, and why");
-  add_inputs(explain, request);
-  add_methods(explain, request);
-  explain.add_flag("--source", request.source, "Print the generated C++ instead");
-  // Accepted and ignored, so that any `run` command can be explained by changing one word.
-  add_run_options(explain, request.options);
-
-  CLI::App& markov = *app.add_subcommand("markov", "Simulate a finite Markov chain beside its exact answers");
+  CLI::App& script = add_command("script", Command::kScript, "Run a script of the jags terminal");
+  add_files(script, request, "The script", 1);
+  add_machine_options(script, request.options);
+  CLI::App& summary = add_command("summary", Command::kSummary, "Give R-hat and bulk and tail ESS of saved draws");
+  add_files(summary, request, "A CSV file of draws, or a CODA index", 1);
+  add_json(summary);
+  CLI::App& compare = add_command("compare", Command::kCompare, "Rank models by leave-one-out cross-validation");
+  add_files(compare, request, "Outputs of `run --criteria --json`", 1000);
+  add_json(compare);
+  CLI::App& markov = add_command("markov", Command::kMarkov, "Simulate a finite Markov chain beside its exact answers");
   add_markov_inputs(markov, request);
   add_run_options(markov, request.options);
-  markov.add_flag("--json", request.json, "Print one JSON object in place of the table");
+  add_json(markov);
+  add_command("devices", Command::kDevices, "Show the GPU, processor, compiler and cache, and what is missing");
+  add_command("clear-cache", Command::kClearCache, "Remove the compiled models");
 
   try {
     app.parse(argc, argv);
-    if (app.get_subcommands().empty())
-      throw CLI::ValidationError("a command is needed: `run`, `check`, `explain` or `markov`");
+    if (app.get_subcommands().empty()) throw CLI::ValidationError("a command is needed, such as `run`");
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
-  if (check.parsed()) request.command = Command::kCheck;
-  if (explain.parsed()) request.command = Command::kExplain;
-  if (markov.parsed()) request.command = Command::kMarkov;
   return request;
 }
 

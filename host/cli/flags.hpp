@@ -8,14 +8,16 @@ namespace manychain::cli {
 
 enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
 
-enum class Command { kRun, kCheck, kExplain, kMarkov };
+enum class Command { kRun, kCheck, kExplain, kMarkov, kScript, kSummary, kCompare, kDevices, kClearCache };
 
 struct Request {
   Command command = Command::kRun;
   bool source = false;
   bool json = false;
   ModelFiles files;
-  std::filesystem::path matrix;
+  Output output;
+  bool always_show_progress = false;
+  std::vector<std::filesystem::path> paths;  // of the commands that take no model
   RunOptions options;
   MarkovOptions markov;
 };

@@ -1,3 +1,4 @@
+#include <csignal>
 #include <iostream>
 #include <new>
 #include <string_view>
@@ -14,29 +15,51 @@ void print(const std::string& text) {
 
 void tell(const std::string& line) { std::cerr << line << '\n'; }
 
-/// `run` takes the options and returns either kind of summary.
+/// What `run(options)` returns, with its messages and progress shown meanwhile.
 template <class Run>
-ExitStatus run_and_report(const Request& request, const Run& run) {
-  const auto summary = [&] {
-    ProgressBar bar;
-    RunOptions options = request.options;
-    options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
-    options.on_message = tell;
-    return run(options);
-  }();
-  print(request.json ? to_json(summary) : to_table(summary));
-  if (summary.converged) return kDone;
-  tell("warning: the run has not converged, so do not rely on its figures");
-  for (const std::string& problem : summary.problems) tell("  " + problem);
-  return kNotConverged;
+auto watch(const Request& request, const Run& run) {
+  ProgressBar bar(request.always_show_progress);
+  RunOptions options = request.options;
+  options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
+  options.on_message = tell;
+  return run(options);
 }
 
-ExitStatus serve(const Request& request) {
-  if (request.command == Command::kMarkov) {
-    const MarkovChain chain = MarkovChain::load(request.matrix);
-    for (const std::string& warning : chain.warnings()) tell(warning);
-    return run_and_report(request, [&](const RunOptions& options) { return chain.run(options, request.markov); });
+template <class Result>
+ExitStatus show(const Request& request, const Result& result) {
+  print(request.json ? to_json(result) : to_table(result));
+  ExitStatus status = kDone;
+  if constexpr (requires { result.converged; }) {
+    if (!result.converged) {
+      tell("warning: the run has not converged, so do not rely on its figures");
+      for (const std::string& problem : result.problems) tell("  " + problem);
+      status = kNotConverged;
+    }
   }
+  if constexpr (requires { result.unsaved; }) {
+    for (const std::string& failure : result.unsaved) tell("error: " + failure);
+    if (!result.unsaved.empty()) status = kMachineFailure;
+  }
+  return status;
+}
+
+ExitStatus serve_script(const Request& request) {
+  ExitStatus worst = kDone;
+  for (const Summary& summary :
+       watch(request, [&](const RunOptions& options) { return run_script(request.paths[0], options); })) {
+    const ExitStatus status = show(request, summary);
+    if (worst != kMachineFailure && status != kDone) worst = status;
+  }
+  return worst;
+}
+
+ExitStatus serve_markov(const Request& request) {
+  const MarkovChain chain = MarkovChain::load(request.paths[0]);
+  for (const std::string& warning : chain.warnings()) tell(warning);
+  return show(request, watch(request, [&](const RunOptions& options) { return chain.run(options, request.markov); }));
+}
+
+ExitStatus serve_model(const Request& request) {
   const Model model = Model::load(request.files);
   for (const std::string& warning : model.warnings()) tell(warning);
   if (request.command == Command::kCheck) {
@@ -48,14 +71,36 @@ ExitStatus serve(const Request& request) {
     print(request.source ? model.generated_source(request.options) : model.explain(request.options));
     return kDone;
   }
-  return run_and_report(request, [&](const RunOptions& options) { return model.run(options); });
+  return show(request, watch(request, [&](const RunOptions& options) { return model.run(options, request.output); }));
+}
+
+ExitStatus serve(const Request& request) {
+  switch (request.command) {
+    case Command::kMarkov:
+      return serve_markov(request);
+    case Command::kScript:
+      return serve_script(request);
+    case Command::kSummary:
+      return show(request, summarise_draws(request.paths[0]));
+    case Command::kCompare:
+      return show(request, compare(request.paths));
+    case Command::kDevices:
+      print(describe_devices());
+      return kDone;
+    case Command::kClearCache:
+      print("Compiled models removed: " + std::to_string(clear_kernel_cache()) + "\n");
+      return kDone;
+    default:
+      return serve_model(request);
+  }
 }
 
 }  // namespace
 }  // namespace manychain::cli
 
 int main(int argc, char** argv) {
-  using namespace manychain::cli;  // NOLINT(google-build-using-namespace)
+  using namespace manychain::cli;                    // NOLINT(google-build-using-namespace)
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));  // a limit on file sizes then fails a write, as a full disk does
   try {
     const std::variant<Request, ExitStatus> parsed = parse_flags(argc, argv);
     const Request* request = std::get_if<Request>(&parsed);

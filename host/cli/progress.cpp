@@ -17,8 +17,10 @@ std::atomic<bool> interrupted = false;  // NOLINT(cppcoreguidelines-avoid-non-co
 
 }  // namespace
 
-ProgressBar::ProgressBar()
-    : on_terminal_(isatty(STDERR_FILENO) != 0), next_drawing_(std::chrono::steady_clock::now() + kPause) {}
+ProgressBar::ProgressBar(bool always)
+    : on_terminal_(isatty(STDERR_FILENO) != 0),
+      always_(always),
+      next_drawing_(std::chrono::steady_clock::now() + kPause) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::cerr << kEraseLine;
@@ -29,13 +31,13 @@ ProgressBar::~ProgressBar() {
 bool ProgressBar::report(const Progress& progress) {
   if (!listening_) listening_ = std::signal(SIGINT, [](int /*signal*/) { interrupted = true; }) != SIG_ERR;
   const auto now = std::chrono::steady_clock::now();
-  if (on_terminal_ && now >= next_drawing_) {
+  if ((on_terminal_ || always_) && now >= next_drawing_) {
     constexpr int kWidth = 30;
     const std::string filled(static_cast<std::size_t>(progress.fraction * kWidth), '#');
-    std::cerr << fmt::format("{}{} [{:{}}] {:3.0f}%  sweep {}", kEraseLine,
+    std::cerr << fmt::format("{}{} [{:{}}] {:3.0f}%  sweep {}{}", on_terminal_ ? kEraseLine : "progress: ",
                              progress.warming_up ? "warming up" : "sampling  ", filled, kWidth, 100 * progress.fraction,
-                             progress.sweeps);
-    drawn_ = true;
+                             progress.sweeps, on_terminal_ ? "" : "\n");
+    drawn_ = on_terminal_;
     next_drawing_ = now + kPause;
   }
   return !interrupted;

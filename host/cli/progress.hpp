@@ -10,7 +10,8 @@ namespace manychain::cli {
 /// from its first report on: before that there is nothing to print, and Ctrl-C ends the program as usual.
 class ProgressBar {
  public:
-  ProgressBar();
+  /// Without a terminal, it prints lines if `always` is set, and otherwise nothing.
+  explicit ProgressBar(bool always);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   /// Erases the bar.
@@ -21,6 +22,7 @@ class ProgressBar {
 
  private:
   bool on_terminal_;
+  bool always_;
   bool listening_ = false;
   bool drawn_ = false;
   std::chrono::steady_clock::time_point next_drawing_;

@@ -26,8 +26,10 @@ class Binder final : public Scope {
         states_(unrolled_.instances, State::kUnbound) {
     for (const Elimination& each : eliminations) eliminations_[{each.term.variable, each.term.offset}] = &each;
     graph_.variables = std::move(unrolled_.variables);
-    for (std::size_t i = 0; i < graph_.variables.size(); ++i)
+    for (std::size_t i = 0; i < graph_.variables.size(); ++i) {
       graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
+      for (const int owner : unrolled_.owners[i]) graph_.variables[i].modelled.push_back(owner != kNone);
+    }
   }
 
   std::vector<ObservedSum> bind_all() {

@@ -98,6 +98,9 @@ struct Variable {  // NOLINT(bugprone-exception-escape): moving a small_vector n
   const bugs::Relation* relation = nullptr;  // the first that defines a part of it
   std::vector<Operand> defined;              // by element, if it has a relation; kUndefined where the data count
 
+  std::vector<bool> modelled = {};  // by element, if it has a relation: whether one defines it
+
+  [[nodiscard]] bool is_modelled(std::size_t offset) const { return offset < modelled.size() && modelled[offset]; }
   [[nodiscard]] bool is_given(std::size_t offset) const { return data != nullptr && !std::isnan(data->values[offset]); }
 };
 

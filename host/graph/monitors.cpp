@@ -15,17 +15,6 @@ namespace {
 
 constexpr std::size_t kLargestDefault = 50;
 
-std::optional<Monitor> monitor_of(const Graph& graph, Place place) {
-  const Variable& variable = graph.variables[place.variable];
-  const Operand operand = variable.defined.empty() ? kUndefined : variable.defined[place.offset];
-  if (operand >= 0) return Monitor{graph.name(place), Monitor::Kind::kVertex, operand};
-  const double given =
-      variable.data != nullptr && variable.data->numeric ? variable.data->values[place.offset] : kernels::kNaN;
-  const double value = operand == kUndefined ? given : graph.constants[~operand];
-  if (std::isnan(value)) return std::nullopt;
-  return Monitor{graph.name(place), Monitor::Kind::kConstant, kNone, value};
-}
-
 Monitor deviance(const Graph& graph) {
   for (const Form& form : graph.forms) {
     if (form.observed == kNone || !form.is_truncated() || form.distribution->formulas.numeric.log_cdf != nullptr)
@@ -94,6 +83,17 @@ std::vector<Monitor> chosen(const Graph& graph) {
 }
 
 }  // namespace
+
+std::optional<Monitor> monitor_of(const Graph& graph, Place place) {
+  const Variable& variable = graph.variables[place.variable];
+  const Operand operand = variable.defined.empty() ? kUndefined : variable.defined[place.offset];
+  if (operand >= 0) return Monitor{graph.name(place), Monitor::Kind::kVertex, operand};
+  const double given =
+      variable.data != nullptr && variable.data->numeric ? variable.data->values[place.offset] : kernels::kNaN;
+  const double value = operand == kUndefined ? given : graph.constants[~operand];
+  if (std::isnan(value)) return std::nullopt;
+  return Monitor{graph.name(place), Monitor::Kind::kConstant, kNone, value};
+}
 
 std::vector<Monitor> find_monitors(const Graph& graph, const std::vector<std::string>& lists) {
   if (lists.empty()) return chosen(graph);

@@ -17,6 +17,9 @@ struct Monitor {
   double constant = 0;
 };
 
+/// None if the element has no value.
+[[nodiscard]] std::optional<Monitor> monitor_of(const Graph& graph, Place place);
+
 /// The scalars that lists such as "a,b[1,2:3]" name, each once and in that order. With no lists, the variables that
 /// a user most likely wants. Throws InputError for a name or index that the model lacks.
 [[nodiscard]] std::vector<Monitor> find_monitors(const Graph& graph, const std::vector<std::string>& lists);

@@ -1,10 +1,12 @@
+#include "host/report/table.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
+#include <sstream>
 
-#include "host/report/run_facts.hpp"
-#include "manychain/summary.hpp"
+#include "manychain/output.hpp"
 
 namespace manychain {
 namespace {
@@ -25,16 +27,61 @@ std::string rounded(double x, double scale) {
   return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
 }
 
-Row row_of(const Parameter& p) {
-  // A long tail can make the sd far larger than the distances between quantiles.
-  const double middle = p.quantiles[3] - p.quantiles[1];
-  const double scale = middle > 0 ? std::fmin(p.sd, middle) : p.sd;
-  Row row{p.name, rounded(p.mean, scale), rounded(p.sd, scale)};
-  for (const double quantile : p.quantiles) row.push_back(rounded(quantile, scale));
-  row.push_back(rounded(p.mcse, 10 * p.mcse));
-  row.push_back(std::isnan(p.ess) ? "-" : fmt::format("{:.0f}", p.ess));
-  row.push_back(std::isnan(p.rhat) ? "-" : fmt::format(fmt::runtime(p.rhat < 100 ? "{:.3f}" : "{:.2g}"), p.rhat));
+/// Down to the first digit of the Monte Carlo error, since later ones are noise. A long tail can make that error far
+/// larger than the distances between quantiles.
+template <class Value>
+Row figures_of(const Value& value, double mcse) {
+  const double middle = value.quantiles[3] - value.quantiles[1];
+  const double scale = std::fmin(100 * mcse, middle > 0 ? 10 * middle : NAN);
+  Row row{value.name, rounded(value.mean, 100 * mcse), rounded(value.sd, 100 * mcse)};
+  for (const double quantile : value.quantiles) row.push_back(rounded(quantile, scale));
   return row;
+}
+
+std::string whole(double x) { return std::isnan(x) ? "-" : fmt::format("{:.0f}", x); }
+std::string rhat_of(double x) {
+  return std::isnan(x) ? "-" : fmt::format(fmt::runtime(x < 100 ? "{:.3f}" : "{:.2g}"), x);
+}
+
+Row header_with(const Row& more) {
+  Row header{"", "mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%"};
+  header.insert(header.end(), more.begin(), more.end());
+  return header;
+}
+
+std::string bars(const std::vector<int>& counts) {
+  constexpr std::array kBlocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::string text;
+  for (const int count : counts) text += kBlocks.at(count == 0 ? 0 : 1 + 7 * count / std::ranges::max(counts));
+  return text;
+}
+
+/// Of many, the most surprising.
+std::string predictions_table(std::vector<Prediction> predictions) {
+  constexpr std::size_t kMostShown = 20;
+  if (predictions.empty()) return "";
+  const std::size_t count = predictions.size();
+  const auto inside = std::ranges::count_if(predictions, [](const Prediction& p) {
+    return p.quantiles.front() <= p.observed && p.observed <= p.quantiles.back();
+  });
+  if (count > kMostShown) {
+    std::ranges::stable_sort(predictions, std::greater{},
+                             [](const Prediction& p) { return std::abs(p.share_below - 0.5); });
+    predictions.resize(kMostShown);
+  }
+  std::vector<Row> rows{header_with({"observed", "share below"})};
+  for (const Prediction& p : predictions) {
+    rows.push_back(figures_of(p, p.sd / 50));
+    rows.back().insert(rows.back().end(), {rounded(p.observed, 0), fmt::format("{:.3f}", p.share_below)});
+  }
+  return fmt::format("\nPredictions: {} of {} observations lie in their 95% intervals.{}\n{}", inside, count,
+                     count > kMostShown ? " These are the most surprising." : "", report::aligned(rows));
+}
+
+std::string warnings_of(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings) text += fmt::format("Warning: {}\n", warning);
+  return text;
 }
 
 std::string figures_of_method(const Summary& summary) {
@@ -55,16 +102,62 @@ std::string figures_of_method(const Summary& summary) {
 
 }  // namespace
 
+std::vector<Row> report::parameter_rows(const Summary& summary) {
+  std::vector<Row> rows{header_with({"mcse", "ess", "rhat"})};
+  for (const Parameter& p : summary.parameters) {
+    rows.push_back(figures_of(p, p.mcse));
+    rows.back().insert(rows.back().end(), {rounded(p.mcse, 10 * p.mcse), whole(p.ess), rhat_of(p.rhat)});
+  }
+  return rows;
+}
+
+std::vector<Row> report::criteria_rows(const Criteria& criteria) {
+  const auto row = [](const char* name, auto... figures) { return Row{name, rounded(figures, 10)...}; };
+  return {{"", "estimate", "se", "parameters"},
+          row("DIC", criteria.dic, criteria.se_dic, criteria.p_dic),
+          row("WAIC", criteria.waic, criteria.se_waic, criteria.p_waic),
+          row("elpd_loo", criteria.elpd_loo, criteria.se_elpd_loo, criteria.p_loo)};
+}
+
+std::string report::describe_run(const Summary& summary) {
+  return fmt::format(
+      "{} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s to compile).",
+      summary.chains, summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
+      summary.seconds.total, summary.seconds.compile);
+}
+
 std::string to_table(const Summary& summary) {
-  std::vector<Row> rows{{"", "mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%", "mcse", "ess", "rhat"}};
-  std::ranges::transform(summary.parameters, std::back_inserter(rows), row_of);
-  return report::aligned(rows) + figures_of_method(summary) +
-         fmt::format(
-             "\n{}. {} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s "
-             "to compile).\n",
-             summary.converged ? "Converged" : "NOT CONVERGED", summary.chains,
-             summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
-             summary.seconds.total, summary.seconds.compile);
+  std::istringstream lines(report::aligned(report::parameter_rows(summary)));
+  std::string text;
+  std::string line;
+  for (std::size_t row = 0; std::getline(lines, line); ++row) {
+    const std::string shape =
+        row > 0 && row <= summary.parameters.size() ? bars(summary.parameters[row - 1].histogram) : "";
+    text += fmt::format("{}{}{}\n", line, shape.empty() ? "" : "  ", shape);
+  }
+  text += figures_of_method(summary) + predictions_table(summary.predictions);
+  if (summary.criteria)
+    text += "\n" + report::aligned(report::criteria_rows(*summary.criteria)) + warnings_of(summary.criteria->warnings);
+  return text +
+         fmt::format("\n{}. {}\n", summary.converged ? "Converged" : "NOT CONVERGED", report::describe_run(summary));
+}
+
+std::string to_table(const DrawsSummary& summary) {
+  std::vector<Row> rows{header_with({"mcse", "bulk ess", "tail ess", "rhat"})};
+  for (const DrawsSummary::Row& p : summary.parameters) {
+    rows.push_back(figures_of(p, p.mcse));
+    rows.back().insert(rows.back().end(),
+                       {rounded(p.mcse, 10 * p.mcse), whole(p.ess_bulk), whole(p.ess_tail), rhat_of(p.rhat)});
+  }
+  return report::aligned(rows) + fmt::format("\nChains: {}. Draws in each: {}.\n", summary.chains, summary.draws);
+}
+
+std::string to_table(const Comparison& comparison) {
+  std::vector<Row> rows{{"", "elpd_loo", "difference", "its se"}};
+  for (const Comparison::Row& model : comparison.models)
+    rows.push_back(
+        {model.file, rounded(model.elpd_loo, 10), rounded(model.difference, 10), rounded(model.se_difference, 10)});
+  return report::aligned(rows) + warnings_of(comparison.warnings);
 }
 
 }  // namespace manychain

@@ -20,13 +20,26 @@ namespace {
 constexpr std::int64_t kFewestDraws = 16;
 constexpr double kMostDraws = 2e9;
 
+constexpr int kDrawsInHistogram = 8192;
+
+std::vector<int> histogram(const std::vector<double>& sample, double from, double to) {
+  constexpr int kBins = 10;
+  if (!(to - from > 0 && to - from < kernels::kInfinity)) return {};
+  std::vector<int> counts(kBins);
+  for (const double x : sample) {
+    if (x >= from && x <= to) ++counts[std::min(static_cast<int>((x - from) / (to - from) * kBins), kBins - 1)];
+  }
+  return counts;
+}
+
 class Driver {
  public:
-  Driver(const Job& job, const RunOptions& options, backend::Chains& chains)
+  Driver(const Job& job, const RunOptions& options, backend::Chains& chains, Recorder* recorder)
       : job_(job),
         options_(options),
         chains_(chains),
-        pacer_(chains, options),
+        recorder_(recorder),
+        pacer_(chains, options, recorder),
         warmup_(job, options, chains, pacer_),
         confidence_(ess_confidence_factor(chains.shape().chains)) {}
 
@@ -52,6 +65,7 @@ class Driver {
                                                     std::max(1.0, warmup_.race().relative_work())) +
                                            16 * std::llround(options_.ess / chains));
     pacer_.begin_stretch(false, false);
+    if (recorder_ != nullptr) recorder_->begin_sampling(chains_, draws);
     while (true) {
       observe_to(draws);
       if (options_.draws || pacer_.is_stopped()) return;
@@ -79,6 +93,7 @@ class Driver {
     if (const std::optional<int> first = trajectory_tallies())
       count_divergences(tallies[*first + kernels::HamiltonianLayout::kDivergences], summary);
     summary.converged = summary.problems.empty();
+    if (recorder_ != nullptr) recorder_->finish(chains_);
     for (std::size_t i = 0; i < job_.names.size(); ++i) summary.parameters.push_back(parameter(i));
   }
 
@@ -180,14 +195,17 @@ class Driver {
           by_chain(chains_.kept(static_cast<int>(i), places), chains_.shape().chains, (places - 1) / options_.keep + 1);
     }
     result.quantiles.fill(kernels::kNaN);
-    if (!std::isnan(estimate.mean))
-      std::ranges::copy(chains_.quantiles(static_cast<int>(i), kQuantileLevels), result.quantiles.begin());
+    if (std::isnan(estimate.mean)) return result;
+    const std::vector<double> sample = sample_of(chains_, static_cast<int>(i), kDrawsInHistogram);
+    std::ranges::copy(chains_.quantiles(static_cast<int>(i), kQuantileLevels), result.quantiles.begin());
+    result.histogram = histogram(sample, result.quantiles.front(), result.quantiles.back());
     return result;
   }
 
   const Job& job_;
   const RunOptions& options_;
   backend::Chains& chains_;
+  Recorder* recorder_;
   Pacer pacer_;
   Warmup warmup_;
   double confidence_;
@@ -199,7 +217,8 @@ class Driver {
 
 }  // namespace
 
-Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device) {
+Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device,
+              Recorder* recorder) {
   Stopwatch stopwatch;
   Summary summary;
   const backend::Shape shape = choose_shape(job, options, *device);
@@ -218,7 +237,7 @@ Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<b
   if (job.is_weighted()) {
     sample_weighted(job, options, chains, summary);
   } else {
-    Driver driver(job, options, chains);
+    Driver driver(job, options, chains, recorder);
     const bool settled = driver.warm_up();
     summary.seconds.warmup += stopwatch.lap();
     if (settled) driver.sample();

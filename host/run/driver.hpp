@@ -1,11 +1,13 @@
 #pragma once
 
 #include "host/run/job.hpp"
+#include "host/run/recorder.hpp"
 #include "manychain/summary.hpp"
 
 namespace manychain::run {
 
 /// Starts, warms up, samples and summarises. It always ends: at its cap it returns the latest draws as not converged.
-[[nodiscard]] Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device);
+[[nodiscard]] Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device,
+                            Recorder* recorder = nullptr);
 
 }  // namespace manychain::run

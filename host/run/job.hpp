@@ -47,7 +47,8 @@ struct Job {
   kernels::Rows rows;
   std::span<const double> reals;
   std::span<const int> indices;
-  std::vector<std::string> names;  // of the watched quantities but the last, which is the log density or weight
+  std::vector<std::string>
+      names;  // of the first watched quantities, which are judged. The last is the log density or weight
   std::vector<Tunable> tunables;
   std::optional<Flow> flow;
   double cost = 0;  // roughly the arithmetic operations of one sweep

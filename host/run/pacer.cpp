@@ -30,12 +30,14 @@ Stretch Pacer::observe_to(std::int64_t draws) {
 void Pacer::advance(std::int64_t draws, std::int64_t goal) {
   constexpr std::chrono::duration<double> kLaunchTime(0.1);
   while (!stopped_ && chains_.draws() < draws) {
-    const std::int64_t sweeps = std::min(sweeps_per_launch_, draws - chains_.draws());
+    std::int64_t sweeps = std::min(sweeps_per_launch_, draws - chains_.draws());
+    if (recorder_ != nullptr) sweeps = std::min(sweeps, recorder_->sweeps_until_due(chains_));
     const auto start = std::chrono::steady_clock::now();
     chains_.advance(static_cast<int>(sweeps), with_log_density_);
     const double fitting = kLaunchTime / (std::chrono::steady_clock::now() - start) * static_cast<double>(sweeps);
     sweeps_per_launch_ = static_cast<std::int64_t>(
         std::clamp(fitting, 1.0, std::min(8.0 * static_cast<double>(sweeps_per_launch_), 1e6)));
+    if (recorder_ != nullptr) recorder_->look(chains_);
     const Progress progress{warming_up_, chains_.sweeps(),
                             static_cast<double>(chains_.draws()) / static_cast<double>(goal)};
     stopped_ = on_progress_ && !on_progress_(progress);

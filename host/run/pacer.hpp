@@ -2,6 +2,7 @@
 
 #include <cstdint>
 
+#include "host/run/recorder.hpp"
 #include "host/run/verdict.hpp"
 
 namespace manychain::run {
@@ -10,7 +11,8 @@ namespace manychain::run {
 /// follow the clock, but have no effect on the draws.
 class Pacer {
  public:
-  Pacer(backend::Chains& chains, const RunOptions& options) : chains_(chains), on_progress_(options.on_progress) {}
+  Pacer(backend::Chains& chains, const RunOptions& options, Recorder* recorder = nullptr)
+      : chains_(chains), recorder_(recorder), on_progress_(options.on_progress) {}
 
   /// Whether the user has asked to stop. After that nothing advances or forgets, so the latest draws stay.
   [[nodiscard]] bool is_stopped() const { return stopped_; }
@@ -25,6 +27,7 @@ class Pacer {
   void advance(std::int64_t draws, std::int64_t goal);
 
   backend::Chains& chains_;
+  Recorder* recorder_;
   std::function<bool(const Progress&)> on_progress_;
   std::int64_t sweeps_per_launch_ = 1;
   bool warming_up_ = true;

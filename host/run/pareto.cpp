@@ -7,12 +7,22 @@
 
 namespace manychain::run {
 
-double pareto_k(std::vector<double> log_weights) {
-  constexpr double kInfinite = std::numeric_limits<double>::infinity();
-  std::erase_if(log_weights, [](double x) { return !(x > -kInfinite); });
+namespace {
+
+constexpr double kInfinite = std::numeric_limits<double>::infinity();
+
+struct ParetoTail {
+  double k = kInfinite;
+  double scale = 0;  // this and the next are relative to the largest weight
+  double threshold = 0;
+  std::size_t size = 0;  // 0 if there is no fit
+};
+
+/// It puts the largest first.
+ParetoTail fit_tail(std::vector<double>& log_weights) {
   const auto count = static_cast<double>(log_weights.size());
   const auto size = static_cast<std::size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
-  if (size < 5) return kInfinite;
+  if (size < 5) return {};
   std::ranges::partial_sort(log_weights, log_weights.begin() + static_cast<std::ptrdiff_t>(size) + 1, std::greater{});
 
   // Weights that differ from the threshold only by round-off are ties, as a discrete model has many of.
@@ -22,10 +32,10 @@ double pareto_k(std::vector<double> log_weights) {
     if (log_weights[i] - log_weights[size] > 1e-9)
       tail.push_back(std::exp(log_weights[i] - log_weights[0]) - threshold);
   }
-  if (tail.size() < 5) return threshold > 0.01 ? std::numeric_limits<double>::quiet_NaN() : kInfinite;
+  if (tail.size() < 5) return {threshold > 0.01 ? std::numeric_limits<double>::quiet_NaN() : kInfinite};
   const auto n = static_cast<double>(tail.size());
   const double quartile = tail[(tail.size() + 2) / 4 - 1];
-  if (!(quartile > 1e-300)) return kInfinite;
+  if (!(quartile > 1e-300)) return {};
 
   const auto shape_at = [&](double theta) {
     double sum = 0;
@@ -47,7 +57,26 @@ double pareto_k(std::vector<double> log_weights) {
     total += std::exp(likelihoods[j] - best);
     theta += thetas[j] * std::exp(likelihoods[j] - best);
   }
-  return (n * shape_at(theta / total) + 5) / (n + 10);
+  const double shape = shape_at(theta / total);
+  return {(n * shape + 5) / (n + 10), -shape * total / theta, threshold, tail.size()};
+}
+
+}  // namespace
+
+double pareto_k(std::vector<double> log_weights) {
+  std::erase_if(log_weights, [](double x) { return !(x > -kInfinite); });
+  return fit_tail(log_weights).k;
+}
+
+double smooth_largest(std::vector<double>& log_weights) {
+  const ParetoTail tail = fit_tail(log_weights);
+  const double largest = log_weights[0];
+  for (std::size_t i = 0; i < tail.size; ++i) {
+    const double above = (static_cast<double>(i) + 0.5) / static_cast<double>(tail.size);
+    const double weight = tail.threshold + tail.scale * std::expm1(-tail.k * std::log(above)) / tail.k;
+    log_weights[i] = largest + std::min(std::log(weight), 0.0);
+  }
+  return tail.k;
 }
 
 }  // namespace manychain::run

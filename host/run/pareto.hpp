@@ -9,4 +9,8 @@ namespace manychain::run {
 /// largest weights are all equal, and infinite if too few are positive.
 [[nodiscard]] double pareto_k(std::vector<double> log_weights);
 
+/// Replaces the largest log weights by the quantiles of that distribution, and returns its k. They must be finite and
+/// descend.
+[[nodiscard]] double smooth_largest(std::vector<double>& log_weights);
+
 }  // namespace manychain::run

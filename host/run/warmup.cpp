@@ -30,6 +30,9 @@ Evidence observe(const Job& job, backend::Chains& chains, Pacer& pacer, std::int
       if (tallies[fault.tally] > 0) text::fail(fault.message, {.help = fault.help});
     }
   }
+  for (backend::Moments* moments : {&stretch.earlier, &stretch.whole}) {
+    if (!moments->empty()) moments->erase(moments->begin() + std::ssize(job.names), moments->end() - 1);
+  }
   stretch.independent = job.draws == Draws::kIndependent;
   Verdict verdict(stretch, chains.shape(), false_alarm, ess);
   return {std::move(stretch), std::move(verdict)};

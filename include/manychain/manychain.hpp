@@ -6,4 +6,6 @@
 #include "manychain/methods.hpp"
 #include "manychain/model.hpp"
 #include "manychain/options.hpp"
+#include "manychain/output.hpp"
 #include "manychain/summary.hpp"
+#include "manychain/tools.hpp"

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "manychain/options.hpp"
+#include "manychain/output.hpp"
 #include "manychain/summary.hpp"
 
 namespace manychain {
@@ -23,6 +24,9 @@ using Arrays = std::map<std::string, Array>;
 /// otherwise columns, as R does.
 enum class ArrayOrder { kAuto, kRow, kColumn };
 
+/// Whether to draw the observed nodes afresh. kPrior takes the observations out of the model, for the monitors too.
+enum class Predict { kNone, kPrior, kPosterior };
+
 /// Later releases may add members, so set them by name.
 struct ModelFiles {
   std::filesystem::path model = {};               ///< A BUGS file.
@@ -34,6 +38,8 @@ struct ModelFiles {
   Arrays arrays = {};                    ///< More data.
   std::vector<Arrays> init_arrays = {};  ///< More initial values, each like one of `inits`.
   ArrayOrder array_order = ArrayOrder::kAuto;
+  Predict predict = Predict::kNone;  ///< For `Summary::predictions`.
+  bool criteria = false;             ///< For `Summary::criteria`.
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault
@@ -46,7 +52,8 @@ class Model {
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   /// Samples the posterior. A run that does not converge still returns; check `Summary::converged`.
-  [[nodiscard]] Summary run(const RunOptions& options = {}) const;
+  /// A path that cannot be written is refused first. If writing fails later, `Summary::unsaved` says so.
+  [[nodiscard]] Summary run(const RunOptions& options = {}, const Output& output = {}) const;
 
   /// Throws what `run` would for a fault in the model, the data or the initial values, as when no possible start can
   /// be found. It needs no compiler and no GPU, and samples nothing.

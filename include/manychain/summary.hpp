@@ -23,6 +23,40 @@ struct Parameter {
   std::array<double, kQuantileLevels.size()> quantiles{};
   /// As [chain][draw], if `RunOptions::keep` asks for them.
   std::vector<std::vector<double>> draws = {};
+  /// How many of some draws fall in equal bins from the first quantile to the last. Empty for weighted draws.
+  std::vector<int> histogram = {};
+};
+
+/// An observed value against fresh draws of it.
+struct Prediction {
+  std::string name;
+  double observed = 0;
+  double mean = 0;
+  double sd = 0;
+  std::array<double, kQuantileLevels.size()> quantiles{};
+  double share_below = 0;  ///< Of the draws, with half of those that are equal. Near 0 or 1 the model is surprised.
+};
+
+/// How well a model predicts. DIC and WAIC are deviances, so lower is better; for `elpd_loo` higher is. Each has a
+/// standard error over the observations, and an effective number of parameters.
+struct Criteria {
+  struct Point {
+    std::string name;
+    double elpd_loo = 0;
+    double pareto_k = 0;
+  };
+
+  double dic = 0;
+  double se_dic = 0;
+  double p_dic = 0;
+  double waic = 0;
+  double se_waic = 0;
+  double p_waic = 0;
+  double elpd_loo = 0;
+  double se_elpd_loo = 0;
+  double p_loo = 0;
+  std::vector<Point> pointwise;
+  std::vector<std::string> warnings;
 };
 
 struct Seconds {
@@ -55,6 +89,10 @@ struct Summary {
   /// As [chain][draw], for the kept draws of importance and rejection sampling. Where chains are thinned, a draw is
   /// one of a run of proposals, chosen by weight, and has the weight of the whole run.
   std::vector<std::vector<double>> log_weights;
+
+  std::vector<Prediction> predictions;
+  std::optional<Criteria> criteria;
+  std::vector<std::string> unsaved;  ///< A sentence on each file that could not be written.
 
   /// Throws InputError if there is no parameter of that name.
   [[nodiscard]] const Parameter& operator[](const std::string& name) const;

@@ -8,7 +8,7 @@
 #include "host/backend/files.hpp"
 #include "manychain/summary.hpp"
 #include "tests/backend/environment.hpp"
-#include "tests/cli/child.hpp"
+#include "tests/cli/fixture.hpp"
 
 namespace manychain::test {
 namespace {
@@ -17,42 +17,6 @@ using nlohmann::json;
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::Not;
-using Arguments = std::vector<std::string>;
-
-struct Output : Ending {
-  std::string out;
-  std::string err;
-};
-
-class CliTest : public testing::Test {
- protected:
-  [[nodiscard]] std::string path(const std::string& name) const { return folder_.path() / name; }
-
-  [[nodiscard]] std::string file(const std::string& name, const std::string& text) const {
-    backend::write_file(path(name), text);
-    return path(name);
-  }
-
-  /// The command, on a model whose `p` has the posterior beta(4, 8).
-  [[nodiscard]] Arguments on_model(const std::string& command, Arguments flags) const {
-    flags.insert(flags.begin(),
-                 {command, file("my model.bug", "model { p ~ dbeta(1, 1)  y ~ dbin(p, n) }"), "--data",
-                  file("y.R", "y <- 3; spare <- 1"), "--data", file("n.R", "n <- 10"), "--monitor", "p,n"});
-    return flags;
-  }
-
-  [[nodiscard]] Output call(const Arguments& arguments) const {
-    const Ending ending = Child(arguments, path("out"), path("err")).wait();
-    return {ending, written("out"), written("err")};
-  }
-
-  [[nodiscard]] std::string written(const std::string& name) const {
-    return backend::read_file(path(name)).value_or("(missing)");
-  }
-
- private:
-  backend::TemporaryFolder folder_;
-};
 
 std::vector<std::string> keys_of(const json& object) {
   std::vector<std::string> keys;
@@ -61,7 +25,7 @@ std::vector<std::string> keys_of(const json& object) {
 }
 
 TEST_F(CliTest, PrintsOneJsonObjectAndNothingElse) {
-  const Output result = call(on_model(
+  const Printed result = call(on_model(
       "run", {"--json", "--chains", "300", "--warmup", "010", "--draws", "1e2", "--seed", "18446744073709551615"}));
   ASSERT_EQ(result.status, 0) << result.err;
   EXPECT_THAT(result.err, AllOf(HasSubstr("does not use `spare`"), HasSubstr("note: using the")));
@@ -89,7 +53,7 @@ TEST_F(CliTest, ChecksAModelWithoutACompiler) {
     flags.insert(flags.begin(), {"check", model, "--data", file("y.json", R"({"y": 3})")});
     return call(flags);
   };
-  const Output good = check({"--set", "n=10", "--inits", file("i.csv", "p\n0.5\n"), "--monitor", "p"});
+  const Printed good = check({"--set", "n=10", "--inits", file("i.csv", "p\n0.5\n"), "--monitor", "p"});
   EXPECT_EQ(good.status, 0) << good.err;
   EXPECT_THAT(good.out, HasSubstr("No faults"));
   const std::vector<std::pair<Arguments, std::string>> faults{
@@ -103,7 +67,7 @@ TEST_F(CliTest, ChecksAModelWithoutACompiler) {
       {{"--set", "n=10", "--set", "n=9"}, "`n` is given twice"},
   };
   for (const auto& [flags, message] : faults) {
-    const Output result = check(flags);
+    const Printed result = check(flags);
     EXPECT_EQ(result.status, 2) << message;
     EXPECT_THAT(result.err, HasSubstr(message));
   }
@@ -113,7 +77,7 @@ TEST_F(CliTest, SaysInWhichOrderItReadAnArrayAndLetsAFlagChangeIt) {
   // Only an index of 2 is valid, and m[1, 2] is that when the matrix is filled by rows.
   Arguments arguments{"check", file("m.bug", "model { a[2] ~ dnorm(0, 1)  b ~ dnorm(a[m[1, 2]], 1) }"), "--data",
                       file("d.txt", "list(m = structure(.Data = c(1, 2, 3, 4), .Dim = c(2, 2)))")};
-  const Output by_rows = call(arguments);
+  const Printed by_rows = call(arguments);
   EXPECT_EQ(by_rows.status, 0) << by_rows.err;
   EXPECT_THAT(by_rows.err, HasSubstr("read `m` row by row"));
   arguments.insert(arguments.end(), {"--array-order", "column"});
@@ -122,7 +86,7 @@ TEST_F(CliTest, SaysInWhichOrderItReadAnArrayAndLetsAFlagChangeIt) {
 
 TEST_F(CliTest, RunsAFiniteChain) {
   const std::string weather = file("p.csv", "sun,rain\n0.5,0.5\n0.35,0.65\n");
-  const Output result = call({"markov", weather, "--json", "--start", "rain", "--steps", "3", "--backend", "cpu"});
+  const Printed result = call({"markov", weather, "--json", "--start", "rain", "--steps", "3", "--backend", "cpu"});
   ASSERT_EQ(result.status, 0) << result.err;
   const json object = json::parse(result.out);
   const json& sun = object.at("states").at(0);
@@ -134,13 +98,13 @@ TEST_F(CliTest, RunsAFiniteChain) {
 }
 
 TEST_F(CliTest, PrintsATableByDefault) {
-  const Output result = call(on_model("run", {"--backend", "cpu", "--ess", "1e5"}));
+  const Printed result = call(on_model("run", {"--backend", "cpu", "--ess", "1e5"}));
   EXPECT_EQ(result.status, 0) << result.err;
-  EXPECT_THAT(result.out, AllOf(testing::ContainsRegex("mean +sd +2.5%.* ess +rhat\np +0.33[0-9] +0.13[0-9] "),
+  EXPECT_THAT(result.out, AllOf(testing::ContainsRegex("mean +sd +2.5%.* ess +rhat\np +0.33[0-9]+ +0.13[0-9]+ .*█"),
                                 testing::ContainsRegex("\nn +10 +0 .* - +-\n"), HasSubstr("Converged.")));
 }
 
-TEST(TableTest, RoundsToTheSpreadAndShowsNoNegativeZero) {
+TEST(TableTest, RoundsToTheErrorAndShowsNoNegativeZero) {
   Summary summary;
   summary.parameters = {{"a", 1234.56789, 0.0123456, 0.000123, 9999.6, 1.0004, {-0.0, 1, 2, 3, 4}}};
   EXPECT_THAT(to_table(summary),
@@ -149,7 +113,7 @@ TEST(TableTest, RoundsToTheSpreadAndShowsNoNegativeZero) {
 }
 
 TEST_F(CliTest, PrintsResultsWithStatus3WhenNotConverged) {
-  const Output result = call({"run", file("m.bug", "model { x ~ dnorm(0, 1)  root <- sqrt(x) }"), "--json"});
+  const Printed result = call({"run", file("m.bug", "model { x ~ dnorm(0, 1)  root <- sqrt(x) }"), "--json"});
   EXPECT_EQ(result.status, 3);
   EXPECT_EQ(json::parse(result.out).at("converged"), false);
   EXPECT_THAT(result.err, AllOf(HasSubstr("not converged"), HasSubstr("root")));
@@ -157,7 +121,7 @@ TEST_F(CliTest, PrintsResultsWithStatus3WhenNotConverged) {
 
 TEST_F(CliTest, RefusesBadFlagsAndFilesWithStatus2) {
   const auto expect_refusal = [&](const Arguments& arguments, const std::string& message) {
-    const Output result = call(arguments);
+    const Printed result = call(arguments);
     EXPECT_EQ(result.status, 2) << testing::PrintToString(arguments);
     EXPECT_EQ(result.out, "");
     EXPECT_THAT(result.err, AllOf(HasSubstr("error: "), HasSubstr(message)));
@@ -183,7 +147,7 @@ TEST_F(CliTest, ReportsAFailureOfTheMachineWithStatus1) {
   EXPECT_THAT(written("err"), HasSubstr("cannot write"));
 
   const ScopedVariable no_gpu("CUDA_VISIBLE_DEVICES", "");
-  const Output result = call(on_model("run", {"--backend", "cuda"}));
+  const Printed result = call(on_model("run", {"--backend", "cuda"}));
   EXPECT_EQ(result.status, 1);
   EXPECT_EQ(result.out, "");
   EXPECT_THAT(result.err, testing::ContainsRegex("error: .*(CUDA|GPU|driver)"));
@@ -197,7 +161,7 @@ TEST_F(CliTest, ExplainsAndHelps) {
         {{"--help"}, "explain"},
         {{"run", "--help"}, "--monitor"},
         {{"--version"}, "manychain "}}) {
-    const Output result = call(arguments);
+    const Printed result = call(arguments);
     EXPECT_EQ(result.status, 0) << result.err;
     EXPECT_THAT(result.out, HasSubstr(text));
   }
@@ -249,8 +213,8 @@ TEST_F(CliTest, ALongRunTakesNoMoreMemoryAndDrawsNoBarInAFile) {
     return call(on_model("run", {"--backend", "cpu", "--chains", "128", "--draws", draws}));
   };
   ASSERT_EQ(with_draws("100").status, 0);  // the compiler's memory would count too
-  const Output brief = with_draws("5000");
-  const Output lengthy = with_draws("100000");  // its draws would take 100 MB
+  const Printed brief = with_draws("5000");
+  const Printed lengthy = with_draws("100000");  // its draws would take 100 MB
   EXPECT_EQ(lengthy.status, 0);
   EXPECT_LT(lengthy.peak_kilobytes, brief.peak_kilobytes + 4096);
   EXPECT_THAT(lengthy.err + lengthy.out, Not(HasSubstr("\r")));

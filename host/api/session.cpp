@@ -1,0 +1,189 @@
+#include "host/api/session.hpp"
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "host/checks/criteria.hpp"
+#include "host/plan/explain.hpp"
+#include "host/run/diagnostics.hpp"
+#include "host/run/driver.hpp"
+#include "host/run/shape.hpp"
+#include "host/run/stopwatch.hpp"
+#include "kernels/samplers/hamiltonian.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::api {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kDrawsForChecks = 8192;
+
+Prediction predict(const std::string& name, double observed, checks::Numbers sample) {
+  Prediction result{name, observed, checks::mean(sample), std::sqrt(checks::variance(sample))};
+  std::erase_if(sample, [](double x) { return std::isnan(x); });
+  if (sample.empty()) sample = {kernels::kNaN};
+  std::ranges::sort(sample);
+  for (std::size_t i = 0; i < kQuantileLevels.size(); ++i)
+    result.quantiles.at(i) = checks::quantile(sample, kQuantileLevels.at(i));
+  const auto ties = std::ranges::equal_range(sample, observed);
+  result.share_below = (static_cast<double>(ties.begin() - sample.begin()) + static_cast<double>(ties.size()) / 2) /
+                       static_cast<double>(sample.size());
+  return result;
+}
+
+void summarise_checks(const Problem& problem, const backend::Chains& chains, Summary& summary) {
+  const checks::Extras& extras = problem.extras;
+  auto quantity = static_cast<int>(problem.monitors.size());
+  for (std::size_t i = 0; i < extras.predictions.size(); ++i)
+    summary.predictions.push_back(
+        predict(extras.predictions[i].name, extras.observed[i], run::sample_of(chains, quantity++, kDrawsForChecks)));
+  if (extras.likelihoods.empty()) return;
+  const backend::Moments moments = chains.moments();
+  checks::CriteriaBuilder builder;
+  for (const graph::Monitor& likelihood : extras.likelihoods) {
+    const run::Estimate all =
+        run::estimate({moments[quantity], chains.shape().chains / chains.shape().superchains, chains.draws()});
+    builder.add(likelihood.name, all.mean, all.sd * all.sd, run::sample_of(chains, quantity++, kDrawsForChecks));
+  }
+  Criteria criteria = builder.finish();
+  criteria.warnings.insert(criteria.warnings.end(), extras.warnings.begin(), extras.warnings.end());
+  summary.criteria = std::move(criteria);
+}
+
+/// Slice and Gibbs updates have none.
+std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const backend::Chains& chains) {
+  const std::vector<double> tallies = chains.mean_tallies(job.plain_tallies());
+  const double of_flow = job.flow ? tallies[job.flow->first + kernels::HamiltonianLayout::kAcceptance] : 0;
+  std::vector<std::pair<std::string, double>> rates;
+  if (of_flow > 0) rates.emplace_back("Hamiltonian Monte Carlo", of_flow);
+  for (const run::Tunable& tunable : job.tunables) {
+    if (tunable.kind != run::Tunable::Kind::kSlice && !(tunable.yields && of_flow > 0))
+      rates.emplace_back("Metropolis for " + job.name_of(tunable.label), tallies[tunable.first]);
+  }
+  return rates;
+}
+
+bool has_extension(const fs::path& file, std::string_view extension) {
+  return boost::iequals(file.extension().string(), extension);
+}
+
+void check_output(const Problem& problem, const Output& output) {
+  if (output.thin.value_or(1) < 1 || output.chains.value_or(1) < 1)
+    text::fail("--thin and --keep-chains must be at least 1");
+  if ((output.thin || output.chains) && output.draws.empty() && output.coda.empty())
+    text::fail("--thin and --keep-chains choose the draws to save, but none are", {.help = "add --output or --coda"});
+  if (has_extension(output.draws, ".nc")) {
+    if (const std::optional<std::string> cause = output::why_no_netcdf()) throw MachineError(*cause);
+  } else if (!output.draws.empty() && !has_extension(output.draws, ".csv")) {
+    text::fail(fmt::format("cannot tell the format of {}", output.draws.string()), {.help = "end it in .csv or .nc"});
+  }
+  std::vector<fs::path> taken(problem.files.begin(), problem.files.end());
+  for (const fs::path& file :
+       {output.draws, output.report, output.coda.empty() ? "" : fs::path(output.coda.string() + "index.txt")}) {
+    if (file.empty()) continue;
+    output::require_writable(file);
+    if (std::ranges::any_of(taken, [&](const fs::path& other) {
+          return weakly_canonical(absolute(other)) == weakly_canonical(absolute(file));
+        }))
+      text::fail(fmt::format("{} is already an input or output of this run, and would be overwritten", file.string()));
+    taken.push_back(file);
+  }
+}
+
+}  // namespace
+
+output::Draws Session::draws(const RunOptions& options) {
+  if (!spool || selection.draws == 0) throw MachineError("no draws are saved, because the run ended in warm-up");
+  output::Draws result{{}, selection, spool->numbers(), {}};
+  for (const Parameter& parameter : summary.parameters) result.names.push_back(parameter.name);
+  const auto note = [&](const char* key, const auto& value) { result.about.emplace_back(key, fmt::to_string(value)); };
+  note("format", output::kDrawsFormat);
+  note("inference_library", "manychain");
+  note("inference_library_version", MANYCHAIN_VERSION);
+  note("seed", summary.seed);
+  note("backend", summary.backend == Backend::kCuda ? "cuda" : "cpu");
+  note("sampler", std::array{"auto", "metropolis", "slice", "hmc"}.at(static_cast<std::size_t>(options.sampler)));
+  note("scan", options.scan == Scan::kFixed ? "fixed" : "random");
+  note("length", options.draws ? "fixed" : fmt::format("until an ESS of {}", options.ess));
+  note("chains_run", summary.chains);
+  note("warmup", summary.warmup);
+  note("draws_run", summary.draws);
+  note("thin", selection.thin);
+  note("converged", summary.converged);
+  return result;
+}
+
+Session run_session(const Problem& problem, const RunOptions& options, const Keeping& keeping) {
+  run::check_options(options);
+  const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
+  if (options.method != Method::kMcmc && (has_checks || keeping.spool_folder || keeping.for_report))
+    text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
+  run::Stopwatch stopwatch;
+  const std::shared_ptr<backend::Device> device = backend::open_device(options);
+  const Compiled compiled = compile(problem, options);
+  const run::Job job = make_job(problem, compiled);
+  const double preparation = stopwatch.lap();
+
+  Session session;
+  Summary checked;
+  run::Recorder::Wishes wishes{nullptr, keeping.thin, keeping.chains, keeping.for_report, [&](backend::Chains& chains) {
+                                 summarise_checks(problem, chains, checked);
+                                 if (!keeping.for_report) return;
+                                 session.material.rates = acceptance_rates(job, chains);
+                                 for (int i = 0;
+                                      i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
+                                   session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
+                               }};
+  if (keeping.spool_folder) {
+    wishes.sink = [&spool = session.spool.emplace(*keeping.spool_folder)](std::span<const double> frame) {
+      spool.append(frame);
+    };
+  }
+  run::Recorder recorder(job, std::move(wishes));
+  session.summary = run::drive(job, options, device, &recorder);
+  session.summary.seconds.compile += preparation;
+  session.summary.seconds.total += preparation;
+  session.summary.predictions = std::move(checked.predictions);
+  session.summary.criteria = std::move(checked.criteria);
+  session.selection = recorder.selection();
+  session.material.traces = recorder.traces();
+  session.material.model = problem.graph.program->source;
+  if (keeping.for_report) session.material.plan = plan::explain(problem.graph, compiled.plan);
+  return session;
+}
+
+Summary run_and_save(const Problem& problem, const RunOptions& options, const Output& output) {
+  check_output(problem, output);
+  Keeping keeping{{}, output.thin, output.chains, !output.report.empty()};
+  if (!output.coda.empty()) keeping.spool_folder = output::folder_of(output.coda.string() + "index.txt");
+  if (!output.draws.empty()) keeping.spool_folder = output::folder_of(output.draws);
+  Session session = run_session(problem, options, keeping);
+
+  const auto save = [&](const fs::path& file, const auto& write) {
+    try {
+      output::StagedFiles files;
+      if (!file.empty()) write(files);
+      files.commit();
+    } catch (const MachineError& error) {
+      session.summary.unsaved.push_back(fmt::format("{} is not saved: {}", file.string(), error.what()));
+    }
+  };
+  save(output.draws, [&](output::StagedFiles& files) {
+    (has_extension(output.draws, ".nc") ? output::write_netcdf : output::write_csv)(files, output.draws,
+                                                                                    session.draws(options));
+  });
+  save(output.coda, [&](output::StagedFiles& files) {
+    std::vector<output::Series> series(problem.monitors.size());
+    for (std::size_t i = 0; i < series.size(); ++i) series[i] = {i, 0, 1, session.summary.warmup + 1};
+    output::write_coda(files, output.coda, session.draws(options), series);
+  });
+  save(output.report, [&](output::StagedFiles& files) {
+    files.write(output.report,
+                [&](std::ostream& stream) { stream << report::page(session.summary, session.material); });
+  });
+  return std::move(session.summary);
+}
+
+}  // namespace manychain::api

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace manychain::checks {
+
+using Numbers = std::vector<double>;
+
+inline double sum(std::span<const double> x) { return std::accumulate(x.begin(), x.end(), 0.0); }
+inline double mean(std::span<const double> x) { return sum(x) / static_cast<double>(x.size()); }
+
+inline double variance(std::span<const double> x) {
+  const double centre = mean(x);
+  double squares = 0;
+  for (const double each : x) squares += (each - centre) * (each - centre);
+  return squares / (static_cast<double>(x.size()) - 1);
+}
+
+/// Of the sum of independent terms.
+inline double standard_error(std::span<const double> x) {
+  return std::sqrt(static_cast<double>(x.size()) * variance(x));
+}
+
+inline double quantile(std::span<const double> sorted, double level) {
+  const double position = static_cast<double>(sorted.size() - 1) * level;
+  const double low = sorted[static_cast<std::size_t>(position)];
+  const double high = sorted[static_cast<std::size_t>(std::ceil(position))];
+  return low == high ? low : std::lerp(low, high, position - std::floor(position));
+}
+
+inline double log_sum_exp(std::span<const double> x) {
+  const double highest = std::ranges::max(x);
+  double total = 0;
+  for (const double each : x) total += std::exp(each - highest);
+  return highest + std::log(total);
+}
+
+}  // namespace manychain::checks

@@ -1,0 +1,84 @@
+#include "host/run/recorder.hpp"
+
+#include <algorithm>
+#include <limits>
+
+#include "kernels/reduce/record.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr int kTracedChains = 128;
+constexpr int kTracedValues = 12;
+constexpr std::size_t kMostFrames = 400;
+
+}  // namespace
+
+/// Few long chains serve other tools better than many short ones.
+void Recorder::begin_sampling(const backend::Chains& chains, std::int64_t planned_draws) {
+  if (!wishes_.sink) return;
+  const std::int64_t wanted = std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names), 1000, 8000);
+  const std::int64_t each = (planned_draws - 1) / wishes_.thin.value_or(1) + 1;
+  const auto enough = static_cast<int>(std::max<std::int64_t>(8, (wanted - 1) / each + 1));
+  selection_.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
+  selection_.thin = wishes_.thin.value_or(std::max<std::int64_t>(1, planned_draws * selection_.chains / wanted));
+}
+
+std::int64_t Recorder::sweeps_until_due(const backend::Chains& chains) const {
+  std::int64_t sweeps = std::numeric_limits<std::int64_t>::max();
+  if (selection_.chains > 0) sweeps = selection_.draws * selection_.thin + 1 - chains.draws();
+  return wishes_.traces ? std::min(sweeps, trace_stride_ - chains.sweeps() % trace_stride_) : sweeps;
+}
+
+void Recorder::look(const backend::Chains& chains) {
+  const auto monitors = static_cast<int>(job_.names.size());
+  if (selection_.chains > 0 && chains.draws() == selection_.draws * selection_.thin + 1) {
+    wishes_.sink(read(chains, selection_.chains, monitors));
+    ++selection_.draws;
+  }
+  if (!wishes_.traces || chains.sweeps() % trace_stride_ != 0) return;
+  traces_.chains = std::min(kTracedChains, chains.shape().chains);
+  traces_.values = std::min(kTracedValues, monitors);
+  traces_.sweeps.push_back(chains.sweeps());
+  traces_.frames.push_back(read(chains, traces_.chains, traces_.values));
+  if (traces_.frames.size() < kMostFrames) return;
+  for (std::size_t i = 0; i < kMostFrames / 2; ++i) {
+    traces_.sweeps[i] = traces_.sweeps[2 * i + 1];
+    traces_.frames[i] = std::move(traces_.frames[2 * i + 1]);
+  }
+  traces_.sweeps.resize(kMostFrames / 2);
+  traces_.frames.resize(kMostFrames / 2);
+  trace_stride_ *= 2;
+}
+
+void Recorder::finish(backend::Chains& chains) const {
+  if (wishes_.on_finish) wishes_.on_finish(chains);
+}
+
+/// The chains are spread evenly, so that they come from all the starts.
+std::vector<double> Recorder::read(const backend::Chains& chains, int count, int values) const {
+  const std::span<const int> operands = job_.indices.subspan(job_.indices[kernels::kWatchedTable], values);
+  std::vector<int> chosen(count);
+  for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * chains.shape().chains / count);
+  std::vector<double> frame = chains.read(chosen, operands);
+  for (std::size_t i = 0; i < frame.size(); ++i) {
+    if (const int operand = operands[i % values]; operand < 0)
+      frame[i] = job_.reals[job_.indices[kernels::kConstantsTable] + ~operand];
+  }
+  return frame;
+}
+
+std::vector<double> sample_of(const backend::Chains& chains, int quantity, int most) {
+  const auto draws = static_cast<kernels::Word>(chains.draws());
+  const auto places = static_cast<int>(draws / kernels::thinning(draws, chains.shape().kept_places));
+  std::vector<double> all = chains.kept(quantity, places);
+  if (std::ssize(all) <= most) return all;
+  // An odd stride visits all of the usual numbers of chains.
+  const std::size_t stride = (all.size() - 1) / most / 2 * 2 + 1;
+  std::vector<double> sample;
+  sample.reserve(all.size() / stride + 1);
+  for (std::size_t i = 0; i < all.size(); i += stride) sample.push_back(all[i]);
+  return sample;
+}
+
+}  // namespace manychain::run

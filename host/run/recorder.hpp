@@ -1,0 +1,66 @@
+// What a run keeps beyond its summary, for files and reports.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/backend/chains.hpp"
+#include "host/run/job.hpp"
+
+namespace manychain::run {
+
+/// The first few monitors in some chains, at even intervals from the first sweep on.
+struct Traces {
+  int chains = 0;
+  int values = 0;
+  std::vector<std::int64_t> sweeps;
+  std::vector<std::vector<double>> frames;  // for each of those sweeps, as [chain][value]
+};
+
+/// Which draws go to a sink.
+struct Selection {
+  int chains = 0;
+  std::int64_t thin = 1;
+  std::int64_t draws = 0;  // per chain, so far. They are numbers 1, 1 + thin, ... of the run's
+};
+
+class Recorder {
+ public:
+  struct Wishes {
+    std::function<void(std::span<const double>)> sink;  // takes a draw of the selected chains, as [chain][value]
+    std::optional<std::int64_t> thin;
+    std::optional<int> chains;
+    bool traces = false;
+    /// Called at the end, while the chains still hold their draws.
+    std::function<void(backend::Chains&)> on_finish;
+  };
+
+  Recorder(const Job& job, Wishes wishes) : job_(job), wishes_(std::move(wishes)) {}
+
+  void begin_sampling(const backend::Chains& chains, std::int64_t planned_draws);
+  /// The longest launch that passes no sweep to record.
+  [[nodiscard]] std::int64_t sweeps_until_due(const backend::Chains& chains) const;
+  /// Must follow every launch.
+  void look(const backend::Chains& chains);
+  void finish(backend::Chains& chains) const;
+
+  [[nodiscard]] const Selection& selection() const { return selection_; }
+  [[nodiscard]] const Traces& traces() const { return traces_; }
+
+ private:
+  [[nodiscard]] std::vector<double> read(const backend::Chains& chains, int count, int values) const;
+
+  const Job& job_;
+  Wishes wishes_;
+  Selection selection_;  // of no chains until sampling begins
+  Traces traces_;
+  std::int64_t trace_stride_ = 1;
+};
+
+/// About `most` of a watched quantity's kept draws. Those of two quantities belong together, position by position.
+[[nodiscard]] std::vector<double> sample_of(const backend::Chains& chains, int quantity, int most);
+
+}  // namespace manychain::run

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "manychain/summary.hpp"
+
+namespace manychain {
+
+/// The files that a run of a model writes. Each is replaced whole or not at all. An empty path asks for none. Later
+/// releases may add members, so set them by name.
+struct Output {
+  std::filesystem::path draws = {};   ///< Ends in .csv, or in .nc for NetCDF as ArviZ reads it.
+  std::filesystem::path coda = {};    ///< A stem, to which `index.txt`, `chain1.txt` and so on are added.
+  std::filesystem::path report = {};  ///< One HTML page.
+  /// Which draws are saved. What is left unset is chosen to give about 8,000 in all.
+  std::optional<std::int64_t> thin = {};
+  std::optional<int> chains = {};
+};
+
+/// The classic diagnostics of saved draws, from split and rank-normalised chains.
+struct DrawsSummary {
+  struct Row {
+    std::string name;
+    double mean = 0;
+    double sd = 0;
+    double mcse = 0;
+    double ess_bulk = 0;
+    double ess_tail = 0;
+    double rhat = 0;
+    std::array<double, kQuantileLevels.size()> quantiles{};
+  };
+
+  std::vector<Row> parameters;
+  int chains = 0;
+  std::int64_t draws = 0;  ///< Per chain.
+};
+
+/// Reads a CSV file of draws, or a CODA index with the chain files beside it. Throws InputError for a fault in them.
+[[nodiscard]] DrawsSummary summarise_draws(const std::filesystem::path& file);
+[[nodiscard]] std::string to_table(const DrawsSummary& summary);
+[[nodiscard]] std::string to_json(const DrawsSummary& summary);
+
+/// Models from best to worst by `elpd_loo`, each with its difference from the best.
+struct Comparison {
+  struct Row {
+    std::string file;
+    double elpd_loo = 0;
+    double difference = 0;
+    double se_difference = 0;
+  };
+
+  std::vector<Row> models;
+  std::vector<std::string> warnings;
+};
+
+/// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations.
+[[nodiscard]] Comparison compare(const std::vector<std::filesystem::path>& files);
+[[nodiscard]] std::string to_table(const Comparison& comparison);
+[[nodiscard]] std::string to_json(const Comparison& comparison);
+
+}  // namespace manychain
