@@ -27,9 +27,7 @@ Prediction predict(const std::string& name, double observed, checks::Numbers sam
   std::ranges::sort(sample);
   for (std::size_t i = 0; i < kQuantileLevels.size(); ++i)
     result.quantiles.at(i) = checks::quantile(sample, kQuantileLevels.at(i));
-  const auto ties = std::ranges::equal_range(sample, observed);
-  result.share_below = (static_cast<double>(ties.begin() - sample.begin()) + static_cast<double>(ties.size()) / 2) /
-                       static_cast<double>(sample.size());
+  result.share_below = checks::count_below(sample, observed) / static_cast<double>(sample.size());
   return result;
 }
 

@@ -42,8 +42,7 @@ Chains normal_scores(const Chains& chains) {
   Numbers sorted = pooled(chains);
   std::ranges::sort(sorted);
   return mapped(chains, [&](double x) {
-    const auto ties = std::ranges::equal_range(sorted, x);
-    const double rank = static_cast<double>(ties.begin() - sorted.begin()) + static_cast<double>(ties.size() + 1) / 2;
+    const double rank = count_below(sorted, x) + 0.5;
     return kernels::probit((rank - 0.375) / (static_cast<double>(sorted.size()) + 0.25));
   });
 }

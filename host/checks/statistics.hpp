@@ -32,6 +32,12 @@ inline double quantile(std::span<const double> sorted, double level) {
   return low == high ? low : std::lerp(low, high, position - std::floor(position));
 }
 
+/// With half of those that are equal.
+inline double count_below(std::span<const double> sorted, double x) {
+  const auto [first, last] = std::equal_range(sorted.begin(), sorted.end(), x);
+  return static_cast<double>(first - sorted.begin() + (last - sorted.begin())) / 2;
+}
+
 inline double log_sum_exp(std::span<const double> x) {
   const double highest = std::ranges::max(x);
   double total = 0;

@@ -24,8 +24,10 @@ void define_steps(Context& context, const std::string& name, const std::vector<V
     list.push_back(context.graph.nodes[vertex].instance);
   }
   std::vector<int> forms;
+  forms.reserve(instances.size());
   for (const auto& [form, list] : instances) forms.push_back(form);
   std::vector<int> cases;
+  cases.reserve(nodes.size());
   for (const Vertex vertex : nodes) {
     cases.push_back(
         static_cast<int>(std::ranges::lower_bound(forms, context.graph.nodes[vertex].form) - forms.begin()));

@@ -127,6 +127,7 @@ Summary simulate(const Matrix& matrix, const std::vector<ClosedClass>& classes, 
     }
     return starts;
   };
+  job.must_mix = classes.size() == 1;
   job.advice = advice_for(classes);
   return run::drive(job, options, backend::open_device(options));
 }

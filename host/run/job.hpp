@@ -58,8 +58,9 @@ struct Job {
   std::optional<int> acceptance_tally;
   std::optional<int> impossible_tally;
   std::vector<Fault> faults;
-  int must_vary = 0;   // how many of the first names it is a problem to find constant
-  std::string advice;  // for a run that meets its cap
+  int must_vary = 0;     // how many of the first names it is a problem to find constant
+  bool must_mix = true;  // false if the target is the chance of each way in which a chain can be trapped
+  std::string advice;    // for a run that meets its cap
 
   /// All but the flow's moments, which come last and can be many.
   [[nodiscard]] int plain_tallies() const { return flow ? flow->first + kernels::FlowLayout::centre(0) : rows.tallies; }

@@ -34,7 +34,7 @@ Verdict::Verdict(const Stretch& stretch, const backend::Shape& shape, double fal
     }
     findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
     // R-hat asks for about as much, but few superchains can pass it by chance.
-    is_too_short_ = is_too_short_ || (ess && own.ess < kLeastEssPerChain * shape.chains);
+    is_too_short_ = is_too_short_ || (ess && stretch.must_mix && own.ess < kLeastEssPerChain * shape.chains);
     if (i == monitors_) has_stray_chain_ = has_stray_chain(stretch.log_densities);
   }
 }

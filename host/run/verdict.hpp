@@ -16,6 +16,7 @@ struct Stretch {
   std::int64_t earlier_draws = 0;
   backend::Moments whole;
   std::int64_t draws = 0;
+  bool must_mix = true;
   bool has_log_density = false;
   std::vector<double> log_densities;  // each chain's mean, if it has them
   bool independent = false;           // then there is nothing to converge, but a few draws may decide a result

@@ -33,6 +33,7 @@ Evidence observe(const Job& job, backend::Chains& chains, Pacer& pacer, std::int
   for (backend::Moments* moments : {&stretch.earlier, &stretch.whole}) {
     if (!moments->empty()) moments->erase(moments->begin() + std::ssize(job.names), moments->end() - 1);
   }
+  stretch.must_mix = job.must_mix;
   stretch.independent = job.draws == Draws::kIndependent;
   Verdict verdict(stretch, chains.shape(), false_alarm, ess);
   return {std::move(stretch), std::move(verdict)};
