@@ -9,7 +9,7 @@ from bench.report import Plot, Section
 from bench.setup import Setup, measure_each
 
 CHAINS = {"cpu": (16, 128, 1024, 8192), "cuda": (1024, 8192, 65536, 524288)}
-MOST_JAGS_ROWS = {"wide": 100_000, "deep": 10_000}
+MOST_JAGS_ROWS = {"wide": 10_000, "deep": 0}  # beyond these it takes minutes
 
 
 def threads(setup: Setup) -> list[Section]:

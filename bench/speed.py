@@ -68,7 +68,7 @@ def against_peers(setup: Setup) -> list[Section]:
         for family, run in {"manychain": ours, **best}.items():
             rates.plot.add(family, model.name, rate(run))
             seconds = [s for ess in GOALS for s in (own_times[ess] if run is ours else run.seconds_to(ess))]
-            times.rows.append([model.name, run.sampler, *(f"{s:.3g}" for s in seconds), f"{run.peak_mib:.0f}"])
+            times.rows.append([model.name, run.sampler, *(f"{s:,.2f}" for s in seconds), f"{run.peak_mib:.0f}"])
             if run is not ours:
                 ratios[family][model.name] = rate(ours) / rate(run)
                 row += [f"{rate(run):,.0f}", f"{rate(ours) / rate(run):.1f}x"]
