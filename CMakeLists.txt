@@ -3,6 +3,7 @@ project(manychain VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "Monte Carlo on many c
 
 option(MANYCHAIN_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(MANYCHAIN_INSTALL "Build the command line, and add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(MANYCHAIN_MPI "Build manychain-mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(MANYCHAIN_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(MANYCHAIN_LINK_FMT "Link the compiled fmt, which builds faster but is then needed at run time" OFF)
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
@@ -25,6 +26,11 @@ find_package(Boost 1.74 REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+set(MPI_FOUND OFF)
+if(MANYCHAIN_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI 3 COMPONENTS CXX)
+endif()
 
 # What every target that sees the project's own headers needs.
 add_library(manychain_internal INTERFACE)
@@ -63,8 +69,6 @@ add_subdirectory(host)
 
 if(MANYCHAIN_INSTALL)
   include(cmake/install.cmake)
-else()
-  set_target_properties(manychain_cli PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -6,6 +6,10 @@ set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/manychain)
 set(internal_folder ${CMAKE_INSTALL_INCLUDEDIR}/manychain/internal)
 
 install(TARGETS manychain_cli)
+if(TARGET manychain_mpi)
+  # Only on request, or the packages would all depend on one MPI.
+  install(TARGETS manychain_mpi RUNTIME COMPONENT mpi EXCLUDE_FROM_ALL)
+endif()
 install(TARGETS manychain EXPORT manychain-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${internal_folder})
 install(DIRECTORY include/manychain TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY kernels DESTINATION ${internal_folder} FILES_MATCHING PATTERN *.hpp)

@@ -12,21 +12,20 @@ manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r
 manychain_add_stage(ir algebra.cpp densities.cpp fold_data.cpp gradient.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
 manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
-  form_builder.cpp graph.cpp
-  known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp recursion.cpp stochastic.cpp
-  subsets.cpp sums.cpp unroll.cpp values.cpp)
+  form_builder.cpp graph.cpp known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp
+  recursion.cpp stochastic.cpp subsets.cpp sums.cpp unroll.cpp values.cpp)
 manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp flow.cpp layout.cpp plan.cpp)
 manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp lower.cpp scale.cpp steps.cpp
   tape.cpp target.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp work.cpp)
 manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
-manychain_add_stage(run diagnostics.cpp driver.cpp flow_tuning.cpp pacer.cpp pareto.cpp race.cpp recorder.cpp
-  shape.cpp
-  tuning.cpp verdict.cpp warmup.cpp weighted.cpp)
+manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp flow_tuning.cpp pacer.cpp pareto.cpp
+  partition.cpp race.cpp recorder.cpp shape.cpp tuning.cpp verdict.cpp warmup.cpp weighted.cpp worker.cpp)
 manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite.cpp)
 manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
+manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
-manychain_add_stage(api compiled.cpp devices.cpp functor.cpp model.cpp session.cpp)
+manychain_add_stage(api compiled.cpp devices.cpp functor.cpp identity.cpp model.cpp session.cpp)
 manychain_add_stage(script commands.cpp script.cpp)
 manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
 
@@ -35,9 +34,25 @@ target_compile_definitions(manychain PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSIO
 add_subdirectory(backend)
 
 find_package(CLI11 REQUIRED)
-add_executable(manychain_cli cli/flags.cpp cli/main.cpp cli/progress.cpp)
-set_target_properties(manychain_cli PROPERTIES OUTPUT_NAME manychain RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
-                                               UNITY_BUILD ON)
-target_compile_options(manychain_cli PRIVATE $<$<CONFIG:Release>:-O0>) # it only reads flags, and CLI11 is slow to optimise
-target_compile_definitions(manychain_cli PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(manychain_cli PRIVATE manychain manychain_internal CLI11::CLI11)
+add_library(manychain_commands OBJECT cli/commands.cpp cli/flags.cpp cli/progress.cpp)
+set_target_properties(manychain_commands PROPERTIES UNITY_BUILD ON EXCLUDE_FROM_ALL ON)
+# It only reads flags, and CLI11 is slow to optimise.
+target_compile_options(manychain_commands PRIVATE $<$<CONFIG:Release>:-O0>)
+target_compile_definitions(manychain_commands PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(manychain_commands PUBLIC manychain manychain_internal PRIVATE CLI11::CLI11)
+
+function(manychain_add_program target name)
+  add_executable(${target} ${ARGN})
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+                                             UNITY_BUILD ON)
+  target_link_libraries(${target} PRIVATE manychain_commands)
+  if(NOT MANYCHAIN_INSTALL)
+    set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
+endfunction()
+
+manychain_add_program(manychain_cli manychain cli/main.cpp)
+if(MPI_FOUND)
+  manychain_add_program(manychain_mpi manychain-mpi mpi/main.cpp mpi/world.cpp)
+  target_link_libraries(manychain_mpi PRIVATE MPI::MPI_CXX)
+endif()

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/api/identity.hpp"
 #include "host/bugs/parser.hpp"
 #include "host/data/formats.hpp"
 #include "host/graph/build.hpp"
@@ -65,6 +66,8 @@ Problem read_problem(const Sources& sources) {
   data::Arrays data;
   for (const text::SourcePtr& source : sources.data) data::merge(data, read(source));
   data::merge(data, from_memory(sources.arrays));
+  problem.data_digest = digest_of_arrays(data);
+  problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
   try {
     problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
@@ -80,11 +83,12 @@ Problem read_problem(const Sources& sources) {
   }
   problem.extras = checks::add_checks(problem.graph, sources.predict, sources.criteria);
   for (const std::string& warning : problem.extras.warnings) problem.warnings.push_back("warning: " + warning);
-  for (const text::SourcePtr& source : sources.inits) {
-    problem.inits.push_back(start::match_inits(problem.graph, read(source), problem.warnings));
-  }
-  for (const Arrays& arrays : sources.init_arrays)
-    problem.inits.push_back(start::match_inits(problem.graph, from_memory(arrays), problem.warnings));
+  const auto add_inits = [&](const data::Arrays& arrays) {
+    problem.inits_digest += digest_of_arrays(arrays);
+    problem.inits.push_back(start::match_inits(problem.graph, arrays, problem.warnings));
+  };
+  for (const text::SourcePtr& source : sources.inits) add_inits(read(source));
+  for (const Arrays& arrays : sources.init_arrays) add_inits(from_memory(arrays));
   problem.monitors = graph::find_monitors(problem.graph, monitors);
   return problem;
 }
@@ -100,6 +104,8 @@ Compiled compile(const Problem& problem, const RunOptions& options) {
   const std::vector<graph::Monitor> watched = problem.watched();
   Compiled compiled;
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
+  if (options.sampler == Sampler::kHamiltonian && !compiled.plan.flow && options.on_message)
+    options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
   compiled.layout = plan::lay_out(problem.graph, compiled.plan, watched);
   compiled.code = codegen::generate(lower::lower(problem.graph, compiled.plan, compiled.layout, watched));
   return compiled;
@@ -115,8 +121,8 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
   if (const std::optional<plan::Flow>& flow = compiled.plan.flow) {
-    job.flow = {plan::layout_of(*flow), compiled.layout.flow_tally, flow->cost / job.cost,
-                std::ranges::count(flow->parts, plan::Flow::Part::kApart) == 0, flow->members[0]};
+    job.flow = {plan::layout_of(*flow), compiled.layout.flow_tally, flow->cost / job.cost, flow->is_alone(),
+                flow->members[0]};
   }
   job.advice =
       "If the posterior has several modes, as a mixture's labels do, constrain it or monitor values that they share. "
@@ -125,9 +131,8 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   if (compiled.plan.method != Method::kMcmc)
     job.draws = compiled.plan.method == Method::kImportance ? run::Draws::kImportance : run::Draws::kRejection;
   job.name_of = [&](int vertex) { return problem.graph.name(vertex); };
-  job.load = [&](backend::Device& device) { return device.load(compiled.code.source); };
-  if (compiled.plan.method == Method::kMcmc)
-    job.load_for_teams = [&](backend::Device& device) { return device.load(codegen::for_teams(compiled.code.source)); };
+  job.source = compiled.code.source;
+  if (compiled.plan.method == Method::kMcmc) job.source_for_teams = codegen::for_teams(job.source);
   job.starts = [&](int count, std::uint64_t seed) {
     if (compiled.plan.method != Method::kMcmc)
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));

@@ -33,6 +33,9 @@ struct Problem {
   std::vector<std::string> warnings;
   checks::Extras extras;
   std::vector<std::string> files;  // that it was read from
+  Predict predict = Predict::kNone;
+  std::string data_digest;
+  std::string inits_digest;
 
   /// The monitors, and then the extras.
   [[nodiscard]] std::vector<graph::Monitor> watched() const;

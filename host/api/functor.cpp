@@ -139,7 +139,7 @@ Summary run(const Request& request, const RunOptions& options) {
   std::iota(indices.begin() + kernels::kFixedTableCount, indices.end(), 0);
   job.indices = indices;
   job.name_of = [&](int coordinate) { return job.names[coordinate]; };
-  job.load = [&](backend::Device& device) { return device.adopt(request.entry); };
+  job.entry = &request.entry;
   job.starts = [&](int count, std::uint64_t seed) {
     std::vector starts(count, std::vector<double>(job.rows.values));
     for (int k = 0; k < count && request.start; ++k) starts[k] = find_start(request, k, seed);

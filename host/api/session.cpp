@@ -4,6 +4,9 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "host/api/identity.hpp"
+#include "host/api/words.hpp"
+#include "host/checkpoint/saved_run.hpp"
 #include "host/checks/criteria.hpp"
 #include "host/plan/explain.hpp"
 #include "host/run/diagnostics.hpp"
@@ -31,14 +34,14 @@ Prediction predict(const std::string& name, double observed, checks::Numbers sam
   return result;
 }
 
-void summarise_checks(const Problem& problem, const backend::Chains& chains, Summary& summary) {
+void summarise_checks(const Problem& problem, const run::Ensemble& chains, Summary& summary) {
   const checks::Extras& extras = problem.extras;
   auto quantity = static_cast<int>(problem.monitors.size());
   for (std::size_t i = 0; i < extras.predictions.size(); ++i)
     summary.predictions.push_back(
         predict(extras.predictions[i].name, extras.observed[i], run::sample_of(chains, quantity++, kDrawsForChecks)));
   if (extras.likelihoods.empty()) return;
-  const backend::Moments moments = chains.moments();
+  const run::Moments moments = chains.moments(0, chains.shape().rows.watched);
   checks::CriteriaBuilder builder;
   for (const graph::Monitor& likelihood : extras.likelihoods) {
     const run::Estimate all =
@@ -51,7 +54,7 @@ void summarise_checks(const Problem& problem, const backend::Chains& chains, Sum
 }
 
 /// Slice and Gibbs updates have none.
-std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const backend::Chains& chains) {
+std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const run::Ensemble& chains) {
   const std::vector<double> tallies = chains.mean_tallies(job.plain_tallies());
   const double of_flow = job.flow ? tallies[job.flow->first + kernels::HamiltonianLayout::kAcceptance] : 0;
   std::vector<std::pair<std::string, double>> rates;
@@ -72,14 +75,17 @@ void check_output(const Problem& problem, const Output& output) {
     text::fail("--thin and --keep-chains must be at least 1");
   if ((output.thin || output.chains) && output.draws.empty() && output.coda.empty())
     text::fail("--thin and --keep-chains choose the draws to save, but none are", {.help = "add --output or --coda"});
+  if ((output.resume || output.checkpoint_seconds) && output.checkpoint.empty())
+    text::fail("--resume and --checkpoint-every need a checkpoint", {.help = "add --checkpoint FILE"});
+  if (!(output.checkpoint_seconds.value_or(0) >= 0)) text::fail("--checkpoint-every must be 0 or more seconds");
   if (has_extension(output.draws, ".nc")) {
     if (const std::optional<std::string> cause = output::why_no_netcdf()) throw MachineError(*cause);
   } else if (!output.draws.empty() && !has_extension(output.draws, ".csv")) {
     text::fail(fmt::format("cannot tell the format of {}", output.draws.string()), {.help = "end it in .csv or .nc"});
   }
   std::vector<fs::path> taken(problem.files.begin(), problem.files.end());
-  for (const fs::path& file :
-       {output.draws, output.report, output.coda.empty() ? "" : fs::path(output.coda.string() + "index.txt")}) {
+  for (const fs::path& file : {output.draws, output.report, output.checkpoint,
+                               output.coda.empty() ? "" : fs::path(output.coda.string() + "index.txt")}) {
     if (file.empty()) continue;
     output::require_writable(file);
     if (std::ranges::any_of(taken, [&](const fs::path& other) {
@@ -102,8 +108,8 @@ output::Draws Session::draws(const RunOptions& options) {
   note("inference_library_version", MANYCHAIN_VERSION);
   note("seed", summary.seed);
   note("backend", summary.backend == Backend::kCuda ? "cuda" : "cpu");
-  note("sampler", std::array{"auto", "metropolis", "slice", "hmc"}.at(static_cast<std::size_t>(options.sampler)));
-  note("scan", options.scan == Scan::kFixed ? "fixed" : "random");
+  note("sampler", word_for(options.sampler));
+  note("scan", word_for(options.scan));
   note("length", options.draws ? "fixed" : fmt::format("until an ESS of {}", options.ess));
   note("chains_run", summary.chains);
   note("warmup", summary.warmup);
@@ -119,14 +125,14 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
   if (options.method != Method::kMcmc && (has_checks || keeping.spool_folder || keeping.for_report))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
   run::Stopwatch stopwatch;
-  const std::shared_ptr<backend::Device> device = backend::open_device(options);
+  const std::shared_ptr<backend::Device> device = run::open_device(options);
   const Compiled compiled = compile(problem, options);
   const run::Job job = make_job(problem, compiled);
   const double preparation = stopwatch.lap();
 
   Session session;
   Summary checked;
-  run::Recorder::Wishes wishes{nullptr, keeping.thin, keeping.chains, keeping.for_report, [&](backend::Chains& chains) {
+  run::Recorder::Wishes wishes{nullptr, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
                                  summarise_checks(problem, chains, checked);
                                  if (!keeping.for_report) return;
                                  session.material.rates = acceptance_rates(job, chains);
@@ -140,13 +146,20 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
     };
   }
   run::Recorder recorder(job, std::move(wishes));
-  session.summary = run::drive(job, options, device, &recorder);
+  std::optional<checkpoint::SavedRun> saved;
+  if (const Output* output = keeping.checkpoint) {
+    saved.emplace(*output, identity_of(problem, options, *output), job, options, recorder.recording(),
+                  session.spool ? &*session.spool : nullptr);
+  }
+  session.summary = run::drive(job, options, device, &recorder, saved ? &*saved : nullptr);
+  if (saved && saved->failure())
+    session.summary.unsaved.push_back("the checkpoint is not saved: " + saved->failure().value_or(""));
   session.summary.seconds.compile += preparation;
   session.summary.seconds.total += preparation;
   session.summary.predictions = std::move(checked.predictions);
   session.summary.criteria = std::move(checked.criteria);
-  session.selection = recorder.selection();
-  session.material.traces = recorder.traces();
+  session.selection = recorder.recording().selection;
+  session.material.traces = recorder.recording().traces;
   session.material.model = problem.graph.program->source;
   if (keeping.for_report) session.material.plan = plan::explain(problem.graph, compiled.plan);
   return session;
@@ -154,11 +167,22 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
 
 Summary run_and_save(const Problem& problem, const RunOptions& options, const Output& output) {
   check_output(problem, output);
-  Keeping keeping{{}, output.thin, output.chains, !output.report.empty()};
+  Keeping keeping{
+      {}, output.thin, output.chains, !output.report.empty(), output.checkpoint.empty() ? nullptr : &output};
   if (!output.coda.empty()) keeping.spool_folder = output::folder_of(output.coda.string() + "index.txt");
   if (!output.draws.empty()) keeping.spool_folder = output::folder_of(output.draws);
-  Session session = run_session(problem, options, keeping);
+  bool was_stopped = false;
+  RunOptions watched = options;
+  watched.on_progress = [&](const Progress& progress) {
+    was_stopped = options.on_progress && !options.on_progress(progress);
+    return !was_stopped;
+  };
+  Session session = run_session(problem, watched, keeping);
+  if (was_stopped && !output.checkpoint.empty() && session.summary.unsaved.empty())
+    session.summary.problems.push_back(fmt::format("It goes on from {} with --resume.", output.checkpoint.string()));
 
+  // Having no draws yet is no failure if the run will go on from its checkpoint.
+  const bool saves_draws = session.selection.draws > 0 || output.checkpoint.empty() || !was_stopped;
   const auto save = [&](const fs::path& file, const auto& write) {
     try {
       output::StagedFiles files;
@@ -168,11 +192,11 @@ Summary run_and_save(const Problem& problem, const RunOptions& options, const Ou
       session.summary.unsaved.push_back(fmt::format("{} is not saved: {}", file.string(), error.what()));
     }
   };
-  save(output.draws, [&](output::StagedFiles& files) {
+  save(saves_draws ? output.draws : "", [&](output::StagedFiles& files) {
     (has_extension(output.draws, ".nc") ? output::write_netcdf : output::write_csv)(files, output.draws,
                                                                                     session.draws(options));
   });
-  save(output.coda, [&](output::StagedFiles& files) {
+  save(saves_draws ? output.coda : "", [&](output::StagedFiles& files) {
     std::vector<output::Series> series(problem.monitors.size());
     for (std::size_t i = 0; i < series.size(); ++i) series[i] = {i, 0, 1, session.summary.warmup + 1};
     output::write_coda(files, output.coda, session.draws(options), series);

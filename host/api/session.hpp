@@ -16,6 +16,7 @@ struct Keeping {
   std::optional<std::int64_t> thin = {};
   std::optional<int> chains = {};
   bool for_report = false;
+  const Output* checkpoint = nullptr;  // if it names one
 };
 
 struct Session {

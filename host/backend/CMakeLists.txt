@@ -13,8 +13,8 @@ add_custom_command(
 
 # A target of its own, because a generated source must belong to a target of the folder that generates it.
 add_library(manychain_backend OBJECT
-  cache.cpp chains.cpp cpu_compiler.cpp cpu_device.cpp cpu_target.cpp device.cpp files.cpp machine.cpp process.cpp
-  shared_library.cpp ${embedded})
+  cache.cpp chains.cpp cpu_compiler.cpp cpu_device.cpp cpu_target.cpp device.cpp digest.cpp files.cpp machine.cpp
+  process.cpp shared_library.cpp ${embedded})
 set_target_properties(manychain_backend PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 16)
 set_source_files_properties(${embedded} cuda_reduce.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(manychain_backend PRIVATE ${PROJECT_SOURCE_DIR}/include)

@@ -4,12 +4,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
 #include <cerrno>
 #include <system_error>
 
+#include "host/backend/digest.hpp"
 #include "host/backend/embedded_headers.hpp"
 #include "host/backend/files.hpp"
 #include "host/backend/machine.hpp"
@@ -22,12 +20,6 @@ namespace fs = std::filesystem;
 
 // An entry is the binary, then its digest. With the digest last, the loader can map the entry as it is.
 constexpr std::string_view kFormat = "manychain kernel cache 1";
-constexpr std::size_t kDigestLength = 32;
-
-std::string digest(std::string_view bytes) {
-  const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
-  return fmt::format("{:016x}{:016x}", hash.high64, hash.low64);
-}
 
 std::string key_of(const std::string& source, const std::string& toolchain) {
   std::string parts = digest(kFormat) + digest(source) + digest(toolchain);

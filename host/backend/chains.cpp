@@ -1,44 +1,17 @@
 #include "host/backend/chains.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <stdexcept>
-#include <unordered_map>
 #include <utility>
-
-#include "kernels/reduce/record.hpp"
-#include "manychain/errors.hpp"
 
 namespace manychain::backend {
 namespace {
 
-// The sweep is one word of the random numbers' address. Wrapping it would repeat them.
-constexpr std::int64_t kMostSweeps = std::numeric_limits<kernels::Word>::max();
-
-void require(bool condition, const char* what) {
-  if (!condition) throw std::logic_error(what);
+std::size_t state_bytes(const Shape& shape, std::size_t chains, int tile_width) {
+  return (chains + tile_width - 1) / tile_width * tile_width * shape.rows.count() * sizeof(double);
 }
 
-std::size_t padded_chains(const Shape& shape, int tile_width) {
-  return (static_cast<std::size_t>(shape.chains) + tile_width - 1) / tile_width * tile_width;
-}
-
-std::size_t state_bytes(const Shape& shape, int tile_width) {
-  return padded_chains(shape, tile_width) * shape.rows.count() * sizeof(double);
-}
-
-std::size_t kept_per_quantity(const Shape& shape) { return static_cast<std::size_t>(shape.chains) * shape.kept_places; }
-
-std::size_t kept_bytes(const Shape& shape) { return kept_per_quantity(shape) * shape.rows.watched * sizeof(double); }
-
-const Shape& checked(const Shape& shape) {
-  require(shape.chains > 0 && shape.superchains > 0 && shape.chains % shape.superchains == 0,
-          "superchains must divide the chains");
-  require(shape.kept_places >= 2 && shape.kept_places % 2 == 0, "the places for kept draws must be even");
-  return shape;
+std::size_t kept_bytes(const Shape& shape, std::size_t chains) {
+  return chains * shape.kept_places * shape.rows.watched * sizeof(double);
 }
 
 template <class T>
@@ -49,201 +22,133 @@ Memory upload(Device& device, std::span<const T> values) {
 }
 
 double* doubles(const Memory& memory) { return static_cast<double*>(memory.get()); }
+const int* integers(const Memory& memory) { return static_cast<const int*>(memory.get()); }
 
-// Equal neighbours may be infinite, and their difference NaN.
-double interpolate(double low, double high, double fraction) {
-  return fraction == 0 || low == high ? low : (1 - fraction) * low + fraction * high;
+/// Those from `first` to `last`, counted from `first`.
+std::vector<int> counted_within(std::span<const int> numbers, int first, int last) {
+  std::vector<int> within;
+  for (const int number : numbers) {
+    if (number >= first && number <= last) within.push_back(number - first);
+  }
+  return within;
 }
 
 }  // namespace
 
-std::size_t bytes_needed(const Shape& shape, int tile_width) {
-  return state_bytes(shape, tile_width) + kept_bytes(shape) + shape.rows.tallies * sizeof(double);
+std::size_t bytes_needed(const Shape& shape, int chains, int tile_width) {
+  return state_bytes(shape, chains, tile_width) + kept_bytes(shape, chains) + shape.rows.tallies * sizeof(double);
 }
 
 Chains::Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const double> reals,
-               std::span<const int> indices, const Shape& shape, std::uint64_t seed)
+               std::span<const int> indices, const Shape& shape, std::span<const int> cuts, std::uint64_t seed)
     : device_(std::move(device)),
       kernel_(std::move(kernel)),
-      shape_(checked(shape)),
+      shape_(shape),
+      first_(cuts.front()),
+      count_(cuts.back() - first_),
+      pieces_(cuts.size() - 1),
       seed_(seed),
-      state_(device_->allocate(state_bytes(shape, device_->tile_width()))),
-      kept_(device_->allocate(kept_bytes(shape))),
+      state_(device_->allocate(state_bytes(shape, count_, device_->tile_width()))),
+      kept_(device_->allocate(kept_bytes(shape, count_))),
       reals_(upload(*device_, reals)),
       indices_(upload(*device_, indices)),
-      settings_(device_->allocate(shape.rows.tallies * sizeof(double))) {}
+      settings_(device_->allocate(shape.rows.tallies * sizeof(double))),
+      cuts_(upload<int>(*device_, counted_within(cuts, first_, cuts.back()))) {}
 
-void Chains::start(const std::vector<std::vector<double>>& starts) {
-  const std::size_t rows = shape_.rows.values;
-  require(!starts.empty() && std::ranges::all_of(starts, [&](const auto& start) { return start.size() == rows; }),
-          "every start needs one value for each row");
+void Chains::start(std::span<const double> starts, int count) {
+  const int rows = shape_.rows.values;
+  write_tiles(first_, first_ + count_, rows,
+              [&](std::int64_t chain) { return starts.data() + chain * count / shape_.chains * rows; });
+}
+
+void Chains::write(int first, int count, std::span<const double> rows) {
+  write_tiles(std::max(first, first_), std::min(first + count, first_ + count_), shape_.rows.count(),
+              [&](std::int64_t chain) { return rows.data() + (chain - first) * shape_.rows.count(); });
+}
+
+/// The lanes that pad the last tile copy the last chain.
+void Chains::write_tiles(int first, int end, int rows, const std::function<const double*(int)>& rows_of) {
   const int width = device_->tile_width();
-  const std::size_t chains = shape_.chains;
-  std::vector<double> tile(rows * width);
-  for (std::size_t first = 0; first < chains; first += width) {
+  std::vector<double> tile(static_cast<std::size_t>(rows) * width);
+  for (int chain = first; chain < end; chain += width) {
     for (int lane = 0; lane < width; ++lane) {
-      const std::vector<double>& start = starts[std::min(first + lane, chains - 1) * starts.size() / chains];
-      for (std::size_t row = 0; row < rows; ++row) tile[row * width + lane] = start[row];
+      const double* values = rows_of(std::min(chain + lane, end - 1));
+      for (std::ptrdiff_t row = 0; row < rows; ++row) tile[row * width + lane] = values[row];
     }
-    device_->copy_in(tile_of(first), tile.data(), tile.size() * sizeof(double));
+    device_->copy_in(doubles(state_) + shape_.rows.position(width, chain - first_, 0), tile.data(),
+                     tile.size() * sizeof(double));
   }
 }
 
-std::vector<std::vector<double>> Chains::values() const {
-  const std::size_t rows = shape_.rows.values;
-  const int width = device_->tile_width();
-  std::vector<std::vector<double>> result(shape_.chains, std::vector<double>(rows));
-  std::vector<double> tile(rows * width);
-  for (std::size_t chain = 0; chain < result.size(); ++chain) {
-    const std::size_t lane = chain % width;
-    if (lane == 0) device_->copy_out(tile.data(), tile_of(chain), tile.size() * sizeof(double));
-    for (std::size_t row = 0; row < rows; ++row) result[chain][row] = tile[row * width + lane];
-  }
-  return result;
-}
-
-/// Rows that lie near each other are fetched in one copy, once for each tile.
-std::vector<double> Chains::read(std::span<const int> chains, std::span<const int> rows) const {
-  constexpr int kPageRows = 128;
-  const int width = device_->tile_width();
-  std::vector<double> result;
-  result.reserve(chains.size() * rows.size());
-  std::unordered_map<int, std::vector<double>> pages;
-  int tile = -1;
-  for (const int chain : chains) {
-    if (std::exchange(tile, chain / width) != chain / width) pages.clear();
-    for (const int row : rows) {
-      const int first = std::max(row, 0) / kPageRows * kPageRows;
-      std::vector<double>& page = pages[first];
-      if (page.empty()) {
-        page.resize(static_cast<std::size_t>(std::min(kPageRows, shape_.rows.values - first)) * width);
-        device_->copy_out(page.data(), doubles(state_) + shape_.rows.position(width, chain - chain % width, first),
-                          page.size() * sizeof(double));
-      }
-      result.push_back(row < 0 ? 0 : page[(row - first) * width + chain % width]);
-    }
-  }
-  return result;
+Chains::Numbers Chains::read(std::span<const int> chains, std::span<const int> rows) const {
+  std::vector<int> wanted = counted_within(chains, first_, first_ + count_ - 1);
+  const std::size_t own = wanted.size();
+  if (own == 0) return {};
+  wanted.insert(wanted.end(), rows.begin(), rows.end());
+  const Memory table = upload<int>(*device_, wanted);
+  return device_->map(
+      kernels::PickValues{view(), integers(table), integers(table) + own, static_cast<int>(rows.size())},
+      own * rows.size());
 }
 
 void Chains::tune(std::span<const double> settings) {
-  require(std::ssize(settings) == shape_.rows.tallies, "every tally needs one setting");
   device_->copy_in(settings_.get(), settings.data(), settings.size_bytes());
 }
 
-void Chains::advance(int sweeps, bool with_log_density) {
-  require(sweeps >= 0, "chains cannot go backwards");
-  if (sweeps > kMostSweeps - sweeps_) {
-    throw InputError(fmt::format(
-        "a chain can make at most {} sweeps, warm-up included\nhelp: run more chains with fewer draws", kMostSweeps));
-  }
+void Chains::advance(Clock clock, int sweeps, bool with_log_density) {
   kernel_({.state = doubles(state_),
            .kept = doubles(kept_),
            .reals = doubles(reals_),
-           .indices = static_cast<const int*>(indices_.get()),
+           .indices = integers(indices_),
            .settings = doubles(settings_),
            .rows = shape_.rows,
-           .chains = shape_.chains,
+           .chains = count_,
+           .chains_before = first_,
            .team = shape_.team,
            .kept_places = shape_.kept_places,
            .seed = seed_,
-           .first_iteration = static_cast<kernels::Word>(sweeps_),
-           .recorded = static_cast<kernels::Word>(draws_),
+           .first_iteration = static_cast<kernels::Word>(clock.sweeps),
+           .recorded = static_cast<kernels::Word>(clock.draws),
            .sweeps = sweeps,
            .with_log_density = with_log_density});
-  sweeps_ += sweeps;
-  draws_ += sweeps;
 }
 
-Moments Chains::moments() const {
-  return reduce_rows(shape_.rows.watched, shape_.rows.first_mean(), shape_.rows.first_squares());
+Chains::Numbers Chains::moments(int first_quantity, int count, std::int64_t draws) const {
+  return device_->map(kernels::ReduceMoments{view(), pieces(), first_quantity, static_cast<double>(draws)},
+                      pieces_ * count);
 }
 
-std::vector<double> Chains::chain_means(int quantity) const {
-  require(draws_ > 0, "there are no draws yet");
-  const kernels::ReduceSuperchain each_alone{doubles(state_), shape_.rows, device_->tile_width(),
-                                             shape_.chains,   1,           shape_.rows.first_mean() + quantity};
-  std::vector<double> means(shape_.chains);
-  std::ranges::transform(device_->map(each_alone, means.size()), means.begin(), &kernels::SuperchainMoments::mean);
-  return means;
+Chains::Numbers Chains::weighted_moments() const {
+  return device_->map(kernels::ReduceWeighted{view(), pieces()}, pieces_ * shape_.rows.watched);
 }
 
-std::vector<kernels::WeightedMoments> Chains::weighted_moments() const {
-  require(draws_ > 0, "there are no draws yet");
-  const kernels::ReduceWeighted reduce{doubles(state_), shape_.rows, device_->tile_width(), shape_.superchains,
-                                       shape_.chains / shape_.superchains};
-  const auto parts = device_->map(reduce, static_cast<std::size_t>(shape_.rows.watched) * shape_.superchains);
-  std::vector<kernels::WeightedMoments> moments(shape_.rows.watched);
-  for (std::size_t i = 0; i < parts.size(); ++i) moments[i / shape_.superchains].add(parts[i]);
-  return moments;
+Chains::Numbers Chains::tally_sums(int count) const {
+  return device_->map(kernels::SumRows{view(), pieces(), shape_.rows.first_tally()}, pieces_ * count);
 }
 
-std::vector<double> Chains::kept(int quantity, int places) const {
-  require(quantity >= 0 && quantity < shape_.rows.watched && places <= shape_.kept_places, "no such draws are kept");
-  std::vector<double> values(static_cast<std::size_t>(places) * shape_.chains);
-  device_->copy_out(values.data(), doubles(kept_) + quantity * kept_per_quantity(shape_),
-                    values.size() * sizeof(double));
+Chains::Numbers Chains::kept(int quantity, int places) const {
+  Numbers values(static_cast<std::size_t>(places) * count_);
+  device_->copy_out(values.data(), kept_of(quantity), values.size() * sizeof(double));
   return values;
 }
 
-std::vector<double> Chains::mean_tallies(std::optional<int> count) const {
-  std::vector<double> means;
-  for (const auto& superchains :
-       reduce_rows(count.value_or(shape_.rows.tallies), shape_.rows.first_tally(), /*first_squares=*/-1)) {
-    double sum = 0;
-    for (const kernels::SuperchainMoments& superchain : superchains) sum += superchain.mean;
-    means.push_back(sum / shape_.superchains / static_cast<double>(draws_));
-  }
-  return means;
+void Chains::write_kept(int quantity, std::span<const double> all) {
+  Numbers own;
+  for (std::size_t start = first_; start < all.size(); start += shape_.chains)
+    own.insert(own.end(), &all[start], &all[start] + count_);
+  device_->copy_in(kept_of(quantity), own.data(), own.size() * sizeof(double));
 }
 
-std::vector<double> Chains::quantiles(int quantity, std::span<const double> levels) {
-  require(draws_ > 0, "there are no draws yet");
-  require(quantity >= 0 && quantity < shape_.rows.watched, "no such quantity is watched");
-  const std::size_t kept_each = draws_ / kernels::thinning(static_cast<kernels::Word>(draws_), shape_.kept_places);
-  const std::size_t count = kept_each * shape_.chains;
-  const auto position_of = [&](double level) { return static_cast<double>(count - 1) * level; };
-
-  std::vector<std::size_t> ranks;
-  for (const double level : levels) {
-    require(level >= 0 && level <= 1, "a quantile's level lies from 0 to 1");
-    ranks.push_back(static_cast<std::size_t>(std::floor(position_of(level))));
-    ranks.push_back(static_cast<std::size_t>(std::ceil(position_of(level))));
-  }
-  std::ranges::sort(ranks);
-  const std::vector<double> sorted =
-      device_->order_statistics(doubles(kept_) + quantity * kept_per_quantity(shape_), count, ranks);
-  const auto value_at = [&](double rank) {
-    return sorted[std::ranges::lower_bound(ranks, static_cast<std::size_t>(rank)) - ranks.begin()];
-  };
-
-  std::vector<double> result;
-  for (const double level : levels) {
-    const double position = position_of(level);
-    const double below = std::floor(position);
-    result.push_back(interpolate(value_at(below), value_at(std::ceil(position)), position - below));
-  }
-  return result;
+Chains::Numbers Chains::order_statistics(int quantity, int places, const std::vector<std::size_t>& ranks) {
+  return device_->order_statistics(kept_of(quantity), static_cast<std::size_t>(places) * count_, ranks);
 }
 
-double* Chains::tile_of(std::size_t first_chain) const { return doubles(state_) + first_chain * shape_.rows.count(); }
+kernels::StateView Chains::view() const { return {doubles(state_), shape_.rows, device_->tile_width()}; }
 
-Moments Chains::reduce_rows(int rows, int first_mean, int first_squares) const {
-  require(draws_ > 0, "there are no draws yet");
-  const kernels::ReduceSuperchain reduce{.state = doubles(state_),
-                                         .rows = shape_.rows,
-                                         .tile_width = device_->tile_width(),
-                                         .superchains = shape_.superchains,
-                                         .chains_each = shape_.chains / shape_.superchains,
-                                         .first_mean = first_mean,
-                                         .first_squares = first_squares,
-                                         .draws = static_cast<double>(draws_)};
-  const auto flat = device_->map(reduce, static_cast<std::size_t>(rows) * shape_.superchains);
-  Moments result;
-  for (auto row = flat.begin(); row != flat.end(); row += shape_.superchains) {
-    result.emplace_back(row, row + shape_.superchains);
-  }
-  return result;
+kernels::Pieces Chains::pieces() const { return {integers(cuts_), static_cast<int>(pieces_)}; }
+
+double* Chains::kept_of(int quantity) const {
+  return doubles(kept_) + static_cast<std::size_t>(quantity) * shape_.kept_places * count_;
 }
 
 }  // namespace manychain::backend

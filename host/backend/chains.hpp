@@ -1,7 +1,8 @@
-// A set of chains on a device. This is all that run/ sees of a program, whichever front end made it.
+// The chains that live on one device: all of a run's, or a share of them.
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -10,6 +11,7 @@
 
 namespace manychain::backend {
 
+/// Of a whole run.
 struct Shape {
   kernels::Rows rows;
   int chains = 0;
@@ -18,69 +20,66 @@ struct Shape {
   int team = 1;         // the threads that share a chain, as the kernel was compiled
 };
 
-/// Moments of several quantities, as [quantity][superchain].
-using Moments = std::vector<std::vector<kernels::SuperchainMoments>>;
+/// Sweeps since the start, and since the running moments were last cleared.
+struct Clock {
+  std::int64_t sweeps = 0;
+  std::int64_t draws = 0;
+};
 
-/// The memory that chains of this shape take, apart from the tables.
-[[nodiscard]] std::size_t bytes_needed(const Shape& shape, int tile_width);
+/// The memory that so many chains of this shape take, apart from the tables.
+[[nodiscard]] std::size_t bytes_needed(const Shape& shape, int chains, int tile_width);
 
-/// Moments, tallies and quantiles need at least one draw. A call that breaks a contract throws std::logic_error.
+/// Chains are numbered among all of the run, and those outside this share are passed over. Reductions give the
+/// doubles of their results, as [row][piece].
 class Chains {
  public:
+  using Numbers = std::vector<double>;
+
+  /// It holds the chains from the first of the `cuts` to the last. Those between divide them into pieces.
   Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const double> reals, std::span<const int> indices,
-         const Shape& shape, std::uint64_t seed);
+         const Shape& shape, std::span<const int> cuts, std::uint64_t seed);
 
-  [[nodiscard]] const Shape& shape() const { return shape_; }
-  /// Sweeps since the start, and since the last `forget`.
-  [[nodiscard]] std::int64_t sweeps() const { return sweeps_; }
-  [[nodiscard]] std::int64_t draws() const { return draws_; }
+  /// The run's chains fall into `count` equal runs, and each takes its value rows from one of the `starts`.
+  void start(std::span<const double> starts, int count);
+  /// Sets every row of `count` chains, from [chain][row]. They must fill whole tiles, or end the share.
+  void write(int first, int count, std::span<const double> rows);
+  /// As [chain][row]. A negative row gives 0.
+  [[nodiscard]] Numbers read(std::span<const int> chains, std::span<const int> rows) const;
 
-  /// Gives each chain its `rows.values` values. The chains fall into `starts.size()` equal runs, and each run takes
-  /// one start. The lanes that pad the last tile copy the last chain. Sweeps, draws and moments carry on.
-  void start(const std::vector<std::vector<double>>& starts);
-  /// The values of every chain, as [chain][row].
-  [[nodiscard]] std::vector<std::vector<double>> values() const;
-
-  /// Some values of some chains, as [chain][row]. A negative row gives 0.
-  [[nodiscard]] std::vector<double> read(std::span<const int> chains, std::span<const int> rows) const;
-
-  /// One setting for each tally.
   void tune(std::span<const double> settings);
+  /// One launch. How a run is split into launches does not change it.
+  void advance(Clock clock, int sweeps, bool with_log_density);
 
-  /// Drops the tallies, moments and thinned draws so far.
-  void forget() { draws_ = 0; }
-  /// One launch. How a run is split into launches does not change it. Throws InputError past 2^32 - 1 sweeps.
-  void advance(int sweeps, bool with_log_density);
+  [[nodiscard]] Numbers moments(int first_quantity, int count, std::int64_t draws) const;
+  [[nodiscard]] Numbers weighted_moments() const;
+  [[nodiscard]] Numbers tally_sums(int count) const;
 
-  /// Of the watched quantities since the last `forget`.
-  [[nodiscard]] Moments moments() const;
-  /// Each chain's own mean of one of them.
-  [[nodiscard]] std::vector<double> chain_means(int quantity) const;
-  /// Moments for a program that weighs its draws, over all chains.
-  [[nodiscard]] std::vector<kernels::WeightedMoments> weighted_moments() const;
   /// The first places of one watched quantity's kept draws, as [place][chain].
-  [[nodiscard]] std::vector<double> kept(int quantity, int places) const;
-  /// Each tally's mean per sweep since the last `forget`, over all chains; or those of only the first `count`.
-  [[nodiscard]] std::vector<double> mean_tallies(std::optional<int> count = std::nullopt) const;
-  /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. Reorders
-  /// those draws, so the chains must `forget` before they advance again.
-  [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels);
+  [[nodiscard]] Numbers kept(int quantity, int places) const;
+  /// Takes its own from those of the whole run.
+  void write_kept(int quantity, std::span<const double> all);
+  /// Device::order_statistics of the same, which it reorders.
+  [[nodiscard]] Numbers order_statistics(int quantity, int places, const std::vector<std::size_t>& ranks);
 
  private:
-  [[nodiscard]] double* tile_of(std::size_t first_chain) const;
-  [[nodiscard]] Moments reduce_rows(int rows, int first_mean, int first_squares) const;
+  void write_tiles(int first, int end, int rows, const std::function<const double*(int chain)>& rows_of);
+  [[nodiscard]] kernels::StateView view() const;
+  [[nodiscard]] kernels::Pieces pieces() const;
+  [[nodiscard]] double* kept_of(int quantity) const;
 
   std::shared_ptr<Device> device_;
   Kernel kernel_;
   Shape shape_;
+  int first_;
+  int count_;
+  std::size_t pieces_;
   std::uint64_t seed_;
-  std::int64_t sweeps_ = 0;
-  std::int64_t draws_ = 0;
   Memory state_;
   Memory kept_;
   Memory reals_;
   Memory indices_;
   Memory settings_;
+  Memory cuts_;
 };
 
 }  // namespace manychain::backend

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t kAlignment = 64;
 constexpr int kMostThreads = 4096;  // OpenMP aborts the process when it cannot start a thread
 // A smaller reduction takes less time than waking a thread.
-constexpr std::size_t kChainsWorthAThread = 1 << 15;
+constexpr std::size_t kResultsWorthAThread = 1 << 12;
 
 /// Calls `task(0)` to `task(count - 1)`. Idle OpenMP threads spin for a while, so it wakes none that it cannot employ.
 template <class Task>
@@ -33,12 +33,15 @@ void run_in_parallel(std::size_t count, int threads, const Task& task) {
 }
 
 template <class Reduce>
-auto map_in_parallel(const Reduce& reduce, std::size_t count, int threads) {
-  std::vector<decltype(reduce(0))> results(count);
-  const std::size_t batch = kChainsWorthAThread / reduce.chains_each + 1;
-  run_in_parallel((count + batch - 1) / batch, threads, [&](std::size_t number) {
-    const std::size_t end = std::min(count, (number + 1) * batch);
-    for (std::size_t i = number * batch; i < end; ++i) results[i] = reduce(static_cast<kernels::Offset>(i));
+std::vector<double> map_in_parallel(const Reduce& reduce, std::size_t count, int threads) {
+  constexpr std::size_t kWidth = sizeof(reduce(0)) / sizeof(double);
+  std::vector<double> results(count * kWidth);
+  run_in_parallel((count + kResultsWorthAThread - 1) / kResultsWorthAThread, threads, [&](std::size_t batch) {
+    const std::size_t end = std::min(count, (batch + 1) * kResultsWorthAThread);
+    for (std::size_t i = batch * kResultsWorthAThread; i < end; ++i) {
+      const auto result = reduce(static_cast<kernels::Offset>(i));
+      std::memcpy(&results[i * kWidth], &result, sizeof(result));
+    }
   });
   return results;
 }
@@ -97,11 +100,8 @@ class CpuDevice final : public Device {
         [entry](const kernels::Launch& launch, int chain) { entry.on_cpu(launch, chain, entry.program); });
   }
 
-  std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce, std::size_t count) override {
-    return map_in_parallel(reduce, count, threads_);
-  }
-  std::vector<kernels::WeightedMoments> map(const kernels::ReduceWeighted& reduce, std::size_t count) override {
-    return map_in_parallel(reduce, count, threads_);
+  std::vector<double> map(const Reduction& reduction, std::size_t count) override {
+    return std::visit([&](const auto& reduce) { return map_in_parallel(reduce, count, threads_); }, reduction);
   }
 
   std::vector<double> order_statistics(double* values, std::size_t count,

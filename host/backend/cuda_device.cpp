@@ -71,7 +71,6 @@ class CudaDevice final : public Device {
       : name_(properties.name),
         architecture_(10 * properties.major + properties.minor),
         multiprocessors_(properties.multiProcessorCount),
-
         messages_(std::move(messages)) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
@@ -120,12 +119,17 @@ class CudaDevice final : public Device {
     return [entry](const kernels::Launch& launch) { run_kernel(entry.on_gpu, launch, entry.program); };
   }
 
-  std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce, std::size_t count) override {
-    return map_on_gpu(reduce, count);
-  }
-
-  std::vector<kernels::WeightedMoments> map(const kernels::ReduceWeighted& reduce, std::size_t count) override {
-    return map_on_gpu(reduce, count);
+  // Allocating and freeing take longer than most reductions, so their room is kept.
+  std::vector<double> map(const Reduction& reduction, std::size_t count) override {
+    const std::size_t bytes = count * std::visit([](const auto& reduce) { return sizeof(reduce(0)); }, reduction);
+    if (bytes > results_bytes_) {
+      results_ = allocate(bytes);
+      results_bytes_ = bytes;
+    }
+    map_on_gpu(reduction, count, results_.get());
+    std::vector<double> results(bytes / sizeof(double));
+    copy_out(results.data(), results_.get(), bytes);
+    return results;
   }
 
   std::vector<double> order_statistics(double* values, std::size_t count,
@@ -137,18 +141,19 @@ class CudaDevice final : public Device {
   std::string name_;
   int architecture_;
   int multiprocessors_;
-
   Messages messages_;
+  Memory results_;
+  std::size_t results_bytes_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<Device> open_cuda(Messages messages) {
+std::shared_ptr<Device> open_cuda(Messages messages, std::optional<int> turn) {
   int count = 0;
   check(cudaGetDeviceCount(&count));
   if (count == 0) check(cudaErrorNoDevice);
-  int current = 0;
-  check(cudaGetDevice(&current));
+  int current = turn.value_or(0) % std::max(count, 1);
+  if (!turn) check(cudaGetDevice(&current));
   check(cudaSetDevice(current));  // creates the context, so that a busy GPU is refused here and not in mid-run
   cudaDeviceProp properties{};
   check(cudaGetDeviceProperties(&properties, current));

@@ -21,25 +21,21 @@ std::vector<T> to_host(const thrust::device_vector<T>& on_device) {
   return result;
 }
 
-template <class Moments, class Reduce>
-std::vector<Moments> tabulate(const Reduce& reduce, std::size_t count) {
-  try {
-    thrust::device_vector<Moments> results(count);
-    thrust::tabulate(results.begin(), results.end(), reduce);
-    return to_host(results);
-  } catch (const std::exception& error) {
-    throw MachineError(std::string("the GPU failed to sum the chains' moments: ") + error.what());
-  }
+template <class Reduce>
+void tabulate(const Reduce& reduce, std::size_t count, void* results) {
+  using Result = decltype(reduce(0));
+  const thrust::device_ptr<Result> first(static_cast<Result*>(results));
+  thrust::tabulate(first, first + static_cast<std::ptrdiff_t>(count), reduce);
 }
 
 }  // namespace
 
-std::vector<kernels::SuperchainMoments> map_on_gpu(const kernels::ReduceSuperchain& reduce, std::size_t count) {
-  return tabulate<kernels::SuperchainMoments>(reduce, count);
-}
-
-std::vector<kernels::WeightedMoments> map_on_gpu(const kernels::ReduceWeighted& reduce, std::size_t count) {
-  return tabulate<kernels::WeightedMoments>(reduce, count);
+void map_on_gpu(const Reduction& reduction, std::size_t count, void* results) {
+  try {
+    std::visit([&](const auto& reduce) { tabulate(reduce, count, results); }, reduction);
+  } catch (const std::exception& error) {
+    throw MachineError(std::string("the GPU failed to sum the chains' moments: ") + error.what());
+  }
 }
 
 // Thrust sorts doubles by radix, so NaNs land at the ends and do no harm.

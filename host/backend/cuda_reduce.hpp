@@ -4,17 +4,12 @@
 #include <cstddef>
 #include <vector>
 
-#include "kernels/reduce/superchain.hpp"
-#include "kernels/reduce/weighted.hpp"
+#include "host/backend/device.hpp"
 
 namespace manychain::backend {
 
-/// Device::map.
-[[nodiscard]] std::vector<kernels::SuperchainMoments> map_on_gpu(const kernels::ReduceSuperchain& reduce,
-                                                                 std::size_t count);
-
-[[nodiscard]] std::vector<kernels::WeightedMoments> map_on_gpu(const kernels::ReduceWeighted& reduce,
-                                                               std::size_t count);
+/// Device::map, into memory of the GPU.
+void map_on_gpu(const Reduction& reduction, std::size_t count, void* results);
 
 /// Device::order_statistics.
 [[nodiscard]] std::vector<double> order_statistics_on_gpu(double* values, std::size_t count,

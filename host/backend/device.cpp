@@ -14,9 +14,9 @@ std::shared_ptr<Device> open_cpu_for(const RunOptions& options, const detail::En
   return open_cpu(target, options.threads, options.on_message);
 }
 
-std::shared_ptr<Device> open_gpu_for(const RunOptions& options, const detail::Entry* entry) {
+std::shared_ptr<Device> open_gpu_for(const RunOptions& options, const detail::Entry* entry, std::optional<int> turn) {
   if (entry != nullptr && entry->on_gpu == nullptr) throw MachineError("the target was not compiled with nvcc");
-  std::shared_ptr<Device> device = open_cuda(options.on_message);
+  std::shared_ptr<Device> device = open_cuda(options.on_message, turn);
   if (entry != nullptr) return device;
   if (const std::optional<std::string> cause = why_no_nvrtc()) throw MachineError(*cause);
   return device;
@@ -24,12 +24,12 @@ std::shared_ptr<Device> open_gpu_for(const RunOptions& options, const detail::En
 
 }  // namespace
 
-std::shared_ptr<Device> open_device(const RunOptions& options, const detail::Entry* entry) {
+std::shared_ptr<Device> open_device(const RunOptions& options, const detail::Entry* entry, std::optional<int> turn) {
   if (options.backend == Backend::kCpu) return open_cpu_for(options, entry);
   std::shared_ptr<Device> device;
   std::string note;
   try {
-    device = open_gpu_for(options, entry);
+    device = open_gpu_for(options, entry, turn);
     note = fmt::format("note: using the GPU, {}", device->description());
   } catch (const MachineError& no_gpu) {
     if (options.backend == Backend::kCuda) {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "kernels/chain/launch.hpp"
@@ -23,6 +24,8 @@ using Memory = std::shared_ptr<void>;
 
 /// Runs one launch for all its chains, and returns when it is done.
 using Kernel = std::function<void(const kernels::Launch&)>;
+
+using Reduction = std::variant<kernels::ReduceMoments, kernels::ReduceWeighted, kernels::SumRows, kernels::PickValues>;
 
 /// Every function throws MachineError if the machine fails.
 class Device {
@@ -47,11 +50,8 @@ class Device {
   /// The same for a program that was compiled with the user's code, and must outlive the result.
   [[nodiscard]] virtual Kernel adopt(const detail::Entry& entry) = 0;
 
-  /// The results 0 .. count - 1 of `reduce`.
-  [[nodiscard]] virtual std::vector<kernels::SuperchainMoments> map(const kernels::ReduceSuperchain& reduce,
-                                                                    std::size_t count) = 0;
-  [[nodiscard]] virtual std::vector<kernels::WeightedMoments> map(const kernels::ReduceWeighted& reduce,
-                                                                  std::size_t count) = 0;
+  /// The results 0 .. count - 1 of a reduction, each as the doubles that it consists of.
+  [[nodiscard]] virtual std::vector<double> map(const Reduction& reduction, std::size_t count) = 0;
   /// The values that would stand at `ranks`, which ascend, if `values` were sorted. It may reorder them. NaNs among
   /// them make the result meaningless, but are safe.
   [[nodiscard]] virtual std::vector<double> order_statistics(double* values, std::size_t count,
@@ -68,11 +68,13 @@ enum class CpuTarget { kAvx512, kAvx2, kPortable, kScalar };
 /// With no `threads`, it uses every core that the process may.
 [[nodiscard]] std::shared_ptr<Device> open_cpu(CpuTarget target, std::optional<int> threads, Messages messages);
 
-/// Throws MachineError saying what is missing: CUDA in this build, the driver or a GPU.
-[[nodiscard]] std::shared_ptr<Device> open_cuda(Messages messages);
+/// Throws MachineError saying what is missing: CUDA in this build, the driver or a GPU. Processes that share a machine
+/// take its GPUs in `turn`.
+[[nodiscard]] std::shared_ptr<Device> open_cuda(Messages messages, std::optional<int> turn = std::nullopt);
 
 /// The device that the options ask for. Backend::kAuto says through `on_message` which it took and why. It can
 /// adopt `entry` if that is given, and otherwise load sources.
-[[nodiscard]] std::shared_ptr<Device> open_device(const RunOptions& options, const detail::Entry* entry = nullptr);
+[[nodiscard]] std::shared_ptr<Device> open_device(const RunOptions& options, const detail::Entry* entry = nullptr,
+                                                  std::optional<int> turn = std::nullopt);
 
 }  // namespace manychain::backend

@@ -18,8 +18,8 @@ namespace fs = std::filesystem;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-fs::path make_private_folder(const fs::path& parent) {
-  std::string name = parent / "manychain-XXXXXX";
+fs::path make_private_folder(const fs::path& parent, const std::string& prefix = kTemporaryPrefix) {
+  std::string name = parent / (prefix + "XXXXXX");
   if (mkdtemp(name.data()) == nullptr) {
     throw MachineError(fmt::format("cannot create a temporary folder in {}: {}", parent.string(), last_error()));
   }
@@ -68,7 +68,8 @@ std::string report_failed_source(std::string_view source, std::string_view log) 
   }
 }
 
-TemporaryFolder::TemporaryFolder(const fs::path& parent) : path_(make_private_folder(parent)) {}
+TemporaryFolder::TemporaryFolder(const fs::path& parent, const std::string& prefix)
+    : path_(make_private_folder(parent, prefix)) {}
 
 TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;

@@ -8,6 +8,8 @@
 
 namespace manychain::backend {
 
+constexpr const char* kTemporaryPrefix = "manychain-";
+
 /// Nothing if the file cannot be read.
 [[nodiscard]] std::optional<std::string> read_file(const std::filesystem::path& file);
 
@@ -26,7 +28,8 @@ void write_file(const std::filesystem::path& file, std::string_view bytes);
 /// A new folder that only the user can enter, removed with its contents.
 class TemporaryFolder {
  public:
-  explicit TemporaryFolder(const std::filesystem::path& parent = temporary_root());
+  explicit TemporaryFolder(const std::filesystem::path& parent = temporary_root(),
+                           const std::string& prefix = kTemporaryPrefix);
   TemporaryFolder(const TemporaryFolder&) = delete;
   TemporaryFolder& operator=(const TemporaryFolder&) = delete;
   ~TemporaryFolder();

@@ -19,6 +19,6 @@ GpuCode compile_for_gpu(const std::string& /*source*/, int /*architecture*/, boo
 std::string gpu_toolchain(int /*architecture*/) { throw MachineError(kNoCuda); }
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param): the CUDA build keeps the messages
-std::shared_ptr<Device> open_cuda(Messages /*messages*/) { throw MachineError(kNoCuda); }
+std::shared_ptr<Device> open_cuda(Messages /*messages*/, std::optional<int> /*turn*/) { throw MachineError(kNoCuda); }
 
 }  // namespace manychain::backend

@@ -118,6 +118,13 @@ void add_outputs(CLI::App& command, Output& output) {
   add_whole<std::int64_t>(command, "--thin", output.thin, "Save every Nth draw (default: about 8,000 draws in all)");
   add_whole<int>(command, "--keep-chains", output.chains, "Save the draws of this many chains");
   add_path(command, "--report", output.report, "Write an HTML page with plots");
+  add_path(command, "--checkpoint", output.checkpoint,
+           "Save the whole run at intervals, on SIGINT or SIGTERM, and at its end");
+  command.add_flag("--resume", output.resume, "Go on from the checkpoint, if there is one yet");
+  command
+      .add_option("--checkpoint-every", output.checkpoint_seconds,
+                  "The interval (default: 10, or more if saving is slow)")
+      ->type_name("SECONDS");
 }
 
 void add_files(CLI::App& command, Request& request, const std::string& help, int most) {

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <csignal>
 #include <iostream>
+#include <utility>
 
 namespace manychain::cli {
 namespace {
@@ -17,19 +18,25 @@ std::atomic<bool> interrupted = false;  // NOLINT(cppcoreguidelines-avoid-non-co
 
 }  // namespace
 
-ProgressBar::ProgressBar(bool always)
+ProgressBar::ProgressBar(bool always, bool stops_on_sigterm)
     : on_terminal_(isatty(STDERR_FILENO) != 0),
       always_(always),
+      stops_on_sigterm_(stops_on_sigterm),
       next_drawing_(std::chrono::steady_clock::now() + kPause) {}
 
 ProgressBar::~ProgressBar() {
   if (drawn_) std::cerr << kEraseLine;
   // A signal may come twice, as it does under `timeout`, and must not cut off the results that it asked for.
-  if (listening_ && !interrupted) static_cast<void>(std::signal(SIGINT, SIG_DFL));
+  if (listening_ && !interrupted) handle_signals(SIG_DFL);
+}
+
+void ProgressBar::handle_signals(void (*handler)(int)) const {
+  static_cast<void>(std::signal(SIGINT, handler));
+  if (stops_on_sigterm_) static_cast<void>(std::signal(SIGTERM, handler));
 }
 
 bool ProgressBar::report(const Progress& progress) {
-  if (!listening_) listening_ = std::signal(SIGINT, [](int /*signal*/) { interrupted = true; }) != SIG_ERR;
+  if (!std::exchange(listening_, true)) handle_signals([](int /*signal*/) { interrupted = true; });
   const auto now = std::chrono::steady_clock::now();
   if ((on_terminal_ || always_) && now >= next_drawing_) {
     constexpr int kWidth = 30;

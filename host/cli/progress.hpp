@@ -11,18 +11,21 @@ namespace manychain::cli {
 class ProgressBar {
  public:
   /// Without a terminal, it prints lines if `always` is set, and otherwise nothing.
-  explicit ProgressBar(bool always);
+  ProgressBar(bool always, bool stops_on_sigterm);
   ProgressBar(const ProgressBar&) = delete;
   ProgressBar& operator=(const ProgressBar&) = delete;
   /// Erases the bar.
   ~ProgressBar();
 
-  /// False once Ctrl-C has been pressed.
+  /// False once a signal has come.
   bool report(const Progress& progress);
 
  private:
+  void handle_signals(void (*handler)(int)) const;
+
   bool on_terminal_;
   bool always_;
+  bool stops_on_sigterm_;
   bool listening_ = false;
   bool drawn_ = false;
   std::chrono::steady_clock::time_point next_drawing_;

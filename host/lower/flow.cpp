@@ -103,7 +103,7 @@ class Step {
 
 Value describe_flow(const Context& context) {
   const plan::Flow& flow = context.flow();
-  const bool alone = std::ranges::count(flow.parts, plan::Flow::Part::kApart) == 0;
+  const bool alone = flow.is_alone();
   std::vector<int> table{static_cast<int>(flow.members.size()), flow.heads, context.layout.flow_row,
                          context.layout.flow_tally, alone ? 1 : 0};
   for (const Vertex member : flow.members) table.push_back(context.layout.row_of[member]);

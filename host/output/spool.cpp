@@ -1,19 +1,16 @@
 #include "host/output/spool.hpp"
 
-#include <fmt/core.h>
 #include <sys/mman.h>
 
 #include <cerrno>
 
-#include "host/backend/files.hpp"
-#include "manychain/errors.hpp"
+#include "host/output/staged.hpp"
 
 namespace manychain::output {
 namespace {
 
 [[noreturn]] void fail_in(const std::filesystem::path& folder, int error) {
-  throw MachineError(
-      fmt::format("cannot write the draws in {}: {}", folder.string(), std::generic_category().message(error)));
+  throw WriteError("the draws in " + folder.string(), std::generic_category().message(error));
 }
 
 }  // namespace
@@ -27,6 +24,7 @@ Spool::Spool(const std::filesystem::path& folder) : folder_(folder) {
 
 void Spool::append(std::span<const double> numbers) {
   if (error_ != 0) return;
+  mapping_.reset();
   if (std::fwrite(numbers.data(), sizeof(double), numbers.size(), file_.get()) != numbers.size()) error_ = errno;
   count_ += numbers.size();
 }

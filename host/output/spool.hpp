@@ -17,7 +17,7 @@ class Spool {
 
   /// A failure, such as a full disk, waits for `numbers`, so that the run goes on.
   void append(std::span<const double> numbers);
-  /// Maps the file. Throws MachineError if some numbers are lost.
+  /// Maps the file, until more are appended. Throws WriteError if some numbers are lost.
   [[nodiscard]] std::span<const double> numbers();
 
  private:

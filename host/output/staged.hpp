@@ -1,4 +1,4 @@
-// Files that appear whole or not at all. Failures are thrown as MachineError.
+// Files that appear whole or not at all. Failures are thrown as WriteError.
 #pragma once
 
 #include <filesystem>
@@ -7,14 +7,24 @@
 #include <ostream>
 
 #include "host/backend/files.hpp"
+#include "manychain/errors.hpp"
 
 namespace manychain::output {
+
+class WriteError : public MachineError {
+ public:
+  WriteError(const std::filesystem::path& file, const std::string& cause)
+      : MachineError("cannot write " + file.string() + ": " + cause) {}
+};
 
 /// Throws InputError unless a regular file could be written there.
 void require_writable(const std::filesystem::path& file);
 
 /// The folder that really holds a file, which may be a link.
 [[nodiscard]] std::filesystem::path folder_of(const std::filesystem::path& file);
+
+/// Removes what runs that were killed had staged for the file.
+void remove_leftovers(const std::filesystem::path& file);
 
 /// Files that belong together. None replaces an old one before all are complete.
 class StagedFiles {
@@ -26,7 +36,7 @@ class StagedFiles {
 
  private:
   struct Entry {
-    explicit Entry(const std::filesystem::path& target) : file(weakly_canonical(target)), folder(folder_of(target)) {}
+    explicit Entry(const std::filesystem::path& target);
 
     std::filesystem::path file;
     backend::TemporaryFolder folder;

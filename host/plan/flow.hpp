@@ -1,6 +1,7 @@
 // The Hamiltonian update of all continuous nodes at once, which warm-up weighs against their own updates.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <vector>
 
@@ -28,6 +29,9 @@ struct Flow {
   std::vector<bool> recentred;
   std::vector<int> depths;  // by vertex: the most steps that lead up to it
   double cost = 0;          // of a gradient, as Plan::cost counts
+
+  /// Whether no other update changes its density in every sweep.
+  [[nodiscard]] bool is_alone() const { return std::ranges::count(parts, Part::kApart) == 0; }
 };
 
 /// None if the model has no node that a trajectory could move.

@@ -11,7 +11,6 @@
 #include "host/run/warmup.hpp"
 #include "host/run/weighted.hpp"
 #include "host/text/source.hpp"
-#include "kernels/reduce/record.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
 
 namespace manychain::run {
@@ -34,20 +33,19 @@ std::vector<int> histogram(const std::vector<double>& sample, double from, doubl
 
 class Driver {
  public:
-  Driver(const Job& job, const RunOptions& options, backend::Chains& chains, Recorder* recorder)
+  Driver(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, State& state)
       : job_(job),
         options_(options),
         chains_(chains),
-        recorder_(recorder),
-        pacer_(chains, options, recorder),
-        warmup_(job, options, chains, pacer_),
+        pacer_(pacer),
+        goal_(state.sampling.goal),
+        warmup_(job, options, chains, pacer, state.warmup),
         confidence_(ess_confidence_factor(chains.shape().chains)) {}
 
   /// Whether sampling may follow.
   bool warm_up() {
     const bool settled = warmup_.run();
-    stretch_ = warmup_.evidence().stretch;
-    verdict_ = warmup_.evidence().verdict;
+    verdict_ = warmup_.final_verdict();
     if (!settled) {
       cap_ = fmt::format("Warm-up had not settled after {} sweeps, and these figures are from its last window.",
                          chains_.sweeps());
@@ -56,31 +54,24 @@ class Driver {
   }
 
   void sample() {
-    sampling_ = true;
-    std::int64_t draws = options_.draws.value_or(draws_for_target());
-    const int chains = chains_.shape().chains;
-    const std::int64_t cap = std::max<std::int64_t>(
-        16 * draws, is_independent() ? most_independent_draws(job_, options_, chains)
-                                     : std::llround(static_cast<double>(patience(job_)) /
-                                                    std::max(1.0, warmup_.race().relative_work())) +
-                                           16 * std::llround(options_.ess / chains));
-    pacer_.begin_stretch(false, false);
-    if (recorder_ != nullptr) recorder_->begin_sampling(chains_, draws);
+    const std::int64_t planned = options_.draws.value_or(draws_for_target(warmup_.latest_window().draws));
+    const std::int64_t cap = std::min(std::max(16 * planned, usual_cap()), static_cast<std::int64_t>(kMostDraws));
+    pacer_.enter_sampling(planned);
     while (true) {
-      observe_to(draws);
+      observe_to(goal_);
       if (options_.draws || pacer_.is_stopped()) return;
       if (verdict_.least_ess() * confidence_ >= options_.ess && verdict_.has_enough_draws()) return;
-      if (draws >= cap || static_cast<double>(draws) >= kMostDraws) break;
+      if (goal_ >= cap) break;
       // Looking again too soon would stop on a lucky estimate.
-      draws =
-          std::min({std::clamp(draws_for_target(), verdict_.has_enough_draws() ? draws * 3 / 2 : draws * 2, draws * 64),
-                    cap, static_cast<std::int64_t>(kMostDraws)});
+      const std::int64_t soonest = verdict_.has_enough_draws() ? (goal_ * 3 + 1) / 2 : goal_ * 2;
+      goal_ = std::min(std::clamp(draws_for_target(goal_), soonest, goal_ * 64), cap);
     }
-    cap_ = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.", draws,
+    cap_ = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.", goal_,
                        verdict_.least_ess(), slowest());
   }
 
-  void summarise(Summary& summary) {
+  void summarise(Summary& summary, const Recorder* recorder) {
+    pacer_.finish();
     if (pacer_.is_stopped()) observe_to(chains_.draws());
     summary.draws = chains_.draws();
     summary.warmup = chains_.sweeps() - chains_.draws();
@@ -93,12 +84,21 @@ class Driver {
     if (const std::optional<int> first = trajectory_tallies())
       count_divergences(tallies[*first + kernels::HamiltonianLayout::kDivergences], summary);
     summary.converged = summary.problems.empty();
-    if (recorder_ != nullptr) recorder_->finish(chains_);
+    if (recorder != nullptr) recorder->finish(chains_);
     for (std::size_t i = 0; i < job_.names.size(); ++i) summary.parameters.push_back(parameter(i));
   }
 
  private:
   [[nodiscard]] bool is_independent() const { return job_.draws == Draws::kIndependent; }
+
+  [[nodiscard]] bool is_sampling() const { return goal_ > 0; }
+
+  [[nodiscard]] std::int64_t usual_cap() const {
+    const int chains = chains_.shape().chains;
+    if (is_independent()) return most_independent_draws(job_, options_, chains);
+    return std::llround(static_cast<double>(patience(job_)) / std::max(1.0, warmup_.race().relative_work())) +
+           16 * std::llround(options_.ess / chains);
+  }
 
   /// Where the tallies of the trajectories begin, if any were run.
   [[nodiscard]] std::optional<int> trajectory_tallies() const {
@@ -119,16 +119,13 @@ class Driver {
   }
 
   void observe_to(std::int64_t draws) {
-    Evidence latest = observe(job_, chains_, pacer_, draws, kFinalFalseAlarm, std::nullopt);
-    stretch_ = std::move(latest.stretch);
-    verdict_ = std::move(latest.verdict);
+    verdict_ = Verdict(job_, pacer_.observe_to(draws), chains_.shape(), kFinalFalseAlarm, std::nullopt);
   }
 
-  /// At the efficiency of the latest stretch, or of independent draws if there is none.
-  [[nodiscard]] std::int64_t draws_for_target() const {
+  /// At the efficiency of the latest stretch, which had that many draws, or else at that of independent ones.
+  [[nodiscard]] std::int64_t draws_for_target(std::int64_t latest) const {
     constexpr double kMargin = 1.15;
-    const double per_draw =
-        stretch_.draws > 0 ? verdict_.least_ess() / static_cast<double>(stretch_.draws) : chains_.shape().chains;
+    const double per_draw = latest > 0 ? verdict_.least_ess() / static_cast<double>(latest) : chains_.shape().chains;
     return std::max(kFewestDraws,
                     static_cast<std::int64_t>(std::min(kMargin * options_.ess / confidence_ / per_draw, kMostDraws)));
   }
@@ -161,8 +158,9 @@ class Driver {
     std::vector<std::string> found = verdict_.problems(job_.names);
     if (pacer_.is_stopped()) {
       found.insert(found.begin(),
-                   sampling_ ? "The run was interrupted, and these figures are from the draws so far."
-                             : "The run was interrupted during warm-up, and these figures are from its last sweeps.");
+                   is_sampling()
+                       ? "The run was interrupted, and these figures are from the draws so far."
+                       : "The run was interrupted during warm-up, and these figures are from its last sweeps.");
       return found;
     }
     if (const std::vector<std::string> stuck = never_moved(); !stuck.empty())
@@ -175,7 +173,7 @@ class Driver {
   }
 
   [[nodiscard]] std::string advice() const {
-    if (options_.warmup || (options_.draws && sampling_)) {
+    if (options_.warmup || (options_.draws && is_sampling())) {
       return "Try a longer run: leave out --warmup and --draws, and their lengths are chosen for you.";
     }
     return job_.advice;
@@ -189,8 +187,7 @@ class Driver {
       result.ess = std::pow(result.sd / result.mcse, 2);
     }
     if (options_.keep > 0) {  // before the quantiles reorder them
-      const auto draws = static_cast<kernels::Word>(chains_.draws());
-      const auto places = static_cast<int>(draws / kernels::thinning(draws, chains_.shape().kept_places));
+      const int places = chains_.filled_places();
       result.draws =
           by_chain(chains_.kept(static_cast<int>(i), places), chains_.shape().chains, (places - 1) / options_.keep + 1);
     }
@@ -204,44 +201,51 @@ class Driver {
 
   const Job& job_;
   const RunOptions& options_;
-  backend::Chains& chains_;
-  Recorder* recorder_;
-  Pacer pacer_;
+  Ensemble& chains_;
+  Pacer& pacer_;
+  std::int64_t& goal_;
   Warmup warmup_;
   double confidence_;
-  Stretch stretch_;
-  Verdict verdict_;  // on `stretch_`
+  Verdict verdict_;  // on the latest stretch
   std::string cap_;  // which limit the run met, if any
-  bool sampling_ = false;
 };
 
 }  // namespace
 
 Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device,
-              Recorder* recorder) {
+              Recorder* recorder, Checkpoint* checkpoint) {
   Stopwatch stopwatch;
   Summary summary;
-  const backend::Shape shape = choose_shape(job, options, *device);
+  Crew crew(device, options);
+  const backend::Shape shape =
+      choose_shape(job, options, crew, checkpoint != nullptr ? checkpoint->shape() : std::nullopt);
   summary.backend = device->backend();
   summary.chains = shape.chains;
   summary.seed = options.seed;
 
   // Starts come first, so that impossible data are refused without waiting for a compiler.
-  const std::vector<std::vector<double>> starts = job.starts(shape.superchains, options.seed);
+  const bool resumes = checkpoint != nullptr && checkpoint->fits_program();
+  std::vector<std::vector<double>> starts;
+  if (!resumes) starts = job.starts(shape.superchains, options.seed);
   summary.seconds.warmup = stopwatch.lap();
-  backend::Chains chains(device, (shape.team > 1 ? job.load_for_teams : job.load)(*device), job.reals, job.indices,
-                         shape, options.seed);
+  Ensemble chains(std::move(crew), job, shape, options.seed);
   summary.seconds.compile = stopwatch.lap();
 
-  chains.start(starts);
-  if (job.is_weighted()) {
-    sample_weighted(job, options, chains, summary);
+  State state;
+  if (resumes) {
+    checkpoint->restore(state, chains);
   } else {
-    Driver driver(job, options, chains, recorder);
+    chains.start(std::move(starts));
+  }
+  Pacer pacer(job, options, chains, state, recorder, checkpoint);
+  if (job.is_weighted()) {
+    sample_weighted(job, options, chains, pacer, state.sampling, summary);
+  } else {
+    Driver driver(job, options, chains, pacer, state);
     const bool settled = driver.warm_up();
     summary.seconds.warmup += stopwatch.lap();
     if (settled) driver.sample();
-    driver.summarise(summary);
+    driver.summarise(summary, recorder);
   }
   summary.seconds.sampling = stopwatch.lap();
   summary.seconds.total = summary.seconds.compile + summary.seconds.warmup + summary.seconds.sampling;

@@ -67,8 +67,9 @@ struct Job {
   [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
 
   std::function<std::string(int label)> name_of;
-  std::function<backend::Kernel(backend::Device&)> load;
-  std::function<backend::Kernel(backend::Device&)> load_for_teams;  // null if threads cannot share a chain
+  const detail::Entry* entry = nullptr;  // the program, if it was compiled with the user's code
+  std::string source;                    // or else its text
+  std::string source_for_teams;          // empty if threads cannot share a chain
   /// The value rows of that many dispersed starts.
   std::function<std::vector<std::vector<double>>(int count, std::uint64_t seed)> starts;
 };

@@ -11,15 +11,30 @@ namespace manychain::run {
 
 class Race {
  public:
-  Race(const Job& job, const RunOptions& options);
+  struct Contender {
+    double work = 1;             // per sweep
+    double sweeps_per_draw = 0;  // effective; 0 until it is measured
+    std::int64_t sweeps = 0;
+    bool passed = false;
+  };
 
-  [[nodiscard]] bool is_flowing() const { return flowing_; }
+  struct State {
+    bool flowing = false;
+    std::array<Contender, 2> contenders;
+    double work = 0;
+    double work_at_last_flow = 0;
+    bool has_retried_settled = false;
+  };
+
+  Race(const Job& job, const RunOptions& options, State& state);
+
+  [[nodiscard]] bool is_flowing() const { return state_.flowing; }
   /// Those that the present contender has made.
   [[nodiscard]] std::int64_t sweeps() const { return current().sweeps; }
   /// All work so far, in sweeps without the flow.
-  [[nodiscard]] double plain_sweeps() const { return work_ / contenders_[0].work; }
+  [[nodiscard]] double plain_sweeps() const { return state_.work / state_.contenders[0].work; }
   /// The present contender's work per sweep, in the same unit.
-  [[nodiscard]] double relative_work() const { return current().work / contenders_[0].work; }
+  [[nodiscard]] double relative_work() const { return current().work / state_.contenders[0].work; }
   /// The sweeps between the members' own updates, which stay to free chains from minor modes; 0 for never.
   [[nodiscard]] int period() const;
 
@@ -28,31 +43,22 @@ class Race {
   /// Notes its latest window: its length, the least ESS per chain, and whether it passed the tests.
   void observe(std::int64_t sweeps, double ess, bool passed);
 
+  /// A contender that was measured on chains far from the posterior gets another chance once they have moved on.
+  void forget_stale_rival();
   /// Whether the other contender promises to reach `ess` more effective draws per chain sooner.
-  [[nodiscard]] bool should_switch(double ess);
-  void switch_over() { flowing_ = !flowing_; }
-  [[nodiscard]] bool has_tuned_flow() const { return contenders_[1].sweeps > 0; }
+  [[nodiscard]] bool should_switch(double ess) const;
+  void switch_over() { state_.flowing = !state_.flowing; }
+  [[nodiscard]] bool has_tuned_flow() const { return state_.contenders[1].sweeps > 0; }
   /// Whether the present contender's latest window passed.
   [[nodiscard]] bool has_settled() const { return current().passed; }
 
  private:
-  struct Contender {
-    double work = 1;             // per sweep
-    double sweeps_per_draw = 0;  // effective; 0 until it is measured
-    std::int64_t sweeps = 0;
-    bool passed = false;
-  };
-
-  [[nodiscard]] const Contender& current() const { return contenders_[flowing_ ? 1 : 0]; }
+  [[nodiscard]] const Contender& current() const { return state_.contenders[state_.flowing ? 1 : 0]; }
   [[nodiscard]] double work_to_reach(bool flowing, double ess) const;
 
   const Job& job_;
   bool is_forced_;
-  bool flowing_ = false;
-  std::array<Contender, 2> contenders_;
-  double work_ = 0;
-  double work_at_last_flow_ = 0;
-  bool has_retried_settled_ = false;
+  State& state_;
 };
 
 }  // namespace manychain::run

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <limits>
 
-#include "kernels/reduce/record.hpp"
-
 namespace manychain::run {
 namespace {
 
@@ -15,48 +13,52 @@ constexpr std::size_t kMostFrames = 400;
 }  // namespace
 
 /// Few long chains serve other tools better than many short ones.
-void Recorder::begin_sampling(const backend::Chains& chains, std::int64_t planned_draws) {
+void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws) {
   if (!wishes_.sink) return;
+  Selection& selection = recording_.selection;
   const std::int64_t wanted = std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names), 1000, 8000);
   const std::int64_t each = (planned_draws - 1) / wishes_.thin.value_or(1) + 1;
   const auto enough = static_cast<int>(std::max<std::int64_t>(8, (wanted - 1) / each + 1));
-  selection_.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
-  selection_.thin = wishes_.thin.value_or(std::max<std::int64_t>(1, planned_draws * selection_.chains / wanted));
+  selection.values = static_cast<int>(job_.names.size());
+  selection.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
+  selection.thin = wishes_.thin.value_or(std::max<std::int64_t>(1, planned_draws * selection.chains / wanted));
 }
 
-std::int64_t Recorder::sweeps_until_due(const backend::Chains& chains) const {
+std::int64_t Recorder::sweeps_until_due(const Ensemble& chains) const {
+  const auto& [selection, traces, trace_stride] = recording_;
   std::int64_t sweeps = std::numeric_limits<std::int64_t>::max();
-  if (selection_.chains > 0) sweeps = selection_.draws * selection_.thin + 1 - chains.draws();
-  return wishes_.traces ? std::min(sweeps, trace_stride_ - chains.sweeps() % trace_stride_) : sweeps;
+  if (selection.chains > 0) sweeps = selection.draws * selection.thin + 1 - chains.draws();
+  return wishes_.traces ? std::min(sweeps, trace_stride - chains.sweeps() % trace_stride) : sweeps;
 }
 
-void Recorder::look(const backend::Chains& chains) {
+void Recorder::look(const Ensemble& chains) {
+  auto& [selection, traces, trace_stride] = recording_;
   const auto monitors = static_cast<int>(job_.names.size());
-  if (selection_.chains > 0 && chains.draws() == selection_.draws * selection_.thin + 1) {
-    wishes_.sink(read(chains, selection_.chains, monitors));
-    ++selection_.draws;
+  if (selection.chains > 0 && chains.draws() == selection.draws * selection.thin + 1) {
+    wishes_.sink(read(chains, selection.chains, monitors));
+    ++selection.draws;
   }
-  if (!wishes_.traces || chains.sweeps() % trace_stride_ != 0) return;
-  traces_.chains = std::min(kTracedChains, chains.shape().chains);
-  traces_.values = std::min(kTracedValues, monitors);
-  traces_.sweeps.push_back(chains.sweeps());
-  traces_.frames.push_back(read(chains, traces_.chains, traces_.values));
-  if (traces_.frames.size() < kMostFrames) return;
+  if (!wishes_.traces || chains.sweeps() % trace_stride != 0) return;
+  traces.chains = std::min(kTracedChains, chains.shape().chains);
+  traces.values = std::min(kTracedValues, monitors);
+  traces.sweeps.push_back(chains.sweeps());
+  traces.frames.push_back(read(chains, traces.chains, traces.values));
+  if (traces.frames.size() < kMostFrames) return;
   for (std::size_t i = 0; i < kMostFrames / 2; ++i) {
-    traces_.sweeps[i] = traces_.sweeps[2 * i + 1];
-    traces_.frames[i] = std::move(traces_.frames[2 * i + 1]);
+    traces.sweeps[i] = traces.sweeps[2 * i + 1];
+    traces.frames[i] = std::move(traces.frames[2 * i + 1]);
   }
-  traces_.sweeps.resize(kMostFrames / 2);
-  traces_.frames.resize(kMostFrames / 2);
-  trace_stride_ *= 2;
+  traces.sweeps.resize(kMostFrames / 2);
+  traces.frames.resize(kMostFrames / 2);
+  trace_stride *= 2;
 }
 
-void Recorder::finish(backend::Chains& chains) const {
+void Recorder::finish(Ensemble& chains) const {
   if (wishes_.on_finish) wishes_.on_finish(chains);
 }
 
 /// The chains are spread evenly, so that they come from all the starts.
-std::vector<double> Recorder::read(const backend::Chains& chains, int count, int values) const {
+std::vector<double> Recorder::read(const Ensemble& chains, int count, int values) const {
   const std::span<const int> operands = job_.indices.subspan(job_.indices[kernels::kWatchedTable], values);
   std::vector<int> chosen(count);
   for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * chains.shape().chains / count);
@@ -68,10 +70,8 @@ std::vector<double> Recorder::read(const backend::Chains& chains, int count, int
   return frame;
 }
 
-std::vector<double> sample_of(const backend::Chains& chains, int quantity, int most) {
-  const auto draws = static_cast<kernels::Word>(chains.draws());
-  const auto places = static_cast<int>(draws / kernels::thinning(draws, chains.shape().kept_places));
-  std::vector<double> all = chains.kept(quantity, places);
+std::vector<double> sample_of(const Ensemble& chains, int quantity, int most) {
+  std::vector<double> all = chains.kept(quantity, chains.filled_places());
   if (std::ssize(all) <= most) return all;
   // An odd stride visits all of the usual numbers of chains.
   const std::size_t stride = (all.size() - 1) / most / 2 * 2 + 1;

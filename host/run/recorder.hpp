@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "host/backend/chains.hpp"
+#include "host/run/ensemble.hpp"
 #include "host/run/job.hpp"
 
 namespace manychain::run {
@@ -23,8 +23,15 @@ struct Traces {
 /// Which draws go to a sink.
 struct Selection {
   int chains = 0;
+  int values = 0;
   std::int64_t thin = 1;
   std::int64_t draws = 0;  // per chain, so far. They are numbers 1, 1 + thin, ... of the run's
+};
+
+struct Recording {
+  Selection selection;  // of no chains until sampling begins
+  Traces traces;
+  std::int64_t trace_stride = 1;
 };
 
 class Recorder {
@@ -35,32 +42,29 @@ class Recorder {
     std::optional<int> chains;
     bool traces = false;
     /// Called at the end, while the chains still hold their draws.
-    std::function<void(backend::Chains&)> on_finish;
+    std::function<void(Ensemble&)> on_finish;
   };
 
   Recorder(const Job& job, Wishes wishes) : job_(job), wishes_(std::move(wishes)) {}
 
-  void begin_sampling(const backend::Chains& chains, std::int64_t planned_draws);
+  void begin_sampling(const Ensemble& chains, std::int64_t planned_draws);
   /// The longest launch that passes no sweep to record.
-  [[nodiscard]] std::int64_t sweeps_until_due(const backend::Chains& chains) const;
+  [[nodiscard]] std::int64_t sweeps_until_due(const Ensemble& chains) const;
   /// Must follow every launch.
-  void look(const backend::Chains& chains);
-  void finish(backend::Chains& chains) const;
+  void look(const Ensemble& chains);
+  void finish(Ensemble& chains) const;
 
-  [[nodiscard]] const Selection& selection() const { return selection_; }
-  [[nodiscard]] const Traces& traces() const { return traces_; }
+  [[nodiscard]] Recording& recording() { return recording_; }
 
  private:
-  [[nodiscard]] std::vector<double> read(const backend::Chains& chains, int count, int values) const;
+  [[nodiscard]] std::vector<double> read(const Ensemble& chains, int count, int values) const;
 
   const Job& job_;
   Wishes wishes_;
-  Selection selection_;  // of no chains until sampling begins
-  Traces traces_;
-  std::int64_t trace_stride_ = 1;
+  Recording recording_;
 };
 
 /// About `most` of a watched quantity's kept draws. Those of two quantities belong together, position by position.
-[[nodiscard]] std::vector<double> sample_of(const backend::Chains& chains, int quantity, int most);
+[[nodiscard]] std::vector<double> sample_of(const Ensemble& chains, int quantity, int most);
 
 }  // namespace manychain::run

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "host/run/partition.hpp"
 #include "kernels/lanes/team.hpp"
 #include "manychain/errors.hpp"
 
@@ -12,6 +13,7 @@ namespace manychain::run {
 namespace {
 
 constexpr int kFewestDefaultChains = 16;
+constexpr int kMostChains = 1 << 24;
 
 template <class Number>
 void check_range(std::string_view name, std::optional<Number> value, Number least, Number most) {
@@ -39,10 +41,12 @@ backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
 }
 
 /// On a CPU every chain pays for its own warm-up, so there are only as many as the wanted ESS makes cheap.
-int wanted_chains(const Job& job, const RunOptions& options, const backend::Device& device) {
+int wanted_chains(const Job& job, const RunOptions& options, const Crew& crew) {
+  const backend::Device& device = crew.own().device();
   if (device.backend() == Backend::kCuda) {
     const int threads = device.concurrent_chains();
-    return static_cast<int>(std::bit_floor<unsigned>(threads / team_size(job, options, threads)));
+    const auto each = static_cast<int>(std::bit_floor<unsigned>(threads / team_size(job, std::nullopt, threads)));
+    return each * std::min(crew.size(), kMostChains / each);
   }
   if (job.cost > 2e5) return job.cost > 1e8 ? kFewestDefaultChains : job.cost > 1e7 ? 32 : 64;
   const double ess = options.draws ? 0 : options.ess;
@@ -52,15 +56,16 @@ int wanted_chains(const Job& job, const RunOptions& options, const backend::Devi
 }  // namespace
 
 /// A thread is far slower than a core, and every chain must warm up. Many chains keep a GPU busy by themselves.
-int team_size(const Job& job, const RunOptions& options, int threads) {
+int team_size(const Job& job, std::optional<int> chains, int threads) {
   constexpr double kLargeModel = 1e6;
-  return job.load_for_teams && job.cost > kLargeModel && options.chains.value_or(0) <= threads / 4 ? kernels::kWarpSize
-                                                                                                   : 1;
+  return !job.source_for_teams.empty() && job.cost > kLargeModel && chains.value_or(0) <= threads / 4
+             ? kernels::kWarpSize
+             : 1;
 }
 
 void check_options(const RunOptions& options) {
   constexpr std::int64_t kMostSweeps = 1'000'000'000;
-  check_range("chains", options.chains, 2, 1 << 24);
+  check_range("chains", options.chains, 2, kMostChains);
   check_range("threads", options.threads, 1, 4096);
   check_range<std::int64_t>("warmup", options.warmup, 0, kMostSweeps);
   check_range<std::int64_t>("draws", options.draws, 1, kMostSweeps);
@@ -81,25 +86,32 @@ std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int c
   return draws;
 }
 
-backend::Shape choose_shape(const Job& job, const RunOptions& options, const backend::Device& device) {
-  const std::size_t free = device.free_bytes();
-  const std::size_t tables = job.reals.size_bytes() + job.indices.size_bytes();
-  const auto bytes = [&](int chains) {
-    return tables + backend::bytes_needed(shape_of(job, options, chains), device.tile_width());
+backend::Shape choose_shape(const Job& job, const RunOptions& options, const Crew& crew,
+                            const std::optional<backend::Shape>& saved) {
+  const backend::Device& device = crew.own().device();
+  const std::size_t free = crew.free_bytes();
+  const auto most_on_a_rank = [&](const backend::Shape& shape) { return first_chain_of(shape.chains, 1, crew.size()); };
+  const auto bytes = [&](const backend::Shape& shape) {
+    return job.reals.size_bytes() + job.indices.size_bytes() +
+           backend::bytes_needed(shape, most_on_a_rank(shape), device.tile_width());
   };
-  int chains = options.chains.value_or(wanted_chains(job, options, device));
-  while (!options.chains && chains > kFewestDefaultChains && bytes(chains) > free / 2) chains /= 2;
-  if (bytes(chains) <= free) {
-    backend::Shape shape = shape_of(job, options, chains);
-    if (device.backend() == Backend::kCuda) shape.team = team_size(job, options, device.concurrent_chains());
-    return shape;
-  }
+  const auto halve_to_fit = [&](int chains, int fewest, std::size_t room) {
+    while (chains > fewest && bytes(shape_of(job, options, chains)) > room) chains /= 2;
+    return chains;
+  };
+  backend::Shape shape = shape_of(
+      job, options,
+      options.chains.value_or(halve_to_fit(wanted_chains(job, options, crew), kFewestDefaultChains, free / 2)));
+  if (saved) shape = {job.rows, saved->chains, saved->superchains, saved->kept_places};
+  if (device.backend() == Backend::kCuda)
+    shape.team = team_size(job, most_on_a_rank(shape), device.concurrent_chains());
+  if (bytes(shape) <= free) return shape;
 
-  int fitting = chains;
-  while (fitting >= 2 && bytes(fitting) > free) fitting /= 2;
-  throw MachineError(
-      fmt::format("error: {} chains need {} MiB, but {} MiB are free\nhelp: {}", chains, bytes(chains) >> 20,
-                  free >> 20, fitting >= 2 ? fmt::format("--chains {} would fit", fitting) : "monitor fewer values"));
+  const int fitting = halve_to_fit(shape.chains, 1, free);
+  const std::string cure = fitting >= 2 ? fmt::format("--chains {} would fit", fitting) : "monitor fewer values";
+  throw MachineError(fmt::format("error: {} chains need {} MiB{}, but {} MiB are free\nhelp: {}", shape.chains,
+                                 bytes(shape) >> 20, crew.size() > 1 ? " on each rank" : "", free >> 20,
+                                 saved ? "a checkpoint keeps its chains, so use more memory or more ranks" : cure));
 }
 
 }  // namespace manychain::run

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "host/backend/chains.hpp"
+#include "host/run/crew.hpp"
 #include "host/run/job.hpp"
 
 namespace manychain::run {
@@ -8,9 +8,10 @@ namespace manychain::run {
 /// Throws InputError for an option outside its range.
 void check_options(const RunOptions& options);
 
-/// The numbers of chains, superchains and kept draws. They never depend on the number of threads. Throws
-/// MachineError if the chains do not fit in the device's memory.
-[[nodiscard]] backend::Shape choose_shape(const Job& job, const RunOptions& options, const backend::Device& device);
+/// The numbers of chains, superchains and kept draws. They never depend on the number of threads, and are those of
+/// the `saved` run if there is one. Throws MachineError if the chains do not fit in the devices' memory.
+[[nodiscard]] backend::Shape choose_shape(const Job& job, const RunOptions& options, const Crew& crew,
+                                          const std::optional<backend::Shape>& saved);
 
 /// The cap on the draws per chain of a method that has no warm-up to judge its speed by.
 [[nodiscard]] std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains);
@@ -19,6 +20,6 @@ void check_options(const RunOptions& options);
 [[nodiscard]] std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int chains, int stride);
 
 /// How many threads share a chain, on a GPU that runs that many at once.
-[[nodiscard]] int team_size(const Job& job, const RunOptions& options, int threads);
+[[nodiscard]] int team_size(const Job& job, std::optional<int> chains, int threads);
 
 }  // namespace manychain::run

@@ -18,23 +18,24 @@ bool is_not_finite(const Finding& finding) { return std::isnan(finding.estimate.
 
 }  // namespace
 
-Verdict::Verdict(const Stretch& stretch, const backend::Shape& shape, double false_alarm, std::optional<double> ess)
+Verdict::Verdict(const Job& job, const Stretch& stretch, const backend::Shape& shape, double false_alarm,
+                 std::optional<double> ess)
     : monitors_(stretch.whole.size() - 1) {
-  const std::size_t quantities = monitors_ + (stretch.has_log_density ? 1 : 0);
+  const std::size_t quantities = monitors_ + (stretch.log_densities.empty() ? 0 : 1);
   const int each = shape.chains / shape.superchains;
   const AgreementTests tests(shape.superchains, each, quantities, false_alarm);
   for (std::size_t i = 0; i < quantities; ++i) {
     const Sample whole{stretch.whole[i], each, stretch.draws};
     const Sample earlier = stretch.earlier_draws > 0 ? Sample{stretch.earlier[i], each, stretch.earlier_draws} : whole;
     Estimate own = estimate(whole);
-    if (stretch.independent) {
+    if (job.draws == Draws::kIndependent) {  // there is nothing to converge, but a few draws may decide a result
       own.rhat = kernels::kNaN;
       findings_.push_back({own, {}, rests_on_few_draws(whole)});
       continue;
     }
     findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
     // R-hat asks for about as much, but few superchains can pass it by chance.
-    is_too_short_ = is_too_short_ || (ess && stretch.must_mix && own.ess < kLeastEssPerChain * shape.chains);
+    is_too_short_ = is_too_short_ || (ess && job.must_mix && own.ess < kLeastEssPerChain * shape.chains);
     if (i == monitors_) has_stray_chain_ = has_stray_chain(stretch.log_densities);
   }
 }

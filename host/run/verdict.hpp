@@ -4,22 +4,19 @@
 #include <string>
 #include <vector>
 
-#include "host/backend/chains.hpp"
 #include "host/run/diagnostics.hpp"
+#include "host/run/ensemble.hpp"
 #include "host/run/job.hpp"
 
 namespace manychain::run {
 
 /// The draws since the chains last forgot theirs.
 struct Stretch {
-  backend::Moments earlier;  // of the first `earlier_draws`
+  Moments earlier;  // of the first `earlier_draws`
   std::int64_t earlier_draws = 0;
-  backend::Moments whole;
+  Moments whole;
   std::int64_t draws = 0;
-  bool must_mix = true;
-  bool has_log_density = false;
-  std::vector<double> log_densities;  // each chain's mean, if it has them
-  bool independent = false;           // then there is nothing to converge, but a few draws may decide a result
+  std::vector<double> log_densities;  // means of chains; only warm-up has them
 };
 
 struct Finding {
@@ -34,7 +31,8 @@ class Verdict {
   Verdict() = default;
   /// Disagreement counts if it matters at the effective sample size `ess`, or else at each quantity's own. With
   /// `ess` the stretch is a window of warm-up, in which each chain must also have moved about.
-  Verdict(const Stretch& stretch, const backend::Shape& shape, double false_alarm, std::optional<double> ess);
+  Verdict(const Job& job, const Stretch& stretch, const backend::Shape& shape, double false_alarm,
+          std::optional<double> ess);
 
   [[nodiscard]] const std::vector<Finding>& findings() const { return findings_; }
   /// Whether no fault is left that more draws would cure.

@@ -12,49 +12,48 @@ namespace manychain::run {
 /// How many sweeps without a flow to try before giving up. It counts work and not seconds, so that a run repeats.
 [[nodiscard]] std::int64_t patience(const Job& job);
 
-/// The latest stretch of a run, and what the tests say of it.
-struct Evidence {
-  Stretch stretch;
-  Verdict verdict;
-};
-
-/// Advances to that many draws of the present stretch. Throws InputError if the job has tallied a fault.
-[[nodiscard]] Evidence observe(const Job& job, backend::Chains& chains, Pacer& pacer, std::int64_t draws,
-                               double false_alarm, std::optional<double> ess);
-
 constexpr double kFinalFalseAlarm = 1e-4;
 
+/// It works through an agenda, and not through loops, so that a checkpoint can hold its place.
 class Warmup {
  public:
-  Warmup(const Job& job, const RunOptions& options, backend::Chains& chains, Pacer& pacer);
+  /// It plans from the start, unless the chains have advanced.
+  Warmup(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, WarmupState& state);
 
   /// Whether the chains have settled, or the options gave its length. The tuning is frozen afterwards.
   bool run();
 
   [[nodiscard]] const Race& race() const { return race_; }
-  /// The latest window of the updates that were chosen, if there was one.
-  [[nodiscard]] const Evidence& evidence() const { return evidence_[race_.is_flowing() ? 1 : 0]; }
+  /// The latest window of the updates that were chosen, which is empty if there was none.
+  [[nodiscard]] const Stretch& latest_window() const { return state_.windows[race_.is_flowing() ? 1 : 0]; }
+  /// On that window. Only a clear alarm counts, since a chance one would cost the run.
+  [[nodiscard]] Verdict final_verdict() const;
 
  private:
-  void run_for(std::int64_t sweeps);
-  bool run_until_settled();
+  using Steps = std::vector<Step>;
 
-  void choose();
-  void send_settings(bool surveying);
-  void tune_on_latest(bool recentres);
-  void tuning_rounds(int rounds, std::int64_t sweeps, bool recentres);
-  void tune_until(std::int64_t sweeps);
+  [[nodiscard]] Steps first_steps() const;
+  /// Returns the steps that are to come next.
+  [[nodiscard]] Steps take(const Step& step);
+  [[nodiscard]] Steps next_cycle() const;
+  [[nodiscard]] Steps tune_until(std::int64_t end) const;
+  [[nodiscard]] Steps choose();
+  [[nodiscard]] Steps check_cap();
+
+  void tuning_round(const Step& step);
   void window(std::int64_t sweeps);
+  void rest_until(std::int64_t end);
+
+  void send_settings(bool is_tuning, bool surveys);
+  void tune_on_latest(bool recentres, bool surveyed);
 
   const Job& job_;
   const RunOptions& options_;
-  backend::Chains& chains_;
+  Ensemble& chains_;
   Pacer& pacer_;
+  WarmupState& state_;
   Race race_;
-  double ess_;            // that sampling is to reach
-  bool surveys_ = false;  // whether the flow's moments are tallied without it
-  std::vector<double> settings_;
-  std::array<Evidence, 2> evidence_;
+  double ess_;  // that sampling is to reach
 };
 
 }  // namespace manychain::run

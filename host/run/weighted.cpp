@@ -6,7 +6,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/run/pacer.hpp"
 #include "host/run/pareto.hpp"
 #include "host/run/shape.hpp"
 #include "host/text/source.hpp"
@@ -74,27 +73,30 @@ Thinned thin_by_weight(const std::vector<double>& log_weights, std::size_t chain
 
 class WeightedRun {
  public:
-  WeightedRun(const Job& job, const RunOptions& options, backend::Chains& chains, Summary& summary)
+  WeightedRun(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, SamplingState& state,
+              Summary& summary)
       : job_(job),
         options_(options),
         chains_(chains),
         summary_(summary),
-        pacer_(chains, options),
+        pacer_(pacer),
+        state_(state),
         last_(job.rows.watched - 1) {}
 
   void sample() {
     const int chains = chains_.shape().chains;
     const std::int64_t cap = most_independent_draws(job_, options_, chains);
     // Pareto k needs many weights, however few draws the ESS does.
-    std::int64_t draws =
-        options_.draws.value_or(std::llround(std::ceil(std::max(1.3 * options_.ess, 65536.0) / chains)));
-    pacer_.begin_stretch(false, false);
+    pacer_.enter_sampling(
+        options_.draws.value_or(std::llround(std::ceil(std::max(1.3 * options_.ess, 65536.0) / chains))));
+    std::int64_t& draws = state_.goal;
     while (true) {
       pacer_.advance_to(draws);
       estimate();
       const double shortfall = options_.ess / (least_ess() * ess_confidence_factor(chains));
       if (options_.draws || pacer_.is_stopped() || (shortfall <= 1 && !has_collapsed())) return;
       if (draws >= cap) break;
+      state_.had_heavy_tail = has_heavy_tail_;
       draws = std::min<std::int64_t>(
           cap, std::llround(std::ceil(static_cast<double>(draws) * std::clamp(1.15 * shortfall, 2.0, 16.0))));
     }
@@ -102,6 +104,7 @@ class WeightedRun {
   }
 
   void summarise() {
+    pacer_.finish();
     summary_.draws = chains_.draws();
     const std::vector<double> log_weights = chains_.kept(last_, places());
     const Thinned thinned =
@@ -180,7 +183,7 @@ class WeightedRun {
   /// More draws may show that a tail which looked heavy has an end. Then k falls far. Asking for less would let the
   /// run stop on a lucky estimate.
   void judge_tail(double k) {
-    largest_k_ = std::min(has_heavy_tail_ ? kLightTail : 0.7, 1 - 1 / std::log10(proposals() + 10));
+    largest_k_ = std::min(state_.had_heavy_tail ? kLightTail : 0.7, 1 - 1 / std::log10(proposals() + 10));
     has_heavy_tail_ = k > largest_k_;
   }
 
@@ -224,9 +227,10 @@ class WeightedRun {
 
   const Job& job_;
   const RunOptions& options_;
-  backend::Chains& chains_;
+  Ensemble& chains_;
   Summary& summary_;
-  Pacer pacer_;
+  Pacer& pacer_;
+  SamplingState& state_;
   int last_;  // the log weight's place among the watched quantities
   double weight_ess_ = 0;
   double largest_k_ = 0;
@@ -236,8 +240,9 @@ class WeightedRun {
 
 }  // namespace
 
-void sample_weighted(const Job& job, const RunOptions& options, backend::Chains& chains, Summary& summary) {
-  WeightedRun run(job, options, chains, summary);
+void sample_weighted(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, SamplingState& state,
+                     Summary& summary) {
+  WeightedRun run(job, options, chains, pacer, state, summary);
   run.sample();
   run.summarise();
 }

@@ -7,6 +7,10 @@
 
 namespace manychain {
 
+namespace detail {
+class Ranks;
+}
+
 enum class Backend { kAuto, kCuda, kCpu };
 
 /// Which update continuous and unbounded discrete nodes get. Forcing one is meant for comparisons.
@@ -43,6 +47,8 @@ struct RunOptions {
   std::function<bool(const Progress&)> on_progress = nullptr;
   /// Receives notes and warnings, such as the choice of back end, each as a line to print.
   std::function<void(const std::string&)> on_message = nullptr;
+
+  detail::Ranks* ranks = nullptr;  ///< Not for users: how manychain-mpi reaches its other processes.
 };
 
 }  // namespace manychain

@@ -19,6 +19,12 @@ struct Output {
   /// Which draws are saved. What is left unset is chosen to give about 8,000 in all.
   std::optional<std::int64_t> thin = {};
   std::optional<int> chains = {};
+
+  /// Where the whole run is saved: at intervals, when `on_progress` ends it, and at its end.
+  std::filesystem::path checkpoint = {};
+  bool resume = false;  ///< Whether to go on from the checkpoint, if it exists.
+  /// Between checkpoints. If unset, it is 10 or enough to keep saving under 2% of the time.
+  std::optional<double> checkpoint_seconds = {};
 };
 
 /// The classic diagnostics of saved draws, from split and rank-normalised chains.

@@ -77,7 +77,7 @@ class Chain {
         indices_(launch.indices),
         settings_(launch.settings),
         first_tally_(launch.rows.first_tally()),
-        first_chain_(first_chain),
+        numbers_(Lanes<Real>::count_from(launch.chains_before + first_chain, launch.chains_before + launch.chains - 1)),
         seed_(launch.seed) {}
 
   MC_FN void begin_sweep(Word iteration, bool begins_stretch = true) {
@@ -111,7 +111,7 @@ class Chain {
   }
 
   [[nodiscard]] MC_FN Stream<Real> stream(int site) const {
-    return {Lanes<Real>::count_from(first_chain_), seed_, iteration_, static_cast<Word>(site)};
+    return {numbers_, seed_, iteration_, static_cast<Word>(site)};
   }
 
   /// A site's standard normal. Sites 2k and 2k + 1 share a block, on a branch that nothing else uses.
@@ -142,7 +142,7 @@ class Chain {
   const int* indices_;
   const double* settings_;
   int first_tally_;
-  Word first_chain_;
+  typename Lanes<Real>::Words numbers_;  // lanes that pad the last pack mirror the last chain, so need no saving
   Wide seed_;
   Word iteration_ = 0;
   bool begins_stretch_ = true;

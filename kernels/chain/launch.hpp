@@ -34,8 +34,9 @@ struct Launch {
   const double* settings = nullptr;  // one for each tally
   Rows rows;
   int chains = 0;
-  int team = 1;         // the threads that share a chain
-  int kept_places = 0;  // even
+  int chains_before = 0;  // on other devices; a chain's random numbers follow its number among all
+  int team = 1;           // the threads that share a chain
+  int kept_places = 0;    // even
   Wide seed = 0;
   Word first_iteration = 0;
   Word recorded = 0;  // draws already in the running moments; 0 clears them and the tallies

@@ -70,9 +70,9 @@ struct Lanes<Pack> {
   MC_FN static Pack load(const double* from) { return Pack(*reinterpret_cast<const Unaligned*>(from)); }
   MC_FN static void store(double* to, Pack value) { *reinterpret_cast<Unaligned*>(to) = value.lanes; }
 
-  MC_FN static Words count_from(Word first) {
+  MC_FN static Words count_from(Word first, Word last) {
     WideVector lanes{};
-    for (int lane = 0; lane < kCount; ++lane) lanes[lane] = first + lane;
+    for (int lane = 0; lane < kCount; ++lane) lanes[lane] = first + lane < last ? first + lane : last;
     return Words(lanes);
   }
 

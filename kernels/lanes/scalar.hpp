@@ -16,7 +16,8 @@ struct Lanes<double> {
 
   MC_FN static double load(const double* from) { return *from; }
   MC_FN static void store(double* to, double value) { *to = value; }
-  MC_FN static Words count_from(Word first) { return first; }
+  /// A number for each lane. Those that would pass `last` repeat it.
+  MC_FN static Words count_from(Word first, Word /*last*/) { return first; }
 
   /// The result of `function(x, lane)` in each lane.
   template <class Function>

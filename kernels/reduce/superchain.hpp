@@ -1,12 +1,12 @@
-// The reduction over chains, as a functor that Thrust maps on a GPU and a plain loop maps on a CPU.
+// The reduction of the chains' running moments.
 #pragma once
 
-#include "kernels/chain/launch.hpp"
+#include "kernels/reduce/pieces.hpp"
 
 namespace manychain::kernels {
 
-/// One quantity over the chains of one superchain. For chain c, m is its mean, and v = S / n + (m - mean)^2 is its
-/// mean squared distance from the superchain's mean.
+/// One quantity over the chains of a superchain or a piece. For chain c, m is its mean, and v = S / n + (m - mean)^2 is
+/// its mean squared distance from `mean`.
 struct SuperchainMoments {
   double mean = 0;             // of m
   double mean_squares = 0;     // of S
@@ -15,39 +15,33 @@ struct SuperchainMoments {
   double cross = 0;            // sum of (m - mean) (v - mean of v)
 };
 
-/// Result number i is for row first_mean + i / superchains, and superchain i % superchains. Chains are added in
-/// order, so a result does not depend on threads or tiles.
-struct ReduceSuperchain {
-  const double* state = nullptr;
-  Rows rows;
-  int tile_width = 0;
-  int superchains = 0;
-  int chains_each = 0;
-  int first_mean = 0;
-  int first_squares = -1;  // -1 for tallies, which have none
+/// Result number i is for quantity first + i / pieces.count, and piece i % pieces.count. Chains are added in order,
+/// so a result does not depend on threads or tiles.
+struct ReduceMoments {
+  StateView state;
+  Pieces pieces;
+  int first = 0;
   double draws = 1;
 
   MC_FN SuperchainMoments operator()(Offset result) const {
-    const auto quantity = static_cast<int>(result / superchains);
-    const Offset first = result % superchains * chains_each;
-    const auto mean_of = [&](int c) { return state[rows.position(tile_width, first + c, first_mean + quantity)]; };
-    const auto squares_of = [&](int c) {
-      return state[rows.position(tile_width, first + c, first_squares + quantity)];
-    };
+    const int quantity = first + pieces.row_of(result);
+    const int begin = pieces.begin_of(result);
+    const int count = pieces.end_of(result) - begin;
+    const auto mean_of = [&](int c) { return state.at(begin + c, state.rows.first_mean() + quantity); };
 
     SuperchainMoments out;
     const double origin = mean_of(0);  // keeps a constant exact, and a large mean from drowning its spread
-    for (int c = 0; c < chains_each; ++c) out.mean += mean_of(c) - origin;
-    out.mean = origin + out.mean / chains_each;
-    if (first_squares < 0) return out;
+    for (int c = 0; c < count; ++c) out.mean += mean_of(c) - origin;
+    out.mean = origin + out.mean / count;
 
     double mean_v = 0;
-    for (int c = 0; c < chains_each; ++c) {
+    for (int c = 0; c < count; ++c) {
+      const double squares = state.at(begin + c, state.rows.first_squares() + quantity);
       const double distance = mean_of(c) - out.mean;
-      const double v = squares_of(c) / draws + distance * distance;
+      const double v = squares / draws + distance * distance;
       const double step = v - mean_v;
       mean_v += step / (c + 1);
-      out.mean_squares += squares_of(c) / chains_each;
+      out.mean_squares += squares / count;
       out.spread_of_means += distance * distance;
       out.spread_of_v += step * (v - mean_v);
       out.cross += distance * v;

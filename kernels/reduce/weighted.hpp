@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/chain/chain.hpp"
+#include "kernels/reduce/pieces.hpp"
 
 namespace manychain::kernels {
 
@@ -122,23 +123,19 @@ struct WeightedMoments {
   }
 };
 
-/// Result number i is for quantity i / superchains and superchain i % superchains.
+/// Result number i is for quantity i / pieces.count and piece i % pieces.count.
 struct ReduceWeighted {
-  const double* state = nullptr;
-  Rows rows;
-  int tile_width = 0;
-  int superchains = 0;
-  int chains_each = 0;
+  StateView state;
+  Pieces pieces;
 
   MC_FN WeightedMoments operator()(Offset result) const {
-    const auto quantity = static_cast<int>(result / superchains);
+    const Rows& rows = state.rows;
+    const int quantity = pieces.row_of(result);
+    const int last = rows.watched - 1;
     WeightedMoments out;
-    for (int c = 0; c < chains_each; ++c) {
-      const auto row = [&](int number) {
-        return state[rows.position(tile_width, result % superchains * chains_each + c, number)];
-      };
-      out.add({row(rows.first_mean() + rows.watched - 1), row(rows.first_squares() + rows.watched - 1),
-               row(rows.first_mean() + quantity), row(rows.first_squares() + quantity), 1});
+    for (int c = pieces.begin_of(result); c < pieces.end_of(result); ++c) {
+      out.add({state.at(c, rows.first_mean() + last), state.at(c, rows.first_squares() + last),
+               state.at(c, rows.first_mean() + quantity), state.at(c, rows.first_squares() + quantity), 1});
     }
     return out;
   }

@@ -88,9 +88,9 @@ TEST_F(CompileTest, ClangBuildsTheKernelsForEveryTarget) {
   if (!backend::find_program("clang++")) GTEST_SKIP() << "clang++ is not installed";
   const auto walk_with = [](const char* name, backend::CpuTarget target) {
     const ScopedVariable compiler("MANYCHAIN_CXX", name);
-    backend::Chains chains = toy::make_chains(backend::open_cpu(target, 1, nullptr));
+    run::Ensemble chains = toy::make_chains(backend::open_cpu(target, 1, nullptr));
     chains.advance(10, false);
-    return chains.values().back()[toy::kWalk];
+    return values_of(chains).back()[toy::kWalk];
   };
   const double expected = walk_with("c++", backend::CpuTarget::kScalar);
   for (const backend::CpuTarget target : backend::cpu_targets()) {
@@ -147,7 +147,7 @@ TEST_F(NvrtcTest, CompilesEveryDistributionListFunctionAndSampler) {
     extern "C" __global__ void everything(Launch launch) {
       const Chain<Real> chain(launch, threadIdx.x);
       const Stream<Real> stream = chain.stream(0);
-      const List<Real> list{chain.values(), chain.indices(2)};
+      const List<Real> list{values_of(chain), chain.indices(2)};
       const Real a = chain.load(0), b = chain.load(1);
       Real x = use<ChiSquare, Exponential, Bernoulli, Poisson>(stream, a) + use<Student>(stream, a, b, b) +
                use<Normal, Logistic, Laplace, Gamma, Weibull, LogNormal, Pareto, Uniform, Beta>(stream, a, b) +

@@ -18,10 +18,10 @@ using CurandTest = DeviceTest;
 INSTANTIATE_TEST_SUITE_P(Devices, CurandTest, testing::ValuesIn(device_names()), device_suffix);
 
 TEST_P(CurandTest, UniformsHaveCurandsBits) {
-  backend::Chains chains = toy::make_chains(device(), {.chains = 135});
+  run::Ensemble chains = toy::make_chains(device(), {.chains = 135});
   for (std::uint64_t iteration = 0; iteration < 3; ++iteration) {
     chains.advance(1, false);
-    const auto values = chains.values();
+    const auto values = values_of(chains);
     for (std::uint64_t chain = 0; chain < values.size(); ++chain) {
       const std::uint64_t block = std::uint64_t{toy::kUniformSite} << 32 | toy::kUniformAttempt;
       curandStatePhilox4_32_10_t state;

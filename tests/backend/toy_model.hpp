@@ -6,7 +6,7 @@
 #include <memory>
 #include <vector>
 
-#include "host/backend/chains.hpp"
+#include "tests/backend/values.hpp"
 
 namespace manychain::test::toy {
 
@@ -46,8 +46,8 @@ struct Size {
 };
 
 /// Chains that start at zero.
-inline backend::Chains make_chains(const std::shared_ptr<backend::Device>& device, Size size = {},
-                                   std::uint64_t seed = kSeed) {
+inline run::Ensemble make_chains(const std::shared_ptr<backend::Device>& device, Size size = {},
+                                 std::uint64_t seed = kSeed) {
   const std::vector<double> reals{kConstant, kCentre};
   const std::vector<int> indices{/*constants at*/ 0, /*watched at*/ 3,
                                  /*centre at*/ 1,    kWalk,
@@ -56,7 +56,11 @@ inline backend::Chains make_chains(const std::shared_ptr<backend::Device>& devic
                              .chains = size.chains,
                              .superchains = size.superchains,
                              .kept_places = size.kept_places};
-  backend::Chains chains(device, device->load(kSource), reals, indices, shape, seed);
+  run::Job job;
+  job.reals = reals;
+  job.indices = indices;
+  job.source = kSource;
+  run::Ensemble chains({device, {}}, job, shape, seed);
   chains.tune(kSettings);
   return chains;
 }

@@ -20,20 +20,29 @@ struct Ending {
   long peak_kilobytes = 0;
 };
 
+/// Found from this program's own place, so that the build folder can be moved.
+inline std::string built(const char* program) {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / program;
+}
+
 class Child {
  public:
-  Child(std::vector<std::string> arguments, const std::filesystem::path& out, const std::filesystem::path& err) {
-    // Found from this program's own place, so that the build folder can be moved.
-    arguments.insert(arguments.begin(),
-                     std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "manychain");
+  /// With no `out`, its standard output is closed. The `program` may have arguments of its own.
+  Child(std::vector<std::string> arguments, const std::filesystem::path& out, const std::filesystem::path& err,
+        const std::vector<std::string>& program = {built("manychain")}) {
+    arguments.insert(arguments.begin(), program.begin(), program.end());
     std::vector<char*> argv(arguments.size() + 1);
     for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     constexpr int kFlags = O_WRONLY | O_CREAT | O_TRUNC | O_NOCTTY;
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), kFlags, S_IRUSR | S_IWUSR);
+    if (out.empty()) {
+      posix_spawn_file_actions_addclose(&actions, STDOUT_FILENO);
+    } else {
+      posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, out.c_str(), kFlags, S_IRUSR | S_IWUSR);
+    }
     posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, err.c_str(), kFlags, S_IRUSR | S_IWUSR);
-    const int error = posix_spawn(&id_, argv[0], &actions, nullptr, argv.data(), environ);
+    const int error = posix_spawnp(&id_, argv[0], &actions, nullptr, argv.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::runtime_error("cannot start " + arguments[0]);
   }
@@ -45,7 +54,7 @@ class Child {
     wait();
   }
 
-  void interrupt() const { kill(id_, SIGINT); }
+  void interrupt(int signal = SIGINT) const { kill(id_, signal); }
 
   Ending wait() {
     int status = 0;

@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <nlohmann/json.hpp>
+#include <thread>
+
 #include "host/backend/files.hpp"
 #include "tests/cli/child.hpp"
 
@@ -13,6 +16,21 @@ struct Printed : Ending {
   std::string out;
   std::string err;
 };
+
+/// All of a run's JSON that repeats.
+inline nlohmann::json without_seconds(const std::string& text) {
+  nlohmann::json summary = nlohmann::json::parse(text);
+  summary.erase("seconds");
+  return summary;
+}
+
+/// Whether it comes true within a minute.
+template <class Condition>
+bool eventually(const Condition& condition) {
+  for (int tries = 0; tries < 60'000 && !condition(); ++tries)
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  return condition();
+}
 
 class CliTest : public testing::Test {
  protected:
@@ -31,8 +49,8 @@ class CliTest : public testing::Test {
     return flags;
   }
 
-  [[nodiscard]] Printed call(const Arguments& arguments) const {
-    const Ending ending = Child(arguments, path("out"), path("err")).wait();
+  [[nodiscard]] Printed call(const Arguments& arguments, const Arguments& program = {built("manychain")}) const {
+    const Ending ending = Child(arguments, path("out"), path("err"), program).wait();
     return {ending, written("out"), written("err")};
   }
 

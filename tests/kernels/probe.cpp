@@ -36,7 +36,7 @@ struct Rows {
   [[nodiscard]] Rows from(int column) const { return {request, first_row, first_column + column}; }
 
   [[nodiscard]] Stream<Real> stream(Word site = 0) const {
-    return {Lanes<Real>::count_from(first_row), request->seed, request->iteration, site};
+    return {Lanes<Real>::count_from(first_row, ~0U), request->seed, request->iteration, site};
   }
 
   template <class... Values>

@@ -7,10 +7,9 @@
 #include <cmath>
 #include <tuple>
 
-#include "host/backend/nvrtc.hpp"
 #include "kernels/samplers/leap.hpp"
 #include "tests/backend/devices.hpp"
-#include "tests/backend/ptxas.hpp"
+#include "tests/sampling/expectations.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/statistics.hpp"
 
@@ -97,17 +96,7 @@ using CubinTest = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Models, CubinTest, testing::ValuesIn(test_model_names()),
                          [](const auto& test) { return test.param; });
 
-TEST_P(CubinTest, StaysInRegisters) {
-  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
-  const TestModel& model = test_model(GetParam());
-  const std::string source = api::compile(model.joined().read(), model.options()).code.source;
-  const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
-  EXPECT_THAT(code.cubin, testing::StartsWith("\177ELF"));
-  EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
-  const PtxasReport report = parse_ptxas(code.log);
-  EXPECT_EQ(report.spill_bytes, 0) << code.log;
-  EXPECT_LE(report.stack_frame_bytes, 256) << code.log;
-}
+TEST_P(CubinTest, StaysInRegisters) { expect_no_large_stack_frame(test_model(GetParam())); }
 
 }  // namespace
 }  // namespace manychain::test

@@ -149,8 +149,7 @@ TEST_P(RunTest, ErrorBarsAreHonestOverSeeds) {
   options_.chains = 128;
   const api::Problem problem = small_model().read();
   const api::Compiled compiled = api::compile(problem, options_);
-  run::Job job = api::make_job(problem, compiled);
-  job.load = [kernel = job.load(*device())](backend::Device&) { return kernel; };
+  const run::Job job = api::make_job(problem, compiled);
   std::array<double, 2> mean_squares{};
   int alarms = 0;
   for (options_.seed = 1; options_.seed <= kSeeds; ++options_.seed) {

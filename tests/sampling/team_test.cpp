@@ -103,23 +103,24 @@ TEST_P(TeamTest, FollowsASingleThread) {
   settings[job.flow->first + kernels::FlowLayout::kSurveying] = 1;
 
   const auto outcome = [&](const std::shared_ptr<backend::Device>& device, const std::string& source, int team) {
-    backend::Chains chains(device, device->load(source), job.reals, job.indices, {job.rows, kChains, 1, 2, team}, 1);
+    run::Job variant = job;
+    variant.source = source;
+    run::Ensemble chains({device, {}}, variant, {job.rows, kChains, 1, 2, team}, 1);
     chains.start(job.starts(kChains, 1));
     chains.tune(settings);
     chains.advance(6, true);
     std::vector<double> numbers = chains.mean_tallies();
     EXPECT_GT(numbers[job.flow->first + kernels::HamiltonianLayout::kAcceptance], 0.3);
     numbers[job.flow->first + kernels::FlowLayout::kMoving] = 0;  // a team counts its work differently
-    for (const std::vector<double>& rows : chains.values()) numbers.insert(numbers.end(), rows.begin(), rows.end());
-    for (const auto& quantity : chains.moments()) numbers.push_back(quantity[0].mean);
+    for (const std::vector<double>& rows : values_of(chains)) numbers.insert(numbers.end(), rows.begin(), rows.end());
+    for (const auto& quantity : chains.moments(0, chains.shape().rows.watched)) numbers.push_back(quantity[0].mean);
     for (int i = 0; i < job.rows.watched; ++i) std::ranges::copy(chains.kept(i, 1), std::back_inserter(numbers));
     return numbers;
   };
   const std::string& source = compiled.code.source;
   const std::vector<double> alone = outcome(open_named("scalar").device, source, 1);
-  const std::vector<double> shared = GetParam() == "cuda"
-                                         ? outcome(opened.device, codegen::for_teams(source), kernels::kWarpSize)
-                                         : outcome(opened.device, kHostTeam + source, 1);
+  const std::vector<double> shared = GetParam() == "cuda" ? outcome(opened.device, source, kernels::kWarpSize)
+                                                          : outcome(opened.device, kHostTeam + source, 1);
   EXPECT_THAT(shared, testing::Pointwise(testing::DoubleNear(1e-6), alone));
   EXPECT_NE(shared, alone) << "a team adds in another order";
 }
@@ -135,12 +136,12 @@ TEST(Teams, StayInRegisters) {
 TEST(Teams, AreChosenForLargeModelsWithFewChains) {
   constexpr int kThreads = 32'768;
   run::Job job;
-  job.load_for_teams = [](backend::Device&) { return backend::Kernel(); };
+  job.source_for_teams = "some";
   job.cost = 1e4;
   EXPECT_EQ(run::team_size(job, {}, kThreads), 1);
   job.cost = 1e7;
   EXPECT_EQ(run::team_size(job, {}, kThreads), kernels::kWarpSize);
-  EXPECT_EQ(run::team_size(job, {.chains = kThreads}, kThreads), 1);
+  EXPECT_EQ(run::team_size(job, kThreads, kThreads), 1);
 }
 
 }  // namespace

@@ -6,13 +6,11 @@
 #include <string>
 #include <vector>
 
-#include "host/backend/chains.hpp"
 #include "host/run/tuning.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
+#include "tests/backend/values.hpp"
 
 namespace manychain::test {
-
-using ChainValues = std::vector<std::vector<double>>;  // [chain][row]
 
 /// Trajectories alone, with a metric and a recentring that are arbitrary but leave no term out.
 inline std::vector<double> flowing_settings(const run::Job& job) {
@@ -27,15 +25,16 @@ inline std::vector<double> flowing_settings(const run::Job& job) {
 }
 
 /// The values after that many sweeps of `source`, with one start for each chain.
-inline ChainValues sweep_from(const ChainValues& starts, const run::Job& job, const std::string& source,
+inline ChainValues sweep_from(const ChainValues& starts, run::Job job, const std::string& source,
                               const std::shared_ptr<backend::Device>& device, int sweeps,
                               const std::vector<double>& settings = {}) {
   const backend::Shape shape{job.rows, static_cast<int>(starts.size()), 1, 2};
-  backend::Chains chains(device, device->load(source), job.reals, job.indices, shape, /*seed=*/1);
+  job.source = source;
+  run::Ensemble chains({device, {}}, job, shape, /*seed=*/1);
   chains.start(starts);
   chains.tune(settings.empty() ? run::initial_settings(job) : settings);
   chains.advance(sweeps, /*with_log_density=*/true);
-  return chains.values();
+  return values_of(chains);
 }
 
 }  // namespace manychain::test

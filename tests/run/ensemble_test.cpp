@@ -1,4 +1,4 @@
-#include "host/backend/chains.hpp"
+#include "host/run/ensemble.hpp"
 
 #include <gmock/gmock.h>
 
@@ -13,7 +13,7 @@
 namespace manychain::test {
 namespace {
 
-using backend::Chains;
+using run::Ensemble;
 using testing::DoubleNear;
 using testing::Each;
 using testing::ElementsAre;
@@ -26,11 +26,11 @@ using Trace = std::vector<Values>;                // one for each draw
 
 constexpr std::array<double, 6> kLevels{0, 0.025, 0.3, 0.5, 0.975, 1};
 
-Trace trace_of(Chains& chains, int sweeps) {
+Trace trace_of(Ensemble& chains, int sweeps) {
   Trace trace;
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     chains.advance(1, false);
-    trace.push_back(chains.values());
+    trace.push_back(values_of(chains));
   }
   return trace;
 }
@@ -84,39 +84,39 @@ std::vector<double> reference_quantiles(std::vector<double> draws) {
 }
 
 /// Every number that can be read from the chains.
-std::vector<double> everything_in(Chains& chains) {
+std::vector<double> everything_in(Ensemble& chains) {
   std::vector<double> all = chains.mean_tallies();
   const auto append = [&](const std::vector<double>& more) { all.insert(all.end(), more.begin(), more.end()); };
-  for (const std::vector<double>& values : chains.values()) append(values);
-  for (const auto& quantity : chains.moments()) {
+  for (const std::vector<double>& values : values_of(chains)) append(values);
+  for (const auto& quantity : chains.moments(0, chains.shape().rows.watched)) {
     for (const kernels::SuperchainMoments& superchain : quantity) append(fields_of(superchain));
   }
   append(chains.quantiles(0, kLevels));
   return all;
 }
 
-using ChainsTest = DeviceTest;
-INSTANTIATE_TEST_SUITE_P(Devices, ChainsTest, testing::ValuesIn(device_names()), device_suffix);
+using EnsembleTest = DeviceTest;
+INSTANTIATE_TEST_SUITE_P(Devices, EnsembleTest, testing::ValuesIn(device_names()), device_suffix);
 
-TEST_P(ChainsTest, EachRunOfChainsTakesItsStart) {
-  Chains chains = toy::make_chains(device());
+TEST_P(EnsembleTest, EachRunOfChainsTakesItsStart) {
+  Ensemble chains = toy::make_chains(device());
   const Values starts{{1, 2, 3, 4}, {5, 6, 7, 8}, {9, 10, 11, 12}};
   chains.start(starts);
-  const Values values = chains.values();
+  const Values values = values_of(chains);
   ASSERT_EQ(values.size(), 39);
   for (int chain = 0; chain < 39; ++chain) EXPECT_EQ(values[chain], starts[chain / 13]) << "chain " << chain;
 }
 
-TEST_P(ChainsTest, MomentsMatchTheDrawsSinceForget) {
+TEST_P(EnsembleTest, MomentsMatchTheDrawsSinceForget) {
   for (const toy::Size size : {toy::Size{1, 1}, toy::Size{39, 3}, toy::Size{64, 64}, toy::Size{135, 5}}) {
-    Chains chains = toy::make_chains(device(), size);
+    Ensemble chains = toy::make_chains(device(), size);
     chains.advance(5, false);
     chains.forget();
     const Trace trace = trace_of(chains, 11);
     EXPECT_EQ(chains.sweeps(), 16);
     EXPECT_EQ(chains.draws(), 11);
 
-    const backend::Moments moments = chains.moments();
+    const run::Moments moments = chains.moments(0, chains.shape().rows.watched);
     ASSERT_THAT(moments, testing::AllOf(testing::SizeIs(3), Each(testing::SizeIs(size.superchains))));
     const int each = size.chains / size.superchains;
     for (int superchain = 0; superchain < size.superchains; ++superchain) {
@@ -130,8 +130,8 @@ TEST_P(ChainsTest, MomentsMatchTheDrawsSinceForget) {
   }
 }
 
-TEST_P(ChainsTest, TalliesFollowTheSettingsSinceForget) {
-  Chains chains = toy::make_chains(device());
+TEST_P(EnsembleTest, TalliesFollowTheSettingsSinceForget) {
+  Ensemble chains = toy::make_chains(device());
   chains.advance(5, false);
   chains.forget();
   chains.tune(std::array{0.5, 7.0});
@@ -140,8 +140,8 @@ TEST_P(ChainsTest, TalliesFollowTheSettingsSinceForget) {
                                                  DoubleNear(7 * mean(pooled(trace, toy::kWalk)), 1e-9)));
 }
 
-TEST_P(ChainsTest, QuantilesComeFromEvenlyThinnedDraws) {
-  Chains chains = toy::make_chains(device(), {.kept_places = 6});
+TEST_P(EnsembleTest, QuantilesComeFromEvenlyThinnedDraws) {
+  Ensemble chains = toy::make_chains(device(), {.kept_places = 6});
   for (const auto& [draws, stride] : {std::pair{1, 1}, {6, 1}, {7, 2}, {13, 2}, {14, 4}, {55, 8}, {56, 16}, {3, 1}}) {
     SCOPED_TRACE(testing::Message() << draws << " draws");
     chains.forget();
@@ -154,25 +154,25 @@ TEST_P(ChainsTest, QuantilesComeFromEvenlyThinnedDraws) {
   }
 }
 
-TEST_P(ChainsTest, QuantilesOfInfiniteDrawsAreInfinite) {
-  Chains chains = toy::make_chains(device());
+TEST_P(EnsembleTest, QuantilesOfInfiniteDrawsAreInfinite) {
+  Ensemble chains = toy::make_chains(device());
   chains.start({{kernels::kInfinity, 0, 0, 0}});
   chains.advance(2, false);
   EXPECT_THAT(chains.quantiles(0, kLevels), Each(kernels::kInfinity));
 }
 
-TEST_P(ChainsTest, StoresTheLogDensityOnlyWhenAsked) {
-  Chains chains = toy::make_chains(device());
+TEST_P(EnsembleTest, StoresTheLogDensityOnlyWhenAsked) {
+  Ensemble chains = toy::make_chains(device());
   chains.advance(1, false);
-  EXPECT_EQ(chains.values().back()[toy::kLogDensity], 0);
+  EXPECT_EQ(values_of(chains).back()[toy::kLogDensity], 0);
   chains.advance(1, true);
-  EXPECT_EQ(chains.values().back()[toy::kLogDensity], -chains.values().back()[toy::kWalk]);
+  EXPECT_EQ(values_of(chains).back()[toy::kLogDensity], -values_of(chains).back()[toy::kWalk]);
 }
 
-TEST_P(ChainsTest, SplittingLaunchesChangesNothing) {
-  Chains whole = toy::make_chains(device());
-  Chains split = toy::make_chains(device());
-  Chains reseeded = toy::make_chains(device(), {}, toy::kSeed + 1);
+TEST_P(EnsembleTest, SplittingLaunchesChangesNothing) {
+  Ensemble whole = toy::make_chains(device());
+  Ensemble split = toy::make_chains(device());
+  Ensemble reseeded = toy::make_chains(device(), {}, toy::kSeed + 1);
   whole.advance(50, false);
   for (const int sweeps : {1, 0, 7, 24, 18}) split.advance(sweeps, false);
   reseeded.advance(50, false);
@@ -181,23 +181,23 @@ TEST_P(ChainsTest, SplittingLaunchesChangesNothing) {
   EXPECT_NE(everything_in(reseeded), expected);
 }
 
-TEST_P(ChainsTest, FirstSweepsAgreeWithFewerChainsOfTheScalarForm) {
-  Chains chains = toy::make_chains(device(), {.chains = 135});
-  Chains scalar = toy::make_chains(open_named("scalar").device);
+TEST_P(EnsembleTest, FirstSweepsAgreeWithFewerChainsOfTheScalarForm) {
+  Ensemble chains = toy::make_chains(device(), {.chains = 135});
+  Ensemble scalar = toy::make_chains(open_named("scalar").device);
   chains.advance(10, true);
   scalar.advance(10, true);
-  const Values values = chains.values();
-  const Values expected = scalar.values();
+  const Values values = values_of(chains);
+  const Values expected = values_of(scalar);
   for (std::size_t chain = 0; chain < expected.size(); ++chain) {
     EXPECT_THAT(values[chain], Pointwise(DoubleNear(1e-11), expected[chain])) << "chain " << chain;
   }
 }
 
-TEST(ChainsOnCpu, ThreadCountChangesNothing) {
+TEST(EnsembleOnCpu, ThreadCountChangesNothing) {
   for (const backend::CpuTarget target : backend::cpu_targets()) {
     const auto run_with = [&](int threads) {
       // So many chains that the reduction is shared among threads too.
-      Chains chains = toy::make_chains(backend::open_cpu(target, threads, nullptr), {7 * 5001, 7});
+      Ensemble chains = toy::make_chains(backend::open_cpu(target, threads, nullptr), {7 * 5001, 7});
       chains.advance(5, false);
       return everything_in(chains);
     };
@@ -205,19 +205,45 @@ TEST(ChainsOnCpu, ThreadCountChangesNothing) {
   }
 }
 
-TEST(ChainsOnCpu, RefusesToWrapTheSweepCounter) {
+TEST_P(EnsembleTest, GoesOnExactlyFromWhatWasReadOut) {
+  Ensemble original = toy::make_chains(device());
+  original.advance(7, false);
+  Ensemble copy = toy::make_chains(device());
+  for (const run::Slab slab : original.slabs()) copy.write(slab, original.read(slab));
+  for (int quantity = 0; quantity < 3; ++quantity) copy.write_kept(quantity, original.kept(quantity, 4));
+  copy.set_clock({7, 7});
+  original.advance(9, false);
+  copy.advance(9, false);
+  EXPECT_EQ(everything_in(copy), everything_in(original));
+}
+
+TEST_P(EnsembleTest, ASampleOfManyChainsMeansHoldsTheExtremes) {
+  Ensemble chains = toy::make_chains(device(), {10'000, 10});
+  const std::vector<double> all = pooled(trace_of(chains, 1), toy::kWalk);
+  const std::vector<double> sample = chains.chain_means(0);
+  EXPECT_LT(sample.size(), 4100);
+  EXPECT_EQ(std::ranges::min(sample), std::ranges::min(all));
+  EXPECT_EQ(std::ranges::max(sample), std::ranges::max(all));
+}
+
+TEST(EnsembleOnCpu, RefusesToWrapTheSweepCounter) {
   std::vector<kernels::Word> first_iterations;
-  const auto record = [&](const kernels::Launch& launch) { first_iterations.push_back(launch.first_iteration); };
-  Chains chains(open_named("portable").device, record, {}, {}, {{}, 1, 1, 2}, 0);
+  const detail::Entry record{
+      &first_iterations, 2, [](const kernels::Launch& launch, int /*chain*/, const void* seen) {
+        static_cast<std::vector<kernels::Word>*>(const_cast<void*>(seen))->push_back(launch.first_iteration);
+      }};
+  run::Job job;
+  job.entry = &record;
+  Ensemble chains({open_named("portable").device, {}}, job, {{}, 1, 1, 2}, 0);
   constexpr int kMost = std::numeric_limits<int>::max();
   for (const int sweeps : {kMost, kMost, 1}) chains.advance(sweeps, false);
   EXPECT_THAT([&] { chains.advance(1, false); }, ThrowsMessage<InputError>(HasSubstr("at most 4294967295 sweeps")));
   EXPECT_THAT(first_iterations, ElementsAre(0, 0x7fffffff, 0xfffffffe));
 }
 
-TEST(ChainsOnCpu, BytesNeededCountWholeTiles) {
+TEST(EnsembleOnCpu, BytesNeededCountWholeTiles) {
   const backend::Shape shape{{.values = 5, .tallies = 1, .watched = 2}, 33, 3, 4};
-  EXPECT_EQ(backend::bytes_needed(shape, 32), sizeof(double) * (64 * (5 + 1 + 2 * 2) + 33 * 4 * 2 + 1));
+  EXPECT_EQ(backend::bytes_needed(shape, 33, 32), sizeof(double) * (64 * (5 + 1 + 2 * 2) + 33 * 4 * 2 + 1));
 }
 
 }  // namespace

@@ -1,0 +1,55 @@
+#include "host/api/identity.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "host/api/words.hpp"
+#include "host/backend/digest.hpp"
+#include "host/text/lexer.hpp"
+
+namespace manychain::api {
+
+std::string digest_of_model(const text::Source& source) {
+  backend::Digest sum;
+  for (text::Lexer lexer(source); lexer.peek().kind != text::TokenKind::kEnd;) {
+    sum.add(lexer.take().text());
+    sum.add(" ");
+  }
+  return sum.finish();
+}
+
+std::string digest_of_arrays(const data::Arrays& arrays) {
+  backend::Digest sum;
+  for (const auto& [name, array] : arrays) {
+    if (!array.numeric) continue;
+    sum.add(fmt::format("{} {} ", name, fmt::join(array.extents, " ")));
+    std::vector<double> values = array.values;
+    std::ranges::replace_if(
+        values, [](double x) { return std::isnan(x); }, data::kMissing);
+    sum.add(backend::bytes_of<double>(values));
+  }
+  return sum.finish();
+}
+
+checkpoint::Identity identity_of(const Problem& problem, const RunOptions& options, const Output& output) {
+  checkpoint::Identity identity{
+      digest_of_model(*problem.graph.program->source), problem.data_digest, problem.inits_digest, {}, {}};
+  for (const graph::Monitor& monitor : problem.watched()) identity.watched.push_back(monitor.name);
+  auto& flags = identity.flags;
+  flags["--seed"] = fmt::to_string(options.seed);
+  flags["--method"] = word_for(options.method);
+  flags["--sampler"] = word_for(options.sampler);
+  flags["--scan"] = word_for(options.scan);
+  if (options.warmup) flags["--warmup"] = fmt::to_string(*options.warmup);
+  if (options.keep > 0) flags["RunOptions::keep"] = fmt::to_string(options.keep);
+  if (problem.predict != Predict::kNone)
+    flags["--predict"] = problem.predict == Predict::kPrior ? "prior" : "posterior";
+  if (!problem.extras.likelihoods.empty()) flags["--criteria"] = "";
+  if (!output.draws.empty() || !output.coda.empty()) flags["--output or --coda"] = "";
+  if (output.thin) flags["--thin"] = fmt::to_string(*output.thin);
+  if (output.chains) flags["--keep-chains"] = fmt::to_string(*output.chains);
+  return identity;
+}
+
+}  // namespace manychain::api

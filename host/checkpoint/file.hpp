@@ -1,0 +1,48 @@
+// The container of a checkpoint: a version line, a header, numbers and a checksum. See docs/checkpoints.md.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace manychain::checkpoint {
+
+constexpr int kFormat = 1;
+
+using PutNumbers = std::function<void(std::span<const double>)>;
+
+/// Replaces the file whole or not at all. Throws MachineError if it cannot.
+void write_file(const std::filesystem::path& file, const std::string& header,
+                const std::function<void(const PutNumbers&)>& fill);
+
+/// Whether it begins as a checkpoint of any version does.
+[[nodiscard]] bool looks_like_checkpoint(const std::filesystem::path& file);
+
+/// Throws the InputError of a checkpoint that cannot be used.
+[[noreturn]] void refuse(const std::filesystem::path& file, const std::string& reason);
+
+class Reader {
+ public:
+  /// Reads the whole file once, and refuses it unless it is sound.
+  explicit Reader(std::filesystem::path file);
+
+  [[nodiscard]] const std::string& header() const { return header_; }
+  /// The next ones.
+  [[nodiscard]] std::vector<double> numbers(std::size_t count);
+
+ private:
+  void check_version();
+  void check_sum();
+  void read(void* bytes, std::size_t count);
+
+  std::filesystem::path file_;
+  std::ifstream stream_;
+  std::uint64_t size_ = 0;
+  std::string header_;
+};
+
+}  // namespace manychain::checkpoint

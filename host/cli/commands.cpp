@@ -1,0 +1,134 @@
+#include "host/cli/commands.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <iostream>
+#include <new>
+#include <string_view>
+
+#include "host/cli/progress.hpp"
+
+namespace manychain::cli {
+namespace {
+
+void print(const std::string& text) {
+  if (!(std::cout << text << std::flush)) throw MachineError("error: cannot write to standard output");
+}
+
+void tell(const std::string& line) { std::cerr << line << '\n'; }
+
+/// What `run(options)` returns, with its messages and progress shown meanwhile.
+template <class Run>
+auto watch(const Request& request, const Run& run) {
+  ProgressBar bar(request.always_show_progress, !request.output.checkpoint.empty());
+  RunOptions options = request.options;
+  options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
+  options.on_message = tell;
+  return run(options);
+}
+
+template <class Result>
+ExitStatus show(const Request& request, const Result& result) {
+  print(request.json ? to_json(result) : to_table(result));
+  ExitStatus status = kDone;
+  if constexpr (requires { result.converged; }) {
+    if (!result.converged) {
+      tell("warning: the run has not converged, so do not rely on its figures");
+      for (const std::string& problem : result.problems) tell("  " + problem);
+      status = kNotConverged;
+    }
+  }
+  if constexpr (requires { result.unsaved; }) {
+    for (const std::string& failure : result.unsaved) tell("error: " + failure);
+    if (!result.unsaved.empty()) status = kMachineFailure;
+  }
+  return status;
+}
+
+ExitStatus serve_script(const Request& request) {
+  ExitStatus worst = kDone;
+  for (const Summary& summary :
+       watch(request, [&](const RunOptions& options) { return run_script(request.paths[0], options); })) {
+    const ExitStatus status = show(request, summary);
+    if (worst != kMachineFailure && status != kDone) worst = status;
+  }
+  return worst;
+}
+
+ExitStatus serve_markov(const Request& request) {
+  const MarkovChain chain = MarkovChain::load(request.paths[0]);
+  for (const std::string& warning : chain.warnings()) tell(warning);
+  return show(request, watch(request, [&](const RunOptions& options) { return chain.run(options, request.markov); }));
+}
+
+ExitStatus serve_model(const Request& request) {
+  const Model model = Model::load(request.files);
+  for (const std::string& warning : model.warnings()) tell(warning);
+  if (request.command == Command::kCheck) {
+    model.check(request.options);
+    print("No faults found: the model fits its data, and the chains can start.\n");
+    return kDone;
+  }
+  if (request.command == Command::kExplain) {
+    print(request.source ? model.generated_source(request.options) : model.explain(request.options));
+    return kDone;
+  }
+  return show(request, watch(request, [&](const RunOptions& options) { return model.run(options, request.output); }));
+}
+
+ExitStatus serve(const Request& request) {
+  switch (request.command) {
+    case Command::kMarkov:
+      return serve_markov(request);
+    case Command::kScript:
+      return serve_script(request);
+    case Command::kSummary:
+      return show(request, summarise_draws(request.paths[0]));
+    case Command::kCompare:
+      return show(request, compare(request.paths));
+    case Command::kDevices:
+      print(describe_devices());
+      return kDone;
+    case Command::kClearCache:
+      print("Compiled models removed: " + std::to_string(clear_kernel_cache()) + "\n");
+      return kDone;
+    default:
+      return serve_model(request);
+  }
+}
+
+}  // namespace
+
+void prepare_process() {
+  for (const int signal : {SIGXFSZ, SIGPIPE}) static_cast<void>(std::signal(signal, SIG_IGN));
+  // The next file to be opened would take a closed stream's number, and be printed into.
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
+  }
+}
+
+ExitStatus execute(int argc, const char* const* argv, detail::Ranks* ranks) {
+  try {
+    std::variant<Request, ExitStatus> parsed = parse_flags(argc, argv);
+    Request* request = std::get_if<Request>(&parsed);
+    if (request == nullptr) return std::get<ExitStatus>(parsed);
+    request->options.ranks = ranks;
+    return serve(*request);
+  } catch (const InputError& error) {
+    std::cerr << error.what() << '\n';
+    return kBadInput;
+  } catch (const Error& error) {
+    // The back ends give a bare cause, since it also serves in notes.
+    const std::string_view message = error.what();
+    std::cerr << (message.starts_with("error: ") ? "" : "error: ") << message << '\n';
+  } catch (const std::bad_alloc&) {
+    std::cerr << "error: out of memory\n";
+  } catch (const std::exception& error) {
+    std::cerr << "error: a fault in manychain itself: " << error.what() << '\n';
+  }
+  return kMachineFailure;
+}
+
+}  // namespace manychain::cli

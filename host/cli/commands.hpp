@@ -1,0 +1,13 @@
+#pragma once
+
+#include "host/cli/flags.hpp"
+
+namespace manychain::cli {
+
+/// Makes closed streams and limits on files fail a write, as a full disk does. Call it before anything is opened.
+void prepare_process();
+
+/// Does what the arguments ask, and prints the results or the error.
+[[nodiscard]] ExitStatus execute(int argc, const char* const* argv, detail::Ranks* ranks = nullptr);
+
+}  // namespace manychain::cli

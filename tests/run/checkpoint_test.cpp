@@ -1,0 +1,265 @@
+#include <gmock/gmock.h>
+
+#include "host/backend/digest.hpp"
+#include "host/backend/files.hpp"
+#include "host/checkpoint/file.hpp"
+#include "host/checkpoint/header.hpp"
+#include "tests/backend/devices.hpp"
+#include "tests/run/schools.hpp"
+
+namespace manychain::test::checkpoints {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+std::string contents(const fs::path& file) { return backend::read_file(file).value_or("(missing)"); }
+
+void expect_agreement(const Summary& one, const Summary& other) {
+  EXPECT_TRUE(one.converged && other.converged);
+  for (const Parameter& parameter : one.parameters) {
+    const Parameter& peer = other[parameter.name];
+    EXPECT_NEAR(parameter.mean, peer.mean, 5 * std::hypot(parameter.mcse, peer.mcse)) << parameter.name;
+  }
+}
+
+class Saving {
+ protected:
+  Saving() {
+    options_.on_message = [this](const std::string& line) { messages_.push_back(line); };
+  }
+
+  [[nodiscard]] Summary resume() const { return model_.run(options_, output_); }
+  [[nodiscard]] Summary uninterrupted() const { return model_.run(options_); }
+
+  /// Goes on for that many launches. The first launch of a run is one sweep.
+  std::optional<Summary> resume_for(int launches) const {
+    RunOptions options = options_;
+    options.on_progress = [&](const Progress& /*progress*/) { return --launches > 0; };
+    Summary summary = model_.run(options, output_);
+    return launches > 0 ? std::optional(std::move(summary)) : std::nullopt;
+  }
+
+  [[nodiscard]] Summary resume_after_every(int launches) const {
+    while (true) {
+      if (std::optional<Summary> summary = resume_for(launches)) return *summary;
+    }
+  }
+
+  void stop_in_sampling() const {
+    RunOptions options = options_;
+    options.on_progress = [](const Progress& progress) { return progress.warming_up; };
+    EXPECT_THAT(model_.run(options, output_).problems, Contains(HasSubstr("with --resume")));
+  }
+
+  void pretend_another_program_saved_it() const {
+    checkpoint::Reader reader(output_.checkpoint);
+    const std::size_t bytes = fs::file_size(output_.checkpoint) - std::string_view("manychain checkpoint 1\n").size() -
+                              sizeof(std::uint64_t) - reader.header().size() - backend::kDigestLength;
+    checkpoint::Header header = checkpoint::decode(reader.header(), "");
+    header.program = "another";
+    checkpoint::write_file(output_.checkpoint, checkpoint::encode(header),
+                           [&](const checkpoint::PutNumbers& put) { put(reader.numbers(bytes / sizeof(double))); });
+  }
+
+  void expect_refusal(const std::string& reason) const {
+    const std::string before = contents(output_.checkpoint);
+    EXPECT_THAT([&] { return resume(); }, ThrowsMessage<InputError>(HasSubstr(reason)));
+    EXPECT_TRUE(contents(output_.checkpoint) == before) << reason;
+  }
+
+  backend::TemporaryFolder folder_;
+  Model model_ = Model::load(schools());
+  RunOptions options_{.backend = Backend::kCpu, .ess = 500, .chains = 36, .threads = 1};  // they fill no pack
+  Output output_{.checkpoint = folder_.path() / "run.checkpoint", .resume = true};
+  std::vector<std::string> messages_;
+};
+
+class CheckpointTest : public testing::Test, protected Saving {};
+
+TEST_F(CheckpointTest, ARunStoppedAfterEverySweepGivesTheSameAnswer) {
+  EXPECT_EQ(figures(resume_after_every(1)), figures(uninterrupted()));
+  EXPECT_GT(messages_.size(), 100) << "each resumption leaves a note";
+}
+
+TEST_F(CheckpointTest, SoDoRunsOfOtherKinds) {
+  const RunOptions usual = options_;
+  const std::vector<std::function<void(RunOptions&)>> changes{
+      [](RunOptions& options) { options.warmup = 200, options.draws = 50, options.keep = 5; },
+      [](RunOptions& options) { options.warmup = 40, options.sampler = Sampler::kHamiltonian; },
+      [](RunOptions& options) { options.warmup = 0, options.draws = 20; },
+      [](RunOptions& options) { options.method = Method::kImportance, options.ess = 1e5, options.chains = 500; },
+  };
+  for (const auto& change : changes) {
+    change(options_ = usual);
+    fs::remove(output_.checkpoint);
+    EXPECT_EQ(figures(resume_after_every(3)), figures(uninterrupted()));
+  }
+}
+
+TEST_F(CheckpointTest, KeepsSavedDraws) {
+  const Output whole{.draws = folder_.path() / "whole.csv"};
+  static_cast<void>(model_.run(options_, whole));
+  output_.draws = folder_.path() / "resumed.csv";
+  output_.report = folder_.path() / "resumed.html";
+  EXPECT_THAT(resume_after_every(9).unsaved, testing::IsEmpty());
+  EXPECT_TRUE(contents(output_.draws) == contents(whole.draws));
+}
+
+TEST_F(CheckpointTest, AFinishedRunRepeatsItselfOrGoesOnToAHigherEss) {
+  options_.chains.reset();
+  const Summary first = resume();
+  EXPECT_EQ(figures(resume_for(1).value_or(Summary{})), figures(first)) << "it needs no launch";
+  options_.ess = 600'000;  // at which a fresh run would take more chains
+  const Summary extended = resume();
+  EXPECT_EQ(extended.chains, first.chains);
+  EXPECT_EQ(extended.warmup, first.warmup);
+  EXPECT_GT(extended["sigma"].ess, options_.ess);
+  expect_agreement(first, extended);
+}
+
+TEST_F(CheckpointTest, RefusesAnotherModelOrData) {
+  resume_for(1);
+  ModelFiles files = schools();
+  files.text = "# only a comment\r\n" + files.text.value_or("");
+  model_ = Model::load(files);
+  EXPECT_NO_THROW(resume_for(1));
+
+  const auto expect_refusal_of = [&](const std::function<void(ModelFiles&)>& change, const std::string& reason) {
+    change(files = schools());
+    model_ = Model::load(files);
+    expect_refusal(reason);
+  };
+  expect_refusal_of([](ModelFiles& f) { f.text->replace(f.text->find("0.25"), 4, "0.26"); }, "from another model");
+  expect_refusal_of([](ModelFiles& f) { f.arrays["y"].values[3] += 1e-12; }, "from other data");
+  expect_refusal_of([](ModelFiles& f) { f.init_arrays = {{{"mu", {{1}}}}}; }, "from other initial values");
+  expect_refusal_of([](ModelFiles& f) { f.monitors = {"mu"}; }, "with other monitors: mu");
+}
+
+TEST_F(CheckpointTest, RefusesOtherFlags) {
+  resume_for(1);
+  const RunOptions usual = options_;
+  options_.seed = 2;
+  expect_refusal("with --seed 1, and this run is with --seed 2");
+  (options_ = usual).warmup = 10;
+  expect_refusal("without --warmup, and this run is with --warmup 10");
+  (options_ = usual).chains = 40;
+  expect_refusal("with 36 chains, and this run is with --chains 40");
+  options_ = usual;
+  output_.draws = folder_.path() / "draws.csv";
+  expect_refusal("without --output or --coda");
+}
+
+TEST_F(CheckpointTest, RefusesEveryKindOfDamage) {
+  resume_for(1);
+  const std::string sound = contents(output_.checkpoint);
+  const auto expect_refusal_of = [&](const std::string& bytes, const std::string& reason) {
+    backend::write_file(output_.checkpoint, bytes);
+    expect_refusal(reason);
+  };
+  for (std::size_t at = 0; at < sound.size(); at += 1 + at / 4) {
+    std::string flipped = sound;
+    flipped[at] ^= 4;
+    expect_refusal_of(flipped, "damaged");
+    expect_refusal_of(sound.substr(0, at), "damaged");
+  }
+  expect_refusal_of(sound + "\n", "checksum");
+  expect_refusal_of("manychain checkpoint 2\n", "format version 2");
+}
+
+TEST_F(CheckpointTest, AFreshStartLosesNoFile) {
+  resume_for(5);
+  const std::string old = contents(output_.checkpoint);
+  output_.resume = false;
+  EXPECT_EQ(figures(resume()), figures(uninterrupted()));
+  EXPECT_TRUE(contents(folder_.path() / "run.checkpoint.previous") == old);
+  backend::write_file(output_.checkpoint, "y <- 3");
+  expect_refusal("is not a checkpoint, and would be overwritten");
+}
+
+TEST_F(CheckpointTest, CarriesOnWhenItCannotBeSaved) {
+  const Summary expected = uninterrupted();
+  output_.checkpoint_seconds = 0;
+  options_.on_progress = [&](const Progress& /*progress*/) { return fs::remove_all(folder_.path()) < 100; };
+  Summary summary = resume();
+  EXPECT_THAT(messages_, testing::ElementsAre(HasSubstr("warning: the checkpoint is not saved")));
+  EXPECT_THAT(std::exchange(summary.unsaved, {}), testing::ElementsAre(HasSubstr("the checkpoint is not saved")));
+  EXPECT_EQ(figures(summary), figures(expected));
+}
+
+TEST_F(CheckpointTest, KeepsTheDrawsOfAnotherProgram) {
+  const Summary first = resume();
+  pretend_another_program_saved_it();
+  const std::string foreign = contents(output_.checkpoint);
+  resume_for(3);
+  EXPECT_TRUE(contents(output_.checkpoint) == foreign) << "warming up again must not replace them";
+  const Summary reopened = resume();
+  EXPECT_THAT(messages_, Contains(HasSubstr("the chains warm up again")));
+  EXPECT_EQ(nlohmann::json::parse(to_json(reopened))["parameters"],
+            nlohmann::json::parse(to_json(first))["parameters"]);
+
+  pretend_another_program_saved_it();
+  options_.ess = 20'000;
+  expect_agreement(resume(), uninterrupted());
+}
+
+TEST_F(CheckpointTest, StartsAfreshFromTheWarmUpOfAnotherProgram) {
+  resume_for(5);
+  pretend_another_program_saved_it();
+  EXPECT_EQ(figures(resume()), figures(uninterrupted()));
+}
+
+// Never make this file again. Users have others like it.
+TEST_F(CheckpointTest, OpensFormat1) {
+  fs::copy_file(STORED_CHECKPOINTS "/format-1.checkpoint", output_.checkpoint);
+  options_.chains.reset();
+  options_.draws = 40;
+  output_.draws = folder_.path() / "draws.csv";
+  const Summary stored = resume();
+  EXPECT_EQ(stored.chains, 16);
+  EXPECT_EQ(stored.draws, 40);
+  EXPECT_NEAR(stored["mu"].mean, 0.8519888289704522, 1e-12);
+  EXPECT_NEAR(stored["sigma"].sd, 0.7226686989708946, 1e-12);
+  EXPECT_NEAR(stored["sigma"].quantiles[2], 0.8011784708144264, 1e-12);
+  EXPECT_NEAR(summarise_draws(output_.draws).parameters[0].mean, stored["mu"].mean, 1e-12);
+
+  options_.draws.reset();
+  options_.ess = 5000;
+  expect_agreement(resume(), uninterrupted());
+}
+
+class MovingCheckpointTest : public DeviceTest, protected Saving {};
+INSTANTIATE_TEST_SUITE_P(Devices, MovingCheckpointTest, testing::Values("portable", "scalar", "cuda"), device_suffix);
+
+TEST_P(MovingCheckpointTest, ResumesExactlyOnTheSameDeviceWithOtherThreads) {
+  options_.backend = options().backend;
+  const Summary expected = uninterrupted();
+  resume_for(12);
+  options_.threads = 3;
+  stop_in_sampling();
+  options_.threads = 2;
+  EXPECT_EQ(figures(resume()), figures(expected));
+}
+
+TEST_P(MovingCheckpointTest, GoesToAnotherDeviceAndBack) {
+  const auto elsewhere = [&](const auto& run) {
+    const ScopedVariable fastest("MANYCHAIN_CPU_TARGET", std::nullopt);
+    options_.backend = Backend::kCpu;
+    Summary summary = run();
+    options_.backend = options().backend;
+    return summary;
+  };
+  options_.chains = 100;
+  elsewhere([&] { return resume_for(12).value_or(Summary{}); });
+  const Summary here = resume();
+  const Summary there = elsewhere([&] { return resume(); });
+  EXPECT_NEAR(there["sigma"].mean, here["sigma"].mean, 1e-12);
+  EXPECT_EQ(there["sigma"].quantiles, here["sigma"].quantiles);
+  options_.ess = 20'000;
+  expect_agreement(elsewhere([&] { return resume(); }), uninterrupted());
+}
+
+}  // namespace
+}  // namespace manychain::test::checkpoints
