@@ -149,7 +149,7 @@ class Parser {
 
     if (tokens_.accept("<-") || tokens_.accept("=")) {
       result.value = expression();
-      if (!inverse_link.empty()) result.value = make_call(text::Span(result.value.span), inverse_link, result.value);
+      if (!inverse_link.empty()) result.value = make_call(result.value.span, inverse_link, result.value);
     } else if (inverse_link.empty() && tokens_.accept("~")) {
       if (tokens_.peek().kind != TokenKind::kName) tokens_.fail_expected("a distribution");
       result.stochastic = true;

@@ -102,9 +102,6 @@ Distribution row(std::string_view type_name, std::string_view name,
   result.observable = requires { D::kObservable; };
   result.has_fast_inverse = kernels::kHasInverse<D>;
   result.formulas = {make_formulas<D, Numeric, Kinds...>(), make_formulas<D, Symbolic, Kinds...>()};
-  result.valid = [](Arguments<Numeric> given) {
-    return unpack<Numeric, Kinds...>(given, [](auto... p) { return D::valid(p...); });
-  };
   result.draw = [](const kernels::Stream<double>& stream, Arguments<Numeric> given) {
     return unpack<Numeric, Kinds...>(given, [&](auto... p) { return kernels::draw_checked<D>(stream, p...); });
   };

@@ -53,7 +53,6 @@ struct Distribution {
   bool observable = false;        // a function too: without data, `y ~ name(...)` computes y
   bool has_fast_inverse = false;  // truncated draws and quantiles need no search
   PerDomain<Formulas> formulas;
-  bool (*valid)(Arguments<Numeric>) = nullptr;
   double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;
 
   Family prior_family = Family::kNone;
@@ -75,7 +74,7 @@ struct Distribution {
 [[nodiscard]] const Distribution& potential();
 [[nodiscard]] const Distribution& multinomial_counts();
 
-/// Whether JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
+/// Whether only JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
 [[nodiscard]] bool is_in_jags(std::string_view name);
 
 /// A distribution with its arguments and the bounds of its T(,).

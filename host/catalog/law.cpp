@@ -2,26 +2,6 @@
 #include "host/catalog/distributions.hpp"
 
 namespace manychain::catalog {
-namespace {
-
-/// log P(lower <= X <= upper). The difference is taken in the smaller tail, where it is exact.
-template <class Domain>
-typename Domain::Real log_mass_within(const Law<Domain>& law) {
-  using kernels::expm1, kernels::log, kernels::select;
-  const Formulas<Domain>& formulas = law.distribution->formulas[Domain{}];
-  const auto below = [&](const auto& x) { return formulas.log_cdf(x, law.arguments); };
-  const auto above = [&](const auto& x) { return formulas.log_survival(x, law.arguments); };
-  if (!law.from) return below(*law.to);
-  const auto before = law.distribution->is_discrete() ? kernels::ceiling(*law.from) - 1 : *law.from;
-  auto right = above(before);
-  if (!law.to) return right;
-  const auto left = below(*law.to);
-  const auto by_upper = right < left;
-  const auto large = select(by_upper, right, left);
-  return large + log(-expm1(select(by_upper, above(*law.to), below(before)) - large));
-}
-
-}  // namespace
 
 template <class Domain>
 auto Law<Domain>::lower() const -> std::optional<Real> {
@@ -40,9 +20,22 @@ auto Law<Domain>::upper() const -> std::optional<Real> {
   return bound ? kernels::lesser(end, *bound) : end;
 }
 
+/// The difference is taken in the smaller tail, where it is exact.
 template <class Domain>
 auto Law<Domain>::log_mass() const -> Real {
-  return from || to ? log_mass_within(*this) : Real(0);
+  using kernels::expm1, kernels::log, kernels::select;
+  if (!from && !to) return Real(0);
+  const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
+  const auto below = [&](const auto& x) { return formulas.log_cdf(x, arguments); };
+  const auto above = [&](const auto& x) { return formulas.log_survival(x, arguments); };
+  if (!from) return below(*to);
+  const auto before = distribution->is_discrete() ? kernels::ceiling(*from) - 1 : *from;
+  auto right = above(before);
+  if (!to) return right;
+  const auto left = below(*to);
+  const auto by_upper = right < left;
+  const auto large = select(by_upper, right, left);
+  return large + log(-expm1(select(by_upper, above(*to), below(before)) - large));
 }
 
 template <class Domain>

@@ -3,7 +3,6 @@
 #include <bit>
 #include <cmath>
 #include <complex>
-#include <numeric>
 #include <unsupported/Eigen/FFT>
 
 #include "host/checks/statistics.hpp"

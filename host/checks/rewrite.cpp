@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <deque>
 #include <map>
 
 #include "host/graph/build.hpp"
 #include "host/graph/multivariate.hpp"
+#include "host/graph/stochastic.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -84,7 +84,7 @@ class Rewriter {
       result.target.arguments.resize(variable.extents.size());
       for (Expression& index : result.target.arguments)
         index = index.kind == Kind::kEmpty ? number(1) : call("min", {index});
-    } else if (relation.lower.kind != Kind::kEmpty || relation.upper.kind != Kind::kEmpty) {
+    } else if (graph::has_bounds(relation)) {
       const Expression below = relation.upper.kind == Kind::kEmpty ? number(1) : at("p", relation.upper);
       const Expression before = relation.lower.kind == Kind::kEmpty
                                     ? number(0)

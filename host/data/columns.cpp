@@ -138,7 +138,7 @@ class ColumnReader {
   [[nodiscard]] Fault fault_in(const Heading& heading, std::size_t row, char mark) const {
     const text::Span cell = table_.cell(row, heading.column);
     const std::string what = fmt::format("`{:.40}` in the column `{:.40}`", label(cell.text()), heading.name);
-    if (!is_number(content(cell.text()))) {
+    if (!is_number(table_.text(row, heading.column))) {
       return {cell,
               what + " is not a number",
               {.help = "write a plain number, or NA if it is missing; give categories as the codes 1, 2, ..."}};

@@ -68,8 +68,7 @@ class Binder final : public Scope {
       if (unrolled_.owners[variable][offset] == kNone) return std::nullopt;
       require(unrolled_.owners[variable][offset]);
     }
-    const Operand operand = known.defined[offset];
-    return operand < 0 ? Scalar::constant(graph_.constants[~operand]) : Scalar::vertex(operand);
+    return forms_.scalar(known.defined[offset]);
   }
 
   text::Advice advice_on_missing(int variable) override {
@@ -177,8 +176,11 @@ class Binder final : public Scope {
         for (std::size_t k = 0; k < argument.elements.size(); ++k) {
           if (relation.value.name == "dsum" && k != i) continue;
           const Scalar term = forms_.store(argument.elements[k], origin);
-          if (term.is_known()) sum.total -= term.number;
-          if (!term.is_known()) sum.terms.push_back(term);
+          if (term.is_known()) {
+            sum.total -= term.number;
+          } else {
+            sum.terms.push_back(term);
+          }
         }
       }
       sums_[{id, sum.place.offset}] = std::move(sum);

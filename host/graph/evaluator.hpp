@@ -123,7 +123,7 @@ class Evaluator {
   Scalar apply(std::string_view function, std::initializer_list<Scalar> arguments);
   Scalar apply(const catalog::Function& function, std::span<ListArgument* const> arguments);
 
-  // rearrange.cpp: the functions that only move elements about
+  // rearrange.cpp: the functions that have no row in the catalogue
   using Rearrangement = std::pair<std::string_view, Shaped (Evaluator::*)(const Expression&)>;
   static std::span<const Rearrangement> rearrangements();
   std::optional<Shaped> rearrange(const Expression& expression);

@@ -109,8 +109,7 @@ Vertex FormBuilder::add_stochastic(const StochasticParts& parts, const Origin& o
 
 std::vector<Scalar> FormBuilder::elements(Vertex list) const {
   std::vector<Scalar> result;
-  for (const Operand element : graph_.parents(list))
-    result.push_back(element < 0 ? Scalar::constant(graph_.constants[~element]) : Scalar::vertex(element));
+  for (const Operand element : graph_.parents(list)) result.push_back(scalar(element));
   return result;
 }
 

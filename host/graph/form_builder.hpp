@@ -62,6 +62,9 @@ class FormBuilder {
   /// The same value as a constant or a vertex, which outlives `release`.
   [[nodiscard]] Scalar store(Scalar value, const Origin& origin, Place place = {});
   [[nodiscard]] Operand operand(Scalar stored);
+  [[nodiscard]] Scalar scalar(Operand operand) const {
+    return operand < 0 ? Scalar::constant(graph_.constants[~operand]) : Scalar::vertex(operand);
+  }
   /// Equal lists are one vertex.
   [[nodiscard]] Scalar list(std::span<const Scalar> elements, const Origin& origin);
   Vertex add_stochastic(const StochasticParts& parts, const Origin& origin, Place place);

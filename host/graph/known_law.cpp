@@ -37,7 +37,7 @@ class KnownLaw {
         const double given = law_.arguments[i].scalar;
         arguments[i] = {unknown_[i] ? stand_in++ : given, law_.arguments[i].list};
       }
-      return law_.distribution->valid(arguments);
+      return law_.distribution->formulas.numeric.validity(arguments) == 1;
     });
   }
 

@@ -1,4 +1,4 @@
-// The evaluator's functions whose work is done while the graph is built: they make, move or count elements.
+// The evaluator's functions that have no row in the catalogue. Most only make, move or count elements.
 #include <fmt/format.h>
 
 #include <algorithm>

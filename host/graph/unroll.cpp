@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/graph/data_scope.hpp"
 
@@ -189,7 +188,7 @@ class Unroller {
                                                     "give it an index for each loop, or move it out of the loop"}
                                      : text::Advice{fmt::format("it is also defined on line {}", other.span.line())});
     }
-    if (!relation.stochastic && variable.data != nullptr && !std::isnan(variable.data->values[offset])) {
+    if (!relation.stochastic && variable.is_given(offset)) {
       text::fail(relation.target.span, fmt::format("`{}` is defined with `<-`, so it cannot also be data", name()),
                  {.note = fmt::format("it is set at {}", variable.data->origin.place()),
                   .help = "remove it from the data, or rename one of the two"});

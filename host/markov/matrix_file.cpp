@@ -1,10 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
 #include <numeric>
 
+#include "host/data/arrays.hpp"
 #include "host/data/cells.hpp"
 #include "host/data/table.hpp"
 #include "host/markov/matrix.hpp"
@@ -105,7 +104,7 @@ class MatrixReader {
     top_ = has_header ? 1 : 0;
     left_ = margin_ + (has_row_names ? 1 : 0);
     if (has_header && !has_row_names && !are_words(first_row) && !is_word(corner)) {
-      notes_.push_back(fmt::format("{}: note: this row is taken as the names of the states", cell_place(0)));
+      notes_.push_back(fmt::format("{}: note: this row is taken as the names of the states", corner_place()));
     }
   }
 
@@ -119,7 +118,7 @@ class MatrixReader {
     }
   }
 
-  [[nodiscard]] std::string cell_place(std::size_t row) const { return table_.cell(row, margin_).place(); }
+  [[nodiscard]] std::string corner_place() const { return table_.cell(0, margin_).place(); }
 
   /// Where rows and columns name the same states, the names decide what belongs together.
   void order_columns(const Labels& header, const Labels& row_names) {
@@ -138,14 +137,14 @@ class MatrixReader {
       }
     }
     if (!is_permuted) return;
-    notes_.push_back(fmt::format("{}: note: the columns are matched to the rows by name", cell_place(0)));
+    notes_.push_back(fmt::format("{}: note: the columns are matched to the rows by name", corner_place()));
   }
 
   [[nodiscard]] text::Span cell(std::size_t i, std::size_t j) const { return table_.cell(top_ + i, columns_[j]); }
 
   [[nodiscard]] double entry(std::size_t i, std::size_t j) const {
     const std::string_view text = data::content(cell(i, j).text());
-    if (data::is_missing(text)) return std::numeric_limits<double>::quiet_NaN();
+    if (data::is_missing(text)) return data::kMissing;
     if (const std::optional<double> probability = read_probability(text)) return *probability;
     text::fail(cell(i, j), fmt::format("`{:.40}` in row {} is not a number", data::label(text), i + 1));
   }

@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cmath>
 
 #include "host/report/run_facts.hpp"
@@ -89,7 +88,7 @@ std::string to_json(const MarkovSummary& summary) {
               {"period", summary.period},    {"closed_classes", std::move(classes)},
               {"start", summary.start},      {"distances", summary.distances}};
   object.update(report::run_facts(summary));
-  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";  // names need not be valid UTF-8
+  return report::printed(object);
 }
 
 }  // namespace manychain

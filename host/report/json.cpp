@@ -8,6 +8,7 @@ namespace manychain {
 namespace {
 
 using report::Json;
+using report::printed;
 
 template <class Value>
 Json json_of(const Value& value, const Json& more) {
@@ -34,8 +35,6 @@ Json json_of(const Criteria& c) {
           {"warnings", c.warnings},
           {"pointwise", std::move(points)}};
 }
-
-std::string printed(const Json& object) { return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
 }  // namespace
 

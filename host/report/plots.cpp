@@ -121,8 +121,8 @@ std::string trace_plots(const Summary& summary, const run::Traces& traces) {
       band[band.size() - 1 - i] = {x, checks::quantile(across, 0.975)};
       if (i >= traces.frames.size() / 10) extent.insert(extent.end(), {across.front(), across.back()});
     }
-    const Span y = Span::around(
-        std::array{checks::quantile(sorted_finite(extent), 0.1), checks::quantile(sorted_finite(extent), 0.9)});
+    extent = sorted_finite(extent);
+    const Span y = Span::around(std::array{checks::quantile(extent, 0.1), checks::quantile(extent, 0.9)});
     const auto warmup = static_cast<double>(summary.warmup);
     Figure figure(kWide, {0, static_cast<double>(summary.warmup + summary.draws)}, y);
     figure.line(std::array<Spot, 4>{{{0, y.from}, {0, y.to}, {warmup, y.to}, {warmup, y.from}}}, "warmup");

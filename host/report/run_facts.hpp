@@ -15,6 +15,11 @@ namespace manychain::report {
 using Json = nlohmann::ordered_json;  // it writes NaN and infinities as null
 using Row = std::vector<std::string>;
 
+/// Names need not be valid UTF-8, so bytes that are not are replaced.
+inline std::string printed(const Json& object) {
+  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
 /// The first column is aligned left, and the others right.
 inline std::string aligned(const std::vector<Row>& rows) {
   std::vector<std::size_t> widths(rows[0].size());

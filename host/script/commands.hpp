@@ -28,7 +28,7 @@ struct Command {
 
   Kind kind = Kind::kUpdate;
   text::Span span;
-  std::string subject;      // a file, a variable or a stem
+  std::string subject;      // a file, a folder or a variable
   std::int64_t number = 1;  // of sweeps or chains, a thinning or a seed
   std::string stem = "CODA";
 };

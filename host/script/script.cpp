@@ -148,10 +148,10 @@ class Interpreter {
     output::require_writable(stem.string() + "index.txt");
     api::Session& session = sample();
     std::vector<output::Series> series;
+    const std::int64_t thin = session.selection.thin;
     for (const Trace& trace : traces_) {
-      const std::int64_t thin = session.selection.thin;
-      for (const graph::Monitor& monitor :
-           is_wanted(trace) ? std::span(trace.monitors) : std::span<const graph::Monitor>())
+      if (!is_wanted(trace)) continue;
+      for (const graph::Monitor& monitor : trace.monitors)
         series.push_back(
             {positions_.at(monitor.name), (trace.start - traces_[0].start) / thin, trace.thin / thin, trace.start + 1});
     }

@@ -15,7 +15,7 @@ graph::Vertex unknown_at(const graph::Graph& graph, graph::Place place, const da
   const graph::Variable& variable = graph.variables[place.variable];
   const graph::Operand operand = variable.defined.empty() ? graph::kUndefined : variable.defined[place.offset];
   if (operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place == place) return operand;
-  const bool observed = variable.data != nullptr && !std::isnan(variable.data->values[place.offset]);
+  const bool observed = variable.is_given(place.offset);
   const std::string_view cause = operand == graph::kUndefined ? "is not defined" : "is defined with `<-`";
   text::fail(
       array.origin,

@@ -13,7 +13,7 @@ namespace manychain::start {
 
 class Proposals {
  public:
-  Proposals(std::uint64_t seed, int stream) : stream_{static_cast<kernels::Word>(stream), seed, kIteration, 0} {}
+  explicit Proposals(std::uint64_t seed) : stream_{0, seed, kIteration, 0} {}
 
   /// On (-1, 1).
   [[nodiscard]] double signed_uniform() { return 2 * next().uniform() - 1; }

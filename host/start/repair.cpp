@@ -26,7 +26,7 @@ class Repairer {
     State plainest = state_;  // for the message: before any aimless move
     for (int idle = 0; !violated_.empty();) {
       if (idle >= kMaxIdlePasses || evaluations_ > kMaxIdleEvaluations) refuse(plainest);
-      for (const Vertex node : suspects(violated_)) improve(node, idle > 2);
+      for (const Vertex node : suspects()) improve(node, idle > 2);
       Score now = survey();
       now.gap *= 1.01;  // creeping is no progress
       idle = now.improves_on(best) ? 0 : idle + 1;
@@ -51,15 +51,15 @@ class Repairer {
     return total;
   }
 
-  /// The unknowns in those factors, nearest to the data first.
-  [[nodiscard]] std::vector<Vertex> suspects(const std::vector<Vertex>& violated) const {
+  /// The unknowns in the violated factors, nearest to the data first.
+  [[nodiscard]] std::vector<Vertex> suspects() const {
     std::vector<bool> involved(graph_.size());
-    for (const Vertex factor : violated) involved[factor] = true;
+    for (const Vertex factor : violated_) involved[factor] = true;
     std::vector<Vertex> nodes;
     for (Vertex vertex = graph_.size() - 1; vertex >= 0; --vertex) {
       if (!involved[vertex]) continue;
       if (graph_.is_unknown(vertex)) nodes.push_back(vertex);
-      if (graph_.is_stochastic(vertex) && !std::ranges::binary_search(violated, vertex)) continue;
+      if (graph_.is_stochastic(vertex) && !std::ranges::binary_search(violated_, vertex)) continue;
       for (const graph::Operand parent : graph_.parents(vertex)) {
         if (parent >= 0) involved[parent] = true;
       }

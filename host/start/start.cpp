@@ -12,7 +12,7 @@ namespace {
 class Starter {
  public:
   Starter(const graph::Graph& graph, const plan::Plan& plan, std::uint64_t seed)
-      : graph_(graph), uses_(plan.uses), dependents_(graph, plan.uses), proposals_(seed, 0) {}
+      : graph_(graph), uses_(plan.uses), dependents_(graph, plan.uses), proposals_(seed) {}
 
   /// The user's values, typical ones for the rest, and then whatever changes the data demand.
   State centre(const Inits& inits) {

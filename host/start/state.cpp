@@ -1,6 +1,5 @@
 #include "host/start/state.hpp"
 
-#include <algorithm>
 #include <cmath>
 
 namespace manychain::start {
