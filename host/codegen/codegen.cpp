@@ -52,7 +52,7 @@ class Printer {
     std::string parameters;
     for (const Value& parameter : procedure.parameters) parameters += ", int " + bind(parameter);
     line(1, fmt::format("static MC_LARGE_FN void {}(Chain<Real>& c{}) {{", procedure.name, parameters));
-    Work work;
+    Work work = 0;
     work_ = &work;
     open(kTopOfProcedure, 2);
     for (const Value& parameter : procedure.parameters) open(parameter->free[0], 2);
@@ -82,9 +82,7 @@ class Printer {
 
  private:
   /// The operations in one pass through a block, apart from its inner blocks.
-  struct Work {
-    int fixed = 0;
-  };
+  using Work = int;
 
   /// The place right after a binder, where the values that it is innermost for are added as they are needed.
   struct Scope {
@@ -100,16 +98,15 @@ class Printer {
   }
   void line(int depth, const std::string& text) { pieces_.push_back(indented(depth, text)); }
   void open(ir::BinderId binder, int depth) { scopes_[binder] = {&pieces_.emplace_back(), depth, work_}; }
-  [[nodiscard]] std::string counting(int depth, const Work& work, const std::string& times = "1") const {
-    return counts_work_ && work.fixed > 0 ? indented(depth, fmt::format("c.count({}.0 * ({}));", work.fixed, times))
-                                          : "";
+  [[nodiscard]] std::string counting(int depth, Work work, const std::string& times = "1") const {
+    return counts_work_ && work > 0 ? indented(depth, fmt::format("c.count({}.0 * ({}));", work, times)) : "";
   }
   std::string passes(const Value& begin, const Value& end) { return name(end) + " - " + name(begin); }
 
   /// Prints an inner block, after whatever `binder` it has, and returns its work.
   template <class Print>
   Work inner(const Value* binder, int depth, const Print& print_body) {
-    Work work;
+    Work work = 0;
     Work* const outer = std::exchange(work_, &work);
     if (binder != nullptr) open((*binder)->free[0], depth);
     print_body();
@@ -119,9 +116,9 @@ class Printer {
 
   /// A function of a list also takes time for each element.
   std::string count_operation(const Value& value, Work& work, int depth) {
-    work.fixed += work_of(value);
+    work += work_of(value);
     const auto list = std::ranges::find(value->arguments, Type::kList, [](const Value& x) { return x->type; });
-    return list == value->arguments.end() ? "" : counting(depth, {3}, name(*list) + ".size()");
+    return list == value->arguments.end() ? "" : counting(depth, 3, name(*list) + ".size()");
   }
   std::string fresh_name(char prefix) { return fmt::format("{}{}", prefix, next_name_++); }
   std::string bind(const Value& binder) {
@@ -166,7 +163,7 @@ class Printer {
         print(statement.blocks[0], depth + 1);
         result = name(statement.values[0]);
       });
-      pieces_.push_back(counting(depth + 1, {work.fixed + kWorkOfTrial}));
+      pieces_.push_back(counting(depth + 1, work + kWorkOfTrial));
       line(depth + 1, fmt::format("return {};", result));
       line(depth, "};");
     }
@@ -228,7 +225,7 @@ class Printer {
     const std::string header = sum_header(sums[0], sums[1], sums[2]);
     std::string totals = fresh_name('s');
     std::string body;
-    Work work{static_cast<int>(sums->arguments.size() - kFirstTerm)};
+    Work work = static_cast<int>(sums->arguments.size() - kFirstTerm);
     scopes_[sums[0]->free[0]] = {&body, outer.depth + 1, &work};
     for (std::size_t i = kFirstTerm; i < sums->arguments.size(); ++i) {
       const std::string term = name(sums[i]);

@@ -26,9 +26,7 @@ double number(bool holds) { return holds ? 1 : 0; }
 /// Positive in exact arithmetic. It may underflow to 0, but densities then use its logarithm.
 bool is_positive(const Value& x) { return x.is(Op::kExp) || x.is(Op::kIlogit) || x.is(Op::kPhi) || x.is(Op::kCarry); }
 
-bool is_probability(const Value& x) {
-  return x.is(Op::kIlogit) || x.is(Op::kPhi) || (x.is(Op::kCarry) && x->arguments.size() == 3);
-}
+bool is_probability(const Value& x) { return x.is(Op::kIlogit) || x.is(Op::kPhi) || carries_log1m(x); }
 
 bool is_nonzero_literal(const Value& x) { return x.is(Op::kLiteral) && x->finite && !x.is(0.0); }
 

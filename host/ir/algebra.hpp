@@ -36,6 +36,7 @@ Value select(const Value& mask, const Value& yes, const Value& no);
 
 /// A value whose logarithms are known more exactly than they could be computed from it.
 Value carry(const Value& value, const Value& log, const std::optional<Value>& log1m = std::nullopt);
+inline bool carries_log1m(const Value& x) { return x.is(Op::kCarry) && x->arguments.size() == 3; }
 
 Value exp(const Value& x);
 Value expm1(const Value& x);

@@ -1,7 +1,5 @@
 #include "host/ir/gradient.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>

@@ -37,7 +37,6 @@ bool splits(const Value& x) {
 
 bool is_complement(const Value& x) { return x.is(Op::kSubtract) && x[0].is(1.0); }
 bool is_minus_expm1(const Value& x) { return x.is(Op::kNegate) && x[0].is(Op::kExpm1); }
-bool carries_log1m(const Value& x) { return x.is(Op::kCarry) && x->arguments.size() == 3; }
 
 }  // namespace
 

@@ -2,18 +2,15 @@
 #pragma once
 
 #include <functional>
-#include <unordered_map>
 #include <vector>
 
 #include "host/ir/value.hpp"
 
 namespace manychain::ir {
 
-using Slopes = std::unordered_map<const Node*, Value>;
-
 /// The derivative of an affine `value`, given those of its leaves. An operation that is not affine gets 0, so the
 /// caller must have shown that the variable does not reach one.
-[[nodiscard]] Value slope(const Value& value, Slopes& known);
+[[nodiscard]] Value slope(const Value& value, ValueMap& known);
 
 /// Computes costly operations on data alone now, into new tables.
 [[nodiscard]] Value fold_data(const Value& value);

@@ -4,7 +4,7 @@
 namespace manychain::ir {
 namespace {
 
-Value derive(const Value& value, Slopes& known) {
+Value derive(const Value& value, ValueMap& known) {
   const auto of = [&](int argument) { return slope(value[argument], known); };
   const auto is_seeded = [&](int list) { return !of(list).is(0.0); };
   switch (value->op) {
@@ -35,9 +35,9 @@ Value derive(const Value& value, Slopes& known) {
 
 }  // namespace
 
-Value slope(const Value& value, Slopes& known) {
-  if (const auto found = known.find(value.get()); found != known.end()) return found->second;
-  return known[value.get()] = derive(value, known);
+Value slope(const Value& value, ValueMap& known) {
+  if (const auto found = known.find(value); found != known.end()) return found->second;
+  return known[value] = derive(value, known);
 }
 
 }  // namespace manychain::ir

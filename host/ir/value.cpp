@@ -43,9 +43,10 @@ bool Value::is(Op op) const { return node_->op == op; }
 bool Value::is(double literal) const { return is(Op::kLiteral) && node_->number == literal; }
 bool Value::uses(const Value& binder) const { return std::ranges::binary_search(node_->free, binder->free.at(0)); }
 
-bool Value::uses_from(const Value& binder, const Value& except) const {
-  return std::ranges::any_of(node_->free,
-                             [&](BinderId id) { return id >= binder->free.at(0) && id != except->free.at(0); });
+bool Value::uses_from(const Value& binder, const Value* except) const {
+  return std::ranges::any_of(node_->free, [&](BinderId id) {
+    return id >= binder->free.at(0) && (except == nullptr || id != (*except)->free.at(0));
+  });
 }
 
 Value make(Op op, Type type, std::string format, std::vector<Value> arguments, Evaluate evaluate, bool finite) {

@@ -3,6 +3,7 @@
 // one rule hoists invariants out of loops and leaves unused values uncomputed.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <span>
 #include <string>
@@ -73,12 +74,18 @@ class Value {
   [[nodiscard]] bool is(Op op) const;
   [[nodiscard]] bool is(double literal) const;
   [[nodiscard]] bool uses(const Value& binder) const;
-  /// Whether it uses `binder` or any made after it, apart from `except`.
-  [[nodiscard]] bool uses_from(const Value& binder, const Value& except) const;
+  /// Whether it uses `binder` or any made after it, apart from `except` if that is not null.
+  [[nodiscard]] bool uses_from(const Value& binder, const Value* except) const;
 
  private:
   std::shared_ptr<const Node> node_;
 };
+
+struct ByNode {
+  bool operator()(const Value& a, const Value& b) const { return std::less{}(a.get(), b.get()); }
+};
+/// Its keys are told apart by identity. It holds them, so no later value can take the address of one.
+using ValueMap = std::map<Value, Value, ByNode>;
 
 struct Node {
   Op op = Op::kOther;

@@ -24,6 +24,17 @@ bool is_shared(const graph::Form& form, const plan::Ranges& ranges, int column) 
 
 }  // namespace
 
+Value Factor::sum(const Value& value) const { return range ? ir::sum_each({value}, *range)[0] : value; }
+
+Value Factor::log_density(const ir::Depends& depends) const {
+  const Value all = law.log_density(x);
+  return range ? ir::sum_dependent_terms(all, *range, depends) : ir::dependent_terms(all, depends);
+}
+
+Value Factor::log_density_since(const Value& binder) const {
+  return log_density([&](const Value& value) { return value.uses_from(binder, range ? &range->counter : nullptr); });
+}
+
 Factors::Factors(Context& context, const plan::FactorClass& factors)
     : context_(context),
       class_(factors),
@@ -51,17 +62,18 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
     if (viewpoint.tape != nullptr) return viewpoint.tape->read(columns_, term, where);
     if (role == plan::kUnchanged) return columns_.read(term, where, viewpoint.memory);
     Value value = columns_.read(term, where, viewpoint.changed_memory);
-    factor.slopes[value.get()] = columns_.read_slope(term, where, viewpoint.changed_memory);
+    factor.slopes[value] = columns_.read_slope(term, where, viewpoint.changed_memory);
     return value;
   };
   const graph::Form& form = columns_.form();
-  graph::interpret<catalog::Symbolic>(form, leaf, factor.terms);
-  factor.law = graph::law_of<catalog::Symbolic>(form, factor.terms);
-  if (!viewpoint.members.empty()) factor.slopes[viewpoint.members[0].get()] = 1;
+  graph::TermValues<catalog::Symbolic> terms;
+  graph::interpret<catalog::Symbolic>(form, leaf, terms);
+  factor.law = graph::law_of<catalog::Symbolic>(form, terms);
+  if (!viewpoint.members.empty()) factor.slopes[viewpoint.members[0]] = 1;
   if (class_.own >= 0) {
     factor.x = viewpoint.members[class_.own];
   } else if (form.observed != graph::kNone) {
-    factor.x = factor.terms[form.observed];
+    factor.x = terms[form.observed];
   } else {
     factor.x = viewpoint.tape != nullptr ? viewpoint.tape->read(columns_.own(), entry)
                                          : columns_.own().read(entry, viewpoint.memory);
@@ -73,13 +85,6 @@ plan::FactorClass whole_class(const Graph& graph, int form, const std::vector<in
   plan::FactorClass all{form, plan::kUnchanged, std::vector(graph.forms[form].operand_columns, plan::kUnchanged), {}};
   all.instances.set(0, instances);
   return all;
-}
-
-Value log_density(const Factor& factor, const Value& since, const Value& target) {
-  const Value& counter = factor.range ? factor.range->counter : target;
-  const ir::Depends depends = [&](const Value& value) { return value.uses_from(since, counter); };
-  const Value all = factor.law.log_density(factor.x);
-  return factor.range ? ir::sum_dependent_terms(all, *factor.range, depends) : ir::dependent_terms(all, depends);
 }
 
 }  // namespace manychain::lower

@@ -22,8 +22,14 @@ struct Factor {
   catalog::Law<catalog::Symbolic> law;
   Value x;
   std::optional<ir::Range> range;  // of the target's instances; none if every target has exactly one
-  ir::Slopes slopes;               // of the leaves, with respect to the first member
-  std::vector<Value> terms;        // keeps those leaves alive
+  ir::ValueMap slopes;             // of the leaves, with respect to the first member
+
+  /// The sum of a value over the instances.
+  [[nodiscard]] Value sum(const Value& value) const;
+  /// The terms of the log density that `depends` accepts, summed over the instances.
+  [[nodiscard]] Value log_density(const ir::Depends& depends) const;
+  /// Those that depend on `binder` or a later one, apart from the range's own counter.
+  [[nodiscard]] Value log_density_since(const Value& binder) const;
 };
 
 /// The tables of a class, which every evaluation shares.
@@ -49,8 +55,5 @@ class Factors {
 
 /// Those instances of a form, as the factors of one target that changes nothing.
 [[nodiscard]] plan::FactorClass whole_class(const Graph& graph, int form, const std::vector<int>& instances);
-
-/// The terms of a factor's log density that depend on `since` or a later binder, summed over its range.
-[[nodiscard]] Value log_density(const Factor& factor, const Value& since, const Value& target);
 
 }  // namespace manychain::lower

@@ -1,7 +1,6 @@
 #include "host/lower/flow.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 
 #include "host/lower/flow_density.hpp"
 #include "host/lower/scale.hpp"

@@ -86,12 +86,7 @@ class Density {
     const Value density = writer.function("Real", [&](Writer /*body*/, const Value& x) {
       const ir::Depends matters = [&](const Value& value) { return tape.varies(value) || value.uses(x); };
       Value sum = 0;
-      for (const Factors& factors : classes) {
-        const Factor factor = factors.at(at(x));
-        const Value all = factor.law.log_density(factor.x);
-        sum = sum +
-              (factor.range ? ir::sum_dependent_terms(all, *factor.range, matters) : ir::dependent_terms(all, matters));
-      }
+      for (const Factors& factors : classes) sum = sum + factors.at(at(x)).log_density(matters);
       return sum;
     });
     Value first;

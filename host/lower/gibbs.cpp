@@ -51,14 +51,13 @@ catalog::Statistics statistics(Writer& writer, const Target& target) {
   return total;
 }
 
-/// Targets of one group may have children of different forms, and then none in a class.
-template <class Use>
-void for_the_child(const Target& target, const Use& use) {
+/// A target with one child has it in one of these classes. Its sums over the others are 0.
+std::vector<Factor> children_of(const Target& target) {
+  std::vector<Factor> children;
   for (const Factors& factors : target.classes) {
-    if (factors.own() == 0) continue;
-    const Factor child = factors.at(target.now);
-    use(child, [&](const Value& x) { return child.range ? ir::sum_each({x}, *child.range)[0] : x; });
+    if (factors.own() != 0) children.push_back(factors.at(target.now));
   }
+  return children;
 }
 
 std::pair<Value, Value> interval_of(const Factor& child) {
@@ -128,20 +127,20 @@ Value draw_enumerated(Writer& writer, const Target& target) {
 Value draw_thinned(Writer& writer, const Target& target) {
   Value seen = 0;
   Value chance = 0;
-  for_the_child(target, [&](const Factor& child, const auto& if_present) {
-    seen = seen + if_present(child.x);
-    chance = chance + if_present(child.law.arguments[0]);
-  });
+  for (const Factor& child : children_of(target)) {
+    seen = seen + child.sum(child.x);
+    chance = chance + child.sum(child.law.arguments[0]);
+  }
   return seen + writer.let(draw_from("{}::draw_unseen", target.prior(), {target.stream(), seen, chance}));
 }
 
 Value draw_censored(Writer& writer, const Target& target) {
   Value from = 0;
   Value to = 0;
-  for_the_child(target, [&](const Factor& child, const auto& if_present) {
-    from = from + if_present(interval_of(child).first);
-    to = to + if_present(interval_of(child).second);
-  });
+  for (const Factor& child : children_of(target)) {
+    from = from + child.sum(interval_of(child).first);
+    to = to + child.sum(interval_of(child).second);
+  }
   const Factor prior = target.prior();
   const Value drawn = writer.let(draw_from("draw_truncated<{}>", prior,
                                            {target.stream(), kernels::greater(from, prior.law.from.value_or(from)),
@@ -154,7 +153,7 @@ Value if_finite(const Value& drawn, const Value& old) {
   const auto checked = [&](const Value& part, const Value& otherwise) {
     return select(abs(log(drawn)) < kernels::kInfinity, part, otherwise);
   };
-  if (drawn->arguments.size() == 2) return ir::carry(checked(drawn, old), checked(log(drawn), log(old)));
+  if (!carries_log1m(drawn)) return ir::carry(checked(drawn, old), checked(log(drawn), log(old)));
   return ir::carry(checked(drawn, old), checked(log(drawn), log(old)), checked(log1m(drawn), log1m(old)));
 }
 

@@ -84,10 +84,7 @@ Value log_likelihood(Context& context, const Value& memory, bool with_eliminated
   return sum_over_forms(
       context, memory,
       [&](const graph::Form& form) { return form.observed != graph::kNone && (with_eliminated || !form.eliminated); },
-      [](const Factor& factor) {
-        const Value density = factor.law.log_density(factor.x);
-        return factor.range ? ir::sum_each({density}, *factor.range)[0] : density;
-      });
+      [](const Factor& factor) { return factor.sum(factor.law.log_density(factor.x)); });
 }
 
 void define_weigh(Context& context) {
@@ -115,10 +112,9 @@ void define_derive(Context& context, const std::vector<Monitor>& monitors) {
 void define_log_density(Context& context) {
   context.define("log_density", 0, [&](Writer writer, const Parameters&) {
     const Value memory = writer.memory();
-    const Value none = context.binders.make(Type::kIndex);
     const Value total = sum_over_forms(
         context, memory, [](const graph::Form&) { return true; },
-        [&](const Factor& factor) { return log_density(factor, memory, none); });
+        [&](const Factor& factor) { return factor.log_density_since(memory); });
     store(writer, sized(context.layout.log_density_row), total);
   });
 }

@@ -1,4 +1,4 @@
-// The map between a node's support and the real line on which slice and Metropolis updates move.
+// The map between a node's support and the real line on which slice and Metropolis updates and flows move.
 #pragma once
 
 #include <optional>

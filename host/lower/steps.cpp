@@ -13,34 +13,44 @@ using catalog::Symbolic;
 using graph::Term;
 using Terms = graph::TermValues<Symbolic>;
 
+/// Some nodes as the instances of their forms.
+struct ByForm {
+  std::vector<Columns*> forms;
+  std::vector<int> cases;    // by node: its position in `forms`
+  std::vector<int> entries;  // by node: its entry there
+};
+
+ByForm sort_by_form(Context& context, const std::vector<Vertex>& nodes) {
+  ByForm sorted;
+  std::map<int, std::vector<int>> instances;  // by form
+  for (const Vertex vertex : nodes) {
+    std::vector<int>& list = instances[context.graph.nodes[vertex].form];
+    sorted.entries.push_back(static_cast<int>(list.size()));
+    list.push_back(context.graph.nodes[vertex].instance);
+  }
+  std::map<int, int> case_of;
+  for (const auto& [form, list] : instances) {
+    case_of[form] = static_cast<int>(sorted.forms.size());
+    sorted.forms.push_back(&context.columns(form, list));
+  }
+  for (const Vertex vertex : nodes) sorted.cases.push_back(case_of[context.graph.nodes[vertex].form]);
+  return sorted;
+}
+
 /// `write(writer, columns, entry)` writes the step of one form.
 template <class Write>
 void define_steps(Context& context, const std::string& name, const std::vector<Vertex>& nodes, const Write& write) {
-  std::map<int, std::vector<int>> instances;  // by form
-  std::vector<int> entries;
-  for (const Vertex vertex : nodes) {
-    std::vector<int>& list = instances[context.graph.nodes[vertex].form];
-    entries.push_back(static_cast<int>(list.size()));
-    list.push_back(context.graph.nodes[vertex].instance);
-  }
-  std::vector<int> forms;
-  forms.reserve(instances.size());
-  for (const auto& [form, list] : instances) forms.push_back(form);
-  std::vector<int> cases;
-  cases.reserve(nodes.size());
-  for (const Vertex vertex : nodes) {
-    cases.push_back(
-        static_cast<int>(std::ranges::lower_bound(forms, context.graph.nodes[vertex].form) - forms.begin()));
-  }
-  const Value entry_table = ir::table(std::move(entries));
+  ByForm sorted = sort_by_form(context, nodes);
+  const int forms = static_cast<int>(sorted.forms.size());
+  const Value cases = ir::table(std::move(sorted.cases));
+  const Value entries = ir::table(std::move(sorted.entries));
   context.define(name, 2, [&](ir::Writer body, const std::vector<Value>& range) {
     body.loop(range[0], range[1], [&](ir::Writer loop, const Value& step) {
-      loop.choose(ir::column(ir::table(std::move(cases)), step), static_cast<int>(forms.size()),
-                  [&](ir::Writer writer, int i) {
-                    // Bound inside the case, so that nothing is hoisted to where the entry is another form's.
-                    const Value entry = forms.size() == 1 ? step : writer.let(ir::column(entry_table, step));
-                    write(writer, context.columns(forms[i], instances[forms[i]]), entry);
-                  });
+      loop.choose(ir::column(cases, step), forms, [&](ir::Writer writer, int i) {
+        // Bound inside the case, so that nothing is hoisted to where the entry is another form's.
+        const Value entry = forms == 1 ? step : writer.let(ir::column(entries, step));
+        write(writer, *sorted.forms[i], entry);
+      });
     });
   });
 }
@@ -61,36 +71,26 @@ Value forward_draw(const graph::Form& form, const Terms& terms, const Value& sit
 }  // namespace
 
 Runs::Runs(Context& context, const std::vector<Vertex>& nodes) {
-  std::map<int, std::vector<int>> instances;  // by form
+  const ByForm sorted = sort_by_form(context, nodes);
+  forms_ = sorted.forms;
+  std::vector<int> even(forms_.size());
+  std::ranges::transform(forms_, even.begin(), &Columns::has_even_lists);
   std::vector<int> cases;
   std::vector<int> begins;
   std::vector<int> ends;
   std::vector<int> independent;
   const std::vector<int>& depths = context.flow().depths;
-  int depth = 0;
-  for (const Vertex vertex : nodes) {
-    const graph::Node& node = context.graph.nodes[vertex];
-    std::vector<int>& list = instances[node.form];
-    if (cases.empty() || cases.back() != node.form) {
-      cases.push_back(node.form);
-      begins.push_back(static_cast<int>(list.size()));
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (cases.empty() || cases.back() != sorted.cases[i]) {
+      cases.push_back(sorted.cases[i]);
+      begins.push_back(sorted.entries[i]);
       ends.push_back(begins.back());
-      independent.push_back(1);
-      depth = depths[vertex];
+      independent.push_back(even[cases.back()]);
+    } else if (depths[nodes[i]] != depths[nodes[i - 1]]) {
+      independent.back() = 0;
     }
-    if (depths[vertex] != depth) independent.back() = 0;
-    list.push_back(node.instance);
     ++ends.back();
   }
-  std::map<int, int> case_of;
-  for (const auto& [form, list] : instances) {
-    case_of[form] = static_cast<int>(forms_.size());
-    forms_.push_back(&context.columns(form, list));
-  }
-  for (int& form : cases) form = case_of[form];
-  std::vector<int> even(forms_.size());
-  std::ranges::transform(forms_, even.begin(), &Columns::has_even_lists);
-  for (std::size_t run = 0; run < cases.size(); ++run) independent[run] = std::min(independent[run], even[cases[run]]);
   independent_ = ir::table(std::move(independent));
   count_ = static_cast<int>(cases.size());
   cases_ = ir::table(std::move(cases));
@@ -136,11 +136,11 @@ void define_values(Context& context, const std::string& name, const std::vector<
 void define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
   define_steps(context, name, nodes, [&](ir::Writer& writer, Columns& columns, const Value& entry) {
     const Value memory = writer.memory();
-    ir::Slopes slopes;
+    ir::ValueMap slopes;
     const auto leaf = [&](const Term& term) {
       if (term.kind == Term::Kind::kConstant) return columns.constant(term.column, entry);
       Value value = columns.read(term, entry, memory);
-      slopes[value.get()] = columns.read_slope(term, entry, memory);
+      slopes[value] = columns.read_slope(term, entry, memory);
       return value;
     };
     Terms terms;

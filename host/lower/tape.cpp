@@ -21,17 +21,16 @@ Tape::Tape(Context& context, ir::Writer& writer)
 
 Value Tape::read(const OperandColumn& column, const Value& entry) {
   if (!column.moves) return column.read(entry, still_);
-  const auto [found, is_new] = reads_.try_emplace({column.table.get(), entry.get()});
-  if (!is_new) return found->second.first;
+  const auto [found, is_new] = reads_[column.table.get()].try_emplace(entry);
+  if (!is_new) return found->second;
   Value value = column.read(entry, moved_);
-  found->second = {value, entry};
+  found->second = value;
   const Value operand = ir::column(column.table, entry);
   for (int i = 0; i <= column.logarithms; ++i) {
     const Value& leaf = column.logarithms == 0 ? value : value[i];
-    additions_[leaf.get()] = {
-        leaf,
+    adjoint_rows_[leaf] =
         ir::opaque(Type::kOpaque, column.has_constants ? "c.adjoints({}).of_operand({})" : "c.adjoints({}).of_row({})",
-                   {context_.adjoint_offset, ir::offset(operand, i)})};
+                   {context_.adjoint_offset, ir::offset(operand, i)});
   }
   return value;
 }
@@ -45,21 +44,20 @@ Value Tape::read(Columns& columns, const graph::Term& term, const Value& entry) 
 
 Value Tape::read_row(const Value& row, const Value& adjoint_row) {
   Value leaf = ir::after(moved_, ir::call(Type::kReal, "c.load", {row}), true);
-  additions_[leaf.get()] = {leaf, ir::opaque(Type::kOpaque, "c.adjoints(0).of_row({})", {adjoint_row})};
+  adjoint_rows_[leaf] = ir::opaque(Type::kOpaque, "c.adjoints(0).of_row({})", {adjoint_row});
   return leaf;
 }
 
 ir::Reversal Tape::reverse(const std::vector<ir::Adjoint>& seeds, const ir::Depends& stops_at) const {
-  ir::Reversal reversal =
-      ir::reverse(seeds, {[&](const Value& x) { return varies(x); },
-                          [&](const Value& x) { return additions_.contains(x.get()) || stops_at(x); },
-                          ir::call(Type::kOpaque, "c.adjoints", {context_.adjoint_offset})});
+  ir::Reversal reversal = ir::reverse(seeds, {[&](const Value& x) { return varies(x); },
+                                              [&](const Value& x) { return adjoint_rows_.contains(x) || stops_at(x); },
+                                              ir::call(Type::kOpaque, "c.adjoints", {context_.adjoint_offset})});
   fold_amounts(reversal.leaves);
   return reversal;
 }
 
 void Tape::add(ir::Writer& writer, const ir::Adjoint& leaf) const {
-  writer.run(ir::opaque(Type::kOpaque, "{}.add({})", {additions_.at(leaf.of.get()).second, leaf.amount}));
+  writer.run(ir::opaque(Type::kOpaque, "{}.add({})", {adjoint_rows_.at(leaf.of), leaf.amount}));
 }
 
 void Tape::pull(ir::Writer& writer, const std::vector<ir::Adjoint>& seeds) const {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <map>
-#include <unordered_map>
 
 #include "host/ir/gradient.hpp"
 #include "host/ir/passes.hpp"
@@ -35,8 +34,8 @@ class Tape {
   Context& context_;
   Value still_;
   Value moved_;
-  std::map<std::pair<const ir::Node*, const ir::Node*>, std::pair<Value, Value>> reads_;  // by table and entry
-  std::unordered_map<const ir::Node*, std::pair<Value, Value>> additions_;                // by leaf
+  std::map<const ir::Node*, ir::ValueMap> reads_;  // by table, and then by entry
+  ir::ValueMap adjoint_rows_;                      // by leaf
 };
 
 }  // namespace manychain::lower

@@ -39,9 +39,12 @@ Value Target::row(int member) const { return ir::column(members_[member].table, 
 Value Target::stream() const { return ir::call(ir::Type::kOpaque, "c.stream", {row()}); }
 
 Value Target::tuner() const {
-  return ir::opaque(ir::Type::kOpaque, "c.tuner({}).counting_in(c.tuner({}))",
-                    {per_target([&](int target) { return first_tally_ + target * plan::tallies_per_target(group); }),
-                     sized(context.layout.impossible_tally.value_or(0))});
+  std::vector<int> tallies(group.targets());
+  for (int target = 0; target < group.targets(); ++target)
+    tallies[target] = first_tally_ + target * plan::tallies_per_target(group);
+  return ir::opaque(
+      ir::Type::kOpaque, "c.tuner({}).counting_in(c.tuner({}))",
+      {ir::column(ir::table(std::move(tallies)), now.target), sized(context.layout.impossible_tally.value_or(0))});
 }
 
 Factor Target::prior(int member) const { return std::ranges::find(classes, member, &Factors::own)->at(now); }
@@ -59,7 +62,7 @@ Value Target::log_conditional(ir::Writer& writer, const Value& since, const std:
     viewpoint.changed_memory = writer.memory();
   }
   Value total = 0;
-  for (const Factors& factors : classes) total = total + log_density(factors.at(viewpoint), since, now.target);
+  for (const Factors& factors : classes) total = total + factors.at(viewpoint).log_density_since(since);
   return total;
 }
 

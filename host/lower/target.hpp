@@ -18,14 +18,6 @@ class Target {
   /// Makes this the target at `position`, with the values that it has here.
   void begin(ir::Writer& writer, const Value& position);
 
-  /// A table with `entry(target)` for each target, read at this one.
-  template <class Entry>
-  [[nodiscard]] Value per_target(const Entry& entry) const {
-    std::vector<decltype(entry(0))> entries(group.targets());
-    for (int target = 0; target < group.targets(); ++target) entries[target] = entry(target);
-    return ir::column(ir::table(std::move(entries)), now.target);
-  }
-
   [[nodiscard]] bool has_steps() const { return !group.steps.entries.empty(); }
   /// The begin and end of its stored descendants among the group's steps.
   [[nodiscard]] std::vector<Value> steps() const;

@@ -1,7 +1,6 @@
 #include "host/plan/flow.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "host/plan/plan.hpp"
 

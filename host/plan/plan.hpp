@@ -85,9 +85,9 @@ struct Plan {
 /// Roughly the arithmetic operations of a node's value or density.
 [[nodiscard]] double cost_of(const Graph& graph, Vertex vertex);
 
-/// Chooses an update for every active unknown: conjugate, then enumeration, then a block, then slice. Each lands in
-/// exactly one target, and equal inputs give equal plans. Throws InputError if the options' method does not suit
-/// the model.
+/// Chooses an update for every active unknown: a draw given its only child, then enumeration, then conjugate, then a
+/// block, then slice. Each lands in exactly one target, and equal inputs give equal plans. Throws InputError if the
+/// options' method does not suit the model.
 [[nodiscard]] Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
                               const RunOptions& options);
 

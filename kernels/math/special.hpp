@@ -123,12 +123,18 @@ MC_LARGE_FN Real log_phi(Real x) {
   return select(x > 0, log1m(tail), select(x < -35, far_left, log(tail)));
 }
 
+/// About the x >= 0 for which phi(-x) is exp(-t^2 / 2).
+template <class Real>
+MC_FN Real rough_normal_quantile(Real t) {
+  return t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+}
+
 /// The inverse of phi: a rational first guess, then two steps of Halley's method.
 template <class Real>
 MC_LARGE_FN Real probit(Real p) {
   const Real tail = lesser(p, 1 - p);
   const Real t = sqrt(-2 * log(tail));
-  Real x = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+  Real x = rough_normal_quantile(t);
   for (int step = 0; step < 2; ++step) {
     const Real r = (phi(-x) - tail) / exp(-0.5 * x * x - kHalfLog2Pi);
     x = x + r / (1 - 0.5 * x * r);

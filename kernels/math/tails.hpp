@@ -41,7 +41,7 @@ template <class Real>
 MC_LARGE_FN Real normal_with_tails(Tails<Real> tails) {
   const Real level = lesser(tails.below, tails.above);
   const Real t = sqrt(-2 * level);
-  Real x = t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
+  Real x = rough_normal_quantile(t);
   MC_NO_UNROLL
   for (int step = 0; step < 2; ++step) {
     const Real log_tail = log_phi(-x);

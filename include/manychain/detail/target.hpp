@@ -129,10 +129,10 @@ struct Program {
   }
 
   template <class Base>
-  [[nodiscard]] MC_FN static Point<Number<Base>> load(const kernels::Chain<Base>& chain, int first_row = 0) {
+  [[nodiscard]] MC_FN static Point<Number<Base>> load(const kernels::Chain<Base>& chain) {
     Point<Number<Base>> point;
     MC_UNROLL
-    for (int i = 0; i < kSize; ++i) point[i].value = chain.load(first_row + i);
+    for (int i = 0; i < kSize; ++i) point[i].value = chain.load(i);
     return point;
   }
 
