@@ -10,7 +10,7 @@
 
 namespace manychain::catalog {
 
-/// The four formulas. Unlike a node's density, they tell a value outside the support from arguments that are not
+/// Their formulas. Unlike a node's density, they tell a value outside the support from arguments that are not
 /// allowed, for which they are NaN.
 template <class D>
 struct Calls {
@@ -28,6 +28,11 @@ struct Calls {
   template <class Real, class... Parameters>
   static Real cdf(const Real& x, const Parameters&... parameters) {
     return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).below, x, parameters...));
+  }
+
+  template <class Real, class... Parameters>
+  static Real survival(const Real& x, const Parameters&... parameters) {
+    return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).above, x, parameters...));
   }
 
   template <class... Parameters>
@@ -65,6 +70,7 @@ void add_calls(Formulas<Domain>& formulas) {
   formulas.call_log_density = on_arguments([](const auto&... v) { return Calls<D>::log_density(v...); });
   formulas.call_density = on_arguments([](const auto&... v) { return Calls<D>::density(v...); });
   formulas.call_cdf = on_arguments([](const auto&... v) { return Calls<D>::cdf(v...); });
+  formulas.call_survival = on_arguments([](const auto&... v) { return Calls<D>::survival(v...); });
   formulas.call_quantile = on_arguments([](const auto&... v) { return Calls<D>::quantile(v...); });
 }
 

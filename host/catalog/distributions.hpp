@@ -32,6 +32,7 @@ struct Formulas {
   OfParameters call_density = nullptr;
   OfParameters call_cdf = nullptr;
   OfParameters call_quantile = nullptr;
+  OfParameters call_survival = nullptr;  // as (survival)foo, which only a rewritten model can name
 };
 
 using Statistics = kernels::Statistics<ir::Value>;

@@ -177,6 +177,7 @@ std::vector<Function> with_distributions(std::vector<Function> table, std::deque
     add("d", numeric.call_density, symbolic.call_density);
     add("p", numeric.call_cdf, symbolic.call_cdf);
     add("q", numeric.call_quantile, symbolic.call_quantile);
+    add("(survival)", numeric.call_survival, symbolic.call_survival);
   }
   return table;
 }

@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <deque>
 #include <map>
+#include <set>
 
 #include "host/graph/build.hpp"
 #include "host/graph/multivariate.hpp"
@@ -30,6 +33,12 @@ bool is_function(const bugs::Relation& relation) {
   return scalar != nullptr ? scalar->observable : graph::find_multivariate(relation.value.name) == nullptr;
 }
 
+bool may_be_partly_observed(const bugs::Relation& relation, const graph::Variable& variable) {
+  const std::string_view name = relation.value.name;
+  return (name.starts_with("dmnorm") || name == "dmt") &&
+         std::ranges::any_of(variable.data->values, [](double x) { return std::isnan(x); });
+}
+
 class Rewriter {
  public:
   Rewriter(const graph::Graph& graph, bool predicts, bool criteria)
@@ -48,6 +57,8 @@ class Rewriter {
   [[nodiscard]] const std::map<std::string_view, int>& observed() const { return observed_; }
   [[nodiscard]] const std::map<std::string_view, int>& functions() const { return functions_; }
 
+  [[nodiscard]] const std::set<std::string_view>& partial() const { return partial_; }
+
  private:
   void rewrite(std::vector<bugs::Statement>& block) {
     std::vector<bugs::Statement> added;
@@ -59,6 +70,7 @@ class Rewriter {
       (is_function(*relation) ? functions_ : observed_)[relation->target.name] = id;
       if (is_function(*relation)) continue;
       span_ = relation->value.span;
+      if (criteria_ && may_be_partly_observed(*relation, graph_.variables[id])) partial_.insert(relation->target.name);
       if (criteria_) added.push_back({likelihood(*relation, graph_.variables[id]), {}});
       if (!predicts_) continue;
       bugs::Relation copy = *relation;
@@ -85,11 +97,15 @@ class Rewriter {
       for (Expression& index : result.target.arguments)
         index = index.kind == Kind::kEmpty ? number(1) : call("min", {index});
     } else if (graph::has_bounds(relation)) {
-      const Expression below = relation.upper.kind == Kind::kEmpty ? number(1) : at("p", relation.upper);
-      const Expression before = relation.lower.kind == Kind::kEmpty
-                                    ? number(0)
-                                    : at("p", call("-", {relation.lower, number(scalar->is_discrete() ? 1e-6 : 0)}));
-      result.value = call("-", {result.value, call("log", {call("-", {below, before})})});
+      const bool has_lower = relation.lower.kind != Kind::kEmpty;
+      const bool has_upper = relation.upper.kind != Kind::kEmpty;
+      const Expression before = call("-", {relation.lower, number(scalar->is_discrete() ? 1e-6 : 0)});
+      Expression mass = has_lower ? at("(survival)", before) : at("p", relation.upper);
+      if (has_lower && has_upper) {  // the difference is exact in the smaller tail
+        mass = call("ifelse", {call("<", {mass, number(0.5)}), call("-", {mass, at("(survival)", relation.upper)}),
+                               call("-", {at("p", relation.upper), at("p", before)})});
+      }
+      result.value = call("-", {result.value, call("log", {mass})});
     }
     return result;
   }
@@ -112,6 +128,7 @@ class Rewriter {
   std::shared_ptr<Rewritten> made_ = std::make_shared<Rewritten>();
   std::map<std::string_view, int> observed_;
   std::map<std::string_view, int> functions_;
+  std::set<std::string_view> partial_;
   text::Span span_;
 };
 
@@ -167,6 +184,12 @@ Extras add_checks(graph::Graph& graph, Predict predict, bool criteria) {
         fmt::format("`{}` is left out of the checks, since it is a function of other nodes. If it marks censoring, "
                     "they see only the values that are not censored.",
                     name));
+  }
+  for (const std::string_view name : rewriter.partial()) {
+    extras.warnings.push_back(fmt::format(
+        "`{}` has missing values, and the criteria are wrong for any node that is only partly observed. Its "
+        "likelihood includes the elements that were drawn, or is left out if the first is missing.",
+        name));
   }
   graph = std::move(rebuilt);
   return extras;

@@ -163,7 +163,7 @@ bool is_one_column(const text::Source& source) {
   const auto is_numbered = [&](const Record& line) {
     return lines.span(line).text().starts_with(fmt::format("{},", ++row));
   };
-  if (std::all_of(first, lines.rows.end(), is_numbered) && row > 3) {
+  if (std::all_of(first, lines.rows.end(), is_numbered) && row > 1) {
     text::fail(lines.span(*first), "these lines may hold a decimal comma, or a row number and a value",
                {.help = "write decimal points, or give the column of row numbers a name"});
   }

@@ -84,9 +84,10 @@ Value square(const Value& x) {
       Op::kSquare, Type::kReal, "square({})", {x}, [](auto v) { return v[0] * v[0]; }, x->finite);
 }
 
+/// A root that may be NaN does not count as finite, or a factor of 0 would not stop it.
 Value sqrt(const Value& x) {
   return make(
-      Op::kSqrt, Type::kReal, "sqrt({})", {x}, [](auto v) { return kernels::sqrt(v[0]); }, x->finite);
+      Op::kSqrt, Type::kReal, "sqrt({})", {x}, [](auto v) { return kernels::sqrt(v[0]); }, x->finite && is_positive(x));
 }
 
 Value inverse_root(const Value& x) {

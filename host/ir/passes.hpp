@@ -22,6 +22,7 @@ struct Range {
   Value counter;
   Value begin;
   Value end;
+  bool can_be_empty = false;
 };
 
 /// The sum of each value over a range, all in one loop. Factors that do not vary over it are taken out.

@@ -104,6 +104,11 @@ Value count_of(const Range& range) {
   return make(Op::kOther, Type::kReal, "Real({} - {})", {range.end, range.begin}, nullptr, true);
 }
 
+/// What was taken out of an empty loop belongs to no instance, and may be anything, even NaN.
+Value unless_empty(const Range& range, const Value& sum) {
+  return range.can_be_empty ? select(Value(0) < count_of(range), sum, 0) : sum;
+}
+
 Term factorise(const Value& value, const Value& counter) {
   if (!value.uses(counter)) return {value, 1};
   if (!value.is(Op::kMultiply)) return {1, value};
@@ -125,7 +130,7 @@ std::vector<Value> sum_each(const std::vector<Value>& values, const Range& range
   auto total = totals.begin();
   std::vector<Value> results;
   for (const Term& term : terms)
-    results.push_back(product(term.shared, term.varying.is(1.0) ? count_of(range) : *total++));
+    results.push_back(unless_empty(range, product(term.shared, term.varying.is(1.0) ? count_of(range) : *total++)));
   return results;
 }
 
@@ -151,7 +156,8 @@ Value sum_dependent_terms(const Value& value, const Range& range, const Depends&
       }
     }
   });
-  return weighted(count_of(range), shared) + sum_terms(statistics, range) + sum_terms(in_loop, range);
+  return unless_empty(range,
+                      weighted(count_of(range), shared) + sum_terms(statistics, range) + sum_terms(in_loop, range));
 }
 
 }  // namespace manychain::ir

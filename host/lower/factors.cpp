@@ -14,6 +14,13 @@ bool is_one_each(const plan::Ranges& ranges) {
   return true;
 }
 
+bool has_empty_range(const plan::Ranges& ranges) {
+  for (int target = 0; target < std::ssize(ranges.begins); ++target) {
+    if (ranges.of(target).empty()) return true;
+  }
+  return false;
+}
+
 bool is_shared(const graph::Form& form, const plan::Ranges& ranges, int column) {
   const auto differ = [&](int a, int b) { return form.operands_of(a)[column] != form.operands_of(b)[column]; };
   for (int target = 0; target < std::ssize(ranges.begins); ++target) {
@@ -39,6 +46,7 @@ Factors::Factors(Context& context, const plan::FactorClass& factors)
     : context_(context),
       class_(factors),
       columns_(context.columns(factors.form, factors.instances.entries)),
+      can_be_empty_(has_empty_range(factors.instances)),
       one_each_(is_one_each(factors.instances)),
       begins_(ir::table(factors.instances.begins)),
       ends_(ir::table(factors.instances.ends)) {
@@ -51,7 +59,7 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
   Factor factor;
   if (!one_each_) {
     factor.range = {context_.binders.make(ir::Type::kIndex), ir::column(begins_, viewpoint.target),
-                    ir::column(ends_, viewpoint.target)};
+                    ir::column(ends_, viewpoint.target), can_be_empty_};
   }
   const Value& entry = factor.range ? factor.range->counter : viewpoint.target;
   const auto leaf = [&](const Term& term) {

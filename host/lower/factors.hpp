@@ -47,6 +47,7 @@ class Factors {
   Context& context_;
   const plan::FactorClass& class_;
   Columns& columns_;
+  bool can_be_empty_;
   bool one_each_;
   Value begins_;
   Value ends_;

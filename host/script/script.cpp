@@ -43,8 +43,9 @@ class Interpreter {
     switch (command.kind) {
       case Kind::kModel:
         sources_.model = file();
-        [[fallthrough]];
+        return problem_.reset();
       case Kind::kClearModel:
+        sources_.model = nullptr;
         return problem_.reset();
       case Kind::kData:
         return sources_.data.push_back(file());

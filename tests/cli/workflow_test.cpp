@@ -104,22 +104,24 @@ TEST_F(WorkflowTest, GivesEachObservationItsWholeDensity) {
       {"run",
        file("m.bug",
             "model { u ~ dnorm(0, 1)  for (i in 1:2) { v[i, 1:2] ~ dmnorm(c(0, 0), I)  h[i] ~ dnorm(0, 1) T(0, ) }"
-            "k ~ dpois(2) T(1, )  one ~ dinterval(u, 0) }"),
+            "k ~ dpois(2) T(1, )  one ~ dinterval(u, 0)  far ~ dexp(1) T(50, 51)  w ~ dmnorm(c(0, 0), I) }"),
        "--data",
        file("d.R",
             "v <- structure(c(1, 0, 2, 0), .Dim = c(2, 2)); I <- structure(c(1, 0, 0, 1), .Dim = c(2, 2))\n"
-            "h <- c(1, NA); k <- 1; one <- 1"),
+            "h <- c(1, NA); k <- 1; one <- 1; far <- 50.5; w <- c(NA, 1)"),
        "--criteria", "--predict", "posterior"});
   const double log_2pi = std::log(2 * std::numbers::pi);
   const std::map<std::string, double> exact{{"v[1,1]", -log_2pi - 2.5},
                                             {"v[2,1]", -log_2pi},
                                             {"h[1]", std::numbers::ln2 - log_2pi / 2 - 0.5},
-                                            {"k", std::log(2 / std::expm1(2))}};
+                                            {"k", std::log(2 / std::expm1(2))},
+                                            {"far", -0.5 - std::log(-std::expm1(-1))}};
   ASSERT_EQ(result.at("criteria").at("pointwise").size(), exact.size());
   for (const nlohmann::json& point : result.at("criteria").at("pointwise"))
     EXPECT_NEAR(point.at("elpd_loo").get<double>(), exact.at(point.at("name").get<std::string>()), 1e-9) << point;
   EXPECT_THAT(result.at("criteria").at("warnings").dump(), HasSubstr("`one` is left out"));
-  EXPECT_EQ(result.at("predictions").size(), 6);
+  EXPECT_THAT(result.at("criteria").at("warnings").dump(), HasSubstr("`w` has missing values"));
+  EXPECT_EQ(result.at("predictions").size(), 8);
 
   const std::string other = file("b.json", result_of(on_model("run", {"--criteria"})).dump());
   expect_refusal({"compare", file("a.json", result.dump()), other}, "different observations");

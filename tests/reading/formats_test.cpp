@@ -179,7 +179,7 @@ TEST(Tables, NameWhatIsAmbiguous) {
       {"y,codes\n1.234,\"1,2\"\n", "2:1: error: `1.234` in the column `y` may have either"},
       {"y;x\n1.5;1\n2,5;1\n", "3:1: error: `2,5` in the column `y` has another decimal mark"},
       {"y\n1\n\n2\n3\n", "4:1: error: the blank line above this one may be spacing or a missing value"},
-      {"y\n1,7\n2,3\n3,0\n4,5\n", "2:1: error: these lines may hold a decimal comma, or a row number"},
+      {"y\n1,7\n2,3\n", "2:1: error: these lines may hold a decimal comma, or a row number"},
   });
   EXPECT_THAT(File("y,x\n1,2\n,\n3,4\n").notes, ElementsAre(StartsWith("f.txt:4:1: warning: empty rows")));
   EXPECT_THAT(File("Title\ny,x\n1,2\n").notes, ElementsAre(StartsWith("f.txt:2: note: the table starts here")));

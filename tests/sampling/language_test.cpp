@@ -133,6 +133,18 @@ std::vector<Case> edge_cases() {
      [](P p) { return p[0] > 0 && p[0] < 1 ? sqrt(p[0]) : .5; }},
   };
 }
+
+/// Two nodes share an update, but only one has children that need it to be positive.
+std::vector<Case> absent_child_cases() {
+  return {
+    {"", "for (i in 1:2) { x[i] ~ dnorm(0, 1)  y[i] ~ dpois(sqrt(x[1]) * t[i]) }  z ~ dt(x[2], 1, 4)", "y <- 1:2; t <- 2:3; z <- 0",
+     {{"x[1]", 0, 6}, {"x[2]", -6, 6}}, [](P p) { return bell(p[0]) * pow(p[0], 1.5) * exp(-5 * sqrt(p[0])) * bell(p[1]) * pow(4 + p[1] * p[1], -2.5); }},
+    {"", "for (i in 1:2) { x[i] ~ dnorm(0, 1)  y[i] ~ dnorm(0, x[1]) T(0, ) }  z ~ dt(x[2], 1, 4)", "y <- 1:2; z <- 0",
+     {{"x[1]", 0, 6}, {"x[2]", -6, 6}}, [](P p) { return bell(p[0]) * p[0] * exp(-2.5 * p[0]) * bell(p[1]) * pow(4 + p[1] * p[1], -2.5); }},
+    // Nor does a root that a factor of 0 stops.
+    solved("x ~ dnorm(0, 1)  for (i in 1:2) { y[i] ~ dnorm(k[i] * sqrt(x), 1) }", "y <- 1:2; k <- c(0, 0)", {{"x", 0, 1}}),
+  };
+}
 // clang-format on
 
 TestModel model_named(const std::string& name) {
@@ -150,6 +162,10 @@ TEST_P(LanguageTest, FindsTheExactPosterior) {
 }
 
 TEST_P(LanguageTest, FindsTheExactPosteriorOn_cuda) { expect_exact_posterior(model_named(GetParam()), "cuda"); }
+
+TEST(AbsentChildren, DoNotConfineANode) {
+  expect_exact_posterior({"absent", absent_child_cases(), Sampler::kSlice}, device_names().front());
+}
 
 // Compiling for a GPU takes seconds a case, so this takes the first of each kind of code that scalar models lack.
 TEST(LanguageCubinTest, HasNoLargeStackFrame) {
