@@ -2,10 +2,14 @@
 function(manychain_add_stage folder)
   list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/ OUTPUT_VARIABLE sources)
   target_sources(manychain PRIVATE ${sources})
-  set_source_files_properties(${sources} TARGET_DIRECTORY manychain PROPERTIES UNITY_GROUP ${folder})
+  if(NOT MANYCHAIN_LARGE_UNITS)
+    set(unit ${folder})
+  endif()
+  set_source_files_properties(${sources} TARGET_DIRECTORY manychain PROPERTIES UNITY_GROUP ${unit})
 endfunction()
 set_target_properties(manychain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
 
+set(unit compiler)
 manychain_add_stage(text lexer.cpp source.cpp)
 manychain_add_stage(bugs parser.cpp)
 manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
@@ -19,6 +23,8 @@ manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibb
   tape.cpp target.cpp updates.cpp)
 manychain_add_stage(codegen codegen.cpp work.cpp)
 manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
+
+set(unit runner)
 manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp flow_tuning.cpp pacer.cpp pareto.cpp
   partition.cpp race.cpp recorder.cpp shape.cpp tuning.cpp verdict.cpp warmup.cpp weighted.cpp worker.cpp)
 manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite.cpp)

@@ -140,11 +140,7 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
                                       i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
                                    session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
                                }};
-  if (keeping.spool_folder) {
-    wishes.sink = [&spool = session.spool.emplace(*keeping.spool_folder)](std::span<const double> frame) {
-      spool.append(frame);
-    };
-  }
+  if (keeping.spool_folder) wishes.sink = &session.spool.emplace(*keeping.spool_folder);
   run::Recorder recorder(job, std::move(wishes));
   std::optional<checkpoint::SavedRun> saved;
   if (const Output* output = keeping.checkpoint) {

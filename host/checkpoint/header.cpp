@@ -26,7 +26,7 @@ void from_json(const json& from, std::vector<SuperchainMoments>& moments) {
 
 namespace manychain::backend {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, rows, chains, superchains, kept_places)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Shape, rows, chains, superchains, kept_places, team)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clock, sweeps, draws)
 
 }  // namespace manychain::backend
@@ -37,7 +37,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Selection, chains, values, thin, draws)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traces, chains, values, sweeps, frames)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Recording, selection, traces, trace_stride)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Halfway, goal, draws, moments)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingState, goal, halfway, had_heavy_tail)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplingState, goal, halfway, ess, had_heavy_tail)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kind, sweeps, recentres)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race::Contender, work, sweeps_per_draw, sweeps, passed)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "host/backend/digest.hpp"
 #include "host/backend/embedded_headers.hpp"
@@ -33,9 +34,15 @@ std::string described(const std::map<std::string, std::string>& flags, const std
   return found->second.empty() ? "with " + flag : fmt::format("with {} {}", flag, found->second);
 }
 
-}  // namespace
+/// A name beside it that is not taken.
+fs::path previous_of(const fs::path& file) {
+  const std::string stem = fs::weakly_canonical(file).string() + ".previous";
+  fs::path name = stem;
+  for (int number = 2; fs::exists(fs::symlink_status(name)); ++number) name = fmt::format("{}-{}", stem, number);
+  return name;
+}
 
-fs::path previous_of(const fs::path& file) { return fs::weakly_canonical(file) += ".previous"; }
+}  // namespace
 
 SavedRun::SavedRun(const Output& output, Identity identity, const run::Job& job, const RunOptions& options,
                    run::Recording& recording, output::Spool* spool)
@@ -157,13 +164,15 @@ void SavedRun::offer(const run::State& state, const run::Ensemble& chains, bool 
   if (saved_) return;
   seconds_to_wait_ -= stopwatch_.lap();
   if (seconds_to_wait_ > 0 && !is_last) return;
+  const bool has_warned = std::exchange(failure_, std::nullopt).has_value();
   try {
     save(state, chains);
-    failure_.reset();
-  } catch (const output::WriteError& error) {
-    if (!failure_ && !is_last) tell(fmt::format("warning: the checkpoint is not saved: {}", error.what()));
+  } catch (const MachineError& error) {
     failure_ = error.what();
+  } catch (const std::bad_alloc&) {
+    failure_ = "out of memory";
   }
+  if (failure_ && !has_warned && !is_last) tell("warning: the checkpoint is not saved: " + *failure_);
   seconds_to_wait_ = std::max(kUsualSeconds, kRunningPerSaving * stopwatch_.lap());
   seconds_to_wait_ = output_.checkpoint_seconds.value_or(seconds_to_wait_);
 }

@@ -53,7 +53,4 @@ class SavedRun final : public run::Checkpoint {
   std::optional<std::string> failure_;
 };
 
-/// Where the checkpoint of an earlier run goes when a run starts afresh under its name.
-[[nodiscard]] std::filesystem::path previous_of(const std::filesystem::path& file);
-
 }  // namespace manychain::checkpoint

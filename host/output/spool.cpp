@@ -29,6 +29,16 @@ void Spool::append(std::span<const double> numbers) {
   count_ += numbers.size();
 }
 
+void Spool::halve(std::size_t numbers_in_a_draw) try {
+  Spool half(folder_);
+  const std::span<const double> all = numbers();
+  for (std::size_t first = 0; first < all.size(); first += 2 * numbers_in_a_draw)
+    half.append(all.subspan(first, numbers_in_a_draw));
+  *this = std::move(half);
+} catch (const MachineError&) {
+  if (error_ == 0) error_ = EIO;
+}
+
 std::span<const double> Spool::numbers() {
   if (error_ == 0 && std::fflush(file_.get()) != 0) error_ = errno;
   if (error_ != 0) fail_in(folder_, error_);

@@ -6,17 +6,20 @@
 #include <span>
 #include <string>
 
+#include "host/run/recorder.hpp"
+
 namespace manychain::output {
 
 /// Numbers on their way to a file, in a nameless one on the same disk. Formats want them in other orders than a run
 /// makes them in.
-class Spool {
+class Spool final : public run::Sink {
  public:
   /// Throws MachineError if it cannot be made.
   explicit Spool(const std::filesystem::path& folder);
 
   /// A failure, such as a full disk, waits for `numbers`, so that the run goes on.
-  void append(std::span<const double> numbers);
+  void append(std::span<const double> numbers) override;
+  void halve(std::size_t numbers_in_a_draw) override;
   /// Maps the file, until more are appended. Throws WriteError if some numbers are lost.
   [[nodiscard]] std::span<const double> numbers();
 

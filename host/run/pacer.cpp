@@ -36,6 +36,8 @@ void Pacer::enter_sampling(std::int64_t planned_draws) {
   }
   std::int64_t& goal = state_.sampling.goal;
   if (goal == 0 && recorder_ != nullptr) recorder_->begin_sampling(chains_, planned_draws);
+  // A run that is resumed with less ambition looks soon, but needs a second half for the test of drift.
+  if (options_.ess < std::exchange(state_.sampling.ess, options_.ess)) goal = std::min(goal, 2 * chains_.draws());
   if (goal == 0 || options_.draws) goal = std::max(planned_draws, chains_.draws());
 }
 

@@ -12,11 +12,15 @@ constexpr std::size_t kMostFrames = 400;
 
 }  // namespace
 
+std::int64_t Recorder::usual_draws_in_all() const {
+  return std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names), 1000, 8000);
+}
+
 /// Few long chains serve other tools better than many short ones.
 void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws) {
-  if (!wishes_.sink) return;
+  if (wishes_.sink == nullptr) return;
   Selection& selection = recording_.selection;
-  const std::int64_t wanted = std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names), 1000, 8000);
+  const std::int64_t wanted = usual_draws_in_all();
   const std::int64_t each = (planned_draws - 1) / wishes_.thin.value_or(1) + 1;
   const auto enough = static_cast<int>(std::max<std::int64_t>(8, (wanted - 1) / each + 1));
   selection.values = static_cast<int>(job_.names.size());
@@ -35,8 +39,13 @@ void Recorder::look(const Ensemble& chains) {
   auto& [selection, traces, trace_stride] = recording_;
   const auto monitors = static_cast<int>(job_.names.size());
   if (selection.chains > 0 && chains.draws() == selection.draws * selection.thin + 1) {
-    wishes_.sink(read(chains, selection.chains, monitors));
-    ++selection.draws;
+    wishes_.sink->append(read(chains, selection.chains, monitors));
+    // A run can go on for far longer than it was first planned to.
+    if (++selection.draws >= 4 * (usual_draws_in_all() / selection.chains + 1) && !wishes_.thin) {
+      wishes_.sink->halve(static_cast<std::size_t>(selection.chains) * monitors);
+      selection.draws = (selection.draws + 1) / 2;
+      selection.thin *= 2;
+    }
   }
   if (!wishes_.traces || chains.sweeps() % trace_stride != 0) return;
   traces.chains = std::min(kTracedChains, chains.shape().chains);

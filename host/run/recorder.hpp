@@ -34,10 +34,20 @@ struct Recording {
   std::int64_t trace_stride = 1;
 };
 
+/// Takes draws of the selected chains, each as [chain][value].
+class Sink {
+ public:
+  virtual ~Sink() = default;
+
+  virtual void append(std::span<const double> draw) = 0;
+  /// Drops the second, the fourth and so on.
+  virtual void halve(std::size_t numbers_in_a_draw) = 0;
+};
+
 class Recorder {
  public:
   struct Wishes {
-    std::function<void(std::span<const double>)> sink;  // takes a draw of the selected chains, as [chain][value]
+    Sink* sink = nullptr;
     std::optional<std::int64_t> thin;
     std::optional<int> chains;
     bool traces = false;
@@ -57,6 +67,7 @@ class Recorder {
   [[nodiscard]] Recording& recording() { return recording_; }
 
  private:
+  [[nodiscard]] std::int64_t usual_draws_in_all() const;
   [[nodiscard]] std::vector<double> read(const Ensemble& chains, int count, int values) const;
 
   const Job& job_;

@@ -53,6 +53,15 @@ int wanted_chains(const Job& job, const RunOptions& options, const Crew& crew) {
   return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(ess / 2048, 128.0, 1024.0))));
 }
 
+void warn_of_idle_ranks(const backend::Shape& shape, int ranks, const RunOptions& options) {
+  int idle = 0;
+  for (int rank = 0; rank < ranks; ++rank)
+    idle += first_chain_of(shape.chains, rank, ranks) == first_chain_of(shape.chains, rank + 1, ranks) ? 1 : 0;
+  if (idle == 0 || !options.on_message) return;
+  options.on_message(fmt::format("warning: {} chains leave {} of the {} ranks idle; more --chains would employ them",
+                                 shape.chains, idle, ranks));
+}
+
 }  // namespace
 
 /// A thread is far slower than a core, and every chain must warm up. Many chains keep a GPU busy by themselves.
@@ -90,10 +99,10 @@ backend::Shape choose_shape(const Job& job, const RunOptions& options, const Cre
                             const std::optional<backend::Shape>& saved) {
   const backend::Device& device = crew.own().device();
   const std::size_t free = crew.free_bytes();
-  const auto most_on_a_rank = [&](const backend::Shape& shape) { return first_chain_of(shape.chains, 1, crew.size()); };
+
   const auto bytes = [&](const backend::Shape& shape) {
     return job.reals.size_bytes() + job.indices.size_bytes() +
-           backend::bytes_needed(shape, most_on_a_rank(shape), device.tile_width());
+           backend::bytes_needed(shape, first_chain_of(shape.chains, 1, crew.size()), device.tile_width());
   };
   const auto halve_to_fit = [&](int chains, int fewest, std::size_t room) {
     while (chains > fewest && bytes(shape_of(job, options, chains)) > room) chains /= 2;
@@ -103,8 +112,11 @@ backend::Shape choose_shape(const Job& job, const RunOptions& options, const Cre
       job, options,
       options.chains.value_or(halve_to_fit(wanted_chains(job, options, crew), kFewestDefaultChains, free / 2)));
   if (saved) shape = {job.rows, saved->chains, saved->superchains, saved->kept_places};
-  if (device.backend() == Backend::kCuda)
-    shape.team = team_size(job, most_on_a_rank(shape), device.concurrent_chains());
+  // Teams round differently, so for given chains the choice must not depend on the ranks.
+  std::optional<int> given = options.chains;
+  if (saved) given = saved->team > 1 ? 0 : saved->chains;
+  if (device.backend() == Backend::kCuda) shape.team = team_size(job, given, device.concurrent_chains());
+  warn_of_idle_ranks(shape, crew.size(), options);
   if (bytes(shape) <= free) return shape;
 
   const int fitting = halve_to_fit(shape.chains, 1, free);

@@ -39,6 +39,7 @@ struct Halfway {
 struct SamplingState {
   std::int64_t goal = 0;  // the draws per chain at the next look; 0 until sampling begins
   Halfway halfway;        // of warm-up's windows too
+  double ess = 0;         // that the goal was set for
   bool had_heavy_tail = false;
 };
 

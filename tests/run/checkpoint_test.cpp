@@ -48,10 +48,13 @@ class Saving {
     }
   }
 
-  void stop_in_sampling() const {
+  /// Returns the draws so far.
+  std::int64_t stop_in_sampling() const {
     RunOptions options = options_;
     options.on_progress = [](const Progress& progress) { return progress.warming_up; };
-    EXPECT_THAT(model_.run(options, output_).problems, Contains(HasSubstr("with --resume")));
+    const Summary summary = model_.run(options, output_);
+    EXPECT_THAT(summary.problems, Contains(HasSubstr("with --resume")));
+    return summary.draws;
   }
 
   void pretend_another_program_saved_it() const {
@@ -120,6 +123,26 @@ TEST_F(CheckpointTest, AFinishedRunRepeatsItselfOrGoesOnToAHigherEss) {
   expect_agreement(first, extended);
 }
 
+TEST_F(CheckpointTest, ALowerEssEndsARunSooner) {
+  options_.ess = 1e9;
+  const std::int64_t draws = stop_in_sampling();
+  options_.ess = 500;
+  const Summary summary = resume();
+  EXPECT_TRUE(summary.converged);
+  EXPECT_LE(summary.draws, 2 * draws + 1000);
+}
+
+TEST_F(CheckpointTest, ExtendingARunThinsItsSavedDrawsFurther) {
+  output_.draws = folder_.path() / "extended.csv";
+  options_.draws = 100;
+  options_.warmup = 100;
+  static_cast<void>(resume());
+  options_.draws = 3000;
+  static_cast<void>(resume());
+  static_cast<void>(model_.run(options_, {.draws = folder_.path() / "direct.csv", .thin = 4, .chains = 36}));
+  EXPECT_TRUE(contents(output_.draws) == contents(folder_.path() / "direct.csv"));
+}
+
 TEST_F(CheckpointTest, RefusesAnotherModelOrData) {
   resume_for(1);
   ModelFiles files = schools();
@@ -175,6 +198,9 @@ TEST_F(CheckpointTest, AFreshStartLosesNoFile) {
   output_.resume = false;
   EXPECT_EQ(figures(resume()), figures(uninterrupted()));
   EXPECT_TRUE(contents(folder_.path() / "run.checkpoint.previous") == old);
+  static_cast<void>(resume());
+  EXPECT_TRUE(contents(folder_.path() / "run.checkpoint.previous") == old);
+  EXPECT_TRUE(fs::exists(folder_.path() / "run.checkpoint.previous-2"));
   backend::write_file(output_.checkpoint, "y <- 3");
   expect_refusal("is not a checkpoint, and would be overwritten");
 }

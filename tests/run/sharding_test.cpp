@@ -87,6 +87,16 @@ TEST(Sharding, AFailureOfARankAtAnyMomentEndsTheRun) {
   }
 }
 
+TEST(Sharding, WarnsOfIdleRanks) {
+  std::string said;
+  RunOptions options{.backend = Backend::kCpu, .draws = 1, .warmup = 0, .chains = 16};
+  options.on_message = [&](const std::string& line) { said += line; };
+  run_on(2, Model::load(schools()), options);
+  EXPECT_EQ(said, "");
+  run_on(5, Model::load(schools()), options);
+  EXPECT_THAT(said, testing::HasSubstr("3 of the 5 ranks idle"));
+}
+
 TEST(Sharding, WhatRanksSendDoesNotGrowWithTheDraws) {
   const auto numbers_sent = [](int draws) {
     ThreadRanks ranks(2);
