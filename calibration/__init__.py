@@ -1,0 +1,1 @@
+"""Checks manychain's posteriors on simulated data and on generated programs. See docs/calibration.md."""
