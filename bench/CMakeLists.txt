@@ -1,6 +1,9 @@
 # `benchmarks` builds everything that `python3 -m bench` runs.
 add_custom_target(benchmarks)
 add_dependencies(benchmarks manychain_cli)
+if(TARGET manychain_mpi)
+  add_dependencies(benchmarks manychain_mpi)
+endif()
 
 function(manychain_add_benchmark name source)
   add_executable(${name} ${source})

@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
-from bench import jags, large, machine, metropolis, numpyro_peer, page, report, scaling, speed
+from bench import jags, large, machine, metropolis, numpyro_peer, page, ranks, report, scaling, speed
 from bench.manychain import Manychain
 from bench.models import MODELS, ROOT
 from bench.process import BenchmarkError
@@ -29,6 +29,7 @@ BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
     "speed": speed.against_peers,
     "ess": speed.honesty,
     "threads": scaling.threads,
+    "ranks": ranks.measure,
     "chains": scaling.chains,
     "rows": scaling.rows,
 }

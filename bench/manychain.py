@@ -19,6 +19,7 @@ class Outcome:
     cpu_seconds: float
     peak_mib: float
     summary: dict[str, Any]  # what --json printed
+    messages: str
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Manychain:
     backend: str = "cpu"
     threads: int = 1
     seed: int = 1
+    launcher: tuple[str, ...] = ()
     family = "manychain on one core"
 
     @property
@@ -41,14 +43,15 @@ class Manychain:
 
     def run(self, model: Model, *flags: str, must_converge: bool = True) -> Outcome:
         """Raises BenchmarkError if the run fails or does not converge."""
-        command = [str(self.program), "run", "model.bug", "--data", "data.R", "--json", *flags]
+        command = [*self.launcher, str(self.program), "run", "model.bug", "--data", "data.R", "--json", *flags]
         command += ["--monitor", ",".join(model.monitors), "--seed", str(self.seed), "--backend", self.backend]
         if self.backend == "cpu":
             command += ["--threads", str(self.threads)]
         # NVRTC keeps a cache of its own, which would make a cold compile warm.
         variables = {"XDG_CACHE_HOME": str(self.cache), "CUDA_CACHE_PATH": str(self.cache / "cuda")}
         finished = process.run(command, model.folder, variables, (0,) if must_converge else (0, 3))
-        return Outcome(finished.seconds, finished.cpu_seconds, finished.peak_mib, json.loads(finished.stdout))
+        summary = json.loads(finished.stdout)
+        return Outcome(finished.seconds, finished.cpu_seconds, finished.peak_mib, summary, finished.stderr)
 
     def compile(self, model: Model) -> Outcome:
         """The least run that there is."""

@@ -20,6 +20,7 @@ class BenchmarkError(Exception):
 @dataclass(frozen=True)
 class Finished:
     stdout: str
+    stderr: str
     seconds: float
     cpu_seconds: float
     peak_mib: float
@@ -54,4 +55,4 @@ def run(
         if child.returncode not in statuses:
             output = (err.read() or out.read()).strip()
             raise BenchmarkError(f"`{shlex.join(command)}` exited with status {child.returncode}:\n{output}")
-        return Finished(out.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        return Finished(out.read(), err.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

@@ -1,0 +1,72 @@
+"""How manychain-mpi scales on this machine's cores, and what its ranks exchange."""
+
+import re
+import shutil
+from dataclasses import dataclass, replace
+
+from bench import machine
+from bench.manychain import Manychain
+from bench.models import Model
+from bench.process import BenchmarkError
+from bench.report import Section
+from bench.setup import Setup, measure_each
+
+CHAINS, PIECES = 1024, 32
+# For a number of GPUs with 32,768 chains each, the pieces that host/run/partition.cpp makes.
+CLUSTERS = {8: 512, 512: 4096}
+MOST_CHAIN_MEANS = 4096
+
+
+@dataclass(frozen=True)
+class Exchange:
+    order: str
+    sent: int  # bytes, to each rank
+    received: int  # from all but rank 0
+
+
+def latest_window(messages: str) -> list[Exchange]:
+    """From the settings before the last window of warm-up to the tallies after it."""
+    found = re.findall(r"^exchange: (\w+), (\d+) bytes to each rank, (\d+) back$", messages, re.MULTILINE)
+    exchanges = [Exchange(order, int(sent), int(received)) for order, sent, received in found]
+    end = max(i for i, each in enumerate(exchanges) if each.order == "chain_means")
+    start = max(i for i, each in enumerate(exchanges[:end]) if each.order == "tune")
+    return exchanges[start : end + 2]
+
+
+def estimate(window: list[Exchange], gpus: int) -> float:
+    """The bytes that rank 0 would receive."""
+    per_piece = sum(each.received for each in window if each.order != "chain_means") / (PIECES / 2)
+    return (per_piece * CLUSTERS[gpus] + 8 * MOST_CHAIN_MEANS) * (gpus - 1) / gpus + 16 * (gpus - 1)
+
+
+def measure(setup: Setup) -> list[Section]:
+    speed = Section("MPI ranks of one thread", ["model", "1 rank", "2 ranks", "speed-up", "parameters"])
+    program = setup.subject.program.with_name("manychain-mpi")
+    if not program.exists() or not shutil.which("mpirun") or machine.cores() == 1:
+        speed.notes.append("Skipped: it needs manychain-mpi, mpirun and two cores.")
+        return [speed]
+    serial = replace(setup.subject, backend="cpu", threads=1)
+
+    def on_ranks(count: int, *variables: str) -> Manychain:
+        return replace(serial, program=program, launcher=("mpirun", "-n", str(count), "env", *variables))
+
+    def time_ranks(model: Model) -> list[str]:
+        ess, alone = serial.run_for(model, 10 * setup.seconds)
+        one, two = (on_ranks(count).run(model, "--ess", str(ess)) for count in (1, 2))
+        speed.measurements[model.name] = {"ess": ess, "one_rank": one.seconds, "two_ranks": two.seconds}
+        if not alone.summary["parameters"] == one.summary["parameters"] == two.summary["parameters"]:
+            raise BenchmarkError(f"the number of ranks changes the parameters at --ess {ess}")
+        return [f"{one.seconds:.1f} s", f"{two.seconds:.1f} s", f"{one.seconds / two.seconds:.2f}x", "identical"]
+
+    estimates = [f"estimate for {gpus} GPUs" for gpus in CLUSTERS]
+    traffic = Section("Bytes exchanged in a window", ["model", "exchanges", "to each rank", "to rank 0", *estimates])
+
+    def count_bytes(model: Model) -> list[str]:
+        window = latest_window(on_ranks(2, "MANYCHAIN_TRACE_RANKS=1").run(model, "--chains", str(CHAINS)).messages)
+        measured = [len(window), sum(each.sent for each in window), sum(each.received for each in window)]
+        traffic.measurements[model.name] = measured
+        return [*(f"{each:,}" for each in measured), *(f"{estimate(window, gpus) / 1e6:.2g} MB" for gpus in CLUSTERS)]
+
+    measure_each(setup.models[:2], speed, time_ranks)
+    measure_each(setup.models, traffic, count_bytes)
+    return [speed, traffic]
