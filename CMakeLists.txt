@@ -6,6 +6,7 @@ option(MANYCHAIN_INSTALL "Build the command line, and add the install rules" ${P
 option(MANYCHAIN_MPI "Build manychain-mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(MANYCHAIN_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(MANYCHAIN_LINK_FMT "Link the compiled fmt, which builds faster but is then needed at run time" OFF)
+option(MANYCHAIN_LARGE_UNITS "Compile the stages as two units, which speeds a first build and slows later ones" OFF)
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -147,7 +147,7 @@ TEST_F(NvrtcTest, CompilesEveryDistributionListFunctionAndSampler) {
     extern "C" __global__ void everything(Launch launch) {
       const Chain<Real> chain(launch, threadIdx.x);
       const Stream<Real> stream = chain.stream(0);
-      const List<Real> list{values_of(chain), chain.indices(2)};
+      const List<Real> list{chain.values(), chain.indices(2)};
       const Real a = chain.load(0), b = chain.load(1);
       Real x = use<ChiSquare, Exponential, Bernoulli, Poisson>(stream, a) + use<Student>(stream, a, b, b) +
                use<Normal, Logistic, Laplace, Gamma, Weibull, LogNormal, Pareto, Uniform, Beta>(stream, a, b) +

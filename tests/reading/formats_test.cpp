@@ -6,7 +6,7 @@
 #include "host/api/compiled.hpp"
 #include "tests/reading/refusal.hpp"
 
-namespace manychain::test {
+namespace manychain::test::formats {
 namespace {
 
 using testing::AllOf;
@@ -250,4 +250,4 @@ TEST(TablesInAModel, UsedColumnsMayNot) {
 }
 
 }  // namespace
-}  // namespace manychain::test
+}  // namespace manychain::test::formats

@@ -9,7 +9,7 @@
 #include "host/text/lexer.hpp"
 #include "tests/reading/refusal.hpp"
 
-namespace manychain::test {
+namespace manychain::test::model_text {
 namespace {
 
 using bugs::Expression;
@@ -271,4 +271,4 @@ TEST(Limits, DamagedModelsAreReadOrRefusedWithAPlace) {
 }
 
 }  // namespace
-}  // namespace manychain::test
+}  // namespace manychain::test::model_text

@@ -7,7 +7,7 @@
 
 #include "tests/reading/refusal.hpp"
 
-namespace manychain::test {
+namespace manychain::test::r_dump {
 namespace {
 
 using testing::ElementsAre;
@@ -180,4 +180,4 @@ TEST(Arrays, DescribesShapes) {
 }
 
 }  // namespace
-}  // namespace manychain::test
+}  // namespace manychain::test::r_dump

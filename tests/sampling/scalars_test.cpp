@@ -102,7 +102,12 @@ TEST_P(ScalarsTest, FindsTheExactPosterior) { expect_exact_posterior(model_named
 
 TEST_P(ScalarsTest, FindsTheExactPosteriorOn_cuda) { expect_exact_posterior(model_named(GetParam()), "cuda"); }
 
-TEST_P(ScalarsTest, HasNoLargeStackFrame) { expect_no_large_stack_frame(model_named(GetParam())); }
+// With the flow, which repeats every density, NVRTC takes minutes over the two models of distributions.
+TEST_P(ScalarsTest, HasNoLargeStackFrame) {
+  TestModel model = model_named(GetParam());
+  if (model.name != "functions") model.sampler = Sampler::kSlice;
+  expect_no_large_stack_frame(model);
+}
 
 }  // namespace
 }  // namespace manychain::test::scalars
