@@ -34,13 +34,14 @@ void run_in_parallel(std::size_t count, int threads, const Task& task) {
 
 template <class Reduce>
 std::vector<double> map_in_parallel(const Reduce& reduce, std::size_t count, int threads) {
-  constexpr std::size_t kWidth = sizeof(reduce(0)) / sizeof(double);
+  constexpr std::size_t kBytes = sizeof(reduce(0));
+  constexpr std::size_t kWidth = kBytes / sizeof(double);
   std::vector<double> results(count * kWidth);
   run_in_parallel((count + kResultsWorthAThread - 1) / kResultsWorthAThread, threads, [&](std::size_t batch) {
     const std::size_t end = std::min(count, (batch + 1) * kResultsWorthAThread);
     for (std::size_t i = batch * kResultsWorthAThread; i < end; ++i) {
       const auto result = reduce(static_cast<kernels::Offset>(i));
-      std::memcpy(&results[i * kWidth], &result, sizeof(result));
+      std::memcpy(&results[i * kWidth], &result, kBytes);
     }
   });
   return results;

@@ -30,6 +30,7 @@ struct Uniform {
   MC_FN static Tails<Real> tails(Real x, Real from, Real to) {
     return {log((x - from) / (to - from)), log((to - x) / (to - from))};
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real from, Real to) {
     const Real distance = (to - from) * exp(lesser(level.below, level.above));

@@ -6,7 +6,7 @@
 //   draw(stream, ...)            a variate, for valid parameters
 //   lower(...), upper(...)       its bounds, where kSupport does not imply them
 //   tails(x, ...)                log P(X <= x) and log P(X > x), for x in the support and short of its upper end
-//   inverse(tails, ...)          optional; the x with those tails, where it has a closed form
+//   inverse(tails, ...)          optional; the x with those tails, where it has a closed form, with kInverts
 //   kObservable                  marks a function that data can be given for; it needs no `tails`
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
 //   as_bounded_prior(family, ...)  optional; its statistics in the families of kBoundedFamilies, to which it belongs
@@ -38,13 +38,17 @@ enum class Support {
 
 MC_FN constexpr bool is_discrete(Support support) { return support == Support::kCounts || support == Support::kFinite; }
 
-MC_FN constexpr bool has_upper_end(Support support) {
-  return support == Support::kUnit || support == Support::kBetween || support == Support::kFinite;
+/// The support says which bounds a distribution defines, since NVRTC does not find them with `requires`.
+MC_FN constexpr bool has_own_upper_end(Support support) {
+  return support == Support::kBetween || support == Support::kFinite;
 }
 
+MC_FN constexpr bool has_upper_end(Support support) { return support == Support::kUnit || has_own_upper_end(support); }
+
+/// By a marker, since g++ and NVIDIA's compilers agree on no way to find the function itself.
 template <class Distribution>
 constexpr bool kHasInverse = requires {
-  &Distribution::template inverse<double>;
+  Distribution::kInverts;
 };
 
 enum class Family { kNone, kNormal, kGamma, kBeta };
@@ -85,7 +89,7 @@ MC_FN Real if_linked(Real slope, Real amount) {
 /// The least value of the support, or -infinity.
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real lower_end(const Parameters&... parameters) {
-  if constexpr (requires { Distribution::lower(parameters...); }) {
+  if constexpr (has_own_upper_end(Distribution::kSupport) || Distribution::kSupport == Support::kAbove) {
     return Distribution::lower(parameters...);
   } else {
     return Real(Distribution::kSupport == Support::kReal ? -kInfinity : 0);
@@ -95,7 +99,7 @@ MC_FN Real lower_end(const Parameters&... parameters) {
 /// The greatest value of the support, or infinity.
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real upper_end(const Parameters&... parameters) {
-  if constexpr (requires { Distribution::upper(parameters...); }) {
+  if constexpr (has_own_upper_end(Distribution::kSupport)) {
     return Distribution::upper(parameters...);
   } else {
     return Real(Distribution::kSupport == Support::kUnit ? 1 : kInfinity);

@@ -92,6 +92,7 @@ struct Exponential {
   MC_FN static Tails<Real> tails(Real x, Real rate) {
     return {log(-expm1(-(rate * x))), -(rate * x)};
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real rate) {
     return abs(level.above) / rate;
@@ -128,6 +129,7 @@ struct Weibull : TwoPositiveParameters {
     const Real hazard = rate * exp(shape * log(x));
     return {select(hazard < 0x1p-60, log(rate) + shape * log(x), log(-expm1(-hazard))), -hazard};
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real shape, Real rate) {
     return exp((select(level.below < -40, level.below, log(-level.above)) - log(rate)) / shape);
@@ -156,6 +158,7 @@ struct LogNormal : LocationScale {
   MC_FN static Tails<Real> tails(Real x, Real mean, Real precision) {
     return Normal::tails(log(x), mean, precision);
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real mean, Real precision) {
     return exp(Normal::inverse(level, mean, precision));
@@ -190,6 +193,7 @@ struct Pareto : TwoPositiveParameters {
   MC_FN static Tails<Real> tails(Real x, Real shape, Real least) {
     return Exponential::tails(log1p((x - least) / least), shape);
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real shape, Real least) {
     return least * exp(Exponential::inverse(level, shape));

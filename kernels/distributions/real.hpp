@@ -31,6 +31,7 @@ struct Normal : LocationScale {
     const Real z = (x - mean) * sqrt(precision);
     return {log_phi(z), log_phi(-z)};
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real mean, Real precision) {
     return mean + normal_with_tails(level) / sqrt(precision);
@@ -65,6 +66,7 @@ struct Logistic : LocationScale {
     const Real z = rate * (x - location);
     return {-softplus(-z), -softplus(z)};
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real location, Real rate) {
     return location + (level.below - level.above) / rate;
@@ -87,6 +89,7 @@ struct Laplace : LocationScale {
   MC_FN static Tails<Real> tails(Real x, Real location, Real rate) {
     return from_one_tail(x > location, -rate * abs(x - location) - kLog2);
   }
+  static constexpr bool kInverts = true;
   template <class Real>
   MC_FN static Real inverse(const Tails<Real>& level, Real location, Real rate) {
     return location + select(level.below < level.above, level.below + kLog2, -level.above - kLog2) / rate;

@@ -167,6 +167,21 @@ TEST_F(NvrtcTest, CompilesEveryDistributionListFunctionAndSampler) {
   EXPECT_NE(code.cubin.find(".entry everything"), std::string::npos);
 }
 
+// NVRTC answers some `requires` expressions otherwise than the CPU's compilers, and the wrong branch still compiles.
+TEST_F(NvrtcTest, FindsTheBoundsAndInversesOfDistributions) {
+  const auto ptx_of = [](const std::string& statements) {
+    const std::string source = R"(#include "kernels/chain/program.hpp"
+      namespace manychain::kernels {
+      static_assert(kHasInverse<Normal> && kHasInverse<Uniform> && !kHasInverse<Gamma>);
+      extern "C" __global__ void ends(double* out) {)" +
+                               statements + "}}";
+    return backend::compile_for_gpu(source, kFutureGpu, false).cubin;
+  };
+  EXPECT_EQ(ptx_of("out[0] = lower_end<Uniform, double>(3.0, 4.0); out[1] = upper_end<Uniform, double>(3.0, 4.0);"
+                   "out[2] = lower_end<Pareto, double>(1.0, 5.0); out[3] = upper_end<Binomial, double>(0.5, 6.0);"),
+            ptx_of("out[0] = 3; out[1] = 4; out[2] = 5; out[3] = 6;"));
+}
+
 TEST_F(NvrtcTest, TheReportShowsSpillsAndArraysOnTheStack) {
   const char* source = R"(
     extern "C" __global__ void __launch_bounds__(1024, 2) crowded(volatile double* x, int i) {

@@ -25,7 +25,7 @@ TEST(Partition, GivesTheSamePiecesAndEvenSharesForAnyRanks) {
         ASSERT_EQ(cuts.front(), all.back());
         EXPECT_TRUE(cuts.front() % 8 == 0 || cuts.front() == chains) << "a pack is split";
         EXPECT_LE(cuts.back() - cuts.front(), run::first_chain_of(chains, 1, ranks));
-        EXPECT_LE(cuts.back() - cuts.front(), chains / ranks + std::max(8.0, std::sqrt(chains)));
+        EXPECT_LE(cuts.back() - cuts.front(), 1.0 * chains / ranks + std::max(8.0, std::sqrt(chains)));
         all.insert(all.end(), cuts.begin() + 1, cuts.end());
       }
       EXPECT_EQ(all, run::cuts_of(shape, 0, 1));

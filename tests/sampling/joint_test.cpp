@@ -124,7 +124,7 @@ const std::vector<JointCase>& joint_cases() {
          const double b = dice.beta(2, 2);
          return Joint{a, b, dice.normal(a * b, 1)};
        },
-       "block_metropolis", "(p, q, [&](const auto& y) { return r(y) - y.at[0]; }, rest...)"},
+       "block_metropolis", "(p, q, [&](const Point<Real, 2>& y) { return r(y) - y.at[0]; }, rest...)"},
   };
   return cases;
 }
