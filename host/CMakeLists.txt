@@ -13,20 +13,23 @@ set(unit compiler)
 manychain_add_stage(text lexer.cpp source.cpp)
 manychain_add_stage(bugs parser.cpp)
 manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
-manychain_add_stage(ir algebra.cpp densities.cpp fold_data.cpp gradient.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
+manychain_add_stage(ir algebra.cpp comparisons.cpp densities.cpp extremes.cpp fold_data.cpp gradient.cpp logarithms.cpp
+  slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
-manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
+manychain_add_stage(graph arithmetic.cpp bind.cpp bounds.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
   form_builder.cpp graph.cpp known_law.cpp matrices.cpp matrix_calls.cpp monitors.cpp multivariate.cpp rearrange.cpp
   recursion.cpp stochastic.cpp subsets.cpp sums.cpp unroll.cpp values.cpp)
-manychain_add_stage(plan conjugacy.cpp dependents.cpp explain.cpp flow.cpp layout.cpp plan.cpp)
+manychain_add_stage(plan conjugacy.cpp crowds.cpp dependents.cpp explain.cpp flow.cpp layout.cpp logarithms.cpp plan.cpp
+  targets.cpp)
 manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp lower.cpp scale.cpp steps.cpp
-  tape.cpp target.cpp updates.cpp)
+  tape.cpp target.cpp updates.cpp variates.cpp)
 manychain_add_stage(codegen codegen.cpp work.cpp)
-manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp)
+manychain_add_stage(start inits.cpp mend.cpp proposals.cpp repair.cpp spread.cpp start.cpp state.cpp)
 
 set(unit runner)
-manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp flow_tuning.cpp pacer.cpp pareto.cpp
-  partition.cpp race.cpp recorder.cpp shape.cpp tuning.cpp verdict.cpp warmup.cpp weighted.cpp worker.cpp)
+manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp figures.cpp flow_tuning.cpp mishaps.cpp
+  pacer.cpp pareto.cpp partition.cpp quantile_sketch.cpp race.cpp recorder.cpp shape.cpp tuning.cpp units.cpp verdict.cpp
+  warmup.cpp weighted.cpp worker.cpp)
 manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite.cpp)
 manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
 manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)

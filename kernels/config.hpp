@@ -35,6 +35,8 @@ using Offset = long long;
 constexpr double kInfinity = __builtin_bit_cast(double, 0x7ff0000000000000ULL);
 constexpr double kNaN = __builtin_bit_cast(double, 0x7ff8000000000000ULL);
 constexpr double kSmallestNormal = 0x1p-1022;
+/// How far a sum of probabilities may be from its exact value.
+constexpr double kRoundOff = 0x1p-46;
 constexpr double kPi = 3.14159265358979323846;
 constexpr double kLog2 = 0.69314718055994530942;
 constexpr double kHalfLog2Pi = 0.91893853320467274178;

@@ -45,12 +45,41 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
     const int width = plan::tallies_per_target(group);
     const Kind scalar = group.method == plan::Method::kMetropolis ? Kind::kMetropolis : Kind::kSlice;
     for (int target = 0; target < group.targets() && width > 0; ++target) {
-      tunables.push_back({group.size > 1 ? Kind::kBlock : scalar, compiled.layout.first_tallies[id] + target * width,
-                          group.size, group.members_of(target)[0],
-                          compiled.plan.flow && compiled.plan.flow->parts[id] == plan::Flow::Part::kMoved});
+      tunables.push_back({group.method == plan::Method::kBlock ? Kind::kBlock : scalar,
+                          compiled.layout.first_tallies[id] + target * width, group.size, group.members_of(target)[0],
+                          compiled.plan.flow && compiled.plan.flow->parts[id] == plan::Flow::Part::kMoved, group.turns,
+                          !group.is_paired()});
     }
   }
   return tunables;
+}
+
+std::vector<run::RelationTallies> relations_of(const graph::Graph& graph, const Compiled& compiled) {
+  std::vector<run::RelationTallies> relations;
+  for (std::size_t id = 0; id < graph.forms.size(); ++id) {
+    const graph::Form& form = graph.forms[id];
+    const int first = compiled.layout.mishap_tallies[id];
+    if (first == graph::kNone) continue;
+    const auto is_sampled = [&](graph::Vertex node) { return compiled.plan.uses[node] == plan::Use::kActive; };
+    relations.push_back({std::string(form.relation->target.name), form.relation->span.place(),
+                         first + plan::kInvalidProposals, first + plan::kFailedDraws,
+                         std::ranges::any_of(form.vertices, is_sampled)});
+  }
+  return relations;
+}
+
+/// A density may square an unknown. The remainder of a sum has only the digits of its total.
+std::vector<run::Limit> limits_of(const graph::Graph& graph, const Compiled& compiled) {
+  constexpr double kLargest = 1e150;
+  constexpr double kLeastShare = 1e-11;
+  std::vector<run::Limit> limits;
+  for (graph::Vertex node = 0; node < graph.size(); ++node) {
+    if (compiled.plan.uses[node] == plan::Use::kActive && graph.is_unknown(node))
+      limits.push_back({compiled.layout.row_of[node], node, 0, kLargest});
+  }
+  for (const auto& [node, total] : graph.remainders_with_poles)
+    limits.push_back({compiled.layout.row_of[node], node, kLeastShare * std::abs(total), kernels::kInfinity});
+  return limits;
 }
 
 }  // namespace
@@ -116,8 +145,12 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   job.rows = compiled.layout.rows;
   job.reals = compiled.code.reals;
   job.indices = compiled.code.indices;
-  for (const graph::Monitor& monitor : problem.monitors) job.names.push_back(monitor.name);
-  job.impossible_tally = compiled.layout.impossible_tally;
+  for (const graph::Monitor& monitor : problem.monitors) {
+    job.names.push_back(monitor.name);
+    job.is_constant.push_back(monitor.kind == graph::Monitor::Kind::kConstant);
+  }
+  job.relations = relations_of(problem.graph, compiled);
+  job.limits = [&] { return limits_of(problem.graph, compiled); };
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
   if (const std::optional<plan::Flow>& flow = compiled.plan.flow) {

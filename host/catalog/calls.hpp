@@ -22,17 +22,20 @@ struct Calls {
 
   template <class Real, class... Parameters>
   static Real density(const Real& x, const Parameters&... parameters) {
-    return from_log(log_density(x, parameters...));
+    using kernels::exp;
+    return exp(log_density(x, parameters...));
   }
 
   template <class Real, class... Parameters>
   static Real cdf(const Real& x, const Parameters&... parameters) {
-    return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).below, x, parameters...));
+    using kernels::exp;
+    return exp(if_allowed(kernels::tails_anywhere<D>(x, parameters...).below, x, parameters...));
   }
 
   template <class Real, class... Parameters>
   static Real survival(const Real& x, const Parameters&... parameters) {
-    return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).above, x, parameters...));
+    using kernels::exp;
+    return exp(if_allowed(kernels::tails_anywhere<D>(x, parameters...).above, x, parameters...));
   }
 
   template <class... Parameters>
@@ -41,7 +44,8 @@ struct Calls {
   }
 
   template <class... Parameters>
-  static ir::Value quantile(const ir::Value& p, const Parameters&... parameters) {
+  static ir::Value quantile(const ir::Value& p, Parameters... parameters) {
+    if constexpr (requires { D::kHasLimit; }) D::for_drawing(parameters...);
     return ir::call(ir::Type::kReal, "quantile_of<" + boost::core::demangle(typeid(D).name()) + ">",
                     {p, parameters...});
   }
@@ -51,14 +55,6 @@ struct Calls {
   static Real if_allowed(const Real& result, const Real& x, const Parameters&... parameters) {
     using kernels::abs, kernels::select;
     return select(D::valid(parameters...) && abs(x) <= kernels::kInfinity, result, Real(kernels::kNaN));
-  }
-
-  /// The IR takes a plain exponential to be positive, which holds only where the support has no end.
-  template <class Real>
-  static Real from_log(const Real& logarithm) {
-    using kernels::exp, kernels::select;
-    if constexpr (D::kSupport == Support::kReal) return exp(logarithm);
-    return select(logarithm == -kernels::kInfinity, Real(0), exp(logarithm));
   }
 };
 

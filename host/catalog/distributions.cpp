@@ -46,6 +46,11 @@ Formulas<Domain> make_formulas() {
     formulas.log_survival = [](Real x, Given given) {
       return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).above; });
     };
+    if constexpr (!kernels::is_discrete(D::kSupport)) {
+      formulas.log_narrow_mass = [](Real from, Real to, Given given) {
+        return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_narrow_mass<D>(from, to, p...); });
+      };
+    }
     add_calls<D, Domain, Kinds...>(formulas);
   }
   return formulas;
@@ -105,6 +110,12 @@ Distribution row(std::string_view type_name, std::string_view name,
   result.draw = [](const kernels::Stream<double>& stream, Arguments<Numeric> given) {
     return unpack<Numeric, Kinds...>(given, [&](auto... p) { return kernels::draw_checked<D>(stream, p...); });
   };
+  if constexpr (requires { D::kHasLimit; }) {
+    result.for_drawing = [](std::span<ir::Value> given) {
+      [&]<std::size_t... I>(std::index_sequence<I...>) { D::for_drawing(given[I]...); }
+      (std::make_index_sequence<sizeof...(Kinds)>());
+    };
+  }
   add_conjugacy<D, Kinds...>(result);
   return result;
 }

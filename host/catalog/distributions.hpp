@@ -26,6 +26,7 @@ struct Formulas {
   OfValue log_density = nullptr;    // with all checks
   OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function
   OfValue log_survival = nullptr;   // likewise
+  Real (*log_narrow_mass)(Real from, Real to, Arguments<Domain>) = nullptr;  // of a continuous one
 
   /// What a model calls as logdensity.foo, dfoo, pfoo and qfoo, with the value or probability as the first argument.
   OfParameters call_log_density = nullptr;
@@ -55,6 +56,9 @@ struct Distribution {
   bool has_fast_inverse = false;  // truncated draws and quantiles need no search
   PerDomain<Formulas> formulas;
   double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;
+
+  /// Makes the arguments fit for a variate or a quantile.
+  void (*for_drawing)(std::span<ir::Value>) = [](std::span<ir::Value>) {};
 
   Family prior_family = Family::kNone;
   std::vector<Family> bounded_families;  // to which it belongs but for its bounds

@@ -57,7 +57,7 @@ Function binary(std::string_view name, Formula formula, Linearity linearity = Li
 /// A test would turn a NaN into 0 or 1, and so hide an invalid argument from the density that should reject it.
 template <class Real>
 Real unless_nan(const Real& a, const Real& b, const Real& result) {
-  return select(a < b || a >= b, result, Real(kNaN));
+  return either(is_number(a) && is_number(b), result, Real(kNaN));
 }
 
 /// For logic, in which one side may decide alone. That lets `x > 0 && log(x) < 1` guard its second half.
@@ -73,7 +73,9 @@ Real verdict(const Mask<Real>& holds, const Mask<Real>& fails) {
 std::vector<Function> make_table() {
   return {
       binary("+", OF_A_AND_B(a + b), Linearity::kSum),
-      binary("-", OF_A_AND_B(a - b), Linearity::kSum),
+      binary("-", OF(difference), Linearity::kSum),
+      unary("(remainder)", OF(remainder_of_one), Linearity::kSum),
+      binary("(weight)", OF(weight_among)),
       unary(
           bugs::Expression::kNegate, [](auto x) { return -x; }, Linearity::kSum),
       binary("*", OF(product), Linearity::kProduct),
@@ -92,7 +94,7 @@ std::vector<Function> make_table() {
       unary("step", [](auto x) { return unless_nan(x, decltype(x)(0), step(x)); }),
       row<kScalar, kScalar, kScalar>(
           "ifelse", Usage::kElementwise,
-          [](auto test, auto yes, auto no) { return unless_nan(test, decltype(test)(0), if_else(test, yes, no)); },
+          [](auto test, auto yes, auto no) { return unless_nan(test, decltype(test)(0), either(test == 0, no, yes)); },
           Linearity::kChoice),
       unary("abs", OF(abs)),
       unary("round", OF(round_half_up)),

@@ -35,7 +35,11 @@ auto Law<Domain>::log_mass() const -> Real {
   const auto left = below(*to);
   const auto by_upper = right < left;
   const auto large = select(by_upper, right, left);
-  return large + log(-expm1(select(by_upper, above(*to), below(before)) - large));
+  const auto gap = large - select(by_upper, above(*to), below(before));
+  auto mass = large + log(-expm1(-gap));
+  if (formulas.log_narrow_mass == nullptr) return mass;
+  return select(gap < kernels::kNarrowWindow,
+                formulas.log_narrow_mass(lower().value_or(*from), upper().value_or(*to), arguments), mass);
 }
 
 template <class Domain>

@@ -65,8 +65,11 @@ class Binder final : public Scope {
     if (known.is_given(offset)) return Scalar::constant(known.data->values[offset]);
     if (known.defined.empty()) return std::nullopt;
     if (known.defined[offset] == kUndefined) {
-      if (unrolled_.owners[variable][offset] == kNone) return std::nullopt;
-      require(unrolled_.owners[variable][offset]);
+      // A variable that takes its size from its one relation has one owner for all elements.
+      const std::vector<int>& owners = unrolled_.owners[variable];
+      const int owner = owners[owners.size() == 1 ? 0 : offset];
+      if (owner == kNone) return std::nullopt;
+      require(owner);
     }
     return forms_.scalar(known.defined[offset]);
   }
@@ -194,6 +197,11 @@ class Binder final : public Scope {
       others.push_back(element(other.variable, other.offset).value_or(Scalar{}));
     Arithmetic math(forms_, origin);
     graph_.composites.push_back({{elimination.term}});
+    Balance balance;
+    for (const Scalar& other : others) {
+      if (!other.is_known() && graph_.is_unknown(other.id)) balance.terms.push_back(other.id);
+    }
+    if (balance.terms.size() > 1) graph_.balances.push_back(std::move(balance));
     return forms_.store(math.subtract(Scalar::constant(elimination.total), math.sum(others)), origin, elimination.term);
   }
 
@@ -201,7 +209,9 @@ class Binder final : public Scope {
     const Place place = elimination.term;
     parts.value = remainder(elimination, origin);
     parts.eliminated = true;
-    forms_.add_stochastic(parts, origin, place);
+    const Vertex prior = forms_.add_stochastic(parts, origin, place);
+    if (!parts.value->is_known() && may_have_pole(graph_, prior))
+      graph_.remainders_with_poles.emplace_back(parts.value->id, elimination.total);
     graph_.variables[place.variable].defined[place.offset] = forms_.operand(*parts.value);
   }
 

@@ -11,6 +11,17 @@ using catalog::Function;
 using catalog::Takes;
 using catalog::Usage;
 
+namespace {
+
+/// As in `1 - p[1] - p[2]`.
+bool subtracts_from_one(const Expression& expression) {
+  if (expression.kind != Expression::Kind::kCall || expression.name != "-") return false;
+  const Expression& first = expression.arguments[0];
+  return (first.kind == Expression::Kind::kNumber && first.number == 1) || subtracts_from_one(first);
+}
+
+}  // namespace
+
 std::vector<std::string> Evaluator::function_names() {
   std::vector<std::string> names;
   for (const Function& row : catalog::functions()) {
@@ -31,12 +42,14 @@ Shaped Evaluator::call(const Expression& expression) {
   }
   if (function->usage == Usage::kElementwise) return elementwise(expression, *function);
   if (function->usage == Usage::kPerPosition) return per_position(expression, *function);
-  if (counters_.names.empty() || uses_counters(expression)) return {{1}, {reduce(expression, *function)}};
-  if (!work_.reductions.contains(&expression)) {
+  std::pair<const Expression*, std::vector<int>> key{&expression, counters_in(expression)};
+  if (key.second.size() == counters_.names.size()) return {{1}, {reduce(expression, *function)}};
+  for (int& counter : key.second) counter = counters_.values[counter];
+  if (!work_.reductions.contains(key)) {
     const Scalar stored = work_.forms.store(reduce(expression, *function), origin_);
-    work_.reductions[&expression] = stored;
+    work_.reductions[key] = stored;
   }
-  return {{1}, {work_.reductions[&expression]}};
+  return {{1}, {work_.reductions[key]}};
 }
 
 Shaped Evaluator::elementwise(const Expression& expression, const Function& function) {
@@ -54,12 +67,14 @@ Shaped Evaluator::elementwise(const Expression& expression, const Function& func
     result.extents = argument.extents;
   }
   const std::size_t size = data::element_count(result.extents);
+  const bool is_remainder = subtracts_from_one(expression);
   for (std::size_t element = 0; element < size; ++element) {
     std::array<Scalar, kMaxArguments> scalars;
     for (std::size_t i = 0; i < count; ++i) {
       scalars.at(i) = arguments.at(i).elements[arguments.at(i).elements.size() == 1 ? 0 : element];
     }
-    result.elements.push_back(work_.forms.call(function, std::span(scalars).first(count), origin_));
+    const Scalar value = work_.forms.call(function, std::span(scalars).first(count), origin_);
+    result.elements.push_back(is_remainder ? apply("(remainder)", {value}) : value);
   }
   return result;
 }
@@ -127,7 +142,12 @@ Scalar Evaluator::apply(const Function& function, std::span<ListArgument* const>
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     scalars.at(i) = function.parameters[i] == Takes::kList ? as_list(*arguments[i]) : arguments[i]->array.elements[0];
   }
-  return work_.forms.call(function, std::span(scalars).first(arguments.size()), origin_);
+  const Scalar result = work_.forms.call(function, std::span(scalars).first(arguments.size()), origin_);
+  constexpr std::size_t kShortestShared = 16;  // a shorter list is cheaper to read than a node is to refresh
+  if (arguments.size() > 1 || arguments[0]->array.elements.size() < kShortestShared) return result;
+  const auto [aggregate, is_new] = work_.aggregates.try_emplace({&function, scalars[0].id});
+  if (is_new) aggregate->second = work_.forms.store(result, origin_);
+  return aggregate->second;
 }
 
 }  // namespace manychain::graph

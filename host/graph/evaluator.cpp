@@ -14,10 +14,8 @@ data::Extents dropped(const data::Extents& extents) {
 }
 
 std::optional<int> Counters::find(std::string_view name) const {
-  for (std::size_t i = names.size(); i-- > 0;) {
-    if (names[i] == name) return values[i];
-  }
-  return std::nullopt;
+  const auto found = std::ranges::find(names, name);
+  return found == names.end() ? std::nullopt : std::optional(values[found - names.begin()]);
 }
 
 std::string Counters::note() const {
@@ -75,7 +73,7 @@ std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::str
 }
 
 ListArgument& Evaluator::argument(const Expression& expression, ListArgument& scratch) {
-  const bool shared = !counters_.names.empty() && !uses_counters(expression);
+  const bool shared = !counters_.names.empty() && counters_in(expression).empty();
   if (const auto found = work_.arguments.find(&expression); shared && found != work_.arguments.end())
     return found->second;
   scratch = as_argument(evaluate(expression));
@@ -99,12 +97,14 @@ Scalar Evaluator::as_list(ListArgument& argument) {
   return *argument.list;
 }
 
-bool Evaluator::uses_counters(const Expression& expression) {
-  if (const auto found = work_.uses_counters.find(&expression); found != work_.uses_counters.end())
-    return found->second;
-  const bool uses = (expression.kind == Expression::Kind::kVariable && counters_.find(expression.name)) ||
-                    std::ranges::any_of(expression.arguments, [&](const Expression& x) { return uses_counters(x); });
-  return work_.uses_counters[&expression] = uses;
+const std::vector<int>& Evaluator::counters_in(const Expression& expression) {
+  const auto [entry, is_new] = work_.counters.try_emplace(&expression);
+  for (int i = 0; is_new && i < std::ssize(counters_.names); ++i) {
+    bool is_used = false;
+    for_each_name(expression, [&](std::string_view name) { is_used = is_used || name == counters_.names[i]; });
+    if (is_used) entry->second.push_back(i);
+  }
+  return entry->second;
 }
 
 void Evaluator::expect_arguments(const Expression& call, std::size_t count) const {

@@ -54,15 +54,16 @@ struct ListArgument {  // NOLINT(bugprone-exception-escape): moving a small_vect
   std::optional<Scalar> list;                  // once it is needed
 };
 
-/// What the evaluators of one scope share. Arrays that no counter affects are kept, so that `mean(x[])` or `mu[z[i]]`
-/// in a loop costs the length of the array once, and not once per instance.
+/// What the evaluators of one scope share. What some counter does not affect is kept, so that `mean(x[i, ])` or
+/// `mu[z[i]]` in a loop costs the length of the array once, and not once per instance.
 struct Workspace {
   Scope& scope;
   FormBuilder& forms;
   int depth = 0;  // of nested evaluations
-  std::unordered_map<const Expression*, bool> uses_counters{};
+  std::unordered_map<const Expression*, std::vector<int>> counters{};
   std::unordered_map<const Expression*, ListArgument> arguments{};
-  std::unordered_map<const Expression*, Scalar> reductions{};
+  std::map<std::pair<const Expression*, std::vector<int>>, Scalar> reductions{};  // by the counters' values
+  std::map<std::pair<const catalog::Function*, Vertex>, Scalar> aggregates{};     // by their list
   std::map<std::vector<int>, Scalar> choices{};
   Matrices matrices{};
 };
@@ -102,13 +103,16 @@ class Evaluator {
   /// What one index selects: positions from 0, or one that depends on unknowns.
   struct Subscript {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
     boost::container::small_vector<int, 1> positions;
-    std::optional<Scalar> stochastic;
+    std::optional<Scalar> stochastic;  // counted from 1 at positions[0]
+    int choices = 1;                   // how many positions it can reach from there
+    bool reaches_all = false;          // whether each of those is known to have prior mass
   };
   using Subscripts = boost::container::small_vector<Subscript, 3>;
 
   // subsets.cpp
   Shaped variable(const Expression& expression);
   Subscripts subscripts(const Expression& variable, const data::Extents& extents);
+  Subscript stochastic_subscript(const Expression& variable, std::size_t dimension, int extent, Scalar index);
   int position(const Expression& variable, std::size_t dimension, int extent, double index) const;
   Scalar element(const Expression& variable, int id, std::size_t offset);
   Scalar choose(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset);
@@ -144,7 +148,8 @@ class Evaluator {
   ListArgument& argument(const Expression& expression, ListArgument& scratch);
   static ListArgument as_argument(Shaped array);
   Scalar as_list(ListArgument& argument);
-  bool uses_counters(const Expression& expression);
+  /// The positions of those that it reads.
+  const std::vector<int>& counters_in(const Expression& expression);
   void expect_arguments(const Expression& call, std::size_t count) const;
   void check_size(const Expression& expression, double elements) const;
 

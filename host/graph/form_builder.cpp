@@ -142,6 +142,21 @@ std::optional<WholeRange> FormBuilder::range(Scalar index) const {
   return WholeRange{values->first + static_cast<int>(shift.number), values->last + static_cast<int>(shift.number)};
 }
 
+Interval FormBuilder::bounds(Scalar value) const {
+  Bounds known(graph_);
+  return bounds(value, known);
+}
+
+Interval FormBuilder::bounds(Scalar value, Bounds& known) const {
+  if (value.is_known()) return {value.number, value.number};
+  if (value.kind != Kind::kCall) return known.of(value.id);
+  const Call& call = calls_[value.id];
+  std::array<Interval, kMaxArguments> arguments{};
+  for (std::size_t i = 0; i < call.function->parameters.size(); ++i)
+    arguments.at(i) = bounds(call.arguments.at(i), known);
+  return bounds_of_call(*call.function, arguments);
+}
+
 int FormBuilder::inlining_limit(const Formula& formula, const Origin& origin) {
   if (formula.distribution != nullptr || origin.recursive || formula.terms.size() > kMaxInlinedTerms) return 0;
   // A sum that a deeper loop reads many times is better computed once.

@@ -6,6 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "host/graph/bounds.hpp"
 #include "host/graph/graph.hpp"
 #include "host/graph/known_law.hpp"
 
@@ -75,6 +76,8 @@ class FormBuilder {
 
   /// The values that a stochastic index can take, where that is plain.
   [[nodiscard]] std::optional<WholeRange> range(Scalar index) const;
+  /// Bounds on any value, which need not be tight.
+  [[nodiscard]] Interval bounds(Scalar value) const;
 
  private:
   struct Call {
@@ -84,6 +87,7 @@ class FormBuilder {
 
   /// The fewest loops around a relation that may not inline the form, or 0 if none may.
   [[nodiscard]] static int inlining_limit(const Formula& formula, const Origin& origin);
+  [[nodiscard]] Interval bounds(Scalar value, Bounds& known) const;
   int add_term(Scalar value, const Origin& origin);
   int add_leaf(Term::Kind kind, Operand operand, double number);
   int add_inlined(Vertex vertex);

@@ -112,6 +112,12 @@ struct Composite {
   bool is_simplex = false;  // a Dirichlet, whose unknowns are the breaks of a stick
 };
 
+/// Unknowns whose sum a remainder makes up to a total: the terms of an observed sum, or the counts of a multinomial.
+struct Balance {
+  std::vector<Vertex> terms;
+  Vertex total = kNone;  // if it is an unknown itself
+};
+
 struct Graph {
   std::shared_ptr<const bugs::Program> program;
   std::shared_ptr<const data::Arrays> data;
@@ -121,6 +127,9 @@ struct Graph {
   std::vector<int> lists;   // for each, its size and then its operands
   std::vector<double> constants;
   std::vector<Composite> composites;
+  std::vector<Balance> balances;
+  /// Eliminated terms whose density may be infinite at 0, with the totals of their sums.
+  std::vector<std::pair<Vertex, double>> remainders_with_poles;
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
   [[nodiscard]] const Form& form(Vertex vertex) const { return forms[nodes[vertex].form]; }

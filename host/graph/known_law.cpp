@@ -93,6 +93,13 @@ std::optional<WholeRange> finite_support(const Graph& graph, Vertex vertex) {
   return WholeRange{static_cast<int>(first), static_cast<int>(last)};
 }
 
+bool may_have_pole(const Graph& graph, Vertex vertex) {
+  const KnownLaw known(graph, vertex);
+  const catalog::Support support = known.law().distribution->support;
+  if (support != catalog::Support::kPositive && support != catalog::Support::kUnit) return false;
+  return !known.is_complete() || known.law().log_density(0) == kInfinity;
+}
+
 void check_possible(const Graph& graph, Vertex vertex) {
   KnownLaw known(graph, vertex);
   const bugs::Relation& relation = *graph.form(vertex).relation;

@@ -105,7 +105,14 @@ Scalars Matrices::multiply_out(FormBuilder& forms, const Origin& origin, const F
           math.keep(math.dot(scaled[i], std::span(columns[j]).subspan(i - j)));
     }
   }
-  known_.emplace(std::pair(math.list(matrix).id, Factoring::kPrecision), factors);
+  // Factors that an index has picked are pending calls, which end with the instance.
+  Factors kept = factors;
+  const auto keep = [&](Scalars& parts) {
+    for (Scalar& part : parts) part = math.keep(part);
+  };
+  keep(kept.pivots);
+  std::ranges::for_each(kept.rows, keep);
+  known_.emplace(std::pair(math.list(matrix).id, Factoring::kPrecision), std::move(kept));
   return matrix;
 }
 

@@ -168,7 +168,7 @@ Scalars dirichlet(Composer& c) {
   for (std::size_t k = 0; k + 1 < positions.size(); ++k) {
     const Scalar part = c.node("dbeta", {counts[positions[k]], tails[k + 1]}, std::nullopt, positions[k]);
     shares[positions[k]] = c.keep(c.multiply(rest, part));
-    rest = c.keep(c.multiply(rest, c.subtract(number(1), part)));
+    rest = c.keep(c.multiply(rest, c.subtract({Term::Kind::kLiteral, kNone, 1}, part)));
   }
   shares[positions.back()] = rest;
   c.is_simplex = true;
@@ -217,8 +217,14 @@ Scalars multinomial(Composer& c) {
     multinomial_density(c, weights, rest);
     return c.values();
   }
+  const Scalar mass = c.keep(c.sum(weights));
+  for (Scalar& weight : weights) {
+    const bool is_plain = weight.is_known() && weight.number >= 0;
+    if (!is_plain) weight = c.keep(c.call("(weight)", {weight, mass}));
+  }
   Scalars counts(c.size(), number(0));
   if (Arithmetic::is_zero(rest)) return counts;
+  c.total = rest;
   const auto [positions, tails] = tails_of(c, weights);
   for (std::size_t k = 0; k + 1 < positions.size(); ++k) {
     const Scalar share = c.divide(weights[positions[k]], c.call("(positive)", {tails[k]}));

@@ -48,7 +48,8 @@ class Composer : public Arithmetic {
   std::function<std::vector<double>(const std::vector<double>&)> to_unknowns;
   std::vector<Vertex> unknowns;
   bool is_simplex = false;
-  bool eliminated = false;  // the given values follow from observed sums
+  std::optional<Scalar> total;  // of the counts, if the unknowns are all but the last of them
+  bool eliminated = false;      // the given values follow from observed sums
 
   /// Makes the node a matrix, before anything else is called.
   void make_square();

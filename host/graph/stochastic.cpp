@@ -94,6 +94,10 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   std::vector<Scalar> elements = distribution.compose(composer);
   if (composer.to_unknowns)
     graph.composites.push_back({std::move(places), composer.unknowns, composer.to_unknowns, composer.is_simplex});
+  if (const std::optional<Scalar>& total = composer.total) {
+    const bool is_unknown = total->kind == Term::Kind::kOperand && graph.is_unknown(total->id);
+    graph.balances.push_back({composer.unknowns, is_unknown ? total->id : kNone});
+  }
   return elements;
 }
 

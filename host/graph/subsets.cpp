@@ -86,11 +86,26 @@ Evaluator::Subscripts Evaluator::subscripts(const Expression& variable, const da
       if (!value.is_known() && index.elements.size() > 1) {
         fail(indices[d], fmt::format("an index of `{}` that depends on an unknown must be a scalar", variable.name));
       }
-      if (!value.is_known()) result[d].stochastic = value;
-      result[d].positions.push_back(value.is_known() ? position(variable, d, extents[d], value.number) : 0);
+      if (value.is_known()) {
+        result[d].positions.push_back(position(variable, d, extents[d], value.number));
+      } else {
+        result[d] = stochastic_subscript(variable, d, extents[d], value);
+      }
     }
   }
   return result;
+}
+
+/// Only the elements that it can reach become parents, so `x[t - lag]` makes no cycle and a short list.
+Evaluator::Subscript Evaluator::stochastic_subscript(const Expression& variable, std::size_t dimension, int extent,
+                                                     Scalar index) {
+  const std::optional<WholeRange> support = work_.forms.range(index);
+  const Interval bounds = support ? Interval{static_cast<double>(support->first), static_cast<double>(support->last)}
+                                  : work_.forms.bounds(index).within({1, static_cast<double>(extent)});
+  const int first = position(variable, dimension, extent, std::ceil(bounds.lower));
+  const int last = std::max(first, position(variable, dimension, extent, std::floor(bounds.upper)));
+  if (first > 0) index = apply("-", {index, Scalar::constant(first)});
+  return {{first}, index, last - first + 1, support.has_value()};
 }
 
 int Evaluator::position(const Expression& variable, std::size_t dimension, int extent, double index) const {
@@ -114,9 +129,8 @@ Scalar Evaluator::element(const Expression& variable, int id, std::size_t offset
              work_.scope.advice_on_missing(id));
 }
 
-/// The element that the stochastic subscripts pick, where `offset` is that for a position of 0 in each of them.
+/// The element that the stochastic subscripts pick, where `offset` is that of the first that they can reach.
 Scalar Evaluator::choose(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset) {
-  const data::Extents extents = work_.scope.extents(id);
   const bool several =
       std::ranges::count_if(subscripts, [](const Subscript& s) { return s.stochastic.has_value(); }) > 1;
   std::optional<Scalar> position;
@@ -126,46 +140,31 @@ Scalar Evaluator::choose(const Expression& variable, int id, const Subscripts& s
     if (!index) continue;
     Scalar part = *index;
     if (several) {  // looked up, so that one index out of range cannot pass for another element
-      std::vector<Scalar> parts(extents[d]);
-      for (int i = 0; i < extents[d]; ++i) parts[i] = Scalar::constant(i * stride + (position ? 0 : 1));
+      std::vector<Scalar> parts(subscripts[d].choices);
+      for (int i = 0; i < subscripts[d].choices; ++i) parts[i] = Scalar::constant(i * stride + (position ? 0 : 1));
       part = apply(catalog::kSelectElement, {work_.forms.list(parts, origin_), part});
     }
     position = position ? apply("+", {*position, part}) : part;
-    stride *= extents[d];
+    stride *= subscripts[d].choices;
   }
   return apply(catalog::kSelectElement, {candidates(variable, id, subscripts, offset), position.value_or(Scalar{})});
 }
 
-/// The list over all positions of the stochastic subscripts. Elements that cannot be picked are NaN.
+/// The list over the positions that the stochastic subscripts can reach. Gaps in the array are NaN.
 Scalar Evaluator::candidates(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset) {
-  const data::Extents extents = work_.scope.extents(id);
-  std::vector<int> key{id, static_cast<int>(offset)};
-  std::vector<WholeRange> reachable;
-  bool bounded = true;
-  for (std::size_t d = 0; d < subscripts.size(); ++d) {
-    const std::optional<Scalar>& index = subscripts[d].stochastic;
-    const std::optional<WholeRange> range = index ? work_.forms.range(*index) : WholeRange{1, 1};
-    bounded = bounded && range;
-    const auto checked = [&](int end) { return index ? position(variable, d, extents[d], end) : 0; };
-    reachable.push_back(range ? WholeRange{checked(range->first), checked(range->last)}
-                              : WholeRange{0, extents[d] - 1});
-    key.insert(key.end(), {index ? reachable.back().first : kNone, reachable.back().last});
-  }
+  const bool needs_all =
+      std::ranges::all_of(subscripts, [](const Subscript& s) { return !s.stochastic || s.reaches_all; });
+  std::vector<int> key{id, static_cast<int>(offset), needs_all ? 1 : 0};
+  for (const Subscript& subscript : subscripts) key.push_back(subscript.choices);
   if (const auto found = work_.choices.find(key); found != work_.choices.end()) return found->second;
 
   Subscripts grid(subscripts.size());
-  for (std::size_t d = 0; d < grid.size(); ++d)
-    fill_range(grid[d].positions, 0, subscripts[d].stochastic ? extents[d] : 1);
+  for (std::size_t d = 0; d < grid.size(); ++d) fill_range(grid[d].positions, 0, subscripts[d].choices);
   std::vector<Scalar> elements;
+  const data::Extents extents = work_.scope.extents(id);
   for_each_offset(grid, extents, [&](std::size_t step) {
-    bool inside = true;
-    std::size_t rest = step;
-    for (std::size_t d = 0; d < grid.size(); rest /= extents[d++]) {
-      const auto at = static_cast<int>(rest % extents[d]);
-      inside = inside && at >= reachable[d].first && at <= reachable[d].last;
-    }
-    std::optional<Scalar> value;
-    if (inside) value = bounded ? element(variable, id, offset + step) : work_.scope.element(id, offset + step);
+    const std::optional<Scalar> value =
+        needs_all ? element(variable, id, offset + step) : work_.scope.element(id, offset + step);
     elements.push_back(value.value_or(Scalar::constant(kernels::kNaN)));
   });
   return work_.choices[key] = work_.forms.list(elements, origin_);

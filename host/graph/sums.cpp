@@ -12,17 +12,21 @@
 namespace manychain::graph {
 namespace {
 
-bool is_named(const Graph& graph, Vertex vertex) {
-  const Place place = graph.nodes[vertex].place;
-  return place.variable != kNone && graph.variables[place.variable].defined[place.offset] == vertex;
-}
-
 class Chooser {
  public:
   Chooser(const Graph& graph, const std::vector<ObservedSum>& sums)
       : graph_(graph), sums_(sums), chosen_(sums.size(), kNone) {
     for (std::size_t i = 0; i < sums.size(); ++i) {
       for (const Scalar& term : sums[i].terms) sums_of_[term.id].push_back(i);
+    }
+    for (int id = 0; id < std::ssize(graph.variables) && !sums.empty(); ++id) {
+      const std::vector<Operand>& defined = graph.variables[id].defined;
+      for (int offset = 0; offset < std::ssize(defined); ++offset) {
+        const Place place{id, offset};
+        if (!sums_of_.contains(defined[offset])) continue;
+        if (!names_.emplace(defined[offset], place).second && graph.nodes[defined[offset]].place == place)
+          names_[defined[offset]] = place;
+      }
     }
   }
 
@@ -39,11 +43,12 @@ class Chooser {
     return found != sums_of_.end() && found->second.size() == 1;
   }
 
-  /// Larger is better. A discrete term cannot take up what continuous ones leave, and a late one is no parent of
-  /// others.
-  [[nodiscard]] std::tuple<bool, bool, Vertex> merit(Vertex vertex) const {
+  /// Larger is better. A discrete term cannot take up what continuous ones leave, a remainder cannot come as near to a
+  /// pole as a sampled node, and a late term is no parent of others.
+  [[nodiscard]] std::tuple<bool, bool, bool, Vertex> merit(Vertex vertex) const {
     const bool free = is_in_one_sum(vertex) && graph_.is_unknown(vertex) && !graph_.form(vertex).part;
-    return {free, free && !graph_.form(vertex).distribution->is_discrete(), vertex};
+    return {free, free && !graph_.form(vertex).distribution->is_discrete(), free && !may_have_pole(graph_, vertex),
+            vertex};
   }
 
   void try_scalar(std::size_t sum) {
@@ -89,18 +94,19 @@ class Chooser {
     }
     Elimination& elimination = eliminations_.emplace_back(Elimination{graph_.nodes[chosen].place, sum.total, {}});
     for (const Scalar& term : sum.terms) {
-      if (!is_named(graph_, term.id)) {
+      if (!names_.contains(term.id)) {
         text::fail(sum.relation->span, fmt::format("a term of the observed sum `{}` is an expression", name),
                    {.help = "give it a name with `<-`"});
       }
-      if (term.id != chosen) elimination.others.push_back(graph_.nodes[term.id].place);
+      if (term.id != chosen) elimination.others.push_back(names_[term.id]);
     }
   }
 
   const Graph& graph_;
   const std::vector<ObservedSum>& sums_;
   std::unordered_map<Vertex, std::vector<std::size_t>> sums_of_;
-  std::vector<Vertex> chosen_;  // by sum
+  std::unordered_map<Vertex, Place> names_;  // of the terms
+  std::vector<Vertex> chosen_;               // by sum
   std::vector<Elimination> eliminations_;
 };
 

@@ -59,6 +59,11 @@ class Unroller {
   }
 
   void visit(const bugs::Loop& loop, double expected) {
+    if (std::ranges::find(names_, loop.counter) != names_.end()) {
+      text::fail(loop.range.span, fmt::format("`{}` is already the counter of a loop around this one", loop.counter),
+                 {.note = "JAGS would read it as the outer counter, and most languages as the inner one",
+                  .help = "give one of the two another name"});
+    }
     // `a:b` is not spelt out, so that a huge one is refused before it takes any memory.
     Evaluator evaluator = scope_.evaluator({names_, values_});
     const bool is_interval = loop.range.kind == Expression::Kind::kCall && loop.range.name == ":";

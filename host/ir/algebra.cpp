@@ -1,32 +1,20 @@
-// Arithmetic, comparisons and lists.
+// Arithmetic and lists.
 #include "host/ir/algebra.hpp"
 
-#include "kernels/math/special.hpp"
+#include "host/ir/extremes.hpp"
+#include "kernels/math/extremes.hpp"
 
 namespace manychain::ir {
 namespace {
 
-using kernels::kInfinity;
-
 Value arithmetic(Op op, const char* format, const Value& a, const Value& b, Evaluate evaluate) {
   return make(op, Type::kReal, format, {a, b}, evaluate, a->finite && b->finite);
-}
-
-Value mask(const char* format, std::vector<Value> arguments, Evaluate evaluate) {
-  return make(Op::kOther, Type::kMask, format, std::move(arguments), evaluate);
 }
 
 /// The rule of a function of a list whose other arguments are positions in it.
 Value at_whole_positions(const Value& /*value*/, std::size_t /*argument*/) { return 0; }
 
 Value whole(const Value& x) { return with_partial(x, no_derivative); }
-
-double number(bool holds) { return holds ? 1 : 0; }
-
-/// Positive in exact arithmetic. It may underflow to 0, but densities then use its logarithm.
-bool is_positive(const Value& x) { return x.is(Op::kExp) || x.is(Op::kIlogit) || x.is(Op::kPhi) || x.is(Op::kCarry); }
-
-bool is_probability(const Value& x) { return x.is(Op::kIlogit) || x.is(Op::kPhi) || carries_log1m(x); }
 
 bool is_nonzero_literal(const Value& x) { return x.is(Op::kLiteral) && x->finite && !x.is(0.0); }
 
@@ -60,8 +48,8 @@ Value operator*(const Value& a, const Value& b) {
 }
 
 Value operator/(const Value& a, const Value& b) {
-  if (a.is(0.0)) return a;
   if (b.is(1.0) || b.is(2.0) || b.is(4.0)) return Value(1 / b->number) * a;  // exact, and far cheaper
+  if (std::optional<Value> exact = exact_quotient(a, b)) return *exact;
   return make(
       Op::kDivide, Type::kReal, "{} / {}", {a, b}, [](auto x) { return x[0] / x[1]; },
       a->finite && is_nonzero_literal(b));
@@ -87,7 +75,8 @@ Value square(const Value& x) {
 /// A root that may be NaN does not count as finite, or a factor of 0 would not stop it.
 Value sqrt(const Value& x) {
   return make(
-      Op::kSqrt, Type::kReal, "sqrt({})", {x}, [](auto v) { return kernels::sqrt(v[0]); }, x->finite && is_positive(x));
+      Op::kSqrt, Type::kReal, "sqrt({})", {x}, [](auto v) { return kernels::sqrt(v[0]); },
+      x->finite && x->own_log.is_nonnegative);
 }
 
 Value inverse_root(const Value& x) {
@@ -103,8 +92,9 @@ Value pow(const Value& x, const Value& y) {
   if (y.is(3.0)) return square(x) * x;
   if (y.is(0.5)) return sqrt(x);
   if (y.is(-1.0) || y.is(-2.0) || y.is(-0.5)) return 1 / pow(x, -y);
+  if (has_free_log(x)) return exp(product(y, log(x)));
   return with_partial(
-      make(Op::kOther, Type::kReal, "pow({}, {})", {x, y}, [](auto v) { return kernels::pow(v[0], v[1]); }),
+      make(Op::kPower, Type::kReal, "pow({}, {})", {x, y}, [](auto v) { return kernels::pow(v[0], v[1]); }),
       [](const Value& power, std::size_t i) { return weighted(power, i == 0 ? power[1] / power[0] : log(power[0])); });
 }
 
@@ -118,57 +108,29 @@ Value floor(const Value& x) {
       Op::kOther, Type::kReal, "floor({})", {x}, [](auto v) { return kernels::floor(v[0]); }, x->finite));
 }
 
-Value operator<(const Value& a, const Value& b) {
-  // A NaN would also fail these tests, but it reaches the density's other terms and rejects there.
-  if ((a.is(0.0) && is_positive(b)) || (b.is(kInfinity) && a->finite)) return truth(true);
-  return mask("{} < {}", {a, b}, [](auto x) { return number(x[0] < x[1]); });
-}
-
-Value operator<=(const Value& a, const Value& b) {
-  if ((a.is(0.0) && is_positive(b)) || (b.is(1.0) && is_probability(a))) return truth(true);
-  return mask("{} <= {}", {a, b}, [](auto x) { return number(x[0] <= x[1]); });
-}
-
-Value operator==(const Value& a, const Value& b) {
-  return mask("{} == {}", {a, b}, [](auto x) { return number(x[0] == x[1]); });
-}
-
-Value operator!(const Value& mask) {
-  return ir::mask("!{}", {mask}, [](auto x) { return 1 - x[0]; });
-}
-
-Value operator&&(const Value& a, const Value& b) {
-  if (a.is(1.0)) return b;
-  if (b.is(1.0)) return a;
-  return make(Op::kAnd, Type::kMask, "{} && {}", {a, b}, [](auto x) { return x[0] * x[1]; });
-}
-
-Value operator||(const Value& a, const Value& b) {
-  return mask("{} || {}", {a, b}, [](auto x) { return number(x[0] + x[1] > 0); });
-}
-
-Value select(const Value& mask, const Value& yes, const Value& no) {
-  if (mask.is(Op::kLiteral)) return mask.is(1.0) ? yes : no;
-  if (yes.is(Op::kLiteral) && no.is(yes->number)) return yes;
-  // A barrier on several conditions is a sum of barriers, so that each can be dropped or hoisted by itself.
-  if (mask.is(Op::kAnd) && yes.is(0.0) && no.is(-kInfinity)) return select(mask[0], yes, no) + select(mask[1], yes, no);
-  return make(
-      Op::kSelect, Type::kReal, "select({}, {}, {})", {mask, yes, no}, [](auto x) { return x[0] != 0 ? x[1] : x[2]; },
-      yes->finite && no->finite);
-}
-
 // A list is finite if all its elements are.
 Value list_size(const Value& list) {
   return whole(make(Op::kOther, Type::kReal, "list_size({})", {list}, nullptr, true));
 }
 Value list_sum(const Value& list) {
-  return make(Op::kListSum, Type::kReal, "list_sum({})", {list}, nullptr, list->finite);
+  Value sum = make(Op::kListSum, Type::kReal, "list_sum({})", {plain(list)}, nullptr, list->finite);
+  if (!list.is(Op::kCarry)) return sum;
+  const Value logarithm =
+      with_partial(call(Type::kReal, "list_log_sum", {list[1], sum}),
+                   [](const Value& y, std::size_t) { return select(kernels::is_extreme(y), 0, 1 / y[1]); });
+  return carry(sum, logarithm, std::nullopt, !list->own_log.is_nonnegative);
 }
 Value list_dot(const Value& a, const Value& b) { return arithmetic(Op::kListDot, "list_dot({}, {})", a, b, nullptr); }
 Value list_at(const Value& list, const Value& position) {
+  if (list.is(Op::kCarry)) {
+    return carry(list_at(list[0], position), list_at(list[1], position),
+                 carries_log1m(list) ? std::optional(list_at(list[2], position)) : std::nullopt,
+                 !list->own_log.is_nonnegative);
+  }
   return make(Op::kListAt, Type::kReal, "list_at({}, {})", {list, position});
 }
 Value list_weighted_logs(const Value& weights, const Value& values) {
+  if (values.is(Op::kCarry)) return call(Type::kReal, "list_weighted_sum", {weights, values[1]});
   return call(Type::kReal, "list_weighted_logs", {weights, values});
 }
 Value list_sum_by_sign(const Value& values, const Value& keys, const Value& sign) {

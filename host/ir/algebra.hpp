@@ -14,6 +14,8 @@ Value operator-(const Value& a, const Value& b);
 Value operator-(const Value& x);
 Value operator*(const Value& a, const Value& b);
 Value operator/(const Value& a, const Value& b);
+Value difference(const Value& a, const Value& b);
+Value remainder_of_one(const Value& x);
 Value weighted(const Value& weight, const Value& x);
 Value product(const Value& a, const Value& b);
 inline bool is_product(const Value& x) { return x.is(Op::kMultiply) || x.is(Op::kWeighted) || x.is(Op::kProduct); }
@@ -29,13 +31,18 @@ Value operator<=(const Value& a, const Value& b);
 Value operator==(const Value& a, const Value& b);
 inline Value operator>(const Value& a, const Value& b) { return b < a; }
 inline Value operator>=(const Value& a, const Value& b) { return b <= a; }
+Value is_number(const Value& x);
 Value operator!(const Value& mask);
 Value operator&&(const Value& a, const Value& b);
 Value operator||(const Value& a, const Value& b);
 Value select(const Value& mask, const Value& yes, const Value& no);
 
-/// A value whose logarithms are known more exactly than they could be computed from it.
-Value carry(const Value& value, const Value& log, const std::optional<Value>& log1m = std::nullopt);
+Value either(const Value& mask, const Value& yes, const Value& no);
+
+/// A value or a list whose logarithms are known more exactly than they could be computed from it. It lies within the
+/// range that they imply, unless it `may_leave_range`, where they are NaN.
+Value carry(const Value& value, const Value& log, const std::optional<Value>& log1m = std::nullopt,
+            bool may_leave_range = false);
 inline bool carries_log1m(const Value& x) { return x.is(Op::kCarry) && x->arguments.size() == 3; }
 
 Value exp(const Value& x);

@@ -41,8 +41,12 @@ Tails tails_primitive(const std::string& name, const Values&... arguments) {
 
 Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a) {
   return with_partial(PRIMITIVE(log_gamma_ratio, a, n, log_gamma_a), [](const Value& y, std::size_t i) {
-    return i == 2 ? 0 : digamma(y[0] + y[1]) - (i == 0 ? digamma(y[0]) : 0);
+    return i == 0 ? PRIMITIVE(digamma_difference, y[0], y[1]) : i == 1 ? digamma(y[0] + y[1]) : 0;
   });
+}
+
+Value log_choose(const Value& size, const Value& x, const Value& log_factorial_size, const Value& log_factorial_x) {
+  return with_partial(PRIMITIVE(log_choose, size, x, log_factorial_size, log_factorial_x), no_derivative);
 }
 
 Tails gamma_tails(const Value& a, const Value& x, const Value& log_x) { return TAILS(gamma_tails, a, x, log_x); }

@@ -9,6 +9,7 @@ namespace manychain::ir {
 using Tails = kernels::Tails<Value>;
 
 Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a);
+Value log_choose(const Value& size, const Value& x, const Value& log_factorial_size, const Value& log_factorial_x);
 Tails gamma_tails(const Value& a, const Value& x, const Value& log_x);
 Tails beta_tails(const Value& a, const Value& b, const Value& log_odds);
 

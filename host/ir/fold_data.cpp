@@ -15,7 +15,8 @@ struct DataOnly {
 };
 
 bool is_costly(const Value& value) {
-  constexpr std::array kCostly{Op::kOther, Op::kDivide, Op::kSqrt, Op::kExp, Op::kExpm1, Op::kIlogit, Op::kPhi};
+  constexpr std::array kCostly{Op::kOther, Op::kDivide, Op::kShare,  Op::kPower, Op::kSqrt,
+                               Op::kExp,   Op::kExpm1,  Op::kIlogit, Op::kPhi};
   return value->type == Type::kReal && std::ranges::find(kCostly, value->op) != kCostly.end();
 }
 
@@ -31,7 +32,7 @@ class Folder {
     const std::optional<DataOnly> data = classify(value);
     if (data && data->costly && value->type == Type::kReal)
       return column(table(compute(value, data->rows)), *data->index);
-    if (value->evaluate == nullptr) return value;
+    if (value->evaluate == nullptr && !value.is(Op::kCarry)) return value;
     Node node = *value.get();
     for (Value& argument : node.arguments) argument = fold(argument);
     return Value(std::move(node));

@@ -39,6 +39,7 @@ Value partial(const Value& value, std::size_t i) {
     case Op::kCarry:
       return i == 0 ? 1 : 0;
     case Op::kAdd:
+    case Op::kRemainder:
       return 1;
     case Op::kSubtract:
       return i == 0 ? 1 : -1;
@@ -59,7 +60,7 @@ Value partial(const Value& value, std::size_t i) {
     case Op::kExpm1:
       return exp(value[0]);
     case Op::kIlogit:
-      return value * (1 - value);
+      return value * difference(1, value);
     case Op::kPhi:
       return exp(-0.5 * square(value[0]) - kernels::kHalfLog2Pi);
     case Op::kAbs:

@@ -1,7 +1,8 @@
 // The transcendental primitives. A logarithm is taken of how its argument was made, where that is known, so that
 // dbern(ilogit(800)) or a gamma draw of 1e-2000 still has a finite log density.
 #include "host/ir/algebra.hpp"
-#include "kernels/math/special.hpp"
+#include "host/ir/extremes.hpp"
+#include "kernels/math/tails.hpp"
 
 namespace manychain::ir {
 namespace {
@@ -21,39 +22,66 @@ Value slope_of_log(const Value& y, std::size_t /*argument*/) {
   return y[0].is(Op::kInverseRoot) ? y[0] * y[0][0] : 1 / y[0];
 }
 
-/// Whether x is never negative and has a logarithm that costs less, or is more exact, than calling log.
-bool has_own_log(const Value& x) {
-  if (is_product(x) || x.is(Op::kDivide)) return has_own_log(x[0]) && has_own_log(x[1]);
-  if (x.is(Op::kSquare) || x.is(Op::kSqrt)) return has_own_log(x[0]);
-  return x.is(Op::kExp) || x.is(Op::kCarry) || (x.is(Op::kLiteral) && x->number > 0);
+/// The x of 1 - x.
+const Value* complemented(const Value& y) {
+  if (y.is(Op::kRemainder)) return complemented(y[0]);
+  if (y.is(Op::kComplement)) return &y[0];
+  return y.is(Op::kSubtract) && y[0].is(1.0) ? &y[1] : nullptr;
 }
 
-/// Whether the logarithm of a product or quotient is better taken factor by factor. One factor must be positive,
-/// since two negative ones have a product with a logarithm, but none of their own.
-bool splits(const Value& x) {
-  const auto helps = [](const Value& factor) { return !factor.is(Op::kLiteral) && has_own_log(factor); };
-  return helps(x[0]) || helps(x[1]);
+Value plain_log(const Value& x) { return smooth<kernels::log>("log", x, slope_of_log); }
+
+Value plain_log1p(const Value& x) {
+  return smooth<kernels::log1p>("log1p", x, [](const Value& y, std::size_t) { return 1 / (1 + y[0]); });
 }
 
-bool is_complement(const Value& x) { return x.is(Op::kSubtract) && x[0].is(1.0); }
+Value plain_log1m(const Value& x) {
+  return smooth<kernels::log1m<double>>("log1m", x, [](const Value& y, std::size_t) { return 1 / (y[0] - 1); });
+}
+
+/// Two negative factors have a product with a logarithm, but none of their own.
+Value log_by_factors(const Value& x) {
+  if (x.is(Op::kSqrt)) return 0.5 * log(x[0]);
+  Value parts;
+  bool has_no_sign = x[0]->own_log.is_nonnegative;
+  if (x.is(Op::kSquare) || x.is(Op::kPower)) {
+    parts = product(x.is(Op::kSquare) ? 2 : x[1], log(x[0]));
+  } else {
+    parts = x.is(Op::kDivide) ? log(x[0]) - log(x[1]) : log(x[0]) + log(x[1]);
+    has_no_sign = has_no_sign || x[1]->own_log.is_nonnegative;
+  }
+  return has_no_sign ? parts : log_or(parts, x);
+}
+
+Value log_of_sum(const Value& a, const Value& b) {
+  if (a.is(1.0) || b.is(1.0)) return log1p(a.is(1.0) ? b : a);
+  const auto is_worth_it = [](const Value& x) {
+    return x->own_log.is_clamped || x->own_log.extent == OwnLog::kAllFactors || x.is(Op::kShare);
+  };
+  return is_worth_it(a) || is_worth_it(b) ? log_sum(a, b) : plain_log(a + b);
+}
+
 bool is_minus_expm1(const Value& x) { return x.is(Op::kNegate) && x[0].is(Op::kExpm1); }
 
 }  // namespace
 
-Value carry(const Value& value, const Value& log, const std::optional<Value>& log1m) {
+Value carry(const Value& value, const Value& log, const std::optional<Value>& log1m, bool may_leave_range) {
   std::vector<Value> arguments{value, log};
   if (log1m) arguments.push_back(*log1m);
-  return make(Op::kCarry, Type::kReal, "", std::move(arguments), nullptr, value->finite);
+  Node node = *make(Op::kCarry, value->type, "", std::move(arguments), nullptr, value->finite).get();
+  node.own_log = {OwnLog::kAllFactors, !may_leave_range, true};
+  return Value(std::move(node));
 }
 
 Value exp(const Value& x) { return unary<kernels::exp>(Op::kExp, "exp", x); }
 Value expm1(const Value& x) { return unary<kernels::expm1>(Op::kExpm1, "expm1", x); }
-Value ilogit(const Value& x) { return unary<kernels::ilogit<double>>(Op::kIlogit, "ilogit", x, true); }
-Value phi(const Value& x) { return unary<kernels::phi<double>>(Op::kPhi, "phi", x, true); }
+Value ilogit(const Value& x) { return unary<kernels::ilogit<double>>(Op::kIlogit, "ilogit", x, x->finite); }
+Value phi(const Value& x) { return unary<kernels::phi<double>>(Op::kPhi, "phi", x, x->finite); }
 Value digamma(const Value& x) { return unary<kernels::digamma<double>>(Op::kOther, "digamma", x); }
 
 Value log1p(const Value& x) {
-  return smooth<kernels::log1p>("log1p", x, [](const Value& y, std::size_t) { return 1 / (1 + y[0]); });
+  if (x.is(Op::kExp)) return softplus(x[0]);
+  return x->own_log.extent == OwnLog::kAllFactors ? -log_share(1, x) : plain_log1p(x);
 }
 
 Value log_gamma(const Value& x) {
@@ -66,13 +94,24 @@ Value log_phi(const Value& x) {
 }
 
 Value probit(const Value& p) {
+  if (p.is(Op::kPhi)) return p[0];
+  if (is_probability(p)) {
+    return with_partial(make(Op::kOther, Type::kReal, "normal_with_tails<Real>({{}, {}})", {log(p), log1m(p)},
+                             [](auto v) {
+                               return kernels::normal_with_tails<double>({v[0], v[1]});
+                             }),
+                        [](const Value& y, std::size_t i) {
+                          const Value slope = exp(y[i] + 0.5 * square(y) + kernels::kHalfLog2Pi);
+                          return select(y[0] < y[1], i == 0 ? slope : 0, i == 0 ? 0 : -slope);
+                        });
+  }
   return smooth<kernels::probit<double>>(
       "probit", p, [](const Value& y, std::size_t) { return exp(0.5 * square(y) + kernels::kHalfLog2Pi); });
 }
 
 Value logistic_tail(const Value& x) {
   const Value& either_sign = x.is(Op::kNegate) ? x[0] : x;
-  return with_partial(unary<kernels::logistic_tail<double>>(Op::kOther, "logistic_tail", either_sign, true),
+  return with_partial(unary<kernels::logistic_tail<double>>(Op::kOther, "logistic_tail", either_sign, x->finite),
                       [](const Value& y, std::size_t) { return ilogit(y[0]) - select(y[0] < 0, 0, 1); });
 }
 
@@ -97,34 +136,42 @@ Value log(const Value& x) {
   if (x.is(Op::kCarry)) return x[1];
   if (x.is(Op::kIlogit)) return -softplus(-x[0]);
   if (x.is(Op::kPhi)) return log_phi(x[0]);
-  if (is_complement(x)) return log1m(x[1]);
-  if (is_product(x) && splits(x)) return log(x[0]) + log(x[1]);
-  if (x.is(Op::kDivide) && splits(x)) return log(x[0]) - log(x[1]);
-  if (x.is(Op::kSquare) && has_own_log(x)) return 2 * log(x[0]);
-  if (x.is(Op::kSqrt) && has_own_log(x)) return 0.5 * log(x[0]);
-  Value plain = smooth<kernels::log>("log", x, slope_of_log);
-  if (!is_minus_expm1(x) || !has_own_log(-x[0][0])) return plain;
+  if (x.is(Op::kShare)) return log_share(x[0], x[1]);
+  if (x.is(Op::kAdd)) return log_of_sum(x[0], x[1]);
+  if (x.is(Op::kRemainder) && !has_own_log(x)) {
+    const Value* rest = complemented(x);
+    return rest == nullptr ? plain_log(x) : select(x == 0 && !(x[0] == 0), -kernels::kInfinity, log1m(*rest));
+  }
+  if (const Value* rest = complemented(x)) return log1m(*rest);
+  if (x.is(Op::kRemainder)) return log(x[0]);
+  if (has_own_log(x)) return log_by_factors(x);
+  if (!is_minus_expm1(x)) return plain_log(x);
   // 1 - exp(-h) is h to the last bit long before h underflows.
-  const Value log_hazard = log(-x[0][0]);
-  return select(log_hazard < -40, log_hazard, plain);
+  const Value hazard = -x[0][0];
+  if (!has_own_log(hazard)) return plain_log(x);
+  return select(log(hazard) < -40, log(hazard), plain_log(x));
 }
 
 Value log1m(const Value& x) {
   if (carries_log1m(x)) return x[2];
   if (x.is(Op::kIlogit)) return -softplus(x[0]);
-  if (x.is(Op::kPhi)) return log_phi(-x[0]);
-  if (x.is(Op::kExp)) return log(-expm1(x[0]));
-  if (is_minus_expm1(x)) return x[0][0];
-  if (is_complement(x)) return log(x[1]);
-  return smooth<kernels::log1m<double>>("log1m", x, [](const Value& y, std::size_t) { return 1 / (y[0] - 1); });
+  if (const Value* rest = complemented(x)) return log(*rest);
+  const std::optional<Value> complement = exact_complement(x);
+  if (!complement) return plain_log1m(x);
+  if (is_product(x)) return log1m_given(x, *complement);
+  // The logarithm of a complement near 1 has lost the digits of a small x.
+  return x.is(Op::kExp) || x.is(Op::kSubtract) ? select(x < 1e-3, plain_log1m(x), log(*complement)) : log(*complement);
 }
 
 Value log_either(const Value& first, const Value& p) {
   if (p.is(Op::kIlogit)) return -softplus(select(first, -p[0], p[0]));
   if (p.is(Op::kPhi)) return log_phi(select(first, p[0], -p[0]));
-  if (is_complement(p)) return log_either(!first, p[1]);
-  if (carries_log1m(p) || p.is(Op::kExp) || is_minus_expm1(p)) return select(first, log(p), log1m(p));
-  return log(select(first, p, 1 - p));
+  if (p.is(Op::kShare) && p[0].is(1.0) && p[1].is(Op::kExp)) return log_either(first, ilogit(-p[1][0]));
+  if (p.is(Op::kShare) && p[1].is(1.0) && p[0].is(Op::kExp)) return log_either(first, ilogit(p[0][0]));
+  if (const Value* rest = complemented(p)) return log_either(!first, *rest);
+  if (p.is(Op::kExp)) return select(first, p[0], log(-expm1(p[0])));
+  if (carries_log1m(p) || is_minus_expm1(p) || p.is(Op::kShare)) return select(first, log(p), log1m(p));
+  return log(select(first, p, difference(1, p)));
 }
 
 }  // namespace manychain::ir

@@ -12,14 +12,18 @@ Value derive(const Value& value, ValueMap& known) {
       return of(0) + of(1);
     case Op::kSubtract:
       return of(0) - of(1);
+    case Op::kCarry:
+    case Op::kRemainder:
+      return of(0);
     case Op::kNegate:
+    case Op::kComplement:
       return -of(0);
     case Op::kMultiply:
     case Op::kWeighted:
     case Op::kProduct:
       return product(of(0), value[1]) + product(of(1), value[0]);
     case Op::kDivide:
-      return of(0) / value[1];
+      return of(0).is(0.0) ? 0 : of(0) / value[1];
     case Op::kSelect:
       return select(value[0], of(1), of(2));
     case Op::kListSum:

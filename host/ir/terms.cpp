@@ -58,6 +58,9 @@ class Splitter {
     const Terms right = split(value[1]);
     // Multiplying out two sums, as in (y - mu) * (y - mu), would cancel catastrophically.
     if (left.size() > 1 && right.size() > 1) return {{1, value}};
+    // With an infinite factor, (size - x) log(1 - p) would become a difference of infinities.
+    if ((left.size() > 1 && !fold_data(value[1])->finite) || (right.size() > 1 && !fold_data(value[0])->finite))
+      return {{1, value}};
     Terms terms;
     for (const Term& a : left) {
       for (const Term& b : right) {

@@ -15,6 +15,7 @@ Node literal(Type type, double number) {
   node.type = type;
   node.number = number;
   node.finite = std::isfinite(number);
+  node.own_log.is_nonnegative = number >= 0;
   return node;
 }
 
@@ -22,6 +23,33 @@ void add_free(std::vector<BinderId>& free, const Value& value) {
   std::vector<BinderId> merged;
   std::ranges::set_union(free, value->free, std::back_inserter(merged));
   free = std::move(merged);
+}
+
+OwnLog own_log_of(Op op, const std::vector<Value>& arguments) {
+  if (op == Op::kExp) return {OwnLog::kAllFactors, true};
+  if (op == Op::kIlogit || op == Op::kPhi) return {OwnLog::kNone, true};
+  if (op == Op::kPower || op == Op::kShare) return {OwnLog::kSomeFactors};
+  if (op == Op::kRemainder) return arguments[0]->own_log;
+  if (op == Op::kSquare || op == Op::kSqrt)
+    return {arguments[0]->own_log.extent, true, arguments[0]->own_log.is_clamped};
+  const bool is_factored = op == Op::kMultiply || op == Op::kWeighted || op == Op::kProduct || op == Op::kDivide;
+  if (!is_factored && op != Op::kAdd) return {};
+
+  const OwnLog& a = arguments[0]->own_log;
+  const OwnLog& b = arguments[1]->own_log;
+  OwnLog result{OwnLog::kNone, a.is_nonnegative && b.is_nonnegative};
+  if (a.extent == OwnLog::kNone && b.extent == OwnLog::kNone) return result;
+  // The logarithms of data are taken beforehand.
+  const auto is_free = [](const Value& x) {
+    return x->own_log.extent == OwnLog::kAllFactors || x.is(Op::kLiteral) || x.is(Op::kColumn);
+  };
+  if (is_factored) {
+    result.extent = is_free(arguments[0]) && is_free(arguments[1]) ? OwnLog::kAllFactors : OwnLog::kSomeFactors;
+    result.is_clamped = a.is_clamped || b.is_clamped;
+  } else if (a.is_clamped && b.is_clamped) {
+    result = {OwnLog::kSomeFactors, result.is_nonnegative, true};
+  }
+  return result;
 }
 
 Value table_value(Table contents) {
@@ -57,8 +85,22 @@ Value make(Op op, Type type, std::string format, std::vector<Value> arguments, E
   }
   Node node{op, type, std::move(format), std::move(arguments), evaluate, 0, nullptr, finite, {}};
   for (const Value& argument : node.arguments) add_free(node.free, argument);
+  node.own_log = own_log_of(op, node.arguments);
   return Value(std::move(node));
 }
+
+bool same(const Value& a, const Value& b) {
+  if (a.get() == b.get()) return true;
+  if (a->op != b->op || a->type != b->type || a->format != b->format || a->free != b->free) return false;
+  if (a.is(Op::kTable)) return a->table->reals == b->table->reals && a->table->indices == b->table->indices;
+  if (a.is(Op::kLiteral)) return a->number == b->number || (std::isnan(a->number) && std::isnan(b->number));
+  // The other arguments of these follow from the first, or the first two.
+  if (a.is(Op::kCarry) || a.is(Op::kComplement)) return same(a[0], b[0]);
+  if (a.is(Op::kDivide) || a.is(Op::kShare)) return same(a[0], b[0]) && same(a[1], b[1]);
+  return std::ranges::equal(a->arguments, b->arguments, same);
+}
+
+const Value& plain(const Value& value) { return value.is(Op::kCarry) ? plain(value[0]) : value; }
 
 Value with_partial(const Value& value, Partial partial) {
   Node node = *value.get();

@@ -25,9 +25,13 @@ enum class Op {
   kSubtract,
   kNegate,
   kMultiply,
-  kWeighted,  // a product that is 0 if its first factor is
-  kProduct,   // a product that is 0 if either factor is
-  kDivide,
+  kWeighted,    // a product that is 0 if its first factor is
+  kProduct,     // a product that is 0 if either factor is
+  kDivide,      // of its first two arguments
+  kShare,       // a / (a + b), of its first two arguments
+  kComplement,  // 1 less its first argument
+  kRemainder,   // its argument, but for round-off below 0
+  kPower,
   kSquare,
   kSqrt,
   kInverseRoot,
@@ -87,6 +91,14 @@ struct ByNode {
 /// Its keys are told apart by identity. It holds them, so no later value can take the address of one.
 using ValueMap = std::map<Value, Value, ByNode>;
 
+/// What is known of the logarithm of a value from how that was made.
+struct OwnLog {
+  enum Extent : char { kNone, kSomeFactors, kAllFactors };
+  Extent extent = kNone;        // kAllFactors costs next to nothing
+  bool is_nonnegative = false;  // or NaN
+  bool is_clamped = false;      // the value may stand for a far smaller one
+};
+
 struct Node {
   Op op = Op::kOther;
   Type type = Type::kReal;
@@ -95,14 +107,21 @@ struct Node {
   Evaluate evaluate = nullptr;  // on the host, with masks as 0 and 1; null if it needs a chain
   double number = 0;            // of a literal
   std::shared_ptr<const Table> table;
-  bool finite = false;         // known never to be infinite
+  bool finite = false;         // known to be a finite number in exact arithmetic
   std::vector<BinderId> free;  // ascending
   Partial partial = nullptr;   // where its Op does not tell
+  OwnLog own_log = {};
 };
 
 /// A node with its free binders filled in, or a literal if all its arguments are literals and it can be evaluated.
 [[nodiscard]] Value make(Op op, Type type, std::string format, std::vector<Value> arguments,
                          Evaluate evaluate = nullptr, bool finite = false);
+
+/// Whether they are made alike, of the same leaves.
+[[nodiscard]] bool same(const Value& a, const Value& b);
+
+/// The value without the logarithms that it carries.
+[[nodiscard]] const Value& plain(const Value& value);
 
 /// The same value with that rule for its derivatives.
 [[nodiscard]] Value with_partial(const Value& value, Partial partial);

@@ -7,13 +7,12 @@ namespace {
 
 using ir::Type;
 
-Value list_table(const Graph& graph, const plan::Layout& layout) {
-  std::vector<int> entries = graph.lists;
-  for (std::size_t size = 0; size < entries.size(); size += entries[size] + 1) {
-    for (int& operand : std::span(entries).subspan(size + 1, entries[size]))
-      operand = operand < 0 ? operand : layout.row_of[operand];
-  }
-  return ir::table(std::move(entries));
+/// `part(0)` is the value or the list, and its logarithms follow.
+template <class Part>
+Value with_logarithms(const OperandColumn& column, const Part& part) {
+  if (column.logarithms == 0) return part(0);
+  return ir::carry(part(0), part(1), column.logarithms == 2 ? std::optional(part(2)) : std::nullopt,
+                   column.may_leave_range);
 }
 
 }  // namespace
@@ -25,8 +24,7 @@ Value OperandColumn::read(const Value& entry, const Value& memory) const {
         memory, ir::opaque(Type::kReal, has_constants ? "c.values()[{}]" : "c.load({})", {ir::offset(operand, offset)}),
         finite);
   };
-  if (logarithms == 0) return row(0);
-  return logarithms == 1 ? ir::carry(row(0), row(1)) : ir::carry(row(0), row(1), row(2));
+  return with_logarithms(*this, row);
 }
 
 Value Columns::constant(int column, const Value& entry) {
@@ -75,8 +73,11 @@ bool Columns::has_even_lists() const {
 Value Columns::read(const graph::Term& term, const Value& entry, const Value& memory) {
   const OperandColumn& column = operands(term.column);
   if (term.kind != graph::Term::Kind::kList) return column.read(entry, memory);
-  return ir::after(memory, ir::opaque(Type::kList, "List<Real>{c.values(), {} + {}}",
-                                      {context_.lists, ir::column(column.table, entry)}));
+  const Value position = ir::column(column.table, entry);
+  return with_logarithms(column, [&](int shift) {
+    return ir::after(memory, ir::opaque(Type::kList, "List<Real>{c.values(), {} + {}, {}}",
+                                        {context_.lists, position, ir::index(shift)}));
+  });
 }
 
 Value Columns::read_slope(const graph::Term& term, const Value& entry, const Value& memory) {
@@ -91,30 +92,63 @@ Context::Context(const Graph& graph_in, const plan::Plan& plan_in, const plan::L
     : graph(graph_in),
       plan(plan_in),
       layout(layout_in),
-      lists(list_table(graph, layout)),
+      constants(graph.constants),
       slope_offset(sized(layout.slope_offset)),
-      adjoint_offset(sized(layout.adjoint_offset)) {}
+      adjoint_offset(sized(layout.adjoint_offset)) {
+  lists = list_table();
+}
+
+Context::Carried Context::carried_by(std::span<const graph::Operand> operands) const {
+  Carried all{2, false};
+  for (const graph::Operand operand : operands) {
+    Carried own{2, true};
+    if (operand >= 0 && graph.is_list(operand)) {
+      const auto found = carried_by_lists_.find(operand);
+      own = found != carried_by_lists_.end() ? found->second : Carried{};
+    } else if (operand >= 0) {
+      own = {layout.logarithms_of(graph, operand), !graph.is_unknown(operand)};
+    }
+    all = {std::min(all.logarithms, own.logarithms), all.may_leave_range || own.may_leave_range};
+  }
+  return std::ranges::all_of(operands, [](graph::Operand operand) { return operand < 0; }) ? Carried{} : all;
+}
+
+int Context::entry_of(graph::Operand operand, const Carried& carried) {
+  if (operand >= 0) return graph.is_list(operand) ? graph.nodes[operand].instance : layout.row_of[operand];
+  if (carried.logarithms == 0) return operand;
+  const double x = constants[~operand];
+  constants.insert(constants.end(), {std::log1p(-x), std::log(x), x});
+  return ~static_cast<int>(constants.size() - 1);
+}
+
+Value Context::list_table() {
+  std::vector<int> entries = graph.lists;
+  for (Vertex list = 0; list < graph.size(); ++list) {
+    if (!graph.is_list(list)) continue;
+    const Carried carried = carried_by(graph.parents(list));
+    if (carried.logarithms > 0) carried_by_lists_[list] = carried;
+    std::ranges::transform(graph.parents(list), entries.begin() + graph.nodes[list].instance + 1,
+                           [&](graph::Operand element) { return entry_of(element, carried); });
+  }
+  return ir::table(std::move(entries));
+}
 
 Columns& Context::columns(int form, const std::vector<int>& instances) {
   auto& [key, shared] = *columns_.try_emplace({form, instances}).first;
   return shared ? *shared : shared.emplace(*this, graph.forms[form], key.second);
 }
 
-OperandColumn Context::operand_column(const std::vector<graph::Operand>& operands) const {
-  OperandColumn column{0, 2};
+OperandColumn Context::operand_column(const std::vector<graph::Operand>& operands) {
+  const Carried carried = carried_by(operands);
+  OperandColumn column{0, carried.logarithms, carried.may_leave_range};
   std::vector<int> entries;
   entries.reserve(operands.size());
   for (const graph::Operand operand : operands) {
     const bool sampled = operand >= 0 && graph.is_unknown(operand) && plan.uses[operand] == plan::Use::kActive;
-    column.logarithms = std::min(column.logarithms, sampled ? plan::carried_logarithms(graph.form(operand)) : 0);
     column.finite = column.finite && sampled;
     column.has_constants = column.has_constants || operand < 0;
     column.moves = column.moves || (operand >= 0 && plan.flow && plan.flow->moves[operand]);
-    if (operand < 0) {
-      entries.push_back(operand);
-    } else {
-      entries.push_back(graph.is_list(operand) ? graph.nodes[operand].instance : layout.row_of[operand]);
-    }
+    entries.push_back(entry_of(operand, carried));
   }
   column.table = ir::table(std::move(entries));
   return column;
@@ -136,6 +170,12 @@ void store_carried(ir::Writer& writer, const Value& row, int logarithms, const V
   store(writer, row, value);
   if (logarithms >= 1) store(writer, ir::offset(row, 1), log(value));
   if (logarithms == 2) store(writer, ir::offset(row, 2), log1m(value));
+}
+
+void count_mishap(ir::Writer& writer, const Context& context, int form, plan::Mishap mishap, const Value& mask) {
+  const int first = context.layout.mishap_tallies[form];
+  if (first == graph::kNone) return;
+  writer.run(ir::opaque(Type::kOpaque, "c.tuner({}).count({})", {sized(first + mishap), select(mask, 1, 0)}));
 }
 
 void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope) {

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "host/graph/interpret.hpp"
@@ -18,7 +19,8 @@ using ir::Value;
 /// A table of operands, and what holds for all of them.
 struct OperandColumn {
   Value table;
-  int logarithms = 0;  // that follow each value
+  int logarithms = 0;            // that follow each value
+  bool may_leave_range = false;  // that they imply
   bool finite = true;
   bool has_constants = false;
   bool moves = false;  // in a flow, for some entry
@@ -72,7 +74,7 @@ class Context {
 
   /// Equal instances of a form share their tables.
   [[nodiscard]] Columns& columns(int form, const std::vector<int>& instances);
-  [[nodiscard]] OperandColumn operand_column(const std::vector<graph::Operand>& operands) const;
+  [[nodiscard]] OperandColumn operand_column(const std::vector<graph::Operand>& operands);
 
   /// The plan must have one.
   [[nodiscard]] const plan::Flow& flow() const { return plan.flow.value(); }  // NOLINT(*-unchecked-optional-access)
@@ -89,13 +91,26 @@ class Context {
   const Graph& graph;
   const plan::Plan& plan;
   const plan::Layout& layout;
-  Value lists;  // Graph::lists with rows in place of vertices
+  std::vector<double> constants;  // those of the graph, and then some with their logarithms
+  Value lists;                    // Graph::lists with rows in place of vertices
   Value slope_offset;
   Value adjoint_offset;
   ir::Binders binders;
   ir::Program program;
 
  private:
+  /// What some operands have in common. Constants can be given any logarithms.
+  struct Carried {
+    int logarithms = 0;
+    bool may_leave_range = false;
+  };
+
+  [[nodiscard]] Carried carried_by(std::span<const graph::Operand> operands) const;
+  /// Its row or list, or a constant that is followed by its logarithms if others are.
+  [[nodiscard]] int entry_of(graph::Operand operand, const Carried& carried);
+  [[nodiscard]] Value list_table();
+
+  std::unordered_map<Vertex, Carried> carried_by_lists_;
   std::map<std::pair<int, std::vector<int>>, std::optional<Columns>> columns_;
 };
 
@@ -106,6 +121,8 @@ void call(ir::Writer& writer, const std::string& procedure, const std::vector<Va
 void store(ir::Writer& writer, const Value& row, const Value& value);
 /// Also stores that many of its logarithms in the rows that follow.
 void store_carried(ir::Writer& writer, const Value& row, int logarithms, const Value& value);
+/// Counts the lanes of `mask` against a form of unknowns.
+void count_mishap(ir::Writer& writer, const Context& context, int form, plan::Mishap mishap, const Value& mask);
 void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope);
 
 }  // namespace manychain::lower

@@ -24,6 +24,9 @@ bool has_empty_range(const plan::Ranges& ranges) {
 bool is_shared(const graph::Form& form, const plan::Ranges& ranges, int column) {
   const auto differ = [&](int a, int b) { return form.operands_of(a)[column] != form.operands_of(b)[column]; };
   for (int target = 0; target < std::ssize(ranges.begins); ++target) {
+    if (target > 0 && ranges.begins[target] == ranges.begins[target - 1] &&
+        ranges.ends[target] == ranges.ends[target - 1])
+      continue;
     if (std::ranges::adjacent_find(ranges.of(target), differ) != ranges.of(target).end()) return false;
   }
   return true;
@@ -70,14 +73,14 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
     if (viewpoint.tape != nullptr) return viewpoint.tape->read(columns_, term, where);
     if (role == plan::kUnchanged) return columns_.read(term, where, viewpoint.memory);
     Value value = columns_.read(term, where, viewpoint.changed_memory);
-    factor.slopes[value] = columns_.read_slope(term, where, viewpoint.changed_memory);
+    factor.slopes[ir::plain(value)] = columns_.read_slope(term, where, viewpoint.changed_memory);
     return value;
   };
   const graph::Form& form = columns_.form();
   graph::TermValues<catalog::Symbolic> terms;
   graph::interpret<catalog::Symbolic>(form, leaf, terms);
   factor.law = graph::law_of<catalog::Symbolic>(form, terms);
-  if (!viewpoint.members.empty()) factor.slopes[viewpoint.members[0]] = 1;
+  if (!viewpoint.members.empty()) factor.slopes[ir::plain(viewpoint.members[0])] = 1;
   if (class_.own >= 0) {
     factor.x = viewpoint.members[class_.own];
   } else if (form.observed != graph::kNone) {

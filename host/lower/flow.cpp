@@ -35,9 +35,10 @@ class Step {
       recentre(law.arguments[0], law.arguments[1], y);
       return;
     }
-    const Scale scale(law, columns.own().logarithms);
+    const bool bounds_move = tape_.varies(law.lower().value_or(0)) || tape_.varies(law.upper().value_or(0));
+    const Scale scale(law, columns.own().logarithms, bounds_move);
     value_ = scale.from_line(y);
-    log_jacobian_ = scale.log_jacobian(y) + scale.log_width();
+    log_jacobian_ = scale.log_jacobian(y) + scale.log_constant();
     coordinate_ = scale.to_line(x_, own_row());
   }
 
@@ -106,7 +107,7 @@ Value describe_flow(const Context& context) {
   std::vector<int> table{static_cast<int>(flow.members.size()), flow.heads, context.layout.flow_row,
                          context.layout.flow_tally, alone ? 1 : 0};
   for (const Vertex member : flow.members) table.push_back(context.layout.row_of[member]);
-  for (const Vertex member : flow.members) table.push_back(plan::carried_logarithms(context.graph.form(member)));
+  for (const Vertex member : flow.members) table.push_back(context.layout.logarithms_of(context.graph, member));
   return ir::table(std::move(table));
 }
 

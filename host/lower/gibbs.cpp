@@ -6,6 +6,7 @@
 
 #include "host/graph/known_law.hpp"
 #include "host/lower/steps.hpp"
+#include "host/lower/variates.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -66,11 +67,6 @@ std::pair<Value, Value> interval_of(const Factor& child) {
           select(child.x == list_size(cuts), kernels::kInfinity, list_at(cuts, child.x + 1))};
 }
 
-Value draw_from(const std::string& function, const Factor& prior, std::vector<Value> arguments) {
-  arguments.insert(arguments.end(), prior.law.arguments.begin(), prior.law.arguments.end());
-  return ir::call(Type::kReal, fmt::format(fmt::runtime(function), prior.law.distribution->type_name), arguments);
-}
-
 }  // namespace
 
 Value draw_conjugate(Writer& writer, const Target& target) {
@@ -120,8 +116,7 @@ Value draw_enumerated(Writer& writer, const Target& target) {
   const auto [first, count] = enumerated_values(target.context.graph, target.group, target.now.target);
   const Value density =
       writer.function("Real", [&](Writer body, const Value& x) { return target.log_conditional(body, x, {x}); });
-  return writer.let(
-      ir::call(Type::kReal, "enumerate", {target.stream(), density, target.now.members[0], first, count}));
+  return writer.let(ir::call(Type::kReal, "enumerate", {target.stream(), density, first, count}));
 }
 
 Value draw_thinned(Writer& writer, const Target& target) {
@@ -131,7 +126,8 @@ Value draw_thinned(Writer& writer, const Target& target) {
     seen = seen + child.sum(child.x);
     chance = chance + child.sum(child.law.arguments[0]);
   }
-  return seen + writer.let(draw_from("{}::draw_unseen", target.prior(), {target.stream(), seen, chance}));
+  return seen +
+         writer.let(call_variate(Type::kReal, "{}::draw_unseen", target.prior().law, {target.stream(), seen, chance}));
 }
 
 Value draw_censored(Writer& writer, const Target& target) {
@@ -141,20 +137,25 @@ Value draw_censored(Writer& writer, const Target& target) {
     from = from + child.sum(interval_of(child).first);
     to = to + child.sum(interval_of(child).second);
   }
-  const Factor prior = target.prior();
-  const Value drawn = writer.let(draw_from("draw_truncated<{}>", prior,
-                                           {target.stream(), kernels::greater(from, prior.law.from.value_or(from)),
-                                            kernels::lesser(to, prior.law.to.value_or(to))}));
-  return select(drawn > from, drawn, kernels::kNaN);  // the cut itself belongs to the interval below
+  catalog::Law<catalog::Symbolic> law = target.prior().law;
+  law.from = kernels::greater(from, law.from.value_or(from));
+  law.to = kernels::lesser(to, law.to.value_or(to));
+  const Value drawn = draw_from(writer, law, target.stream(), target.logarithms());
+  // The cut itself belongs to the interval below.
+  const Value above_cut = from + (0x1p-52 * abs(from) + kernels::kSmallestNormal);
+  return select_carried(ir::plain(drawn) <= from, above_cut, drawn, target.logarithms());
 }
 
-Value if_finite(const Value& drawn, const Value& old) {
-  if (!drawn.is(ir::Op::kCarry)) return select(abs(drawn) < kernels::kInfinity, drawn, old);
-  const auto checked = [&](const Value& part, const Value& otherwise) {
-    return select(abs(log(drawn)) < kernels::kInfinity, part, otherwise);
-  };
-  if (!carries_log1m(drawn)) return ir::carry(checked(drawn, old), checked(log(drawn), log(old)));
-  return ir::carry(checked(drawn, old), checked(log(drawn), log(old)), checked(log1m(drawn), log1m(old)));
+Value select_carried(const Value& mask, const Value& yes, const Value& no, int logarithms) {
+  Value value = select(mask, yes, no);
+  if (logarithms == 0) return value;
+  return ir::carry(value, select(mask, log(yes), log(no)),
+                   logarithms == 2 ? std::optional(select(mask, log1m(yes), log1m(no))) : std::nullopt);
+}
+
+Value is_usable(const Value& drawn) {
+  if (!drawn.is(ir::Op::kCarry)) return kernels::is_finite(drawn);
+  return kernels::is_finite(carries_log1m(drawn) ? log(drawn) + log1m(drawn) : log(drawn));
 }
 
 }  // namespace manychain::lower

@@ -54,8 +54,16 @@ void define_sweep(Context& context) {
     // A trajectory leaves the nodes that it summed out stale, so they are drawn before anything reads them.
     for (const bool summed : {true, false}) {
       for (int group = 0; group < std::ssize(updates); ++group) {
-        if ((part(group) == Part::kSummed) == summed)
-          update(writer, group, ir::index(0), sized(plan.groups[group].targets()));
+        if ((part(group) == Part::kSummed) != summed) continue;
+        const Value targets = sized(plan.groups[group].targets());
+        if (!plan.groups[group].is_paired()) {
+          update(writer, group, ir::index(0), targets);
+          continue;
+        }
+        const auto cut = [&](int next) {
+          return ir::call(Type::kIndex, "c.first_of_turn", {targets, sized(plan.groups[group].turns), ir::index(next)});
+        };
+        call(writer, updates[group], {cut(0), cut(1)});
       }
     }
   });
@@ -120,7 +128,7 @@ void define_log_density(Context& context) {
 }
 
 std::vector<Value> fixed_tables(const Context& context, const std::vector<Monitor>& monitors) {
-  std::vector<double> constants = context.graph.constants;
+  std::vector<double> constants = context.constants;
   std::vector<int> watched;
   for (const Monitor& monitor : monitors) {
     if (monitor.kind == Monitor::Kind::kConstant) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/ir/passes.hpp"
+#include "host/lower/variates.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -53,19 +54,6 @@ void define_steps(Context& context, const std::string& name, const std::vector<V
       });
     });
   });
-}
-
-Value forward_draw(const graph::Form& form, const Terms& terms, const Value& site) {
-  std::vector<Value> arguments{ir::call(ir::Type::kOpaque, "c.stream", {site})};
-  if (form.is_truncated()) {
-    arguments.push_back(form.from != graph::kNone ? terms[form.from] : -kernels::kInfinity);
-    arguments.push_back(form.to != graph::kNone ? terms[form.to] : kernels::kInfinity);
-  }
-  for (const int root : form.roots) arguments.push_back(terms[root]);
-  return ir::call(
-      ir::Type::kReal,
-      fmt::format("draw_{}<{}>", form.is_truncated() ? "truncated" : "checked", form.distribution->type_name),
-      std::move(arguments));
 }
 
 }  // namespace
@@ -118,7 +106,7 @@ void Runs::write(ir::Writer& writer, Order order, const Write& write_step) const
 }
 
 void define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
-  define_steps(context, name, nodes, [](ir::Writer& writer, Columns& columns, const Value& entry) {
+  define_steps(context, name, nodes, [&](ir::Writer& writer, Columns& columns, const Value& entry) {
     const Value memory = writer.memory();
     const auto leaf = [&](const Term& term) {
       return term.kind == Term::Kind::kConstant ? columns.constant(term.column, entry)
@@ -128,8 +116,14 @@ void define_values(Context& context, const std::string& name, const std::vector<
     Terms terms;
     graph::interpret<Symbolic>(form, leaf, terms);
     const Value row = ir::column(columns.own().table, entry);
-    store(writer, row,
-          form.distribution != nullptr ? forward_draw(form, terms, row) : ir::fold_data(terms[form.roots[0]]));
+    const int logarithms = columns.own().logarithms;
+    if (form.distribution == nullptr)
+      return store_carried(writer, row, logarithms, ir::fold_data(terms[form.roots[0]]));
+    const Value stream = ir::call(ir::Type::kOpaque, "c.stream", {row});
+    const Value drawn = draw_from(writer, graph::law_of<Symbolic>(form, terms), stream, logarithms);
+    store_carried(writer, row, logarithms, drawn);
+    count_mishap(writer, context, static_cast<int>(&form - context.graph.forms.data()), plan::kFailedDraws,
+                 !is_number(drawn));
   });
 }
 
@@ -140,7 +134,7 @@ void define_slopes(Context& context, const std::string& name, const std::vector<
     const auto leaf = [&](const Term& term) {
       if (term.kind == Term::Kind::kConstant) return columns.constant(term.column, entry);
       Value value = columns.read(term, entry, memory);
-      slopes[value] = columns.read_slope(term, entry, memory);
+      slopes[ir::plain(value)] = columns.read_slope(term, entry, memory);
       return value;
     };
     Terms terms;

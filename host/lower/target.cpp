@@ -36,15 +36,23 @@ std::vector<Value> Target::steps() const {
 
 Value Target::row(int member) const { return ir::column(members_[member].table, now.target); }
 
-Value Target::stream() const { return ir::call(ir::Type::kOpaque, "c.stream", {row()}); }
+Value Target::stream() const { return ir::call(ir::Type::kOpaque, "c.stream", {site()}); }
 
-Value Target::tuner() const {
+Value Target::site() const {
+  return group.is_paired() ? ir::opaque(ir::Type::kIndex, "{} + {}", {sized(context.layout.rows.values), tally()})
+                           : row();
+}
+
+Value Target::tally() const {
   std::vector<int> tallies(group.targets());
   for (int target = 0; target < group.targets(); ++target)
     tallies[target] = first_tally_ + target * plan::tallies_per_target(group);
-  return ir::opaque(
-      ir::Type::kOpaque, "c.tuner({}).counting_in(c.tuner({}))",
-      {ir::column(ir::table(std::move(tallies)), now.target), sized(context.layout.impossible_tally.value_or(0))});
+  return ir::column(ir::table(std::move(tallies)), now.target);
+}
+
+Value Target::tuner() const {
+  return ir::opaque(ir::Type::kOpaque, "c.tuner({}).counting_in(c.tuner({}))",
+                    {tally(), sized(context.layout.mishap_tallies[form()] + plan::kInvalidProposals)});
 }
 
 Factor Target::prior(int member) const { return std::ranges::find(classes, member, &Factors::own)->at(now); }

@@ -23,6 +23,10 @@ class Target {
   [[nodiscard]] std::vector<Value> steps() const;
   [[nodiscard]] Value row(int member = 0) const;
   [[nodiscard]] int logarithms(int member = 0) const { return members_[member].logarithms; }
+  /// That of its first member.
+  [[nodiscard]] int form() const { return context.graph.nodes[group.members[0]].form; }
+  /// For random numbers. A pair has no row of its own, so its site is the row of its tally.
+  [[nodiscard]] Value site() const;
   [[nodiscard]] Value stream() const;
   [[nodiscard]] Value tuner() const;
   [[nodiscard]] Factor prior(int member = 0) const;
@@ -39,6 +43,8 @@ class Target {
   Viewpoint now;
 
  private:
+  [[nodiscard]] Value tally() const;
+
   int first_tally_;
   Value step_begins_;
   Value step_ends_;

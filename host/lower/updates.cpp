@@ -12,6 +12,11 @@ using ir::Type;
 using ir::Writer;
 using plan::Method;
 
+/// A candidate that has rounded onto a pole of its density would always be accepted.
+Value without_poles(const Value& log_density) {
+  return log_density + kernels::barrier<Value>(log_density < kernels::kInfinity);
+}
+
 /// A target's conditional on the real line, where slice and Metropolis updates move.
 class Line {
  public:
@@ -27,9 +32,7 @@ class Line {
                                             Value total = target.log_conditional(body, point, values_at(point));
                                             for (int i = 0; i < size; ++i)
                                               total = total + scales[i].log_jacobian(coordinate(point, i));
-                                            // A candidate that has rounded onto a pole of its density would always be
-                                            // accepted.
-                                            return total + kernels::barrier<Value>(total < kernels::kInfinity);
+                                            return without_poles(total);
                                           });
     arguments = {target.stream(), target.tuner(), density,
                  is_block_ ? ir::call(Type::kOpaque, "make_point", coordinates) : coordinates[0]};
@@ -63,29 +66,62 @@ Value draw_within_bounds(Writer& writer, const Target& target) {
   const catalog::Law<catalog::Symbolic> law = target.prior().law;
   const Value lower = law.lower().value_or(-kernels::kInfinity);
   const Value upper = law.upper().value_or(kernels::kInfinity);
-  const Value checked = if_finite(drawn, kernels::kNaN);
-  const Value candidate = writer.let(checked.is(ir::Op::kCarry) ? checked[0] : checked);
-  Value fits = candidate > lower && candidate < upper;
+  Value fits = is_usable(drawn) && ir::plain(drawn) >= lower && ir::plain(drawn) <= upper;
   if (target.group.family == catalog::Family::kBeta) fits = fits && lower >= 0 && upper <= 1;
   Line line(writer, target);
-  line.arguments.insert(line.arguments.end(), {fits, line.scales[0].to_line(candidate, target.row())});
+  line.arguments.insert(line.arguments.end(), {fits, line.scales[0].to_line(drawn, target.row())});
   return line.sample(writer, "slice_unless")[0];
+}
+
+/// Where a draw has failed, the node stays, and the run is told.
+Value unless_failed(Writer& writer, const Target& target, const Value& drawn) {
+  const Value usable = is_usable(drawn);
+  count_mishap(writer, target.context, target.form(), plan::kFailedDraws, !usable);
+  return select_carried(usable, drawn, target.now.members[0], target.logarithms());
+}
+
+/// A slice update along the line on which the sum of a pair, or its difference, stays. Two positive values move in the
+/// logarithm of their ratio, so that either can come near 0.
+std::vector<Value> move_pair(Writer& writer, const Target& target) {
+  const std::vector<Value>& old = target.now.members;
+  const bool is_whole = target.prior().law.distribution->is_discrete();
+  const bool is_ratio = target.logarithms(0) > 0 && target.logarithms(1) > 0;
+  const auto values_at = [&](const Value& y) -> std::vector<Value> {
+    if (is_ratio) {
+      const Value log_total = log(old[0] + old[1]);
+      return {positive_from_log(log_total + log(ilogit(y))), positive_from_log(log_total + log1m(ilogit(y)))};
+    }
+    const Value first = is_whole ? floor(y) : y;
+    return {first, target.group.method == Method::kShift ? old[1] + (first - old[0]) : old[1] - (first - old[0])};
+  };
+  Value start = is_ratio ? log(old[0]) - log(old[1]) : ir::plain(old[0]);
+  if (is_whole) start = start + ir::call(Type::kReal, "c.jitter", {target.site()});
+  const Value density = writer.function("Real", [&](Writer body, const Value& y) {
+    const Value log_jacobian = is_ratio ? log(ilogit(y)) + log1m(ilogit(y)) : 0;
+    return without_poles(target.log_conditional(body, y, values_at(y)) + log_jacobian);
+  });
+  const Value end = writer.let(ir::call(Type::kReal, "slice", {target.stream(), target.tuner(), density, start}));
+  std::vector<Value> values = values_at(end);
+  for (int i = 0; i < 2; ++i) values[i] = select_carried(end == start, old[i], values[i], target.logarithms(i));
+  return values;
 }
 
 /// The members' new values.
 std::vector<Value> update(Writer& writer, const Target& target) {
-  const Value& old = target.now.members[0];
   switch (target.group.method) {
     case Method::kConjugate:
-      return {if_finite(draw_conjugate(writer, target), old)};
+      return {unless_failed(writer, target, draw_conjugate(writer, target))};
     case Method::kBoundedConjugate:
       return {draw_within_bounds(writer, target)};
     case Method::kThinned:
-      return {if_finite(draw_thinned(writer, target), old)};
+      return {unless_failed(writer, target, draw_thinned(writer, target))};
     case Method::kCensored:
-      return {if_finite(draw_censored(writer, target), old)};
+      return {unless_failed(writer, target, draw_censored(writer, target))};
     case Method::kEnumerate:
-      return {draw_enumerated(writer, target)};
+      return {unless_failed(writer, target, draw_enumerated(writer, target))};
+    case Method::kExchange:
+    case Method::kShift:
+      return move_pair(writer, target);
     case Method::kSlice:
       return Line(writer, target).sample(writer, "slice");
     case Method::kMetropolis:

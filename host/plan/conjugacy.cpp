@@ -59,14 +59,34 @@ Conjugacy::Conjugacy(const Graph& graph) : graph_(graph), paths_(graph.size()) {
   }
 }
 
-Vertex Conjugacy::find_obstacle(Vertex node, const Reach& reach, Family family) {
-  paths_[node] = {Path::kSame};
+void Conjugacy::trace(const Reach& reach) {
   for (const Vertex vertex : reach.changed) {
     if (!graph_.is_list(vertex)) trace_terms(vertex);
     paths_[vertex] = graph_.is_list(vertex) ? of_list(vertex) : terms_[graph_.form(vertex).roots[0]];
   }
   shares_.clear();
   checked_list_ = graph::kNone;
+}
+
+Vertex Conjugacy::first_obstacle(std::span<const Vertex> children, const Reach& reach, Family family) {
+  const auto obstacle = std::ranges::find_if_not(children, [&](Vertex x) { return is_conjugate_child(x, family); });
+  for (const Vertex vertex : reach.changed) paths_[vertex] = {};
+  return obstacle == children.end() ? graph::kNone : *obstacle;
+}
+
+/// Each of the nodes may be the one that changes, or one that does not.
+Vertex Conjugacy::find_joint_obstacle(std::span<const Vertex> nodes, const Reach& reach,
+                                      std::span<const Vertex> children, Family family) {
+  for (const Vertex node : nodes) paths_[node] = {Path::kSame, true};
+  trace(reach);
+  const Vertex obstacle = first_obstacle(children, reach, family);
+  for (const Vertex node : nodes) paths_[node] = {};
+  return obstacle;
+}
+
+Vertex Conjugacy::find_obstacle(Vertex node, const Reach& reach, Family family) {
+  paths_[node] = {Path::kSame};
+  trace(reach);
   if (const auto simplex = simplex_of_.find(node); simplex != simplex_of_.end()) {
     bool from_here = false;
     for (const graph::Place& place : simplex->second->places) {
@@ -76,11 +96,9 @@ Vertex Conjugacy::find_obstacle(Vertex node, const Reach& reach, Family family) 
     }
     std::ranges::sort(shares_);
   }
-  const auto obstacle =
-      std::ranges::find_if_not(reach.factors, [&](Vertex child) { return is_conjugate_child(child, family); });
+  const Vertex obstacle = first_obstacle(reach.factors, reach, family);
   paths_[node] = {};
-  for (const Vertex vertex : reach.changed) paths_[vertex] = {};
-  return obstacle == reach.factors.end() ? graph::kNone : *obstacle;
+  return obstacle;
 }
 
 Path Conjugacy::of_list(Vertex list) const {

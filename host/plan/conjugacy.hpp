@@ -22,8 +22,13 @@ class Conjugacy {
 
   /// The first child that does not suit the family, or kNone.
   [[nodiscard]] Vertex find_obstacle(Vertex node, const Reach& reach, catalog::Family family);
+  /// The same for each of several nodes, at once. It may find an obstacle that none has by itself.
+  [[nodiscard]] Vertex find_joint_obstacle(std::span<const Vertex> nodes, const Reach& reach,
+                                           std::span<const Vertex> children, catalog::Family family);
 
  private:
+  void trace(const Reach& reach);
+  [[nodiscard]] Vertex first_obstacle(std::span<const Vertex> children, const Reach& reach, catalog::Family family);
   [[nodiscard]] Path of_operand(graph::Operand operand) const { return operand < 0 ? Path{} : paths_[operand]; }
   [[nodiscard]] Path of_list(Vertex list) const;
   void trace_terms(Vertex vertex);

@@ -53,10 +53,21 @@ const Reach& Dependents::reach(std::span<const Vertex> nodes) {
   return reach_;
 }
 
+void Dependents::set_aside(const Reach& vertices) {
+  const auto mark = [&](std::size_t visit) {
+    for (const std::vector<Vertex>* list : {&aside_.changed, &aside_.factors}) {
+      for (const Vertex vertex : *list) visits_[vertex] = visit;
+    }
+  };
+  mark(0);
+  aside_ = vertices;
+  mark(std::numeric_limits<std::size_t>::max());
+}
+
 void Dependents::add_children(Vertex parent) {
   for (std::size_t edge = first_child_[parent]; edge < first_child_[parent + 1]; ++edge) {
     const Vertex child = children_[edge];
-    if (is_reached(child)) continue;
+    if (visits_[child] >= visit_) continue;
     visits_[child] = visit_;
     (graph_.is_stochastic(child) ? reach_.factors : reach_.changed).push_back(child);
   }

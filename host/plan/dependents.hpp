@@ -36,6 +36,8 @@ class Dependents {
 
   /// The result, and what `is_reached` says, last until the next call.
   const Reach& reach(std::span<const Vertex> nodes);
+  /// Until the next call of this, `reach` stops at those vertices.
+  void set_aside(const Reach& vertices);
   [[nodiscard]] bool is_reached(Vertex vertex) const { return visits_[vertex] == visit_; }
 
  private:
@@ -47,6 +49,7 @@ class Dependents {
   std::vector<std::size_t> visits_;
   std::size_t visit_ = 0;
   Reach reach_;
+  Reach aside_;
 };
 
 }  // namespace manychain::plan

@@ -50,6 +50,10 @@ std::string update_of(const Group& group, const graph::Form& form) {
       return "Gibbs, by enumeration";
     case Method::kBlock:
       return fmt::format("block Metropolis, {} nodes at once, with the covariance of all chains", group.size);
+    case Method::kExchange:
+      return "slice sampling of pairs, in which one gains what the other loses";
+    case Method::kShift:
+      return "slice sampling of a count and its total together";
     default:
       return fmt::format("{}{}", group.method == Method::kSlice ? "slice sampling" : "random-walk Metropolis", scale);
   }
@@ -69,6 +73,8 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
     case Reason::kObstacle:
       return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
                          graph.form(group.obstacle).relation->value.name);
+    case Reason::kBalance:
+      return "they share a total, and the term that makes it up may be unable to move";
     case Reason::kSameChildren:
       return "they are not conjugate and have the same children, so they are likely to be correlated";
     default:
@@ -152,9 +158,13 @@ std::string explain(const Graph& graph, const Plan& plan) {
                   text::counted(unknown, "unknown"), plan.scan == Scan::kFixed ? "this order" : "a fresh random order");
   for (const Group& group : plan.groups) {
     const graph::Form& form = graph.form(group.members[0]);
-    text +=
-        fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, group.members, std::max(group.size, 3)),
-                    update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
+    std::vector<Vertex> nodes = group.members;
+    if (group.is_paired()) {
+      std::ranges::sort(nodes);
+      nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    }
+    text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, nodes, std::max(group.size, 3)),
+                        update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
   }
   const bool weighted = plan.method != manychain::Method::kMcmc;
   return text + flow_of(graph, plan) +

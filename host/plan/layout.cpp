@@ -2,20 +2,15 @@
 
 #include <algorithm>
 
+#include "host/plan/logarithms.hpp"
 #include "kernels/reduce/weighted.hpp"
 
 namespace manychain::plan {
 
-int carried_logarithms(const graph::Form& form) {
-  if (form.distribution == nullptr || form.is_truncated()) return 0;
-  if (form.distribution->support == catalog::Support::kUnit) return 2;
-  return form.distribution->support == catalog::Support::kPositive ? 1 : 0;
-}
-
 int tallies_per_target(const Group& group) {
   if (group.method == Method::kBlock) return kernels::BlockLayout{group.size}.width();
   return group.method == Method::kSlice || group.method == Method::kBoundedConjugate ||
-                 group.method == Method::kMetropolis
+                 group.method == Method::kMetropolis || group.is_paired()
              ? 1
              : 0;
 }
@@ -26,16 +21,18 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   Layout layout;
   layout.row_of.assign(graph.size(), graph::kNone);
   int& next = layout.rows.values;
+  layout.logarithms = carried_logarithms(graph, plan.uses);
+  const auto place = [&](Vertex node) {
+    layout.row_of[node] = next;
+    next += 1 + layout.logarithms_of(graph, node);
+  };
   for (const Group& group : plan.groups) {
-    for (const Vertex member : group.members) {
-      layout.row_of[member] = next;
-      next += 1 + carried_logarithms(graph.form(member));
-    }
+    if (!group.is_paired()) std::ranges::for_each(group.members, place);
     layout.first_tallies.push_back(layout.rows.tallies);
     layout.rows.tallies += group.targets() * tallies_per_target(group);
   }
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-    if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) layout.row_of[vertex] = next++;
+    if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) place(vertex);
   }
   const int sampled = next;
   if (std::ranges::any_of(plan.groups,
@@ -48,8 +45,13 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     layout.flow_row = next + sampled;
     next = layout.flow_row + kernels::kFlowVectors * layout_of(*plan.flow).size + 1;
   }
-  for (const Vertex vertex : plan.derived) layout.row_of[vertex] = next++;
-  if (layout.rows.tallies > 0) layout.impossible_tally = layout.rows.tallies++;
+  std::ranges::for_each(plan.derived, place);
+  layout.mishap_tallies.assign(graph.forms.size(), graph::kNone);
+  for (Vertex vertex = 0; vertex < graph.size() && plan.method == manychain::Method::kMcmc; ++vertex) {
+    if (plan.uses[vertex] == Use::kUnused || !graph.is_unknown(vertex)) continue;
+    int& first = layout.mishap_tallies[graph.nodes[vertex].form];
+    if (first == graph::kNone) first = std::exchange(layout.rows.tallies, layout.rows.tallies + kMishaps);
+  }
   layout.flow_tally = layout.rows.tallies;
   if (plan.flow) layout.rows.tallies += layout_of(*plan.flow).width();
   if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;

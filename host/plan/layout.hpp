@@ -10,9 +10,8 @@
 
 namespace manychain::plan {
 
-/// How many logarithms follow the value of a sampled node of this form: log x for a positive one, and also
-/// log(1 - x) for a probability. They stay exact when the value underflows or rounds to 1.
-[[nodiscard]] int carried_logarithms(const graph::Form& form);
+/// What is counted for each form of unknowns, from its first tally.
+enum Mishap { kInvalidProposals, kFailedDraws, kMishaps };
 
 /// The settings, and as many tallies, of one target.
 [[nodiscard]] int tallies_per_target(const Group& group);
@@ -20,10 +19,11 @@ namespace manychain::plan {
 [[nodiscard]] kernels::FlowLayout layout_of(const Flow& flow);
 
 struct Layout {
-  kernels::Rows rows;                   // the monitors are watched in order, and then the log density
-  std::vector<int> row_of;              // by vertex, or kNone. An unknown's row is also its site for random numbers
-  std::vector<int> first_tallies;       // by group
-  std::optional<int> impossible_tally;  // counts the proposals of zero density, if any update makes proposals
+  kernels::Rows rows;               // the monitors are watched in order, and then the log density
+  std::vector<int> row_of;          // by vertex, or kNone. An unknown's row is also its site for random numbers
+  std::vector<int> first_tallies;   // by group
+  std::vector<int> logarithms;      // by form: how many follow each value
+  std::vector<int> mishap_tallies;  // by form, or kNone
   int deviance_row = 0;
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
@@ -31,6 +31,8 @@ struct Layout {
   int adjoint_offset = 0;  // likewise, for a flow
   int flow_row = 0;        // the first of its vectors
   int flow_tally = 0;
+
+  [[nodiscard]] int logarithms_of(const Graph& graph, Vertex node) const { return logarithms[graph.nodes[node].form]; }
 };
 
 [[nodiscard]] Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors);

@@ -9,116 +9,12 @@
 #include <utility>
 
 #include "host/graph/known_law.hpp"
-#include "host/plan/conjugacy.hpp"
+#include "host/plan/targets.hpp"
 
 namespace manychain::plan {
 namespace {
 
-constexpr int kMaxEnumerated = 101;  // a dcat is enumerated whatever its size
-constexpr std::size_t kMaxBlock = 12;
 constexpr std::size_t kMaxEntries = 500'000'000;
-
-struct Target {
-  Method method = Method::kSlice;
-  Reason reason = Reason::kNoFamily;
-  Vertex obstacle = graph::kNone;
-  catalog::Family family = catalog::Family::kNone;
-  std::vector<Vertex> members = {};
-  int evaluations = 1;  // of its conditional, per update
-};
-
-class Chooser {
- public:
-  Chooser(const Graph& graph, Dependents& dependents, Sampler sampler)
-      : graph_(graph), dependents_(dependents), conjugacy_(graph), sampler_(sampler) {}
-
-  std::vector<Target> choose_all(const std::vector<Use>& uses) {
-    std::vector<Target> targets;
-    std::unordered_map<std::size_t, std::vector<std::size_t>> by_children;
-    for (Vertex node = 0; node < graph_.size(); ++node) {
-      if (uses[node] != Use::kActive || !graph_.is_unknown(node)) continue;
-      const Reach& reach = dependents_.reach({&node, 1});
-      targets.push_back(choose(node, reach));
-      targets.back().members = {node};
-      const bool may_join = sampler_ == Sampler::kAuto && targets.back().method == Method::kSlice &&
-                            !graph_.form(node).distribution->is_discrete() && !reach.factors.empty();
-      if (may_join) by_children[boost::hash_value(reach.factors)].push_back(targets.size() - 1);
-    }
-    for (const auto& [hash, positions] : by_children) join(targets, positions);
-    std::erase_if(targets, [](const Target& target) { return target.members.empty(); });
-    return targets;
-  }
-
- private:
-  Target choose(Vertex node, const Reach& reach) {
-    const graph::Form& form = graph_.form(node);
-    if (sampler_ == Sampler::kAuto) {
-      if (const std::optional<Method> method = by_only_child(node, reach))
-        return {.method = *method, .reason = Reason::kOneChild, .evaluations = 3};
-    }
-    if (const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node)) {
-      const int count = support->last - support->first + 1;
-      if (count <= kMaxEnumerated || form.distribution->parameters[0] == catalog::Takes::kList) {
-        return {.method = Method::kEnumerate, .reason = Reason::kFiniteSupport, .evaluations = count};
-      }
-    }
-    if (sampler_ == Sampler::kMetropolis)
-      return {.method = Method::kMetropolis, .reason = Reason::kForced, .evaluations = 2};
-    Target slice{.reason = sampler_ == Sampler::kSlice ? Reason::kForced : Reason::kNoFamily, .evaluations = 9};
-    if (sampler_ == Sampler::kSlice) return slice;
-    const catalog::Family own = form.distribution->prior_family;
-    if (own != catalog::Family::kNone) {
-      slice.reason = Reason::kObstacle;
-      slice.obstacle = conjugacy_.find_obstacle(node, reach, own);
-      if (slice.obstacle == graph::kNone)
-        return {form.is_truncated() ? Method::kBoundedConjugate : Method::kConjugate, Reason::kConjugate, graph::kNone,
-                own};
-    }
-    for (const catalog::Family family : form.distribution->bounded_families) {
-      if (conjugacy_.find_obstacle(node, reach, family) == graph::kNone)
-        return {Method::kBoundedConjugate, Reason::kConjugate, graph::kNone, family};
-    }
-    return slice;
-  }
-
-  /// The exact draw for a node whose only child takes it, as it is, for one parameter and for nothing else.
-  std::optional<Method> by_only_child(Vertex node, const Reach& reach) {
-    if (reach.factors.size() != 1 || !reach.changed.empty()) return std::nullopt;
-    const graph::Form& own = graph_.form(node);
-    const graph::Form& child = graph_.form(reach.factors[0]);
-    const std::span<const graph::Operand> operands = graph_.parents(reach.factors[0]);
-    if (child.is_truncated() || std::ranges::count(operands, node) != 1) return std::nullopt;
-    const auto is_parameter = [&](std::string_view distribution, int position) {
-      if (child.distribution->name != distribution) return false;
-      const graph::Term& term = child.terms[child.roots[position]];
-      return term.kind == graph::Term::Kind::kOperand && operands[term.column] == node;
-    };
-    if (is_parameter("dbin", 1) && own.distribution->can_be_thinned && !own.is_truncated()) return Method::kThinned;
-    if (is_parameter("dinterval", 0) && own.distribution->has_fast_inverse && !own.distribution->is_discrete())
-      return Method::kCensored;
-    return std::nullopt;
-  }
-
-  /// Nodes with the same children, such as the coefficients of a regression, are usually correlated. None can be a
-  /// parent of another, since no node is its own child.
-  void join(std::vector<Target>& targets, const std::vector<std::size_t>& positions) {
-    if (positions.size() < 2 || positions.size() > kMaxBlock) return;
-    const std::vector<Vertex> children = dependents_.reach(targets[positions[0]].members).factors;
-    Target block{
-        Method::kBlock, Reason::kSameChildren, graph::kNone, {}, {}, 2 * static_cast<int>(positions.size()) + 1};
-    for (const std::size_t position : positions) {
-      if (dependents_.reach(targets[position].members).factors != children) return;  // only the hashes were equal
-      block.members.push_back(targets[position].members[0]);
-    }
-    for (const std::size_t position : positions) targets[position].members.clear();
-    targets[positions[0]] = std::move(block);
-  }
-
-  const Graph& graph_;
-  Dependents& dependents_;
-  Conjugacy conjugacy_;
-  Sampler sampler_;
-};
 
 class Grouper {
  public:
@@ -126,31 +22,95 @@ class Grouper {
       : graph_(graph), dependents_(dependents), plan_(plan) {}
 
   void add(const Target& target) {
+    if (target.crowd != crowd_) enter(target.crowd);
     const int id = group_of(target);
     Group& group = plan_.groups[id];
     const int position = group.targets();
     group.members.insert(group.members.end(), target.members.begin(), target.members.end());
-
+    if (plan_.scan != Scan::kRandom) group.turns = std::max(group.turns, target.turns);
     const Reach& reach = dependents_.reach(target.members);
-    std::map<int, std::vector<int>> instances;  // by class
-    for (const std::vector<Vertex>* factors : {&target.members, &reach.factors}) {
-      for (const Vertex factor : *factors) {
-        instances[class_of(id, factor, target.members)].push_back(graph_.nodes[factor].instance);
-        plan_.cost += target.evaluations * cost_of(graph_, factor);
-      }
+
+    const auto role_of = [&](graph::Operand operand) {
+      if (operand >= 0 && dependents_.is_reached(operand) && !graph_.is_stochastic(operand)) return kChanged;
+      const auto found = std::ranges::find(target.members, operand);
+      return found == target.members.end() ? kUnchanged : static_cast<Role>(found - target.members.begin());
+    };
+    std::vector<Vertex> factors = target.members;
+    std::ranges::copy_if(reach.factors, std::back_inserter(factors), [&](Vertex x) { return role_of(x) < 0; });
+    add_factors(id, factors, false, role_of);
+    std::vector<Vertex> steps = stored_among(reach.changed);
+    plan_.cost += target.evaluations * (total_cost(factors) + total_cost(steps) + shared_cost_) / target.turns;
+    plan_.cost += kCostOfDraw / target.turns;
+    if (crowd_ == nullptr) return set(group.steps, position, steps);
+
+    const auto [earlier, is_first] = sharing_.try_emplace(id);
+    Sharing& sharing = earlier->second;
+    if (is_first) {
+      sharing.first = position;
+      sharing.classes = add_factors(id, crowd_->shared.factors, true, [&](graph::Operand operand) {
+        const bool is_changed = std::ranges::binary_search(crowd_->members, operand) ||
+                                std::ranges::binary_search(crowd_->joint.changed, operand);
+        return is_changed ? kChanged : kUnchanged;
+      });
     }
-    for (const auto& [factor_class, list] : instances) set(group.factors[factor_class].instances, position, list);
-    std::vector<Vertex> steps;
-    for (const Vertex vertex : reach.changed) {
-      if (!graph_.is_list(vertex)) steps.push_back(vertex);
-      plan_.cost += target.evaluations * cost_of(graph_, vertex);
-    }
+    for (const int shared : sharing.classes) group.factors[shared].instances.repeat(position, sharing.first);
+    if (steps.empty() && sharing.has_shared_steps_alone) return group.steps.repeat(position, position - 1);
+    sharing.has_shared_steps_alone = steps.empty();
+    steps.insert(steps.end(), shared_steps_.begin(), shared_steps_.end());
     set(group.steps, position, steps);
-    plan_.cost += kCostOfDraw;
+  }
+
+  /// The crowd of the targets that follow, if any.
+  void enter(const Crowd* crowd) {
+    const Reach none;
+    const Reach& shared = crowd != nullptr ? crowd->shared : none;
+    crowd_ = crowd;
+    dependents_.set_aside(shared);
+    shared_steps_ = stored_among(shared.changed);
+    shared_cost_ = total_cost(shared.factors) + total_cost(shared_steps_);
+    sharing_.clear();
   }
 
  private:
   static constexpr double kCostOfDraw = 50;
+
+  /// What the targets of one group in the present crowd share.
+  struct Sharing {
+    int first = 0;
+    std::vector<int> classes;
+    bool has_shared_steps_alone = false;  // of the latest
+  };
+
+  [[nodiscard]] std::vector<Vertex> stored_among(std::vector<Vertex> vertices) const {
+    std::erase_if(vertices, [&](Vertex vertex) { return graph_.is_list(vertex); });
+    return vertices;
+  }
+
+  [[nodiscard]] double total_cost(const std::vector<Vertex>& nodes) const {
+    double cost = 0;
+    for (const Vertex node : nodes) cost += cost_of(graph_, node);
+    return cost;
+  }
+
+  /// Gives the latest target of a group these factors, and returns their classes.
+  template <class RoleOf>
+  std::vector<int> add_factors(int id, const std::vector<Vertex>& factors, bool are_shared, const RoleOf& role_of) {
+    Group& group = plan_.groups[id];
+    std::map<int, std::vector<int>> instances;  // by class
+    for (const Vertex factor : factors) {
+      key_ = {id, are_shared ? 1 : 0, graph_.nodes[factor].form, are_shared ? kUnchanged : role_of(factor)};
+      std::ranges::transform(graph_.parents(factor), std::back_inserter(key_), role_of);
+      const auto [entry, is_new] = classes_.try_emplace(key_, group.factors.size());
+      if (is_new) group.factors.push_back({key_[2], key_[3], {key_.begin() + 4, key_.end()}, {}});
+      instances[entry->second].push_back(graph_.nodes[factor].instance);
+    }
+    std::vector<int> classes;
+    for (const auto& [factor_class, list] : instances) {
+      set(group.factors[factor_class].instances, group.targets() - 1, list);
+      classes.push_back(factor_class);
+    }
+    return classes;
+  }
 
   int group_of(const Target& target) {
     key_ = {static_cast<int>(target.method), static_cast<int>(target.family)};
@@ -165,22 +125,6 @@ class Grouper {
                               {},
                               {},
                               {}});
-    return entry->second;
-  }
-
-  int class_of(int group, Vertex factor, const std::vector<Vertex>& members) {
-    const auto member_role = [&](Vertex vertex) {
-      const auto found = std::ranges::find(members, vertex);
-      return found == members.end() ? kUnchanged : static_cast<Role>(found - members.begin());
-    };
-    key_ = {group, graph_.nodes[factor].form, member_role(factor)};
-    for (const graph::Operand parent : graph_.parents(factor)) {
-      const bool changed = parent >= 0 && dependents_.is_reached(parent) && !graph_.is_stochastic(parent);
-      key_.push_back(changed ? kChanged : member_role(parent));
-    }
-    std::vector<FactorClass>& factors = plan_.groups[group].factors;
-    const auto [entry, is_new] = classes_.try_emplace(key_, factors.size());
-    if (is_new) factors.push_back({key_[1], key_[2], {key_.begin() + 3, key_.end()}, {}});
     return entry->second;
   }
 
@@ -199,6 +143,10 @@ class Grouper {
   std::map<std::vector<int>, int> groups_;
   std::map<std::vector<int>, int> classes_;
   std::size_t entries_ = 0;
+  const Crowd* crowd_ = nullptr;
+  std::vector<Vertex> shared_steps_;
+  double shared_cost_ = 0;
+  std::map<int, Sharing> sharing_;  // by group
 };
 
 /// `claims` has for each vertex the last group that claimed it.
@@ -260,6 +208,13 @@ void Ranges::set(int target, std::span<const int> list) {
   ends[target] = static_cast<int>(entries.size());
 }
 
+void Ranges::repeat(int target, int earlier) {
+  begins.resize(target + 1);
+  ends.resize(target + 1);
+  begins[target] = begins[earlier];
+  ends[target] = ends[earlier];
+}
+
 bool Group::is_indirect() const {
   return std::ranges::any_of(factors,
                              [](const FactorClass& factor) { return std::ranges::count(factor.roles, kChanged) > 0; });
@@ -271,7 +226,10 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
   Dependents dependents(graph, plan.uses);
   Grouper grouper(graph, dependents, plan);
   const Sampler sampler = options.sampler == Sampler::kHamiltonian ? Sampler::kAuto : options.sampler;
-  for (const Target& target : Chooser(graph, dependents, sampler).choose_all(plan.uses)) grouper.add(target);
+  plan.crowds = find_crowds(graph, plan.uses, dependents);
+  for (const Target& target : choose_targets(graph, plan.uses, plan.crowds, dependents, sampler)) grouper.add(target);
+  grouper.enter(nullptr);
+  for (const Target& pair : choose_pairs(graph, plan.uses)) grouper.add(pair);
   std::vector<int> claims(graph.size(), graph::kNone);
   for (int id = 0; id < std::ssize(plan.groups); ++id) {
     Group& group = plan.groups[id];

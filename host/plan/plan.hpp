@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "host/plan/dependents.hpp"
+#include "host/plan/crowds.hpp"
 #include "host/plan/flow.hpp"
 #include "manychain/options.hpp"
 
@@ -19,10 +19,12 @@ enum class Method {
   kSlice,
   kMetropolis,
   kBlock,
+  kExchange,  // two terms of a balance move in opposite directions. Each has an update of its own too
+  kShift,     // the total of a balance and one of its terms move together; likewise
 };
 
 /// Why a group has its method.
-enum class Reason { kConjugate, kOneChild, kFiniteSupport, kForced, kNoFamily, kObstacle, kSameChildren };
+enum class Reason { kConjugate, kOneChild, kFiniteSupport, kForced, kNoFamily, kObstacle, kSameChildren, kBalance };
 
 /// A list for each target, as ranges of one table. An empty one is [0, 0).
 struct Ranges {
@@ -33,6 +35,8 @@ struct Ranges {
   /// Sets the list of a target after the last one so far. A list that ends the table already is not added again,
   /// which keeps the descendants along a recursion linear in size.
   void set(int target, std::span<const int> list);
+  /// Gives a target after the last one so far the list of an earlier one.
+  void repeat(int target, int earlier);
   [[nodiscard]] std::span<const int> of(int target) const {
     return std::span(entries).subspan(begins[target], ends[target] - begins[target]);
   }
@@ -62,6 +66,9 @@ struct Group {
   std::vector<FactorClass> factors;
   Ranges steps;                // the stored nodes to refresh, in order
   bool is_independent = true;  // whether its targets have no factor or stored node in common
+  int turns = 1;               // the sweeps over which its targets are spread
+
+  [[nodiscard]] bool is_paired() const { return method == Method::kExchange || method == Method::kShift; }
 
   [[nodiscard]] int targets() const { return static_cast<int>(members.size()) / size; }
   [[nodiscard]] std::span<const Vertex> members_of(int target) const {
@@ -80,14 +87,15 @@ struct Plan {
   manychain::Method method = manychain::Method::kMcmc;
   double cost = 0;  // roughly the arithmetic operations of one sweep
   std::optional<Flow> flow = {};
+  std::vector<Crowd> crowds = {};
 };
 
 /// Roughly the arithmetic operations of a node's value or density.
 [[nodiscard]] double cost_of(const Graph& graph, Vertex vertex);
 
 /// Chooses an update for every active unknown: a draw given its only child, then enumeration, then conjugate, then a
-/// block, then slice. Each lands in exactly one target, and equal inputs give equal plans. Throws InputError if the
-/// options' method does not suit the model.
+/// block, then slice. Each lands in exactly one target, apart from pairs, and equal inputs give equal plans. Throws
+/// InputError if the options' method does not suit the model.
 [[nodiscard]] Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
                               const RunOptions& options);
 

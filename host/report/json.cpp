@@ -50,6 +50,11 @@ std::string to_json(const Summary& summary) {
   add("acceptance", summary.acceptance);
   add("divergences", summary.divergences);
   add("invalid_proposals", summary.invalid_proposals);
+  for (const auto& [name, place, invalid_proposals, failed_draws] : summary.relations) {
+    object["relations"].push_back(
+        {{"name", name}, {"place", place}, {"invalid_proposals", invalid_proposals}, {"failed_draws", failed_draws}});
+  }
+  if (!summary.notes.empty()) object["notes"] = summary.notes;
   add("log_evidence", summary.log_evidence);
   add("log_evidence_mcse", summary.log_evidence_mcse);
   add("weight_ess", summary.weight_ess);

@@ -88,8 +88,11 @@ std::string figures_of_method(const Summary& summary) {
   std::string text;
   if (summary.acceptance) text += fmt::format("Acceptance: {:.3g}\n", *summary.acceptance);
   if (summary.divergences) text += fmt::format("Divergences: {}\n", *summary.divergences);
-  if (summary.invalid_proposals.value_or(0) > 0)
-    text += fmt::format("Proposals rejected as invalid or impossible: {}\n", *summary.invalid_proposals);
+  for (const RelationCounts& relation : summary.relations) {
+    if (relation.invalid_proposals == 0) continue;
+    text += fmt::format("Proposals for {} ({}) rejected as invalid or impossible: {}\n", relation.name, relation.place,
+                        relation.invalid_proposals);
+  }
   if (summary.log_evidence) {
     const double mcse = summary.log_evidence_mcse.value_or(0);
     text += fmt::format("Log evidence: {} (mcse {:.2g})\n",
@@ -97,6 +100,7 @@ std::string figures_of_method(const Summary& summary) {
   }
   if (summary.weight_ess) text += fmt::format("Weight ESS: {:.0f}\n", *summary.weight_ess);
   if (summary.pareto_k) text += fmt::format("Pareto k: {}\n", rounded(*summary.pareto_k, 1));
+  for (const std::string& note : summary.notes) text += note + "\n";
   return text.empty() ? "" : "\n" + text;
 }
 

@@ -61,6 +61,14 @@ double within_variance(const Grouped& grouped, int chains_each) {
   return chains_each == 1 ? 0 : grouped.within / static_cast<double>(grouped.means.size()) / (chains_each - 1);
 }
 
+/// That of the farthest value, and that of the nearer quartile, which holds however many values have strayed.
+std::pair<double, double> distances_from_median(std::vector<double>& values) {
+  std::ranges::sort(values);
+  const auto quartile = [&](std::size_t k) { return values[k * (values.size() - 1) / 4]; };
+  return {std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)),
+          std::min(quartile(2) - quartile(1), quartile(3) - quartile(2))};
+}
+
 }  // namespace
 
 Estimate estimate(const Sample& sample) {
@@ -87,21 +95,30 @@ Estimate estimate(const Sample& sample) {
   return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
-/// The nearer quartile gives a spread that holds however many chains have strayed.
-bool has_stray_chain(std::vector<double> log_densities) {
+bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
   constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
+  constexpr std::int64_t kFewestDraws = 256;
   constexpr double kQuartileDistances = 60;
+  constexpr double kDeviations = 15;
   constexpr double kLeastDistance = 10;
   std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
-  if (log_densities.size() < kFewestChains) return false;
-  std::ranges::sort(log_densities);
-  const auto quartile = [&](std::size_t k) { return log_densities[k * (log_densities.size() - 1) / 4]; };
-  const double usual = std::min(quartile(2) - quartile(1), quartile(3) - quartile(2));
-  return std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)) >
-         std::max(kLeastDistance, kQuartileDistances * usual);
+  if (log_densities.empty()) return false;
+  const auto [farthest, usual] = distances_from_median(log_densities);
+  if (log_densities.size() >= kFewestChains) return farthest > std::max(kLeastDistance, kQuartileDistances * usual);
+  double variance = 0;
+  for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
+  variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
+  return whole.draws >= kFewestDraws && farthest > std::max(kLeastDistance, kDeviations * std::sqrt(variance));
 }
 
-bool rests_on_few_draws(const Sample& sample) {
+double remoteness(std::vector<double> values) {
+  std::erase_if(values, [](double x) { return !std::isfinite(x); });
+  if (values.empty()) return 0;
+  const auto [farthest, usual] = distances_from_median(values);
+  return farthest > 0 ? farthest / usual : 0;
+}
+
+bool rests_on_few_draws(const Sample& sample, double least) {
   const Estimate overall = estimate(sample);
   if (!(overall.sd > 0)) return overall.sd == 0;
   const Grouped squares = chain_squares(sample, overall.mean);
@@ -112,7 +129,7 @@ bool rests_on_few_draws(const Sample& sample) {
     sum_of_squares += sample.chains_each * mean * mean;
   }
   const double chains = static_cast<double>(squares.means.size()) * sample.chains_each;
-  return !(sum * sum / sum_of_squares >= std::min(16.0, chains / 4));
+  return !(sum * sum / sum_of_squares >= std::min(least, chains / 4));
 }
 
 double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }

@@ -35,11 +35,15 @@ struct Estimate {
 
 /// Whether the mean log density of some chain lies absurdly far from those of most others. Nested R-hat and the tests
 /// below cannot see such chains, since they widen the spread within superchains as much as that between them.
-[[nodiscard]] bool has_stray_chain(std::vector<double> log_densities);
+/// Few chains are judged by the spread within them, as `whole` gives it.
+[[nodiscard]] bool has_stray_chain(std::vector<double> log_densities, const Sample& whole);
 
-/// Whether the quantity never varied, or a few chains hold most of its variance. Among independent draws that is the
-/// mark of a rare event or a heavy tail, whose error bar cannot be trusted.
-[[nodiscard]] bool rests_on_few_draws(const Sample& sample);
+/// How far the farthest of some numbers lies from their median, in distances from that to the nearer quartile.
+[[nodiscard]] double remoteness(std::vector<double> values);
+
+/// Whether the quantity never varied, or fewer chains than `least` hold most of its variance. That is the mark of a
+/// rare event or a heavy tail, whose error bar cannot be trusted.
+[[nodiscard]] bool rests_on_few_draws(const Sample& sample, double least);
 
 struct Disagreement {
   bool remembers_starts = false;  // superchains differ more than their chains do

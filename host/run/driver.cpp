@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/run/figures.hpp"
+#include "host/run/mishaps.hpp"
 #include "host/run/pacer.hpp"
 #include "host/run/shape.hpp"
 #include "host/run/stopwatch.hpp"
@@ -18,18 +20,6 @@ namespace {
 
 constexpr std::int64_t kFewestDraws = 16;
 constexpr double kMostDraws = 2e9;
-
-constexpr int kDrawsInHistogram = 8192;
-
-std::vector<int> histogram(const std::vector<double>& sample, double from, double to) {
-  constexpr int kBins = 10;
-  if (!(to - from > 0 && to - from < kernels::kInfinity)) return {};
-  std::vector<int> counts(kBins);
-  for (const double x : sample) {
-    if (x >= from && x <= to) ++counts[std::min(static_cast<int>((x - from) / (to - from) * kBins), kBins - 1)];
-  }
-  return counts;
-}
 
 class Driver {
  public:
@@ -75,17 +65,19 @@ class Driver {
     if (pacer_.is_stopped()) observe_to(chains_.draws());
     summary.draws = chains_.draws();
     summary.warmup = chains_.sweeps() - chains_.draws();
-    summary.problems = problems();
+    if (options_.warmup && is_sampling() && !pacer_.is_stopped()) verdict_.require_mixing(warmup_.final_verdict());
     const std::vector<double> tallies = chains_.mean_tallies(job_.plain_tallies());
     if (job_.acceptance_tally) summary.acceptance = tallies[*job_.acceptance_tally];
-    if (job_.impossible_tally)
-      summary.invalid_proposals =
-          std::llround(tallies[*job_.impossible_tally] * static_cast<double>(summary.draws) * summary.chains);
+    const bool has_lost_monitor =
+        std::ranges::any_of(verdict_.findings(), [](const Finding& f) { return std::isnan(f.estimate.sd); });
+    summary.problems = problems(count_by_relation(job_, tallies, has_lost_monitor, summary));
     if (const std::optional<int> first = trajectory_tallies())
       count_divergences(tallies[*first + kernels::HamiltonianLayout::kDivergences], summary);
     summary.converged = summary.problems.empty();
     if (recorder != nullptr) recorder->finish(chains_);
-    for (std::size_t i = 0; i < job_.names.size(); ++i) summary.parameters.push_back(parameter(i));
+    add_parameters(job_, options_, verdict_, chains_, summary);
+    if (summary.converged)
+      refine_quantiles(options_, options_.draws ? verdict_.least_ess() : options_.ess, chains_, summary);
   }
 
  private:
@@ -144,7 +136,8 @@ class Driver {
     if (flowing && tallies[job_.flow->first + kernels::HamiltonianLayout::kAcceptance] == 0)
       stuck.push_back(job_.name_of(job_.flow->label));
     for (const Tunable& tunable : job_.tunables) {
-      if (tallies[tunable.first] == 0 && !(flowing && tunable.yields)) stuck.push_back(job_.name_of(tunable.label));
+      if (tunable.must_move && tallies[tunable.first] == 0 && !(flowing && tunable.yields))
+        stuck.push_back(job_.name_of(tunable.label));
     }
     // An accepted proposal need not have changed every coordinate.
     for (int i = 0; i < job_.must_vary; ++i) {
@@ -154,7 +147,7 @@ class Driver {
     return stuck;
   }
 
-  [[nodiscard]] std::vector<std::string> problems() const {
+  [[nodiscard]] std::vector<std::string> problems(const std::vector<std::string>& failures) const {
     std::vector<std::string> found = verdict_.problems(job_.names);
     if (pacer_.is_stopped()) {
       found.insert(found.begin(),
@@ -163,6 +156,9 @@ class Driver {
                        : "The run was interrupted during warm-up, and these figures are from its last sweeps.");
       return found;
     }
+    if (verdict_.has_stray_chain()) found.push_back(describe_strays(job_, chains_));
+    std::ranges::copy(failures, std::back_inserter(found));
+    std::ranges::copy(find_passed_limits(job_, chains_), std::back_inserter(found));
     if (const std::vector<std::string> stuck = never_moved(); !stuck.empty())
       found.push_back(
           fmt::format("No chain ever moved in {}. The model may allow it only one value.", text::listed(stuck)));
@@ -177,26 +173,6 @@ class Driver {
       return "Try a longer run: leave out --warmup and --draws, and their lengths are chosen for you.";
     }
     return job_.advice;
-  }
-
-  Parameter parameter(std::size_t i) {
-    const auto& [estimate, disagreement, unused] = verdict_.findings()[i];
-    Parameter result{job_.names[i], estimate.mean, estimate.sd, estimate.mcse, estimate.ess, estimate.rhat};
-    if ((disagreement.remembers_starts || estimate.rhat > kLargestRhat) && estimate.superchain_mcse > estimate.mcse) {
-      result.mcse = estimate.superchain_mcse;
-      result.ess = std::pow(result.sd / result.mcse, 2);
-    }
-    if (options_.keep > 0) {  // before the quantiles reorder them
-      const int places = chains_.filled_places();
-      result.draws =
-          by_chain(chains_.kept(static_cast<int>(i), places), chains_.shape().chains, (places - 1) / options_.keep + 1);
-    }
-    result.quantiles.fill(kernels::kNaN);
-    if (std::isnan(estimate.mean)) return result;
-    const std::vector<double> sample = sample_of(chains_, static_cast<int>(i), kDrawsInHistogram);
-    std::ranges::copy(chains_.quantiles(static_cast<int>(i), kQuantileLevels), result.quantiles.begin());
-    result.histogram = histogram(sample, result.quantiles.front(), result.quantiles.back());
-    return result;
   }
 
   const Job& job_;

@@ -22,6 +22,8 @@ struct Tunable {
   int size = 1;         // the nodes that it moves
   int label = 0;        // for Job::name_of
   bool yields = false;  // it runs only now and then while the job's flow is in use
+  int turns = 1;        // the sweeps from one update to the next
+  bool must_move = true;
 };
 
 /// Hamiltonian trajectories that can take over from some of a job's updates.
@@ -40,6 +42,23 @@ struct Fault {
   std::string help;
 };
 
+/// The tallies of what went amiss in the updates of some unknowns of one relation.
+struct RelationTallies {
+  std::string name;
+  std::string place;
+  int invalid_proposals = 0;
+  int failed_draws = 0;
+  bool is_sampled = true;  // or else only drawn forward, so that a failure shows as a monitor that is not a number
+};
+
+/// The sizes between which the arithmetic on an unknown holds. Chains that leave them may be cut off from some mass.
+struct Limit {
+  int row = 0;
+  int label = 0;
+  double least = 0;
+  double most = 0;
+};
+
 /// How a chain's draws relate to the target. All but the first are independent, and the last two have weights.
 enum class Draws { kMarkov, kIndependent, kImportance, kRejection };
 
@@ -56,7 +75,9 @@ struct Job {
   Draws draws = Draws::kMarkov;
   double log_bound = 0;  // that rejection sampling has taken off the log weights
   std::optional<int> acceptance_tally;
-  std::optional<int> impossible_tally;
+  std::vector<RelationTallies> relations;
+  std::function<std::vector<Limit>()> limits;
+  std::vector<bool> is_constant;  // by name, if any is known to be
   std::vector<Fault> faults;
   int must_vary = 0;     // how many of the first names it is a problem to find constant
   bool must_mix = true;  // false if the target is the chance of each way in which a chain can be trapped

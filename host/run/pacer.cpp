@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "host/run/stopwatch.hpp"
+#include "host/run/units.hpp"
 #include "host/text/source.hpp"
 
 namespace manychain::run {
@@ -55,7 +56,7 @@ Stretch Pacer::observe_to(std::int64_t draws) {
           .earlier_draws = halfway.draws,
           .whole = judged_moments(),
           .draws = chains_.draws(),
-          .log_densities = with_log_density_ ? chains_.chain_means(job_.rows.watched - 1) : std::vector<double>{}};
+          .log_densities = chains_.chain_means(job_.rows.watched - 1)};
 }
 
 void Pacer::finish() {
@@ -83,9 +84,9 @@ void Pacer::advance(std::int64_t draws, std::int64_t goal) {
 /// Those of the monitors and the log density, without the predictions and likelihoods between them.
 Moments Pacer::judged_moments() const {
   const auto monitors = static_cast<int>(job_.names.size());
-  if (monitors + 1 == job_.rows.watched) return chains_.moments(0, job_.rows.watched);
-  Moments moments = chains_.moments(0, monitors);
-  moments.push_back(chains_.moments(job_.rows.watched - 1, 1)[0]);
+  if (monitors + 1 == job_.rows.watched) return moments_in_units(chains_, 0, job_.rows.watched);
+  Moments moments = moments_in_units(chains_, 0, monitors);
+  moments.push_back(moments_in_units(chains_, job_.rows.watched - 1, 1)[0]);
   return moments;
 }
 

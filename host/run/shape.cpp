@@ -22,7 +22,7 @@ void check_range(std::string_view name, std::optional<Number> value, Number leas
 }
 
 int superchains_of(int chains) {
-  const int wanted = chains < 256 ? 8 : 16;
+  const int wanted = chains < 64 ? 8 : 16;
   for (int count = std::min(wanted, chains / 2); count >= 4; --count) {
     if (chains % count == 0) return count;
   }
@@ -32,7 +32,6 @@ int superchains_of(int chains) {
 backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
   // Weighted draws are kept a whole pack at a time.
   if (job.is_weighted()) chains += -chains & (kernels::tile_width(1) - 1);
-  constexpr std::int64_t kKeptPerQuantity = 1 << 18;
   constexpr std::int64_t kKeptInAll = 1 << 25;
   const std::int64_t kept = std::min(kKeptPerQuantity, kKeptInAll / job.rows.watched);
   const std::int64_t asked = std::min<std::int64_t>(options.keep, options.draws.value_or(options.keep));

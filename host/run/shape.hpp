@@ -5,6 +5,8 @@
 
 namespace manychain::run {
 
+constexpr std::int64_t kKeptPerQuantity = 1 << 18;
+
 /// Throws InputError for an option outside its range.
 void check_options(const RunOptions& options);
 

@@ -10,7 +10,7 @@
 namespace manychain::run {
 
 /// Raise it when WarmupState or the meaning of a part of it changes. Older checkpoints then warm up again.
-constexpr int kWarmupStateRevision = 1;
+constexpr int kWarmupStateRevision = 2;
 
 /// An item of warm-up's agenda. The first four kinds advance the chains, and the others plan.
 struct Step {

@@ -104,8 +104,8 @@ std::vector<double> initial_settings(const Job& job) {
 }
 
 void retune(const std::vector<Tunable>& tunables, std::span<const double> tallies, std::span<double> settings) {
-  for (const auto& [kind, first, size, label, yields] : tunables) {
-    if (kind == Tunable::Kind::kSlice) settings[first] = slice_width(settings[first], tallies[first]);
+  for (const auto& [kind, first, size, label, yields, turns, must_move] : tunables) {
+    if (kind == Tunable::Kind::kSlice) settings[first] = slice_width(settings[first], turns * tallies[first]);
     if (kind == Tunable::Kind::kMetropolis) settings[first] *= walk_factor(tallies[first]);
     if (kind == Tunable::Kind::kBlock) retune_block(size, tallies.subspan(first), settings.subspan(first));
     if (kind == Tunable::Kind::kHamiltonian) retune_hamiltonian(size, tallies.subspan(first), settings.subspan(first));

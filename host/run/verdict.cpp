@@ -6,12 +6,14 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/run/units.hpp"
 #include "host/text/source.hpp"
 
 namespace manychain::run {
 namespace {
 
 constexpr double kLeastEssPerChain = 2.5;
+constexpr double kEssOfStuckChain = 1.5;
 
 bool has_high_rhat(const Finding& finding) { return finding.estimate.rhat > kLargestRhat; }
 bool is_not_finite(const Finding& finding) { return std::isnan(finding.estimate.sd); }
@@ -20,43 +22,65 @@ bool is_not_finite(const Finding& finding) { return std::isnan(finding.estimate.
 
 Verdict::Verdict(const Job& job, const Stretch& stretch, const backend::Shape& shape, double false_alarm,
                  std::optional<double> ess)
-    : monitors_(stretch.whole.size() - 1) {
-  const std::size_t quantities = monitors_ + (stretch.log_densities.empty() ? 0 : 1);
+    : monitors_(stretch.whole.size() - 1), is_independent_(job.draws == Draws::kIndependent), draws_(stretch.draws) {
+  const std::size_t quantities = monitors_ + (ess ? 1 : 0);
   const int each = shape.chains / shape.superchains;
   const AgreementTests tests(shape.superchains, each, quantities, false_alarm);
   for (std::size_t i = 0; i < quantities; ++i) {
-    const Sample whole{stretch.whole[i], each, stretch.draws};
-    const Sample earlier = stretch.earlier_draws > 0 ? Sample{stretch.earlier[i], each, stretch.earlier_draws} : whole;
-    Estimate own = estimate(whole);
-    if (job.draws == Draws::kIndependent) {  // there is nothing to converge, but a few draws may decide a result
-      own.rhat = kernels::kNaN;
-      findings_.push_back({own, {}, rests_on_few_draws(whole)});
-      continue;
+    const auto& first_part = stretch.earlier_draws > 0 ? stretch.earlier[i] : stretch.whole[i];
+    double largest = 0;
+    for (const auto* part : {&stretch.whole[i], &first_part}) {
+      for (const kernels::SuperchainMoments& moments : *part) largest = std::fmax(largest, std::abs(moments.mean));
     }
-    findings_.push_back({own, tests(earlier, whole, ess.value_or(own.ess))});
-    // R-hat asks for about as much, but few superchains can pass it by chance.
-    is_too_short_ = is_too_short_ || (ess && job.must_mix && own.ess < kLeastEssPerChain * shape.chains);
-    if (i == monitors_) has_stray_chain_ = has_stray_chain(stretch.log_densities);
+    const double unit = unit_of(largest);
+    const auto all_moments = in_unit(stretch.whole[i], unit);
+    const auto first_moments = in_unit(first_part, unit);
+    const Sample whole{all_moments, each, stretch.draws};
+    const Sample earlier{first_moments, each, stretch.earlier_draws > 0 ? stretch.earlier_draws : stretch.draws};
+
+    const bool is_constant = i < job.is_constant.size() && job.is_constant[i];
+    Finding& finding = findings_.emplace_back(Finding{estimate(whole), {}});
+    Estimate& own = finding.estimate;
+    finding.rests_on_few_draws = !is_constant && rests_on_few_draws(whole, is_independent_ ? 16 : 8);
+    if (is_independent_) {  // there is nothing to converge
+      own.rhat = kernels::kNaN;
+    } else {
+      finding.disagreement = tests(earlier, whole, ess.value_or(own.ess));
+      finding.is_stuck = job.must_mix && own.ess < kEssOfStuckChain * shape.chains;
+      // R-hat asks for about as much, but few superchains can pass it by chance.
+      is_too_short_ = is_too_short_ || (ess && job.must_mix && own.ess < kLeastEssPerChain * shape.chains);
+    }
+    for (double* figure : {&own.mean, &own.sd, &own.mcse, &own.superchain_mcse}) *figure *= unit;
+    if (i < monitors_ && !is_constant)
+      least_ess_ = std::fmin(least_ess_, own.sd == 0 ? static_cast<double>(stretch.draws) * shape.chains : own.ess);
+  }
+  has_stray_chain_ = !is_independent_ && job.must_mix &&
+                     run::has_stray_chain(stretch.log_densities, {stretch.whole.back(), each, stretch.draws});
+}
+
+void Verdict::require_mixing(const Verdict& window) {
+  constexpr std::int64_t kFewestDrawsAlone = 100;
+  for (std::size_t i = 0; i < monitors_; ++i) {
+    if (findings_[i].is_stuck &&
+        (window.findings_.empty() ? draws_ >= kFewestDrawsAlone : window.findings_[i].is_stuck))
+      unmixed_.push_back(i);
   }
 }
 
 bool Verdict::has_enough_draws() const {
   return std::ranges::none_of(findings_, has_high_rhat) &&
-         std::ranges::none_of(findings_, &Finding::rests_on_few_draws);
+         !(is_independent_ && std::ranges::any_of(findings_, &Finding::rests_on_few_draws));
 }
 
 /// A monitor that is not finite fails only at the end, since no warm-up would cure it.
 bool Verdict::all_pass() const {
   const auto disagrees = [](const Finding& f) { return f.disagreement.remembers_starts || f.disagreement.drifts; };
-  return has_enough_draws() && !has_stray_chain_ && !is_too_short_ && std::ranges::none_of(findings_, disagrees) &&
+  return has_enough_draws() && !has_stray_chain_ && !is_too_short_ && unmixed_.empty() &&
+         std::ranges::none_of(findings_, disagrees) &&
          std::ranges::none_of(std::span(findings_).subspan(monitors_), is_not_finite);
 }
 
-double Verdict::least_ess() const {
-  double least = kernels::kInfinity;
-  for (const Finding& finding : std::span(findings_).first(monitors_)) least = std::fmin(least, finding.estimate.ess);
-  return least;
-}
+double Verdict::least_ess() const { return least_ess_; }
 
 std::vector<std::string> Verdict::problems(const std::vector<std::string>& names) const {
   std::vector<std::size_t> worst_first(findings_.size());
@@ -79,11 +103,15 @@ std::vector<std::string> Verdict::problems(const std::vector<std::string>& names
          "The chains still remember their starts in {}.");
   report([](const Finding& f) { return f.disagreement.drifts && !has_high_rhat(f); },
          "The chains are still drifting in {}.");
-  report([](const Finding& f) { return f.rests_on_few_draws; },
+  report([&](const Finding& f) { return is_independent_ && f.rests_on_few_draws; },
          "{} never varied, or varied mostly in a few draws. The error bar of a rare event or a heavy tail cannot be "
          "trusted; try importance sampling.");
-  if (has_stray_chain_)
-    problems.emplace_back("Some chains are stuck where the density is far from that of the others.");
+  report(
+      [&](const Finding& f) {
+        const bool is_unmixed = std::ranges::binary_search(unmixed_, static_cast<std::size_t>(&f - findings_.data()));
+        return (is_unmixed || (is_too_short_ && f.is_stuck)) && !has_high_rhat(f);
+      },
+      "Each chain keeps to its own part of the range of {}.");
   report(
       is_not_finite,
       "Some draws of {} are infinite, too large or not numbers. Look for a division by 0, the logarithm or root of a "

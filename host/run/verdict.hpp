@@ -16,13 +16,14 @@ struct Stretch {
   std::int64_t earlier_draws = 0;
   Moments whole;
   std::int64_t draws = 0;
-  std::vector<double> log_densities;  // means of chains; only warm-up has them
+  std::vector<double> log_densities;  // means of chains
 };
 
 struct Finding {
   Estimate estimate;
   Disagreement disagreement;
   bool rests_on_few_draws = false;
+  bool is_stuck = false;  // each chain has kept to its own part of the range
 };
 
 /// One finding for each watched quantity that the stretch has.
@@ -38,7 +39,12 @@ class Verdict {
   /// Whether no fault is left that more draws would cure.
   [[nodiscard]] bool has_enough_draws() const;
   [[nodiscard]] bool all_pass() const;
-  /// Of the monitors. It is infinite if none has an ESS.
+  [[nodiscard]] bool has_stray_chain() const { return has_stray_chain_; }
+  /// After a warm-up of fixed length, nothing has shown yet that the chains mix. They do not in a quantity that is
+  /// stuck both here and in the last `window` of warm-up, if there was one.
+  void require_mixing(const Verdict& window);
+  /// Of the monitors. One that never varied counts its draws, since it may be a rare event. It is infinite if all are
+  /// constants.
   [[nodiscard]] double least_ess() const;
 
   /// One sentence for each kind of fault, with the names of the quantities at fault.
@@ -49,6 +55,10 @@ class Verdict {
   std::size_t monitors_ = 0;
   bool has_stray_chain_ = false;
   bool is_too_short_ = false;
+  bool is_independent_ = false;
+  double least_ess_ = kernels::kInfinity;
+  std::int64_t draws_ = 0;
+  std::vector<std::size_t> unmixed_;
 };
 
 }  // namespace manychain::run

@@ -58,8 +58,10 @@ Warmup::Steps Warmup::first_steps() const {
   if (job_.flow && sweeps >= 200) {
     for (const std::int64_t end : {sweeps / 8, sweeps * 3 / 4})
       steps.insert(steps.end(), {{Task::kTuneUntil, end}, {Task::kWindow, sweeps / 8}, {Task::kChoose}});
-  } else if (options_.sampler == Sampler::kHamiltonian) {
-    steps = {{Task::kTuneUntil, sweeps / 4}, {Task::kChoose}};
+  } else {
+    if (options_.sampler == Sampler::kHamiltonian) steps = {{Task::kTuneUntil, sweeps / 4}, {Task::kChoose}};
+    // A window shows whether the chains mix, which a few kept draws could not.
+    if (sweeps >= 64) steps.insert(steps.end(), {{Task::kTuneUntil, sweeps * 3 / 4}, {Task::kWindow, sweeps / 8}});
   }
   steps.insert(steps.end(), {{Task::kTuneUntil, sweeps}, {Task::kRest, sweeps}});
   return steps;

@@ -3,9 +3,11 @@
 
 #include <cstdint>
 
-#include "host/start/state.hpp"
+#include "host/graph/values.hpp"
 
 namespace manychain::start {
+
+using graph::Law;
 
 /// The coordinate of a continuous value on the unconstrained scale, and back.
 [[nodiscard]] double to_line(const Law& law, double x);
@@ -21,11 +23,22 @@ class Proposals {
   [[nodiscard]] double draw(const Law& law);
   /// The origin of the unconstrained scale if the prior tolerates it, which vague priors do, or else about the median.
   [[nodiscard]] double typical(const Law& law);
+  /// About the prior's median, or with `quarter` from 0 to 3 a draw from about that quarter of it. A vague prior on a
+  /// scale is followed for a few powers of ten only.
+  [[nodiscard]] double from_prior(const Law& law, std::optional<int> quarter = std::nullopt);
+
+  /// A continuous value, moved in its last digits. A density may be positive at one special value alone, as that of a
+  /// time of 0 is at a shape of 1, and such a value must not pass for a start.
+  [[nodiscard]] double nudged(const Law& law, double x);
+
   /// A random step from x of up to `reach` on the unconstrained scale, or of up to exp(reach) whole numbers.
   [[nodiscard]] double near(const Law& law, double x, double reach);
 
  private:
   static constexpr kernels::Word kIteration = ~0U;  // no sweep has this number
+
+  /// Ascending. It may find fewer.
+  std::vector<double> draws(const Law& law, std::size_t count);
 
   kernels::Stream<double> next() {
     ++stream_.site;

@@ -6,26 +6,32 @@
 #include <cmath>
 
 #include "host/graph/known_law.hpp"
+#include "host/start/mend.hpp"
 
 namespace manychain::start {
 namespace {
 
 constexpr int kTriesPerNode = 40;
-constexpr int kMaxIdlePasses = 40;
-constexpr std::size_t kMaxIdleEvaluations = 20'000'000;
+constexpr std::int64_t kEvaluationsPerIdlePass = 500'000;
 
 class Repairer {
  public:
-  Repairer(const graph::Graph& graph, const std::vector<plan::Use>& uses, plan::Dependents& dependents,
-           Proposals& proposals, State& state)
-      : graph_(graph), uses_(uses), dependents_(dependents), proposals_(proposals), state_(state) {}
+  Repairer(Search& search, State& state)
+      : search_(search),
+        graph_(search.graph),
+        uses_(search.plan.uses),
+        dependents_(search.dependents),
+        proposals_(search.proposals),
+        state_(state) {}
 
-  void run() {
+  void run(int patience) {
     Score best = survey();
     if (best.violations == 0) return;
     State plainest = state_;  // for the message: before any aimless move
+    Mender mender(search_);
     for (int idle = 0; !violated_.empty();) {
-      if (idle >= kMaxIdlePasses || evaluations_ > kMaxIdleEvaluations) refuse(plainest);
+      if (idle >= patience || evaluations_ > patience * kEvaluationsPerIdlePass) refuse(plainest);
+      mend_each(mender);
       for (const Vertex node : suspects()) improve(node, idle > 2);
       Score now = survey();
       now.gap *= 1.01;  // creeping is no progress
@@ -49,6 +55,17 @@ class Repairer {
       total += score;
     }
     return total;
+  }
+
+  void mend_each(Mender& mender) {
+    std::int64_t wasted = 0;
+    for (const Vertex factor : violated_) {
+      const std::int64_t before = mender.effort();
+      if (!mender.mend(state_, factor)) wasted += mender.effort() - before;
+      if (wasted > kEvaluationsPerIdlePass / 4) break;
+    }
+    evaluations_ += wasted;
+    survey();
   }
 
   /// The unknowns in the violated factors, nearest to the data first.
@@ -84,7 +101,7 @@ class Repairer {
         best_score = state_.move(node, best, reach);
         if (aimless && support) break;
       }
-      evaluations_ += 1 + reach.factors.size() + reach.changed.size();
+      evaluations_ += 1 + std::ssize(reach.factors) + std::ssize(reach.changed);
     }
     state_.move(node, best, reach);
   }
@@ -133,20 +150,18 @@ class Repairer {
                {.note = note, .help = "check these data against the model, or give values that fit them with --inits"});
   }
 
+  Search& search_;
   const graph::Graph& graph_;
   const std::vector<plan::Use>& uses_;
   plan::Dependents& dependents_;
   Proposals& proposals_;
   State& state_;
   std::vector<Vertex> violated_;
-  std::size_t evaluations_ = 0;  // since the last progress
+  std::int64_t evaluations_ = 0;  // since the last progress
 };
 
 }  // namespace
 
-void repair(const graph::Graph& graph, const std::vector<plan::Use>& uses, plan::Dependents& dependents,
-            Proposals& proposals, State& state) {
-  Repairer(graph, uses, dependents, proposals, state).run();
-}
+void repair(Search& search, State& state, int patience) { Repairer(search, state).run(patience); }
 
 }  // namespace manychain::start

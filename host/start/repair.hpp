@@ -1,12 +1,11 @@
 #pragma once
 
-#include "host/start/proposals.hpp"
+#include "host/start/state.hpp"
 
 namespace manychain::start {
 
-/// Moves unknowns one by one, never raising the count of violated factors, until there is none. Throws InputError,
-/// naming a factor and its values, if that fails within a bounded effort.
-void repair(const graph::Graph& graph, const std::vector<plan::Use>& uses, plan::Dependents& dependents,
-            Proposals& proposals, State& state);
+/// Moves unknowns, never raising the count of violated factors, until there is none. Throws InputError, naming a factor
+/// and its values, if that many passes in a row get no nearer.
+void repair(Search& search, State& state, int patience);
 
 }  // namespace manychain::start

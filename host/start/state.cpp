@@ -53,12 +53,20 @@ Score State::score(Vertex node) {
   return {1, node, gap > 0 && gap < kInfinity ? std::log1p(gap) : kUnmeasured};
 }
 
-Score State::move(Vertex node, double value, const plan::Reach& reach) {
+Score State::score(std::span<const Vertex> nodes) {
+  Score total;
+  for (const Vertex node : nodes) total += score(node);
+  return total;
+}
+
+void State::change(Vertex node, double value, const plan::Reach& reach) {
   set(node, value);
   for (const Vertex vertex : reach.changed) refresh(vertex);
-  Score total = score(node);
-  for (const Vertex child : reach.factors) total += score(child);
-  return total;
+}
+
+Score State::move(Vertex node, double value, const plan::Reach& reach) {
+  change(node, value, reach);
+  return score(node) += score(reach.factors);
 }
 
 }  // namespace manychain::start

@@ -4,11 +4,11 @@
 #include <cstdint>
 
 #include "host/graph/values.hpp"
-#include "host/plan/dependents.hpp"
+#include "host/plan/plan.hpp"
+#include "host/start/proposals.hpp"
 
 namespace manychain::start {
 
-using graph::Law;
 using graph::Vertex;
 
 /// Some factors at the current values.
@@ -31,6 +31,22 @@ class State : public graph::Values {
   [[nodiscard]] Score score(Vertex node);
   /// Sets the node, refreshes what it reaches, and scores its prior and its children.
   Score move(Vertex node, double value, const plan::Reach& reach);
+  /// Sets the node and refreshes what it reaches.
+  void change(Vertex node, double value, const plan::Reach& reach);
+  [[nodiscard]] Score score(std::span<const Vertex> nodes);
+};
+
+/// What the parts of the search share.
+struct Search {
+  const graph::Graph& graph;
+  const plan::Plan& plan;
+  plan::Dependents dependents;
+  Proposals proposals;
+
+  [[nodiscard]] bool is_sampled(Vertex vertex) const {
+    return plan.uses[vertex] == plan::Use::kActive && graph.is_unknown(vertex);
+  }
+  [[nodiscard]] bool is_discrete(Vertex node) const { return graph.form(node).distribution->is_discrete(); }
 };
 
 }  // namespace manychain::start

@@ -17,7 +17,7 @@ struct Parameter {
   std::string name;
   double mean = 0;
   double sd = 0;
-  double mcse = 0;  ///< The Monte Carlo standard error of `mean`.
+  double mcse = 0;  ///< The Monte Carlo standard error of `mean`. It and `ess` are NaN if too few draws decide them.
   double ess = 0;   ///< (sd / mcse)^2
   double rhat = 0;  ///< Nested R-hat.
   std::array<double, kQuantileLevels.size()> quantiles{};
@@ -59,6 +59,14 @@ struct Criteria {
   std::vector<std::string> warnings;
 };
 
+/// What went amiss in the updates of one relation's unknowns, among the kept draws.
+struct RelationCounts {
+  std::string name;   ///< Of the variable that it defines.
+  std::string place;  ///< As "file:line".
+  std::int64_t invalid_proposals = 0;
+  std::int64_t failed_draws = 0;  ///< Exact draws whose parameters were invalid or overflowed.
+};
+
 struct Seconds {
   double compile = 0;
   double warmup = 0;
@@ -70,6 +78,7 @@ struct Summary {
   std::vector<Parameter> parameters;
   bool converged = false;
   std::vector<std::string> problems;  ///< Why the run has not converged, and what to try.
+  std::vector<std::string> notes;     ///< Why some figures are withheld.
   Backend backend = Backend::kCpu;
   int chains = 0;
   std::int64_t warmup = 0;  ///< Per chain.
@@ -82,7 +91,8 @@ struct Summary {
   std::optional<std::int64_t> divergences;  ///< Hamiltonian trajectories whose energy blew up, among the kept draws.
   /// Of a BUGS model, among the kept draws: those rejected because a parameter was invalid or a value impossible.
   std::optional<std::int64_t> invalid_proposals;
-  std::optional<double> log_evidence;  ///< The logarithm of the target's normalising constant.
+  std::vector<RelationCounts> relations;  ///< Those with a count above 0.
+  std::optional<double> log_evidence;     ///< The logarithm of the target's normalising constant.
   std::optional<double> log_evidence_mcse;
   std::optional<double> weight_ess;  ///< (sum of weights)^2 / sum of squared weights.
   std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.7 they cannot be trusted.

@@ -5,6 +5,9 @@
 
 namespace manychain::kernels {
 
+/// After warm-up the log density serves only to find stray chains.
+constexpr Word kSweepsPerLogDensity = 16;
+
 /// Runs a launch for the chains from `first_chain` that fit in a Real. `Model` has three functions of a Chain:
 /// `sweep` updates the unknowns, `derive` computes what is only monitored, and `log_density` stores that. A model
 /// whose draws are weighted has `weigh`, which stores the log weight, in place of the last.
@@ -26,7 +29,7 @@ MC_FN void advance(const Launch& launch, int first_chain, const Model& model = {
       model.weigh(chain);
       record_weighted(chain, launch, first_chain, draw);
     } else {
-      if (launch.with_log_density) model.log_density(chain);
+      if (launch.with_log_density || draw % kSweepsPerLogDensity == 1) model.log_density(chain);
       update_moments(chain, launch.rows, draw);
       keep_thinned(chain, launch, first_chain, draw);
     }

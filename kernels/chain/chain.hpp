@@ -29,14 +29,16 @@ struct List {
 
   Operands<Real> values;
   const int* entry;  // the size, then the operands
+  int shift = 0;     // 1 or 2 reads the logarithms that follow each of them
 
   [[nodiscard]] MC_FN int size() const { return entry[0]; }
-  MC_FN Real operator[](int i) const { return values[entry[1 + i]]; }
+  [[nodiscard]] MC_FN int operand(int i) const { return entry[1 + i] + shift; }
+  MC_FN Real operator[](int i) const { return values[operand(i)]; }
 
   [[nodiscard]] MC_FN Real gather(Real position) const {
     return Lanes<Real>::map(position, [&](double i, int lane) {
-      const int operand = entry[1 + static_cast<int>(i)];
-      return operand >= 0 ? values.rows[operand * Operands<Real>::kStride + lane] : values.constant(operand);
+      const int chosen = operand(static_cast<int>(i));
+      return chosen >= 0 ? values.rows[chosen * Operands<Real>::kStride + lane] : values.constant(chosen);
     });
   }
 };
@@ -65,7 +67,7 @@ struct Adjoints {
   [[nodiscard]] MC_FN AdjointRow<Real> of_operand(int operand) const {
     return operand >= 0 ? of_row(operand) : AdjointRow<Real>{nullptr, team};
   }
-  MC_FN void operator()(const List<Real>& list, int i, Real amount) const { of_operand(list.entry[1 + i]).add(amount); }
+  MC_FN void operator()(const List<Real>& list, int i, Real amount) const { of_operand(list.operand(i)).add(amount); }
 };
 
 template <class Real>
@@ -125,6 +127,11 @@ class Chain {
 
   /// A uniform that is independent of the sampler at `site`, to spread a whole number over [x, x + 1).
   [[nodiscard]] MC_FN Real jitter(int site) const { return open_unit(stream(site).branch(2).block(0).x); }
+
+  /// Where the share of `count` updates begins that falls to this sweep, or with `next` where it ends.
+  [[nodiscard]] MC_FN int first_of_turn(int count, int turns, int next) const {
+    return static_cast<int>(static_cast<Offset>(count) * (iteration_ % turns + next) / turns);
+  }
 
   /// This sweep's order of updates. All chains share it, because lanes run in lock step.
   [[nodiscard]] MC_FN Shuffle shuffle(int size) const {

@@ -41,7 +41,7 @@ struct Launch {
   Word first_iteration = 0;
   Word recorded = 0;  // draws already in the running moments; 0 clears them and the tallies
   int sweeps = 0;
-  bool with_log_density = false;  // only warm-up needs it
+  bool with_log_density = false;  // in every sweep, which only warm-up needs
 };
 
 /// Tables that every program has, by their place in the directory.

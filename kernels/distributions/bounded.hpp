@@ -53,7 +53,7 @@ struct Beta : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real a, Real b) {
-    return log_gamma(a + b) - log_gamma(a) - log_gamma(b) + weighted(a - 1, log(x)) + weighted(b - 1, log1m(x));
+    return weighted(a - 1, log(x)) + weighted(b - 1, log1m(x)) - log_beta(a, b);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real a, Real b) {
@@ -62,6 +62,12 @@ struct Beta : TwoPositiveParameters {
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b) {
     return draw_beta(stream, a, b).value;
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real a, Real b) {
+    const UnitDraw<Real> drawn = draw_beta(stream, a, b);
+    return drawn.log - drawn.log1m;
   }
   template <class Real>
   MC_FN static Statistics<Real> as_prior(Real /*x*/, Real a, Real b) {

@@ -14,7 +14,7 @@ struct Bernoulli {
 
   template <class Real>
   MC_FN static Mask<Real> valid(Real probability) {
-    return is_probability(probability);
+    return is_about_probability(probability);
   }
   template <class Real>
   MC_FN static Real lower(Real /*probability*/) {
@@ -30,7 +30,7 @@ struct Bernoulli {
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real /*x*/, Real probability) {
-    return {log1m(probability), log(probability)};
+    return {log1m(within_unit(probability)), log(within_unit(probability))};
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real probability) {
@@ -49,7 +49,7 @@ struct Binomial {
 
   template <class Real>
   MC_FN static Mask<Real> valid(Real probability, Real size) {
-    return is_probability(probability) && size >= 0 && size < kInfinity && is_whole(size);
+    return is_about_probability(probability) && size >= 0 && size < kInfinity && is_whole(size);
   }
   template <class Real>
   MC_FN static Real lower(Real /*probability*/, Real /*size*/) {
@@ -61,20 +61,21 @@ struct Binomial {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real probability, Real size) {
-    return log_factorial(size) - log_factorial(x) - log_factorial(size - x) + weighted(x, log(probability)) +
+    return log_choose(size, x, log_factorial(size), log_factorial(x)) + weighted(x, log(probability)) +
            weighted(size - x, log1m(probability));
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real probability, Real size) {
-    return swapped(beta_tails(x + 1, size - x, logit(probability)));
+    return swapped(beta_tails(x + 1, size - x, logit(within_unit(probability))));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
-    return draw_binomial(stream, probability, size);
+    return draw_binomial(stream, within_unit(probability), size);
   }
   template <class Real>
   MC_FN static Real draw_unseen(const Stream<Real>& stream, Real seen, Real chance, Real probability, Real size) {
-    return draw_checked<Binomial>(stream, lesser(probability * (1 - chance) / (1 - probability * chance), Real(1)),
+    const Real missed = probability * (1 - chance);
+    return draw_checked<Binomial>(stream, select(missed <= 0, Real(0), missed / (1 - probability + missed)),
                                   size - seen);
   }
   template <class Real>
@@ -90,7 +91,7 @@ struct Categorical {
 
   template <class List>
   MC_FN static auto valid(const List& weights) {
-    return list_min(weights) >= 0 && is_positive(list_sum(weights));
+    return are_weights(weights, list_sum(weights)) && is_positive(list_sum(weights));
   }
   template <class List>
   MC_FN static auto lower(const List& /*weights*/) {
@@ -106,8 +107,8 @@ struct Categorical {
   }
   template <class Real, class List>
   MC_FN static Tails<Real> tails(Real x, const List& weights) {
-    const Real below = list_sum_between(weights, Real(1), x);
-    const Real above = list_sum_between(weights, x + 1, Real(kInfinity));
+    const Real below = greater(list_sum_between(weights, Real(1), x), Real(0));
+    const Real above = greater(list_sum_between(weights, x + 1, Real(kInfinity)), Real(0));
     return {log(below / (below + above)), log(above / (below + above))};
   }
   template <class Real, class List>
@@ -146,7 +147,7 @@ struct Poisson {
   }
   template <class Real>
   MC_FN static Real draw_unseen(const Stream<Real>& stream, Real /*seen*/, Real chance, Real mean) {
-    return draw_checked<Poisson>(stream, mean * (1 - chance));
+    return draw_checked<Poisson>(stream, mean * (1 - within_unit(chance)));
   }
   template <class Real>
   MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real /*mean*/) {
@@ -161,20 +162,45 @@ struct NegativeBinomial {
 
   template <class Real>
   MC_FN static Mask<Real> valid(Real probability, Real size) {
-    return probability > 0 && probability <= 1 && size >= 0 && size < kInfinity;
+    return probability > 0 && probability <= 1 + kRoundOff && size >= 0 && size < kInfinity;
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real probability, Real size) {
-    return select(x == 0, Real(0), log_gamma_ratio(size, x, log_gamma(size))) - log_factorial(x) +
-           weighted(size, log(probability)) + weighted(x, log1m(probability));
+    // Towards the Poisson limit only size (1 - probability) counts, and logarithms hold it when neither factor fits.
+    const Real held = lesser(size, Real(kAsymptotic));
+    const Real log_failure = log1m(probability);
+    const Real successes = select(log_failure < -12, -exp(log(size) + log_failure) * (1.5 - 0.5 * probability),
+                                  weighted(size, log(probability)));
+    return select(x == 0, Real(0), log_gamma_ratio(held, x, log_gamma(held))) - log_factorial(x) + successes +
+           weighted(x, log_failure + log_excess(size));
   }
+
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real probability, Real size) {
-    return select_tails<Real>(size == 0, {0, -kInfinity}, beta_tails(size, x + 1, logit(probability)));
+    const Real log_odds = select(probability <= 1, logit(probability), Real(kInfinity)) - log_excess(size);
+    return select_tails<Real>(size > 0, beta_tails(lesser(size, Real(kAsymptotic)), x + 1, log_odds), {0, -kInfinity});
   }
+
+  /// The logarithm of the size over the most that a formula holds.
+  template <class Real>
+  MC_FN static Real log_excess(Real size) {
+    return select(size > kAsymptotic, log(size) - log(Real(kAsymptotic)), Real(0));
+  }
+
+  /// A chance of failure this small changes the variance as little as its rounding changes the mean.
+  static constexpr bool kHasLimit = true;
+  template <class Real>
+  MC_FN static void for_drawing(Real& probability, Real& size) {
+    constexpr double kLeastFailure = 0x1p-27;
+    const Real log_failure = log1m(probability);
+    const Mask<Real> is_at_limit = log_failure < log(Real(kLeastFailure));
+    size = select(is_at_limit, exp(log(size) + log_failure) * (1 / kLeastFailure - 1), size);
+    probability = select(is_at_limit, Real(1 - kLeastFailure), probability);
+  }
+
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real probability, Real size) {
-    const Real mean = draw_gamma(stream.branch(1), size, Real(1)).value * (1 - probability) / probability;
+    const Real mean = draw_gamma(stream.branch(1), size, Real(1)).value * (1 - within_unit(probability)) / probability;
     return draw_poisson(stream.branch(2), select(size == 0, Real(0), mean));
   }
   template <class Real>

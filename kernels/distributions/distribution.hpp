@@ -4,6 +4,9 @@
 //   valid(parameters...)         whether the parameters are allowed; false for NaN
 //   log_density(x, ...)          the formula alone, for valid parameters and x in the support
 //   draw(stream, ...)            a variate, for valid parameters
+//   draw_on_line(stream, ...)    for kPositive its logarithm and for kUnit its log odds, which do not underflow
+//   for_drawing(...)             optional; parameters that give the same variates and that a double holds, with
+//                                kHasLimit
 //   lower(...), upper(...)       its bounds, where kSupport does not imply them
 //   tails(x, ...)                log P(X <= x) and log P(X > x), for x in the support and short of its upper end
 //   inverse(tails, ...)          optional; the x with those tails, where it has a closed form, with kInverts
@@ -22,6 +25,8 @@
 #pragma once
 
 #include "kernels/math/functions.hpp"
+#include "kernels/math/lists.hpp"
+#include "kernels/math/stirling.hpp"
 #include "kernels/math/tails.hpp"
 
 namespace manychain::kernels {
@@ -75,6 +80,26 @@ MC_FN Mask<Real> is_probability(Real x) {
   return x >= 0 && x <= 1;
 }
 
+/// A probability that a model computed may lie outside its range by round-off.
+template <class Real>
+MC_FN Mask<Real> is_about_probability(Real x) {
+  return x >= -kRoundOff && x <= 1 + kRoundOff;
+}
+
+template <class Real>
+MC_FN Real within_unit(Real x) {
+  return either(x >= 0, either(x <= 1, x, Real(1)), Real(0));
+}
+
+/// Likewise for weights, of which round-off may have made some negative.
+template <class List, class Real>
+MC_FN Mask<Real> are_weights(const List& weights, Real sum) {
+  return list_min(weights) >= -kRoundOff * sum;
+}
+
+/// Degrees of freedom or a size beyond which a distribution equals its limit to the last bit.
+constexpr double kAsymptotic = 1e30;
+
 template <class Real>
 MC_FN Mask<Real> is_whole(Real x) {
   return floor(x) == x;
@@ -106,6 +131,34 @@ MC_FN Real upper_end(const Parameters&... parameters) {
   }
 }
 
+/// A window that holds less than this share of the nearer tail is lost in the difference of its ends' tails. The
+/// density is then level across it, on the scale of the support: log x if that is positive, and log odds if it is
+/// kUnit.
+constexpr double kNarrowWindow = 1e-5;
+
+template <Support Kind, class Real>
+MC_FN Real window_width(Real from, Real to) {
+  if constexpr (Kind == Support::kUnit) return log1p((to - from) / from) + log1p((to - from) / (1 - to));
+  if constexpr (Kind == Support::kPositive || Kind == Support::kAbove) return log1p((to - from) / from);
+  return to - from;
+}
+
+/// The logarithm of the mass of such a window.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real log_narrow_mass(Real from, Real to, const Parameters&... parameters) {
+  constexpr Support kSupport = Distribution::kSupport;
+  const Real width = window_width<kSupport>(from, to);
+  if constexpr (kSupport == Support::kUnit) {
+    const Real middle = ilogit(logit(from) + 0.5 * width);
+    return Distribution::log_density(middle, parameters...) + log(width) + log(middle) + log1m(middle);
+  } else if constexpr (kSupport == Support::kPositive || kSupport == Support::kAbove) {
+    const Real middle = from * exp(0.5 * width);
+    return Distribution::log_density(middle, parameters...) + log(width) + log(middle);
+  } else {
+    return Distribution::log_density(from + 0.5 * width, parameters...) + log(width);
+  }
+}
+
 /// The log density with all its checks. Zero density is -infinity or NaN; samplers reject both.
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real log_density_checked(Real x, const Parameters&... parameters) {
@@ -132,6 +185,11 @@ MC_FN Tails<Real> tails_anywhere(Real x, const Parameters&... parameters) {
 template <class Distribution, class Real, template <class> class Stream, class... Parameters>
 MC_FN Real draw_checked(const Stream<Real>& stream, const Parameters&... parameters) {
   return select(Distribution::valid(parameters...), Distribution::draw(stream, parameters...), Real(kNaN));
+}
+
+template <class Distribution, class Real, template <class> class Stream, class... Parameters>
+MC_FN Real draw_on_line_checked(const Stream<Real>& stream, const Parameters&... parameters) {
+  return select(Distribution::valid(parameters...), Distribution::draw_on_line(stream, parameters...), Real(kNaN));
 }
 
 }  // namespace manychain::kernels

@@ -42,7 +42,10 @@ struct NoncentralChiSquare {
   template <class Real>
   MC_FN static Real log_density(Real x, Real freedom, Real shift) {
     const Real at_zero = weighted(freedom - 2, Real(-kInfinity)) - kLog2 - 0.5 * shift;
-    return select(x == 0, at_zero, noncentral_chi_square_log_density(x, freedom, shift));
+    // Below the least double, the density is a power of x.
+    const Real held = greater(x, Real(kSmallestNormal));
+    const Real below = (0.5 * freedom - 1) * select(x <= kSmallestNormal, log(x) - log(held), Real(0));
+    return select(x > 0, noncentral_chi_square_log_density(held, freedom, shift) + below, at_zero);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real freedom, Real shift) {
@@ -51,6 +54,11 @@ struct NoncentralChiSquare {
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real freedom, Real shift) {
     return ChiSquare::draw(stream.branch(1), freedom + 2 * draw_poisson(stream.branch(2), 0.5 * shift));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real freedom, Real shift) {
+    return ChiSquare::draw_on_line(stream.branch(1), freedom + 2 * draw_poisson(stream.branch(2), 0.5 * shift));
   }
 };
 

@@ -33,7 +33,7 @@ struct Counts {
 
   template <class Real, class List>
   MC_FN static Mask<Real> valid(const List& weights, const List& /*counts*/, Real /*log_coefficient*/) {
-    return list_min(weights) >= 0 && list_sum(weights) < kInfinity;
+    return are_weights(weights, list_sum(weights)) && list_sum(weights) < kInfinity;
   }
   template <class Real, class List>
   MC_FN static Real log_density(Real x, const List& weights, const List& counts, Real log_coefficient) {

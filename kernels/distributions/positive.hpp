@@ -36,6 +36,11 @@ struct Gamma : TwoPositiveParameters {
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate) {
     return draw_gamma(stream, shape, rate).value;
   }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real shape, Real rate) {
+    return draw_gamma(stream, shape, Real(1)).log - log(rate);
+  }
   template <class Real>
   MC_FN static Statistics<Real> as_prior(Real /*x*/, Real shape, Real rate) {
     return {shape, rate};
@@ -66,6 +71,11 @@ struct ChiSquare {
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real freedom) {
     return Gamma::draw(stream, 0.5 * freedom, Real(0.5));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real freedom) {
+    return Gamma::draw_on_line(stream, 0.5 * freedom, Real(0.5));
   }
   template <class Real>
   MC_FN static Statistics<Real> as_prior(Real /*x*/, Real freedom) {
@@ -101,6 +111,11 @@ struct Exponential {
   MC_FN static Real draw(const Stream<Real>& stream, Real rate) {
     return draw_exponential(stream) / rate;
   }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real rate) {
+    return log(draw(stream, rate));
+  }
   template <class Real>
   MC_FN static Statistics<Real> as_prior(Real /*x*/, Real rate) {
     return {Real(1), rate};
@@ -122,12 +137,13 @@ struct Weibull : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate) {
-    return log(shape) + log(rate) + weighted(shape - 1, log(x)) - rate * exp(shape * log(x));
+    return log(shape) + log(rate) + weighted(shape - 1, log(x)) - exp(log(rate) + shape * log(x));
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real shape, Real rate) {
-    const Real hazard = rate * exp(shape * log(x));
-    return {select(hazard < 0x1p-60, log(rate) + shape * log(x), log(-expm1(-hazard))), -hazard};
+    const Real log_hazard = log(rate) + shape * log(x);
+    const Real hazard = exp(log_hazard);
+    return {select(hazard < 0x1p-60, log_hazard, log(-expm1(-hazard))), -hazard};
   }
   static constexpr bool kInverts = true;
   template <class Real>
@@ -136,7 +152,12 @@ struct Weibull : TwoPositiveParameters {
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate) {
-    return positive_exp(log(draw_exponential(stream) / rate) / shape);
+    return positive_exp(draw_on_line(stream, shape, rate));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real shape, Real rate) {
+    return log(draw_exponential(stream) / rate) / shape;
   }
   template <class Real>
   MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real shape, Real /*rate*/) {
@@ -166,6 +187,11 @@ struct LogNormal : LocationScale {
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real mean, Real precision) {
     return exp(Normal::draw(stream, mean, precision));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real mean, Real precision) {
+    return Normal::draw(stream, mean, precision);
   }
   template <class Real>
   MC_FN static Statistics<Real> as_normal_child(Real slope, Real x, Real mean, Real precision) {
@@ -224,7 +250,12 @@ struct GeneralisedGamma {
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate, Real power) {
-    return positive_exp(draw_gamma(stream, shape, Real(1)).log / power - log(rate));
+    return positive_exp(draw_on_line(stream, shape, rate, power));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real shape, Real rate, Real power) {
+    return draw_gamma(stream, shape, Real(1)).log / power - log(rate);
   }
 };
 
@@ -234,19 +265,29 @@ struct VarianceRatio : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real top, Real bottom) {
-    const Real a = 0.5 * top;
-    const Real b = 0.5 * bottom;
-    return log_gamma_ratio(b, a, log_gamma(b)) - log_gamma(a) + a * log(top / bottom) + weighted(a - 1, log(x)) -
-           (a + b) * log1p(top / bottom * x);
+    const Real a = 0.5 * lesser(top, Real(kAsymptotic));
+    const Real b = 0.5 * lesser(bottom, Real(kAsymptotic));
+    const Real log_odds = log(a) - log(b) + log(x);
+    const Real at_zero = a * (log(a) - log(b)) + weighted(a - 1, Real(-kInfinity));
+    return select(x > 0, -a * softplus(-log_odds) - b * softplus(log_odds) - log(x), at_zero) - log_beta(a, b);
   }
+
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real top, Real bottom) {
-    return beta_tails(0.5 * top, 0.5 * bottom, log(top / bottom) + log(x));
+    const Real a = 0.5 * lesser(top, Real(kAsymptotic));
+    const Real b = 0.5 * lesser(bottom, Real(kAsymptotic));
+    return beta_tails(a, b, log(a) - log(b) + log(x));
   }
+
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real top, Real bottom) {
-    const UnitDraw<Real> share = draw_beta(stream, 0.5 * top, 0.5 * bottom);
-    return positive_exp(share.log - share.log1m + log(bottom / top));
+    return positive_exp(draw_on_line(stream, top, bottom));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real top, Real bottom) {
+    const UnitDraw<Real> part = draw_beta(stream, 0.5 * top, 0.5 * bottom);
+    return part.log - part.log1m + log(bottom / top);
   }
 };
 

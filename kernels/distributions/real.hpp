@@ -115,15 +115,23 @@ struct Student {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real location, Real precision, Real freedom) {
+    freedom = lesser(freedom, Real(kAsymptotic));
     const Real half = 0.5 * freedom;
     return log_gamma_ratio(half, Real(0.5), log_gamma(half)) + 0.5 * log(precision) - 0.5 * log(kPi * freedom) -
            (half + 0.5) * log1p(precision / freedom * square(x - location));
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real location, Real precision, Real freedom) {
+    freedom = lesser(freedom, Real(kAsymptotic));
     const Real log_odds = log(freedom) - log(precision) - 2 * log(abs(x - location));
     return from_one_tail(x > location, beta_tails(0.5 * freedom, Real(0.5), log_odds).below - kLog2);
   }
+  static constexpr bool kHasLimit = true;
+  template <class Real>
+  MC_FN static void for_drawing(Real& /*location*/, Real& /*precision*/, Real& freedom) {
+    freedom = lesser(freedom, Real(kAsymptotic));
+  }
+
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real location, Real precision, Real freedom) {
     const Real log_mixing = draw_gamma(stream.branch(1), 0.5 * freedom, 0.5 * freedom).log;

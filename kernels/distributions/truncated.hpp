@@ -48,6 +48,15 @@ MC_FN Real invert(Mask<Real> wanted, const Tails<Real>& level, Real lower, Real 
   }
 }
 
+/// The point at that share of the way, on the scale of the support.
+template <Support Kind, class Real>
+MC_FN Real between(Real from, Real to, Real way) {
+  if constexpr (Kind == Support::kUnit) return ilogit(logit(from) + way * window_width<Kind>(from, to));
+  if constexpr (Kind == Support::kPositive || Kind == Support::kAbove)
+    return from * exp(way * window_width<Kind>(from, to));
+  return from + (to - from) * way;
+}
+
 }  // namespace detail
 
 /// The least x of the support with P(X <= x) >= p. It is NaN where p or the parameters are not allowed.
@@ -108,9 +117,30 @@ MC_LARGE_FN Real draw_truncated(const Stream<Real>& stream, Real from, Real to, 
   const Mask<Real> has_mass = searching && small < large;
   result = select(has_mass, detail::invert<Distribution>(has_mass, level, lower, upper, parameters...), result);
   if constexpr (kWhole) return result;
-  // An interval can be too narrow for its ends' tails to differ.
-  const Mask<Real> flat = searching && small >= large && is_finite(large) && is_finite(upper - lower);
-  return select(flat, lower + (upper - lower) * uniform, result);
+  const Mask<Real> flat = searching && large - small < kNarrowWindow && is_finite(large) && is_finite(upper - lower);
+  if (!any_lane(flat)) return result;
+  return select(flat, lesser(greater(detail::between<Distribution::kSupport>(lower, upper, uniform), lower), upper),
+                result);
+}
+
+/// log x and log(1 - x) for such a variate. Where a double has lost either, it is drawn anew from the power law that
+/// the distribution follows there.
+template <class Distribution, class Real, class... Parameters>
+MC_LARGE_FN Pair<Real> logarithms_of_draw(const Stream<Real>& stream, Real x, Real from, Real to,
+                                          const Parameters&... parameters) {
+  constexpr double kNearZero = 1e-300;
+  constexpr double kNearTop = 0x1p-46;
+  const Mask<Real> is_low = x <= kNearZero && from <= 0;
+  const Mask<Real> is_high = Mask<Real>(Distribution::kSupport == Support::kUnit) && 1 - x <= kNearTop && to >= 1;
+  const Pair<Real> plain{log(x), log1m(x)};
+  if (!any_lane(is_low || is_high)) return plain;
+  const Real edge = select(is_low, lesser(Real(kNearZero), to), greater(Real(1 - kNearTop), from));
+  const Tails<Real> tails = Distribution::tails(edge, parameters...);
+  const Real log_distance = log_either(is_low, edge);
+  const Real power =
+      exp(Distribution::log_density(edge, parameters...) + log_distance - select(is_low, tails.below, tails.above));
+  const Real drawn = log_distance + log(stream.uniforms().second) / power;
+  return {select(is_low, drawn, plain.first), select(is_high, drawn, plain.second)};
 }
 
 }  // namespace manychain::kernels

@@ -85,9 +85,10 @@ MC_FN Real positive_or_nan(Real x) {
   return select(x > 0, x, Real(kNaN));
 }
 
+/// A weight of a list with that sum, or 0 where round-off alone has made it negative.
 template <class Real>
-MC_FN Real if_else(Real condition, Real yes, Real no) {
-  return select(condition == 0, no, yes);
+MC_FN Real weight_among(Real weight, Real sum) {
+  return select(weight < 0 && weight >= -kRoundOff * sum, Real(0), weight);
 }
 
 }  // namespace manychain::kernels

@@ -2,6 +2,7 @@
 // `sink(list, i, amount)` with the adjoint times the derivative of f in each element of argument number `which`.
 #pragma once
 
+#include "kernels/math/extremes.hpp"
 #include "kernels/math/lists.hpp"
 
 namespace manychain::kernels {
@@ -36,6 +37,21 @@ MC_FN void list_weighted_logs_pull(const Sink& sink, int which, Real adjoint, co
     if (which == 0) sink(weights, i, weighted(adjoint, log(values[i])));
     if (which == 1) sink(values, i, weighted(adjoint * weights[i], 1 / values[i]));
   }
+}
+
+template <class Sink, class Real, class List>
+MC_FN void list_weighted_sum_pull(const Sink& sink, int which, Real adjoint, const List& weights,
+                                  const List& logarithms) {
+  for (int i = 0; i < weights.size(); ++i)
+    sink(which == 0 ? weights : logarithms, i, weighted(adjoint, which == 0 ? logarithms[i] : weights[i]));
+}
+
+/// Where the logarithm is extreme. Elsewhere its derivative goes through the sum.
+template <class Sink, class Real, class List>
+MC_FN void list_log_sum_pull(const Sink& sink, int /*which*/, Real adjoint, const List& logarithms, Real sum) {
+  const Real whole = list_log_sum(logarithms, sum);
+  const Real amount = select(is_extreme(whole), adjoint, Real(0));
+  for (int i = 0; i < logarithms.size(); ++i) sink(logarithms, i, weighted(amount, exp(logarithms[i] - whole)));
 }
 
 template <class Sink, class Real, class List>

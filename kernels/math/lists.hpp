@@ -81,6 +81,14 @@ MC_FN ElementOf<List> list_weighted_logs(const List& weights, const List& values
   return result;
 }
 
+/// The same, given the logarithms.
+template <class List>
+MC_FN ElementOf<List> list_weighted_sum(const List& weights, const List& logarithms) {
+  ElementOf<List> result = 0;
+  for (int i = 0; i < weights.size(); ++i) result = result + weighted(weights[i], logarithms[i]);
+  return result;
+}
+
 /// The sum of the values whose key has that sign.
 template <class List>
 MC_FN ElementOf<List> list_sum_by_sign(const List& values, const List& keys, ElementOf<List> sign) {

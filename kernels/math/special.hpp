@@ -36,6 +36,29 @@ MC_FN Real product(Real a, Real b) {
   return select(a == 0 || b == 0, Real(0), a * b);
 }
 
+/// False for NaN.
+template <class Real>
+MC_FN Mask<Real> is_number(Real x) {
+  return abs(x) <= kInfinity;
+}
+
+/// A model's a - b and ifelse. For symbolic values, the compiler keeps what it knows of the operands near 0 and 1.
+template <class Real>
+MC_FN Real difference(Real a, Real b) {
+  return a - b;
+}
+
+template <class Real>
+MC_FN Real either(Mask<Real> mask, Real yes, Real no) {
+  return select(mask, yes, no);
+}
+
+/// What is left of 1. It is 0 where round-off alone has made it negative.
+template <class Real>
+MC_FN Real remainder_of_one(Real x) {
+  return select(x < 0 && x > -kRoundOff, Real(0), x);
+}
+
 /// The logarithm of a constraint's indicator.
 template <class Real>
 MC_FN Real barrier(Mask<Real> holds) {

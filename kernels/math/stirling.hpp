@@ -27,7 +27,39 @@ MC_FN Real log_gamma_ratio(Real a, Real n, Real log_gamma_a) {
   return select(large, (a - 0.5) * log1p(n / a) + n * (log(a + n) - 1) - n / (12 * a * (a + n)), plain);
 }
 
-/// The same for 0 <= n <= 1, with an error in proportion to n.
+/// Its derivative in a.
+template <class Real>
+MC_FN Real digamma_difference(Real a, Real n) {
+  const Real plain = digamma(a + n) - digamma(a);
+  const Mask<Real> large = a > 1e4;
+  if (!any_lane(large)) return plain;
+  return select(large, log1p(n / a) + n / (a + n) / a * (0.5 + (1 / a + 1 / (a + n)) / 12), plain);
+}
+
+/// The logarithm of a binomial coefficient, which holds however large the size is. The caller gives the logarithms of
+/// the two factorials that a loop may share.
+template <class Real>
+MC_FN Real log_choose(Real size, Real x, Real log_factorial_size, Real log_factorial_x) {
+  const Real log_factorial_rest = log_gamma(size - x + 1);
+  const Real plain = log_factorial_size - log_factorial_x - log_factorial_rest;
+  const Real fewer = lesser(x, size - x);
+  const Mask<Real> large = size > 1e6 && fewer >= 0;
+  if (!any_lane(large)) return plain;
+  const Real more = size - fewer + 1;
+  const Real ratio =
+      (more - 0.5) * log1p(fewer / more) + fewer * (log(size + 1) - 1) - fewer / (12 * more * (size + 1));
+  return select(large, ratio - select(x < size - x, log_factorial_x, log_factorial_rest), plain);
+}
+
+/// log B(a, b), which holds however large one of them is.
+template <class Real>
+MC_FN Real log_beta(Real a, Real b) {
+  const Real small = select(a < b, a, b);
+  const Real large = select(a < b, b, a);
+  return log_gamma(small) - log_gamma_ratio(large, small, log_gamma(large));
+}
+
+/// log_gamma_ratio for 0 <= n <= 1, with an error in proportion to n.
 template <class Real>
 MC_LARGE_FN Real log_gamma_step(Real a, Real n) {
   Real growth = 0;  // the product of 1 + n / (a + i), less 1

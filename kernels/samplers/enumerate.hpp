@@ -5,9 +5,10 @@
 namespace manychain::kernels {
 
 /// An exact draw from the whole numbers first .. first + count - 1, in one pass with no storage: each value replaces
-/// the choice so far with its share of the mass so far. If no value is possible, `current` stays.
+/// the choice so far with its share of the mass so far. It is NaN if no value is possible.
 template <class Real, class LogDensity>
-MC_FN Real enumerate(const Stream<Real>& stream, const LogDensity& log_density, Real current, int first, int count) {
+MC_FN Real enumerate(const Stream<Real>& stream, const LogDensity& log_density, int first, int count) {
+  Real current = kNaN;
   Real highest = -kInfinity;
   Real total = 0;  // relative to exp(highest)
   Pair<Real> uniforms{0, 0};
@@ -24,7 +25,7 @@ MC_FN Real enumerate(const Stream<Real>& stream, const LogDensity& log_density, 
     highest = select(higher, height, highest);
     current = select((i % 2 == 0 ? uniforms.first : uniforms.second) * total < mass, value, current);
   }
-  return current;
+  return select(highest < kInfinity, current, Real(kNaN));
 }
 
 /// The logarithm of the density's sum over those whole numbers.

@@ -9,7 +9,7 @@ template <class Real>
 struct Tuner {
   const double* settings;
   double* tallies;
-  double* impossible = nullptr;  // a tally that all updates share, if there is one
+  double* impossible = nullptr;  // a tally that the updates of one relation share
   TeamView team = {};
 
   [[nodiscard]] MC_FN Tuner counting_in(const Tuner& counter) const {
@@ -17,6 +17,9 @@ struct Tuner {
   }
 
   MC_FN void count_impossible(Real proposals) const { team->count(impossible, proposals); }
+
+  /// Adds a whole number to its first tally, which other updates may share.
+  MC_FN void count(Real amount) const { team->count(tallies, amount); }
 
   MC_FN void tally(int index, Real amount) const {
     double* row = tallies + static_cast<Offset>(index) * tile_width(Lanes<Real>::kCount);

@@ -1,0 +1,157 @@
+#include "host/ir/extremes.hpp"
+
+#include "host/ir/algebra.hpp"
+#include "kernels/math/extremes.hpp"
+
+namespace manychain::ir {
+namespace {
+
+using kernels::kNearOne;
+
+/// A function of a, b and their own logarithms. An operand that has one gets its derivative through that.
+template <double (*Function)(double, double, double, double)>
+Value of_pair(Op op, const std::string& name, const Value& a, const Value& b, Partial partial) {
+  const auto known_log = [](const Value& x) { return has_own_log(x) ? log(x) : Value(kernels::kNaN); };
+  const Value result = make(op, Type::kReal, name + "({}, {}, {}, {})", {a, b, known_log(a), known_log(b)},
+                            [](auto x) { return Function(x[0], x[1], x[2], x[3]); });
+  return result.is(Op::kLiteral) ? result : with_partial(result, partial);
+}
+
+/// Whether the derivative in argument i of such a function goes by way of another argument.
+bool is_bypassed(const Value& y, std::size_t i) { return i < 2 && has_own_log(y[i]); }
+
+Value share(const Value& a, const Value& b) {
+  return of_pair<kernels::share<double>>(Op::kShare, "share", a, b, [](const Value& y, std::size_t i) {
+    if (is_bypassed(y, i)) return Value(0);
+    const Value rest = share(y[1], y[0]);
+    if (i >= 2) return i == 2 ? y * rest : -(y * rest);
+    return (i == 0 ? rest : -y) / (y[0] + y[1]);
+  });
+}
+
+/// `sum` without its term `part`, if it has that.
+std::optional<Value> without(const Value& sum, const Value& part) {
+  if (sum.is(Op::kAdd)) {
+    if (same(sum[0], part)) return sum[1];
+    if (same(sum[1], part)) return sum[0];
+    if (const std::optional<Value> rest = without(sum[1], part)) return sum[0] + *rest;
+  } else if (!sum.is(Op::kSubtract)) {
+    return std::nullopt;
+  }
+  const std::optional<Value> rest = without(sum[0], part);
+  if (!rest) return std::nullopt;
+  return sum.is(Op::kAdd) ? *rest + sum[1] : *rest - sum[1];
+}
+
+/// Below kNearOne it is the plain difference, and above it follows from `hint`.
+Value complement_node(const char* format, const Value& x, const Value& hint, Evaluate evaluate, Partial partial) {
+  Node node = *make(Op::kComplement, Type::kReal, format, {x, hint}, evaluate, x->finite).get();
+  node.partial = partial;
+  node.own_log = {carries_log1m(x) ? OwnLog::kAllFactors : OwnLog::kNone, is_probability(x), carries_log1m(x)};
+  return Value(std::move(node));
+}
+
+Value is_near_one(const Value& x) { return x > kNearOne && x <= 1; }
+
+Value complement_partial(const Value& y, std::size_t i, const Value& in_hint) {
+  return select(is_near_one(y[0]), i == 0 ? 0 : in_hint, i == 0 ? -1 : 0);
+}
+
+std::optional<Value> complement_of_product(const Value& x) {
+  const std::optional<Value> first = exact_complement(x[0]);
+  const std::optional<Value> second = exact_complement(x[1]);
+  if (!first && !second) return std::nullopt;
+  const Value parts = first.value_or(1 - x[0]) + x[0] * second.value_or(1 - x[1]);
+  const Value are_probabilities = Value(0) <= x[0] && x[0] <= 1 && x[1] <= 1;
+  return complement_node(
+      "complement_given({}, {})", x, select(are_probabilities, parts, 1 - x),
+      [](auto v) { return kernels::complement_given(v[0], v[1]); },
+      [](const Value& y, std::size_t i) { return complement_partial(y, i, 1); });
+}
+
+}  // namespace
+
+bool is_probability(const Value& x) {
+  if (x.is(Op::kComplement) || x.is(Op::kRemainder)) return is_probability(x[0]);
+  return x.is(Op::kIlogit) || x.is(Op::kPhi) || (carries_log1m(x) && x->own_log.is_nonnegative);
+}
+
+bool has_free_log(const Value& x) {
+  return is_probability(x) || (x->own_log.extent == OwnLog::kAllFactors && x->own_log.is_nonnegative);
+}
+
+std::optional<Value> exact_quotient(const Value& a, const Value& b) {
+  if (const std::optional<Value> rest = without(b, a)) return share(a, *rest);
+  if (!b->own_log.is_clamped && b->own_log.extent != OwnLog::kAllFactors) return std::nullopt;
+  Node node = *of_pair<kernels::quotient<double>>(Op::kDivide, "quotient", a, b, [](const Value& y, std::size_t i) {
+                 if (is_bypassed(y, i)) return Value(0);
+                 return i == 0 ? 1 / y[1] : i == 2 ? y : -y;
+               }).get();
+  node.own_log.is_clamped = false;
+  return Value(std::move(node));
+}
+
+std::optional<Value> exact_complement(const Value& x) {
+  if (x.is(Op::kComplement) || (x.is(Op::kSubtract) && x[0].is(1.0))) return x[x.is(Op::kComplement) ? 0 : 1];
+  if (x.is(Op::kRemainder)) return exact_complement(x[0]);
+  if (x.is(Op::kPhi)) return phi(-x[0]);
+  if (x.is(Op::kExp)) return -expm1(x[0]);
+  if (x.is(Op::kNegate) && x[0].is(Op::kExpm1)) return exp(x[0][0]);
+  if (x.is(Op::kShare)) return share(x[1], x[0]);
+  if (is_product(x)) return complement_of_product(x);
+  // As in size / (size + mean) - 1e-10 * is_zero.
+  if (x.is(Op::kSubtract) && x[0].is(Op::kShare)) return share(x[0][1], x[0][0]) + x[1];
+  if (x.is(Op::kIlogit)) {
+    return complement_node(
+        "complement_from_logit({}, {})", x, x[0], [](auto v) { return kernels::complement_from_logit(v[0], v[1]); },
+        [](const Value& y, std::size_t i) { return complement_partial(y, i, -(y * y[0])); });
+  }
+  if (!carries_log1m(x)) return std::nullopt;
+  return complement_node(
+      "complement_from_log({}, {})", x, x[2], [](auto v) { return kernels::complement_from_log(v[0], v[1]); },
+      [](const Value& y, std::size_t i) { return complement_partial(y, i, y); });
+}
+
+Value difference(const Value& a, const Value& b) {
+  if (std::optional<Value> rest = a.is(1.0) ? exact_complement(b) : without(a, b)) return *rest;
+  return a - b;
+}
+
+Value remainder_of_one(const Value& x) {
+  const bool is_exact = x->own_log.is_nonnegative || x.is(Op::kShare) || (x.is(Op::kNegate) && x[0].is(Op::kExpm1));
+  if (is_exact || x.is(Op::kLiteral)) return is_exact ? x : kernels::remainder_of_one(x->number);
+  return make(
+      Op::kRemainder, Type::kReal, "remainder_of_one({})", {x}, [](auto v) { return kernels::remainder_of_one(v[0]); },
+      x->finite);
+}
+
+Value log_share(const Value& a, const Value& b) {
+  return of_pair<kernels::log_share<double>>(Op::kOther, "log_share", a, b, [](const Value& y, std::size_t i) {
+    if (is_bypassed(y, i)) return Value(0);
+    if (i == 1) return -1 / (y[0] + y[1]);
+    const Value rest = share(y[1], y[0]);
+    return i == 0 ? rest / y[0] : i == 2 ? rest : -rest;
+  });
+}
+
+Value log_sum(const Value& a, const Value& b) {
+  return of_pair<kernels::log_sum<double>>(Op::kOther, "log_sum", a, b, [](const Value& y, std::size_t i) {
+    if (is_bypassed(y, i)) return Value(0);
+    return i < 2 ? exp(-y) : share(y[i - 2], y[3 - i]);
+  });
+}
+
+Value log_or(const Value& logarithm, const Value& x) {
+  return with_partial(
+      make(Op::kOther, Type::kReal, "log_or({}, {})", {logarithm, x},
+           [](auto v) { return kernels::log_or(v[0], v[1]); }),
+      [](const Value& y, std::size_t i) { return select(is_number(y[0]), i == 0 ? 1 : 0, i == 0 ? 0 : 1 / y[1]); });
+}
+
+Value log1m_given(const Value& x, const Value& complement) {
+  return with_partial(make(Op::kOther, Type::kReal, "log1m_given({}, {})", {x, complement},
+                           [](auto v) { return kernels::log1m_given(v[0], v[1]); }),
+                      [](const Value& y, std::size_t i) { return i == 0 ? Value(0) : 1 / y[1]; });
+}
+
+}  // namespace manychain::ir

@@ -1,0 +1,16 @@
+// The summary's figures for each monitor, from the verdict and the kept draws.
+#pragma once
+
+#include "host/run/verdict.hpp"
+
+namespace manychain::run {
+
+/// Adds the parameters, and notes on what is withheld. It reorders the kept draws.
+void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, Ensemble& chains,
+                    Summary& summary);
+
+/// With very many monitors, memory holds fewer draws of each than the ESS promises. The chains then go on for as long
+/// again, and the quantiles come from a sketch of all those draws.
+void refine_quantiles(const RunOptions& options, double ess, Ensemble& chains, Summary& summary);
+
+}  // namespace manychain::run

@@ -1,0 +1,101 @@
+#include "host/run/mishaps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/run/diagnostics.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+
+std::vector<std::string> count_by_relation(const Job& job, std::span<const double> tallies, bool has_lost_monitor,
+                                           Summary& summary) {
+  const auto count = [&](int tally) {
+    return std::llround(tallies[tally] * static_cast<double>(summary.draws) * summary.chains);
+  };
+  if (!job.relations.empty() && !job.tunables.empty()) summary.invalid_proposals = 0;
+  std::vector<bool> matters;
+  for (const RelationTallies& relation : job.relations) {
+    const std::int64_t invalid = count(relation.invalid_proposals);
+    const std::int64_t failed = count(relation.failed_draws);
+    if (invalid == 0 && failed == 0) continue;
+    if (invalid > 0) summary.invalid_proposals = summary.invalid_proposals.value_or(0) + invalid;
+    const auto position =
+        static_cast<std::size_t>(std::ranges::find_if(summary.relations,
+                                                      [&](const RelationCounts& x) {
+                                                        return x.place == relation.place && x.name == relation.name;
+                                                      }) -
+                                 summary.relations.begin());
+    if (position == summary.relations.size()) summary.relations.push_back({relation.name, relation.place});
+    matters.resize(summary.relations.size());
+    summary.relations[position].invalid_proposals += invalid;
+    summary.relations[position].failed_draws += failed;
+    if (failed > 0 && (relation.is_sampled || has_lost_monitor)) matters[position] = true;
+  }
+  std::vector<std::string> problems;
+  for (std::size_t i = 0; i < matters.size(); ++i) {
+    const RelationCounts& relation = summary.relations[i];
+    if (!matters[i]) continue;
+    problems.push_back(fmt::format("{} of {} ({}) failed, because parameters were not allowed or overflowed.",
+                                   text::counted(relation.failed_draws, "draw"), relation.name, relation.place));
+  }
+  return problems;
+}
+
+std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains) {
+  constexpr std::size_t kMostNumbers = 1 << 22;
+  constexpr std::size_t kMostChains = 1024;
+  const std::vector<Limit> limits = job.limits ? job.limits() : std::vector<Limit>{};
+  if (limits.empty()) return {};
+  const int all = chains.shape().chains;
+  const auto count = std::min<std::int64_t>(all, std::clamp<std::size_t>(kMostNumbers / limits.size(), 1, kMostChains));
+  std::vector<int> chosen(count);
+  for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * all / count);
+  std::vector<int> rows(limits.size());
+  std::ranges::transform(limits, rows.begin(), &Limit::row);
+  const std::vector<double> values = chains.read(chosen, rows);
+
+  std::vector<std::string> huge;
+  std::vector<std::string> tiny;
+  for (std::size_t i = 0; i < limits.size(); ++i) {
+    double least = kernels::kInfinity;
+    double most = 0;
+    for (std::size_t at = i; at < values.size(); at += limits.size()) {
+      least = std::fmin(least, std::abs(values[at]));
+      most = std::fmax(most, std::abs(values[at]));
+    }
+    // An unknown that is huge in all chains alike merely has such a scale.
+    if (most > limits[i].most && !(least > 1e-20 * most)) huge.push_back(job.name_of(limits[i].label));
+    if (least < limits[i].least) tiny.push_back(job.name_of(limits[i].label));
+  }
+  std::vector<std::string> problems;
+  if (!huge.empty()) {
+    problems.push_back(fmt::format(
+        "The posterior of {} reaches values too large to compute with. Give it a tighter prior.", text::listed(huge)));
+  }
+  if (!tiny.empty()) {
+    problems.push_back(
+        fmt::format("The posterior of {} reaches values that are lost in the round-off of its observed sum. Model the "
+                    "terms' shares of the total with ddirch instead.",
+                    text::listed(tiny)));
+  }
+  return problems;
+}
+
+std::string describe_strays(const Job& job, const Ensemble& chains) {
+  constexpr int kMostLookedAt = 1000;
+  std::vector<std::pair<double, int>> by_remoteness;
+  for (int i = 0; i < std::min<int>(kMostLookedAt, std::ssize(job.names)); ++i)
+    by_remoteness.emplace_back(-remoteness(chains.chain_means(i)), i);
+  std::ranges::sort(by_remoteness);
+  std::vector<std::string> names;
+  for (const auto& [distance, i] : by_remoteness) {
+    if (names.size() < 3 && distance < 0) names.push_back(job.names[i]);
+  }
+  return fmt::format("Some chains are stuck where the density is far from that of the others.{}",
+                     names.empty() ? "" : fmt::format(" They differ most in {}.", text::listed(names)));
+}
+
+}  // namespace manychain::run

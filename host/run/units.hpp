@@ -1,0 +1,18 @@
+// Moments of quantities so small or large that their squares leave the range of a double. The moments of a superchain,
+// apart from its mean, are in a unit that follows from that mean, and is 1 for all ordinary values.
+#pragma once
+
+#include "host/run/ensemble.hpp"
+
+namespace manychain::run {
+
+[[nodiscard]] double unit_of(double mean);
+
+/// As Ensemble::moments. Where the unit is not 1, the spread within each chain comes from its kept draws.
+[[nodiscard]] Moments moments_in_units(const Ensemble& chains, int first, int count);
+
+/// The same moments, and their means too, in a unit that is no smaller than any of their own.
+[[nodiscard]] std::vector<kernels::SuperchainMoments> in_unit(std::vector<kernels::SuperchainMoments> superchains,
+                                                              double unit);
+
+}  // namespace manychain::run
