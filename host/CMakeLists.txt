@@ -21,7 +21,8 @@ manychain_add_stage(graph arithmetic.cpp bind.cpp bounds.cpp build.cpp calls.cpp
   recursion.cpp stochastic.cpp subsets.cpp sums.cpp unroll.cpp values.cpp)
 manychain_add_stage(plan conjugacy.cpp crowds.cpp dependents.cpp explain.cpp flow.cpp layout.cpp logarithms.cpp plan.cpp
   targets.cpp)
-manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp lower.cpp scale.cpp steps.cpp
+manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp lower.cpp probe.cpp scale.cpp
+  steps.cpp
   tape.cpp target.cpp updates.cpp variates.cpp)
 manychain_add_stage(codegen codegen.cpp work.cpp)
 manychain_add_stage(start inits.cpp mend.cpp proposals.cpp repair.cpp spread.cpp start.cpp state.cpp)
@@ -34,7 +35,7 @@ manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite
 manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
 manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
-manychain_add_stage(api compiled.cpp devices.cpp functor.cpp identity.cpp model.cpp session.cpp)
+manychain_add_stage(api compiled.cpp devices.cpp functor.cpp identity.cpp model.cpp probe.cpp session.cpp)
 manychain_add_stage(script commands.cpp script.cpp)
 manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
 

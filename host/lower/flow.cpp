@@ -153,4 +153,14 @@ Value define_flow(Context& context) {
   return describe_flow(context);
 }
 
+void store_flow_jacobians(Context& context, Writer& writer, int first_row) {
+  const std::vector<Vertex>& members = context.flow().members;
+  std::vector<int> numbers(context.graph.size());
+  for (int i = 0; i < std::ssize(members); ++i) numbers[members[i]] = i;
+  Runs(context, members).write(writer, Runs::kForward, [&](Writer& body, Columns& columns, const Value& entry) {
+    const Value rows = columns.per_instance([&](Vertex member) { return first_row + numbers[member]; });
+    store(body, ir::column(rows, entry), Step(context, body, columns, entry, numbers).log_jacobian());
+  });
+}
+
 }  // namespace manychain::lower

@@ -69,6 +69,8 @@ std::pair<Value, Value> interval_of(const Factor& child) {
 
 }  // namespace
 
+catalog::Statistics conjugate_statistics(Writer& writer, const Target& target) { return statistics(writer, target); }
+
 Value draw_conjugate(Writer& writer, const Target& target) {
   const catalog::Statistics total = statistics(writer, target);
   const Family family = target.group.family;

@@ -14,6 +14,9 @@ namespace manychain::lower {
 /// Of a node whose one child is a dinterval.
 [[nodiscard]] Value draw_censored(ir::Writer& writer, const Target& target);
 
+/// What `draw_conjugate` draws from.
+[[nodiscard]] catalog::Statistics conjugate_statistics(ir::Writer& writer, const Target& target);
+
 /// The first value of an enumerated target, and how many it has.
 [[nodiscard]] std::pair<Value, Value> enumerated_values(const Graph& graph, const plan::Group& group,
                                                         const Value& target);

@@ -147,4 +147,9 @@ std::string define_update(Context& context, int group) {
   return target.name;
 }
 
+LineDensity line_density(Writer& writer, const Target& target) {
+  const Line line(writer, target);
+  return {line.scales, line.arguments[2]};
+}
+
 }  // namespace manychain::lower
