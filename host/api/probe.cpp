@@ -12,9 +12,9 @@
 namespace manychain::api {
 namespace {
 
-/// As the samplers leave it: a positive value stays off 0, unless it is a probability that carries both logarithms.
+/// As the samplers leave it: a positive value stays off 0.
 void write_value(double* rows, int logarithms, const Probe::Value& x) {
-  rows[0] = logarithms < 2 && std::isfinite(x.log) ? std::max(x.value, kernels::kSmallestNormal) : x.value;
+  rows[0] = std::isfinite(x.log) ? std::max(x.value, kernels::kSmallestNormal) : x.value;
   if (logarithms >= 1) rows[1] = x.log;
   if (logarithms == 2) rows[2] = x.log1m;
 }

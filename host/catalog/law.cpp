@@ -50,7 +50,9 @@ auto Law<Domain>::log_density(const Real& x) const -> Real {
   if (to) result = result + kernels::barrier<Real>(x <= *to);
   if (!(from || to) || formulas.log_cdf == nullptr) return result;
   const Real divisor = log_mass();
-  return result - divisor + kernels::barrier<Real>(divisor > -kernels::kInfinity);
+  // Farther out, the difference would be all round-off, and could come out as high as any.
+  constexpr double kLeastLogMass = -1e13;
+  return result - divisor + kernels::barrier<Real>(divisor > kLeastLogMass);
 }
 
 template struct Law<Numeric>;

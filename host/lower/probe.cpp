@@ -27,7 +27,7 @@ Evaluation on_the_line(Writer& writer, const Target& target) {
       const Scale& scale = line.scales[member];
       coordinates.push_back(body.let(scale.to_line(values[member], target.row(member))));
       results.push_back(coordinates.back());
-      results.push_back(scale.log_jacobian(coordinates.back()) + scale.log_width());
+      results.push_back(scale.log_jacobian(coordinates.back()) + scale.log_constant());
     }
     const Value point = coordinates.size() > 1 ? ir::call(Type::kOpaque, "make_point", coordinates) : coordinates[0];
     results[0] = body.let(ir::opaque(Type::kReal, "{}({})", {line.function, point}));
@@ -79,6 +79,9 @@ std::vector<Way> ways_of(plan::Method method) {
       return {{"Metropolis", on_the_line}};
     case plan::Method::kBlock:
       return {{"block", on_the_line}};
+    case plan::Method::kExchange:
+    case plan::Method::kShift:
+      return {{"pair", on_the_line}};
     case plan::Method::kThinned:
     case plan::Method::kCensored:
       break;
@@ -104,7 +107,7 @@ class ProbeWriter {
       if (context_.plan.flow) write_flow(writer);  // last, since it changes the values by rounding
     });
     for (const char* name : {"derive", "log_density"}) context_.define(name, 0, [](Writer, const auto&) {});
-    context_.program.fixed_tables = {ir::table(context_.graph.constants), ir::table(std::vector<int>{})};
+    context_.program.fixed_tables = {ir::table(context_.constants), ir::table(std::vector<int>{})};
     result_.program = std::move(context_.program);
     return std::move(result_);
   }
@@ -138,7 +141,7 @@ class ProbeWriter {
   }
 
   /// An entry of its table is twice a target's position for the member itself, and one more for its candidate.
-  [[nodiscard]] OperandColumn both_values(const plan::Group& group, int member) const {
+  [[nodiscard]] OperandColumn both_values(const plan::Group& group, int member) {
     std::vector<Vertex> nodes;
     std::vector<int> rows;
     for (int target = 0; target < group.targets(); ++target) {

@@ -20,7 +20,7 @@ Value without_poles(const Value& log_density) {
 /// A target's conditional on the real line, where slice and Metropolis updates move.
 class Line {
  public:
-  Line(Writer& writer, const Target& target) : is_block_(target.group.method == Method::kBlock) {
+  Line(Writer& writer, const Target& target) : is_block_(target.group.size > 1) {
     const int size = target.group.size;
     std::vector<Value> coordinates;
     for (int member = 0; member < size; ++member) {
