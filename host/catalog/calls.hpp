@@ -27,12 +27,17 @@ struct Calls {
 
   template <class Real, class... Parameters>
   static Real cdf(const Real& x, const Parameters&... parameters) {
-    return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).below, x, parameters...));
+    return from_log(log_below(x, parameters...));
   }
 
   template <class Real, class... Parameters>
-  static Real survival(const Real& x, const Parameters&... parameters) {
-    return from_log(if_allowed(kernels::tails_anywhere<D>(x, parameters...).above, x, parameters...));
+  static Real log_below(const Real& x, const Parameters&... parameters) {
+    return if_allowed(kernels::tails_anywhere<D>(x, parameters...).below, x, parameters...);
+  }
+
+  template <class Real, class... Parameters>
+  static Real log_above(const Real& x, const Parameters&... parameters) {
+    return if_allowed(kernels::tails_anywhere<D>(x, parameters...).above, x, parameters...);
   }
 
   template <class... Parameters>
@@ -70,7 +75,8 @@ void add_calls(Formulas<Domain>& formulas) {
   formulas.call_log_density = on_arguments([](const auto&... v) { return Calls<D>::log_density(v...); });
   formulas.call_density = on_arguments([](const auto&... v) { return Calls<D>::density(v...); });
   formulas.call_cdf = on_arguments([](const auto&... v) { return Calls<D>::cdf(v...); });
-  formulas.call_survival = on_arguments([](const auto&... v) { return Calls<D>::survival(v...); });
+  formulas.call_log_below = on_arguments([](const auto&... v) { return Calls<D>::log_below(v...); });
+  formulas.call_log_above = on_arguments([](const auto&... v) { return Calls<D>::log_above(v...); });
   formulas.call_quantile = on_arguments([](const auto&... v) { return Calls<D>::quantile(v...); });
 }
 

@@ -32,7 +32,9 @@ struct Formulas {
   OfParameters call_density = nullptr;
   OfParameters call_cdf = nullptr;
   OfParameters call_quantile = nullptr;
-  OfParameters call_survival = nullptr;  // as (survival)foo, which only a rewritten model can name
+  /// (log below)foo and (log above)foo, which only a rewritten model can name.
+  OfParameters call_log_below = nullptr;
+  OfParameters call_log_above = nullptr;
 };
 
 using Statistics = kernels::Statistics<ir::Value>;

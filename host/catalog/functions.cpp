@@ -66,6 +66,17 @@ Real verdict(const Mask<Real>& holds, const Mask<Real>& fails) {
   return select(holds, Real(1), select(fails, Real(0), Real(kNaN)));
 }
 
+/// An interval's log probability from the log tails at its ends, by the difference of the smaller ones. Where even
+/// those nearly cancel, it is `if_narrow`, unless that is -infinity.
+template <class Real>
+Real log_between(const Real& below_lower, const Real& above_lower, const Real& below_upper, const Real& above_upper,
+                 const Real& if_narrow) {
+  const Mask<Real> by_upper = above_lower < below_upper;
+  const Real large = select(by_upper, above_lower, below_upper);
+  const Real gap = large - select(by_upper, above_upper, below_lower);
+  return select(gap < 1e-6 && if_narrow > -kInfinity, if_narrow, large + log(-expm1(-gap)));
+}
+
 #define OF(function) [](auto... x) { return function(x...); }
 #define OF_A_AND_B(formula) [](auto a, auto b) { return formula; }
 #define TRUTH_OF(condition) OF_A_AND_B(unless_nan(a, b, indicator<decltype(a)>(condition)))
@@ -127,6 +138,8 @@ std::vector<Function> make_table() {
       unary("arccosh", OF(acosh)),
       unary("arctanh", OF(atanh)),
       row<kScalar, kScalar, kScalar>("(symmetrised)", Usage::kElementwise, OF(symmetrised)),
+      row<kScalar, kScalar, kScalar, kScalar, kScalar>("(log between)", Usage::kElementwise, OF(log_between)),
+      unary("(ceiling)", OF(ceiling)),
       unary("(positive)", OF(positive_or_nan)),
       binary("(min)", OF(minimum)),
       binary("(max)", OF(maximum)),
@@ -177,7 +190,8 @@ std::vector<Function> with_distributions(std::vector<Function> table, std::deque
     add("d", numeric.call_density, symbolic.call_density);
     add("p", numeric.call_cdf, symbolic.call_cdf);
     add("q", numeric.call_quantile, symbolic.call_quantile);
-    add("(survival)", numeric.call_survival, symbolic.call_survival);
+    add("(log below)", numeric.call_log_below, symbolic.call_log_below);
+    add("(log above)", numeric.call_log_above, symbolic.call_log_above);
   }
   return table;
 }
