@@ -246,6 +246,7 @@ Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<b
     summary.seconds.warmup += stopwatch.lap();
     if (settled) driver.sample();
     driver.summarise(summary, recorder);
+    if (recorder != nullptr) recorder->conclude(chains, summary);
   }
   summary.seconds.sampling = stopwatch.lap();
   summary.seconds.total = summary.seconds.compile + summary.seconds.warmup + summary.seconds.sampling;

@@ -39,7 +39,7 @@ void Recorder::look(const Ensemble& chains) {
   auto& [selection, traces, trace_stride] = recording_;
   const auto monitors = static_cast<int>(job_.names.size());
   if (selection.chains > 0 && chains.draws() == selection.draws * selection.thin + 1) {
-    wishes_.sink->append(read(chains, selection.chains, monitors));
+    wishes_.sink->append(read_watched(job_, chains, selection.chains, monitors));
     // A run can go on for far longer than it was first planned to.
     if (++selection.draws >= 4 * (usual_draws_in_all() / selection.chains + 1) && !wishes_.thin) {
       wishes_.sink->halve(static_cast<std::size_t>(selection.chains) * monitors);
@@ -51,7 +51,7 @@ void Recorder::look(const Ensemble& chains) {
   traces.chains = std::min(kTracedChains, chains.shape().chains);
   traces.values = std::min(kTracedValues, monitors);
   traces.sweeps.push_back(chains.sweeps());
-  traces.frames.push_back(read(chains, traces.chains, traces.values));
+  traces.frames.push_back(read_watched(job_, chains, traces.chains, traces.values));
   if (traces.frames.size() < kMostFrames) return;
   for (std::size_t i = 0; i < kMostFrames / 2; ++i) {
     traces.sweeps[i] = traces.sweeps[2 * i + 1];
@@ -66,15 +66,19 @@ void Recorder::finish(Ensemble& chains) const {
   if (wishes_.on_finish) wishes_.on_finish(chains);
 }
 
+void Recorder::conclude(Ensemble& chains, Summary& summary) const {
+  if (wishes_.afterwards) wishes_.afterwards(chains, summary);
+}
+
 /// The chains are spread evenly, so that they come from all the starts.
-std::vector<double> Recorder::read(const Ensemble& chains, int count, int values) const {
-  const std::span<const int> operands = job_.indices.subspan(job_.indices[kernels::kWatchedTable], values);
+std::vector<double> read_watched(const Job& job, const Ensemble& chains, int count, int values) {
+  const std::span<const int> operands = job.indices.subspan(job.indices[kernels::kWatchedTable], values);
   std::vector<int> chosen(count);
   for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * chains.shape().chains / count);
   std::vector<double> frame = chains.read(chosen, operands);
   for (std::size_t i = 0; i < frame.size(); ++i) {
     if (const int operand = operands[i % values]; operand < 0)
-      frame[i] = job_.reals[job_.indices[kernels::kConstantsTable] + ~operand];
+      frame[i] = job.reals[job.indices[kernels::kConstantsTable] + ~operand];
   }
   return frame;
 }

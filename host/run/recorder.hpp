@@ -9,6 +9,7 @@
 
 #include "host/run/ensemble.hpp"
 #include "host/run/job.hpp"
+#include "manychain/summary.hpp"
 
 namespace manychain::run {
 
@@ -53,6 +54,8 @@ class Recorder {
     bool traces = false;
     /// Called at the end, while the chains still hold their draws.
     std::function<void(Ensemble&)> on_finish;
+    /// Called once the summary is complete. It may add to that, and advance the chains.
+    std::function<void(Ensemble&, Summary&)> afterwards = nullptr;
   };
 
   Recorder(const Job& job, Wishes wishes) : job_(job), wishes_(std::move(wishes)) {}
@@ -63,17 +66,20 @@ class Recorder {
   /// Must follow every launch.
   void look(const Ensemble& chains);
   void finish(Ensemble& chains) const;
+  void conclude(Ensemble& chains, Summary& summary) const;
 
   [[nodiscard]] Recording& recording() { return recording_; }
 
  private:
   [[nodiscard]] std::int64_t usual_draws_in_all() const;
-  [[nodiscard]] std::vector<double> read(const Ensemble& chains, int count, int values) const;
 
   const Job& job_;
   Wishes wishes_;
   Recording recording_;
 };
+
+/// The first watched quantities now, in `count` of the chains, as [chain][value].
+[[nodiscard]] std::vector<double> read_watched(const Job& job, const Ensemble& chains, int count, int values);
 
 /// About `most` of a watched quantity's kept draws. Those of two quantities belong together, position by position.
 [[nodiscard]] std::vector<double> sample_of(const Ensemble& chains, int quantity, int most);
