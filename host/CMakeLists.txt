@@ -26,8 +26,10 @@ manychain_add_stage(start inits.cpp proposals.cpp repair.cpp start.cpp state.cpp
 
 set(unit runner)
 manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp flow_tuning.cpp pacer.cpp pareto.cpp
-  partition.cpp race.cpp recorder.cpp shape.cpp tuning.cpp verdict.cpp warmup.cpp weighted.cpp worker.cpp)
-manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite.cpp)
+  partition.cpp quantile_sketch.cpp race.cpp recorder.cpp shape.cpp tuning.cpp verdict.cpp warmup.cpp
+  weighted.cpp worker.cpp)
+manychain_add_stage(checks additions.cpp compare.cpp criteria.cpp exclusions.cpp likelihoods.cpp observations.cpp
+  rank_diagnostics.cpp rewrite.cpp summarise.cpp)
 manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
 manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)

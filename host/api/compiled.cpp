@@ -82,7 +82,9 @@ Problem read_problem(const Sources& sources) {
     for (const graph::Monitor& monitor : graph::find_monitors(problem.graph, {})) monitors.push_back(monitor.name);
   }
   problem.extras = checks::add_checks(problem.graph, sources.predict, sources.criteria);
-  for (const std::string& warning : problem.extras.warnings) problem.warnings.push_back("warning: " + warning);
+  for (const auto* warnings : {&problem.extras.prediction_warnings, &problem.extras.criteria_warnings}) {
+    for (const std::string& warning : *warnings) problem.warnings.push_back("warning: " + warning);
+  }
   const auto add_inits = [&](const data::Arrays& arrays) {
     problem.inits_digest += digest_of_arrays(arrays);
     problem.inits.push_back(start::match_inits(problem.graph, arrays, problem.warnings));

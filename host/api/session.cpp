@@ -7,9 +7,9 @@
 #include "host/api/identity.hpp"
 #include "host/api/words.hpp"
 #include "host/checkpoint/saved_run.hpp"
-#include "host/checks/criteria.hpp"
+#include "host/checks/exclusions.hpp"
+#include "host/checks/summarise.hpp"
 #include "host/plan/explain.hpp"
-#include "host/run/diagnostics.hpp"
 #include "host/run/driver.hpp"
 #include "host/run/shape.hpp"
 #include "host/run/stopwatch.hpp"
@@ -20,38 +20,6 @@ namespace manychain::api {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr int kDrawsForChecks = 8192;
-
-Prediction predict(const std::string& name, double observed, checks::Numbers sample) {
-  Prediction result{name, observed, checks::mean(sample), std::sqrt(checks::variance(sample))};
-  std::erase_if(sample, [](double x) { return std::isnan(x); });
-  if (sample.empty()) sample = {kernels::kNaN};
-  std::ranges::sort(sample);
-  for (std::size_t i = 0; i < kQuantileLevels.size(); ++i)
-    result.quantiles.at(i) = checks::quantile(sample, kQuantileLevels.at(i));
-  result.share_below = checks::count_below(sample, observed) / static_cast<double>(sample.size());
-  return result;
-}
-
-void summarise_checks(const Problem& problem, const run::Ensemble& chains, Summary& summary) {
-  const checks::Extras& extras = problem.extras;
-  auto quantity = static_cast<int>(problem.monitors.size());
-  for (std::size_t i = 0; i < extras.predictions.size(); ++i)
-    summary.predictions.push_back(
-        predict(extras.predictions[i].name, extras.observed[i], run::sample_of(chains, quantity++, kDrawsForChecks)));
-  if (extras.likelihoods.empty()) return;
-  const run::Moments moments = chains.moments(0, chains.shape().rows.watched);
-  checks::CriteriaBuilder builder;
-  for (const graph::Monitor& likelihood : extras.likelihoods) {
-    const run::Estimate all =
-        run::estimate({moments[quantity], chains.shape().chains / chains.shape().superchains, chains.draws()});
-    builder.add(likelihood.name, all.mean, all.sd * all.sd, run::sample_of(chains, quantity++, kDrawsForChecks));
-  }
-  Criteria criteria = builder.finish();
-  criteria.warnings.insert(criteria.warnings.end(), extras.warnings.begin(), extras.warnings.end());
-  summary.criteria = std::move(criteria);
-}
 
 /// Slice and Gibbs updates have none.
 std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const run::Ensemble& chains) {
@@ -131,15 +99,21 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
   const double preparation = stopwatch.lap();
 
   Session session;
-  Summary checked;
+  checks::Checked checked;
   run::Recorder::Wishes wishes{nullptr, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
-                                 summarise_checks(problem, chains, checked);
+                                 checked = checks::summarise(problem.extras, job, options, chains);
                                  if (!keeping.for_report) return;
                                  session.material.rates = acceptance_rates(job, chains);
                                  for (int i = 0;
                                       i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
                                    session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
                                }};
+  wishes.afterwards = [&](run::Ensemble& chains, Summary& summary) {
+    checks::complete(std::move(checked), problem.extras, job, options, chains, summary);
+    if (summary.criteria)
+      checks::withhold_exclusions(problem.graph, compiled.plan, compiled.layout, chains.read(run::Slab{0, 1}),
+                                  *summary.criteria);
+  };
   if (keeping.spool_folder) wishes.sink = &session.spool.emplace(*keeping.spool_folder);
   run::Recorder recorder(job, std::move(wishes));
   std::optional<checkpoint::SavedRun> saved;
@@ -152,8 +126,6 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
     session.summary.unsaved.push_back("the checkpoint is not saved: " + saved->failure().value_or(""));
   session.summary.seconds.compile += preparation;
   session.summary.seconds.total += preparation;
-  session.summary.predictions = std::move(checked.predictions);
-  session.summary.criteria = std::move(checked.criteria);
   session.selection = recorder.recording().selection;
   session.material.traces = recorder.recording().traces;
   session.material.model = problem.graph.program->source;

@@ -12,25 +12,57 @@ namespace {
 struct Saved {
   std::string file;
   std::vector<std::string> names;
+  std::vector<std::string> observed;  // none if the file does not record them
   checks::Numbers elpds;
 };
 
 Saved read_criteria(const std::filesystem::path& file, std::vector<std::string>& warnings) {
-  Saved saved{file.string(), {}, {}};
+  Saved saved{file.string(), {}, {}, {}};
   try {
     const nlohmann::json summary = nlohmann::json::parse(text::read_source(file)->text);
-    for (const nlohmann::json& point : summary.at("criteria").at("pointwise")) {
+    const nlohmann::json& criteria = summary.at("criteria");
+    if (summary.at("converged") != true) {
+      text::fail(fmt::format("{} is of a run that has not converged, so it cannot be compared", saved.file),
+                 {.help = "its `problems` say what to try"});
+    }
+    std::vector<std::string> own;
+    for (const nlohmann::json& warning : criteria.at("warnings")) own.push_back(warning.get<std::string>());
+    if (!criteria.at("elpd_loo").is_number()) {
+      text::fail(fmt::format("{} has no elpd_loo to compare", saved.file),
+                 {.note = fmt::format("{}", fmt::join(own, " "))});
+    }
+    for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", saved.file, warning));
+    const nlohmann::json& points = criteria.at("pointwise");
+    const bool has_values = points.at(0).contains("observed");
+    for (const nlohmann::json& point : points) {
       saved.names.push_back(point.at("name").get<std::string>());
       saved.elpds.push_back(point.at("elpd_loo").get<double>());
+      if (has_values) saved.observed.push_back(point.at("observed").get<std::string>());
     }
-    if (summary.at("converged") != true) warnings.push_back(fmt::format("{}: The run had not converged.", saved.file));
-    for (const nlohmann::json& warning : summary.at("criteria").at("warnings"))
-      warnings.push_back(fmt::format("{}: {}", saved.file, warning.get<std::string>()));
+    if (!has_values)
+      warnings.push_back(
+          fmt::format("{}: It does not record the observed values, so only names are checked.", saved.file));
   } catch (const nlohmann::json::exception& error) {
     text::fail(fmt::format("{} holds no criteria to compare", saved.file),
                {.note = error.what(), .help = "save the output of `manychain run ... --criteria --json`"});
   }
   return saved;
+}
+
+void require_same_data(const Saved& a, const Saved& b) {
+  const auto refuse = [&](const std::string& note) {
+    text::fail(fmt::format("{} and {} are of different observations, so they cannot be compared", a.file, b.file),
+               {.note = note});
+  };
+  const auto [in_a, in_b] = std::ranges::mismatch(a.names, b.names);
+  if (in_a != a.names.end() || in_b != b.names.end()) {
+    refuse(fmt::format("where the first has {}, the second has {}", in_a == a.names.end() ? "no more" : *in_a,
+                       in_b == b.names.end() ? "no more" : *in_b));
+  }
+  for (std::size_t i = 0; i < std::min(a.observed.size(), b.observed.size()); ++i) {
+    if (a.observed[i] != b.observed[i])
+      refuse(fmt::format("{} is {} in the first, and {} in the second", a.names[i], a.observed[i], b.observed[i]));
+  }
 }
 
 }  // namespace
@@ -39,12 +71,9 @@ Comparison compare(const std::vector<std::filesystem::path>& files) {
   if (files.size() < 2) text::fail("a comparison needs at least two files");
   Comparison comparison;
   std::vector<Saved> models;
-  for (const std::filesystem::path& file : files) {
-    models.push_back(read_criteria(file, comparison.warnings));
-    if (models.back().names != models[0].names)
-      text::fail(fmt::format("{} and {} are of different observations, so they cannot be compared", models[0].file,
-                             file.string()));
-  }
+  for (const std::filesystem::path& file : files) models.push_back(read_criteria(file, comparison.warnings));
+  const Saved& fullest = *std::ranges::max_element(models, {}, [](const Saved& x) { return !x.observed.empty(); });
+  for (const Saved& model : models) require_same_data(fullest, model);
   std::ranges::stable_sort(models, std::greater{}, [](const Saved& model) { return checks::sum(model.elpds); });
   for (const Saved& model : models) {
     checks::Numbers differences(model.elpds.size());

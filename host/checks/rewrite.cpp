@@ -4,145 +4,190 @@
 
 #include <algorithm>
 #include <cmath>
-#include <deque>
-#include <map>
-#include <set>
 
+#include "host/checks/likelihoods.hpp"
 #include "host/graph/build.hpp"
-#include "host/graph/multivariate.hpp"
-#include "host/graph/stochastic.hpp"
 
 namespace manychain::checks {
 namespace {
 
-using bugs::Expression;
-using Kind = Expression::Kind;
+using graph::Place;
 
-/// A program with the text of the names that were made for it.
-struct Rewritten {
-  bugs::Program program;
-  std::deque<std::string> names;
+/// An element of the rewritten model that stands for a datum.
+struct Stand {
+  Place datum;
+  std::string variable;
+  int offset = 0;
 };
 
-std::string prediction_of(std::string_view variable) { return fmt::format("{} (predicted)", variable); }
-std::string likelihood_of(std::string_view variable) { return fmt::format("{} (log likelihood)", variable); }
-
-/// An observed function, such as dinterval, has no randomness of its own.
-bool is_function(const bugs::Relation& relation) {
-  const catalog::Distribution* scalar = catalog::find_distribution(relation.value.name);
-  return scalar != nullptr ? scalar->observable : graph::find_multivariate(relation.value.name) == nullptr;
-}
-
-bool may_be_partly_observed(const bugs::Relation& relation, const graph::Variable& variable) {
-  const std::string_view name = relation.value.name;
-  return (name.starts_with("dmnorm") || name == "dmt") &&
-         std::ranges::any_of(variable.data->values, [](double x) { return std::isnan(x); });
-}
-
-class Rewriter {
+/// Observations whose check cannot be made, gathered by relation and cause.
+class Obstacles {
  public:
-  Rewriter(const graph::Graph& graph, bool predicts, bool criteria)
-      : graph_(graph), predicts_(predicts), criteria_(criteria) {
-    made_->program = *graph.program;
-    made_->program.data_block.clear();  // its results are among the graph's data
-    rewrite(made_->program.model_block);
-    for (const auto& [name, id] : observed_) {
-      if (predicts) declare(prediction_of(name), graph.variables[id]);
-      if (criteria) declare(likelihood_of(name), graph.variables[id]);
-    }
+  explicit Obstacles(const graph::Graph& graph) : graph_(graph) {}
+
+  void add(const Element& datum, std::string_view consequence, std::string_view cause) {
+    names_[{datum.instance.relation().span.offset, consequence, cause}].push_back(graph_.name(datum.place));
   }
 
-  [[nodiscard]] std::shared_ptr<const bugs::Program> program() const { return {made_, &made_->program}; }
-  /// The variables with observed elements, by name.
-  [[nodiscard]] const std::map<std::string_view, int>& observed() const { return observed_; }
-  [[nodiscard]] const std::map<std::string_view, int>& functions() const { return functions_; }
-
-  [[nodiscard]] const std::set<std::string_view>& partial() const { return partial_; }
-
- private:
-  void rewrite(std::vector<bugs::Statement>& block) {
-    std::vector<bugs::Statement> added;
-    for (auto& [relation, loop] : block) {
-      if (loop) rewrite(loop->body);
-      if (!relation || !relation->stochastic) continue;
-      const int id = graph_.find_variable(relation->target.name);
-      if (id == graph::kNone || graph_.variables[id].data == nullptr) continue;
-      (is_function(*relation) ? functions_ : observed_)[relation->target.name] = id;
-      if (is_function(*relation)) continue;
-      span_ = relation->value.span;
-      if (criteria_ && may_be_partly_observed(*relation, graph_.variables[id])) partial_.insert(relation->target.name);
-      if (criteria_) added.push_back({likelihood(*relation, graph_.variables[id]), {}});
-      if (!predicts_) continue;
-      bugs::Relation copy = *relation;
-      copy.target.name = keep(prediction_of(copy.target.name));
-      added.push_back({copy, {}});
-    }
-    block.insert(block.end(), added.begin(), added.end());
-  }
-
-  /// That of a multivariate node stands at its first element.
-  bugs::Relation likelihood(const bugs::Relation& relation, const graph::Variable& variable) {
-    const catalog::Distribution* scalar = catalog::find_distribution(relation.value.name);
-    const std::string_view family =
-        (scalar != nullptr ? scalar->name : graph::find_multivariate(relation.value.name)->name).substr(1);
-    const auto at = [&](std::string_view prefix, const Expression& x) {
-      std::vector<Expression> arguments{x};
-      arguments.insert(arguments.end(), relation.value.arguments.begin(), relation.value.arguments.end());
-      return call(keep(fmt::format("{}{}", prefix, family)), arguments);
-    };
-    bugs::Relation result{relation.span, relation.target, at("logdensity.", relation.target), false, {}, {}};
-    result.target.name = keep(likelihood_of(variable.name));
-    if (scalar == nullptr) {
-      result.target.arguments.resize(variable.extents.size());
-      for (Expression& index : result.target.arguments)
-        index = index.kind == Kind::kEmpty ? number(1) : call("min", {index});
-    } else if (graph::has_bounds(relation)) {
-      const bool has_lower = relation.lower.kind != Kind::kEmpty;
-      const bool has_upper = relation.upper.kind != Kind::kEmpty;
-      const Expression before = call("-", {relation.lower, number(scalar->is_discrete() ? 1e-6 : 0)});
-      Expression mass = has_lower ? at("(survival)", before) : at("p", relation.upper);
-      if (has_lower && has_upper) {  // the difference is exact in the smaller tail
-        mass = call("ifelse", {call("<", {mass, number(0.5)}), call("-", {mass, at("(survival)", relation.upper)}),
-                               call("-", {at("p", relation.upper), at("p", before)})});
-      }
-      result.value = call("-", {result.value, call("log", {mass})});
+  [[nodiscard]] std::vector<std::string> sentences() const {
+    std::vector<std::string> result;
+    for (const auto& [key, names] : names_) {
+      const auto& [offset, consequence, cause] = key;
+      const text::Span span{graph_.program->source.get(), offset, 0};
+      result.push_back(fmt::format("{} {} ({}), because {}.", consequence, text::listed(names), span.place(), cause));
     }
     return result;
   }
 
-  void declare(std::string name, const graph::Variable& like) {
-    Expression declaration{Kind::kVariable, span_, keep(std::move(name)), 0, {}};
-    for (const int extent : like.extents) declaration.arguments.push_back(number(extent));
-    made_->program.declarations.push_back(std::move(declaration));
+ private:
+  const graph::Graph& graph_;
+  std::map<std::tuple<std::size_t, std::string_view, std::string_view>, std::vector<std::string>> names_;
+};
+
+double value_of(const graph::Graph& graph, Place place) {
+  return graph.variables[place.variable].data->values[place.offset];
+}
+
+bool is_given(const graph::Graph& graph, Place place) { return graph.variables[place.variable].is_given(place.offset); }
+
+/// With few enough digits to hide how a file or a data block rounded.
+std::string data_of(const graph::Graph& graph, const Observation& observation) {
+  std::vector<std::string> parts;
+  const auto add = [&](Place place) {
+    parts.push_back(is_given(graph, place) ? fmt::format("{:.12g}", value_of(graph, place) + 0.0) : "NA");
+  };
+  if (!observation.is_node()) add(observation.first.place);
+  if (std::ranges::any_of(observation.elements, [&](Place place) { return is_given(graph, place); }))
+    std::ranges::for_each(observation.elements, add);
+  for (const Confinement& each : observation.confinements) {
+    add(each.datum.place);
+    if (each.has_fixed_cuts) parts.back() += fmt::format(" in ({:.12g}, {:.12g}]", each.lower.fixed, each.upper.fixed);
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
+class Predictor {
+ public:
+  Predictor(const graph::Graph& graph, Additions& additions)
+      : graph_(graph), additions_(additions), obstacles_(graph) {}
+
+  /// Without the data, each datum predicts itself.
+  void add_prior(const Observation& observation) {
+    const auto add = [&](Place place) {
+      stands_.push_back({place, graph_.variables[place.variable].name, place.offset});
+    };
+    if (!observation.is_node()) add(observation.first.place);
+    for (const Confinement& each : observation.confinements) add(each.datum.place);
+    for (const Place place : observation.elements) {
+      if (is_given(graph_, place)) add(place);
+    }
   }
 
-  std::string_view keep(std::string name) { return made_->names.emplace_back(std::move(name)); }
-  [[nodiscard]] Expression number(double x) const { return {Kind::kNumber, span_, {}, x, {}}; }
-  [[nodiscard]] Expression call(std::string_view name, std::vector<Expression> arguments) const {
-    return {Kind::kCall, span_, name, 0, std::move(arguments)};
+  void add_posterior(const Observation& observation) {
+    if (observation.is_node()) add_node(observation);
+    if (!observation.no_prediction.empty()) {
+      const auto withhold = [&](const Element& datum) {
+        obstacles_.add(datum, "There is no prediction of", observation.no_prediction);
+      };
+      if (!observation.is_node()) withhold(observation.first);
+      for (const Confinement& each : observation.confinements) withhold(each.datum);
+      return;
+    }
+    for (const Confinement& each : observation.confinements) {
+      const bugs::Expression& function = each.datum.instance.relation().value;
+      std::vector<Formula> arguments;
+      for (const bugs::Expression& argument : function.arguments)
+        arguments.push_back(quote(argument, each.datum.instance));
+      arguments[each.is_cut ? 1 : 0] = fresh(each.latent);
+      add(each.datum.place, call(std::string(function.name), arguments));
+    }
+    if (!observation.sum.terms.empty()) add_sum(observation.first.place, observation.sum);
+  }
+
+  [[nodiscard]] std::vector<Stand>& stands() { return stands_; }
+  [[nodiscard]] const Obstacles& obstacles() const { return obstacles_; }
+
+ private:
+  [[nodiscard]] std::string fresh_name(int variable) const { return graph_.variables[variable].name + " (predicted)"; }
+
+  [[nodiscard]] Formula fresh(Place place) const {
+    return element_of(fresh_name(place.variable), graph_.variables[place.variable].extents, place.offset);
+  }
+
+  void draw_afresh(Instance node) {
+    const int variable = node.unrolled->variable;
+    additions_.declare(fresh_name(variable), graph_.variables[variable].extents);
+    additions_.draw(target_in(fresh_name(variable), node), distribution_of(node), quote(node.relation().lower, node),
+                    quote(node.relation().upper, node));
+  }
+
+  void add(Place datum, Formula formula) {
+    stands_.push_back({datum, std::string(Additions::kKept), additions_.keep(std::move(formula)).first - 1});
+  }
+
+  void add_node(const Observation& observation) {
+    const Instance node = observation.node;
+    draw_afresh(node);
+    for (const Place place : observation.elements) {
+      if (!is_given(graph_, place)) continue;
+      // A walk has only steps, so a fresh one takes its level from the data.
+      if (node.relation().value.name == "drw1") {
+        add(place, call("+", {fresh(place), call("mean", {quote(node.relation().target, node)})}));
+      } else {
+        stands_.push_back({place, fresh_name(place.variable), place.offset});
+      }
+    }
+  }
+
+  /// Terms that count as parents keep their values.
+  void add_sum(Place datum, const Sum& sum) {
+    for (const Element& term : sum.terms) draw_afresh(term.instance);
+    const Formula change = sum_over(sum.terms, additions_, [&](const Element& term) {
+      return call("-", {fresh(term.place), quote(term.instance.relation().target, term.instance)});
+    });
+    add(datum, call("+", {number(value_of(graph_, datum)), change}));
   }
 
   const graph::Graph& graph_;
-  bool predicts_;
-  bool criteria_;
-  std::shared_ptr<Rewritten> made_ = std::make_shared<Rewritten>();
-  std::map<std::string_view, int> observed_;
-  std::map<std::string_view, int> functions_;
-  std::set<std::string_view> partial_;
-  text::Span span_;
+  Additions& additions_;
+  Obstacles obstacles_;
+  std::vector<Stand> stands_;
 };
 
-/// The observations keep their sizes, which loops may ask for.
-data::Arrays without_observations(const graph::Graph& graph, const Rewriter& rewriter) {
-  data::Arrays data = *graph.data;
-  for (const auto& [name, id] : rewriter.functions()) data.erase(std::string(name));
-  for (const auto& [name, id] : rewriter.observed()) {
-    std::vector<double>& values = data.find(name)->second.values;
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if (graph.variables[id].is_modelled(i)) values[i] = data::kMissing;
+/// Fills in the points, and returns where each one's likelihood is kept, from 1, or 0.
+std::vector<int> add_likelihoods(const graph::Graph& graph, const std::vector<Observation>& observations,
+                                 Additions& additions, Extras& extras) {
+  Likelihoods likelihoods(graph, additions);
+  Obstacles obstacles(graph);
+  std::vector<int> positions;
+  for (const Observation& observation : observations) {
+    additions.attribute_to(observation.first.instance.relation());
+    Likelihoods::Result result = likelihoods.of(observation);
+    Formula* formula = std::get_if<Formula>(&result);
+    positions.push_back(formula != nullptr ? additions.keep(std::move(*formula)).first : 0);
+    extras.points.push_back({graph.name(observation.first.place), data_of(graph, observation), formula != nullptr,
+                             observation.no_leaving_out.empty()});
+    if (formula == nullptr) {
+      obstacles.add(observation.first, "The criteria are withheld. There is no likelihood for",
+                    std::get<std::string_view>(result));
+    } else if (!observation.no_leaving_out.empty()) {
+      obstacles.add(observation.first, "elpd_loo is withheld. Only a new fit can leave out",
+                    observation.no_leaving_out);
     }
   }
-  return data;
+  extras.criteria_warnings = obstacles.sentences();
+  return positions;
+}
+
+/// The observations keep their sizes, which loops may ask for.
+void erase_observations(const graph::Graph& graph, data::Arrays& data) {
+  for (const graph::Variable& variable : graph.variables) {
+    if (variable.data == nullptr) continue;
+    std::vector<double>& values = data.find(variable.name)->second.values;
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (variable.is_modelled(i)) values[i] = data::kMissing;
+    }
+  }
 }
 
 }  // namespace
@@ -151,45 +196,46 @@ Extras add_checks(graph::Graph& graph, Predict predict, bool criteria) {
   if (predict == Predict::kNone && !criteria) return {};
   if (predict == Predict::kPrior && criteria)
     text::fail("--criteria need the posterior, but --predict prior leaves out the data");
-  const Rewriter rewriter(graph, predict == Predict::kPosterior, criteria);
-  std::vector<std::string> repeated_warnings;
-  graph::Graph rebuilt = graph::build_graph(
-      rewriter.program(), predict == Predict::kPrior ? without_observations(graph, rewriter) : *graph.data,
-      repeated_warnings);
+  const graph::Unrolled unrolled = graph::unroll(graph.program->model_block, graph.program->declarations, *graph.data);
+  const std::vector<Observation> observations = find_observations(graph, unrolled);
+  if (observations.empty()) text::fail(fmt::format("{} has no observed node to check", graph.program->source->name));
 
   Extras extras;
-  for (const auto& [name, id] : rewriter.observed()) {
-    const graph::Variable& variable = graph.variables[id];
-    const int predicted = rebuilt.find_variable(predict == Predict::kPrior ? variable.name : prediction_of(name));
-    const int likelihood = rebuilt.find_variable(likelihood_of(name));
-    for (int offset = 0; offset < std::ssize(variable.data->values); ++offset) {
-      if (!variable.is_given(offset) || !variable.is_modelled(offset)) continue;
-      const graph::Place place{id, offset};
-      const auto watch = [&](int source, std::vector<graph::Monitor>& monitors) {
-        std::optional<graph::Monitor> monitor =
-            source == graph::kNone ? std::nullopt : graph::monitor_of(rebuilt, {source, place.offset});
-        if (!monitor) return;
-        monitor->name = graph.name(place);
-        monitors.push_back(std::move(*monitor));
-      };
-      watch(predicted, extras.predictions);
-      watch(likelihood, extras.likelihoods);
-      extras.observed.resize(extras.predictions.size(), variable.data->values[offset]);
-    }
+  Additions additions;
+  Predictor predictor(graph, additions);
+  for (const Observation& observation : observations) {
+    additions.attribute_to(observation.first.instance.relation());
+    if (predict == Predict::kPrior) predictor.add_prior(observation);
+    if (predict == Predict::kPosterior) predictor.add_posterior(observation);
   }
-  if (extras.predictions.empty() && extras.likelihoods.empty())
-    text::fail(fmt::format("{} has no observed node to check", graph.program->source->name));
-  for (const auto& [name, id] : rewriter.functions()) {
-    extras.warnings.push_back(
-        fmt::format("`{}` is left out of the checks, since it is a function of other nodes. If it marks censoring, "
-                    "they see only the values that are not censored.",
-                    name));
+  extras.prediction_warnings = predictor.obstacles().sentences();
+  const std::vector<int> positions =
+      criteria ? add_likelihoods(graph, observations, additions, extras) : std::vector<int>{};
+
+  data::Arrays data = *graph.data;
+  if (predict == Predict::kPrior) erase_observations(graph, data);
+  std::shared_ptr<const bugs::Program> program = additions.finish(*graph.program, data);
+  std::vector<std::string> repeated_warnings;
+  graph::Graph rebuilt = graph::build_graph(std::move(program), std::move(data), repeated_warnings);
+
+  const auto watch = [&](std::string_view variable, int offset, std::string name) {
+    graph::Monitor monitor = graph::monitor_of(rebuilt, {rebuilt.find_variable(variable), offset}).value();
+    monitor.name = std::move(name);
+    return monitor;
+  };
+  std::vector<Stand>& stands = predictor.stands();
+  std::ranges::sort(stands, [&](const Stand& a, const Stand& b) { return precedes(graph, a.datum, b.datum); });
+  for (const auto& [datum, variable, offset] : stands) {
+    extras.predictions.push_back(watch(variable, offset, graph.name(datum)));
+    extras.observed.push_back(value_of(graph, datum));
   }
-  for (const std::string_view name : rewriter.partial()) {
-    extras.warnings.push_back(fmt::format(
-        "`{}` has missing values, and the criteria are wrong for any node that is only partly observed. Its "
-        "likelihood includes the elements that were drawn, or is left out if the first is missing.",
-        name));
+  for (std::size_t i = 0; i < positions.size(); ++i) {
+    // The name says what a checkpoint's moments are of, and a marginal density is not that of the whole node.
+    const std::vector<Place>& elements = observations[i].elements;
+    const bool is_whole = std::ranges::all_of(elements, [&](Place place) { return is_given(graph, place); });
+    const std::string name = extras.points[i].name + (is_whole ? "" : " (marginal)");
+    extras.likelihoods.push_back(positions[i] > 0 ? watch(Additions::kKept, positions[i] - 1, name)
+                                                  : graph::Monitor{name, graph::Monitor::Kind::kConstant});
   }
   graph = std::move(rebuilt);
   return extras;

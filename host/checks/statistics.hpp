@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -38,11 +39,23 @@ inline double count_below(std::span<const double> sorted, double x) {
   return static_cast<double>(first - sorted.begin() + (last - sorted.begin())) / 2;
 }
 
-inline double log_sum_exp(std::span<const double> x) {
-  const double highest = std::ranges::max(x);
-  double total = 0;
-  for (const double each : x) total += std::exp(each - highest);
-  return highest + std::log(total);
-}
+/// A sum of terms that come as logarithms, and may be far beyond the range of a double.
+class LogSum {
+ public:
+  void add(double logarithm) {
+    if (logarithm > highest_) {
+      share_ = share_ * std::exp(highest_ - logarithm) + 1;
+      highest_ = logarithm;
+    } else {
+      share_ += std::exp(logarithm - highest_);
+    }
+  }
+
+  [[nodiscard]] double logarithm() const { return highest_ + std::log(share_); }
+
+ private:
+  double highest_ = std::numeric_limits<double>::lowest();
+  double share_ = 0;  // the sum over the highest term
+};
 
 }  // namespace manychain::checks

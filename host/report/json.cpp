@@ -22,7 +22,10 @@ Json json_of(const Value& value, const Json& more) {
 Json json_of(const Criteria& c) {
   Json points = Json::array();
   for (const Criteria::Point& point : c.pointwise)
-    points.push_back({{"name", point.name}, {"elpd_loo", point.elpd_loo}, {"pareto_k", point.pareto_k}});
+    points.push_back({{"name", point.name},
+                      {"observed", point.observed},
+                      {"elpd_loo", point.elpd_loo},
+                      {"pareto_k", point.pareto_k}});
   return {{"dic", c.dic},
           {"se_dic", c.se_dic},
           {"p_dic", c.p_dic},

@@ -66,7 +66,7 @@ std::string predictions_table(std::vector<Prediction> predictions) {
   });
   if (count > kMostShown) {
     std::ranges::stable_sort(predictions, std::greater{},
-                             [](const Prediction& p) { return std::abs(p.share_below - 0.5); });
+                             [](const Prediction& p) { return std::fmin(std::abs(p.share_below - 0.5), 1); });
     predictions.resize(kMostShown);
   }
   std::vector<Row> rows{header_with({"observed", "share below"})};

@@ -19,9 +19,8 @@ struct ParetoTail {
 };
 
 /// It puts the largest first.
-ParetoTail fit_tail(std::vector<double>& log_weights) {
-  const auto count = static_cast<double>(log_weights.size());
-  const auto size = static_cast<std::size_t>(std::ceil(std::min(0.2 * count, 3 * std::sqrt(count))));
+ParetoTail fit_tail(std::vector<double>& log_weights, std::size_t count) {
+  const std::size_t size = weights_in_fit(count) - 1;
   if (size < 5) return {};
   std::ranges::partial_sort(log_weights, log_weights.begin() + static_cast<std::ptrdiff_t>(size) + 1, std::greater{});
 
@@ -63,13 +62,18 @@ ParetoTail fit_tail(std::vector<double>& log_weights) {
 
 }  // namespace
 
-double pareto_k(std::vector<double> log_weights) {
-  std::erase_if(log_weights, [](double x) { return !(x > -kInfinite); });
-  return fit_tail(log_weights).k;
+std::size_t weights_in_fit(std::size_t count) {
+  const auto all = static_cast<double>(count);
+  return static_cast<std::size_t>(std::ceil(std::min(0.2 * all, 3 * std::sqrt(all)))) + 1;
 }
 
-double smooth_largest(std::vector<double>& log_weights) {
-  const ParetoTail tail = fit_tail(log_weights);
+double pareto_k(std::vector<double> log_weights) {
+  std::erase_if(log_weights, [](double x) { return !(x > -kInfinite); });
+  return fit_tail(log_weights, log_weights.size()).k;
+}
+
+double smooth_largest(std::vector<double>& log_weights, std::size_t count) {
+  const ParetoTail tail = fit_tail(log_weights, count);
   const double largest = log_weights[0];
   for (std::size_t i = 0; i < tail.size; ++i) {
     const double above = (static_cast<double>(i) + 0.5) / static_cast<double>(tail.size);

@@ -9,8 +9,11 @@ namespace manychain::run {
 /// largest weights are all equal, and infinite if too few are positive.
 [[nodiscard]] double pareto_k(std::vector<double> log_weights);
 
-/// Replaces the largest log weights by the quantiles of that distribution, and returns its k. They must be finite and
-/// descend.
-[[nodiscard]] double smooth_largest(std::vector<double>& log_weights);
+/// How many of the largest among that many weights the fit reads.
+[[nodiscard]] std::size_t weights_in_fit(std::size_t count);
+
+/// Replaces the largest of `count` log weights by the quantiles of that distribution, and returns its k. It needs only
+/// those that the fit reads, which must be finite and descend.
+[[nodiscard]] double smooth_largest(std::vector<double>& log_weights, std::size_t count);
 
 }  // namespace manychain::run

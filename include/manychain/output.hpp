@@ -63,7 +63,8 @@ struct Comparison {
   std::vector<std::string> warnings;
 };
 
-/// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations.
+/// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations
+/// with the same values, and each run converged and has an `elpd_loo`.
 [[nodiscard]] Comparison compare(const std::vector<std::filesystem::path>& files);
 [[nodiscard]] std::string to_table(const Comparison& comparison);
 [[nodiscard]] std::string to_json(const Comparison& comparison);

@@ -38,12 +38,15 @@ struct Prediction {
 };
 
 /// How well a model predicts. DIC and WAIC are deviances, so lower is better; for `elpd_loo` higher is. Each has a
-/// standard error over the observations, and an effective number of parameters.
+/// standard error over the observations, and an effective number of parameters. One that is withheld is NaN, and
+/// `warnings` has the cause.
 struct Criteria {
   struct Point {
     std::string name;
     double elpd_loo = 0;
     double pareto_k = 0;
+    /// Its data as text, such as "2.5", "1, NA" or "1 in (5, inf]".
+    std::string observed = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
   };
 
   double dic = 0;
@@ -85,7 +88,7 @@ struct Summary {
   std::optional<double> log_evidence;  ///< The logarithm of the target's normalising constant.
   std::optional<double> log_evidence_mcse;
   std::optional<double> weight_ess;  ///< (sum of weights)^2 / sum of squared weights.
-  std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.7 they cannot be trusted.
+  std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.5 they cannot be trusted.
   /// As [chain][draw], for the kept draws of importance and rejection sampling. Where chains are thinned, a draw is
   /// one of a run of proposals, chosen by weight, and has the weight of the whole run.
   std::vector<std::vector<double>> log_weights;

@@ -115,13 +115,14 @@ TEST_F(WorkflowTest, GivesEachObservationItsWholeDensity) {
                                             {"v[2,1]", -log_2pi},
                                             {"h[1]", std::numbers::ln2 - log_2pi / 2 - 0.5},
                                             {"k", std::log(2 / std::expm1(2))},
+                                            {"one", -std::numbers::ln2},
+                                            {"w[2]", -log_2pi / 2 - 0.5},
                                             {"far", -0.5 - std::log(-std::expm1(-1))}};
   ASSERT_EQ(result.at("criteria").at("pointwise").size(), exact.size());
   for (const nlohmann::json& point : result.at("criteria").at("pointwise"))
     EXPECT_NEAR(point.at("elpd_loo").get<double>(), exact.at(point.at("name").get<std::string>()), 1e-9) << point;
-  EXPECT_THAT(result.at("criteria").at("warnings").dump(), HasSubstr("`one` is left out"));
-  EXPECT_THAT(result.at("criteria").at("warnings").dump(), HasSubstr("`w` has missing values"));
-  EXPECT_EQ(result.at("predictions").size(), 8);
+  EXPECT_EQ(result.at("criteria").at("warnings").dump(), "[]");
+  EXPECT_EQ(result.at("predictions").size(), 9);
 
   const std::string other = file("b.json", result_of(on_model("run", {"--criteria"})).dump());
   expect_refusal({"compare", file("a.json", result.dump()), other}, "different observations");

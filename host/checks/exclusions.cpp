@@ -1,0 +1,113 @@
+#include "host/checks/exclusions.hpp"
+
+#include <fmt/format.h>
+
+#include <unordered_set>
+
+#include "host/checks/observations.hpp"
+#include "host/graph/known_law.hpp"
+#include "host/graph/values.hpp"
+
+namespace manychain::checks {
+namespace {
+
+class ExclusionSearch {
+ public:
+  ExclusionSearch(const graph::Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
+                  std::span<const double> rows)
+      : graph_(graph), values_(graph), dependents_(graph, plan.uses) {
+    for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+      if (plan.uses[vertex] != plan::Use::kActive) continue;
+      if (!graph.is_stochastic(vertex)) values_.refresh(vertex);
+      if (!graph.is_unknown(vertex)) continue;
+      values_.set(vertex, rows[layout.row_of[vertex]]);
+      if (graph.form(vertex).distribution->is_discrete()) discrete_.push_back(vertex);
+    }
+  }
+
+  /// The names of the observed nodes.
+  std::unordered_set<std::string> find() {
+    constexpr int kMostTried = 100;
+    for (const graph::Vertex node : discrete_) {
+      const plan::Reach& reach = dependents_.reach({&node, 1});
+      const double now = values_.read(node);
+      const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node);
+      if (!is_possible(node, now, reach, false)) continue;  // by rounding that the chains avoid
+      if (support && support->last - support->first < kMostTried) {
+        for (int x = support->first; x <= support->last; ++x) is_possible(node, x, reach, true);
+      } else {
+        try_edge(node, now, 0, reach);
+        if (support) try_edge(node, now, support->last, reach);
+      }
+      set(node, now, reach);
+    }
+    return std::move(names_);
+  }
+
+ private:
+  void set(graph::Vertex node, double x, const plan::Reach& reach) {
+    values_.set(node, x);
+    for (const graph::Vertex vertex : reach.changed) values_.refresh(vertex);
+  }
+
+  bool rules_out(graph::Vertex factor) {
+    const auto [law, x] = values_.factor(factor);
+    return !(law.log_density(x) > -kernels::kInfinity);
+  }
+
+  /// With `notes`, it records an observation that alone is in the way.
+  bool is_possible(graph::Vertex node, double x, const plan::Reach& reach, bool notes) {
+    set(node, x, reach);
+    if (rules_out(node)) return false;
+    graph::Vertex obstacle = graph::kNone;
+    for (const graph::Vertex factor : reach.factors) {
+      if (!rules_out(factor)) continue;
+      if (obstacle != graph::kNone) return false;
+      obstacle = factor;
+    }
+    if (obstacle == graph::kNone) return true;
+    // What a function or a sum confines is integrated out of its likelihood.
+    const graph::Form& form = graph_.form(obstacle);
+    if (notes && graph_.is_observed(obstacle) && !form.eliminated && !is_function(*form.relation))
+      names_.insert(graph_.name(graph_.nodes[obstacle].place));
+    return false;
+  }
+
+  /// Tries the first impossible value on the way to `end`.
+  void try_edge(graph::Vertex node, double possible, double end, const plan::Reach& reach) {
+    if (is_possible(node, end, reach, false)) return;
+    while (true) {
+      const double middle = std::floor((possible + end) / 2);
+      if (middle == possible || middle == end) break;
+      (is_possible(node, middle, reach, false) ? possible : end) = middle;
+    }
+    is_possible(node, end, reach, true);
+  }
+
+  const graph::Graph& graph_;
+  graph::Values values_;
+  plan::Dependents dependents_;
+  std::vector<graph::Vertex> discrete_;
+  std::unordered_set<std::string> names_;
+};
+
+}  // namespace
+
+void withhold_exclusions(const graph::Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
+                         std::span<const double> rows, Criteria& criteria) {
+  const std::unordered_set<std::string> found = ExclusionSearch(graph, plan, layout, rows).find();
+  std::vector<std::string> names;
+  for (Criteria::Point& point : criteria.pointwise) {
+    if (!found.contains(point.name)) continue;
+    point.elpd_loo = point.pareto_k = kernels::kNaN;
+    names.push_back(point.name);
+  }
+  if (names.empty()) return;
+  criteria.elpd_loo = criteria.se_elpd_loo = criteria.p_loo = kernels::kNaN;
+  criteria.warnings.push_back(
+      fmt::format("elpd_loo is withheld. Only a new fit can leave out {}, because it alone rules out a value of a "
+                  "discrete unknown. Sum that unknown out of the model's likelihood.",
+                  text::listed(names)));
+}
+
+}  // namespace manychain::checks

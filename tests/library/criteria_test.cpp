@@ -1,0 +1,459 @@
+// Criteria and predictions against quadrature over the one parameter that all observations of a model share.
+#include <fmt/format.h>
+
+#include <boost/math/distributions/binomial.hpp>
+#include <boost/math/distributions/poisson.hpp>
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <map>
+#include <numbers>
+#include <set>
+
+#include "manychain/model.hpp"
+#include "manychain/output.hpp"
+#include "tests/library/checks.hpp"
+
+namespace manychain::test {
+namespace {
+
+using Curve = std::function<double(double)>;
+using Curves = std::map<std::string, Curve>;
+
+const double kMissing = std::nan("");
+
+/// The 8,192 draws behind the criteria then lie far enough apart to be independent.
+const RunOptions kLongRun{.ess = 1e5, .chains = 512};
+constexpr double kSampled = 8192;
+
+double normal_pdf(double x, double mean, double variance) {
+  return std::exp(-(x - mean) * (x - mean) / (2 * variance)) / std::sqrt(2 * std::numbers::pi * variance);
+}
+
+double poisson_mass(int from, int to, double mean) {
+  double mass = 0;
+  for (int k = from; k <= to; ++k) mass += pdf(boost::math::poisson(mean), k);
+  return mass;
+}
+
+/// That of a standard normal parameter, on a grid.
+class Posterior {
+ public:
+  explicit Posterior(const Curves& likelihoods, const std::string& left_out = "") {
+    for (int i = -kHalf; i <= kHalf; ++i) {
+      double weight = normal_pdf(i * kStep, 0, 1) * kStep;
+      for (const auto& [name, likelihood] : likelihoods) weight *= name == left_out ? 1 : likelihood(i * kStep);
+      weights_.push_back(weight);
+      evidence_ += weight;
+    }
+  }
+
+  [[nodiscard]] double evidence() const { return evidence_; }
+
+  [[nodiscard]] double mean(const Curve& f) const {
+    double sum = 0;
+    for (int i = -kHalf; i <= kHalf; ++i) sum += weights_[i + kHalf] > 0 ? weights_[i + kHalf] * f(i * kStep) : 0;
+    return sum / evidence_;
+  }
+
+  [[nodiscard]] double variance(const Curve& f) const {
+    return mean([&, centre = mean(f)](double m) { return std::pow(f(m) - centre, 2); });
+  }
+
+  /// Of a mean over the sample.
+  [[nodiscard]] double error(const Curve& f) const { return std::sqrt(variance(f) / kSampled); }
+
+  [[nodiscard]] double error_of_variance(const Curve& f) const {
+    return error([&, centre = mean(f)](double m) { return std::pow(f(m) - centre, 2); });
+  }
+
+ private:
+  static constexpr int kHalf = 100;
+  static constexpr double kStep = 0.03;
+
+  std::vector<double> weights_;
+  double evidence_ = 0;
+};
+
+/// A point's elpd against a fit without it. `without_loo` are those for which it must be withheld.
+void expect_criteria(const Summary& summary, const Curves& likelihoods, const std::set<std::string>& without_loo = {}) {
+  EXPECT_THAT(summary.problems, testing::IsEmpty());
+  const Criteria& found = summary.criteria.value();
+  const Posterior all(likelihoods);
+  const double z = largest_z(likelihoods.size() + 3);
+  ASSERT_EQ(found.pointwise.size(), likelihoods.size());
+  double waic = 0;
+  double waic_error = 0;
+  double elpd = 0;
+  for (const Criteria::Point& point : found.pointwise) {
+    ASSERT_TRUE(likelihoods.contains(point.name)) << point.name;
+    const Curve& likelihood = likelihoods.at(point.name);
+    const Curve logarithm = [&](double m) { return std::log(likelihood(m)); };
+    waic -= 2 * (std::log(all.mean(likelihood)) - all.variance(logarithm));
+    waic_error += 2 * (all.error(likelihood) / all.mean(likelihood) + all.error_of_variance(logarithm));
+    elpd += point.elpd_loo;
+    if (without_loo.contains(point.name)) {
+      EXPECT_TRUE(std::isnan(point.elpd_loo)) << point.name;
+      continue;
+    }
+    const double exact = all.evidence() / Posterior(likelihoods, point.name).evidence();
+    EXPECT_NEAR(point.elpd_loo, std::log(exact), z * all.error([&](double m) { return exact / likelihood(m); }) + 1e-9)
+        << point.name;
+  }
+  EXPECT_THAT(found.elpd_loo, testing::NanSensitiveDoubleNear(elpd, 1e-9));
+  EXPECT_NEAR(found.waic, waic, z * waic_error);
+  const Curve deviance = [&](double m) {
+    double sum = 0;
+    for (const auto& [name, likelihood] : likelihoods) sum -= 2 * std::log(likelihood(m));
+    return sum;
+  };
+  EXPECT_NEAR(found.p_dic, all.variance(deviance) / 2, z * all.error_of_variance(deviance) / 2);
+  EXPECT_NEAR(found.dic - found.p_dic, all.mean(deviance), z * all.error(deviance));
+}
+
+const Prediction& prediction(const Summary& summary, const std::string& name) {
+  const auto found = std::ranges::find(summary.predictions, name, &Prediction::name);
+  if (found == summary.predictions.end()) throw std::out_of_range("no prediction of " + name);
+  return *found;
+}
+
+/// `means` are those given the parameter.
+void expect_predictions(const Summary& summary, const Posterior& posterior, const Curves& means) {
+  for (const auto& [name, mean] : means) {
+    const Prediction& found = prediction(summary, name);
+    EXPECT_NEAR(found.mean, posterior.mean(mean), largest_z(means.size()) * found.sd / std::sqrt(kLongRun.ess)) << name;
+  }
+}
+
+Model checked(const std::string& relations, Arrays arrays, Predict predict = Predict::kPosterior) {
+  return Model::load({.text = "model {\n m ~ dnorm(0, 1)\n" + relations + "}",
+                      .monitors = {"m"},
+                      .arrays = std::move(arrays),
+                      .predict = predict,
+                      .criteria = predict != Predict::kPrior});
+}
+
+TEST(Criteria, CountCensoredAndRoundedValues) {
+  const Summary summary = checked(R"(
+      for (i in 1:4) { t[i] ~ dweib(2, exp(m))  over[i] ~ dinterval(t[i], limit[i]) }
+      for (j in 1:3) { z[4 - j] ~ dnorm(m, 1) T(-1, 3)  bin[j] ~ dinterval(z[j], c(-2, 0, 1, 5)) }
+      for (j in 1:3) { n[j] ~ dpois(12 * exp(m / 4)) T(7.5, ) }
+      many ~ dinterval(n[1], c(9, 12))  heaped[1] ~ dround(n[2], -1)  heaped[2] ~ dround(n[3], -1)
+      for (j in 1:2) { x[j] ~ dnorm(m, 1)  read[j] ~ dround(x[j], digits[j]) }
+      u ~ dnorm(0, 1)  grade ~ dinterval(u, c(m - 1, m + 0.5))
+      both ~ dnorm(m, 1)  above ~ dinterval(both, -0.5)  below ~ dinterval(both, 1)
+      end ~ dexp(exp(m))  ended ~ dinterval(0.7, end))",
+                                  {{"t", {{0.5, kMissing, 1.2, kMissing}}},
+                                   {"over", {{0, 1, 0, 0}}},
+                                   {"limit", {{2, 1.1, 2, 0.8}}},
+                                   {"bin", {{1, 2, 3}}},
+                                   {"many", {{1}}},
+                                   {"heaped", {{10, 20}}},
+                                   {"read", {{0.3, 0.4}}},
+                                   {"digits", {{1, 5}}},
+                                   {"grade", {{1}}},
+                                   {"above", {{1}}},
+                                   {"below", {{0}}},
+                                   {"ended", {{0}}}})
+                              .run(kLongRun);
+  const auto survival = [](double t) { return [=](double m) { return std::exp(-std::exp(m) * t * t); }; };
+  const auto density = [&](double t) { return [=](double m) { return 2 * std::exp(m) * t * survival(t)(m); }; };
+  const auto between = [](double a, double b) {
+    return [=](double m) { return normal_cdf(b - m) - normal_cdf(a - m); };
+  };
+  const auto bin = [&](double a, double b) { return [=](double m) { return between(a, b)(m) / between(-1, 3)(m); }; };
+  const auto count = [](int a, int b) {
+    return [=](double m) {
+      return poisson_mass(a, b, 12 * std::exp(m / 4)) / (1 - poisson_mass(0, 7, 12 * std::exp(m / 4)));
+    };
+  };
+  const Curves likelihoods{{"t[1]", density(0.5)},
+                           {"over[2]", survival(1.1)},
+                           {"t[3]", density(1.2)},
+                           {"over[4]", [&](double m) { return 1 - survival(0.8)(m); }},
+                           {"bin[1]", bin(-1, 0)},
+                           {"bin[2]", bin(0, 1)},
+                           {"bin[3]", bin(1, 3)},
+                           {"many", count(10, 12)},
+                           {"heaped[1]", count(8, 14)},
+                           {"heaped[2]", count(15, 25)},
+                           {"read[1]", between(0.25, 0.35)},
+                           {"read[2]", between(0.4 - 5e-6, 0.4 + 5e-6)},
+                           {"grade", [](double m) { return normal_cdf(m + 0.5) - normal_cdf(m - 1); }},
+                           {"above", between(-0.5, 1)},
+                           {"ended", [](double m) { return std::exp(-0.7 * std::exp(m)); }}};
+  expect_criteria(summary, likelihoods);
+  EXPECT_EQ(summary.predictions.size(), likelihoods.size() + 1) << "`below` has a prediction of its own";
+  expect_predictions(summary, Posterior(likelihoods),
+                     {{"t[1]", [](double m) { return std::tgamma(1.5) * std::exp(-m / 2); }},
+                      {"over[2]", survival(1.1)},
+                      {"over[4]", survival(0.8)},
+                      {"bin[2]", [&](double m) { return 1 + bin(0, 3)(m) + bin(1, 3)(m); }},
+                      {"read[1]", [](double m) { return m; }},
+                      {"below", between(1, 100)},
+                      {"ended", [&](double m) { return 1 - likelihoods.at("ended")(m); }}});
+}
+
+TEST(Criteria, TakeTheMarginalOfAPartlyObservedNode) {
+  const std::vector<double> covariance{2, 0.8, 0.5, 0.8, 1, -0.3, 0.5, -0.3, 1.5};
+  const Summary summary = checked(R"(
+      for (k in 1:3) { mu[k] <- k * m / 2 }
+      V <- S * exp(m / 4)  P <- inverse(V)
+      for (i in 1:6) { y[i, 1:3] ~ dmnorm(mu, P) }
+      v ~ dmnorm.vcov(mu, V)
+      for (i in 1:2) { w[i, 1:3] ~ dmt(mu, P, 5) }
+      high[1] ~ dinterval(y[5, 1], 0.5)  high[2] ~ dinterval(y[6, 2], 0.5)  high[3] ~ dinterval(w[2, 1], 0.5))",
+                                  {{"S", {covariance, {3, 3}}},
+                                   {"y",
+                                    {{kMissing, 1, 0.5, kMissing, kMissing, kMissing,         //
+                                      0.2, kMissing, kMissing, kMissing, kMissing, kMissing,  //
+                                      -1, 0.3, kMissing, kMissing, 0.7, kMissing},
+                                     {6, 3}}},
+                                   {"v", {{kMissing, kMissing, 1}}},
+                                   {"w", {{kMissing, kMissing, 1.5, kMissing, -0.4, 2}, {2, 3}}},
+                                   {"high", {{1, 0, 1}}}})
+                              .run(kLongRun);
+  const auto cov = [&](int i, int j, double m) { return covariance[i - 1 + 3 * (j - 1)] * std::exp(m / 4); };
+  const auto single = [&](int i, double x) { return [=](double m) { return normal_pdf(x, i * m / 2, cov(i, i, m)); }; };
+  // The mean and variance of element j, if element i is x.
+  const auto given = [&](int j, int i, double x, double m) {
+    const double slope = cov(i, j, m) / cov(i, i, m);
+    return std::pair(j * m / 2 + slope * (x - i * m / 2), cov(j, j, m) - slope * cov(i, j, m));
+  };
+  const auto pair = [&](int i, double x, int j, double y) {
+    return [=](double m) { return single(i, x)(m) * normal_pdf(y, given(j, i, x, m).first, given(j, i, x, m).second); };
+  };
+  const auto student_pair = [&](double third, double other, int j, double m) {
+    const auto [mean, variance] = given(j, 3, third, m);
+    const double distance = std::pow(third - 1.5 * m, 2) / cov(3, 3, m) + std::pow(other - mean, 2) / variance;
+    return std::pow(1 + distance / 5, -3.5) / (2 * std::numbers::pi * std::sqrt(cov(3, 3, m) * variance));
+  };
+  const Curves likelihoods{{"y[1,2]", pair(2, 0.2, 3, -1)},
+                           {"y[2,1]", pair(1, 1, 3, 0.3)},
+                           {"y[3,1]", single(1, 0.5)},
+                           {"y[5,3]",
+                            [&](double m) {
+                              const auto [mean, variance] = given(1, 3, 0.7, m);
+                              return single(3, 0.7)(m) * normal_cdf((mean - 0.5) / std::sqrt(variance));
+                            }},
+                           {"high[2]", [&](double m) { return normal_cdf((0.5 - m) / std::sqrt(cov(2, 2, m))); }},
+                           {"v[3]", single(3, 1)},
+                           {"w[1,2]", [&](double m) { return student_pair(-0.4, 1.5, 2, m); }},
+                           {"w[2,3]", [&](double m) {
+                              double mass = 0;
+                              for (int k = 0; k < 1500; ++k) mass += 0.02 * student_pair(2, 0.51 + 0.02 * k, 1, m);
+                              return mass;
+                            }}};
+  expect_criteria(summary, likelihoods);
+  expect_predictions(summary, Posterior(likelihoods),
+                     {{"y[1,3]", [](double m) { return 1.5 * m; }},
+                      {"high[1]", [&](double m) { return normal_cdf((m / 2 - 0.5) / std::sqrt(cov(1, 1, m))); }}});
+}
+
+TEST(Criteria, CountObservedSumsAndSharedMissingValues) {
+  const Summary summary = checked(R"(
+      for (k in 1:3) { n[k] ~ dpois(k * exp(m / 2)) }  all ~ sum(n, 2)
+      a ~ dnorm(m, 1)  b ~ dnorm(1, 0.5)  level ~ dsum(a, b, m)
+      for (i in 1:2) { f[i] ~ dbin(ilogit(m), 6)  g[i] ~ dbin(0.3, 4)  votes[i] ~ dsum(f[i], g[i]) }
+      seen ~ dpois(2)  unseen ~ dnegbin(ilogit(m), 2)  total ~ dsum(seen, unseen)
+      dose ~ dnorm(m, 1)  low ~ dinterval(dose, 0)  effect ~ dbern(ifelse(dose > 0, 0.9, 0.2)))",
+                                  {{"all", {{9}}},
+                                   {"level", {{2}}},
+                                   {"votes", {{5, 3}}},
+                                   {"seen", {{1}}},
+                                   {"total", {{4}}},
+                                   {"low", {{0}}},
+                                   {"effect", {{1}}}})
+                              .run(kLongRun);
+  const auto chance = [](double m) { return 1 / (1 + std::exp(-m)); };
+  const auto votes = [&](int total) {
+    return [=](double m) {
+      double mass = 0;
+      for (int g = 0; g <= std::min(total, 4); ++g)
+        mass += pdf(boost::math::binomial(4, 0.3), g) * pdf(boost::math::binomial(6, chance(m)), total - g);
+      return mass;
+    };
+  };
+  const Curves likelihoods{{"all", [](double m) { return poisson_mass(7, 7, 6 * std::exp(m / 2)); }},
+                           {"level", [](double m) { return normal_pdf(2, 2 * m + 1, 3); }},
+                           {"votes[1]", votes(5)},
+                           {"votes[2]", votes(3)},
+                           {"seen", [](double /*m*/) { return poisson_mass(1, 1, 2); }},
+                           {"total", [&](double m) { return 4 * std::pow(chance(m), 2) * std::pow(1 - chance(m), 3); }},
+                           {"low", [](double m) { return normal_cdf(-m); }},
+                           {"effect", [](double /*m*/) { return 0.2; }}};
+  expect_criteria(summary, likelihoods, {"low"});
+  EXPECT_THAT(summary.criteria.value().warnings,
+              testing::Contains(HasSubstr("low (<model>:8), because other data depend on the missing value")));
+  expect_predictions(summary, Posterior(likelihoods),
+                     {{"all", [](double m) { return 2 + 6 * std::exp(m / 2); }},
+                      {"level", [](double m) { return 2 * m + 1; }},
+                      {"votes[2]", [&](double m) { return 6 * chance(m) + 1.2; }},
+                      {"total", [](double m) { return 1 + 2 * std::exp(-m); }},
+                      {"low", normal_cdf}});
+}
+
+// With known parameters a point's elpd is its log likelihood.
+TEST(Criteria, KeepTheirDigitsInFarTailsAndNarrowIntervals) {
+  const Summary summary =
+      checked(R"(
+      a ~ dexp(1)  far ~ dinterval(a, c(800, 801))
+      b ~ dexp(1) T(900, )
+      c ~ dnorm(0, 1)  fine ~ dround(c, 12)
+      d ~ dexp(1)  open ~ dinterval(d, c(2, endless)))",
+              {{"far", {{1}}}, {"b", {{903}}}, {"fine", {{0}}}, {"open", {{1}}}, {"endless", {{HUGE_VAL}}}},
+              Predict::kNone)
+          .run({.draws = 16});
+  const std::map<std::string, double> exact{{"far", -800 + std::log(-std::expm1(-1))},
+                                            {"b", -3},
+                                            {"fine", std::log(1e-12 * normal_pdf(0, 0, 1))},
+                                            {"open", -2}};
+  ASSERT_EQ(summary.criteria.value().pointwise.size(), exact.size());
+  for (const Criteria::Point& point : summary.criteria.value().pointwise)
+    EXPECT_NEAR(point.elpd_loo, exact.at(point.name), 1e-9) << point.name;
+}
+
+TEST(Criteria, NameWhatHasNoLikelihood) {
+  const auto expect_warning = [](const std::string& relations, const std::string& part) {
+    EXPECT_THAT(checked(relations, {{"y", {{1}}}, {"k", {{1}}}}).warnings(),
+                testing::Contains(testing::AllOf(HasSubstr("(<model>:3), because"), HasSubstr(part))));
+  };
+  expect_warning("a ~ dnorm(m, 1)  y ~ dinterval(a + m, 0)", "no likelihood for y");
+  expect_warning("a ~ dnorm(m, 1)  y ~ dinterval(a + m, 0)", "no prediction of y");
+  expect_warning("a ~ dnorm(m, 1)  b ~ dnorm(a, 1)  y ~ dinterval(a, b)", "may depend on itself");
+  expect_warning("a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  y ~ dinterval(a, b)  k ~ dinterval(b, a)", "may depend on itself");
+  expect_warning("a ~ dpois(1)  b ~ dpois(a + 1)  y ~ dsum(a, b)", "may depend on itself");
+  expect_warning("a ~ dgamma(1, 1)  b ~ dgamma(2, 3)  y ~ dsum(a, b)", "the distribution of its sum is not known");
+  expect_warning("a ~ dnorm(m, 1)  d ~ dbern(0.5)  y ~ dround(a, d)", "its digits depend on unknowns");
+  expect_warning("a ~ dpois(1)  b ~ dpois(1)  c ~ dpois(1)  y ~ dsum(a, b)  k ~ dsum(a, c)", "it rules out values");
+  expect_warning("a ~ ddirch(c(1, 1))  y ~ dinterval(a[1], 0.5)", "no normal or t");
+  expect_warning(
+      "I[1, 1:2] <- c(1, 0)  I[2, 1:2] <- c(0, 1)  a ~ dmnorm(c(m, m), I)  y ~ dinterval(a[1], 0)  k ~ dinterval(a[2], "
+      "0)",
+      "several elements");
+
+  const Summary summary = checked("y ~ dinterval(exp(m), 1)  k ~ dbern(0.25)", {{"y", {{1}}}, {"k", {{1}}}}).run();
+  const Criteria& criteria = summary.criteria.value();
+  for (const double figure :
+       {criteria.dic, criteria.p_dic, criteria.waic, criteria.elpd_loo, criteria.pointwise.at(1).elpd_loo})
+    EXPECT_TRUE(std::isnan(figure));
+  EXPECT_NEAR(criteria.pointwise.at(0).elpd_loo, std::log(0.25), 1e-12);
+  EXPECT_THAT(criteria.warnings, testing::ElementsAre(HasSubstr("it confines an expression")));
+  EXPECT_EQ(summary.predictions.size(), 1);
+}
+
+// Without y[1,1] the first site could be empty, and without k[2] there could be only 3.
+TEST(Criteria, WithholdTheLooOfWhatAloneRulesOutAState) {
+  const Summary summary = checked(R"(
+      for (i in 1:3) { z[i] ~ dbern(0.5)  for (j in 1:2) { y[i, j] ~ dbern(z[i] * 0.4) } }
+      n ~ dpois(20)  for (j in 1:2) { k[j] ~ dbin(0.2, n) })",
+                                  {{"y", {{1, 1, 0, 0, 1, 0}, {3, 2}}}, {"k", {{3, 5}}}}, Predict::kNone)
+                              .run();
+  std::vector<std::string> withheld;
+  for (const Criteria::Point& point : summary.criteria.value().pointwise) {
+    if (std::isnan(point.elpd_loo)) withheld.push_back(point.name);
+  }
+  EXPECT_THAT(withheld, testing::ElementsAre("k[2]", "y[1,1]"));
+  EXPECT_TRUE(std::isnan(summary.criteria.value().elpd_loo));
+  EXPECT_TRUE(std::isfinite(summary.criteria.value().waic));
+}
+
+TEST(Predictions, OfThePriorCountObservedFunctions) {
+  const Summary summary = checked(R"(
+      for (i in 1:length(over)) { t[i] ~ dnorm(m, 1)  over[i] ~ dinterval(t[i], 1) }
+      a ~ dpois(2)  b ~ dpois(3)  all ~ dsum(a, b))",
+                                  {{"t", {{0.5, kMissing}}}, {"over", {{0, 1}}}, {"all", {{9}}}}, Predict::kPrior)
+                              .run(kLongRun);
+  EXPECT_EQ(summary.predictions.size(), 3);
+  const auto constant = [](double x) { return [=](double /*m*/) { return x; }; };
+  expect_predictions(summary, Posterior({}),
+                     {{"t[1]", constant(0)}, {"over[2]", constant(normal_cdf(-std::sqrt(0.5)))}, {"all", constant(5)}});
+}
+
+/// Each observation has a parameter of its own, with that precision.
+Summary fit_of_groups(const std::vector<double>& y, double precision, const RunOptions& options = {}) {
+  return checked("for (i in 1:length(y)) { u[i] ~ dnorm(0, tau)  y[i] ~ dnorm(u[i], 1) }",
+                 {{"y", {y}}, {"tau", {{precision}}}})
+      .run(options);
+}
+
+// The chains have room for only 1,856 draws of each value.
+TEST(Criteria, LoseNoAccuracyWithManyObservations) {
+  constexpr int kCount = 9000;
+  constexpr double kDraws = 4096;
+  constexpr double kPrecision = 19;  // so u is dnorm(y / 20, 20) given y
+  const Summary summary =
+      fit_of_groups(std::vector(kCount, 1.0), kPrecision, {.draws = 256, .warmup = 2, .chains = 16});
+  EXPECT_THAT(summary.problems, testing::IsEmpty());
+  const double variance = 1 + 1 / kPrecision;
+  const double exact = normal_pdf(1, 0, variance);
+  // The mean square of the weights is that of exp((y - u)^2) under the posterior, up to a factor.
+  const double weight_variance =
+      2 * std::numbers::pi * exact * exact * std::exp(0.95 * 0.95 / 0.9) / std::sqrt(0.9) - 1;
+  const double below = normal_cdf(0.95 / std::sqrt(1.05));
+  double of_elpd = 0;
+  double of_share = 0;
+  double of_quantile = 0;
+  for (int i = 0; i < kCount; ++i) {
+    of_elpd += std::pow(summary.criteria.value().pointwise.at(i).elpd_loo - std::log(exact), 2) / weight_variance;
+    of_share += std::pow(summary.predictions.at(i).share_below - below, 2) / (below * (1 - below));
+    const double level = normal_cdf((summary.predictions.at(i).quantiles[1] - 0.05) / std::sqrt(1.05));
+    of_quantile += std::pow(level - 0.25, 2) / (0.25 * 0.75);
+  }
+  const double tolerance = largest_z(2) * std::sqrt(2.0 / kCount);
+  EXPECT_NEAR(of_elpd * kDraws / kCount, 1, tolerance);
+  EXPECT_NEAR(of_share * kDraws / kCount, 1, tolerance);
+  EXPECT_LT(of_quantile * kDraws / kCount, 1 + tolerance);
+}
+
+class CompareTest : public testing::Test {
+ protected:
+  ~CompareTest() override {
+    for (const std::filesystem::path& file : files_) std::filesystem::remove(file);
+  }
+
+  Comparison compare_fits(const std::vector<Summary>& fits) {
+    const std::size_t first = files_.size();
+    for (const Summary& fit : fits) {
+      files_.emplace_back(fmt::format("{}fit-{}-{}.json", testing::TempDir(), getpid(), files_.size()));
+      std::ofstream(files_.back()) << to_json(fit);
+    }
+    return compare({files_.begin() + static_cast<std::ptrdiff_t>(first), files_.end()});
+  }
+
+ private:
+  std::vector<std::filesystem::path> files_;
+};
+
+TEST_F(CompareTest, TakesOnlySoundFitsOfTheSameValues) {
+  const std::vector<double> y{0.5, -1, 0.2, 1, -0.3, 0.8};
+  const Summary fit = fit_of_groups(y, 19);
+  EXPECT_EQ(compare_fits({fit, fit_of_groups(y, 9)}).models.size(), 2);
+
+  std::vector<double> other = y;
+  other[2] = 0.25;
+  expect_error([&] { return compare_fits({fit, fit_of_groups(other, 19)}); }, "y[3] is 0.2 in the first, and 0.25");
+  Summary unsettled = fit;
+  unsettled.converged = false;
+  expect_error([&] { return compare_fits({fit, unsettled}); }, "has not converged");
+
+  // Each exact elpd is -5.5, which no weighting of the posterior's draws can find.
+  const Summary saturated = fit_of_groups(y, 1e-4);
+  EXPECT_TRUE(std::isnan(saturated.criteria.value().elpd_loo));
+  expect_error([&] { return compare_fits({fit, saturated}); }, "so elpd_loo is withheld");
+}
+
+// The monitor is sound, but the chains that start at either sign stay there.
+TEST(Criteria, NeedChainsThatAgreeOnThem) {
+  const Summary summary =
+      Model::load({.text = "model { m ~ dnorm(0, 1)  s ~ dnorm(0, 1)  y ~ dnorm(abs(s), 1.0E8)  k ~ dbern(ilogit(s)) }",
+                   .monitors = {"m"},
+                   .arrays = {{"y", {{1}}}, {"k", {{1}}}},
+                   .init_arrays = {{{"s", {{-1}}}}, {{"s", {{1}}}}},
+                   .criteria = true})
+          .run({.draws = 32, .warmup = 8});
+  EXPECT_FALSE(summary.converged);
+}
+
+}  // namespace
+}  // namespace manychain::test
