@@ -50,6 +50,7 @@ SavedRun::SavedRun(const Output& output, Identity identity, const run::Job& job,
       options_(options),
       identity_(std::move(identity)),
       program_(digest_of_program(job)),
+      monitors_(static_cast<int>(job.names.size())),
       recording_(recording),
       spool_(spool),
       seconds_to_wait_(output.checkpoint_seconds.value_or(kUsualSeconds)) {
@@ -104,13 +105,32 @@ void SavedRun::check_identity(const Header& header) const {
       require(then == now, fmt::format("{}, and this run is {}", then, now));
     }
   }
-  require(old.watched == identity_.watched, "with other monitors: " + text::listed(old.watched));
+  require(old.watched == identity_.watched || differs_only_in_checks(header),
+          "with other monitors: " + text::listed(old.watched));
   // Weighted draws round the number of chains up.
   const int chains = header.shape.chains;
   const int asked = options_.chains.value_or(chains);
   require(asked == chains ||
               (options_.method != Method::kMcmc && asked < chains && chains - asked < kernels::tile_width(1)),
           fmt::format("with {} chains, and this run is with --chains {}", chains, asked));
+}
+
+/// Another program may check other observations of the same model. Its monitors' draws still count.
+bool SavedRun::differs_only_in_checks(const Header& header) const {
+  const std::vector<std::string>& old = header.identity.watched;
+  const std::vector<std::string>& now = identity_.watched;
+  const auto is_check = [&](const std::string& name) {
+    return std::any_of(now.begin() + monitors_, now.end(),
+                       [&](const std::string& own) { return own == name || own.starts_with(name + " "); });
+  };
+  const auto judged = std::ssize(header.state.sampling.halfway.moments);
+  const int saved = header.recording.selection.values;
+  return std::ssize(old) > monitors_ && std::equal(now.begin(), now.begin() + monitors_, old.begin()) &&
+         is_check(old[monitors_]) && (judged == 0 || judged == monitors_ + 1) && (saved == 0 || saved == monitors_);
+}
+
+int SavedRun::carried(const Header& header) const {
+  return header.identity.watched == identity_.watched ? header.shape.rows.watched : monitors_;
 }
 
 std::optional<backend::Shape> SavedRun::shape() const {
@@ -133,6 +153,7 @@ void SavedRun::carry_draws_over(run::SamplingState& state, run::Ensemble& chains
   const Header& header = saved->header;
   const kernels::Rows from = header.shape.rows;
   const kernels::Rows to = chains.shape().rows;
+  const int count = carried(header);
   const double stretch = static_cast<double>(header.clock.draws) / static_cast<double>(chains.draws());
   for (const run::Slab slab : chains.slabs()) {
     std::vector<double> rows = chains.read(slab);
@@ -140,7 +161,13 @@ void SavedRun::carry_draws_over(run::SamplingState& state, run::Ensemble& chains
       const std::span<double> chain = std::span(rows).subspan(first, to.count());
       for (double& tally : chain.subspan(to.first_tally(), to.tallies)) tally *= stretch;
       const std::vector<double> old = saved->reader.numbers(from.count());
-      std::ranges::copy(std::span(old).subspan(from.first_mean()), chain.subspan(to.first_mean()).begin());
+      std::fill(chain.begin() + to.first_mean(), chain.end(), kernels::kNaN);
+      for (const int half : {0, 1}) {
+        const auto source = std::span(old).subspan(from.first_mean() + half * from.watched, from.watched);
+        const auto target = chain.subspan(to.first_mean() + half * to.watched, to.watched);
+        std::ranges::copy(source.first(count), target.begin());
+        target.back() = source.back();  // the log density
+      }
     }
     chains.write(slab, rows);
   }
@@ -151,8 +178,14 @@ void SavedRun::carry_draws_over(run::SamplingState& state, run::Ensemble& chains
 
 void SavedRun::restore_draws(Saved& saved, run::Ensemble& chains) {
   const Header& header = saved.header;
-  for (int quantity = 0; quantity < header.shape.rows.watched; ++quantity)
-    chains.write_kept(quantity, saved.reader.numbers(static_cast<std::size_t>(header.places) * header.shape.chains));
+  const std::size_t each = static_cast<std::size_t>(header.places) * header.shape.chains;
+  const int count = carried(header);
+  for (int quantity = 0; quantity < header.shape.rows.watched; ++quantity) {
+    const std::vector<double> kept = saved.reader.numbers(each);
+    if (quantity < count) chains.write_kept(quantity, kept);
+  }
+  for (int quantity = count; quantity < chains.shape().rows.watched; ++quantity)
+    chains.write_kept(quantity, std::vector(each, kernels::kNaN));
   recording_ = header.recording;
   const run::Selection& selection = recording_.selection;
   for (std::int64_t draw = 0; draw < selection.draws; ++draw)

@@ -36,6 +36,9 @@ class SavedRun final : public run::Checkpoint {
 
   void open();
   void check_identity(const Header& header) const;
+  [[nodiscard]] bool differs_only_in_checks(const Header& header) const;
+  /// How many of its first watched quantities this run shares.
+  [[nodiscard]] int carried(const Header& header) const;
   void restore_draws(Saved& saved, run::Ensemble& chains);
   void save(const run::State& state, const run::Ensemble& chains);
   void tell(const std::string& line) const;
@@ -44,6 +47,7 @@ class SavedRun final : public run::Checkpoint {
   const RunOptions& options_;
   Identity identity_;
   std::string program_;
+  int monitors_;
   run::Recording& recording_;
   output::Spool* spool_;
   std::unique_ptr<Saved> saved_;  // until it is restored

@@ -256,6 +256,25 @@ TEST_F(CheckpointTest, OpensFormat1) {
   expect_agreement(resume(), uninterrupted());
 }
 
+// Its criteria left out the censored time. Never make this file again either.
+TEST_F(CheckpointTest, KeepsTheMonitorsOfAProgramWithOtherChecks) {
+  fs::copy_file(STORED_CHECKPOINTS "/format-1-censored.checkpoint", output_.checkpoint);
+  model_ = Model::load(
+      {.text = "model { r ~ dgamma(2, 1)  for (i in 1:3) { t[i] ~ dexp(r)  over[i] ~ dinterval(t[i], 2) } }",
+       .monitors = {"r"},
+       .arrays = {{"t", {{0.5, std::nan(""), 1}}}, {"over", {{0, 1, 0}}}},
+       .criteria = true});
+  options_.chains.reset();
+  options_.draws = 40;
+  const Summary stored = resume();
+  EXPECT_NEAR(stored["r"].mean, 0.9072259714907988, 1e-12);
+  EXPECT_NEAR(stored["r"].quantiles[2], 0.8599165526156727, 1e-12);
+  // The rate is gamma(4, 4.5), and the deviance 7 r - 4 log r has a standard deviation of 1.4.
+  const Criteria& criteria = stored.criteria.value();
+  EXPECT_NEAR(criteria.dic - criteria.p_dic, 7 * 4 / 4.5 - 4 * (1.2561176684 - std::log(4.5)),
+              4 * 1.4 / std::sqrt(stored["r"].ess));
+}
+
 class MovingCheckpointTest : public DeviceTest, protected Saving {};
 INSTANTIATE_TEST_SUITE_P(Devices, MovingCheckpointTest, testing::Values("portable", "scalar", "cuda"), device_suffix);
 
