@@ -7,6 +7,7 @@
 #include <numeric>
 
 #include "host/run/driver.hpp"
+#include "host/run/recorder.hpp"
 #include "host/run/shape.hpp"
 #include "host/text/source.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
@@ -40,7 +41,7 @@ std::vector<std::string> names_of(const Request& request) {
 
 void describe_coordinates(const Request& request, Job& job) {
   for (int i = 0; i < request.dimension; ++i) {
-    if (std::ranges::count(request.walking, i) > 0) {
+    if (std::ranges::count(request.on_line, i) > 0) {
       job.tunables.push_back({Kind::kMetropolis, i, 1, i});
       continue;
     }
@@ -117,6 +118,34 @@ std::vector<double> find_start(const Request& request, int number, std::uint64_t
              {.help = "give the target `bounds`, or a `start` that draws from where its density is positive"});
 }
 
+/// Whether the draws crowd into the last few doubles before a bound, as they do at a strong pole. The mass between the
+/// last one and the bound is then large, and the density cannot be asked for it. Draws on the bound itself are those
+/// of a discrete coordinate.
+bool crowds_at(double bound, const std::vector<double>& draws) {
+  constexpr int kFewest = 8;
+  const double resolution = std::max(kEpsilon * std::abs(bound), kSmallestStep);
+  const auto within = [&](double steps) {
+    return std::ranges::count_if(draws,
+                                 [&](double x) { return x != bound && std::abs(x - bound) < steps * resolution; });
+  };
+  // A flat density has a sixteenth of the one in the other.
+  return std::isfinite(bound) && within(16) >= kFewest && 4 * within(16) > within(256);
+}
+
+std::vector<std::string> crowded_coordinates(const Request& request, const Job& job,
+                                             const manychain::run::Ensemble& chains) {
+  constexpr int kDraws = 8192;
+  std::vector<std::string> names;
+  for (int i = 0; i < request.dimension; ++i) {
+    const auto [lower, upper] = request.bounds[i];
+    const bool needs_density = request.algorithm == Algorithm::kHastings || std::ranges::count(request.on_line, i) > 0;
+    if (!needs_density || (std::isinf(lower) && std::isinf(upper))) continue;
+    const std::vector<double> draws = manychain::run::sample_of(chains, i, kDraws);
+    if (crowds_at(lower, draws) || crowds_at(upper, draws)) names.push_back(job.names[i]);
+  }
+  return names;
+}
+
 }  // namespace
 
 Summary run(const Request& request, const RunOptions& options) {
@@ -145,7 +174,20 @@ Summary run(const Request& request, const RunOptions& options) {
     for (int k = 0; k < count && request.start; ++k) starts[k] = find_start(request, k, seed);
     return starts;
   };
-  return manychain::run::drive(job, options, backend::open_device(options, &request.entry));
+  std::vector<std::string> crowded;
+  manychain::run::Recorder::Wishes wishes;
+  wishes.on_finish = [&](const manychain::run::Ensemble& chains) {
+    crowded = crowded_coordinates(request, job, chains);
+  };
+  manychain::run::Recorder recorder(job, std::move(wishes));
+  Summary summary = manychain::run::drive(job, options, backend::open_device(options, &request.entry), &recorder);
+  if (crowded.empty()) return summary;
+  summary.converged = false;
+  summary.problems.push_back(
+      fmt::format("Some of the mass of {} lies closer to a bound than a double can tell, and is lost. Sample the "
+                  "logarithm of that distance, or a logit, instead.",
+                  text::listed(crowded)));
+  return summary;
 }
 
 std::shared_ptr<const Stored> store(std::span<const double> values, bool also_on_gpu) {

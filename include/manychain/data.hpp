@@ -60,8 +60,8 @@ class Data {
   }
   [[nodiscard]] MC_FN const double* end() const { return begin() + size_; }
 
-  /// From 0. The position is not checked.
-  MC_FN double operator[](int i) const { return begin()[i]; }
+  /// From 0. A position outside the data gives NaN.
+  MC_FN double operator[](int i) const { return i >= 0 && i < size_ ? begin()[i] : kernels::kNaN; }
 
   /// At a position that differs between chains. One that is not a whole number within the data gives NaN.
   template <class Base, int Count>

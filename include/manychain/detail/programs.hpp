@@ -96,7 +96,7 @@ struct Hamiltonian : OnTheLine<Target> {
     for (int i = 0; i < kSize; ++i) {
       Number<Base, 1> own = 0;
       const auto mapped =
-          from_line(Number<Base, 1>::of(point.at[i], [](int /*j*/) { return Base(1); }), this->bounds(i), own);
+          Line(this->bounds(i)).value(Number<Base, 1>::of(point.at[i], [](int /*j*/) { return Base(1); }), own);
       slopes.at[i] = by_x[i].value * mapped.by(0) + own.by(0);
     }
     return (this->density(x) + log_jacobian).value;
@@ -165,20 +165,11 @@ struct Gibbs : Program<Target> {
     this->store(chain, x);
   }
 
-  /// Without the bounds, at whose ends a discrete coordinate may lie.
-  template <class Base>
-  MC_FN void log_density([[maybe_unused]] kernels::Chain<Base>& chain) const {
-    if constexpr (Gibbs::kHasDensity) {
-      const auto x = this->load(chain);
-      chain.store(this->kDensityRow, Number<Base>(this->target(x)).value);
-    }
-  }
-
   /// Tallies a faulty draw and keeps the old value, since the fault may only come from a start that is soon forgotten.
   template <class Base, class Point>
   MC_FN void draw(const kernels::Chain<Base>& chain, Random<Number<Base>>& random, int i, Point& x) const {
     const Number<Base> drawn = this->target.conditional(i, static_cast<const Point&>(x), random);
-    const auto allowed = drawn >= this->bounds(i).lower && drawn <= this->bounds(i).upper && abs(drawn) < kInfinity;
+    const auto allowed = is_within(drawn, this->bounds(i));
     if (any_lane(!allowed)) chain.tuner(i).tally(0, select(allowed, 0.0, 1.0).value);
     x[i] = select(allowed, drawn, x[i]);
   }
@@ -186,17 +177,17 @@ struct Gibbs : Program<Target> {
   template <class Base, class Point>
   MC_FN void walk(const kernels::Chain<Base>& chain, const kernels::Stream<Base>& stream, int i, Point& x) const {
     using Real = Number<Base>;
+    const Line line(this->bounds(i));
     Real log_jacobian;
     const auto height = [&](Base y) {
       log_jacobian = 0;
-      x[i] = from_line(Real::of(y), this->bounds(i), log_jacobian);
-      const Real own =
-          select(x[i] > this->bounds(i).lower && x[i] < this->bounds(i).upper, log_jacobian, Real(-kernels::kInfinity));
+      x[i] = line.value(Real::of(y), log_jacobian);
+      const Real own = select(is_within(x[i], this->bounds(i)), log_jacobian, Real(-kInfinity));
       return (this->target(static_cast<const Point&>(x)) + own).value;
     };
     const Base y = kernels::metropolis(stream, chain.tuner(i), height, chain.load(this->kLineRow + i));
     chain.store(this->kLineRow + i, y);
-    x[i] = from_line(Real::of(y), this->bounds(i), log_jacobian);
+    x[i] = line.value(Real::of(y), log_jacobian);
   }
 };
 
@@ -227,8 +218,9 @@ struct Weighted : Program<Target> {
     const auto x = this->load(chain);
     const Number<Base> height = this->density(x);
     const Number<Base> own = proposal.log_density(x);
-    // The host refuses an infinite weight.
-    const Base log_ratio = select(is_faulty(x, own, height), kInfinity, height - own - log_bound).value;
+    // The host refuses an infinite weight. Where both densities have a pole, their ratio is not known.
+    const auto refused = is_faulty(x, own, height) || height == kInfinity;
+    const Base log_ratio = select(refused, kInfinity, height - own - log_bound).value;
     chain.store(this->kDensityRow, Rejects ? kernels::accept_or_reject(chain, log_ratio) : log_ratio);
   }
 };

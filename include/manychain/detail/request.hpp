@@ -41,25 +41,57 @@ Entry entry_of(const Chains& program) {
 #endif
 }
 
+/// Uniform on (-2, 2), mapped into the bounds. A coordinate that this puts far from 0 starts near it instead, if the
+/// target much prefers that.
+template <class Target>
+auto usual_start(const Program<Target>& program, Random<HostReal>& random) {
+  constexpr double kFar = 1000;
+  constexpr double kClearGain = 100;
+  typename Program<Target>::template Point<HostReal> x;
+  auto near = x;
+  for (int i = 0; i < x.size(); ++i) {
+    const double t = 4 * random.uniform().value - 2;
+    const auto [lower, upper] = program.bounds(i);
+    x[i] = Line({lower, upper}).value_at_odds(t);
+    const Bounds close{lower < -kFar ? -kInfinity : lower, upper > kFar ? kInfinity : upper};
+    near[i] = lower <= kFar && upper >= -kFar ? Line(close).value_at_odds(t) : x[i];
+  }
+  if constexpr (Program<Target>::kHasDensity) {
+    const double height = program.density(near).value;
+    for (int i = 0; i < x.size() && kernels::is_finite(height); ++i) {
+      if (near[i].value == x[i].value) continue;
+      auto trial = near;
+      trial[i] = x[i];
+      if (!(program.density(trial).value > height - kClearGain)) x[i] = near[i];
+    }
+  }
+  return x;
+}
+
 /// The rows of one try at a start, or none if it is not possible.
 template <class Target>
-std::vector<double> try_start(const Program<Target>& program, bool needs_density, Random<HostReal>& random) {
+std::vector<double> try_start(const Program<Target>& program, const Request& request, Random<HostReal>& random) {
   using Shared = Program<Target>;
   typename Shared::template Point<HostReal> x;
   if constexpr (HasStart<Target>) {
     x = as_vector(program.target.start(random));
   } else {
-    HostReal unused = 0;
-    for (HostReal& y : x) y = 4 * random.uniform() - 2;
-    x = program.constrained(x, unused);
+    x = usual_start(program, random);
+  }
+  for (int i = 0; i < Shared::kSize; ++i) {
+    if (!any_lane(is_within(x[i], program.bounds(i)))) return {};
   }
   std::vector<double> rows(Shared::kLineRow + Shared::kSize);
-  for (int i = 0; i < Shared::kSize; ++i) {
-    rows[i] = x[i].value;
-    rows[Shared::kLineRow + i] = to_line(x[i].value, program.bounds(i));
-    if (!kernels::is_finite(rows[Shared::kLineRow + i])) return {};
+  for (const int i : request.on_line) {
+    const Line line(program.bounds(i));
+    // No point of the line stands for a bound, so such a start moves in, by any amount that the target may need.
+    if (const double y = line.position(x[i].value); !kernels::is_finite(y))
+      x[i] = line.value_at_odds(std::copysign(36 * square(random.uniform().value), y));
+    rows[Shared::kLineRow + i] = line.position(x[i].value);
   }
+  for (int i = 0; i < Shared::kSize; ++i) rows[i] = x[i].value;
   if constexpr (Shared::kHasDensity) rows[Shared::kDensityRow] = program.density(x).value;
+  const bool needs_density = request.algorithm != Algorithm::kGibbs || !request.on_line.empty();
   return !needs_density || kernels::is_finite(rows[Shared::kDensityRow]) ? rows : std::vector<double>{};
 }
 
@@ -75,6 +107,8 @@ Request request_of(Algorithm algorithm, const Chains& program) {
     for (const auto& name : program.target.names()) request.names.emplace_back(name);
   }
   for (int i = 0; i < Chains::kSize; ++i) {
+    request.bounds.emplace_back(program.bounds(i).lower, program.bounds(i).upper);
+    if (algorithm == Algorithm::kMetropolis || algorithm == Algorithm::kHamiltonian) request.on_line.push_back(i);
     if (!(program.bounds(i).lower < program.bounds(i).upper)) {
       throw InputError("error: the lower bound of coordinate " + std::to_string(i) + " is not below its upper bound");
     }
@@ -84,11 +118,10 @@ Request request_of(Algorithm algorithm, const Chains& program) {
 
 template <class Chains>
 Summary run_chains(Request request, const Chains& program, const RunOptions& options) {
-  const bool needs_density = request.algorithm != Algorithm::kGibbs || !request.walking.empty();
-  request.start = [&program, needs_density](int number, int attempt, std::uint64_t seed) {
+  request.start = [&program, &request](int number, int attempt, std::uint64_t seed) {
     // No sweep has such a number.
     Random<HostReal> random({static_cast<kernels::Word>(number), seed, ~static_cast<kernels::Word>(attempt), 0});
-    return try_start(program, needs_density, random);
+    return try_start(program, request, random);
   };
   return run(request, options);
 }

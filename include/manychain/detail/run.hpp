@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "manychain/summary.hpp"
@@ -24,6 +25,10 @@ struct Entry {
   const void* on_gpu = nullptr;  // a kernel of a Launch and the program; null unless nvcc compiled it
 };
 
+/// A double tells a value from a bound if they differ by this share of the bound, and by at least the smallest step.
+constexpr double kEpsilon = 0x1p-52;
+constexpr double kSmallestStep = 0x1p-1022;
+
 enum class Algorithm { kMetropolis, kHastings, kGibbs, kHamiltonian, kMonteCarlo, kImportance, kRejection };
 
 /// Gibbs sampling instead has a tally for each coordinate: its moves if it walks, or else its faulty draws.
@@ -36,7 +41,8 @@ struct Request {
   int dimension = 0;
   int expectations = 0;
   std::vector<std::string> names;
-  std::vector<int> walking;  // the coordinates for which Gibbs sampling takes Metropolis steps
+  std::vector<std::pair<double, double>> bounds;
+  std::vector<int> on_line;  // the coordinates that move on the real line; in Gibbs sampling, by Metropolis steps
   double log_bound = 0;
   /// The rows of a start, or none if that try is not possible. Independent draws need no start.
   std::function<std::vector<double>(int number, int attempt, std::uint64_t seed)> start;

@@ -1,20 +1,13 @@
 // A user's functor as the chain programs see it: its optional members, its bounds and its rows.
 #pragma once
 
+#include "manychain/detail/line.hpp"
 #include "manychain/random.hpp"
 // After random.hpp, which sets the width of a pack.
 #include "kernels/chain/advance.hpp"
 #include "kernels/samplers/metropolis.hpp"
 
-namespace manychain {
-
-/// The open interval in which a coordinate lies.
-struct Bounds {
-  double lower = -kernels::kInfinity;
-  double upper = kernels::kInfinity;
-};
-
-namespace detail {
+namespace manychain::detail {
 
 using HostReal = Number<double>;
 
@@ -48,26 +41,6 @@ MC_FN Vector<Real, Size> as_vector(const Vector<Real, Size>& values) {
 template <class Base>
 MC_FN Vector<Number<Base>, 1> as_vector(const Number<Base>& value) {
   return {value};
-}
-
-/// The value at coordinate y of the real line. Adds the logarithm of the map's slope, up to a constant.
-template <class Real>
-MC_FN Real from_line(const Real& y, Bounds bounds, Real& log_jacobian) {
-  const bool has_lower = bounds.lower > -kernels::kInfinity;
-  const bool has_upper = bounds.upper < kernels::kInfinity;
-  if (!has_lower && !has_upper) return y;
-  if (has_lower && has_upper) {
-    log_jacobian += y - 2 * softplus(y);
-    return bounds.lower + (bounds.upper - bounds.lower) * ilogit(y);
-  }
-  log_jacobian += has_lower ? y : -y;
-  return has_lower ? bounds.lower + exp(y) : bounds.upper - exp(-y);
-}
-
-inline double to_line(double x, Bounds bounds) {
-  const double from_lower = bounds.lower > -kernels::kInfinity ? kernels::log(x - bounds.lower) : 0;
-  const double from_upper = bounds.upper < kernels::kInfinity ? kernels::log(bounds.upper - x) : 0;
-  return bounds.lower > -kernels::kInfinity || bounds.upper < kernels::kInfinity ? from_lower - from_upper : x;
 }
 
 /// What all chain programs share.
@@ -107,9 +80,7 @@ struct Program {
     Real height = target(x);
     if constexpr (HasBounds<Target>) {
       MC_UNROLL
-      for (int i = 0; i < kSize; ++i) {
-        height = select(x[i] > bounds(i).lower && x[i] < bounds(i).upper, height, Real(-kernels::kInfinity));
-      }
+      for (int i = 0; i < kSize; ++i) height = select(is_within(x[i], bounds(i)), height, Real(-kInfinity));
     }
     return height;
   }
@@ -117,7 +88,7 @@ struct Program {
   template <class Real>
   [[nodiscard]] MC_FN Point<Real> constrained(Point<Real> point, Real& log_jacobian) const {
     MC_UNROLL
-    for (int i = 0; i < kSize; ++i) point[i] = from_line(point[i], bounds(i), log_jacobian);
+    for (int i = 0; i < kSize; ++i) point[i] = Line(bounds(i)).value(point[i], log_jacobian);
     return point;
   }
 
@@ -154,5 +125,4 @@ struct Program {
   }
 };
 
-}  // namespace detail
-}  // namespace manychain
+}  // namespace manychain::detail
