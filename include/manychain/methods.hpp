@@ -13,7 +13,7 @@
 //
 //     // The rest is optional.
 //
-//     /// Where coordinate i lies, such as {.lower = 0}. The log density needs no Jacobian for it.
+//     /// Where coordinate i lies, such as {.lower = 0}. The ends count, and the log density needs no Jacobian.
 //     MANYCHAIN_FN Bounds bounds(int i) const;
 //
 //     /// Functions to summarise after the coordinates: one Real, or a Vector of any size.
@@ -69,14 +69,15 @@ template <class Target>
   const detail::Gibbs<Target> program{{target}, options.scan == Scan::kRandom};
   detail::Request request = detail::request_of(detail::Algorithm::kGibbs, program);
   for (int i = 0; i < Target::kDimension; ++i) {
-    if (program.walks(i)) request.walking.push_back(i);
+    if (program.walks(i)) request.on_line.push_back(i);
   }
   return detail::run_chains(request, program, options);
 }
 
-/// Hamiltonian Monte Carlo. Warm-up tunes the step size, the trajectory's length and a diagonal mass matrix. A run
-/// with divergences has not converged. The gradient is found by forward differentiation, in one pass of the functor
-/// for every eight dimensions, unless the target has its own:
+/// Hamiltonian Monte Carlo. Warm-up tunes the step size, the trajectory's length and a diagonal mass matrix. An
+/// unstable trajectory is tried again with shorter steps, and a run in which one still diverges has not converged. The
+/// gradient is found by forward differentiation, in one pass of the functor for every eight dimensions, unless the
+/// target has its own:
 ///
 ///   template <class Real> MANYCHAIN_FN Vector<Real, N> gradient(const Vector<Real, N>& x) const;
 template <class Target>

@@ -88,6 +88,23 @@ struct Trap {
   }
 };
 
+/// A banana, or else a funnel whose log variance x[0] has that standard deviation. The expectation is of the
+/// lowest 2.5% of x[0].
+struct Curved {
+  static constexpr int kDimension = 2;
+  double funnel = 0;
+
+  template <class Real>
+  Real operator()(const Vector<Real, 2>& x) const {
+    if (funnel == 0) return -square(x[0]) - square(x[1] - square(x[0]));
+    return -0.5 * (square(x[0] / funnel) + x[0] + square(x[1]) * exp(-x[0]));
+  }
+  template <class Real>
+  Real expectations(const Vector<Real, 2>& x) const {
+    return select(x[0] < -1.959963985 * (funnel == 0 ? std::sqrt(0.5) : funnel), 1, 0);
+  }
+};
+
 std::vector<double> means_of(const Ladder& ladder) {
   std::vector<double> means{ladder.first};
   while (means.size() < Ladder::kDimension) means.push_back(means.back() * ladder.ratio);
@@ -194,12 +211,25 @@ TEST(Hamiltonian, ReportsDivergences) {
   EXPECT_GT(summary.divergences.value(), 0);
 }
 
+// Its sides curve too much for the step that suits its middle.
+TEST(Hamiltonian, ShortensItsStepsWhereTheyAreUnstable) {
+  const Summary summary = hamiltonian(Curved{}, {.ess = 3e5, .chains = 512});
+  expect_means(summary, {0, 0.5, 0.025});
+  EXPECT_EQ(summary.divergences, 0);
+}
+
+TEST(Hamiltonian, ReachesTheNeckOfAFunnelOrReportsIt) {
+  const Summary shallow = hamiltonian(Curved{.funnel = 1.5}, kManyChains);
+  expect_means(shallow, {0, 0, 0.025});
+  EXPECT_FALSE(hamiltonian(Curved{.funnel = 9}, {.draws = 40, .warmup = 100, .chains = 32}).converged);
+}
+
 TEST(MarkovChains, RaiseNoFalseAlarms) {
   for (std::uint64_t seed = 1; seed <= 12; ++seed) {
     for (const Summary& summary :
          {metropolis(Bounded{}, {.seed = seed}), hamiltonian(Bounded{}, {.seed = seed}),
-          hamiltonian(Gaussian{.rho = 0.95}, {.seed = seed}), gibbs(Labelled{}, {.seed = seed}),
-          metropolis_hastings(SameStart{}, Leaning{}, {.seed = seed})}) {
+          hamiltonian(Gaussian{.rho = 0.95}, {.seed = seed}), hamiltonian(Curved{}, {.seed = seed}),
+          gibbs(Labelled{}, {.seed = seed}), metropolis_hastings(SameStart{}, Leaning{}, {.seed = seed})}) {
       EXPECT_THAT(summary.problems, testing::IsEmpty()) << to_table(summary);
     }
   }

@@ -86,6 +86,7 @@ TEST(Data, GivesNaNAtAPositionThatItLacks) {
   data = Data{4, 5};
   EXPECT_EQ(data[Dual(1)].value, 5);
   for (const double position : {-1.0, 0.5, 2.0, kernels::kNaN}) EXPECT_TRUE(std::isnan(data[Dual(position)].value));
+  for (const int position : {-1, 2}) EXPECT_TRUE(std::isnan(data[position]));
 }
 
 /// Chains of two independent coordinates, outside the driver.
@@ -152,6 +153,32 @@ TEST(HamiltonianStep, KeepsExactDrawsExact) {
     EXPECT_LT(distance_at(1), bound);
     EXPECT_GT(distance_at(1.05), bound) << "a 5% error must be visible";
   }
+}
+
+// Few trajectories are stable at this step, so exactness rests on the shorter ones and their check.
+TEST(HamiltonianStep, KeepsExactDrawsExactAtAnUnstableStep) {
+  constexpr int kChains = 1 << 15;
+  std::mt19937_64 engine(1);
+  std::gamma_distribution<double> gamma(3);
+  Ensemble ensemble;
+  for (int i = 0; i < kChains; ++i) ensemble.points.push_back({{std::log(gamma(engine)), std::log(gamma(engine))}});
+  const std::vector<Ensemble::Point> starts = ensemble.points;
+  ensemble.settings[kernels::HamiltonianLayout::kStep] = 1.5;
+  ensemble.settings[kernels::HamiltonianLayout::kLength] = 3;
+  double by_longest_step = 0;
+  for (int sweep = 0; sweep < 4; ++sweep) {
+    const std::vector<double> tallies = ensemble.sweep([](const Dual& x) { return 3 * x - exp(x); });
+    by_longest_step += tallies[kernels::HamiltonianLayout::kAcceptance];
+    EXPECT_EQ(tallies[kernels::HamiltonianLayout::kDivergences], 0);
+  }
+  double mean = 0;
+  double moved = 0;
+  for (int i = 0; i < kChains; ++i) {
+    mean += (std::exp(ensemble.points[i].at[0]) + std::exp(ensemble.points[i].at[1])) / (2 * kChains);
+    moved += ensemble.points[i].at[0] != starts[i].at[0] ? 1.0 / kChains : 0;
+  }
+  EXPECT_NEAR(mean, 3, largest_z(1) * std::sqrt(1.5 / kChains));
+  EXPECT_GT(moved, by_longest_step) << "the shorter steps must move chains";
 }
 
 // Each trajectory's time t is uniform up to the length, and the mean of sin^2 t is greatest at a length of 2.25.
