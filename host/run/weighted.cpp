@@ -15,8 +15,9 @@ namespace {
 
 /// Below this the error bars themselves are too uncertain.
 constexpr double kFewestEffectiveDraws = 100;
-/// The Pareto k below which the weights have a finite variance.
+/// The Pareto k below which the weights have a finite variance. Without one the error bars are too small.
 constexpr double kLightTail = 0.5;
+constexpr double kClearlyLightTail = 0.4;
 
 std::array<double, kQuantileLevels.size()> weighted_quantiles(const std::vector<double>& values,
                                                               const std::vector<double>& log_weights) {
@@ -66,9 +67,10 @@ Thinned thin_by_weight(const std::vector<double>& log_weights, std::size_t chain
 }
 
 [[noreturn]] void refuse_infinite_weight() {
-  text::fail("a draw has an infinite weight",
-             {.note = "either the target's density is infinite there, or the proposal drew NaN or a point that its own "
-                      "density rules out"});
+  text::fail(
+      "a draw has an infinite weight",
+      {.note = "either the target's density is infinite there, as it may be on a bound, or the proposal drew NaN "
+               "or a point that its own density rules out"});
 }
 
 class WeightedRun {
@@ -120,12 +122,6 @@ class WeightedRun {
     if (options_.keep > 0) summary_.log_weights = by_chain(thinned.log_weights, summary_.chains, 1);
     summary_.problems = problems();
     summary_.converged = summary_.problems.empty();
-    if (summary_.converged && summary_.pareto_k > kLightTail && options_.on_message) {
-      options_.on_message(
-          fmt::format("warning: Pareto k is {:.2f}. Above 0.5 the error bars tend to be too small; a "
-                      "wider proposal would help",
-                      *summary_.pareto_k));
-    }
   }
 
  private:
@@ -183,7 +179,7 @@ class WeightedRun {
   /// More draws may show that a tail which looked heavy has an end. Then k falls far. Asking for less would let the
   /// run stop on a lucky estimate.
   void judge_tail(double k) {
-    largest_k_ = std::min(state_.had_heavy_tail ? kLightTail : 0.7, 1 - 1 / std::log10(proposals() + 10));
+    largest_k_ = std::min(state_.had_heavy_tail ? kClearlyLightTail : kLightTail, 1 - 1 / std::log10(proposals() + 10));
     has_heavy_tail_ = k > largest_k_;
   }
 

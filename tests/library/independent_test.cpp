@@ -113,18 +113,14 @@ TEST(Importance, DoesNotStopOnALuckyParetoK) {
   }
 }
 
-TEST(Importance, WarnsOfWeightsWithNoVariance) {
-  int warnings = 0;
+TEST(Importance, ReportsWeightsWithNoVariance) {
+  int between = 0;
   for (std::uint64_t seed = 1; seed <= 8; ++seed) {
-    std::string messages;
-    const RunOptions options{
-        .seed = seed, .draws = 512, .on_message = [&](const std::string& line) { messages += line; }};
-    const Summary summary = importance(Gaussian{.rho = 0}, Spherical<2>{.sd = 0.63}, options);
-    const bool warned = messages.find("warning: Pareto k") != std::string::npos;
-    EXPECT_EQ(warned, summary.converged && summary.pareto_k > 0.5);
-    warnings += warned ? 1 : 0;
+    const Summary summary = importance(Gaussian{.rho = 0}, Spherical<2>{.sd = 0.63}, {.seed = seed, .draws = 512});
+    if (summary.pareto_k > 0.5) expect_problem(summary, "above 0.5 is too high");
+    between += summary.pareto_k > 0.5 && summary.pareto_k < 0.7 ? 1 : 0;
   }
-  EXPECT_GT(warnings, 0);
+  EXPECT_GT(between, 0);
 }
 
 TEST(Importance, ReportsAnEventThatItNeverSaw) {
