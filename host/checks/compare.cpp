@@ -14,6 +14,7 @@ struct Saved {
   std::vector<std::string> names;
   std::vector<std::string> observed;  // none if the file does not record them
   checks::Numbers elpds;
+  std::optional<std::string> why_withheld = {};
 };
 
 Saved read_criteria(const std::filesystem::path& file, std::vector<std::string>& warnings) {
@@ -27,16 +28,13 @@ Saved read_criteria(const std::filesystem::path& file, std::vector<std::string>&
     }
     std::vector<std::string> own;
     for (const nlohmann::json& warning : criteria.at("warnings")) own.push_back(warning.get<std::string>());
-    if (!criteria.at("elpd_loo").is_number()) {
-      text::fail(fmt::format("{} has no elpd_loo to compare", saved.file),
-                 {.note = fmt::format("{}", fmt::join(own, " "))});
-    }
+    if (!criteria.at("elpd_loo").is_number()) saved.why_withheld = fmt::format("{}", fmt::join(own, " "));
     for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", saved.file, warning));
     const nlohmann::json& points = criteria.at("pointwise");
     const bool has_values = points.at(0).contains("observed");
     for (const nlohmann::json& point : points) {
       saved.names.push_back(point.at("name").get<std::string>());
-      saved.elpds.push_back(point.at("elpd_loo").get<double>());
+      if (!saved.why_withheld) saved.elpds.push_back(point.at("elpd_loo").get<double>());
       if (has_values) saved.observed.push_back(point.at("observed").get<std::string>());
     }
     if (!has_values)
@@ -71,9 +69,14 @@ Comparison compare(const std::vector<std::filesystem::path>& files) {
   if (files.size() < 2) text::fail("a comparison needs at least two files");
   Comparison comparison;
   std::vector<Saved> models;
+  models.reserve(files.size());
   for (const std::filesystem::path& file : files) models.push_back(read_criteria(file, comparison.warnings));
   const Saved& fullest = *std::ranges::max_element(models, {}, [](const Saved& x) { return !x.observed.empty(); });
-  for (const Saved& model : models) require_same_data(fullest, model);
+  for (const Saved& model : models) {
+    require_same_data(fullest, model);
+    if (model.why_withheld)
+      text::fail(fmt::format("{} has no elpd_loo to compare", model.file), {.note = *model.why_withheld});
+  }
   std::ranges::stable_sort(models, std::greater{}, [](const Saved& model) { return checks::sum(model.elpds); });
   for (const Saved& model : models) {
     checks::Numbers differences(model.elpds.size());

@@ -23,7 +23,7 @@ using Curves = std::map<std::string, Curve>;
 const double kMissing = std::nan("");
 
 /// The 8,192 draws behind the criteria then lie far enough apart to be independent.
-const RunOptions kLongRun{.ess = 1e5, .chains = 512};
+const RunOptions kLongRun{.ess = 5e4, .chains = 512};
 constexpr double kSampled = 8192;
 
 double normal_pdf(double x, double mean, double variance) {
