@@ -9,6 +9,7 @@
 #include "host/graph/multivariate.hpp"
 #include "host/graph/recursion.hpp"
 #include "host/graph/stochastic.hpp"
+#include "host/graph/whole.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::graph {
@@ -137,6 +138,7 @@ class Binder final : public Scope {
     }
     StochasticParts parts = evaluate_law(evaluator, graph_, relation);
     if (observed) parts.value = Scalar::constant(variable.data->values[place.offset]);
+    if (parts.value && parts.distribution->is_discrete()) parts.value = without_round_off(*parts.value);
     if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {
       return bind_eliminated(std::move(parts), origin, *found->second);
     }
@@ -183,6 +185,10 @@ class Binder final : public Scope {
           }
         }
       }
+      const auto is_count = [&](const Scalar& term) {
+        return graph_.is_stochastic(term.id) && graph_.form(term.id).distribution->is_discrete();
+      };
+      if (std::ranges::all_of(sum.terms, is_count)) sum.total = without_round_off(sum.total);
       sums_[{id, sum.place.offset}] = std::move(sum);
     }
   }

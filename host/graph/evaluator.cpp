@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/graph/whole.hpp"
+
 namespace manychain::graph {
 
 data::Extents dropped(const data::Extents& extents) {
@@ -59,7 +61,8 @@ Shaped Evaluator::array(const Expression& expression) {
 
 std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::string_view what) {
   std::vector<int> numbers;
-  for (const Scalar& element : evaluate(expression).elements) {
+  for (const Scalar& computed : evaluate(expression).elements) {
+    const Scalar element = without_round_off(computed);
     if (!element.is_known()) {
       fail(expression, fmt::format("{} must be fixed, but `{}` depends on an unknown", what, expression.span.text()));
     }

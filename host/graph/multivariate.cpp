@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/graph/whole.hpp"
+
 namespace manychain::graph {
 namespace {
 
@@ -211,7 +213,7 @@ void multinomial_density(Composer& c, const Scalars& weights, Scalar size) {
 Scalars multinomial(Composer& c) {
   Scalars weights = c.vector(0);
   for (Scalar& weight : weights) weight = c.keep(weight);
-  Scalar rest = scalar_above(c, 1, -1);
+  Scalar rest = without_round_off(scalar_above(c, 1, -1));
   if (rest.is_known() && !kernels::is_whole(rest.number)) c.fail(1, "must be a whole number");
   if (c.is_given()) {
     multinomial_density(c, weights, rest);
@@ -251,7 +253,7 @@ std::vector<Scalars> masses_of_choices(Composer& c, const Scalars& weights, int 
 /// themselves, the uniforms can move one at a time.
 Scalars sample(Composer& c) {
   Scalars weights = c.vector(0);
-  Scalar left = c.scalar(1);
+  Scalar left = without_round_off(c.scalar(1));
   if (left.is_known() && !(left.number >= 0 && left.number <= c.size() && kernels::is_whole(left.number))) {
     c.fail(1, fmt::format("must be a whole number from 0 to {}", c.size()));
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/graph/multivariate.hpp"
+#include "host/graph/whole.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -36,6 +37,16 @@ std::optional<Scalar> bound(Evaluator& evaluator, const Expression& expression, 
   const Scalar value = evaluator.scalar(expression, "a bound");
   if (value.is_known() && value.number == open_end) return std::nullopt;
   return value;
+}
+
+/// The sizes among a distribution's parameters, and the bounds of a discrete one.
+void round_counts(StochasticParts& parts) {
+  const std::string_view name = parts.distribution->name;
+  if (name == "dbin") parts.arguments[1] = without_round_off(parts.arguments[1]);
+  for (int i = 0; i < 3 && name == "dhyper"; ++i) parts.arguments[i] = without_round_off(parts.arguments[i]);
+  if (!parts.distribution->is_discrete()) return;
+  if (parts.from) parts.from = without_round_off(*parts.from);
+  if (parts.to) parts.to = without_round_off(*parts.to);
 }
 
 void check_truncation(const StochasticParts& parts, const Graph& graph, const bugs::Relation& relation) {
@@ -80,6 +91,9 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
     given.push_back(variable.is_given(offset) ? std::optional(Scalar::constant(variable.data->values[offset]))
                                               : from_sums(places.back()));
   }
+  for (std::optional<Scalar>& x : given) {
+    if (x && (call.name == "dmulti" || call.name == "dsample")) x = without_round_off(*x);
+  }
   const bool eliminated = given[0] && !variable.is_given(places[0].offset);
   const auto missing = std::ranges::find_if(given, [](const std::optional<Scalar>& x) { return !x; });
   if (missing != given.end() && !distribution.may_be_partly_observed &&
@@ -111,6 +125,7 @@ StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bug
   }
   parts.from = bound(evaluator, relation.lower, -kernels::kInfinity);
   parts.to = bound(evaluator, relation.upper, kernels::kInfinity);
+  round_counts(parts);
   // As the same beta, it is conjugate.
   const auto is = [&](int i, double x) {
     return parts.arguments[i].kind == Term::Kind::kLiteral && parts.arguments[i].number == x;

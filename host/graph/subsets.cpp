@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "host/graph/evaluator.hpp"
+#include "host/graph/whole.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -95,6 +96,7 @@ Evaluator::Subscripts Evaluator::subscripts(const Expression& variable, const da
 
 int Evaluator::position(const Expression& variable, std::size_t dimension, int extent, double index) const {
   const Expression& written = variable.arguments[dimension];
+  index = without_round_off(index);
   if (!kernels::is_whole(index))
     fail(written, fmt::format("index {} of `{}` is not a whole number", index, variable.name));
   if (index < 1 || index > extent) {

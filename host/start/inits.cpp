@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "host/graph/evaluator.hpp"
+#include "host/graph/whole.hpp"
 
 namespace manychain::start {
 namespace {
@@ -68,7 +69,10 @@ Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::ve
       if (composite.places[0].variable == id) take_composite(graph, composite, array, values, inits);
     }
     for (int offset = 0; offset < std::ssize(values); ++offset) {
-      if (!std::isnan(values[offset])) inits[unknown_at(graph, {id, offset}, array)] = values[offset];
+      if (std::isnan(values[offset])) continue;
+      const graph::Vertex unknown = unknown_at(graph, {id, offset}, array);
+      const bool is_count = graph.form(unknown).distribution->is_discrete();
+      inits[unknown] = is_count ? graph::without_round_off(values[offset]) : values[offset];
     }
   }
   return inits;
