@@ -12,7 +12,8 @@ set_target_properties(manychain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
 set(unit compiler)
 manychain_add_stage(text lexer.cpp source.cpp)
 manychain_add_stage(bugs parser.cpp)
-manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
+manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp r_syntax.cpp
+  r_values.cpp records.cpp table.cpp totals.cpp)
 manychain_add_stage(ir algebra.cpp densities.cpp fold_data.cpp gradient.cpp logarithms.cpp slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
 manychain_add_stage(graph arithmetic.cpp bind.cpp build.cpp calls.cpp composer.cpp data_scope.cpp evaluator.cpp
@@ -31,7 +32,7 @@ manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite
 manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
 manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
-manychain_add_stage(api compiled.cpp devices.cpp functor.cpp identity.cpp model.cpp session.cpp)
+manychain_add_stage(api compiled.cpp data_use.cpp devices.cpp functor.cpp identity.cpp model.cpp session.cpp)
 manychain_add_stage(script commands.cpp script.cpp)
 manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
 #include "host/bugs/parser.hpp"
 #include "host/data/formats.hpp"
@@ -59,18 +60,21 @@ Problem read_problem(const Sources& sources) {
   auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   Problem problem;
   problem.files = {sources.model->name};
+  const data::Names used = names_in(*sources.model, sources.monitors);
   const auto read = [&](const text::SourcePtr& source) {
     problem.files.push_back(source->name);
-    return data::read_arrays(source, sources.array_order, problem.warnings);
+    return data::read_arrays(source, sources.array_order, used, problem.warnings);
   };
   data::Arrays data;
-  for (const text::SourcePtr& source : sources.data) data::merge(data, read(source));
+  for (const text::SourcePtr& source : sources.data)
+    (sources.later_data_replace ? data::replace : data::merge)(data, read(source));
   data::merge(data, from_memory(sources.arrays));
   problem.data_digest = digest_of_arrays(data);
   problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
   try {
     problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
+    check_data_use(problem.graph, used, sources.data);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.
     if (on_reading.empty()) throw;

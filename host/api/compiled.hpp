@@ -23,6 +23,7 @@ struct Sources {
   ArrayOrder array_order = ArrayOrder::kAuto;
   Predict predict = Predict::kNone;
   bool criteria = false;
+  bool later_data_replace = false;  // as in JAGS's terminal
 };
 
 /// All that does not depend on the options of a run.

@@ -25,7 +25,10 @@ void Array::spoil(Fault reason) {
 }
 
 void Array::raise_fault() const {
-  if (fault) text::fail(fault->span, fault->message, fault->advice);
+  if (!fault) return;
+  text::Advice advice = fault->advice;
+  if (fault->other_source) advice.note = "it is also set at " + fault->other.place();
+  text::fail(fault->span, fault->message, advice);
 }
 
 void make_column_major(Array& array) {
@@ -48,19 +51,18 @@ void make_column_major(Array& array) {
 void insert(Arrays& arrays, const std::string& name, Array array) {
   const auto [entry, is_new] = arrays.try_emplace(name);
   Array& held = entry->second;
-  if (!is_new) {
-    const bool can_wait = held.is_column && array.is_column;
-    // Counting lines for each of thousands of shared columns would take quadratic time.
-    const std::string other = can_wait ? "a column of " + held.source->name : "set at " + held.origin.place();
-    array.spoil({array.origin, fmt::format("`{}` is given twice", name), {.note = "it is also " + other}});
-    if (!can_wait) array.raise_fault();
-  }
+  if (!is_new) array.spoil({array.origin, fmt::format("`{:.40}` is given twice", name), {}, held.origin, held.source});
   held = std::move(array);
 }
 
 void merge(Arrays& arrays, Arrays more) {
   arrays.merge(more);  // it leaves the names that are taken
   for (auto& [name, array] : more) insert(arrays, name, std::move(array));
+}
+
+void replace(Arrays& arrays, Arrays more) {
+  more.merge(arrays);
+  arrays = std::move(more);
 }
 
 void warn_of_unused(const Arrays& arrays, const std::set<std::string_view>& used, std::vector<std::string>& warnings) {

@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <memory>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -37,7 +38,12 @@ struct Fault {
   text::Span span;
   std::string message;
   text::Advice advice = {};
+  text::Span other = {};  // where the name is set too. Its line is counted only for a message
+  text::SourcePtr other_source = nullptr;
 };
+
+/// Those that a model uses.
+using Names = std::set<std::string, std::less<>>;
 
 struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   Extents extents;
@@ -47,6 +53,11 @@ struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector neve
   text::SourcePtr source;
   bool is_column = false;                        // of a table, which often holds more than a model needs
   std::shared_ptr<const Fault> fault = nullptr;  // why it is not numeric, if that is known
+  // These two tell whether data that the model lacks may be in something that is not numeric.
+  std::size_t rows = 0;  // of a column that has a number in it
+  Names members = {};    // the model's names among those inside a list or an object
+  /// Of a column, if its table has an empty row that was left out but could be a row of missing values.
+  std::optional<text::Span> below_empty_row = {};
 
   /// Makes it unusable for that reason, whose span lies in `source`.
   void spoil(Fault reason);
@@ -59,11 +70,14 @@ using Arrays = std::map<std::string, Array, std::less<>>;
 /// Reorders values that were stored with the last index running fastest.
 void make_column_major(Array& array);
 
-/// Throws InputError if the name is taken. Between two columns of tables, that is only the array's fault.
+/// If the name is taken, that becomes the array's fault.
 void insert(Arrays& arrays, const std::string& name, Array array);
 
 /// Inserts each of `more`.
 void merge(Arrays& arrays, Arrays more);
+
+/// Likewise, but in place of any array of the same name.
+void replace(Arrays& arrays, Arrays more);
 
 /// One warning for each array that is not `used`, but for a table only one, which leaves out its columns of text.
 void warn_of_unused(const Arrays& arrays, const std::set<std::string_view>& used, std::vector<std::string>& warnings);

@@ -85,6 +85,17 @@ std::string label(std::string_view cell) {
   return name;
 }
 
+std::string folded(std::string_view name) {
+  std::string key;
+  for (const char c : name) {
+    if (c >= 'A' && c <= 'Z') key += static_cast<char>(c - 'A' + 'a');
+    if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || (c & 0x80) != 0) key += c;
+  }
+  return key;
+}
+
+std::string_view variable_of(std::string_view heading) { return trimmed(heading.substr(0, heading.find('['))); }
+
 bool is_missing(std::string_view text) {
   constexpr std::array<std::string_view, 8> kSpellings{"", ".", "na", "nan", "n/a", "#n/a", "<na>", "null"};
   return std::ranges::any_of(kSpellings, [&](std::string_view word) { return equals_ignoring_case(text, word); });
@@ -98,6 +109,11 @@ std::optional<double> read_number(std::string_view text, char mark) {
   if (!negative) consume(text, "+");
   const std::optional<double> number = unsigned_number(text, mark);
   return number && negative ? -*number : number;
+}
+
+std::optional<double> read_ungrouped(std::string_view text) {
+  const std::size_t last = text.find_last_of(".,");
+  return read_number(text, last == std::string_view::npos ? '.' : text[last]);
 }
 
 bool is_number(std::string_view text) { return read_number(text, '.') || read_number(text, ','); }

@@ -16,12 +16,21 @@ namespace manychain::data {
 /// A cell's text as a name: doubled quotes are undone, and control characters become spaces.
 [[nodiscard]] std::string label(std::string_view cell);
 
+/// The small letters and digits of a name, with all outside ASCII: `Y_obs` and `y.obs` are both `yobs`.
+[[nodiscard]] std::string folded(std::string_view name);
+
+/// The variable that a column's heading names: `x` for `x[,1]`.
+[[nodiscard]] std::string_view variable_of(std::string_view heading);
+
 /// Empty, or NA as R, pandas, SAS or a spreadsheet writes it.
 [[nodiscard]] bool is_missing(std::string_view text);
 
 /// A number or a logical value whose decimal mark is `mark`, a point or a comma. The other of the two, a space or an
 /// apostrophe may group thousands.
 [[nodiscard]] std::optional<double> read_number(std::string_view text, char mark);
+
+/// Of a kind that has no thousands, so that a point and a comma are both decimal marks.
+[[nodiscard]] std::optional<double> read_ungrouped(std::string_view text);
 
 /// With either decimal mark.
 [[nodiscard]] bool is_number(std::string_view text);

@@ -7,6 +7,7 @@
 
 #include "host/data/cells.hpp"
 #include "host/data/table.hpp"
+#include "host/data/totals.hpp"
 
 namespace manychain::data {
 namespace {
@@ -50,35 +51,61 @@ void require_header(const Table& table) {
 
 class ColumnReader {
  public:
-  ColumnReader(const text::SourcePtr& source, std::vector<std::string>& notes)
-      : source_(source), table_(*source, Table::Header::kRequired, notes), evidence_(table_.columns()) {
+  ColumnReader(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes)
+      : source_(source), table_(*source, Table::Header::kRequired, notes, used), evidence_(table_.columns()) {
     require_header(table_);
     for (std::size_t column = 0; column < table_.columns(); ++column) {
       if (table_.text(0, column).empty()) continue;  // row names, or remarks in the margin
       const Heading heading = heading_of(table_, column);
       headings_[heading.name].push_back(heading);
+      const bool is_used = used.contains(heading.name);
       for (std::size_t row = 1; row < table_.rows(); ++row) {
         evidence_[column].add(table_.text(row, column));
-        overall_.add(table_.text(row, column));
+        if (is_used) overall_.add(table_.text(row, column));
       }
     }
   }
 
   Arrays read() {
     Arrays arrays;
+    const std::optional<Fault> totals = find_totals(table_);
+    // A row of missing values would still have its label.
+    const auto below_empty_row = table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt;
     for (auto& [name, headings] : headings_) {
       Array& array = arrays[name];
       array.origin = table_.cell(0, headings[0].column);
       array.source = source_;
       array.is_column = true;
+      array.below_empty_row = below_empty_row;
       if (arrange(headings, array)) {
         for (const Heading& heading : headings) append(heading, array);
       }
+      if (totals && array.numeric) array.spoil(*totals);
+      if (!array.numeric && has_number(headings[0].column)) array.rows = table_.rows() - 1;
     }
     return arrays;
   }
 
  private:
+  /// Row names, or a column that is all text.
+  [[nodiscard]] bool has_labels() const {
+    for (std::size_t column = 0; column < table_.columns(); ++column) {
+      std::size_t row = 1;
+      while (row < table_.rows() && !is_missing(table_.text(row, column)) &&
+             (table_.text(0, column).empty() || !is_number(table_.text(row, column))))
+        ++row;
+      if (row == table_.rows()) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_number(std::size_t column) const {
+    for (std::size_t row = 1; row < table_.rows(); ++row) {
+      if (is_number(table_.text(row, column))) return true;
+    }
+    return false;
+  }
+
   /// Sorts the columns of one name into column-major order and sizes its array, unless they do not fill one.
   bool arrange(std::vector<Heading>& headings, Array& array) const {
     const std::string name = headings[0].name;
@@ -115,7 +142,8 @@ class ColumnReader {
       if (table_.separator() == ',' && sign == '.' && overall_.mixed) return '.';
       return semicolons && !overall_.mixed ? ',' : 0;
     }
-    return overall_.first;
+    // Nor is a 1.1 there enough to make one out of 1,000 between semicolons.
+    return semicolons && overall_.first == '.' && sign == ',' ? 0 : overall_.first;
   }
 
   void append(const Heading& heading, Array& array) const {
@@ -157,13 +185,13 @@ class ColumnReader {
   Table table_;
   std::map<std::string, std::vector<Heading>> headings_;
   std::vector<MarkEvidence> evidence_;  // of each column
-  MarkEvidence overall_;
+  MarkEvidence overall_;                // of those that are used
 };
 
 }  // namespace
 
-Arrays read_columns(const text::SourcePtr& source, std::vector<std::string>& notes) {
-  return ColumnReader(source, notes).read();
+Arrays read_columns(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes) {
+  return ColumnReader(source, used, notes).read();
 }
 
 }  // namespace manychain::data

@@ -51,12 +51,13 @@ bool is_json(std::string_view text) {
 
 }  // namespace
 
-Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, std::vector<std::string>& notes) {
+Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Names& used,
+                   std::vector<std::string>& notes) {
   require_plain_text(*source);
   const std::string_view start = after_comments(source->text);
   if (start.empty()) notes.push_back(source->name + ": warning: the file holds no data");
-  if (is_json(start)) return read_json(source);
-  return is_r(start) ? read_r_dump(source, order, notes) : read_columns(source, notes);
+  if (is_json(start)) return read_json(source, used);
+  return is_r(start) ? read_r_dump(source, order, used, notes) : read_columns(source, used, notes);
 }
 
 }  // namespace manychain::data

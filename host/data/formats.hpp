@@ -6,7 +6,9 @@
 
 namespace manychain::data {
 
-/// Tells the format from the content. Adds to `notes` whatever it assumes. Throws InputError at a fault.
-[[nodiscard]] Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, std::vector<std::string>& notes);
+/// Tells the format from the content. Adds to `notes` whatever it assumes. Only the values that are `used` have a say
+/// in how others are read. A value that cannot be read keeps its fault; a damaged file throws InputError.
+[[nodiscard]] Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Names& used,
+                                 std::vector<std::string>& notes);
 
 }  // namespace manychain::data

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <charconv>
 #include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
@@ -26,8 +27,17 @@ std::optional<double> special_number(std::string_view word) {
   return number && std::isinf(*number) ? number : std::nullopt;
 }
 
-/// Python and Stan write NaN and Infinity bare, which the parser refuses. Each becomes a 0 in the place of its last
-/// letter, so that all places stay.
+bool is_out_of_range(std::string_view word) {
+  constexpr std::size_t kLongestInRange = 300;
+  if (word.size() <= kLongestInRange && word.find_first_of("eE") == std::string_view::npos) return false;
+  double number = 0;
+  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  return error == std::errc::result_out_of_range && stop == word.data() + word.size() &&
+         word.find('-', 1) == std::string_view::npos;  // a tiny one is 0
+}
+
+/// Python and Stan write NaN and Infinity bare. The parser stops at those, and at a huge number. Each becomes a 0 in
+/// the place of its last letter, so that all places stay.
 std::string with_zeros_for_specials(std::string json) {
   bool in_string = false;
   for (std::size_t i = 0; i < json.size(); ++i) {
@@ -36,7 +46,8 @@ std::string with_zeros_for_specials(std::string json) {
     if (in_string || i >= json.size()) continue;
     const std::size_t length = std::min(json.find_first_not_of(kWordCharacters, i), json.size()) - i;
     if (length == 0) continue;
-    if (special_number(std::string_view(json).substr(i, length))) {
+    const std::string_view word = std::string_view(json).substr(i, length);
+    if (special_number(word) || is_out_of_range(word)) {
       std::fill_n(&json[i], length, ' ');
       json[i + length - 1] = '0';
     }
@@ -68,7 +79,7 @@ struct Cursor {
 /// Takes the parser's events, so that no tree of the file is built.
 class JsonReader final : public Json::json_sax_t {
  public:
-  explicit JsonReader(text::SourcePtr source) : source_(std::move(source)) {}
+  JsonReader(text::SourcePtr source, const Names& used) : source_(std::move(source)), used_(used) {}
 
   Arrays read() {
     const std::string json = with_zeros_for_specials(source_->text);
@@ -86,6 +97,10 @@ class JsonReader final : public Json::json_sax_t {
     // The parser has read one character past the number.
     const std::string_view before = std::string_view(source_->text).substr(0, consumed_ - 1);
     const std::string_view word = before.substr(before.find_last_not_of(kWordCharacters) + 1);
+    if (is_out_of_range(word) && array_.numeric) {
+      array_.spoil({{source_.get(), before.size() - word.size(), word.size()},
+                    fmt::format("`{:.40}` in `{:.40}` is outside the range of a double", word, name_)});
+    }
     return add(special_number(word).value_or(static_cast<double>(value)));
   }
 
@@ -109,7 +124,10 @@ class JsonReader final : public Json::json_sax_t {
   }
 
   bool key(string_t& name) override {
-    if (counts_.size() > 1) return true;
+    if (counts_.size() > 1) {
+      if (used_.contains(name)) array_.members.insert(name);
+      return true;
+    }
     name_ = label(name);
     array_ = {};
     array_.origin = last_string();
@@ -171,8 +189,9 @@ class JsonReader final : public Json::json_sax_t {
 
   bool open() {
     counts_.push_back(0);
-    if (counts_.size() <= text::kMaxNesting) return true;
-    text::fail(last_character(), fmt::format("nested more than {} deep", text::kMaxNesting));
+    if (counts_.size() > text::kMaxNesting && array_.numeric)
+      array_.spoil({last_character(), fmt::format("nested more than {} deep", text::kMaxNesting)});
+    return true;
   }
 
   /// All numbers of an array lie equally deep.
@@ -187,8 +206,9 @@ class JsonReader final : public Json::json_sax_t {
     if (counts_.empty()) text::fail(last_character(), "JSON data must be one object of named values");
     check_rank();
     if (array_.numeric) array_.values.push_back(value);
-    if (array_.values.size() <= kMaxElements) return end_value();
-    text::fail(array_.origin, fmt::format("`{:.40}` has more than {} elements", name_, kMaxElements));
+    if (array_.values.size() > kMaxElements)
+      array_.spoil({array_.origin, fmt::format("`{:.40}` has more than {} elements", name_, kMaxElements)});
+    return end_value();
   }
 
   bool end_value() {
@@ -201,6 +221,7 @@ class JsonReader final : public Json::json_sax_t {
   }
 
   text::SourcePtr source_;
+  const Names& used_;
   std::size_t consumed_ = 0;
   Arrays arrays_;
   std::vector<int> counts_;  // the values so far in each object and array that is open
@@ -211,6 +232,6 @@ class JsonReader final : public Json::json_sax_t {
 
 }  // namespace
 
-Arrays read_json(const text::SourcePtr& source) { return JsonReader(source).read(); }
+Arrays read_json(const text::SourcePtr& source, const Names& used) { return JsonReader(source, used).read(); }
 
 }  // namespace manychain::data

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <map>
 
@@ -21,17 +22,18 @@ constexpr std::size_t kSampledBytes = 1 << 20;
 class Splitter {
  public:
   /// A sample reads only the start of the file, and forgives quotes, since its separator may be the wrong one.
-  Splitter(const text::Source& source, char separator, bool is_sample)
+  Splitter(const text::Source& source, char separator, Comments comments, bool is_sample)
       : text_(std::string_view(source.text).substr(0, is_sample ? kSampledBytes : std::string_view::npos)),
         separator_(separator),
+        comments_(comments),
         is_sample_(is_sample),
         records_{&source, {}, {}} {}
 
   Records split() {
     Record record;
     for (; at_ < text_.size() && !(is_sample_ && records_.rows.size() == kSampledRecords); ++at_) {
-      if (records_.rows.empty() && is_comment()) {
-        at_ = std::min(text_.find('\n', at_), text_.size());
+      if (records_.rows.empty() ? is_preamble() : comments_ != Comments::kAbove && starts_comment(text_.substr(at_))) {
+        skip_line();
         continue;
       }
       read(record);
@@ -51,11 +53,16 @@ class Splitter {
   [[nodiscard]] bool is_separator(char c) const { return c == separator_ || (separator_ == kSpaces && c == '\t'); }
 
   /// A lone # before a separator is the name of a column of row numbers. Excel reads `sep=;` as a setting.
-  [[nodiscard]] bool is_comment() const {
+  [[nodiscard]] bool is_preamble() const {
     const std::string_view rest = text_.substr(at_);
     if (rest.starts_with("sep=")) return true;
-    return rest.starts_with('#') && rest.find_first_of(",;\t") != 1;
+    return rest.starts_with('#') && (comments_ != Comments::kAbove || rest.find_first_of(",;\t") != 1);
   }
+
+  [[nodiscard]] bool at_comment() const {
+    return comments_ == Comments::kAnywhere && peek() == '#' && starts_comment(text_.substr(at_));
+  }
+  void skip_line() { at_ = std::min(text_.find('\n', at_), text_.size()); }
 
   void skip_spaces() {
     while (peek() == ' ' || (peek() == '\t' && separator_ != '\t')) ++at_;
@@ -67,6 +74,7 @@ class Splitter {
     record.count = 0;
     for (;; ++at_) {
       skip_spaces();
+      if (separator_ == kSpaces && at_comment()) skip_line();
       if (separator_ == kSpaces && peek() == '\n') return;
       const std::string_view field = read_field();
       records_.fields.push_back(
@@ -77,6 +85,7 @@ class Splitter {
       if (records_.fields.size() > kMaxElements) {
         text::fail({records_.source, at_, 0}, fmt::format("the table has more than {} cells", kMaxElements));
       }
+      if (at_comment()) skip_line();
       if (peek() == '\n') return;
     }
   }
@@ -84,7 +93,7 @@ class Splitter {
   std::string_view read_field() {
     const std::size_t start = at_;
     if (peek() == '"') skip_quoted();
-    for (; peek() != '\n' && !is_separator(peek()); ++at_) {
+    for (; peek() != '\n' && !is_separator(peek()) && !at_comment(); ++at_) {
       if (peek() == '[') skip_indices();
     }
     return trimmed(text_.substr(start, at_ - start));
@@ -125,6 +134,7 @@ class Splitter {
 
   std::string_view text_;
   char separator_;
+  Comments comments_;
   bool is_sample_;
   std::size_t at_ = 0;
   Records records_;
@@ -135,23 +145,27 @@ struct Fit {
   char separator = kOneColumn;
   std::size_t agreeing = 0;  // records with the usual count of fields
   std::size_t numbers = 0;
+  std::size_t names = 0;  // of the model, in a header that has the usual count of fields
 };
 
-Fit fit_of(const text::Source& source, char separator) {
-  const Records sample = Splitter(source, separator, true).split();
+Fit fit_of(const text::Source& source, char separator, Comments comments, const Names& used) {
+  const Records sample = Splitter(source, separator, comments, true).split();
   const std::size_t usual = sample.usual_count(0);
   Fit fit{separator};
   for (const Record& record : sample.rows) {
     fit.agreeing += usual > 1 && record.count == usual ? 1 : 0;
     fit.numbers += sample.numbers_in(record);
+    // Split at spaces, a title or a heading such as `y (kg)` would name variables too.
+    if (separator != kSpaces && usual > 1 && record.count == usual)
+      fit.names = std::max(fit.names, sample.names_in(record, used));
   }
   return fit;
 }
 
 /// Whether most lines are one number, under a name without a comma. Throws InputError if they may also be whole
 /// numbers after their row numbers.
-bool is_one_column(const text::Source& source) {
-  const Records lines = Splitter(source, kOneColumn, true).split();
+bool is_one_column(const text::Source& source, Comments comments) {
+  const Records lines = Splitter(source, kOneColumn, comments, true).split();
   const auto is_value = [&](const Record& line) {
     const std::string_view text = lines.text(line, 0);  // "1 200" is more likely two columns
     return (is_number(text) && text.find(' ') == std::string_view::npos) || is_missing(text);
@@ -190,6 +204,13 @@ std::size_t Records::numbers_in(const Record& record) const {
   return numbers;
 }
 
+std::size_t Records::names_in(const Record& record, const Names& used) const {
+  std::size_t names = 0;
+  for (std::size_t column = 0; column < record.extent; ++column)
+    names += used.contains(variable_of(text(record, column))) ? 1 : 0;
+  return names;
+}
+
 std::size_t Records::usual_count(std::size_t first) const {
   std::map<std::size_t, std::size_t> tally{{0, 0}};
   std::size_t usual = 0;
@@ -213,18 +234,27 @@ void require_plain_text(const text::Source& source) {
           : "the file is not text\nhelp: unpack an archive, save a workbook as CSV, or write R's data with dump()"));
 }
 
-char find_separator(const text::Source& source, bool has_header) {
-  if (has_header && is_one_column(source)) return kOneColumn;
+char find_separator(const text::Source& source, bool has_header, Comments comments, const Names& used) {
+  if (has_header && is_one_column(source, comments)) return kOneColumn;
   Fit best;
   // A comma may also be a decimal mark and a space part of a label, so each must do better than those before it.
   for (const char separator : {'\t', ';', ',', kSpaces}) {
-    const Fit fit = fit_of(source, separator);
+    const Fit fit = fit_of(source, separator, comments, used);
     const bool is_better = fit.numbers > best.numbers && (fit.agreeing > best.agreeing || best.numbers == 0);
-    if (fit.agreeing > 0 && (is_better || best.agreeing == 0)) best = fit;
+    const bool names_decide = fit.names != best.names && (separator != kSpaces || best.numbers > 0);
+    if (fit.agreeing > 0 && ((names_decide ? fit.names > best.names : is_better) || best.agreeing == 0)) best = fit;
   }
   return best.separator;
 }
 
-Records split(const text::Source& source, char separator) { return Splitter(source, separator, false).split(); }
+bool starts_comment(std::string_view text) {
+  constexpr std::array<std::string_view, 7> kErrors{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"};
+  return text.starts_with('#') &&
+         std::ranges::none_of(kErrors, [&](std::string_view error) { return text.starts_with(error); });
+}
+
+Records split(const text::Source& source, char separator, Comments comments) {
+  return Splitter(source, separator, comments, false).split();
+}
 
 }  // namespace manychain::data

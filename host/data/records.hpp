@@ -5,12 +5,15 @@
 #include <string_view>
 #include <vector>
 
-#include "host/text/source.hpp"
+#include "host/data/arrays.hpp"
 
 namespace manychain::data {
 
 constexpr char kSpaces = ' ';      // as a separator: any run of spaces and tabs
 constexpr char kOneColumn = '\n';  // as a separator: none
+
+/// Where a `#` starts a comment: in lines above the first record, at the start of any line, or anywhere.
+enum class Comments { kAbove, kLines, kAnywhere };
 
 /// The place of a field with its quotes, but without the spaces around it. It is small because there are millions.
 struct Field {
@@ -38,6 +41,8 @@ struct Records {
   /// Without quotes.
   [[nodiscard]] std::string_view text(const Record& record, std::size_t column) const;
   [[nodiscard]] std::size_t numbers_in(const Record& record) const;
+  /// How many of its fields head a column of one of these variables.
+  [[nodiscard]] std::size_t names_in(const Record& record, const Names& used) const;
   /// The most common count of fields among the first records from `first` on.
   [[nodiscard]] std::size_t usual_count(std::size_t first) const;
 };
@@ -47,10 +52,12 @@ void require_plain_text(const text::Source& source);
 
 /// A tab, semicolon or comma, kSpaces or kOneColumn, judged by the first records. Only a header can tell one column
 /// with decimal commas from two columns.
-[[nodiscard]] char find_separator(const text::Source& source, bool has_header);
+[[nodiscard]] char find_separator(const text::Source& source, bool has_header, Comments comments, const Names& used);
 
-/// Leaves out comments that start a line with `#` above the first record. Throws InputError at a quote that is never
-/// closed, or past kMaxElements fields.
-[[nodiscard]] Records split(const text::Source& source, char separator);
+/// Whether it starts with a `#` that is not that of a spreadsheet's `#N/A` or `#DIV/0!`.
+[[nodiscard]] bool starts_comment(std::string_view text);
+
+/// Throws InputError at a quote that is never closed, or past kMaxElements fields.
+[[nodiscard]] Records split(const text::Source& source, char separator, Comments comments = Comments::kAbove);
 
 }  // namespace manychain::data

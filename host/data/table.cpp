@@ -17,8 +17,21 @@ std::size_t filled_fields(const Records& records, const Record& record) {
   return filled;
 }
 
+/// Whether the record can be data under that header although it has no number, since its numbers are missing.
+bool has_missing_value(const Records& records, const Record& record, const Record& above) {
+  const std::size_t shift = record.count - above.count;  // 1 under a header that leaves out the row names
+  if (above.extent < 2 || record.count < above.count || shift > 1) return false;
+  for (std::size_t column = 0; column < above.extent; ++column) {
+    const std::string_view text = records.text(record, column + shift);
+    // A header may have an empty corner, and may name sodium.
+    const bool is_gap = text.empty() ? column > 0 && shift == 0 : is_missing(text) && text != "Na";
+    if (is_gap && !records.text(above, column).empty()) return true;
+  }
+  return false;
+}
+
 /// How many records stand above the table.
-std::size_t count_titles(const Records& records, Table::Header header) {
+std::size_t count_titles(const Records& records, Table::Header header, const Names& used) {
   constexpr std::size_t kMostTitles = 20;
   const std::size_t usual = records.usual_count(0);
   const auto is_words = [&](const Record& record) { return records.numbers_in(record) == 0; };
@@ -30,6 +43,9 @@ std::size_t count_titles(const Records& records, Table::Header header) {
     const Record& above = records.rows[titles];
     const Record& record = records.rows[row];
     const std::size_t filled = filled_fields(records, record);
+    const bool heads_it = (above.count == usual || above.count + 1 == usual) && record.extent <= usual &&
+                          records.names_in(above, used) > records.names_in(record, used);
+    if (heads_it || has_missing_value(records, record, above)) break;
     if (is_words(record) && !is_missing(records.text(record, record.extent - 1))) {
       const bool set_apart = record.after_blank_line || record.after_empty_fields;
       const bool is_sentence = is_phrase(above) && records.text(above, 0).find(' ') != std::string_view::npos;
@@ -45,25 +61,42 @@ std::size_t count_titles(const Records& records, Table::Header header) {
   return titles;
 }
 
+std::string_view without_comment(std::string_view line) { return trimmed(line.substr(0, line.find('#'))); }
+
 /// WinBUGS names its columns with brackets, and closes a table with a line END.
-bool is_from_winbugs(std::string_view text) {
-  text = text.substr(0, text.find_last_not_of(" \t\n") + 1);
-  return trimmed(text.substr(text.rfind('\n') + 1)) == "END" && text.find(']') != std::string_view::npos;
+bool ends_as_in_winbugs(std::string_view text) {
+  if (text.find(']') == std::string_view::npos) return false;
+  while (true) {
+    const std::size_t end = text.rfind('\n');
+    const std::string_view line = without_comment(text.substr(end + 1));
+    if (!line.empty() || end == std::string_view::npos) return line == "END";
+    text = text.substr(0, end);
+  }
 }
 
-char separator_of(const text::Source& source, Table::Header header) {
-  require_plain_text(source);
-  const char separator = find_separator(source, header == Table::Header::kRequired);
-  return separator == '\t' && is_from_winbugs(source.text) ? kSpaces : separator;  // its tabs only align
+/// People leave out the END.
+bool starts_as_in_winbugs(std::string_view text) {
+  while (without_comment(text.substr(0, text.find('\n'))).empty() && text.find('\n') != std::string_view::npos)
+    text.remove_prefix(text.find('\n') + 1);
+  const std::string_view line = without_comment(text.substr(0, text.find('\n')));
+  const std::size_t bracket = line.find(']');
+  return line.ends_with(']') && line.substr(bracket + 1).find_first_not_of(" \t") != 0 &&
+         line.find_first_of("\";\t") > bracket;
 }
 
 }  // namespace
 
-Table::Table(const text::Source& source, Header header, std::vector<std::string>& notes)
-    : separator_(separator_of(source, header)), records_(split(source, separator_)) {
-  if (!records_.rows.empty() && is_from_winbugs(source.text)) records_.rows.pop_back();
+Table::Table(const text::Source& source, Header header, std::vector<std::string>& notes, const Names& used,
+             Comments comments) {
+  require_plain_text(source);
+  const bool has_end = ends_as_in_winbugs(source.text);
+  if (has_end || starts_as_in_winbugs(source.text)) comments = Comments::kAnywhere;
+  separator_ = find_separator(source, header == Header::kRequired, comments, used);
+  if (separator_ == '\t' && has_end) separator_ = kSpaces;  // its tabs only align
+  records_ = split(source, separator_, comments);
+  if (!records_.rows.empty() && has_end) records_.rows.pop_back();
   if (records_.rows.empty()) text::fail({&source, 0, 0}, "the file is empty");
-  if (const std::size_t titles = count_titles(records_, header); titles > 0) {
+  if (const std::size_t titles = count_titles(records_, header, used); titles > 0) {
     records_.rows.erase(records_.rows.begin(), records_.rows.begin() + static_cast<std::ptrdiff_t>(titles));
     notes.push_back(fmt::format("{}: note: the table starts here, and what stands above it is taken as a title",
                                 cell(0, 0).place()));
@@ -73,6 +106,7 @@ Table::Table(const text::Source& source, Header header, std::vector<std::string>
     notes.push_back(fmt::format("{}: note: the header is one field short, so the first column is taken as row names",
                                 cell(0, 0).place()));
   }
+  if (header == Header::kRequired) check_comments();
   check_lengths();
   check_gaps(header, notes);
 }
@@ -101,6 +135,16 @@ bool Table::has_unnamed_row_names() const {
   return fills_last;
 }
 
+/// R's read.table leaves out a row that starts with #, and its read.csv does not.
+void Table::check_comments() const {
+  const auto is_marked = [&](const Record& record) { return starts_comment(records_.span(record, 0).text()); };
+  const std::span<const Record> body = std::span(records_.rows).subspan(1);
+  const auto marked = std::ranges::find_if(body, is_marked);
+  if (marked == body.end() || std::ranges::all_of(body, is_marked)) return;
+  text::fail(records_.span(*marked), "this row starts with `#`, so it may be data or a comment",
+             {.help = "remove the row, or put quotes around its first field"});
+}
+
 void Table::check_lengths() {
   const std::size_t named = records_.rows[0].extent + shift_;
   const std::size_t count = records_.rows[0].count + shift_;
@@ -122,7 +166,7 @@ void Table::check_lengths() {
 }
 
 /// A row with nothing in it may be spacing, or values that are all missing.
-void Table::check_gaps(Header header, std::vector<std::string>& notes) const {
+void Table::check_gaps(Header header, std::vector<std::string>& notes) {
   if (header == Header::kOptional || rows() < 2) return;
   const std::span<const Record> body = std::span(records_.rows).subspan(1);
   const auto blank = std::ranges::find_if(body, &Record::after_blank_line);
@@ -133,7 +177,8 @@ void Table::check_gaps(Header header, std::vector<std::string>& notes) const {
   }
   const auto empty = std::ranges::find_if(body, &Record::after_empty_fields);
   if (empty == body.end()) return;
-  notes.push_back(text::warning(records_.span(*empty),
+  below_empty_row_ = records_.span(*empty);
+  notes.push_back(text::warning(*below_empty_row_,
                                 "empty rows, like the one above this, are skipped; write NA in a row to keep it"));
 }
 

@@ -32,7 +32,7 @@ void require_known_format(const text::Source& source) {
 
 std::vector<Column> read_table(const text::Source& source) {
   require_known_format(source);
-  const char separator = data::find_separator(source, true);
+  const char separator = data::find_separator(source, true, data::Comments::kAbove, {});
   const data::Records records = data::split(source, separator);
   // A title line has fewer fields than the header.
   const auto header = std::ranges::find(records.rows, records.usual_count(0), &data::Record::count);

@@ -96,7 +96,7 @@ class Interpreter {
   void add_inits(api::Problem& problem, const text::SourcePtr& source) const {
     std::vector<std::string> warnings;
     problem.inits.push_back(
-        start::match_inits(problem.graph, data::read_arrays(source, ArrayOrder::kAuto, warnings), warnings));
+        start::match_inits(problem.graph, data::read_arrays(source, ArrayOrder::kAuto, {}, warnings), warnings));
     tell(warnings);
   }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cctype>
 #include <charconv>
 #include <utility>
 
@@ -13,6 +14,19 @@ namespace {
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z'); }
 bool is_name_part(char c) { return is_letter(c) || is_digit(c) || c == '.' || c == '_'; }
+
+/// In any encoding. The no-break space, and the quotes and dashes of word processors, are not letters.
+bool starts_foreign_letter(std::string_view text) {
+  return (text[0] & 0x80) != 0 && !text.starts_with("\xC2\xA0") && !text.starts_with("\xE2\x80") &&
+         !text.starts_with("\xE2\x88");
+}
+
+/// r"(...)", with any bracket, and any number of dashes before it.
+bool starts_raw_string(std::string_view text) {
+  if (text.size() < 3 || (text[0] != 'r' && text[0] != 'R') || (text[1] != '"' && text[1] != '\'')) return false;
+  const std::size_t bracket = text.find_first_not_of('-', 2);
+  return bracket != std::string_view::npos && std::string_view("([{").find(text[bracket]) != std::string_view::npos;
+}
 
 }  // namespace
 
@@ -25,7 +39,8 @@ std::string Token::described() const {
   return kind == TokenKind::kString ? "quoted text" : fmt::format("`{:.40}`", span.text());
 }
 
-Lexer::Lexer(const Source& source) : source_(source), rest_(source.text), last_{&source, 0, 0} {
+Lexer::Lexer(const Source& source, Language language)
+    : source_(&source), language_(language), rest_(source.text), last_{&source, 0, 0} {
   next_ = scan();
   second_ = scan();
 }
@@ -47,7 +62,7 @@ Token Lexer::expect(std::string_view word, std::string_view purpose) {
 }
 
 void Lexer::fail_expected(const std::string& what, const Advice& advice) const {
-  const Span place = next_.kind == TokenKind::kEnd ? Span{&source_, last_.offset + last_.length, 0} : next_.span;
+  const Span place = next_.kind == TokenKind::kEnd ? Span{source_, last_.offset + last_.length, 0} : next_.span;
   fail(place, fmt::format("expected {}, but found {}", what, next_.described()), advice);
 }
 
@@ -56,7 +71,7 @@ Lexer::Nesting::Nesting(Lexer& lexer) : lexer_(lexer) {
 }
 
 Token Lexer::make(TokenKind kind, std::size_t length) {
-  const Token token{kind, {&source_, source_.text.size() - rest_.size(), length}};
+  const Token token{kind, {source_, source_->text.size() - rest_.size(), length}};
   rest_.remove_prefix(length);
   return token;
 }
@@ -92,8 +107,10 @@ Token Lexer::scan() {
     token = make(TokenKind::kEnd, 0);
   } else if (is_digit(rest_[0]) || (rest_[0] == '.' && rest_.size() > 1 && is_digit(rest_[1]))) {
     token = scan_number();
-  } else if (is_letter(rest_[0]) || rest_[0] == '.') {
-    token = make(TokenKind::kName, std::ranges::find_if_not(rest_, is_name_part) - rest_.begin());
+  } else if (language_ == Language::kR && starts_raw_string(rest_)) {
+    token = scan_raw_string();
+  } else if (const std::size_t length = name_length(); length > 0) {
+    token = make(TokenKind::kName, length);
   } else if (rest_[0] == '"' || rest_[0] == '\'' || rest_[0] == '`') {
     token = scan_string();
   } else {
@@ -103,16 +120,40 @@ Token Lexer::scan() {
   return token;
 }
 
+std::size_t Lexer::name_length() const {
+  if (rest_[0] == '_') return 0;
+  std::size_t length = 0;
+  while (length < rest_.size() &&
+         (is_name_part(rest_[length]) || (language_ == Language::kR && starts_foreign_letter(rest_.substr(length)))))
+    ++length;
+  return length;
+}
+
 Token Lexer::scan_number() {
+  const bool is_hex = language_ == Language::kR && rest_.size() > 2 &&
+                      (rest_.starts_with("0x") || rest_.starts_with("0X")) &&
+                      std::isxdigit(static_cast<unsigned char>(rest_[2])) != 0;
   double number = 0;
-  const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), number);
+  const auto [end, error] = std::from_chars(rest_.data() + (is_hex ? 2 : 0), rest_.data() + rest_.size(), number,
+                                            is_hex ? std::chars_format::hex : std::chars_format::general);
   std::size_t length = end - rest_.data();
   const bool integer_suffix =
       rest_.substr(length).starts_with('L') && (length + 1 == rest_.size() || !is_name_part(rest_[length + 1]));
   Token token = make(TokenKind::kNumber, integer_suffix ? length + 1 : length);
-  if (error != std::errc()) fail(token.span, fmt::format("{} is outside the range of a double", token.described()));
   token.number = number;
+  if (error == std::errc()) return token;
+  if (language_ == Language::kBugs)
+    fail(token.span, fmt::format("{} is outside the range of a double", token.described()));
+  token.kind = TokenKind::kName;  // a fault only in a value that is used
   return token;
+}
+
+Token Lexer::scan_raw_string() {
+  const std::size_t bracket = rest_.find_first_not_of('-', 2);
+  const char closer = rest_[bracket] == '(' ? ')' : rest_[bracket] == '[' ? ']' : '}';
+  const std::size_t end = rest_.find(closer + std::string(bracket - 2, '-') + rest_[1], bracket);
+  if (end == std::string_view::npos) fail(make(TokenKind::kSymbol, 2).span, "this quotation mark is never closed");
+  return make(TokenKind::kString, end + bracket);
 }
 
 Token Lexer::scan_string() {
@@ -123,6 +164,10 @@ Token Lexer::scan_string() {
 }
 
 Token Lexer::scan_symbol() {
+  if (language_ == Language::kR && rest_[0] == '%') {
+    const std::size_t end = rest_.find_first_of("%\n", 1);
+    if (end != std::string_view::npos && rest_[end] == '%') return make(TokenKind::kSymbol, end + 1);
+  }
   constexpr std::array<std::string_view, 10> kLong{"%*%", "%%", "<-", "<=", ">=", "==", "!=", "&&", "||", "**"};
   for (const std::string_view symbol : kLong) {
     if (rest_[0] == symbol[0] && rest_.starts_with(symbol)) return make(TokenKind::kSymbol, symbol.size());

@@ -26,10 +26,13 @@ struct Token {
   [[nodiscard]] std::string described() const;
 };
 
-/// Reads tokens on demand, two ahead. Throws InputError at text that is no token.
+/// R also has names outside ASCII, raw strings, hexadecimal numbers and operators such as `%in%`.
+enum class Language { kBugs, kR };
+
+/// Reads tokens on demand, two ahead. A copy goes on from the same place. Throws InputError at text that is no token.
 class Lexer {
  public:
-  explicit Lexer(const Source& source);
+  explicit Lexer(const Source& source, Language language = Language::kBugs);
 
   [[nodiscard]] const Token& peek() const { return next_; }
   [[nodiscard]] const Token& peek_second() const { return second_; }
@@ -57,12 +60,15 @@ class Lexer {
  private:
   Token scan();
   bool skip_blanks();
+  [[nodiscard]] std::size_t name_length() const;
   Token scan_number();
+  Token scan_raw_string();
   Token scan_string();
   Token scan_symbol();
   Token make(TokenKind kind, std::size_t length);
 
-  const Source& source_;
+  const Source* source_;
+  Language language_;
   std::string_view rest_;
   Span last_;
   Token next_;

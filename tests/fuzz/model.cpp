@@ -20,7 +20,7 @@ constexpr const char* kData = R"(
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t size) {
   using namespace manychain;  // NOLINT(google-build-using-namespace)
   std::vector<std::string> notes;
-  static const data::Arrays arrays = data::read_arrays(text::make_source("data", kData), ArrayOrder::kAuto, notes);
+  static const data::Arrays arrays = data::read_arrays(text::make_source("data", kData), ArrayOrder::kAuto, {}, notes);
   try {
     auto program =
         std::make_shared<const bugs::Program>(bugs::parse_model(text::make_source("model", {bytes, bytes + size})));

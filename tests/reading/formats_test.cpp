@@ -22,7 +22,7 @@ constexpr double kInf = std::numeric_limits<double>::infinity();
 
 struct File {
   explicit File(const std::string& content, ArrayOrder order = ArrayOrder::kAuto)
-      : arrays(data::read_arrays(text::make_source("f.txt", content), order, notes)) {}
+      : arrays(data::read_arrays(text::make_source("f.txt", content), order, {"x", "y"}, notes)) {}
 
   void expect(const std::string& name, const data::Extents& extents, const Numbers& values) const {
     ASSERT_TRUE(arrays.contains(name)) << name << " is not among " << testing::PrintToString(names());
@@ -81,6 +81,10 @@ TEST(Formats, AllGiveTheSameVectors) {
            "# saved by a script\n#,y,x\n1,3.25,4\n2,nan,5\n3,-1200.5,6\n",
            "who,y,x\n\"A, \"\"B\"\"\nand C\",3.25,4\na;b 5\" c,,5\n\"a \\\"b, c\\\"\",-1200.5,6\n",
            "y[]\t\tx[]\n3.25\t4\nNA\t\t5\n-1200.5 \t6\nEND\n\n",
+           "y[]\tx[]\t#\ttrial\n3.25\t4\t# A, 1998\n#1\t2\t# out\nNA\t5#B\n  # 3 4\n-1200.5\t6\nEND # of it\n# notes\n",
+           "y[] x[] # no end\n3.25 4\n# 1 2\n#N/A 5 # B\n-1200.5 6\n",
+           R"({"big": 1e999, "y": [3.25, null, -1200.5], "x": [4, 5, 6], "big": 2})",
+           "y,x,note\n3.25,4,a;1;2;3\nNA,5,b;1;2;3\n-1200.5,6,c;1;2;3\n",
        }) {
     SCOPED_TRACE(content);
     const File file(content);
@@ -147,9 +151,9 @@ TEST(Json, NamesItsFaults) {
       {"{\"y\": [1,\n 2,]}", "2:4: error: invalid JSON at `y`: unexpected ']'"},
       {"{\"y\": [1, 2\n", "1:11: error: invalid JSON at `y`: unexpected end of input"},
       {"// note\n{\"y\": 1}", "1:1: error: invalid JSON"},
-      {R"({"y": 1e999})", "1:12: error: invalid JSON at `y`: number overflow"},
+      {R"({"y": 1e999})", "1:7: error: `1e999` in `y` is outside the range"},
       {R"([{"y": 1}])", "1:1: error: JSON data must be one object"},
-      {"{\"y\": " + repeat("[", 200'000), "1:406: error: nested more than 400 deep"},
+      {"{\"y\": " + repeat("[", 200'000) + repeat("]", 200'000) + "}", "1:406: error: nested more than 400 deep"},
   });
 }
 
@@ -172,11 +176,54 @@ TEST(Tables, TellDecimalsFromThousandsByTheOtherCells) {
   File("y\tx\n1,234\t1\n0,125\tTRUE\n").expect("y", {2}, {1.234, 0.125});
 }
 
+TEST(Tables, GiveUnusedColumnsNoSay) {
+  File("y;plot\n1,234;1.1\n").expect("y", {1}, {1.234});
+  File("y,codes\n1.234,\"1,2\"\n").expect("y", {1}, {1.234});
+  for (const char* content : {"y;code\n1.234;0,5\n", "y\tcode\n1,234\t0.5\n"})
+    EXPECT_THAT(fault_of(content), HasSubstr("may have either three decimals")) << content;
+}
+
+TEST(Tables, KeepTheirHeaderAboveARowWithoutNumbers) {
+  for (const char* content : {"\"\",\"y\",\"site\"\n\"a\",NA,\"x\"\n\"b\",2,\"x\"\n", ",y,site\na,,x\nb,2,x\n",
+                              "y,site\n\nNA,a\n2,b\n", "y,site\n\n,a\n2,b\n", "y site\na NA x\nb 2 x\n"}) {
+    SCOPED_TRACE(content);
+    File(content).expect("y", {2}, {kNa, 2});
+  }
+  EXPECT_THAT(fault_of(",y,site\na,<0.5,u\nb,2,u\n"), HasSubstr("`<0.5` in the column `y`"));
+}
+
+TEST(Tables, TakeNoRowOfTotalsForAnObservation) {
+  for (const char* last :
+       {"Total,15", "TOTAL:,15", "Grand Total,16", "Summe,15", "合計,15", "Yhteensä,15", "All,15", ",15", "Mean,5",
+        "Average,5.0\nSD,1", "Sum of all sites,15\nSource: survey,", "Total,15\nMean,5"}) {
+    EXPECT_THAT(fault_of(std::string("site,y\na,4\nb,5\nc,6\n") + last),
+                StartsWith("f.txt:5:1: error: this row seems to hold totals"))
+        << last;
+  }
+  expect_faults({
+      {"y\n4\n5\n6\n15\n", "5:1: error: this row seems"},
+      {"y;x\n0,5;1\n1,25;1\n1;1\n2,75;3\n", "5:1: error: this row seems"},
+      {"site,year,y\nTotal,2020,3\na,2020,1\nb,2020,2\n", "2:1: error: this row seems"},
+      {"site,y\na,1\na,2\na Total,3\nb,4\nb Total,4\nGrand Total,7\n", "4:1: error: this row seems"},
+      {"y[] x[]\n4 1\n5 1\n6 1\n15 3\nEND\n", "5:1: error: this row seems"},
+  });
+}
+
+TEST(Tables, TakeObservationsThatOnlyResembleTotals) {
+  for (const char* content :
+       {"y\n1\n2\n3\n", "y\n1\n1\n2\n4\n8\n16\n", "id,y\n1,4\n2,5\n3,6\n4,15\n",
+        "season,y\nwinter,1\nspring,2\nsummer,3\n", "surgery,y\npartial,1\ntotal,0\npartial,1\ntotal,1\n",
+        "firm,y\nBP,4\nTotal,7\nShell,5\n", "note,y\n,4\n,5\ntotal loss,2\n"})
+    EXPECT_EQ(fault_of(content), kAccepted) << content;
+}
+
 TEST(Tables, NameWhatIsAmbiguous) {
   expect_faults({
       {"y,x\n5,1\n\"1,234\",1\n", "3:1: error: `1,234` in the column `y` may have either three decimals or"},
       {"y;x\n1.234;1\n", "2:1: error: `1.234` in the column `y` may have either"},
-      {"y,codes\n1.234,\"1,2\"\n", "2:1: error: `1.234` in the column `y` may have either"},
+      {"y;x\n1,234;1.1\n", "2:1: error: `1,234` in the column `y` may have either"},
+      {"id,y\na,1\n#b,2\n", "3:1: error: this row starts with `#`"},
+      {"y,x\n1.234,\"1,2\"\n", "2:1: error: `1.234` in the column `y` may have either"},
       {"y;x\n1.5;1\n2,5;1\n", "3:1: error: `2,5` in the column `y` has another decimal mark"},
       {"y\n1\n\n2\n3\n", "4:1: error: the blank line above this one may be spacing or a missing value"},
       {"y\n1,7\n2,3\n", "2:1: error: these lines may hold a decimal comma, or a row number"},
@@ -246,7 +293,7 @@ TEST(TablesInAModel, UsedColumnsMayNot) {
   EXPECT_THAT(refusal([] { return warnings_with("y\n5\n6\n", "id,y\n1,5\n2,6\n"); }),
               AllOf(StartsWith("b.csv:1:4: error: `y` is given twice"), HasSubstr("a.csv")));
   EXPECT_THAT(refusal([] { return warnings_with("y\n5\nsix\n", ""); }), StartsWith("a.csv:3:1: error: `six`"));
-  EXPECT_THAT(refusal([] { return warnings_with("y,n\n5,1\n6,1\n", "n <- 2"); }), HasSubstr("`n` is given twice"));
+  EXPECT_THAT(refusal([] { return warnings_with("y,n\n5,1\n6,1\n", "y <- 1:2"); }), HasSubstr("`y` is given twice"));
 }
 
 }  // namespace

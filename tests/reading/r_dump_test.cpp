@@ -29,11 +29,13 @@ structure(c(4L, 0L, 7L, 1L, NA, 2L), dim = 3:2, dimnames = list(
 
 data::Arrays read(std::string_view text, const std::string& name = "d.R") {
   std::vector<std::string> notes;
-  return data::read_r_dump(text::make_source(name, std::string(text)), ArrayOrder::kAuto, notes);
+  return data::read_r_dump(text::make_source(name, std::string(text)), ArrayOrder::kAuto, {"x"}, notes);
 }
 
 std::string error_in(std::string_view text) {
-  return refusal([&] { return read(text); });
+  return refusal([&] {
+    for (const auto& [name, array] : read(text)) array.raise_fault();
+  });
 }
 
 void expect_array(const std::string& value, const data::Extents& extents, const std::vector<double>& values) {
@@ -93,6 +95,7 @@ TEST(RDump, ReadsArraysInColumnMajorOrder) {
 TEST(RDump, SkipsOtherAttributes) {
   expect_array("structure(2:1, levels = c('a', NA_character_), class = 'factor')", {2}, {2, 1});
   expect_array("structure(c(5, 6), dim = 2:1, `scaled:center` = 9, tsp = c(1, 2, 1))", {2, 1}, {5, 6});
+  expect_array("structure(5:6, call = quote(xtabs(formula = ~a +\n b)), e = <environment>, dim = 1:2)", {1, 2}, {5, 6});
 }
 
 TEST(RDump, JoiningDropsDimensions) {
@@ -110,6 +113,80 @@ TEST(RDump, KeepsTextAndListsAsUnusable) {
   }
 }
 
+// As R 4.2 dumps them, with and without their source.
+TEST(RDump, GoesOnPastAnyObject) {
+  for (const std::string value : {
+           "function (x, ...) \n{\n    if (x$a[[1]] > 0) \n        \"}\"\n    else \"a\\\")b\"\n}",
+           "function (x) \nn <- x +\n 1",
+           "function(x) { # it's raw\n r\"-(a\")b)-\" %o% 1e999 }",
+           "\\(x) if (x) 1 else\n -1",
+           "y ~ a + b %in% c | \n    d",
+           "~.",
+           "<environment>",
+           "<pointer: 0x55d0c8>",
+           "<S4 object of class structure(\"P\", package = \".GlobalEnv\")>",
+           "new(\"RC\", .xData = <environment>)",
+           "c(1+2i, NA)",
+           "1e-3-2i",
+           "as.raw(c(0x01, 0xff))",
+           "quote(`a b`)",
+           "base::quote(f(n = 2))",
+           ".Primitive(\"+\")",
+           "structure(list(call = quote(lm(formula = mpg ~ wt)), terms = mpg ~ wt), class = \"lm\")",
+           "structure(list(1, 2), dim = 1:2)",
+           "1:2000000000",
+           "c(1, 1e999)",
+       }) {
+    for (const std::string& text : {"m <- 3\nx <-\n" + value + "\nn <- 4", "list(m = 3, x = " + value + ", n = 4)"}) {
+      SCOPED_TRACE(text);
+      const data::Arrays arrays = read(text);
+      ASSERT_THAT(arrays, ElementsAre(Key("m"), Key("n"), Key("x")));
+      EXPECT_FALSE(arrays.at("x").numeric);
+      EXPECT_THAT(arrays.at("n").values, ElementsAre(4));
+    }
+  }
+  EXPECT_THAT(read("list(x = 1:2, 3, y ~ a, n = 4)"), ElementsAre(Key("n"), Key("x")));
+}
+
+TEST(RDump, NeverSkipsAnAssignmentAlongWithAValue) {
+  for (const char* text : {"a <- 1 +\nx <- 2", "a <- x <- 2", "a <- f(1\nx <- 2", "a <- f(1) x <- 2",
+                           "list(a = b x = 2)", "list(a = 1, x <- 2)", "x <- 1:2\nx[1] <- NA"}) {
+    EXPECT_THAT(refusal([&] { return read(text); }), StartsWith("d.R:")) << text;
+  }
+  EXPECT_THAT(error_in("list(x = 1, 2, 3)"), HasSubstr("may belong to `x`"));
+}
+
+TEST(RDump, ReadsDataFramesAsMatrices) {
+  const std::string columns =
+      "structure(list(a = c(0.5, 2), f = structure(2:1, levels = c('u', 'v'), class = 'factor'), l = c(TRUE, NA), "
+      "m = structure(1:4, dim = c(2L, 2L))), row.names = c(NA, -2L), class = ";
+  for (const char* kind : {"'data.frame')", "c('tbl_df', 'tbl', 'data.frame'))",
+                           "c('data.table', 'data.frame'), .internal.selfref = <pointer: 0x1>)"}) {
+    for (const char* rest : {"", "\nn <- 2"})
+      expect_array(columns + kind + rest, {2, 5}, {0.5, 2, 2, 1, 1, kMissing, 1, 2, 3, 4});
+  }
+  EXPECT_THAT(read("d <- " + columns + "'data.frame')"), ElementsAre(Key("a"), Key("f"), Key("l"), Key("m")));
+  EXPECT_THAT(error_in("x <- structure(list(a = 1, b = 'u'), class = 'data.frame')"),
+              StartsWith("d.R:1:32: error: this column of the data frame `x` is not numbers"));
+}
+
+TEST(RDump, ReadsInteger64OrSaysWhatRLost) {
+  expect_array("structure(c(0, -0, 2.4703282292062327e-323, 4.4501477170144028e-308), class = 'integer64')", {4},
+               {0, kMissing, 5, 0x1p53});
+  expect_array("structure(c(0x0p+0, -0x0p+0, 0x0.0000000000005p-1022), class = 'integer64')", {3}, {0, kMissing, 5});
+  expect_array("structure(list(a = structure(2.47032822920623e-323, class = 'integer64')), class = 'data.frame')",
+               {1, 1}, {5});
+  EXPECT_THAT(error_in("x <- structure(c(NaN, 0), class = 'integer64')"), HasSubstr("its negative values as NaN"));
+  EXPECT_THAT(error_in("list(x = structure(c(0, 2.47032822920623e-323), class = 'integer64'))"),
+              HasSubstr("its NA and its 0 alike"));
+}
+
+TEST(RDump, TakesNamesInAnyEncodingButNoCurlyQuotes) {
+  expect_array("c(Zürich = 1, Gen\xE8ve = 2, 東京 = 3)\ngröße <- 2", {3}, {1, 2, 3});
+  EXPECT_THAT(read("x\u00A0<- 1"), ElementsAre(Key("x")));
+  EXPECT_THAT(error_in("\u201Cx\u201D <- 1"), HasSubstr("unexpected character"));
+}
+
 // R would read these as the variable, so taking them for TRUE and FALSE would change the data unseen.
 TEST(RDump, RefusesTAndFOnceTheyAreVariables) {
   EXPECT_THAT(error_in("T <- 5\ntime <- 1:T"),
@@ -120,7 +197,7 @@ TEST(RDump, RefusesTAndFOnceTheyAreVariables) {
 TEST(RDump, MessagesNameThePlaceAndTheVariable) {
   const std::vector<std::pair<std::string, std::string>> table{
       {"library(x)", "1:1: error: expected an assignment such as `N <- 10`, but found `library`"},
-      {"x <- 2 * 3", "1:8: error: expected an assignment"},
+      {"x <- 2 * 3", "1:8: error: expected the end of the line in `x`, but found `*`"},
       {"x y\n1 2", "1:3: error: expected `<-` after the name `x`, but found `y`"},
       {"N <- 2\ny <- c(1, N)", "2:11: error: expected a number in `y`, but found `N`"},
       {"y <- c(1 2)", "1:10: error: expected `,` or `)` in `y`, but found `2`"},
@@ -165,11 +242,12 @@ TEST(RDump, DamagedFilesAreReadWholeOrRefusedWithAPlace) {
   }
 }
 
-TEST(Arrays, MergeRefusesANameInTwoFiles) {
+TEST(Arrays, ANameInTwoFilesIsRefusedWhereItIsUsed) {
   data::Arrays arrays = read("a <- 1\nb <- 2", "first.R");
   data::merge(arrays, read("c <- 3", "second.R"));
+  data::merge(arrays, read("b <- 2", "third.R"));
   EXPECT_THAT(arrays, ElementsAre(Key("a"), Key("b"), Key("c")));
-  EXPECT_THAT(refusal([&] { data::merge(arrays, read("b <- 2", "third.R")); }),
+  EXPECT_THAT(refusal([&] { arrays.at("b").raise_fault(); }),
               testing::AllOf(StartsWith("third.R:1:1: error: `b` is given twice"), HasSubstr("also set at first.R:2")));
 }
 

@@ -1,0 +1,157 @@
+#include "host/api/data_use.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/data/cells.hpp"
+#include "host/text/lexer.hpp"
+
+namespace manychain::api {
+namespace {
+
+void add_names(const text::Source& source, data::Names& names) {
+  for (text::Lexer lexer(source); lexer.peek().kind != text::TokenKind::kEnd;) {
+    const text::Token token = lexer.take();
+    if (token.kind == text::TokenKind::kName && !lexer.peek().is("(")) names.emplace(token.text());
+  }
+}
+
+/// The `~` variables without data that depend on unknowns, and on which no observed node depends.
+std::vector<const graph::Variable*> possible_responses(const graph::Graph& graph) {
+  std::vector<bool> informed(graph.size());
+  for (graph::Vertex vertex = graph.size() - 1; vertex >= 0; --vertex) {
+    if (!informed[vertex] && !graph.is_observed(vertex)) continue;
+    for (const graph::Operand parent : graph.parents(vertex)) {
+      if (parent >= 0) informed[parent] = true;
+    }
+  }
+  std::vector<bool> has_unknown_above(graph.size());
+  for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    has_unknown_above[vertex] = std::ranges::any_of(graph.parents(vertex), [&](graph::Operand parent) {
+      return parent >= 0 && (graph.is_unknown(parent) || has_unknown_above[parent]);
+    });
+  }
+  std::vector<const graph::Variable*> responses;
+  for (const graph::Variable& variable : graph.variables) {
+    if (variable.data != nullptr || variable.relation == nullptr || !variable.relation->stochastic) continue;
+    const auto any = [&](const std::vector<bool>& holds) {
+      return std::ranges::any_of(variable.defined, [&](graph::Operand node) { return node >= 0 && holds[node]; });
+    };
+    if (any(has_unknown_above) && !any(informed)) responses.push_back(&variable);
+  }
+  std::ranges::stable_sort(responses, std::greater{}, [](const graph::Variable* x) { return x->defined.size(); });
+  return responses;
+}
+
+bool is_spelt_alike(std::string_view given, std::string_view wanted) {
+  constexpr std::size_t kShortestWithTypo = 5;
+  const std::string a = data::folded(given.substr(0, given.find_first_of("([", 1)));  // without a unit
+  const std::string b = data::folded(wanted);
+  if (a == b) return true;
+  const auto has_digit = [](const std::string& name) { return name.find_first_of("0123456789") != std::string::npos; };
+  if (b.size() < kShortestWithTypo || has_digit(a) || has_digit(b) || a[0] != b[0]) return false;
+  // One letter is added, dropped or changed, or two are swapped.
+  const std::size_t front = std::ranges::mismatch(a, b).in1 - a.begin();
+  const std::size_t back = std::mismatch(a.rbegin(), a.rend(), b.rbegin(), b.rend()).first - a.rbegin();
+  const std::size_t longer = std::max(a.size(), b.size());
+  return front + back + 1 >= longer || (front + back + 2 == longer && std::ranges::is_permutation(a, b));
+}
+
+std::size_t length_of(const data::Array& array) { return array.numeric ? array.values.size() : array.rows; }
+
+/// A loop may leave out the last rows, so a longer vector fits too.
+bool could_fill(const data::Array& array, const graph::Variable& variable) {
+  return variable.defined.size() == 1 ? length_of(array) == 1 : length_of(array) >= variable.defined.size();
+}
+
+[[noreturn]] void refuse_unread(const std::string& name, const data::Array& array, const graph::Variable& variable,
+                                bool is_inside) {
+  text::fail(
+      array.origin, fmt::format("the model does not use `{:.40}`, and has no data for `{}`", name, variable.name),
+      {.note =
+           fmt::format("`{}`, at {}, would be drawn and not observed", variable.name, variable.relation->span.place()),
+       .help = is_inside ? fmt::format("save `{}` by itself, and not inside `{:.40}`", variable.name, name)
+                         : fmt::format("if these are its values, give both the same name; if not, remove `{:.40}`, "
+                                       "or give `{}` as NA",
+                                       name, variable.name)});
+}
+
+/// The prior would otherwise pass for the posterior.
+void refuse_unread_response(const graph::Graph& graph, const data::Names& used,
+                            const std::vector<text::SourcePtr>& files) {
+  std::vector<const data::Arrays::value_type*> unused;
+  std::set<const text::Source*> used_files;
+  for (const auto& entry : *graph.data) {
+    if (used.contains(entry.first)) {
+      used_files.insert(entry.second.source.get());
+    } else {
+      unused.push_back(&entry);
+    }
+  }
+  const auto unused_file =
+      std::ranges::find_if(files, [&](const auto& file) { return !used_files.contains(file.get()); });
+  if (unused.empty() && unused_file == files.end()) return;
+  const std::vector<const graph::Variable*> responses = possible_responses(graph);
+  for (const graph::Variable* variable : responses) {
+    for (const auto* entry : unused) {
+      const auto& [name, array] = *entry;
+      if (is_spelt_alike(name, variable->name) && (could_fill(array, *variable) || array.is_column || array.fault))
+        refuse_unread(name, array, *variable, false);
+    }
+  }
+
+  // With no observation at all, a name need not be alike.
+  if (responses.empty() || std::ranges::any_of(graph.forms, [](const graph::Form& form) {
+        return form.observed != graph::kNone && form.operand_columns > 0;
+      }))
+    return;
+  for (const graph::Variable* variable : responses) {
+    for (const auto* entry : unused) {
+      const auto& [name, array] = *entry;
+      const bool is_inside = array.members.contains(variable->name);
+      const bool is_as_long = variable->defined.size() > 1 && length_of(array) == variable->defined.size();
+      if (is_inside || is_as_long || (variable == responses[0] && could_fill(array, *variable)))
+        refuse_unread(name, array, *variable, is_inside);
+    }
+  }
+  if (unused_file == files.end()) return;
+  text::fail(
+      responses[0]->relation->span,
+      fmt::format("the model uses nothing of {}, and has no data for `{}`", (*unused_file)->name, responses[0]->name),
+      {.help = "name the values as the model does; to draw from the prior, leave the file out"});
+}
+
+/// An empty row is spacing if the model needs a value of it. Otherwise leaving it out could shift a series in time.
+void refuse_empty_rows(const graph::Graph& graph, const data::Names& used) {
+  std::map<const text::Source*, std::optional<text::Span>> doubts;
+  for (const graph::Variable& variable : graph.variables) {
+    if (variable.data == nullptr || !variable.data->below_empty_row || !used.contains(variable.name)) continue;
+    const auto entry = doubts.emplace(variable.data->source.get(), variable.data->below_empty_row).first;
+    if (variable.relation == nullptr) entry->second.reset();
+  }
+  for (const graph::Variable& variable : graph.variables) {
+    const auto doubt = variable.data == nullptr ? doubts.end() : doubts.find(variable.data->source.get());
+    if (doubt == doubts.end()) continue;
+    if (const std::optional<text::Span>& row = doubt->second) {
+      text::fail(*row, "the empty row above this one may be spacing or missing values",
+                 {.help = "remove it, or write NA in it"});
+    }
+  }
+}
+
+}  // namespace
+
+data::Names names_in(const text::Source& model, const std::vector<std::string>& monitors) {
+  data::Names names;
+  add_names(model, names);
+  for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), names);
+  return names;
+}
+
+void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files) {
+  refuse_unread_response(graph, used, files);
+  refuse_empty_rows(graph, used);
+}
+
+}  // namespace manychain::api

@@ -1,0 +1,18 @@
+// Which of the data a model uses, and whether it has missed its observations.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/graph/graph.hpp"
+
+namespace manychain::api {
+
+/// Those of variables, in the model's text and in the lists of monitors.
+[[nodiscard]] data::Names names_in(const text::Source& model, const std::vector<std::string>& monitors = {});
+
+/// Throws InputError if a variable that could be a response has no data, while the files hold unused values that seem
+/// meant for it, or if a table's empty row could be missing values to this model.
+void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files);
+
+}  // namespace manychain::api
