@@ -34,7 +34,7 @@ manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
 manychain_add_stage(api compiled.cpp data_use.cpp devices.cpp functor.cpp identity.cpp model.cpp session.cpp)
 manychain_add_stage(script commands.cpp script.cpp)
-manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
+manychain_add_stage(markov exact.cpp labels.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
 
 target_compile_definitions(manychain PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
 

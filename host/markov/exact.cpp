@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <bitset>
 #include <cmath>
-#include <limits>
 #include <numeric>
+
+#include "host/markov/wide.hpp"
 
 namespace manychain::markov {
 namespace {
@@ -50,25 +51,46 @@ void add_scaled(Distribution& sum, double weight, const Distribution& row, std::
   for (std::size_t j = 0; j < count; ++j) sum[j] += weight * row[j];
 }
 
-/// Of an irreducible chain, by the elimination of Grassmann, Taksar and Heyman. It never subtracts, so the smallest
-/// probabilities keep their relative accuracy, however nearly the chain falls apart.
-Distribution stationary_of(Rows rows) {
-  Distribution leaving(rows.size());
-  for (std::size_t k = rows.size() - 1; k > 0; --k) {
-    const double sum = std::accumulate(rows[k].begin(), rows[k].begin() + static_cast<std::ptrdiff_t>(k), 0.0);
-    leaving[k] = std::max(sum, std::numeric_limits<double>::denorm_min());
-    for (std::size_t j = 0; j < k; ++j) rows[k][j] /= leaving[k];
-    for (std::size_t i = 0; i < k; ++i) add_scaled(rows[i], rows[i][k], rows[k], k);
+using Weights = std::vector<Wide>;
+
+/// The stationary distribution of an irreducible chain, up to a factor, by the elimination of Grassmann, Taksar and
+/// Heyman. It never subtracts, so the smallest probabilities keep their relative accuracy, however nearly the chain
+/// falls apart.
+Weights stationary_weights(Rows given) {
+  std::vector<Weights> rows;
+  for (Distribution& row : given) {
+    rows.emplace_back(row.begin(), row.end());
+    row = Distribution();
   }
-  Distribution result{1};
+  Weights leaving(rows.size());
+  for (std::size_t k = rows.size() - 1; k > 0; --k) {
+    std::vector<std::pair<std::size_t, Wide>> exits;  // most matrices have few
+    leaving[k] = std::accumulate(rows[k].begin(), rows[k].begin() + static_cast<std::ptrdiff_t>(k), Wide());
+    for (std::size_t j = 0; j < k; ++j) {
+      if (!rows[k][j].is_zero()) exits.emplace_back(j, rows[k][j] / leaving[k]);
+    }
+    for (std::size_t i = 0; i < k; ++i) {
+      const Wide entering = rows[i][k];
+      if (entering.is_zero()) continue;
+      Weights& row = rows[i];
+      for (const auto& [j, share] : exits) row[j] = row[j] + entering * share;
+    }
+  }
+  Weights result{Wide(1)};
   for (std::size_t k = 1; k < rows.size(); ++k) {
-    double entering = 0;
-    for (std::size_t i = 0; i < k; ++i) entering += result[i] * rows[i][k];
-    // Normalised at each state, since the ratios along a long chain can overflow.
-    for (double& p : result) p *= leaving[k] / (leaving[k] + entering);
-    result.push_back(entering / (leaving[k] + entering));
+    Wide entering;
+    for (std::size_t i = 0; i < k; ++i) entering = entering + result[i] * rows[i][k];
+    result.push_back(entering / leaving[k]);
   }
   return result;
+}
+
+/// Of the first `count` weights.
+Distribution shares_of(const Weights& weights, std::size_t count) {
+  const Wide total = std::accumulate(weights.begin(), weights.begin() + static_cast<std::ptrdiff_t>(count), Wide());
+  Distribution shares(count);
+  for (std::size_t i = 0; i < count; ++i) shares[i] = (weights[i] / total).rounded();
+  return shares;
 }
 
 Rows restricted(const Rows& rows, const std::vector<int>& states) {
@@ -102,10 +124,9 @@ Distribution absorption_from(const Rows& rows, const std::vector<ClosedClass>& c
       if (reach[to]) renewed[merged[from]][merged[to]] += rows[from][to];
     }
   }
-  const Distribution shares = ends == 1 ? Distribution{1} : stationary_of(std::move(renewed));
-  const double total = std::accumulate(shares.begin(), shares.begin() + ends, 0.0);
+  const Distribution shares = ends == 1 ? Distribution{1} : shares_of(stationary_weights(std::move(renewed)), ends);
   for (std::size_t c = 0; c < classes.size(); ++c) {
-    if (reach[classes[c].states[0]]) result[c] = shares[merged[classes[c].states[0]]] / total;
+    if (reach[classes[c].states[0]]) result[c] = shares[merged[classes[c].states[0]]];
   }
   return result;
 }
@@ -132,7 +153,8 @@ Distribution limit_from(const Rows& rows, const std::vector<ClosedClass>& classe
   Distribution limit(rows.size());
   for (std::size_t c = 0; c < classes.size(); ++c) {
     if (weights[c] == 0) continue;
-    const Distribution within = stationary_of(restricted(rows, classes[c].states));
+    const Distribution within =
+        shares_of(stationary_weights(restricted(rows, classes[c].states)), classes[c].states.size());
     for (std::size_t i = 0; i < within.size(); ++i) limit[classes[c].states[i]] = weights[c] * within[i];
   }
   return limit;

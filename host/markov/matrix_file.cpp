@@ -6,12 +6,11 @@
 #include "host/data/arrays.hpp"
 #include "host/data/cells.hpp"
 #include "host/data/table.hpp"
+#include "host/markov/labels.hpp"
 #include "host/markov/matrix.hpp"
 
 namespace manychain::markov {
 namespace {
-
-using Labels = std::vector<std::string>;
 
 /// A number, a percentage or a fraction. No probability has thousands, so 1,000 is 1.
 std::optional<double> read_probability(std::string_view text) {
@@ -64,10 +63,7 @@ class MatrixReader {
     }
     const Labels header = top_ > 0 ? across(0, left_) : Labels{};
     const Labels row_names = left_ > margin_ ? down(margin_, top_) : Labels{};
-    order_columns(header, row_names);
-
-    const bool numbered_rows = std::ranges::all_of(row_names, is_whole);
-    Matrix matrix{!header.empty() && numbered_rows ? header : row_names, Rows(states)};
+    Matrix matrix{order_columns(header, row_names), Rows(states)};
     for (std::size_t i = 0; i < states; ++i) {
       for (std::size_t j = 0; j < states; ++j) matrix.rows[i].push_back(entry(i, j));
     }
@@ -120,24 +116,43 @@ class MatrixReader {
 
   [[nodiscard]] std::string corner_place() const { return table_.cell(0, margin_).place(); }
 
-  /// Where rows and columns name the same states, the names decide what belongs together.
-  void order_columns(const Labels& header, const Labels& row_names) {
+  /// Where rows and columns both have names, those decide what belongs together. Returns the names of the states.
+  Labels order_columns(const Labels& header, const Labels& row_names) {
     columns_.resize(table_.columns() - left_);
     std::iota(columns_.begin(), columns_.end(), left_);
-    if (header == row_names || header.empty() || row_names.empty()) return;
-    const bool is_permuted = std::ranges::is_permutation(header, row_names);
-    for (std::size_t j = 0; j < row_names.size(); ++j) {
-      const auto place = static_cast<std::size_t>(std::ranges::find(header, row_names[j]) - header.begin());
-      if (is_permuted) {
-        columns_[j] = left_ + place;
-      } else if (place != j && place < header.size() && is_word(row_names[j])) {
-        text::fail(table_.cell(top_ + j, margin_),
-                   fmt::format("`{:.40}` names row {} but column {}", row_names[j], j + 1, place + 1),
+    if (header.empty() || row_names.empty()) return header.empty() ? row_names : header;
+    if (header == row_names) return header;
+    const bool numbered_rows = std::ranges::all_of(row_names, is_whole);
+    if (const std::optional<std::vector<std::size_t>> order = match_by_name(row_names, header)) {
+      Labels ordered_header;
+      for (std::size_t j = 0; j < columns_.size(); ++j) {
+        columns_[j] = left_ + (*order)[j];
+        ordered_header.push_back(header[(*order)[j]]);
+      }
+      if (ordered_header == header) return numbered_rows ? header : row_names;
+      // R numbers the rows of a frame that has no row names, whatever its columns are called.
+      if (only_count(row_names) && row_names[0] == "1" && !std::ranges::all_of(header, is_whole)) {
+        text::fail(table_.cell(top_, margin_),
+                   "these numbers may count the rows, or name the states as the header does",
                    {.help = "give the rows and the columns the same names"});
       }
+      notes_.push_back(fmt::format("{}: note: the columns are matched to the rows by name", corner_place()));
+      return numbered_rows ? ordered_header : row_names;
     }
-    if (!is_permuted) return;
-    notes_.push_back(fmt::format("{}: note: the columns are matched to the rows by name", corner_place()));
+    if (!match_by_place(row_names, header)) refuse_names(header, row_names);
+    return numbered_rows ? header : row_names;
+  }
+
+  [[noreturn]] void refuse_names(const Labels& header, const Labels& row_names) const {
+    const text::Advice advice{.help = "give the rows and the columns the same names"};
+    for (std::size_t j = 0; j < row_names.size(); ++j) {
+      const auto place = static_cast<std::size_t>(std::ranges::find(header, row_names[j]) - header.begin());
+      if (place == j || place == header.size()) continue;
+      text::fail(table_.cell(top_ + j, margin_),
+                 fmt::format("`{:.40}` names row {} but column {}", row_names[j], j + 1, place + 1), advice);
+    }
+    const auto row = static_cast<std::size_t>(std::ranges::mismatch(row_names, header).in1 - row_names.begin());
+    text::fail(table_.cell(top_ + row, margin_), fmt::format("no column is named `{:.40}`", row_names[row]), advice);
   }
 
   [[nodiscard]] text::Span cell(std::size_t i, std::size_t j) const { return table_.cell(top_ + i, columns_[j]); }

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 
 #include <cmath>
+#include <numeric>
 
 #include "host/markov/exact.hpp"
 #include "tests/reading/refusal.hpp"
@@ -51,6 +52,16 @@ TEST(MatrixFile, ReadsEveryLayoutAlike) {
       {"\"sun\" \"rain\"\n\"sun\" 0.5 0.5\n\"rain\" 0.35 0.65\n", words},
       {"The weather;;\nfrom/to;sun;rain\nsun;0,5;0,5\nrain;0,35;0,65\n", words},
       {",rain,sun\nsun,0.5,0.5\nrain,0.65,0.35\n", words},
+      {",Rain,SUN\nsun,0.5,0.5\nrain,0.65,0.35\n", words},
+      {",to rain,to sun\nsun,0.5,0.5\nrain,0.65,0.35\n", words},
+      {",sun,wet\nsun,0.5,0.5\nrain,0.35,0.65\n", words},
+      {",S,R\nsun,0.5,0.5\nrain,0.35,0.65\n", words},
+      {",V1,V2\nsun,0.5,0.5\nrain,0.35,0.65\n", words},
+      {",wet.day,dry.day\ndry day,0.5,0.5\nwet day,0.65,0.35\n", {"dry day", "wet day"}},
+      {",1,0\n0,0.5,0.5\n1,0.65,0.35\n", {"0", "1"}},
+      {",1,2\n2,0.5,0.5\n1,0.65,0.35\n", {"2", "1"}},
+      {",X1,X0\n0,0.5,0.5\n1,0.65,0.35\n", {"X0", "X1"}},
+      {",A-,A+\nA+,0.5,0.5\nA-,0.65,0.35\n", {"A+", "A-"}},
   };
   for (const auto& [content, names] : files) {
     SCOPED_TRACE(content);
@@ -94,6 +105,10 @@ TEST(MatrixFile, NamesTheLineAndTheCauseOfAFault) {
       {"1,0,0\n0.5,0.5\n0,0,1\n", "p.csv:2:1", "2 fields"},
       {"a,a\n1,0\n0,1\n", "p.csv:3", "two states are named `a`"},
       {",b,c\na,1,0\nb,0,1\n", "p.csv:3", "`b` names row 2 but column 1"},
+      {",R,S\nsun,1,0\nrain,0,1\n", "p.csv:2", "no column is named `sun`"},
+      {",wet,dry\nsun,1,0\nrain,0,1\n", "p.csv:2", "no column is named `sun`"},
+      {",2,0\n1,1,0\n2,0,1\n", "p.csv:3", "`2` names row 2 but column 1"},
+      {",S2,S1\n1,1,0\n2,0,1\n", "p.csv:2", "may count the rows"},
       {"\n\n", "p.csv:1", "empty"},
       {repeat("0.5,0.5\n", 3000), "3000 states", "2000"},
   };
@@ -145,6 +160,25 @@ TEST(ExactAnswers, KeepTheirAccuracyWhenAChainNearlyFallsApart) {
   const markov::Distribution limit = limit_of(rows);
   EXPECT_NEAR(limit[kStates - 1], 1 - 1e-6, 1e-14);
   EXPECT_NEAR(limit[kStates - 41] / 1e-240, 1 - 1e-6, 1e-12);
+}
+
+TEST(ExactAnswers, SurviveProductsThatUnderflow) {
+  EXPECT_THAT(limit_of({{1, 1e-200, 0, 0}, {1, 0, 1e-200, 2e-200}, {0, 0, 1, 0}, {0, 0, 0, 1}}),
+              Pointwise(DoubleNear(1e-15), {0.0, 0.0, 1.0 / 3, 2.0 / 3}));
+
+  // Two wells, with a pass between them that is 1e-6000 times as likely. The last step doubles the second well.
+  constexpr int kStates = 41;
+  Rows rows(kStates, markov::Distribution(kStates));
+  for (int i = 0; i + 1 < kStates; ++i) {
+    rows[i][i + 1] = i < kStates / 2 ? 1e-300 : 0.5;
+    rows[i + 1][i] = i < kStates / 2 ? 0.5 : 1e-300;
+  }
+  rows[kStates - 1][kStates - 2] /= 2;
+  for (int i = 0; i < kStates; ++i) rows[i][i] = 1 - std::accumulate(rows[i].begin(), rows[i].end(), 0.0);
+  const markov::Distribution limit = limit_of(rows);
+  EXPECT_NEAR(limit.front(), 1.0 / 3, 1e-14);
+  EXPECT_NEAR(limit.back(), 2.0 / 3, 1e-14);
+  EXPECT_NEAR(limit[1] / 2e-300, 1.0 / 3, 1e-14);
 }
 
 }  // namespace
