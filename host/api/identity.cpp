@@ -32,6 +32,21 @@ std::string digest_of_arrays(const data::Arrays& arrays) {
   return sum.finish();
 }
 
+std::string digest_of_observations(const Problem& problem) {
+  data::Arrays observed;
+  for (const graph::Monitor& likelihood : problem.extras.likelihoods) {
+    const std::string name = likelihood.name.substr(0, likelihood.name.find('['));
+    const int id = observed.contains(name) ? graph::kNone : problem.graph.find_variable(name);
+    if (id == graph::kNone || problem.graph.variables[id].data == nullptr) continue;
+    const graph::Variable& variable = problem.graph.variables[id];
+    std::vector<double>& values = observed[name].values;
+    for (std::size_t offset = 0; offset < variable.data->values.size(); ++offset) {
+      if (variable.is_given(offset) && variable.is_modelled(offset)) values.push_back(variable.data->values[offset]);
+    }
+  }
+  return digest_of_arrays(observed);
+}
+
 checkpoint::Identity identity_of(const Problem& problem, const RunOptions& options, const Output& output) {
   checkpoint::Identity identity{
       digest_of_model(*problem.graph.program->source), problem.data_digest, problem.inits_digest, {}, {}};

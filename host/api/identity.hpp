@@ -12,6 +12,8 @@ namespace manychain::api {
 [[nodiscard]] std::string digest_of_model(const text::Source& source);
 /// Of names and numbers, so the files' formats do not count.
 [[nodiscard]] std::string digest_of_arrays(const data::Arrays& arrays);
+/// Of the data whose likelihood the criteria hold.
+[[nodiscard]] std::string digest_of_observations(const Problem& problem);
 
 [[nodiscard]] checkpoint::Identity identity_of(const Problem& problem, const RunOptions& options, const Output& output);
 

@@ -33,6 +33,7 @@ Json json_of(const Criteria& c) {
           {"se_elpd_loo", c.se_elpd_loo},
           {"p_loo", c.p_loo},
           {"warnings", c.warnings},
+          {"observations", c.observations},
           {"pointwise", std::move(points)}};
 }
 
@@ -73,7 +74,8 @@ std::string to_json(const Comparison& comparison) {
   for (const Comparison::Row& m : comparison.models)
     models.push_back(
         {{"file", m.file}, {"elpd_loo", m.elpd_loo}, {"difference", m.difference}, {"se_difference", m.se_difference}});
-  return printed({{"models", std::move(models)}, {"warnings", comparison.warnings}});
+  return printed(
+      {{"models", std::move(models)}, {"warnings", comparison.warnings}, {"converged", comparison.converged}});
 }
 
 }  // namespace manychain

@@ -10,8 +10,8 @@
 
 namespace manychain {
 
-/// The files that a run of a model writes. Each is replaced whole or not at all. An empty path asks for none. Later
-/// releases may add members, so set them by name.
+/// The files that a run of a model writes. Each is replaced whole or not at all, behind any link and with its old
+/// permissions. An empty path asks for none. Later releases may add members, so set them by name.
 struct Output {
   std::filesystem::path draws = {};   ///< Ends in .csv, or in .nc for NetCDF as ArviZ reads it.
   std::filesystem::path coda = {};    ///< A stem, to which `index.txt`, `chain1.txt` and so on are added.
@@ -61,6 +61,8 @@ struct Comparison {
 
   std::vector<Row> models;
   std::vector<std::string> warnings;
+  bool converged = true;                   ///< Whether every run had.
+  std::vector<std::string> problems = {};  ///< Those that had not.
 };
 
 /// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations.

@@ -57,6 +57,7 @@ struct Criteria {
   double p_loo = 0;
   std::vector<Point> pointwise;
   std::vector<std::string> warnings;
+  std::string observations = {};  ///< A digest of their values. Only criteria with the same one can be compared.
 };
 
 struct Seconds {
