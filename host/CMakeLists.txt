@@ -29,11 +29,11 @@ set(unit runner)
 manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp flow_tuning.cpp pacer.cpp pareto.cpp
   partition.cpp race.cpp recorder.cpp shape.cpp tuning.cpp verdict.cpp warmup.cpp weighted.cpp worker.cpp)
 manychain_add_stage(checks compare.cpp criteria.cpp rank_diagnostics.cpp rewrite.cpp)
-manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
+manychain_add_stage(output claims.cpp coda.cpp names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
 manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
 manychain_add_stage(api compiled.cpp data_use.cpp devices.cpp functor.cpp identity.cpp model.cpp session.cpp)
-manychain_add_stage(script commands.cpp script.cpp)
+manychain_add_stage(script commands.cpp script.cpp traces.cpp)
 manychain_add_stage(markov exact.cpp labels.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
 
 target_compile_definitions(manychain PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")

@@ -8,6 +8,8 @@
 #include "host/api/words.hpp"
 #include "host/checkpoint/saved_run.hpp"
 #include "host/checks/criteria.hpp"
+#include "host/output/claims.hpp"
+#include "host/output/coda.hpp"
 #include "host/plan/explain.hpp"
 #include "host/run/diagnostics.hpp"
 #include "host/run/driver.hpp"
@@ -83,26 +85,27 @@ void check_output(const Problem& problem, const Output& output) {
   } else if (!output.draws.empty() && !has_extension(output.draws, ".csv")) {
     text::fail(fmt::format("cannot tell the format of {}", output.draws.string()), {.help = "end it in .csv or .nc"});
   }
-  std::vector<fs::path> taken(problem.files.begin(), problem.files.end());
-  for (const fs::path& file : {output.draws, output.report, output.checkpoint,
-                               output.coda.empty() ? "" : fs::path(output.coda.string() + "index.txt")}) {
-    if (file.empty()) continue;
-    output::require_writable(file);
-    if (std::ranges::any_of(taken, [&](const fs::path& other) {
-          return weakly_canonical(absolute(other)) == weakly_canonical(absolute(file));
-        }))
-      text::fail(fmt::format("{} is already an input or output of this run, and would be overwritten", file.string()));
-    taken.push_back(file);
+  output::Claims claims;
+  for (const std::string& file : problem.files) claims.read(file);
+  for (const fs::path& file : {output.draws, output.report, output.checkpoint}) {
+    if (!file.empty()) claims.write(file);
   }
+  if (!output.resume && fs::exists(output.checkpoint)) claims.write(checkpoint::previous_of(output.checkpoint));
+  if (!output.coda.empty()) claims.write_coda(output.coda);
 }
 
 }  // namespace
 
 output::Draws Session::draws(const RunOptions& options) {
   if (!spool || selection.draws == 0) throw MachineError("no draws are saved, because the run ended in warm-up");
-  output::Draws result{{}, selection, spool->numbers(), {}};
+  output::Draws result{{}, selection, spool->numbers(), about(options)};
   for (const Parameter& parameter : summary.parameters) result.names.push_back(parameter.name);
-  const auto note = [&](const char* key, const auto& value) { result.about.emplace_back(key, fmt::to_string(value)); };
+  return result;
+}
+
+output::About Session::about(const RunOptions& options) const {
+  output::About result;
+  const auto note = [&](const char* key, const auto& value) { result.emplace_back(key, fmt::to_string(value)); };
   note("format", output::kDrawsFormat);
   note("inference_library", "manychain");
   note("inference_library_version", MANYCHAIN_VERSION);
@@ -122,7 +125,8 @@ output::Draws Session::draws(const RunOptions& options) {
 Session run_session(const Problem& problem, const RunOptions& options, const Keeping& keeping) {
   run::check_options(options);
   const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
-  if (options.method != Method::kMcmc && (has_checks || keeping.spool_folder || keeping.for_report))
+  if (options.method != Method::kMcmc &&
+      (has_checks || keeping.spool_folder || keeping.sink != nullptr || keeping.for_report))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
   run::Stopwatch stopwatch;
   const std::shared_ptr<backend::Device> device = run::open_device(options);
@@ -132,14 +136,14 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
 
   Session session;
   Summary checked;
-  run::Recorder::Wishes wishes{nullptr, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
-                                 summarise_checks(problem, chains, checked);
-                                 if (!keeping.for_report) return;
-                                 session.material.rates = acceptance_rates(job, chains);
-                                 for (int i = 0;
-                                      i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
-                                   session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
-                               }};
+  run::Recorder::Wishes wishes{
+      keeping.sink, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
+        summarise_checks(problem, chains, checked);
+        if (!keeping.for_report) return;
+        session.material.rates = acceptance_rates(job, chains);
+        for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
+          session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
+      }};
   if (keeping.spool_folder) wishes.sink = &session.spool.emplace(*keeping.spool_folder);
   run::Recorder recorder(job, std::move(wishes));
   std::optional<checkpoint::SavedRun> saved;
@@ -154,6 +158,7 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
   session.summary.seconds.total += preparation;
   session.summary.predictions = std::move(checked.predictions);
   session.summary.criteria = std::move(checked.criteria);
+  if (session.summary.criteria) session.summary.criteria->observations = digest_of_observations(problem);
   session.selection = recorder.recording().selection;
   session.material.traces = recorder.recording().traces;
   session.material.model = problem.graph.program->source;
@@ -165,7 +170,7 @@ Summary run_and_save(const Problem& problem, const RunOptions& options, const Ou
   check_output(problem, output);
   Keeping keeping{
       {}, output.thin, output.chains, !output.report.empty(), output.checkpoint.empty() ? nullptr : &output};
-  if (!output.coda.empty()) keeping.spool_folder = output::folder_of(output.coda.string() + "index.txt");
+  if (!output.coda.empty()) keeping.spool_folder = output::folder_of(output::index_file(output.coda));
   if (!output.draws.empty()) keeping.spool_folder = output::folder_of(output.draws);
   bool was_stopped = false;
   RunOptions watched = options;
@@ -193,9 +198,13 @@ Summary run_and_save(const Problem& problem, const RunOptions& options, const Ou
                                                                                     session.draws(options));
   });
   save(saves_draws ? output.coda : "", [&](output::StagedFiles& files) {
-    std::vector<output::Series> series(problem.monitors.size());
-    for (std::size_t i = 0; i < series.size(); ++i) series[i] = {i, 0, 1, session.summary.warmup + 1};
-    output::write_coda(files, output.coda, session.draws(options), series);
+    const output::Draws draws = session.draws(options);
+    std::vector<output::Series> series;
+    for (std::size_t i = 0; i < draws.names.size(); ++i) {
+      series.push_back({draws.names[i], draws.selection.draws, session.summary.warmup + 1, draws.selection.thin,
+                        [&draws, i](std::int64_t draw, int chain) { return draws.at(draw, chain, i); }});
+    }
+    output::write_coda(files, output.coda, draws.selection.chains, series, draws.about);
   });
   save(output.report, [&](output::StagedFiles& files) {
     files.write(output.report,

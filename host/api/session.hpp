@@ -17,6 +17,7 @@ struct Keeping {
   std::optional<int> chains = {};
   bool for_report = false;
   const Output* checkpoint = nullptr;  // if it names one
+  run::Sink* sink = nullptr;           // takes the draws, in place of a spool
 };
 
 struct Session {
@@ -27,6 +28,7 @@ struct Session {
 
   /// They lie in the spool. Throws MachineError if there are none, or some were lost.
   [[nodiscard]] output::Draws draws(const RunOptions& options);
+  [[nodiscard]] output::About about(const RunOptions& options) const;
 };
 
 [[nodiscard]] Session run_session(const Problem& problem, const RunOptions& options, const Keeping& keeping);

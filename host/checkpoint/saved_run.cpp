@@ -34,15 +34,14 @@ std::string described(const std::map<std::string, std::string>& flags, const std
   return found->second.empty() ? "with " + flag : fmt::format("with {} {}", flag, found->second);
 }
 
-/// A name beside it that is not taken.
+}  // namespace
+
 fs::path previous_of(const fs::path& file) {
-  const std::string stem = fs::weakly_canonical(file).string() + ".previous";
+  const std::string stem = output::target_of(file).string() + ".previous";
   fs::path name = stem;
   for (int number = 2; fs::exists(fs::symlink_status(name)); ++number) name = fmt::format("{}-{}", stem, number);
   return name;
 }
-
-}  // namespace
 
 SavedRun::SavedRun(const Output& output, Identity identity, const run::Job& job, const RunOptions& options,
                    run::Recording& recording, output::Spool* spool)
@@ -179,12 +178,6 @@ void SavedRun::offer(const run::State& state, const run::Ensemble& chains, bool 
 
 void SavedRun::save(const run::State& state, const run::Ensemble& chains) {
   const fs::path& file = output_.checkpoint;
-  if (sets_old_aside_) {
-    std::error_code error;
-    fs::rename(fs::weakly_canonical(file), previous_of(file), error);
-    if (error && fs::exists(file)) throw output::WriteError(previous_of(file), error.message());
-    sets_old_aside_ = false;
-  }
   const backend::Shape& shape = chains.shape();
   const auto places = static_cast<int>(std::min<std::int64_t>(shape.kept_places, chains.draws()));
   const Header header{MANYCHAIN_VERSION, identity_, program_, shape, {chains.sweeps(), chains.draws()}, places, state,
@@ -193,7 +186,16 @@ void SavedRun::save(const run::State& state, const run::Ensemble& chains) {
     for (const run::Slab slab : chains.slabs()) put(chains.read(slab));
     for (int quantity = 0; quantity < shape.rows.watched; ++quantity) put(chains.kept(quantity, places));
     if (spool_ != nullptr) put(spool_->numbers());
+    if (sets_old_aside_) set_old_aside();  // only now, so that the new file has taken its permissions
   });
+}
+
+void SavedRun::set_old_aside() {
+  const fs::path& file = output_.checkpoint;
+  std::error_code error;
+  fs::rename(output::target_of(file), previous_of(file), error);
+  if (error && fs::exists(file)) throw output::WriteError(previous_of(file), error.message());
+  sets_old_aside_ = false;
 }
 
 void SavedRun::tell(const std::string& line) const {

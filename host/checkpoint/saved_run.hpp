@@ -12,6 +12,9 @@
 
 namespace manychain::checkpoint {
 
+/// A name beside it that is not taken, which the file gets if a run starts afresh.
+[[nodiscard]] std::filesystem::path previous_of(const std::filesystem::path& file);
+
 class SavedRun final : public run::Checkpoint {
  public:
   /// The spool is null unless draws are saved. Throws InputError if the file is there and cannot be used.
@@ -38,6 +41,7 @@ class SavedRun final : public run::Checkpoint {
   void check_identity(const Header& header) const;
   void restore_draws(Saved& saved, run::Ensemble& chains);
   void save(const run::State& state, const run::Ensemble& chains);
+  void set_old_aside();
   void tell(const std::string& line) const;
 
   const Output& output_;

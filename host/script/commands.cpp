@@ -1,19 +1,51 @@
 #include "host/script/commands.hpp"
 
 #include <fmt/format.h>
+#include <pwd.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <charconv>
 #include <optional>
+
+#include "host/backend/machine.hpp"
 
 namespace manychain::script {
 namespace {
 
+namespace fs = std::filesystem;
 using Kind = Command::Kind;
 
-/// Words, by line. A word is quoted, a bracket, or runs to a space or comma outside square brackets.
+std::optional<std::string> home_of(const std::string& user) {
+  if (std::optional<std::string> home = backend::environment_variable("HOME"); home && user.empty()) return home;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::vector<char> room(1 << 14);
+  if (user.empty()) {
+    getpwuid_r(getuid(), &entry, room.data(), room.size(), &found);
+  } else {
+    getpwnam_r(user.c_str(), &entry, room.data(), room.size(), &found);
+  }
+  return found == nullptr ? std::nullopt : std::optional<std::string>(found->pw_dir);
+}
+
+/// A bare word runs to a space or a comma outside square brackets. A keyword may touch a quote or a `*`.
+std::size_t end_of_word(std::string_view all, std::size_t start) {
+  constexpr std::array<std::string_view, 6> kKeywords{"in", "cd", "run", "load", "unload", "coda"};
+  std::size_t end = start + 1;
+  for (; end < all.size() && !all.substr(end).starts_with("/*"); ++end) {
+    if (std::string_view(" \t\n,;()[#<>").find(all[end]) != std::string_view::npos) break;
+    if (std::string_view("\"'*").find(all[end]) != std::string_view::npos &&
+        std::ranges::count(kKeywords, all.substr(start, end - start)) > 0)
+      break;
+  }
+  const std::size_t next = all.find_first_not_of(" \t", end);
+  return next != std::string_view::npos && all[next] == '[' ? next : end;
+}
+
+/// Words, by line, up to an `exit`. A word is quoted, a bracket, or bare. JAGS passes over the `<` and `>` that its
+/// manual puts around a file.
 std::vector<std::vector<text::Span>> split_words(const text::Source& source) {
   const std::string_view all = source.text;
   std::vector<std::vector<text::Span>> lines(1);
@@ -31,38 +63,59 @@ std::vector<std::vector<text::Span>> split_words(const text::Source& source) {
       end = std::min(all.find('\n', at), all.size());
     } else if (all.substr(at).starts_with("/*")) {
       end = through(at + 2, "*/");
-    } else if (std::isspace(static_cast<unsigned char>(all[at])) == 0 && all[at] != ',' && all[at] != ';') {
-      if (all[at] == '"') {
-        end = through(at + 1, "\"");
+    } else if (std::string_view(" \t\v\f,;<>").find(all[at]) == std::string_view::npos) {
+      if (all[at] == '"' || all[at] == '\'') {
+        end = through(at + 1, all.substr(at, 1));
       } else if (all[at] != '(' && all[at] != ')') {
-        end = std::min(all.find_first_of(" \t\n,;()[#", end), all.size());
+        end = end_of_word(all, at);
         if (end < all.size() && all[end] == '[') end = through(end, "]");
       }
       lines.back().push_back({&source, at, end - at});
+      if (lines.back()[0].text() == "exit") break;
     }
   }
   std::erase_if(lines, [](const auto& words) { return words.empty(); });
   return lines;
 }
 
+/// What the lines so far have led to.
+struct Reading {
+  Script script;
+  fs::path folder;
+  int depth = 0;  // of scripts that run others
+  bool has_exited = false;
+};
+
+void read_lines(const fs::path& file, Reading& reading);
+
 class LineParser {
  public:
-  explicit LineParser(const std::vector<text::Span>& words) : words_(words) {
+  LineParser(const std::vector<text::Span>& words, Reading& reading) : words_(words), reading_(reading) {
     command_.span = words[0].through(words.back());
   }
 
-  /// None if it changes nothing.
-  std::optional<Command> parse() {
-    if (accept("load") || accept("unload")) {
+  void parse() {
+    if (accept("set", "factory") || accept("list") || accept("pwd") || accept("dir") || accept("ls")) return;
+    if (accept("exit")) {
+      reading_.has_exited = true;
+    } else if (accept("load") || accept("unload")) {
       constexpr std::array<std::string_view, 7> kStandard{"basemod", "bugs", "dic", "glm", "lecuyer", "mix", "msm"};
       if (std::ranges::count(kStandard, take("a module")) == 0)
         text::fail(words_[1], "only JAGS's standard modules can be loaded");
-      return std::nullopt;
+    } else if (accept("cd")) {
+      reading_.folder = take_last_path("a folder");
+    } else if (accept("run")) {
+      constexpr std::size_t kMostScripts = 10'000;
+      constexpr int kDeepest = 20;
+      if (reading_.depth == kDeepest || reading_.script.sources.size() == kMostScripts)
+        text::fail(command_.span, "these scripts run each other without end");
+      read_lines(take_last_path("a file"), reading_);
+    } else {
+      command_.kind = kind();
+      if (command_.kind == Kind::kCoda) command_.file = reading_.folder / "CODA";
+      while (next_ < words_.size()) option();
+      reading_.script.commands.push_back(std::move(command_));
     }
-    if (accept("set", "factory")) return std::nullopt;
-    command_.kind = kind();
-    while (next_ < words_.size()) option();
-    return command_;
   }
 
  private:
@@ -71,12 +124,12 @@ class LineParser {
     if (accept("data", "clear")) return Kind::kClearData;
     if (accept("compile")) return Kind::kCompile;
     if (accept("initialize")) return Kind::kInitialize;
-    if (accept("update") || accept("adapt")) return with_number(Kind::kUpdate, 0);
+    if (accept("update") || accept("adapt") || accept("autoadapt") || accept("forceadapt"))
+      return with_number(Kind::kUpdate, 0);
     if (accept("set", "seed")) return with_number(Kind::kSeed, 0);
-    if (accept("model", "in")) return with_subject(Kind::kModel, "a file");
-    if (accept("data", "in")) return with_subject(Kind::kData, "a file");
-    if (accept("parameters", "in") || accept("inits", "in")) return with_subject(Kind::kInits, "a file");
-    if (accept("cd")) return with_subject(Kind::kFolder, "a folder");
+    if (accept("model", "in")) return with_file(Kind::kModel);
+    if (accept("data", "in")) return with_file(Kind::kData);
+    if (accept("parameters", "in") || accept("inits", "in")) return with_file(Kind::kInits);
     if (accept("monitor", "clear")) return with_subject(Kind::kUnmonitor, "a variable");
     if (accept("monitor", "set") || accept("monitor")) return with_subject(Kind::kMonitor, "a variable");
     if (accept("coda")) return with_subject(Kind::kCoda, "a variable or `*`");
@@ -92,10 +145,10 @@ class LineParser {
     if (is("nchains", Kind::kCompile) || is("thin", Kind::kMonitor)) {
       with_number(command_.kind, 1);
     } else if (is("stem", Kind::kCoda)) {
-      command_.stem = take("a stem");
+      command_.file = take_path("a stem");
     } else if (is("by", Kind::kUpdate) || is("chain", Kind::kInits)) {
       take("a number");
-    } else if (!is("type", Kind::kMonitor)) {
+    } else if (!is("type", Kind::kMonitor) && !is("type", Kind::kUnmonitor)) {
       text::fail(name, fmt::format("this command takes no `{}`", name.text()));
     } else if (take("a type") != "trace") {
       text::fail(words_[next_ - 1], "only monitors of the type `trace` are supported",
@@ -106,6 +159,11 @@ class LineParser {
 
   Kind with_subject(Kind kind, std::string_view what) {
     command_.subject = take(what);
+    return kind;
+  }
+
+  Kind with_file(Kind kind) {
+    command_.file = take_path("a file");
     return kind;
   }
 
@@ -129,23 +187,45 @@ class LineParser {
   std::string take(std::string_view what) {
     if (next_ == words_.size()) text::fail(words_.back(), fmt::format("expected {} after this", what));
     const std::string_view word = words_[next_++].text();
-    return std::string(word[0] == '"' ? word.substr(1, word.size() - 2) : word);
+    return std::string(word[0] == '"' || word[0] == '\'' ? word.substr(1, word.size() - 2) : word);
+  }
+
+  /// `~` is the user's home, and `~NAME` that of another.
+  fs::path take_path(std::string_view what) {
+    const std::string word = take(what);
+    if (!word.starts_with('~')) return reading_.folder / word;
+    const std::size_t slash = std::min(word.find('/'), word.size());
+    const std::optional<std::string> home = home_of(word.substr(1, slash - 1));
+    return home ? fs::path(*home + (slash < word.size() ? word.substr(slash) : "/")) : reading_.folder / word;
+  }
+
+  fs::path take_last_path(std::string_view what) {
+    fs::path path = take_path(what);
+    if (next_ < words_.size()) option();  // which refuses it
+    return path;
   }
 
   const std::vector<text::Span>& words_;
+  Reading& reading_;
   std::size_t next_ = 0;
   Command command_;
 };
 
+void read_lines(const fs::path& file, Reading& reading) {
+  const text::SourcePtr source = reading.script.sources.emplace_back(text::read_source(file));
+  ++reading.depth;
+  for (const std::vector<text::Span>& words : split_words(*source)) {
+    if (!reading.has_exited) LineParser(words, reading).parse();
+  }
+  --reading.depth;
+}
+
 }  // namespace
 
-std::vector<Command> parse_script(const text::Source& source) {
-  std::vector<Command> commands;
-  for (const std::vector<text::Span>& words : split_words(source)) {
-    if (words[0].text() == "exit") break;
-    if (std::optional<Command> command = LineParser(words).parse()) commands.push_back(std::move(*command));
-  }
-  return commands;
+Script read_script(const fs::path& file) {
+  Reading reading;
+  read_lines(file, reading);
+  return std::move(reading.script);
 }
 
 }  // namespace manychain::script

@@ -22,19 +22,23 @@ struct Command {
     kCoda,
     kSeed,
     kClearModel,
-    kClearData,
-    kFolder
+    kClearData
   };
 
   Kind kind = Kind::kUpdate;
   text::Span span;
-  std::string subject;      // a file, a folder or a variable
-  std::int64_t number = 1;  // of sweeps or chains, a thinning or a seed
-  std::string stem = "CODA";
+  std::string subject;         // a variable, or `*`
+  std::int64_t number = 1;     // of sweeps or chains, a thinning or a seed
+  std::filesystem::path file;  // to read, or the stem to write under. It holds the folder that `cd` has led to
+};
+
+struct Script {
+  std::vector<Command> commands;
+  std::vector<text::SourcePtr> sources;  // the script, and those that it runs
 };
 
 /// Leaves out the commands that change nothing here. Throws InputError for one that is malformed or not supported, so
 /// that nothing runs of a script that cannot finish.
-[[nodiscard]] std::vector<Command> parse_script(const text::Source& source);
+[[nodiscard]] Script read_script(const std::filesystem::path& file);
 
 }  // namespace manychain::script

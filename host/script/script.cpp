@@ -1,14 +1,18 @@
-// A script only describes a run until it asks for its draws. The sweeps before its first monitor stand for warm-up,
-// whose length is chosen as usual.
+// The commands after a `compile` only describe one run, which is made when its model is replaced or the script ends.
+// So an iteration is one joint draw, whichever command writes it. The iterations before the first monitor stand for
+// warm-up, whose length is chosen as usual.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
-#include <unordered_map>
+#include <bit>
+#include <list>
 
+#include "host/api/data_use.hpp"
 #include "host/api/session.hpp"
 #include "host/data/formats.hpp"
+#include "host/output/claims.hpp"
 #include "host/script/commands.hpp"
+#include "host/script/traces.hpp"
 #include "manychain/errors.hpp"
 #include "manychain/tools.hpp"
 
@@ -16,164 +20,250 @@ namespace manychain::script {
 namespace {
 
 namespace fs = std::filesystem;
+using Kind = Command::Kind;
 
-struct Trace {
-  std::string subject;
-  std::vector<graph::Monitor> monitors;
-  std::int64_t start = 0;  // the sweeps before it
-  std::int64_t thin = 1;
+/// One step of SplitMix64, so that near inputs give unrelated seeds.
+std::uint64_t mixed(std::uint64_t seed, std::uint64_t more) {
+  std::uint64_t x = (seed ^ more) + 0x9E3779B97F4A7C15;
+  x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9;
+  x = (x ^ (x >> 27)) * 0x94D049BB133111EB;
+  return x ^ (x >> 31);
+}
+
+/// Refuses a `coda` that could not be written, or would write over another file, before anything runs.
+void claim_files(const Script& script) {
+  output::Claims claims;
+  for (const text::SourcePtr& source : script.sources) claims.read(source->name);
+  for (const Command& command : script.commands) {
+    if (command.kind == Kind::kModel || command.kind == Kind::kData || command.kind == Kind::kInits)
+      claims.read(command.file);
+  }
+  std::set<fs::path> stems;
+  for (const Command& command : script.commands) {
+    if (command.kind != Kind::kCoda || !stems.insert(output::real_stem(command.file)).second) continue;
+    try {
+      claims.write_coda(command.file);
+    } catch (const InputError& error) {
+      throw InputError(fmt::format("{}: {}", command.span.place(), error.what()));
+    }
+  }
+}
+
+struct Coda {
+  const Command* command = nullptr;
+  std::vector<Trace*> traces = {};
+  std::int64_t end = 0;
+};
+
+/// What the script has asked of one compiled model.
+struct Run {
+  api::Problem problem;
+  std::int64_t chains = 1;
+  std::uint64_t seed = 0;
+  std::vector<double> seeds_in_inits = {};
+  std::int64_t iterations = 0;
+  std::list<Trace> traces = {};
+  std::vector<Trace*> active = {};
+  std::vector<Coda> codas = {};
+
+  [[nodiscard]] bool has_draws() const { return !traces.empty() && traces.front().start < iterations; }
 };
 
 class Interpreter {
  public:
-  explicit Interpreter(RunOptions options) : options_(std::move(options)) {}
+  explicit Interpreter(RunOptions options) : options_(std::move(options)), next_seed_(options_.seed) {
+    sources_.later_data_replace = true;
+    options_.on_progress = [this, given = options_.on_progress](const Progress& progress) {
+      stopped_ = given && !given(progress);
+      return !stopped_;
+    };
+  }
 
   std::vector<Summary> run(const std::vector<Command>& commands) {
-    for (const Command& command : commands) obey(command);
-    if (summaries_.empty() && has_draws()) sample();
+    for (const Command& command : commands) {
+      if (!stopped_) obey(command);
+    }
+    if (run_ && summaries_.empty() && run_->codas.empty()) {
+      for (Trace* trace : run_->active) trace->end = run_->iterations;
+    }
+    finish_run();
     return std::move(summaries_);
   }
 
  private:
-  using Kind = Command::Kind;
-
   void obey(const Command& command) {
-    if (command.kind != Kind::kCoda && command.kind != Kind::kFolder) session_.reset();
-    const auto file = [&] { return text::read_source(folder_ / command.subject); };
     switch (command.kind) {
       case Kind::kModel:
-        sources_.model = file();
-        return problem_.reset();
       case Kind::kClearModel:
-        sources_.model = nullptr;
-        return problem_.reset();
+        finish_run();
+        sources_.model = command.kind == Kind::kModel ? text::read_source(command.file) : nullptr;
+        return;
       case Kind::kData:
-        return sources_.data.push_back(file());
+        return sources_.data.push_back(text::read_source(command.file));
       case Kind::kClearData:
         return sources_.data.clear();
       case Kind::kCompile:
         return compile(command);
       case Kind::kInits:
-        return add_inits(problem(command), file());
+        return add_inits(run_for(command), text::read_source(command.file));
       case Kind::kInitialize:
       case Kind::kUpdate:
-        problem(command);
-        sweeps_ += command.kind == Kind::kUpdate ? command.number : 0;
+        run_for(command).iterations += command.kind == Kind::kUpdate ? command.number : 0;
         return;
       case Kind::kMonitor:
-        return monitor(command);
+        return monitor(run_for(command), command);
       case Kind::kUnmonitor:
-        std::erase_if(traces_, [&](const Trace& trace) { return trace.subject == command.subject; });
-        return;
+        return unmonitor(run_for(command), command);
       case Kind::kCoda:
-        return coda(command);
+        return plan_coda(run_for(command), command);
       case Kind::kSeed:
-        options_.seed = command.number;
-        return;
-      case Kind::kFolder:
-        folder_ /= command.subject;
+        next_seed_ = command.number;
+        if (run_ && !run_->has_draws()) run_->seed = take_seed();
     }
   }
 
-  api::Problem& problem(const Command& command) {
-    if (!problem_)
+  Run& run_for(const Command& command) {
+    if (!run_)
       text::fail(command.span, "this needs a compiled model", {.help = "put `model in` and `compile` before it"});
-    return *problem_;
+    return *run_;
   }
 
   void tell(const std::vector<std::string>& lines) const {
     if (options_.on_message) std::ranges::for_each(lines, options_.on_message);
   }
 
+  /// A model that is compiled again gets new draws, unless the seed is set again.
+  std::uint64_t take_seed() { return std::exchange(next_seed_, mixed(next_seed_, 0)); }
+
   void compile(const Command& command) {
     if (!sources_.model) text::fail(command.span, "there is no model to compile", {.help = "put `model in` before it"});
-    tell(problem_.emplace(api::read_problem(sources_)).warnings);
-    compiled_at_ = command;
-    sweeps_ = 0;
-    traces_.clear();
+    finish_run();
+    tell(run_.emplace(Run{api::read_problem(sources_), command.number, take_seed()}).problem.warnings);
   }
 
-  void add_inits(api::Problem& problem, const text::SourcePtr& source) const {
+  /// Scripts that run side by side, to be joined later, may differ only in these seeds.
+  void add_inits(Run& run, const text::SourcePtr& source) const {
     std::vector<std::string> warnings;
-    problem.inits.push_back(
-        start::match_inits(problem.graph, data::read_arrays(source, ArrayOrder::kAuto, {}, warnings), warnings));
+    data::Arrays arrays = data::read_arrays(source, ArrayOrder::kAuto, api::names_in(*sources_.model), warnings);
+    for (const char* name : {".RNG.seed", ".RNG.state", ".RNG.name"}) {
+      if (const auto entry = arrays.extract(name))
+        std::ranges::copy(entry.mapped().values, std::back_inserter(run.seeds_in_inits));
+    }
+    run.problem.inits.push_back(start::match_inits(run.problem.graph, arrays, warnings));
     tell(warnings);
   }
 
-  /// As in JAGS, one that fails only warns.
-  void monitor(const Command& command) {
-    const graph::Graph& graph = problem(command).graph;
+  /// As in JAGS, a command on a variable that is not there only warns.
+  std::vector<graph::Monitor> monitors_of(const Run& run, const Command& command) const {
     try {
-      traces_.push_back({command.subject, graph::find_monitors(graph, {command.subject}), sweeps_, command.number});
+      return graph::find_monitors(run.problem.graph, {command.subject});
     } catch (const InputError& error) {
       const std::string_view cause = error.what();
       const std::size_t begin = cause.find("error: ") + std::size("error:");
-      tell({text::warning(command.span,
-                          fmt::format("this is skipped: {}", cause.substr(begin, cause.find('\n') - begin)))});
+      skip(command, cause.substr(begin, cause.find('\n') - begin));
+      return {};
     }
   }
 
-  [[nodiscard]] bool has_draws() const { return problem_ && !traces_.empty() && traces_[0].start < sweeps_; }
+  void skip(const Command& command, std::string_view cause) const {
+    tell({text::warning(command.span, fmt::format("this is skipped: {}", cause))});
+  }
 
-  api::Session& sample() {
-    if (session_) return *session_;
+  /// By its values, so that `x[1, ]` finds `x[1,1:2]`. It is null if there is none.
+  static Trace* active_trace(const Run& run, const std::vector<graph::Monitor>& monitors) {
+    const auto found = std::ranges::find_if(run.active, [&](const Trace* trace) {
+      return std::ranges::equal(trace->monitors, monitors, {}, &graph::Monitor::name, &graph::Monitor::name);
+    });
+    return found == run.active.end() ? nullptr : *found;
+  }
+
+  void monitor(Run& run, const Command& command) const {
+    std::vector<graph::Monitor> monitors = monitors_of(run, command);
+    if (monitors.empty()) return;
+    if (active_trace(run, monitors) != nullptr) return skip(command, "it is monitored already");
+    run.active.push_back(&run.traces.emplace_back(Trace{std::move(monitors), run.iterations, command.number}));
+  }
+
+  void unmonitor(Run& run, const Command& command) const {
+    const std::vector<graph::Monitor> monitors = monitors_of(run, command);
+    if (!monitors.empty() && std::erase(run.active, active_trace(run, monitors)) == 0)
+      skip(command, "there is no such monitor");
+  }
+
+  void plan_coda(Run& run, const Command& command) const {
+    Coda coda{&command, run.active, run.iterations};
+    if (command.subject != "*") coda.traces = {active_trace(run, monitors_of(run, command))};
+    std::erase_if(coda.traces, [&](const Trace* trace) { return trace == nullptr || trace->start == coda.end; });
+    if (coda.traces.empty()) return tell({text::warning(command.span, "there are no such draws to write")});
+    for (Trace* trace : coda.traces) trace->end = coda.end;
+
+    // A later `coda` may bring a stem's files up to date, but not drop what was written of the same iterations.
+    const auto earlier = std::ranges::find(run.codas, output::real_stem(command.file),
+                                           [](const Coda& other) { return output::real_stem(other.command->file); });
+    if (earlier != run.codas.end()) {
+      const auto is_kept = [&](Trace* trace) { return std::ranges::count(coda.traces, trace) > 0; };
+      if (earlier->end == coda.end && !std::ranges::all_of(earlier->traces, is_kept)) {
+        text::fail(command.span, fmt::format("this would overwrite the draws of {}", earlier->command->span.place()),
+                   {.help = "give each a stem of its own, or write all with `coda *`"});
+      }
+      run.codas.erase(earlier);
+    }
+    run.codas.push_back(std::move(coda));
+  }
+
+  void finish_run() {
+    if (run_ && !stopped_) sample(*run_);
+    run_.reset();
+  }
+
+  void sample(Run& run) {
     constexpr int kChainsEach = 16;  // more than most scripts keep, for the tests of convergence
-    api::Problem& problem = this->problem(compiled_at_);
-    problem.monitors.clear();
-    positions_.clear();
-    std::int64_t thin = 0;
-    for (const Trace& trace : traces_) {
-      thin = std::gcd(thin, std::gcd(trace.thin, trace.start - traces_[0].start));
-      for (const graph::Monitor& monitor : trace.monitors) {
-        if (positions_.emplace(monitor.name, positions_.size()).second) problem.monitors.push_back(monitor);
+    std::vector<const Trace*> wanted;
+    for (const Trace& trace : run.traces) {
+      if (trace.end > trace.start) wanted.push_back(&trace);
+    }
+    if (wanted.empty()) return;
+    const bool saves = !run.codas.empty();
+    TraceSink sink(
+        wanted, saves ? output::folder_of(output::index_file(run.codas[0].command->file)) : backend::temporary_root());
+    run.problem.monitors = sink.monitors();
+    const auto kept = static_cast<int>(std::min<std::int64_t>(run.chains, 1 << 24));
+    RunOptions options = options_;
+    options.seed = run.seed;
+    for (const double seed : run.seeds_in_inits) options.seed = mixed(options.seed, std::bit_cast<std::uint64_t>(seed));
+    options.draws = sink.draws();
+    options.chains = std::max(options_.chains.value_or(0), (kept + kChainsEach - 1) / kChainsEach * kChainsEach);
+    const api::Session session =
+        api::run_session(run.problem, options, {.thin = sink.thin(), .chains = kept, .sink = saves ? &sink : nullptr});
+    Summary& summary = summaries_.emplace_back(session.summary);
+    for (const Coda& coda : run.codas) {
+      try {
+        write(coda, sink, session, options);
+      } catch (const MachineError& error) {
+        summary.unsaved.push_back(fmt::format("{} is not saved: {}", coda.command->file.string(), error.what()));
       }
     }
-    options_.draws = sweeps_ - traces_[0].start;
-    const auto kept = static_cast<int>(std::min<std::int64_t>(compiled_at_.number, 1 << 24));
-    RunOptions options = options_;
-    options.chains = std::max(options_.chains.value_or(0), (kept + kChainsEach - 1) / kChainsEach * kChainsEach);
-    api::Session& session =
-        session_.emplace(api::run_session(problem, options, {output::folder_of(folder_ / "CODA"), thin, kept}));
-    summaries_.push_back(session.summary);
-    return session;
   }
 
-  void coda(const Command& command) {
-    problem(command);
-    const auto is_wanted = [&](const Trace& trace) {
-      return (command.subject == "*" || command.subject == trace.subject) && trace.start < sweeps_;
-    };
-    if (std::ranges::none_of(traces_, is_wanted))
-      return tell({text::warning(command.span, "there are no such draws to write")});
-    const fs::path stem = folder_ / command.stem;
-    output::require_writable(stem.string() + "index.txt");
-    api::Session& session = sample();
+  static void write(const Coda& coda, TraceSink& sink, const api::Session& session, const RunOptions& options) {
     std::vector<output::Series> series;
-    const std::int64_t thin = session.selection.thin;
-    for (const Trace& trace : traces_) {
-      if (!is_wanted(trace)) continue;
-      for (const graph::Monitor& monitor : trace.monitors)
-        series.push_back(
-            {positions_.at(monitor.name), (trace.start - traces_[0].start) / thin, trace.thin / thin, trace.start + 1});
+    std::set<std::tuple<std::string, std::int64_t, std::int64_t>> seen;  // `x` and `x[1]` may both be monitored
+    for (const Trace* trace : coda.traces) {
+      for (output::Series& one : sink.series(*trace, coda.end)) {
+        if (seen.emplace(one.name, one.first_iteration, one.thin).second) series.push_back(std::move(one));
+      }
     }
-    try {
-      output::StagedFiles files;
-      output::write_coda(files, stem, session.draws(options_), series);
-      files.commit();
-    } catch (const MachineError& error) {
-      summaries_.back().unsaved.push_back(fmt::format("{} is not saved: {}", stem.string(), error.what()));
-    }
+    if (series.empty()) throw MachineError("the run ended before its first draw");
+    output::StagedFiles files;
+    output::write_coda(files, coda.command->file, session.selection.chains, series, session.about(options));
+    files.commit();
   }
 
   RunOptions options_;
-  fs::path folder_;
+  std::uint64_t next_seed_;
+  bool stopped_ = false;
   api::Sources sources_;
-  std::optional<api::Problem> problem_;
-  Command compiled_at_;
-  std::int64_t sweeps_ = 0;
-  std::vector<Trace> traces_;
-  std::optional<api::Session> session_;
-  std::unordered_map<std::string, std::size_t> positions_;  // of the session's monitors
+  std::optional<Run> run_;
   std::vector<Summary> summaries_;
 };
 
@@ -183,8 +273,9 @@ class Interpreter {
 namespace manychain {
 
 std::vector<Summary> run_script(const std::filesystem::path& script, const RunOptions& options) {
-  const text::SourcePtr source = text::read_source(script);
-  return script::Interpreter(options).run(script::parse_script(*source));
+  const script::Script parsed = script::read_script(script);
+  script::claim_files(parsed);
+  return script::Interpreter(options).run(parsed.commands);
 }
 
 }  // namespace manychain

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <nlohmann/json.hpp>
 #include <thread>
@@ -56,6 +56,20 @@ class CliTest : public testing::Test {
 
   [[nodiscard]] std::string written(const std::string& name) const {
     return backend::read_file(path(name)).value_or("(missing)");
+  }
+
+  [[nodiscard]] nlohmann::json result_of(Arguments arguments) const {
+    arguments.emplace_back("--json");
+    const Printed printed = call(arguments);
+    EXPECT_EQ(printed.status, 0) << printed.err;
+    return nlohmann::json::parse(printed.out);
+  }
+
+  void expect_refusal(const Arguments& arguments, const std::string& message) const {
+    const Printed printed = call(arguments);
+    EXPECT_EQ(printed.status, 2);
+    EXPECT_THAT(printed.err, testing::HasSubstr(message));
+    EXPECT_EQ(printed.out, "");
   }
 
  private:

@@ -1,4 +1,4 @@
-// Saved draws, model checks and scripts. tests/tools opens the files in other programs.
+// Saved draws and model checks. tests/tools opens the files in other programs.
 #include <gmock/gmock.h>
 
 #include <cmath>
@@ -13,22 +13,7 @@ namespace {
 
 using testing::HasSubstr;
 
-class WorkflowTest : public CliTest {
- protected:
-  [[nodiscard]] nlohmann::json result_of(Arguments arguments) const {
-    arguments.emplace_back("--json");
-    const Printed printed = call(arguments);
-    EXPECT_EQ(printed.status, 0) << printed.err;
-    return nlohmann::json::parse(printed.out);
-  }
-
-  void expect_refusal(const Arguments& arguments, const std::string& message) const {
-    const Printed printed = call(arguments);
-    EXPECT_EQ(printed.status, 2);
-    EXPECT_THAT(printed.err, HasSubstr(message));
-    EXPECT_EQ(printed.out, "");
-  }
-};
+class WorkflowTest : public CliTest {};
 
 TEST_F(WorkflowTest, SavingChangesNoResultAndKeepsFilesSmall) {
   const nlohmann::json plain = result_of(on_model("run", {"--chains", "2048", "--draws", "3000"}));
@@ -98,6 +83,18 @@ TEST_F(WorkflowTest, PredictsFromThePriorAndThePosterior) {
   }
 }
 
+TEST_F(WorkflowTest, ComparesOnlyConvergedFitsOfTheSameValues) {
+  const Arguments run = on_model("run", {"--criteria"});
+  nlohmann::json fit = result_of(run);
+  const std::string first = file("a.json", fit.dump());
+  static_cast<void>(file("n.R", "n <- 11"));
+  EXPECT_EQ(result_of({"compare", first, file("b.json", result_of(run).dump())}).at("models").size(), 2);
+  static_cast<void>(file("y.R", "y <- 4"));
+  expect_refusal({"compare", first, file("b.json", result_of(run).dump())}, "have different values");
+  fit["converged"] = false;
+  EXPECT_EQ(call({"compare", first, file("b.json", fit.dump())}).status, 3);
+}
+
 // With known parameters an observation's elpd is its log density.
 TEST_F(WorkflowTest, GivesEachObservationItsWholeDensity) {
   const nlohmann::json result = result_of(
@@ -126,33 +123,6 @@ TEST_F(WorkflowTest, GivesEachObservationItsWholeDensity) {
   const std::string other = file("b.json", result_of(on_model("run", {"--criteria"})).dump());
   expect_refusal({"compare", file("a.json", result.dump()), other}, "different observations");
   expect_refusal({"compare", file("a.json", "{}"), other}, "holds no criteria");
-}
-
-TEST_F(WorkflowTest, RunsAJagsScript) {
-  static_cast<void>(
-      file("a model.bug", "model { for (i in 1:2) { for (j in 1:2) { x[i, j] ~ dnorm(m * i, j) } }  s ~ dexp(1) }"));
-  static_cast<void>(file("my-data.R", "m <- 100"));
-  const std::string start = "/* two\nlines */ cd \"" + path("") +
-                            "\"\nload glm # a note\r\nmodel in \"a model.bug\"\ndata in my-data.R\ncompile, "
-                            "nchains(2)\ninitialize\nupdate 10, by(5)\n";
-  const Printed printed =
-      call({"script", file("s.cmd", start + "monitor x[2, 1:2], thin(2)\nmonitor absent\nupdate 300\nmonitor set s, "
-                                            "thin(3)\nupdate 300\ncoda *\ncoda s, stem(\"one\")\nexit\nsystem ls")});
-  EXPECT_EQ(printed.status, 0) << printed.err;
-  EXPECT_THAT(printed.err, HasSubstr("s.cmd:10:1: warning: this is skipped: the model has no variable `absent`"));
-  EXPECT_EQ(written("CODAindex.txt"), "x[2,1] 1 300\nx[2,2] 301 600\ns 601 700\n");
-  EXPECT_THAT(written("CODAchain2.txt"), testing::ContainsRegex("^11  (19|20)[0-9.]*\n13  "));
-  EXPECT_THAT(written("onechain1.txt"), testing::ContainsRegex("^311  [^\n]*\n314  "));
-  EXPECT_THAT(written("CODAchain1.txt"), testing::EndsWith(written("onechain1.txt")));
-  EXPECT_EQ(written("CODAchain3.txt"), "(missing)");
-
-  expect_refusal({"script", file("s.cmd", start + "system \"touch x\"")},
-                 "s.cmd:9:1: error: the command `system` is not");
-  expect_refusal({"script", file("s.cmd", start + "parameters to p.R")}, "the command `parameters to` is not");
-  expect_refusal({"script", file("s.cmd", start + "monitor s, thin(0)")}, "a whole number from 1");
-  expect_refusal({"script", file("s.cmd", "load wiener")}, "standard modules");
-  expect_refusal({"script", file("s.cmd", "update 5")}, "needs a compiled model");
-  expect_refusal({"script", file("s.cmd", "update /* 5")}, "never closed");
 }
 
 TEST_F(WorkflowTest, DescribesTheDevicesAndClearsTheCache) {
