@@ -3,7 +3,8 @@ source(file.path(Sys.getenv("SOURCE"), "tests/tools/common.R"))
 set.seed(1)
 x <- round(rnorm(20), 2)
 y <- round(x + rnorm(20, sd = 0.5) + c(4, rep(0, 19)), 2)
-writeLines("model { for (i in 1:20) { y[i] ~ dnorm(a + on * b * x[i], tau) }  a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  tau ~ dgamma(1, 1) }", "model.bug")
+writeLines("model { for (i in 1:20) { y[i] ~ dnorm(a + on * b * x[i], tau) }
+  a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  tau ~ dgamma(1, 1) }", "model.bug")
 dump(c("x", "y"), "data.R")
 
 results <- lapply(c(sloped = 1, flat = 0.01), function(on) {

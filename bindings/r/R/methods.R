@@ -15,7 +15,9 @@ print.manychain <- function(x, digits = 3, ...) {
 }
 
 draws_of <- function(fit) {
-  if (is.null(fit$kept)) fail("manychain_input_error", "this fit has no draws, because its run ended in warm-up")
+  if (is.null(fit$kept)) {
+    fail("manychain_input_error", "this fit has no draws: its run ended in warm-up, or they could not be saved")
+  }
   fit$kept$draws
 }
 
@@ -31,7 +33,7 @@ plot.manychain <- function(x, variables = head(x$parameters$name, 4), ...) {
   invisible(x)
 }
 
-as.mcmc.list.manychain <- function(x, ...) {
+as.mcmc.list.manychain <- function(x, ...) { # nolint: object_name_linter.
   draws <- draws_of(x)
   coda::mcmc.list(lapply(seq_len(ncol(draws)), function(chain) {
     values <- matrix(draws[, chain, ], nrow(draws), dimnames = list(NULL, dimnames(draws)$variable))
@@ -39,6 +41,6 @@ as.mcmc.list.manychain <- function(x, ...) {
   }))
 }
 
-as_draws.manychain <- function(x, ...) {
+as_draws.manychain <- function(x, ...) { # nolint: object_name_linter.
   posterior::as_draws_array(draws_of(x))
 }

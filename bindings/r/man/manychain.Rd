@@ -19,7 +19,8 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = 1, ess = NU
 }
 \arguments{
   \item{model}{A file name, the model's text, or a connection.}
-  \item{data}{A named list of numbers, logicals, factors and arrays. \code{NA} is a missing value.}
+  \item{data}{A named list of numbers, logicals, factors, arrays and data frames. \code{NA} is a missing value.
+    What the model does not use may be anything.}
   \item{inits}{Optional initial values: a named list, a list of such lists, or a function that returns one.}
   \item{monitor}{Names such as \code{"alpha"} or \code{"Y[1,2]"}. By default, the scalars and small arrays.}
   \item{seed}{The same seed gives the same fit.}

@@ -1,8 +1,4 @@
 library(manychain)
-if (!nzchar(Sys.which(Sys.getenv("MANYCHAIN", "manychain")))) {
-  message("SKIPPED: the program is not installed")
-  quit()
-}
 condition_of <- function(call) tryCatch(call, condition = identity)
 
 # With a known precision each group's mean has a normal posterior.
@@ -43,7 +39,6 @@ if (requireNamespace("posterior", quietly = TRUE)) {
 
 misspelt <- condition_of(manychain("model { x ~ dnrom(0, 1) }"))
 stopifnot(inherits(misspelt, "manychain_input_error"), grepl("did you mean `dnorm`", conditionMessage(misspelt)))
-stopifnot(inherits(condition_of(manychain(model, list(y = "1"))), "manychain_input_error"))
 stopifnot(inherits(condition_of(manychain(model, program = "no-such-program")), "manychain_machine_error"))
 stopifnot(grepl("does not use `exact`", conditionMessage(condition_of(manychain(model, data, monitor = "mu")))))
 not_finite <- "model { x ~ dnorm(0, 1)  root <- sqrt(x) }"
