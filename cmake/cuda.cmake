@@ -2,8 +2,18 @@
 set(oldest_cuda 12.8) # the first with cudaLibraryLoadData
 
 if(NOT DEFINED MANYCHAIN_CUDA OR MANYCHAIN_CUDA)
-  find_package(CUDAToolkit ${oldest_cuda} QUIET)
-  if(CUDAToolkit_FOUND)
+  # nvcc is often installed without the toolkit's libraries.
+  manychain_try_optional(toolkit_is_whole "CUDA|CMAKE_DISABLE_FIND_PACKAGE_CUDA" "
+    find_package(CUDAToolkit ${oldest_cuda} REQUIRED)
+    target_link_libraries(user CUDA::cudart_static)
+    foreach(header cuda_runtime.h curand_philox4x32_x.h nvrtc.h thrust/version.h)
+      unset(found CACHE)
+      find_path(found \${header} PATHS \${CUDAToolkit_INCLUDE_DIRS} PATH_SUFFIXES cccl NO_DEFAULT_PATH REQUIRED)
+    endforeach()")
+  if(toolkit_is_whole)
+    find_package(CUDAToolkit ${oldest_cuda} QUIET)
+  endif()
+  if(toolkit_is_whole AND CUDAToolkit_FOUND)
     # This finds an nvcc that is not on PATH, and passes over one that rejects the system's C++ compiler.
     if(NOT DEFINED ENV{CUDACXX})
       set(ENV{CUDACXX} ${CUDAToolkit_NVCC_EXECUTABLE})
@@ -14,7 +24,7 @@ if(NOT DEFINED MANYCHAIN_CUDA OR MANYCHAIN_CUDA)
 endif()
 
 set(cuda_works OFF)
-if(CUDAToolkit_FOUND AND CMAKE_CUDA_COMPILER)
+if(toolkit_is_whole AND CMAKE_CUDA_COMPILER)
   set(cuda_works ON)
 endif()
 option(MANYCHAIN_CUDA "Build the CUDA back end" ${cuda_works})
@@ -24,7 +34,8 @@ if(NOT MANYCHAIN_CUDA)
   return()
 endif()
 if(NOT cuda_works)
-  message(FATAL_ERROR "MANYCHAIN_CUDA needs a working CUDA Toolkit, ${oldest_cuda} or later. Set CUDAToolkit_ROOT.")
+  message(FATAL_ERROR "MANYCHAIN_CUDA needs a working CUDA Toolkit, ${oldest_cuda} or later, with NVRTC, cuRAND and "
+                      "Thrust (see ${toolkit_is_whole_log}). Set CUDAToolkit_ROOT, or -DMANYCHAIN_CUDA=OFF.")
 endif()
 
 # These apply to the Thrust reductions alone, since models are compiled at run time for the GPU at hand.

@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # One GoogleTest program, whose tests ctest runs one by one with a kernel cache inside the build tree.

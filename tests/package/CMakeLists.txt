@@ -32,7 +32,7 @@ if(MANYCHAIN_CUDA)
   list(APPEND environment CUDACXX=${CMAKE_CUDA_COMPILER} CUDAToolkit_ROOT=${cuda_root})
 endif()
 
-foreach(step install command_line examples consumer nvcc_consumer fetch_content archives)
+foreach(step install command_line examples consumer nvcc_consumer fetch_content archives broken_options)
   add_test(NAME Package.${step} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check ${step})
   set_tests_properties(Package.${step} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endforeach()
