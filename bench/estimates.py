@@ -53,6 +53,16 @@ def gaps(ours: Mapping[str, Estimate], theirs: Mapping[str, Estimate]) -> dict[s
     }
 
 
+def allowed_ratios(runs: int, comparisons: int) -> tuple[float, float]:
+    """The range of an honest squared MCSE over the variance of the runs' means, at the false-alarm rate.
+
+    That variance is chi-squared, whose cube root is all but normal (Wilson and Hilferty).
+    """
+    spread = 2 / (9 * (runs - 1))
+    reach = allowed_gap(comparisons) * math.sqrt(spread)
+    return (1 - spread + reach) ** -3, (1 - spread - reach) ** -3
+
+
 def allowed_gap(comparisons: int) -> float:
     """The gap that correct samplers exceed, in any of the comparisons, at no more than the false-alarm rate."""
     return NormalDist().inv_cdf(1 - FALSE_ALARM_RATE / (2 * comparisons))

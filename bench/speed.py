@@ -4,8 +4,9 @@ import tempfile
 from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean, geometric_mean, variance
+from typing import Any
 
-from bench.estimates import allowed_gap, gaps
+from bench.estimates import allowed_gap, allowed_ratios, gaps
 from bench.models import Model
 from bench.process import BenchmarkError
 from bench.report import Plot, Section
@@ -84,6 +85,23 @@ def against_peers(setup: Setup) -> list[Section]:
     return [rates, times]
 
 
+def ess_ratios(runs: list[list[dict[str, Any]]]) -> dict[str, float]:
+    """For each value, the ESS that the spread of its mean over the runs shows, over the reported one."""
+    return {
+        rows[0]["name"]: fmean(row["mcse"] ** 2 for row in rows) / variance(row["mean"] for row in rows)
+        for rows in zip(*runs, strict=True)
+    }
+
+
+def require_honest(ratios: dict[str, float], runs: int) -> None:
+    least, greatest = allowed_ratios(runs, len(ratios))
+    for name, ratio in ratios.items():
+        if not least <= ratio <= greatest:
+            raise BenchmarkError(
+                f"the ESS of {name} is {ratio:.2f} times the reported one, outside {least:.2f} to {greatest:.2f}"
+            )
+
+
 def honesty(setup: Setup) -> list[Section]:
     """The spread of a mean over independent runs gives an ESS that owes nothing to manychain's own estimate."""
     section = Section(f"The ESS from {SEEDS} seeds, over the reported one", ["model", "least", "mean", "greatest"])
@@ -91,12 +109,13 @@ def honesty(setup: Setup) -> list[Section]:
     def measure(model: Model) -> list[str]:
         seeds = range(setup.subject.seed, setup.subject.seed + SEEDS)
         runs = [replace(setup.subject, seed=seed).run(model, "--ess", "1000").summary["parameters"] for seed in seeds]
-        ratios = section.measurements[model.name] = {
-            rows[0]["name"]: fmean(row["mcse"] ** 2 for row in rows) / variance(row["mean"] for row in rows)
-            for rows in zip(*runs, strict=True)
-        }
+        ratios = section.measurements[model.name] = ess_ratios(runs)
+        require_honest(ratios, SEEDS)
         return [f"{figure(ratios.values()):.2f}" for figure in (min, geometric_mean, max)]
 
     measure_each(setup.models, section, measure)
-    section.notes.append("An honest ESS gives ratios from 0.67 to 1.65, 19 times in 20.")
+    section.notes.append(
+        "An honest ESS gives ratios from 0.67 to 1.65, 19 times in 20. A model fails if it has a ratio that an honest "
+        "ESS would give it less than once in 10,000."
+    )
     return [section]

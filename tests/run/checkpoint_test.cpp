@@ -57,14 +57,29 @@ class Saving {
     return summary.draws;
   }
 
-  void pretend_another_program_saved_it() const {
+  /// Stands in for another release, which would generate other code with other rows for the same flags: `run` saves a
+  /// checkpoint under another sampler, and only the record of that flag is changed.
+  template <class Run>
+  auto run_another_program(const Run& run) {
+    fs::remove(output_.checkpoint);
+    resume_for(1);
+    const checkpoint::Header own = checkpoint::decode(checkpoint::Reader(output_.checkpoint).header(), "");
+    fs::remove(output_.checkpoint);
+    options_.sampler = Sampler::kSlice;
+    auto result = run();
+    options_.sampler = Sampler::kAuto;
+
     checkpoint::Reader reader(output_.checkpoint);
     const std::size_t bytes = fs::file_size(output_.checkpoint) - std::string_view("manychain checkpoint 1\n").size() -
                               sizeof(std::uint64_t) - reader.header().size() - backend::kDigestLength;
-    checkpoint::Header header = checkpoint::decode(reader.header(), "");
-    header.program = "another";
+    checkpoint::Header header = checkpoint::decode(reader.header(), checkpoint::decode(reader.header(), "").program);
+    EXPECT_NE(header.program, own.program);
+    EXPECT_NE(header.shape.rows.values, own.shape.rows.values);
+    EXPECT_NE(header.shape.rows.tallies, own.shape.rows.tallies);
+    header.identity = own.identity;
     checkpoint::write_file(output_.checkpoint, checkpoint::encode(header),
                            [&](const checkpoint::PutNumbers& put) { put(reader.numbers(bytes / sizeof(double))); });
+    return result;
   }
 
   void expect_refusal(const std::string& reason) const {
@@ -216,8 +231,7 @@ TEST_F(CheckpointTest, CarriesOnWhenItCannotBeSaved) {
 }
 
 TEST_F(CheckpointTest, KeepsTheDrawsOfAnotherProgram) {
-  const Summary first = resume();
-  pretend_another_program_saved_it();
+  const Summary first = run_another_program([&] { return resume(); });
   const std::string foreign = contents(output_.checkpoint);
   resume_for(3);
   EXPECT_TRUE(contents(output_.checkpoint) == foreign) << "warming up again must not replace them";
@@ -226,14 +240,13 @@ TEST_F(CheckpointTest, KeepsTheDrawsOfAnotherProgram) {
   EXPECT_EQ(nlohmann::json::parse(to_json(reopened))["parameters"],
             nlohmann::json::parse(to_json(first))["parameters"]);
 
-  pretend_another_program_saved_it();
+  backend::write_file(output_.checkpoint, foreign);
   options_.ess = 20'000;
   expect_agreement(resume(), uninterrupted());
 }
 
 TEST_F(CheckpointTest, StartsAfreshFromTheWarmUpOfAnotherProgram) {
-  resume_for(5);
-  pretend_another_program_saved_it();
+  run_another_program([&] { return resume_for(5); });
   EXPECT_EQ(figures(resume()), figures(uninterrupted()));
 }
 

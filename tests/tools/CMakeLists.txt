@@ -4,3 +4,9 @@ foreach(step posterior_and_coda loo r_package arviz browser)
   set_tests_properties(Readers.${step} PROPERTIES SKIP_RETURN_CODE 77 ENVIRONMENT
     "SOURCE=${PROJECT_SOURCE_DIR};BUILD=${PROJECT_BINARY_DIR};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache")
 endforeach()
+
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND)
+  add_test(NAME Benchmarks.ess_check COMMAND Python3::Interpreter -B -m unittest tests/tools/test_bench.py
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endif()
