@@ -17,7 +17,7 @@ void add_names(const text::Source& source, data::Names& names) {
   }
 }
 
-/// The `~` variables without data that depend on unknowns, and on which no observed node depends.
+/// The `~` variables without data that depend on other unknowns, and on which no observed node depends.
 std::vector<const graph::Variable*> possible_responses(const graph::Graph& graph) {
   std::vector<bool> informed(graph.size());
   for (graph::Vertex vertex = graph.size() - 1; vertex >= 0; --vertex) {
@@ -26,19 +26,27 @@ std::vector<const graph::Variable*> possible_responses(const graph::Graph& graph
       if (parent >= 0) informed[parent] = true;
     }
   }
-  std::vector<bool> has_unknown_above(graph.size());
+  // The variable of all unknowns above a vertex, or kSeveral. A multivariate node is made of unknowns of its own.
+  constexpr std::string_view kSeveral = "*";
+  std::vector<std::string_view> above(graph.size());
   for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-    has_unknown_above[vertex] = std::ranges::any_of(graph.parents(vertex), [&](graph::Operand parent) {
-      return parent >= 0 && (graph.is_unknown(parent) || has_unknown_above[parent]);
-    });
+    const auto add = [&own = above[vertex], kSeveral](std::string_view name) {
+      if (!name.empty()) own = own.empty() || own == name ? name : kSeveral;
+    };
+    for (const graph::Operand parent : graph.parents(vertex)) {
+      if (parent >= 0) add(above[parent]);
+      if (parent >= 0 && graph.is_unknown(parent)) add(graph.form(parent).relation->target.name);
+    }
   }
   std::vector<const graph::Variable*> responses;
   for (const graph::Variable& variable : graph.variables) {
     if (variable.data != nullptr || variable.relation == nullptr || !variable.relation->stochastic) continue;
-    const auto any = [&](const std::vector<bool>& holds) {
-      return std::ranges::any_of(variable.defined, [&](graph::Operand node) { return node >= 0 && holds[node]; });
+    const auto has_parameter = [&](graph::Operand node) {
+      return node >= 0 && !above[node].empty() && above[node] != variable.name;
     };
-    if (any(has_unknown_above) && !any(informed)) responses.push_back(&variable);
+    const auto is_informed = [&](graph::Operand node) { return node >= 0 && informed[node]; };
+    if (std::ranges::any_of(variable.defined, has_parameter) && std::ranges::none_of(variable.defined, is_informed))
+      responses.push_back(&variable);
   }
   std::ranges::stable_sort(responses, std::greater{}, [](const graph::Variable* x) { return x->defined.size(); });
   return responses;

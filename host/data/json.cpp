@@ -189,7 +189,7 @@ class JsonReader final : public Json::json_sax_t {
 
   bool open() {
     counts_.push_back(0);
-    if (counts_.size() > text::kMaxNesting && array_.numeric)
+    if (counts_.size() == text::kMaxNesting + 1)
       array_.spoil({last_character(), fmt::format("nested more than {} deep", text::kMaxNesting)});
     return true;
   }

@@ -63,12 +63,8 @@ class DrawsTable {
     std::size_t row = 0;
     int file = 0;  // of those that were joined
   };
-  struct Chain {
-    int part = 0;  // which file, or how often its iteration has come before
-    std::string_view label;
-
-    auto operator<=>(const Chain&) const = default;
-  };
+  /// Which file it is in, or how often its iterations have come before; and its label.
+  using Chain = std::pair<int, std::string_view>;
   using Chains = std::map<Chain, std::map<double, std::size_t>>;  // rows by iteration
 
   [[nodiscard]] text::Span line(std::size_t row) const {
@@ -141,9 +137,9 @@ class DrawsTable {
       if (iteration_) {
         const std::string_view label = label_in(row, *iteration_, "iteration");
         iteration = draw_in(table_.cell(row, *iteration_));
-        if (!chain_ && draws_.back().file == 0) chain.part = repeats[label]++;
+        if (!chain_ && draws_.back().file == 0) chain.first = repeats[label]++;
       } else if (row_names_ && draws_.back().file == 0) {
-        chain.part = repeats[table_.text(row, 0)]++;
+        chain.first = repeats[table_.text(row, 0)]++;
       }
       if (!chains[chain].emplace(iteration, row).second) {
         text::fail(line(row), "this line repeats the chain and iteration of an earlier one",
@@ -151,7 +147,7 @@ class DrawsTable {
       }
     }
     const auto name = [](const Chain& chain) {
-      return chain.label.empty() ? fmt::to_string(chain.part + 1) : data::label(chain.label);
+      return chain.second.empty() ? fmt::to_string(chain.first + 1) : data::label(chain.second);
     };
     const auto& [first, first_rows] = *chains.begin();
     for (const auto& [chain, rows] : chains) {

@@ -88,9 +88,12 @@ TEST_F(ScriptTest, RepeatsItsDrawsOnlyUnderTheSameSeeds) {
   run(compiled_ + "coda *, stem(a)\n" + compiled_ + "coda *, stem(b)\nset seed 1\n" + compiled_ + "coda *, stem(c)\n");
   expect_new_draws("a", "b");
   EXPECT_EQ(chain("a"), chain("c"));
-  for (const std::string seed : {"5", "6"})
-    run("compile\nparameters in \"" + file("i.R", ".RNG.seed <- " + seed) + "\"\n" + kBatch + "coda *, stem(s" + seed +
-        ")");
+  const auto run_with = [&](const std::string& seed) {
+    static_cast<void>(file("i.R", ".RNG.seed <- " + seed));
+    run(std::string("compile\nparameters in i.R\n") + kBatch + "coda *, stem(s" + seed + ")");
+  };
+  run_with("5");
+  run_with("6");
   expect_new_draws("s5", "s6");
 }
 

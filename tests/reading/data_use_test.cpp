@@ -34,6 +34,7 @@ TEST(Response, IsMissedBesideAnotherThatIsRead) {
 }
 
 TEST(Response, MayBeDrawnOnPurpose) {
+  EXPECT_EQ(outcome("p ~ ddirch(c(1, 1, 1))", {"spare <- 1:3"}), kAccepted) << "it has no parameter to learn of";
   EXPECT_EQ(outcome(kMean, {"tau <- 1"}), kAccepted);
   EXPECT_EQ(outcome(kMean, {"tau <- 1; weight <- c(NA, NA); mass <- 1:2"}), kAccepted);
   EXPECT_EQ(outcome(kMean, {"tau <- 1; n <- 2; f <- function(weight = 1) 2\nsites <- c('a', 'b')"}), kAccepted);
