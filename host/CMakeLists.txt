@@ -12,7 +12,8 @@ set_target_properties(manychain PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP
 set(unit compiler)
 manychain_add_stage(text lexer.cpp source.cpp)
 manychain_add_stage(bugs parser.cpp)
-manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp records.cpp table.cpp)
+manychain_add_stage(data arrays.cpp cells.cpp columns.cpp formats.cpp json.cpp r_dump.cpp r_syntax.cpp r_values.cpp
+  records.cpp table.cpp totals.cpp)
 manychain_add_stage(ir algebra.cpp comparisons.cpp densities.cpp extremes.cpp fold_data.cpp gradient.cpp logarithms.cpp
   slope.cpp terms.cpp value.cpp)
 manychain_add_stage(catalog distributions.cpp functions.cpp law.cpp)
@@ -32,12 +33,12 @@ manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp figures
   verdict.cpp warmup.cpp weighted.cpp worker.cpp)
 manychain_add_stage(checks additions.cpp compare.cpp criteria.cpp exclusions.cpp likelihoods.cpp observations.cpp
   rank_diagnostics.cpp rewrite.cpp summarise.cpp)
-manychain_add_stage(output names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
+manychain_add_stage(output claims.cpp coda.cpp names.cpp netcdf.cpp read_draws.cpp spool.cpp staged.cpp text_draws.cpp)
 manychain_add_stage(checkpoint file.cpp header.cpp saved_run.cpp)
 manychain_add_stage(report figure.cpp json.cpp page.cpp plots.cpp summary.cpp table.cpp)
-manychain_add_stage(api compiled.cpp devices.cpp functor.cpp identity.cpp model.cpp probe.cpp session.cpp)
-manychain_add_stage(script commands.cpp script.cpp)
-manychain_add_stage(markov exact.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
+manychain_add_stage(api compiled.cpp data_use.cpp devices.cpp functor.cpp identity.cpp model.cpp probe.cpp session.cpp)
+manychain_add_stage(script commands.cpp script.cpp traces.cpp)
+manychain_add_stage(markov exact.cpp labels.cpp markov.cpp matrix.cpp matrix_file.cpp report.cpp simulation.cpp)
 
 target_compile_definitions(manychain PRIVATE MANYCHAIN_VERSION="${PROJECT_VERSION}")
 

@@ -30,7 +30,9 @@ Saved read_criteria(const std::filesystem::path& file, std::vector<std::string>&
     for (const nlohmann::json& warning : criteria.at("warnings")) own.push_back(warning.get<std::string>());
     if (!criteria.at("elpd_loo").is_number()) saved.why_withheld = fmt::format("{}", fmt::join(own, " "));
     for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", saved.file, warning));
-    const nlohmann::json& points = criteria.at("pointwise");
+    std::vector<nlohmann::json> points = criteria.at("pointwise");
+    // Models may state their observations in any order.
+    std::ranges::stable_sort(points, {}, [](const nlohmann::json& x) { return x.at("name").get<std::string>(); });
     const bool has_values = points.at(0).contains("observed");
     for (const nlohmann::json& point : points) {
       saved.names.push_back(point.at("name").get<std::string>());
