@@ -101,6 +101,8 @@ struct Law {
   /// log P(from <= X <= to), for valid parameters.
   [[nodiscard]] Real log_mass() const;
 
+  /// Rules out a mass so small that a density over it would be all round-off, and could come out as high as any.
+  [[nodiscard]] static Real barrier_on_divisor(const Real& log_mass);
   /// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
   [[nodiscard]] Real log_density(const Real& x) const;
 };

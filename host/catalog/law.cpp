@@ -43,6 +43,12 @@ auto Law<Domain>::log_mass() const -> Real {
 }
 
 template <class Domain>
+auto Law<Domain>::barrier_on_divisor(const Real& log_mass) -> Real {
+  constexpr double kLeastLogMass = -1e13;
+  return kernels::barrier<Real>(log_mass > kLeastLogMass);
+}
+
+template <class Domain>
 auto Law<Domain>::log_density(const Real& x) const -> Real {
   const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
   Real result = formulas.log_density(x, arguments);
@@ -50,9 +56,7 @@ auto Law<Domain>::log_density(const Real& x) const -> Real {
   if (to) result = result + kernels::barrier<Real>(x <= *to);
   if (!(from || to) || formulas.log_cdf == nullptr) return result;
   const Real divisor = log_mass();
-  // Farther out, the difference would be all round-off, and could come out as high as any.
-  constexpr double kLeastLogMass = -1e13;
-  return result - divisor + kernels::barrier<Real>(divisor > kLeastLogMass);
+  return result - divisor + barrier_on_divisor(divisor);
 }
 
 template struct Law<Numeric>;

@@ -16,6 +16,14 @@ Value at_whole_positions(const Value& /*value*/, std::size_t /*argument*/) { ret
 
 Value whole(const Value& x) { return with_partial(x, no_derivative); }
 
+Value with_log_of_sum(const Value& sum, const Value& list, const Value& first, const Value& last) {
+  if (!list.is(Op::kCarry)) return sum;
+  const Value logarithm = with_partial(
+      call(Type::kReal, "list_log_sum", {list[1], sum, first, last}),
+      [](const Value& y, std::size_t i) { return i == 1 ? select(kernels::is_extreme(y), 0, 1 / y[1]) : 0; });
+  return carry(sum, logarithm, std::nullopt, !list->own_log.is_nonnegative);
+}
+
 bool is_nonzero_literal(const Value& x) { return x.is(Op::kLiteral) && x->finite && !x.is(0.0); }
 
 }  // namespace
@@ -113,12 +121,8 @@ Value list_size(const Value& list) {
   return whole(make(Op::kOther, Type::kReal, "list_size({})", {list}, nullptr, true));
 }
 Value list_sum(const Value& list) {
-  Value sum = make(Op::kListSum, Type::kReal, "list_sum({})", {plain(list)}, nullptr, list->finite);
-  if (!list.is(Op::kCarry)) return sum;
-  const Value logarithm =
-      with_partial(call(Type::kReal, "list_log_sum", {list[1], sum}),
-                   [](const Value& y, std::size_t) { return select(kernels::is_extreme(y), 0, 1 / y[1]); });
-  return carry(sum, logarithm, std::nullopt, !list->own_log.is_nonnegative);
+  const Value sum = make(Op::kListSum, Type::kReal, "list_sum({})", {plain(list)}, nullptr, list->finite);
+  return with_log_of_sum(sum, list, 1, kernels::kInfinity);
 }
 Value list_dot(const Value& a, const Value& b) { return arithmetic(Op::kListDot, "list_dot({}, {})", a, b, nullptr); }
 Value list_at(const Value& list, const Value& position) {
@@ -149,7 +153,8 @@ Value list_ranked(const Value& list, const Value& rank) {
 }
 Value list_order(const Value& list, const Value& rank) { return whole(call(Type::kReal, "list_order", {list, rank})); }
 Value list_sum_between(const Value& list, const Value& first, const Value& last) {
-  return with_partial(call(Type::kReal, "list_sum_between", {list, first, last}), at_whole_positions);
+  const Value sum = with_partial(call(Type::kReal, "list_sum_between", {list, first, last}), at_whole_positions);
+  return with_log_of_sum(sum, list, first, last);
 }
 Value list_rises(const Value& list) { return whole(call(Type::kReal, "list_rises", {list})); }
 Value list_interpolate(const Value& x, const Value& knots, const Value& heights) {

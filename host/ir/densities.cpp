@@ -4,6 +4,7 @@
 
 #include <utility>
 
+#include "kernels/math/extremes.hpp"
 #include "kernels/math/hypergeometric.hpp"
 #include "kernels/math/noncentral.hpp"
 
@@ -16,6 +17,12 @@ auto on_numbers(std::span<const double> numbers) {
   (std::make_index_sequence<Count>());
 }
 
+Value with_positive(const Value& value, unsigned arguments) {
+  Node node = *value.get();
+  node.positive_arguments = arguments;
+  return Value(std::move(node));
+}
+
 template <auto Function, class... Values>
 Value primitive(std::string_view name, const Values&... arguments) {
   const std::vector<std::string_view> holes(sizeof...(Values), "{}");
@@ -25,12 +32,12 @@ Value primitive(std::string_view name, const Values&... arguments) {
 
 /// Both tails come from one call.
 template <auto Function, class... Values>
-Tails tails_primitive(const std::string& name, const Values&... arguments) {
+Tails tails_primitive(const std::string& name, unsigned positive, const Values&... arguments) {
   if ((arguments.is(Op::kLiteral) && ...)) {
     const kernels::Tails<double> known = Function(arguments->number...);
     return {known.below, known.above};
   }
-  const Value both = call(Type::kOpaque, name, {arguments...});
+  const Value both = with_positive(call(Type::kOpaque, name, {arguments...}), positive);
   return {opaque(Type::kReal, "{}.below", {both}), opaque(Type::kReal, "{}.above", {both})};
 }
 
@@ -45,35 +52,51 @@ Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a) 
   });
 }
 
+Value log1p_scaled_square(const Value& scale, const Value& log_scale, const Value& x) {
+  return with_partial(PRIMITIVE(log1p_scaled_square, scale, log_scale, x), [](const Value& y, std::size_t i) {
+    if (i == 0) return Value(0);
+    const Value root = y[0] * y[2];
+    const Value part = root * y[2];
+    const Value is_large = y > 40;
+    return i == 1 ? select(is_large, 1, part / (1 + part)) : 2 * select(is_large, 1 / y[2], root / (1 + part));
+  });
+}
+
 Value log_choose(const Value& size, const Value& x, const Value& log_factorial_size, const Value& log_factorial_x) {
   return with_partial(PRIMITIVE(log_choose, size, x, log_factorial_size, log_factorial_x), no_derivative);
 }
 
-Tails gamma_tails(const Value& a, const Value& x, const Value& log_x) { return TAILS(gamma_tails, a, x, log_x); }
-Tails beta_tails(const Value& a, const Value& b, const Value& log_odds) { return TAILS(beta_tails, a, b, log_odds); }
+Tails gamma_tails(const Value& a, const Value& x, const Value& log_x) { return TAILS(gamma_tails, 0b011, a, x, log_x); }
+Tails beta_tails(const Value& a, const Value& b, const Value& log_odds) {
+  return TAILS(beta_tails, 0b011, a, b, log_odds);
+}
 
 Value noncentral_chi_square_log_density(const Value& x, const Value& freedom, const Value& shift) {
-  return PRIMITIVE(noncentral_chi_square_log_density, x, freedom, shift);
+  return with_positive(PRIMITIVE(noncentral_chi_square_log_density, x, freedom, shift), 0b111);
 }
 
 Tails noncentral_chi_square_tails(const Value& x, const Value& freedom, const Value& shift) {
-  return TAILS(noncentral_chi_square_tails, x, freedom, shift);
+  return TAILS(noncentral_chi_square_tails, 0b111, x, freedom, shift);
 }
 
 Value noncentral_t_log_density(const Value& t, const Value& freedom, const Value& shift) {
-  return PRIMITIVE(noncentral_t_log_density, t, freedom, shift);
+  return with_positive(PRIMITIVE(noncentral_t_log_density, t, freedom, shift), 0b010);
+}
+
+Value noncentral_t_log_window(const Value& from, const Value& to, const Value& freedom, const Value& shift) {
+  return with_positive(PRIMITIVE(noncentral_t_log_window, from, to, freedom, shift), 0b0100);
 }
 
 Tails noncentral_t_tails(const Value& t, const Value& freedom, const Value& shift) {
-  return TAILS(noncentral_t_tails, t, freedom, shift);
+  return TAILS(noncentral_t_tails, 0b010, t, freedom, shift);
 }
 
 Value urn_log_total(const Value& marked, const Value& others, const Value& taken, const Value& odds) {
-  return PRIMITIVE(urn_log_total, marked, others, taken, odds);
+  return with_positive(PRIMITIVE(urn_log_total, marked, others, taken, odds), 0b1000);
 }
 
 Tails urn_tails(const Value& x, const Value& marked, const Value& others, const Value& taken, const Value& odds) {
-  return TAILS(urn_tails, x, marked, others, taken, odds);
+  return TAILS(urn_tails, 0b10000, x, marked, others, taken, odds);
 }
 
 #undef PRIMITIVE

@@ -57,6 +57,13 @@ Value complement_partial(const Value& y, std::size_t i, const Value& in_hint) {
   return select(is_near_one(y[0]), i == 0 ? 0 : in_hint, i == 0 ? -1 : 0);
 }
 
+/// A probability and 1 less it. A normal's share their costly part.
+std::pair<Value, Value> with_complement(const Value& p) {
+  if (!p.is(Op::kPhi)) return {p, difference(1, p)};
+  const Value tail = phi(-abs(p[0]));
+  return {select(p[0] < 0, tail, 1 - tail), select(p[0] < 0, 1 - tail, tail)};
+}
+
 std::optional<Value> complement_of_product(const Value& x) {
   const std::optional<Value> first = exact_complement(x[0]);
   const std::optional<Value> second = exact_complement(x[1]);
@@ -114,7 +121,10 @@ std::optional<Value> exact_complement(const Value& x) {
 
 Value difference(const Value& a, const Value& b) {
   if (std::optional<Value> rest = a.is(1.0) ? exact_complement(b) : without(a, b)) return *rest;
-  return a - b;
+  if (!is_probability(a) || !is_probability(b)) return a - b;
+  const auto [first, rest_of_first] = with_complement(a);
+  const auto [second, rest_of_second] = with_complement(b);
+  return select(first > kNearOne, rest_of_second - rest_of_first, first - second);
 }
 
 Value remainder_of_one(const Value& x) {

@@ -29,8 +29,10 @@ Value with_input(const Value& value, std::size_t i, const Value& input) {
 
 Value central_difference(const Value& value, std::size_t i) {
   const Value& x = inputs(value)[i];
-  const Value step = 1e-5 * abs(x) + 1e-8;
-  return (with_input(value, i, x + step) - with_input(value, i, x - step)) / (2 * step);
+  const bool is_positive = ((is_member(value) ? value[0] : value)->positive_arguments >> i & 1) != 0;
+  const Value step = 1e-5 * abs(x) + (is_positive ? 0 : 1e-8);
+  const Value slope = (with_input(value, i, x + step) - with_input(value, i, x - step)) / (2 * step);
+  return is_positive ? select(step > kernels::kSmallestNormal, slope, 0) : slope;
 }
 
 Value partial(const Value& value, std::size_t i) {
@@ -50,7 +52,7 @@ Value partial(const Value& value, std::size_t i) {
     case Op::kProduct:
       return value[1 - i];
     case Op::kDivide:
-      return i == 0 ? 1 / value[1] : -(value * (1 / value[1]));
+      return 1 / value[1];
     case Op::kSquare:
       return 2 * value[0];
     case Op::kSqrt:
@@ -75,6 +77,9 @@ Value partial(const Value& value, std::size_t i) {
 /// An adjoint of 0, as of a branch that was not taken, wins over a derivative that is infinite or not a number.
 Value pulled(const Value& value, std::size_t i, const Value& adjoint) {
   if (value.is(Op::kSelect)) return select(value[0], i == 1 ? adjoint : 0, i == 2 ? adjoint : 0);
+  // The square of a divisor can leave the range where the result does not.
+  if (value.is(Op::kDivide) && value->partial == nullptr && i == 1)
+    return weighted(weighted(adjoint, value), -1 / value[1]);
   return weighted(adjoint, partial(value, i));
 }
 

@@ -111,6 +111,7 @@ struct Node {
   std::vector<BinderId> free;  // ascending
   Partial partial = nullptr;   // where its Op does not tell
   OwnLog own_log = {};
+  unsigned positive_arguments = 0;  // as bits; differencing must keep them positive
 };
 
 /// A node with its free binders filled in, or a literal if all its arguments are literals and it can be evaluated.

@@ -73,7 +73,9 @@ class Density {
           const Value allowed =
               kernels::barrier<Value>(prior.distribution->formulas.symbolic.validity(prior.arguments) == 1 &&
                                       list_rises(child.law.arguments[1]) == 1);
-          add(body, tape, allowed + within.log_mass() - prior.log_mass(), 1);
+          const Value divisor = prior.log_mass();
+          add(body, tape,
+              allowed + within.log_mass() - divisor + catalog::Law<catalog::Symbolic>::barrier_on_divisor(divisor), 1);
         },
         sized(total_ || even ? 1 : 0));
   }

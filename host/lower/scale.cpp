@@ -9,8 +9,11 @@ Value log_distance(const Value& distance, const Value& bound) {
   return log(kernels::greater(distance, 0x1p-53 * abs(bound) + kernels::kSmallestNormal));
 }
 
-/// log(1 + x), likewise for an x that has rounded to -1.
-Value log_relative_distance(const Value& x) { return log1p(kernels::greater(x, Value(0x1p-53 - 1))); }
+/// log((x - bound) / -bound) for a negative bound, exact both near it and near 0.
+Value log_relative_distance(const Value& x, const Value& bound) {
+  const Value share = x / bound;
+  return select(share < 0.5, log1p(-share), log_distance(x - bound, bound) - log(-bound));
+}
 
 }  // namespace
 
@@ -25,7 +28,7 @@ Scale::Scale(const catalog::Law<catalog::Symbolic>& law, int logarithms, bool bo
   upper_ = law.upper();
   const catalog::Support support = law.distribution->support;
   if ((!lower_ && !upper_) || (support != catalog::Support::kReal && support != catalog::Support::kBetween)) return;
-  const double far = bounds_move ? 1e6 : 0;
+  const double far = bounds_move ? 1e6 : 1e-200;
   is_shifted_ = lower_.value_or(-kernels::kInfinity) < -far && upper_.value_or(kernels::kInfinity) > far;
   below_ = lower_ ? -1 / *lower_ : 0;
   above_ = upper_ ? 1 / *upper_ : 0;
@@ -39,8 +42,9 @@ Value Scale::to_line(const Value& x, const Value& site) const {
   Value below_upper = upper_ ? log_distance(*upper_ - x, *upper_) : 0;
   if (lower_ && logarithms_ >= 1) above_lower = select(*lower_ == 0, log(x), above_lower);
   if (upper_ && logarithms_ == 2) below_upper = select(*upper_ == 1, log1m(x), below_upper);
-  return select(is_shifted_, stretch_ * (log_relative_distance(x * below_) - log_relative_distance(-(x * above_))),
-                above_lower - below_upper);
+  const Value shifted =
+      (lower_ ? log_relative_distance(x, *lower_) : 0) - (upper_ ? log_relative_distance(-x, -*upper_) : 0);
+  return select(is_shifted_, stretch_ * shifted, above_lower - below_upper);
 }
 
 /// From the nearer one, which loses least.
@@ -57,7 +61,8 @@ Value Scale::from_zero(const Value& y) const {
   if (!upper_) return lower_ ? -*lower_ * expm1(t) : y;
   if (!lower_) return -*upper_ * expm1(-t);
   const Value tail = exp(-abs(t));
-  const Value x = expm1(-abs(t)) / select(t < 0, below_ + tail * above_, -(tail * below_ + above_));
+  const Value x =
+      stretch_ * expm1(-abs(t)) / (stretch_ * select(t < 0, below_ + tail * above_, -(tail * below_ + above_)));
   return kernels::lesser(kernels::greater(x, *lower_), *upper_);
 }
 

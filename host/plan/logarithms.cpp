@@ -43,6 +43,8 @@ std::vector<Needs> needs_of_operands(const graph::Form& form, Needs own) {
     of_terms[form.roots[0]] = kLog | kLog1m;
     of_terms[form.roots[1]] = kLog;
   }
+  if (form.distribution != nullptr && (form.distribution->name == "dbern" || form.distribution->name == "dbin"))
+    of_terms[form.roots[0]] = kLog | kLog1m;
   for (std::size_t i = form.terms.size(); i-- > 0;) {
     const Term& term = form.terms[i];
     if (term.kind == Term::Kind::kOperand || term.kind == Term::Kind::kList) of_columns[term.column] = of_terms[i];

@@ -107,9 +107,10 @@ struct Categorical {
   }
   template <class Real, class List>
   MC_FN static Tails<Real> tails(Real x, const List& weights) {
-    const Real below = greater(list_sum_between(weights, Real(1), x), Real(0));
-    const Real above = greater(list_sum_between(weights, x + 1, Real(kInfinity)), Real(0));
-    return {log(below / (below + above)), log(above / (below + above))};
+    const Real log_total = log(list_sum(weights));
+    const auto log_part = [&](Real sum) { return select(sum >= 0, log(sum) - log_total, Real(-kInfinity)); };
+    return {log_part(list_sum_between(weights, Real(1), x)),
+            log_part(list_sum_between(weights, x + 1, Real(kInfinity)))};
   }
   template <class Real, class List>
   MC_FN static Real draw(const Stream<Real>& stream, const List& weights) {

@@ -9,6 +9,8 @@
 //                                kHasLimit
 //   lower(...), upper(...)       its bounds, where kSupport does not imply them
 //   tails(x, ...)                log P(X <= x) and log P(X > x), for x in the support and short of its upper end
+//   log_window_mass(from, to, otherwise, ...)
+//                                optional; for a wide window that the tails cannot resolve, with kHasFlatTails
 //   inverse(tails, ...)          optional; the x with those tails, where it has a closed form, with kInverts
 //   kObservable                  marks a function that data can be given for; it needs no `tails`
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
@@ -97,8 +99,20 @@ MC_FN Mask<Real> are_weights(const List& weights, Real sum) {
   return list_min(weights) >= -kRoundOff * sum;
 }
 
+/// A parameter held where it is a plain double, for formulas in which its exact logarithm would disagree with that.
+template <class Real>
+MC_FN Real held_in_range(Real x, double most) {
+  return lesser(greater(x, Real(1e-290)), Real(most));
+}
+
 /// Degrees of freedom or a size beyond which a distribution equals its limit to the last bit.
 constexpr double kAsymptotic = 1e30;
+
+/// The logarithm of degrees of freedom, which counts in the odds of a beta however small they are.
+template <class Real>
+MC_FN Real log_of_freedom(Real freedom) {
+  return lesser(log(freedom), log(Real(kAsymptotic)));
+}
 
 template <class Real>
 MC_FN Mask<Real> is_whole(Real x) {
@@ -155,7 +169,10 @@ MC_FN Real log_narrow_mass(Real from, Real to, const Parameters&... parameters) 
     const Real middle = from * exp(0.5 * width);
     return Distribution::log_density(middle, parameters...) + log(width) + log(middle);
   } else {
-    return Distribution::log_density(from + 0.5 * width, parameters...) + log(width);
+    const Real level = Distribution::log_density(from + 0.5 * width, parameters...) + log(width);
+    if constexpr (requires { Distribution::kHasFlatTails; })
+      return Distribution::log_window_mass(from, to, level, parameters...);
+    return level;
   }
 }
 

@@ -18,11 +18,24 @@ struct NoncentralT {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real mean, Real precision, Real freedom) {
+    freedom = held_in_range(freedom, kAsymptotic);
     return 0.5 * log(precision) + noncentral_t_log_density(x * sqrt(precision), freedom, mean * sqrt(precision));
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real mean, Real precision, Real freedom) {
-    return noncentral_t_tails(x * sqrt(precision), freedom, mean * sqrt(precision));
+    return noncentral_t_tails(x * sqrt(precision), held_in_range(freedom, kAsymptotic), mean * sqrt(precision));
+  }
+
+  static constexpr bool kHasFlatTails = true;
+  template <class Real>
+  MC_FN static Real log_window_mass(Real from, Real to, Real otherwise, Real mean, Real precision, Real freedom) {
+    const Real held = held_in_range(freedom, kAsymptotic);
+    const Real root = sqrt(precision);
+    const Real within = noncentral_t_log_window(from * root, to * root, held, mean * root);
+    // With less freedom than is held, the peak at 0 is narrower and holds more.
+    const Real peak = select(from < 0 && to > 0, 0.5 * (log(held) - log_of_freedom(freedom)), Real(0));
+    const Mask<Real> is_wide = held < kFewDegrees && to - from > kNarrowWindow * abs(to);
+    return select(is_wide, log(exp(within - log(held)) + peak) + log(held), otherwise);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real mean, Real precision, Real freedom) {
@@ -80,11 +93,12 @@ struct Hypergeometric {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real marked, Real others, Real taken, Real odds) {
+    odds = held_in_range(odds, 1e290);
     return Urn<Real>{marked, others, taken, odds}.log_weight(x) - urn_log_total(marked, others, taken, odds);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real marked, Real others, Real taken, Real odds) {
-    return urn_tails(x, marked, others, taken, odds);
+    return urn_tails(x, marked, others, taken, held_in_range(odds, 1e290));
   }
   /// By inversion, with the counts in the order: down from the mode, up from it, and the mode itself.
   template <class Real>

@@ -265,18 +265,18 @@ struct VarianceRatio : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real top, Real bottom) {
-    const Real a = 0.5 * lesser(top, Real(kAsymptotic));
-    const Real b = 0.5 * lesser(bottom, Real(kAsymptotic));
-    const Real log_odds = log(a) - log(b) + log(x);
+    const Real a = 0.5 * held_in_range(top, kAsymptotic);
+    const Real b = 0.5 * held_in_range(bottom, kAsymptotic);
+    const Real log_odds = log_of_freedom(top) - log_of_freedom(bottom) + log(x);
     const Real at_zero = a * (log(a) - log(b)) + weighted(a - 1, Real(-kInfinity));
     return select(x > 0, -a * softplus(-log_odds) - b * softplus(log_odds) - log(x), at_zero) - log_beta(a, b);
   }
 
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real top, Real bottom) {
-    const Real a = 0.5 * lesser(top, Real(kAsymptotic));
-    const Real b = 0.5 * lesser(bottom, Real(kAsymptotic));
-    return beta_tails(a, b, log(a) - log(b) + log(x));
+    const Real a = 0.5 * held_in_range(top, kAsymptotic);
+    const Real b = 0.5 * held_in_range(bottom, kAsymptotic);
+    return beta_tails(a, b, log_of_freedom(top) - log_of_freedom(bottom) + log(x));
   }
 
   template <class Real>

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/distributions/distribution.hpp"
+#include "kernels/math/extremes.hpp"
 #include "kernels/math/incomplete.hpp"
 #include "kernels/random/continuous.hpp"
 
@@ -115,17 +116,34 @@ struct Student {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real location, Real precision, Real freedom) {
-    freedom = lesser(freedom, Real(kAsymptotic));
+    freedom = held_in_range(freedom, kAsymptotic);
     const Real half = 0.5 * freedom;
     return log_gamma_ratio(half, Real(0.5), log_gamma(half)) + 0.5 * log(precision) - 0.5 * log(kPi * freedom) -
-           (half + 0.5) * log1p(precision / freedom * square(x - location));
+           (half + 0.5) * log1p_scaled_square(precision / freedom, log(precision) - log(freedom), x - location);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real location, Real precision, Real freedom) {
-    freedom = lesser(freedom, Real(kAsymptotic));
-    const Real log_odds = log(freedom) - log(precision) - 2 * log(abs(x - location));
-    return from_one_tail(x > location, beta_tails(0.5 * freedom, Real(0.5), log_odds).below - kLog2);
+    return from_one_tail(x > location, beyond(x - location, precision, freedom).below - kLog2);
   }
+
+  /// The masses farther from the location than that, and nearer.
+  template <class Real>
+  MC_FN static Tails<Real> beyond(Real distance, Real precision, Real freedom) {
+    const Real log_odds = log_of_freedom(freedom) - log(precision) - 2 * log(abs(distance));
+    return beta_tails(0.5 * held_in_range(freedom, kAsymptotic), Real(0.5), log_odds);
+  }
+  /// With next to no freedom both tails are a half everywhere, and what differs is the mass nearer to the location.
+  static constexpr bool kHasFlatTails = true;
+  template <class Real>
+  MC_FN static Real log_window_mass(Real from, Real to, Real otherwise, Real location, Real precision, Real freedom) {
+    const auto from_location = [&](Real x) {
+      return select(x < location, Real(-0.5), Real(0.5)) * exp(beyond(x - location, precision, freedom).above);
+    };
+    const Real at_end = from_location(to);
+    const Real mass = at_end - from_location(from);
+    return select(mass > kNarrowWindow * abs(at_end), log(mass), otherwise);
+  }
+
   static constexpr bool kHasLimit = true;
   template <class Real>
   MC_FN static void for_drawing(Real& /*location*/, Real& /*precision*/, Real& freedom) {

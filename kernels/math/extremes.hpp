@@ -100,17 +100,25 @@ MC_FN Real log1m_given(Real x, Real complement) {
   return log(complement) + select(abs(x) < 0.5, ((1 - complement) - x) / complement, Real(0));
 }
 
-/// The logarithm of a list's sum, given the list of its elements' logarithms.
-template <class List>
-MC_FN typename List::Element list_log_sum(const List& logarithms, typename List::Element sum) {
-  using Real = typename List::Element;
+/// log(1 + scale x^2), also where the product overflows.
+template <class Real>
+MC_FN Real log1p_scaled_square(Real scale, Real log_scale, Real x) {
+  const Real plain = log1p(weighted(square(x), scale));
+  const Mask<Real> is_lost = plain == kInfinity;
+  return any_lane(is_lost) ? select(is_lost, softplus(log_scale + 2 * log(abs(x))), plain) : plain;
+}
+
+/// The logarithm of `sum`, which is that of a list's positions `first` to `last`, given its elements' logarithms.
+template <class List, class Real>
+MC_FN Real list_log_sum(const List& logarithms, Real sum, Real first, Real last) {
   const Real plain = log(sum);
   const Mask<Real> is_wanted = abs(plain) > 350;
   if (!any_lane(is_wanted)) return plain;
+  const auto at = [&](int i) { return select(first <= i + 1 && last >= i + 1, logarithms[i], Real(-kInfinity)); };
   Real highest = -kInfinity;
-  for (int i = 0; i < logarithms.size(); ++i) highest = greater(highest, logarithms[i]);
+  for (int i = 0; i < logarithms.size(); ++i) highest = greater(highest, at(i));
   Real total = 0;
-  for (int i = 0; i < logarithms.size(); ++i) total = total + exp(logarithms[i] - highest);
+  for (int i = 0; i < logarithms.size(); ++i) total = total + exp(at(i) - highest);
   return select(is_wanted && total >= 1, highest + log(total), plain);
 }
 

@@ -18,7 +18,7 @@ MC_FN Real logit(Real p) {
 
 template <class Real>
 MC_FN Real cloglog(Real p) {
-  return log(-log1m(p));
+  return select(p < 0x1p-60, log(p), log(-log1m(p)));
 }
 
 template <class Real>

@@ -48,10 +48,12 @@ MC_FN void list_weighted_sum_pull(const Sink& sink, int which, Real adjoint, con
 
 /// Where the logarithm is extreme. Elsewhere its derivative goes through the sum.
 template <class Sink, class Real, class List>
-MC_FN void list_log_sum_pull(const Sink& sink, int /*which*/, Real adjoint, const List& logarithms, Real sum) {
-  const Real whole = list_log_sum(logarithms, sum);
+MC_FN void list_log_sum_pull(const Sink& sink, int /*which*/, Real adjoint, const List& logarithms, Real sum,
+                             Real first, Real last) {
+  const Real whole = list_log_sum(logarithms, sum, first, last);
   const Real amount = select(is_extreme(whole), adjoint, Real(0));
-  for (int i = 0; i < logarithms.size(); ++i) sink(logarithms, i, weighted(amount, exp(logarithms[i] - whole)));
+  for (int i = 0; i < logarithms.size(); ++i)
+    sink(logarithms, i, weighted(select(first <= i + 1 && last >= i + 1, amount, Real(0)), exp(logarithms[i] - whole)));
 }
 
 template <class Sink, class Real, class List>

@@ -68,7 +68,10 @@ template <class List>
 MC_FN ElementOf<List> list_dot(const List& a, const List& b) {
   ElementOf<List> result = 0;
   for (int i = 0; i < a.size(); ++i) result = result + a[i] * b[i];
-  return result;
+  if (!any_lane(!is_number(result))) return result;
+  ElementOf<List> stopped = 0;  // by factors of 0
+  for (int i = 0; i < a.size(); ++i) stopped = stopped + product(a[i], b[i]);
+  return select(is_number(result), result, stopped);
 }
 
 /// The sum of weight * log(value), in which a weight of 0 wins.

@@ -11,7 +11,7 @@ namespace detail {
 /// they have not died away in time, and in lanes that are not `wanted`.
 template <class Real, class LogTerm>
 MC_FN Real log_sum_outward(Mask<Real> wanted, const LogTerm& log_term) {
-  constexpr int kMaxSteps = 400;
+  constexpr int kMaxSteps = 1000;
   constexpr double kNegligible = 38;
   Real peak = -kInfinity;
   Real sum = select(wanted, Real(0), Real(kNaN));
@@ -122,10 +122,34 @@ MC_LARGE_FN Real noncentral_t_log_density(Real t, Real freedom, Real shift) {
 template <class Real>
 MC_LARGE_FN Tails<Real> noncentral_t_tails(Real t, Real freedom, Real shift) {
   const Mask<Real> allowed = detail::is_noncentral_point(t, freedom, shift);
+  freedom = greater(freedom, Real(1e-18));  // less changes no tail by a bit, and would take more steps
   return detail::from_smaller_tail<Real>(allowed, t > shift, [&](Mask<Real> wanted, Mask<Real> upper) {
     return detail::mix_over_scale(wanted, t, shift, freedom,
                                   [&](Real z, Real /*log_scale*/) { return log_phi(select(upper, -z, z)); });
   });
+}
+
+constexpr double kFewDegrees = 0.01;
+
+/// The logarithm of the mass between two points, where there are fewer degrees of freedom than that and so both tails
+/// are nearly constant. It is Gauss's rule in asinh(t / sqrt(freedom)), in which the density is nearly level.
+template <class Real>
+MC_LARGE_FN Real noncentral_t_log_window(Real from, Real to, Real freedom, Real shift) {
+  constexpr int kLongest = 2000;
+  const Real root = sqrt(freedom);
+  const Real first = asinh(from / root);
+  const Real length = asinh(to / root) - first;
+  const Real panels = select(freedom < kFewDegrees && length < kLongest, floor(4 * length) + 1, Real(0));
+  Real sum = 0;
+  MC_NO_UNROLL
+  for (int i = 0; i < 12 * kLongest + 3; ++i) {
+    if (!any_lane(3 * panels > i)) break;
+    const int panel = i / 3;
+    const Real w = first + length / panels * (panel + 0.5 + (i % 3 - 1) * 0.38729833462074169);
+    const Real log_density = noncentral_t_log_density(root * sinh(w), freedom, shift);
+    sum = sum + select(3 * panels > i, (i % 3 == 1 ? 8.0 : 5.0) / 18 * exp(log_density + log(cosh(w) / root)), Real(0));
+  }
+  return log(sum * length / panels) + log(freedom);
 }
 
 }  // namespace manychain::kernels

@@ -225,7 +225,8 @@ class Examiner {
               const std::function<std::string()>& where, bool excused = false) {
     const std::string what = check + " of " + nodes;
     ++counts_[what];
-    if (!excused && outcome.tolerance < kMeaningful) {
+    // Where the data fix a node, all that there is to check is that its other values are impossible.
+    if (outcome.truth == -kInf || (!excused && outcome.tolerance < kMeaningful)) {
       ++findings_.made[check];
       is_checked_ = true;
     }

@@ -52,7 +52,8 @@ TEST(DirectComparison, FindsPlantedFaults) {
       planted("weight", "m ~ dnorm(0, 1)  x ~ dbern(", "0.300001", "0.3", ")  y ~ dnorm(m * x, 1)"),
       planted("clamp", "x ~ dgamma(0.001, 1)  y ~ dnorm(log(", "max(x, 1e-300)", "x", ") / 100, 1)"),
       planted("cliff", "x ~ dnorm(0, 1e-40)  y ~ dnorm(", "x * (x < 1e9)", "x", ", 1)"),
-      planted("cancellation", "x ~ dlnorm(0, 0.001)  m <- 2 * (", "(x + 1) - 1", "x", ")  y ~ dt(x, 1, 1)", "m"),
+      planted("cancellation", "x ~ dlnorm(0, 0.001)  m <- 2 * (", "(x + 1.5) - 1 - 0.5", "x", ")  y ~ dt(x, 1, 1)",
+              "m"),
   };
   const JoinedModel model(cases, {}, open_named(device_names().front(), /*threads=*/1).device);
   const std::vector<std::string> failures = compare_with_oracle(model, seed()).failures;
