@@ -47,8 +47,9 @@ Formulas<Domain> make_formulas() {
       return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).above; });
     };
     if constexpr (!kernels::is_discrete(D::kSupport)) {
-      formulas.log_narrow_mass = [](Real from, Real to, Given given) {
-        return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_narrow_mass<D>(from, to, p...); });
+      formulas.log_window_mass = [](Real from, Real to, Real large, Real gap, Given given) {
+        return unpack<Domain, Kinds...>(
+            given, [&](auto... p) { return kernels::log_window_mass<D>(from, to, large, gap, p...); });
       };
     }
     add_calls<D, Domain, Kinds...>(formulas);

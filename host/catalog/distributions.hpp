@@ -26,7 +26,8 @@ struct Formulas {
   OfValue log_density = nullptr;    // with all checks
   OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function
   OfValue log_survival = nullptr;   // likewise
-  Real (*log_narrow_mass)(Real from, Real to, Arguments<Domain>) = nullptr;  // of a continuous one
+  Real (*log_window_mass)(Real from, Real to, Real large, Real gap,
+                          Arguments<Domain>) = nullptr;  // of a continuous one
 
   /// What a model calls as logdensity.foo, dfoo, pfoo and qfoo, with the value or probability as the first argument.
   OfParameters call_log_density = nullptr;

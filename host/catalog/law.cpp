@@ -36,10 +36,8 @@ auto Law<Domain>::log_mass() const -> Real {
   const auto by_upper = right < left;
   const auto large = select(by_upper, right, left);
   const auto gap = large - select(by_upper, above(*to), below(before));
-  auto mass = large + log(-expm1(-gap));
-  if (formulas.log_narrow_mass == nullptr) return mass;
-  return select(gap < kernels::kNarrowWindow,
-                formulas.log_narrow_mass(lower().value_or(*from), upper().value_or(*to), arguments), mass);
+  if (formulas.log_window_mass == nullptr) return large + log(-expm1(-gap));
+  return formulas.log_window_mass(lower().value_or(*from), upper().value_or(*to), large, gap, arguments);
 }
 
 template <class Domain>

@@ -137,9 +137,27 @@ Warmup::Steps Warmup::choose() {
   return steps;
 }
 
+/// The share of a quantity's variance that lies within chains grows at best in proportion to a window's length, whether
+/// they creep or hop between modes. So a long window tells how long one would have to be to pass.
+bool Warmup::is_hopeless() const {
+  constexpr double kShareToTry = 1.0 / 48;  // of the patience; this leaves time for stray chains to come in
+  constexpr double kShareForWindow = 0.25;  // sampling takes several times as long again
+  constexpr double kWindowsPerRatio = 4.2;  // for exponential autocorrelation
+  const auto all = static_cast<double>(patience(job_));
+  const std::int64_t window = latest_window().draws;
+  if (!job_.must_mix || window < (race_.is_flowing() ? 512 : 2048) || race_.plain_sweeps() < kShareToTry * all)
+    return false;
+  const Verdict verdict = final_verdict();
+  return std::ranges::any_of(verdict.findings(), [&](const Finding& finding) {
+    const double within_to_between = finding.estimate.ess / (chains_.shape().chains - 1) - 1;
+    return finding.is_stuck && kWindowsPerRatio * static_cast<double>(window) * race_.relative_work() >
+                                   within_to_between * kShareForWindow * all;
+  });
+}
+
 Warmup::Steps Warmup::check_cap() {
-  if (race_.plain_sweeps() < static_cast<double>(patience(job_)) || race_.has_settled())
-    return {{Task::kChoose}, {Task::kConclude}};
+  const bool has_hope = race_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless();
+  if (has_hope || race_.has_settled()) return {{Task::kChoose}, {Task::kConclude}};
   state_.has_failed = !final_verdict().all_pass();
   return {};
 }

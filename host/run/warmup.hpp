@@ -38,6 +38,7 @@ class Warmup {
   [[nodiscard]] Steps next_cycle() const;
   [[nodiscard]] Steps tune_until(std::int64_t end) const;
   [[nodiscard]] Steps choose();
+  [[nodiscard]] bool is_hopeless() const;
   [[nodiscard]] Steps check_cap();
 
   void tuning_round(const Step& step);

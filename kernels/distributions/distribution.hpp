@@ -169,11 +169,18 @@ MC_FN Real log_narrow_mass(Real from, Real to, const Parameters&... parameters) 
     const Real middle = from * exp(0.5 * width);
     return Distribution::log_density(middle, parameters...) + log(width) + log(middle);
   } else {
-    const Real level = Distribution::log_density(from + 0.5 * width, parameters...) + log(width);
-    if constexpr (requires { Distribution::kHasFlatTails; })
-      return Distribution::log_window_mass(from, to, level, parameters...);
-    return level;
+    return Distribution::log_density(from + 0.5 * width, parameters...) + log(width);
   }
+}
+
+/// That of any window of a continuous distribution, given the log tail `large` at one end and its `gap` to the other.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real log_window_mass(Real from, Real to, Real large, Real gap, const Parameters&... parameters) {
+  const Real mass =
+      select(gap < kNarrowWindow, log_narrow_mass<Distribution>(from, to, parameters...), large + log(-expm1(-gap)));
+  if constexpr (requires { Distribution::kHasFlatTails; })
+    return Distribution::log_window_mass(from, to, mass, parameters...);
+  return mass;
 }
 
 /// The log density with all its checks. Zero density is -infinity or NaN; samplers reject both.
