@@ -1,55 +1,39 @@
-"""Checks manychain's posteriors. It exits with status 1 if one is wrong."""
+"""Checks manychain's posteriors. It exits with status 1 if a run is wrong or fails, or if too many give up."""
 
 from __future__ import annotations
 
 import argparse
-import math
+import importlib.util
 import os
-import shutil
 import sys
 import tempfile
-from collections import Counter
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from calibration.families import FAMILIES
-from calibration.generator import generate
-from calibration.programs import Comparison, Verdict, compare
 from calibration.ranks import calibrate
-from calibration.runs import Manychain, RunError
+from calibration.runs import MOST_GIVING_UP, Manychain, RunError
 
 
-def check_ranks(manychain: Manychain, seeds: range, work: Path, pool: Executor) -> bool:
+def check_ranks(manychain: Manychain, seeds: range, work: Path, jobs: int, most_giving_up: float) -> bool:
     print("| family | runs | not converged | worst test, as a share of its limit |\n| --- | --- | --- | --- |")
     passes = True
-    for family in FAMILIES:
-        result = calibrate(manychain, family, seeds, work, pool)
-        name, worst = max(result.monitors.items(), key=lambda item: item[1].worst)
-        print(f"| {family.name} | {len(seeds)} | {result.not_converged} | {worst.worst:.2f} ({name}) |", flush=True)
-        passes &= result.passes
+    with ThreadPoolExecutor(jobs) as pool:
+        for family in FAMILIES:
+            result = calibrate(manychain, family, seeds, work, pool)
+            name, worst = max(result.monitors.items(), key=lambda item: item[1].worst)
+            print(f"| {family.name} | {len(seeds)} | {result.not_converged} | {worst.worst:.2f} ({name}) |", flush=True)
+            passes &= result.passes(most_giving_up)
     return passes
 
 
-def check_programs(manychain: Manychain, seeds: range, work: Path, pool: Executor) -> bool:
-    def check(seed: int) -> Comparison:
-        folder = work / f"program-{seed}"
-        result = compare(manychain, generate(seed), seed, folder)
-        if result.verdict == Verdict.AGREES:
-            shutil.rmtree(folder)
-        else:
-            print(f"program {seed}, {result.verdict.name}: {result.detail}", flush=True)
-        return result
+def check_programs(manychain: Manychain, seeds: range, work: Path, jobs: int, most_giving_up: float) -> bool:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads, or its threads would spin on the jobs' cores
+    from calibration.programs import check, report  # ranks needs no NumPy
 
-    if not shutil.which("jags"):
-        print("JAGS is missing, so only programs that can be enumerated are checked")
-        seeds = seeds[seeds.start % 2 :: 2]
-    results = list(pool.map(check, seeds))
-    counts = Counter(result.verdict for result in results)
-    print(f"Of {len(seeds)} programs, " + ", ".join(f"{counts[each]} {each.value}" for each in Verdict if counts[each]))
-    if scores := [score for result in results for score in result.scores]:
-        size = math.sqrt(sum(score**2 for score in scores) / len(scores))
-        print(f"{len(scores)} means differ by {size:.3f} standard errors, and at most by {max(map(abs, scores)):.1f}")
-    return counts[Verdict.AGREES] > 0 and counts[Verdict.WRONG] + counts[Verdict.FAILED] == 0
+    with ProcessPoolExecutor(jobs) as pool:
+        return report(pool.map(partial(check, manychain, work), seeds), most_giving_up)
 
 
 def main() -> int:
@@ -62,17 +46,24 @@ def main() -> int:
     parser.add_argument("--backend", choices=["cpu", "cuda"], default="cpu", help="default: cpu")
     parser.add_argument("--jobs", type=int, default=os.cpu_count(), help="runs at once (default: one for each core)")
     parser.add_argument("--keep", type=Path, help="a folder to work in, where programs that do not agree stay")
+    parser.add_argument("--timeout", type=float, default=Manychain.time_limit, help="seconds a run (default: 120)")
+    parser.add_argument(
+        "--may-give-up", type=float, default=MOST_GIVING_UP, metavar="SHARE", help="of the runs (default: 0.02)"
+    )
     args = parser.parse_args()
     if args.count < 1 or args.jobs < 1:
         parser.error("--count and --jobs must be at least 1")
     if not args.program.is_file():
         parser.error(f"{args.program} is missing; build it with scripts/build manychain_cli")
+    if args.check == "programs" and not importlib.util.find_spec("scipy"):
+        parser.error("SciPy is missing; run scripts/setup --readers, and then build/readers-venv/bin/python")
 
-    manychain = Manychain(args.program.resolve(), args.backend)
+    manychain = Manychain(args.program.resolve(), args.backend, args.timeout)
     seeds = range(args.first, args.first + args.count)
-    with tempfile.TemporaryDirectory() as temporary, ThreadPoolExecutor(args.jobs) as pool:
+    with tempfile.TemporaryDirectory() as temporary:
         try:
-            return 0 if checks[args.check](manychain, seeds, args.keep or Path(temporary), pool) else 1
+            work = args.keep or Path(temporary)
+            return 0 if checks[args.check](manychain, seeds, work, args.jobs, args.may_give_up) else 1
         except RunError as error:
             print(f"error: {error}", file=sys.stderr)
             return 1

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 
-from calibration.laws import binomial, ilogit, poisson
 from calibration.runs import Data
 
 # The true values of the monitors, and the data. A sampler that ignored the data would rank parameters uniformly, so
@@ -20,6 +19,21 @@ class Family:
     name: str
     model: str
     simulate: Callable[[Random], Simulation]
+
+
+def ilogit(x: float) -> float:
+    return (1 + math.tanh(x / 2)) / 2
+
+
+def binomial(random: Random, p: float, size: float) -> float:
+    return sum(random.random() < p for _ in range(int(size)))
+
+
+def poisson(random: Random, mean: float) -> float:
+    count = 0
+    while (mean := mean - random.expovariate(1)) > 0:
+        count += 1
+    return count
 
 
 def squared_distance(a: list[float], b: list[float]) -> float:

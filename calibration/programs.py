@@ -1,77 +1,158 @@
-"""Compares manychain with an oracle on one generated program."""
+"""Compares manychain with the oracle on generated programs."""
 
 from __future__ import annotations
 
+import json
 import math
-from dataclasses import dataclass, field
+import shlex
+import shutil
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass, field
 from enum import Enum
 from pathlib import Path
+from random import Random
+from typing import Any
 
-from calibration.generator import MOST_STATES, Program, count_states
-from calibration.oracles import Estimate, by_enumeration, by_jags, by_weighting
-from calibration.runs import Manychain, RunError, write_inputs
+from calibration.exact.moments import Moments
+from calibration.exact.quadrature import UnsureError
+from calibration.generator.program import LARGEST_KURTOSIS, Program, generate
+from calibration.runs import MOST_GIVING_UP, Manychain, RefusalError, RunError, TimeLimitError, write_inputs
 
-ESS = 20_000
-# Student's t on the 47 degrees of freedom of JAGS's chains passes this once in ten million.
-LARGEST_SCORE = 6.3
-# A state that rare may never be drawn, and then adds nothing to the error bar.
-RARE = 10 / ESS
-
-# Most programs get the default updates, and the rest reach the others.
-VARIANTS = [[], [], [], ["--sampler", "metropolis"], [], ["--sampler", "slice"], ["--scan", "random"]]
+ESS = 10_000
+LARGEST_SCORE = 6  # Student's t on 128 chains passes this once in 50 million
+SQUARES_ESS = ESS / 4  # a run promises nothing of the squares, which HMC mixes more slowly than the values
+RARE_DRAWS = 30  # a state that is due fewer draws may get none, and then adds nothing to the error bar
 
 
 class Verdict(Enum):
     AGREES = "agree"
     NOT_CONVERGED = "say that they have not converged"
-    JAGS_IS_WRONG = "agree with weighted draws where JAGS fails or differs"
+    UNSURE = "have no answer that the oracle is sure of"
     WRONG = "are WRONG"
-    FAILED = "FAILED"
+    REFUSED = "are REFUSED"
+    CRASHED = "CRASH"
+    TIMED_OUT = "TIME OUT"
 
 
 @dataclass(frozen=True)
 class Comparison:
     verdict: Verdict
     detail: str = ""
-    scores: list[float] = field(default_factory=list)  # the differences, in standard errors
+    scores: list[float] = field(default_factory=list)  # the means' differences, in standard errors
 
 
-def judge(found: dict[str, Estimate], expected: dict[str, Estimate]) -> Comparison:
-    scores, faults = [], []
-    for name, wanted in expected.items():
-        difference, uncertainty = found[name].mean - wanted.mean, math.hypot(found[name].error, wanted.error)
-        if abs(difference) > max(LARGEST_SCORE * uncertainty, RARE):
-            faults.append(f"{name} is {found[name].mean:.5f} against {wanted.mean:.5f} +- {uncertainty:.1g}")
-        if LARGEST_SCORE * uncertainty > RARE:
-            scores.append(difference / uncertainty)
-    return Comparison(Verdict.WRONG if faults else Verdict.AGREES, "; ".join(faults), scores)
+def choose_flags(program: Program, seed: int) -> list[str]:
+    """Most programs get the default updates, and the rest reach the others. Metropolis is not made for extremes."""
+    variants = [["--sampler", "slice"], ["--scan", "random"]]
+    if not program.is_harsh:
+        variants += [["--sampler", "metropolis"]] * 2
+    random = Random(f"flags {seed}")
+    return ["--ess", str(ESS), *(random.choice(variants) if random.random() < 0.3 else [])]
 
 
-def compare(manychain: Manychain, program: Program, seed: int, folder: Path, text: str | None = None) -> Comparison:
-    """With a `text`, manychain is given that in place of the program."""
-    data = program.arrays(program.known)
-    write_inputs(folder, text or program.text, data)
+def standard_error(mcse: float, exact: Moments) -> float:
+    return math.hypot(mcse, exact.mean_error, 1e-14 * exact.mean)
+
+
+def find_fault(found: Mapping[str, Any], exact: Moments) -> str:
+    """What is wrong with one monitor's row of the summary, if anything."""
+    mean, sd, mcse = (found.get(key) for key in ("mean", "sd", "mcse"))
+    if mean is None or sd is None:
+        return "has no mean or sd"
+    if not (sd and mcse) and ESS / exact.kurtosis > RARE_DRAWS:
+        return f"has sd {sd} and MCSE {mcse}, but varies with sd {exact.sd:.4g}"
+
+    promised = standard_error(exact.sd / math.sqrt(ESS), exact)
+    if exact.kurtosis > LARGEST_KURTOSIS:
+        reach = max(exact.reach, 1)
+        mean_limit = LARGEST_SCORE * promised + RARE_DRAWS * reach / ESS
+        sd_limit = math.sqrt(mean_limit * reach)
+    else:
+        mean_limit = LARGEST_SCORE * min(promised, standard_error(mcse or 0, exact))
+        sd_error = math.hypot(exact.sd * math.sqrt(max(exact.kurtosis - 1, 0) / (4 * SQUARES_ESS)), exact.sd_error)
+        sd_limit = LARGEST_SCORE * sd_error + exact.sd * LARGEST_SCORE**2 / ESS  # the mean's error, to second order
+    if not abs(mean - exact.mean) <= mean_limit:
+        return f"has mean {mean:.6g} for {exact.mean:.6g}, off by {abs(mean - exact.mean):.2g} > {mean_limit:.2g}"
+    if not abs(sd - exact.sd) <= sd_limit:
+        return f"has sd {sd:.4g} for {exact.sd:.4g}"
+    return ""
+
+
+def judge(summary: Mapping[str, Any], expected: Mapping[str, Moments]) -> Comparison:
+    found = {each["name"]: each for each in summary["parameters"]}
+    faults = [
+        f"{name} {fault}" for name, exact in expected.items() if (fault := find_fault(found.get(name, {}), exact))
+    ]
+    if faults:
+        return Comparison(Verdict.WRONG, "; ".join(faults))
+    usual = {name: exact for name, exact in expected.items() if exact.kurtosis <= LARGEST_KURTOSIS}
+    scores = [(found[name]["mean"] - x.mean) / standard_error(found[name]["mcse"], x) for name, x in usual.items()]
+    return Comparison(Verdict.AGREES, scores=scores)
+
+
+def confirm(program: Program) -> dict[str, Moments]:
+    """A finer answer, which must bear out the first."""
+    finer = program.recompute()
+    for name, first in program.expected.items():
+        limit = LARGEST_SCORE * standard_error(finer[name].mean_error, first) + 1e-3 * (first.sd or 1)
+        if not abs(finer[name].mean - first.mean) <= limit:
+            raise UnsureError(f"two resolutions differ on {name}")
+    return finer
+
+
+def compare(manychain: Manychain, program: Program, seed: int, folder: Path) -> Comparison:
+    """Leaves in the folder all that it takes to repeat the run and to judge it."""
+
+    def save(name: str, content: object) -> None:
+        (folder / name).write_text(json.dumps(content, indent=1) + "\n")
+
+    def expect(expected: dict[str, Moments]) -> dict[str, Moments]:
+        finite = {name: {k: x for k, x in asdict(each).items() if math.isfinite(x)} for name, each in expected.items()}
+        save("expected.json", finite)
+        return expected
+
+    monitors, flags = list(program.expected), choose_flags(program, seed)
+    write_inputs(folder, program.text, program.data)
+    (folder / "command").write_text(shlex.join(manychain.command(monitors, seed, *flags)) + "\n")
+    expect(program.expected)
     try:
-        summary = manychain.run(folder, ["m"], seed, "--ess", str(ESS), *VARIANTS[seed % len(VARIANTS)])
+        summary = manychain.run(folder, monitors, seed, *flags)
     except RunError as error:
-        return Comparison(Verdict.FAILED, str(error))
+        verdicts = {RefusalError: Verdict.REFUSED, TimeLimitError: Verdict.TIMED_OUT}
+        return Comparison(verdicts.get(type(error), Verdict.CRASHED), str(error))
+    save("summary.json", summary)
     if not summary["converged"]:
-        return Comparison(Verdict.NOT_CONVERGED, " ".join(summary["problems"])[:200])
+        return Comparison(Verdict.NOT_CONVERGED, " ".join(summary["problems"])[:300])
+    result = judge(summary, program.expected)
+    return result if result.verdict is Verdict.AGREES else judge(summary, expect(confirm(program)))
 
-    write_inputs(folder, program.text, data)
-    found = {each["name"]: Estimate(each["mean"], each["mcse"]) for each in summary["parameters"]}
-    if count_states(program) <= MOST_STATES:
-        return judge(found, by_enumeration(program))
+
+def check(manychain: Manychain, work: Path, seed: int) -> Comparison:
+    """Only a program that does not agree stays in the work folder, under its seed."""
+    folder = work / str(seed)
+    shutil.rmtree(folder, ignore_errors=True)
     try:
-        jags = by_jags(program, folder)
-    except RunError as error:
-        result = judge(found, by_weighting(program))
-        return Comparison(Verdict.JAGS_IS_WRONG, str(error)) if result.verdict == Verdict.AGREES else result
-    result = judge(found, jags)
-    if result.verdict == Verdict.AGREES:
-        return result
-    # Weights clear manychain only if they are exact enough to show that JAGS is wrong.
-    weighted = by_weighting(program)
-    if judge(found, weighted).verdict == Verdict.AGREES and judge(jags, weighted).verdict == Verdict.WRONG:
-        return Comparison(Verdict.JAGS_IS_WRONG, result.detail)
+        result = compare(manychain, generate(seed), seed, folder)
+    except UnsureError as error:
+        result = Comparison(Verdict.UNSURE, str(error))
+    if result.verdict is Verdict.AGREES:
+        shutil.rmtree(folder)
+    else:
+        line = f"program {seed}, {result.verdict.name}: {result.detail}"
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "verdict").write_text(line + "\n")
+        print(line, flush=True)
     return result
+
+
+def report(results: Iterable[Comparison], most_giving_up: float = MOST_GIVING_UP) -> bool:
+    """Prints the tally, and returns whether the programs pass. One that the oracle is unsure of has not passed."""
+    results = list(results)
+    counts = Counter(result.verdict for result in results)
+    print(f"Of {len(results)} programs, " + ", ".join(f"{counts[x]} {x.value}" for x in Verdict if counts[x]))
+    if scores := [score for result in results for score in result.scores]:
+        size = math.sqrt(sum(score**2 for score in scores) / len(scores))
+        print(f"{len(scores)} means differ by {size:.3f} standard errors, and at most by {max(map(abs, scores)):.1f}")
+    undecided = counts[Verdict.NOT_CONVERGED] + counts[Verdict.UNSURE]
+    return counts[Verdict.AGREES] + undecided == len(results) and undecided / len(results) <= most_giving_up

@@ -11,7 +11,7 @@ from random import Random
 from statistics import NormalDist
 
 from calibration.families import Family
-from calibration.runs import Manychain, write_inputs
+from calibration.runs import MOST_GIVING_UP, Manychain, write_inputs
 
 DRAWS = 64
 FALSE_ALARM = 1e-6  # of each test
@@ -51,11 +51,12 @@ def rank(truth: float, draws: list[float], random: Random) -> float:
 @dataclass(frozen=True)
 class Calibration:
     monitors: dict[str, Uniformity]
+    runs: int
     not_converged: int
 
-    @property
-    def passes(self) -> bool:
-        return all(each.worst < 1 for each in self.monitors.values())
+    def passes(self, most_giving_up: float = MOST_GIVING_UP) -> bool:
+        are_uniform = all(each.worst < 1 for each in self.monitors.values())
+        return are_uniform and self.not_converged / self.runs <= most_giving_up
 
 
 def calibrate(manychain: Manychain, family: Family, seeds: range, work: Path, pool: Executor) -> Calibration:
@@ -74,4 +75,4 @@ def calibrate(manychain: Manychain, family: Family, seeds: range, work: Path, po
 
     results = list(pool.map(replicate, seeds))
     monitors = {name: uniformity([ranks[name] for ranks, _ in results]) for name in results[0][0]}
-    return Calibration(monitors, sum(not converged for _, converged in results))
+    return Calibration(monitors, len(results), sum(not converged for _, converged in results))

@@ -10,22 +10,44 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-Data = Mapping[str, float | Sequence[float]]  # NaN is a missing value
+REFUSED, NOT_CONVERGED = 2, 3
+MOST_GIVING_UP = 0.02  # the share of runs that may say that they have not converged
 
-NOT_CONVERGED = 3
-LONGEST_RUN = 600  # seconds
+
+@dataclass(frozen=True)
+class Table:
+    values: Sequence[float]  # with the first index running fastest
+    extents: tuple[int, ...]
+
+
+Datum = float | Sequence[float] | Table  # NaN is a missing value
+Data = Mapping[str, Datum]
 
 
 class RunError(Exception):
-    """A program crashed, hung or refused its input."""
+    """A run gave no summary."""
+
+
+class RefusalError(RunError):
+    pass
+
+
+class TimeLimitError(RunError):
+    pass
+
+
+def numeral(x: float) -> str:
+    """The shortest text that gives the same double."""
+    return min((text for text in (f"{x:g}", repr(float(x)).removesuffix(".0")) if float(text) == x), key=len)
 
 
 def r_dump(data: Data) -> str:
-    def number(x: float) -> str:
-        return "NA" if math.isnan(x) else repr(x)
-
-    def value(x: float | Sequence[float]) -> str:
-        return f"c({', '.join(map(number, x))})" if isinstance(x, Sequence) else number(x)
+    def value(x: Datum) -> str:
+        if isinstance(x, Table):
+            return f"structure({value(x.values)}, .Dim = {value(x.extents)})"
+        if isinstance(x, Sequence):
+            return f"c({', '.join(map(value, x))})"
+        return "NA" if math.isnan(x) else numeral(x)
 
     return "".join(f'"{name}" <- {value(x)}\n' for name, x in data.items())
 
@@ -36,24 +58,32 @@ def write_inputs(folder: Path, model: str, data: Data) -> None:
     (folder / "data.R").write_text(r_dump(data))
 
 
-def execute(command: Sequence[str], folder: Path, statuses: Sequence[int] = (0,)) -> str:
-    try:
-        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, timeout=LONGEST_RUN, check=False)
-    except subprocess.TimeoutExpired as error:
-        raise RunError(f"no answer in {LONGEST_RUN} s") from error
-    if done.returncode not in statuses:
-        raise RunError(f"status {done.returncode}: {' '.join(done.stderr.split())[-300:]}")
-    return done.stdout
-
-
 @dataclass(frozen=True)
 class Manychain:
     program: Path
     backend: str
+    time_limit: float = 120  # seconds
+
+    def command(self, monitors: Sequence[str], seed: int, *flags: str) -> list[str]:
+        command = [str(self.program), "run", "model.bug", "--data", "data.R", "--monitor", ",".join(monitors)]
+        return [*command, "--backend", self.backend, "--threads", "1", "--seed", str(seed), "--json", *flags]
 
     def run(self, folder: Path, monitors: Sequence[str], seed: int, *flags: str) -> dict[str, Any]:
         """The summary of a run on the inputs in the folder, whether or not it converged."""
-        command = [str(self.program), "run", "model.bug", "--data", "data.R", "--monitor", ",".join(monitors)]
-        command += ["--backend", self.backend, "--threads", "1", "--seed", str(seed), "--json", *flags]
-        summary: dict[str, Any] = json.loads(execute(command, folder, (0, NOT_CONVERGED)))
+        command = self.command(monitors, seed, *flags)
+        try:
+            run = subprocess.run(
+                command, cwd=folder, capture_output=True, text=True, timeout=self.time_limit, check=False
+            )
+        except subprocess.TimeoutExpired as error:
+            raise TimeLimitError(f"no answer in {self.time_limit:g} s") from error
+        message = f"status {run.returncode}: {' '.join(run.stderr.split())[:400]}"
+        if run.returncode not in (0, NOT_CONVERGED):
+            raise (RefusalError if run.returncode == REFUSED else RunError)(message)
+        try:
+            summary: dict[str, Any] = json.loads(run.stdout)
+        except json.JSONDecodeError as error:
+            raise RunError(f"no summary, with {message}") from error
+        if summary["converged"] != (run.returncode == 0):
+            raise RunError(f"the summary contradicts {message}")
         return summary

@@ -6,10 +6,23 @@ if(NOT Python3_FOUND)
 endif()
 
 set(program $<TARGET_FILE:manychain_cli>)
-add_test(NAME Calibration.ranks COMMAND Python3::Interpreter -m calibration ranks --count 40 --jobs 1 --program ${program})
-add_test(NAME Calibration.programs
-         COMMAND Python3::Interpreter -m calibration programs --count 12 --jobs 1 --program ${program})
-add_test(NAME Calibration.planted_faults COMMAND Python3::Interpreter -m unittest tests/calibration/test_power.py)
-set_tests_properties(Calibration.ranks Calibration.programs Calibration.planted_faults PROPERTIES
-  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-  ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
+set(with_scipy ${CMAKE_CURRENT_SOURCE_DIR}/check)
+
+function(add_calibration_test name)
+  add_test(NAME Calibration.${name} COMMAND ${ARGN})
+  set_tests_properties(Calibration.${name} PROPERTIES
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    SKIP_RETURN_CODE 77
+    ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
+endfunction()
+
+add_calibration_test(ranks ${Python3_EXECUTABLE} -m calibration ranks --count 40 --jobs 1 --program ${program})
+add_calibration_test(planted_faults_in_ranks ${Python3_EXECUTABLE} -m unittest tests/calibration/test_ranks.py)
+
+# If 2% of all programs give up, more than 2 of 20 do so in one sample of 140.
+add_calibration_test(programs ${with_scipy} -m calibration programs --count 20 --may-give-up 0.1 --jobs 1
+                     --program ${program})
+add_calibration_test(planted_faults_in_programs ${with_scipy} -m unittest tests/calibration/test_programs.py)
+foreach(part laws quadrature generator)
+  add_calibration_test(${part} ${with_scipy} -m unittest tests/calibration/test_${part}.py)
+endforeach()

@@ -1,4 +1,4 @@
-"""Both checks notice when manychain samples another model than the one that they think of."""
+"""The ranks notice when manychain samples another model than the simulator, and when it gives up."""
 
 import os
 import tempfile
@@ -9,13 +9,18 @@ from pathlib import Path
 from random import Random
 
 from calibration.families import FAMILIES
-from calibration.generator import generate
-from calibration.programs import Verdict, compare
 from calibration.ranks import calibrate, rank, uniformity
 from calibration.runs import Manychain
 
 
-class PowerTest(unittest.TestCase):
+class GivingUp(Manychain):
+    """Says of the run with seed 0 that it has not converged."""
+
+    def run(self, folder, monitors, seed, *flags):
+        return super().run(folder, monitors, seed, *flags) | {"converged": seed != 0}
+
+
+class RanksTest(unittest.TestCase):
     def setUp(self):
         self.manychain = Manychain(Path(os.environ["MANYCHAIN"]), "cpu")
         folder = tempfile.TemporaryDirectory()
@@ -36,10 +41,11 @@ class PowerTest(unittest.TestCase):
     def test_ranks_show_a_wrong_likelihood(self):
         family = replace(FAMILIES[0], model=FAMILIES[0].model.replace("dnorm(mu, tau)", "dnorm(mu, 4 * tau)"))
         with ThreadPoolExecutor(1) as pool:
-            self.assertFalse(calibrate(self.manychain, family, range(40), self.work, pool).passes)
+            self.assertFalse(calibrate(self.manychain, family, range(40), self.work, pool).passes())
 
-    def test_oracles_show_a_wrong_prior(self):
-        program = generate(0)
-        wrong = program.text.replace("dbin(0.16, 4)", "dbin(0.2, 4)")
-        self.assertNotEqual(wrong, program.text)
-        self.assertEqual(compare(self.manychain, program, 0, self.work, wrong).verdict, Verdict.WRONG)
+    def test_uniform_ranks_fail_if_too_many_runs_give_up(self):
+        with ThreadPoolExecutor(1) as pool:
+            result = calibrate(GivingUp(self.manychain.program, "cpu"), FAMILIES[0], range(20), self.work, pool)
+        self.assertEqual(result.not_converged, 1)
+        self.assertFalse(result.passes())
+        self.assertTrue(replace(result, runs=50).passes())

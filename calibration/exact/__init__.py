@@ -1,0 +1,1 @@
+"""The oracle: posteriors of small models by enumeration and quadrature, with no code from manychain."""
