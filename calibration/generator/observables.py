@@ -7,10 +7,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from calibration.exact import discrete
 from calibration.exact.model import Factor, Integrated, Listed, Scope
 from calibration.exact.number import Array, Number, Scale
 from calibration.generator.draft import Draft, require
 from calibration.generator.expression import (
+    BIT,
+    COUNT,
     REAL,
     SIZE,
     Needs,
@@ -24,7 +27,8 @@ from calibration.generator.expression import (
 )
 from calibration.generator.multivariate import add_joint, multinomial_of
 from calibration.generator.nodes import MOST_LISTED, Relation, Seen, add_elements, choose_relation
-from calibration.generator.scalars import middle_and_spread, scalar, varying
+from calibration.generator.parameters import Call
+from calibration.generator.scalars import constant, middle_and_spread, scalar, varying
 from calibration.generator.tensors import weights
 
 COUNT_TERMS = ["dbern", "dbern", "dpois", "dpois", "dbin", "dnegbin", "dcat"]
@@ -42,6 +46,14 @@ def is_regular(draft: Draft, name: str, relation: Relation) -> bool:
     return all(are_large) and middle_and_spread(draft, draft.cloud[name])[1] < 2
 
 
+def choose_term(draft: Draft, laws: list[str]) -> Relation:
+    """Some can hardly move, or not at all, so that the others must trade with each other."""
+    if "dpois" in laws and draft.is_harsh(0.6):
+        rare = Call(discrete.DPOIS, COUNT, [constant(draft, draft.choose(0, 1e-12, 1e-5))])
+        return Relation(draft.choose(rare, Call(discrete.DBERN, BIT, [constant(draft, draft.choose(0, 1, 1e-6))], 1)))
+    return choose_relation(draft, draft.choose(*laws), 0.4, draft.chance(0.1))
+
+
 def add_terms(draft: Draft, laws: list[str]) -> tuple[list[str], list[str]]:
     """Returns the elements, and the texts that name them. No term depends on another, as the language requires."""
     if draft.chance(0.4):
@@ -52,9 +64,7 @@ def add_terms(draft: Draft, laws: list[str]) -> tuple[list[str], list[str]]:
         require(all(is_regular(draft, each, relation) for each in names))
         draft.leaves.append(read_all(name + "[{}]", names, relation.kind, (SIZE,), relation.top))
         return names, draft.choose(names, [name + "[]"])
-    relations = [
-        choose_relation(draft, draft.choose(*laws), 0.4, draft.chance(0.1)) for _ in range(draft.choose(2, 3, 3, 4))
-    ]
+    relations = [choose_term(draft, laws) for _ in range(draft.choose(2, 3, 3, 4))]
     names = [draft.new_name("v") for _ in relations]
     for name, relation in zip(names, relations, strict=True):
         add_elements(draft, name, relation, Seen.HIDDEN)

@@ -56,7 +56,10 @@ class Operation:
             return self.sees is Sees.LOGS or (self.sees is Sees.LOGS_OF_NODES and operand.is_node)
 
         def evaluate(scope: Scope) -> Number:
-            return self.function(*(x.evaluate(scope) if is_exact(x) else as_double(x, scope) for x in operands))
+            result = self.function(*(x.evaluate(scope) if is_exact(x) else as_double(x, scope) for x in operands))
+            if scope.rounding and self.sees is Sees.LOGS_OF_NODES:  # a logarithm near 0 need not have all its digits
+                return Number(result.value + scope.error())
+            return result
 
         varying = [each for each in operands if not each.is_fixed]
         top = self.top(*(each.top for each in operands)) if self.top else math.inf

@@ -240,7 +240,10 @@ CALLS: dict[str, Callable[[Parameters], Call]] = {
 
 def vague(draft: Draft, kind: Kind, typical: float) -> Call:
     """A prior that is far wider than the values that the data will point to."""
-    far, tiny = near(max(abs(typical), 1) * draft.power_of_ten(3, 15)), literal(draft.choose(0.001, 0.01))
+    far, tiny = (
+        near(max(abs(typical), 1) * draft.choose(1e15, draft.power_of_ten(3, 15))),
+        literal(draft.choose(0.001, 0.01)),
+    )
     zero, one = literal(0), literal(1)
     if kind is UNIT:
         return Call(

@@ -46,7 +46,7 @@ def addressable(draft: Draft, tensor: Tensor) -> Tensor:
 
 
 def maybe_named(draft: Draft, tensor: Tensor) -> Tensor:
-    return draft.named(tensor) if draft.chance(0.5) else tensor
+    return draft.named(tensor) if draft.chance(0.6) else tensor
 
 
 def together(elements: Sequence[Scalar]) -> Callable[[Scope], list[Number]]:
@@ -75,7 +75,7 @@ def indexed(draft: Draft, make: Callable[[], Tensor]) -> Tensor:
     """One of a stack of tensors, by an index that is unknown if it can be."""
     count = draft.choose(2, SIZE, SIZE)
     members = [make() for _ in range(count)]
-    position = min((index(draft, count) for _ in range(3)), key=lambda each: each.is_fixed)
+    position = min((index(draft, count) for _ in range(4)), key=lambda each: (each.is_fixed, -each.needs.loop_start))
     shape, needs, name = members[0].shape, needs_of(members), draft.new_name("s")
     is_last = draft.chance(0.5)
 
@@ -241,7 +241,7 @@ def matrix(draft: Draft, rows: int, depth: int = 2) -> Tensor:
     options = [each for each in leaves(draft, DEFINITE) if each.shape[0] == rows]
     if options and draft.chance(0.6):
         return choose_leaf(draft, options)
-    if depth > 0 and draft.chance(0.4):
+    if depth > 1 and draft.chance(0.5):
         return maybe_named(draft, of_matrices("inverse({})", algebra.inverse, matrix(draft, rows, depth - 1)))
     if wants_stack(draft, depth):
         return stacked(draft, lambda: matrix(draft, rows, 0))
