@@ -11,9 +11,9 @@ import numpy as np
 from calibration.exact.model import Scope
 from calibration.exact.number import Number, Scale
 from calibration.generator import operations as op
-from calibration.generator import tensors
 from calibration.generator.draft import Draft, Hidden, UnfitError
 from calibration.generator.expression import REAL, Expression, Needs, Scalar, literal, near
+from calibration.generator.reductions import reduction
 from calibration.generator.scalars import scalar, standardised
 
 MOST_ELEMENTS = 6
@@ -58,7 +58,7 @@ def functions(draft: Draft, chosen: list[Hidden]) -> Iterator[Scalar]:
         with suppress(UnfitError):
             free = on_free_scale(draft, hidden)
             squashed.append(bounded(draft, free))
-            if not hidden.node.top <= 1:
+            if hidden.node.top > 1:
                 yield squashed[-1]
             if free is not hidden.node and draft.chance(0.5):
                 yield free
@@ -70,7 +70,7 @@ def functions(draft: Draft, chosen: list[Hidden]) -> Iterator[Scalar]:
         x, exponent = draft.choose(*squashed), draft.choose(-200, -200, -170, 100)
         yield draft.choose(op.MULTIPLY(literal(10.0**exponent), x), op.EXP(op.ADD(literal(round(2.3 * exponent)), x)))
     with suppress(UnfitError):
-        x = tensors.reduction(draft) if draft.chance(0.4) else scalar(draft, REAL)
+        x = reduction(draft) if draft.chance(0.4) else scalar(draft, REAL)
         if not x.is_fixed:
             yield bounded(draft, x)
 

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from itertools import combinations, product
 from typing import Any
 
@@ -13,10 +11,10 @@ import numpy as np
 from calibration.exact import continuous
 from calibration.exact import multivariate as algebra
 from calibration.exact.law import EVERYWHERE, LIGHT_TAIL, Bulk, Distribution, Window
-from calibration.exact.model import Factor, Integrated, Listed, Scope
+from calibration.exact.model import Integrated, Listed, Scope
 from calibration.exact.number import Array, Number, Scale, log_sum
 from calibration.generator import tensors
-from calibration.generator.draft import CLOUD, Draft, Hidden, require
+from calibration.generator.draft import CLOUD, Draft, require
 from calibration.generator.expression import (
     BIT,
     CHANCE,
@@ -27,83 +25,20 @@ from calibration.generator.expression import (
     SIZE,
     UNIT,
     Expression,
-    Kind,
-    Needs,
     Scalar,
     Tensor,
     as_double,
     as_doubles,
     as_matrix,
-    element_name,
     literal,
     near,
-    needs_of,
-    read,
-    read_all,
 )
+from calibration.generator.joints import Joint, Node, add_density, add_joint, add_part, observe, truth
 from calibration.generator.operations import ADD
 from calibration.generator.parameters import Parameters
 from calibration.generator.scalars import fixed_vector, number
-from calibration.runs import Table
 
 MOST_TRIALS = 12  # of a hidden multinomial
-
-
-@dataclass(frozen=True)
-class Node:
-    """One multivariate node, at one pass of the loop."""
-
-    names: list[str]
-    i: int
-    is_observed: bool
-
-    def values(self, scope: Scope) -> list[Number]:
-        return [scope.values[name] for name in self.names]
-
-
-@dataclass(frozen=True)
-class Joint:
-    """The right side of a ~. `add` puts one node in the model, as unknowns or as known values."""
-
-    law: str
-    arguments: list[Expression[Any]]
-    kind: Kind
-    shape: tuple[int, ...]
-    add: Callable[[Node], None]
-    top: float = math.inf
-
-
-def add_density(draft: Draft, node: Node, log_density: Callable[[list[Number], Scope], Array], is_plain: bool) -> None:
-    unknowns = [name for name in node.names if name in draft.cloud]
-    factor = Factor(lambda scope: log_density(node.values(scope), scope.at(node.i)), not unknowns)
-    draft.add_factor(factor, node.names, is_plain and node.is_observed)
-    if len(unknowns) > 1:
-        draft.model.blocks.append(unknowns)
-
-
-def observe(draft: Draft, node: Node, values: Sequence[float]) -> None:
-    require(np.all(np.isfinite(values)))
-    draft.model.known |= {name: Number(float(value)) for name, value in zip(node.names, values, strict=True)}
-
-
-def truth(draft: Draft, values: Sequence[Array]) -> Array:
-    return np.array([draft.spread_out(x)[0] for x in values])
-
-
-def add_part(draft: Draft, name: str, law: Callable[[Scope], Distribution], i: int) -> None:
-    """An unknown of the oracle's own, of which a node's elements are functions."""
-
-    def guide(scope: Scope) -> tuple[Bulk, Window]:
-        return law(scope.at(i)).shape.bulk, EVERYWHERE
-
-    def log_density(scope: Scope) -> Array:
-        distribution = law(scope.at(i))
-        return distribution.log_density(distribution.scale.free(scope.values[name]))
-
-    draft.add_unknown(
-        Integrated(name, law(draft.scope.at(i)).scale, guide), draft.draw(lambda s: (law(s), EVERYWHERE), i)
-    )
-    draft.add_factor(Factor(log_density, is_observed=False), [name])
 
 
 def length_for(draft: Draft, *usual: int) -> int:
@@ -176,9 +111,8 @@ def dirichlet(draft: Draft, law: str) -> Joint:
 
     def add(node: Node) -> None:
         if node.is_observed:
-            shares = draft.rng.dirichlet(
-                np.maximum(truth(draft, [x.value for x in counts.evaluate(draft.scope.at(node.i))]), 1e-9)
-            )
+            true_counts = truth(draft, [x.value for x in counts.evaluate(draft.scope.at(node.i))])
+            shares = draft.rng.dirichlet(np.maximum(true_counts, 1e-9))
             require(zero is None and np.min(shares) > 1e-290 and np.max(shares) < 1 - 1e-12)
             observe(draft, node, shares)
             add_density(draft, node, lambda x, scope: algebra.log_dirichlet(x, as_doubles(counts, scope)), False)
@@ -244,9 +178,9 @@ def multinomial_of(draft: Draft, weights: Tensor, size: Scalar) -> Joint:
         cloud = draft.rng.multinomial(sizes.astype(int), cloud_of_shares(draft, weights.evaluate(scope)))
         add_counts(draft, node, cloud, size.top, lambda scope: size.evaluate(scope).value)
         add_density(draft, node, log_density, weights.is_node)
-        sizes_too = [each.name for each in draft.model.listed if each.name in {*node.names, *size.needs.unknowns}]
-        if not node.is_observed and not size.is_fixed:
-            draft.model.blocks.append(sizes_too)
+        if not node.is_observed and not size.is_fixed:  # an unknown size can only move with the counts
+            together = {*node.names, *size.needs.unknowns}
+            draft.model.blocks.append([each.name for each in draft.model.listed if each.name in together])
 
     return Joint("dmulti", [weights, size], COUNT, weights.shape, add, size.top)
 
@@ -330,27 +264,3 @@ JOINTS = {
 def add_multivariate(draft: Draft, law: str, is_observed: bool) -> None:
     draft.loop_start = int(is_observed and draft.chance(0.6))
     add_joint(draft, JOINTS[law](draft, law), is_observed)
-
-
-def add_joint(draft: Draft, joint: Joint, is_observed: bool) -> str:
-    """Returns the name of its variable."""
-    name = draft.new_name("y" if is_observed else "v")
-    needs, data = needs_of(joint.arguments), []
-    require(needs.unknowns or not is_observed)
-    for i in draft.passes:
-        row = [i] if draft.loop_start else []
-        names = [element_name(name, *row, *(k + 1 for k in at)) for at in product(*map(range, joint.shape))]
-        joint.add(Node(names, i, is_observed))
-        data.append([float(draft.model.known[each].value) if each in draft.model.known else math.nan for each in names])
-        if hidden := [each for each in names if each not in draft.model.known]:
-            subscript = f"{name}[{i}, {{}}]" if row else name + "[{}]"
-            draft.leaves.append(read_all(subscript, names, joint.kind, joint.shape, joint.top))
-            kind = REAL if joint.kind is DEFINITE else joint.kind
-            scale = Scale.WHOLE if kind.is_whole else Scale.LOGIT if kind.fits(CHANCE) else Scale.LINE
-            draft.hidden += [Hidden(read(each, kind, joint.top), scale) for each in hidden]
-    left = ", ".join(["i"] * draft.loop_start + [f"1:{extent}" for extent in joint.shape])
-    draft.relate(f"{name}[{left}] ~ {joint.law}({', '.join(each.bare for each in joint.arguments)})", needs)
-    if is_observed:
-        table = Table(np.array(data).T.ravel().tolist(), (SIZE,) * draft.loop_start + joint.shape)
-        draft.source |= Needs(data=((name, table),))
-    return name

@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,15 +26,16 @@ from calibration.generator.expression import (
     Expression,
     Kind,
     Needs,
-    Scalar,
     counter,
     element,
     element_name,
+    literal,
     needs_of,
     read,
     read_all,
 )
 from calibration.generator.parameters import CALLS, Call, Parameters, vague
+from calibration.generator.reductions import reduction
 from calibration.generator.scalars import middle_and_spread, shared
 from calibration.runs import Datum
 
@@ -80,7 +82,8 @@ class Relation:
 
     @property
     def top(self) -> float:
-        return min(self.call.top, self.bounds.upper.top if self.bounds.upper else math.inf)
+        is_count = self.scale is Scale.WHOLE
+        return min(self.call.top, self.bounds.upper.top) if self.bounds.upper and is_count else self.call.top
 
     @property
     def kind(self) -> Kind:
@@ -108,7 +111,7 @@ class Relation:
 
 
 def choose_relation(draft: Draft, law: str, varies: float, is_truncated: bool) -> Relation:
-    if draft.leaves and draft.chance(0.25 * varies) and not (derived := tensors.reduction(draft)).is_fixed:
+    if draft.leaves and draft.chance(0.25 * varies) and not (derived := reduction(draft)).is_fixed:
         draft.leaves.append(shared(draft, derived))
     relation = Relation(CALLS[law](Parameters(draft, varies)))
     if is_truncated:
@@ -144,9 +147,8 @@ def add_observed(draft: Draft, name: str, relation: Relation, i: int, free: floa
     def is_faithful(datum: float) -> bool:
         moved = scale.free(Number(datum))
         change = distribution.log_kernel(moved) - distribution.log_kernel(np.float64(free))
-        width = draft.spread_out(
-            np.minimum(distribution.shape.bulk.spread, distribution.window[1] - distribution.window[0])
-        )
+        lower, upper = distribution.window
+        width = draft.spread_out(np.minimum(distribution.shape.bulk.spread, upper - lower))
         return bool(abs(draft.spread_out(change)[0]) < 0.1 and abs(moved - free) < width[0] / 1000)
 
     roundings = [] if scale is Scale.WHOLE else [float(f"{exact:.{digits}g}") for digits in (5, 8, 11, 14)]
@@ -180,12 +182,8 @@ def censor(draft: Draft, name: str, names: list[str], relation: Relation) -> lis
     """Values in the chosen interval are hidden. Those outside it may be known, as in survival data."""
     bounds = choose_bounds(draft, relation.call, relation.draw(draft, 1), allows_tail=relation.is_plain)
     cuts, scale = bounds.ends, relation.scale
-    require(
-        all(
-            np.all(np.diff(np.broadcast_arrays(*(cut.evaluate(draft.scope.at(i)).value for cut in cuts)), axis=0) > 0)
-            for i in draft.passes
-        )
-    )
+    for i in draft.passes:
+        require(np.all(np.less(*bounds.window(scale, draft.scope.at(i)))))
 
     def interval(k: int) -> Confinement:
         def window(scope: Scope) -> Window:
@@ -222,10 +220,9 @@ def round_off(draft: Draft, name: str, names: list[str], relation: Relation) -> 
     digits = -math.floor(math.log10(spread)) + (draft.random.randint(2, 6) if draft.is_harsh(0.5) else 0)
     readings = [round(float(scale.number(relation.draw(draft, i)[0]).value), digits) + 0.0 for i in draft.passes]
     for i, each, reading in zip(draft.passes, names, readings, strict=True):
-        window = tuple(scale.bound(Number(reading + side * 10.0**-digits / 2)) for side in (-1, 1))
-        add_confined(draft, each, relation, i, lambda _, window=window: window)  # type: ignore[misc]
-    places: Scalar = Expression(str(digits), COUNT, lambda _: Number(digits))
-    observe_function(draft, name, "dround", places, readings)
+        bounds = Bounds(*(literal(reading + side * 10.0**-digits / 2) for side in (-1, 1)))
+        add_confined(draft, each, relation, i, partial(bounds.window, scale))
+    observe_function(draft, name, "dround", literal(digits), readings)
     return [math.nan] * len(names)
 
 
@@ -268,9 +265,7 @@ def add_variable(draft: Draft, law: str, seen: Seen, is_truncated: bool, is_arra
     data = add_elements(draft, name, relation, seen, names[0] if is_series else "")
     whole = read_all(name + "[{}]", names, relation.kind, (SIZE,), relation.top)
     if is_series:
-        whole = replace(
-            whole, top=math.inf if relation.kind is COUNT else SIZE if relation.kind is INDEX else whole.top
-        )
+        whole = replace(whole, top={COUNT: math.inf, INDEX: SIZE}.get(relation.kind, whole.top))
         before = replace(element(whole, counter(lag=1)), evaluate=lambda scope: scope.values[names[scope.counter - 2]])
         draft.leaves.append(before)
         draft.loop_start = 2

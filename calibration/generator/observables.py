@@ -25,8 +25,10 @@ from calibration.generator.expression import (
     read,
     read_all,
 )
-from calibration.generator.multivariate import add_joint, multinomial_of
+from calibration.generator.joints import add_joint
+from calibration.generator.multivariate import multinomial_of
 from calibration.generator.nodes import MOST_LISTED, Relation, Seen, add_elements, choose_relation
+from calibration.generator.operations import ADD
 from calibration.generator.parameters import Call
 from calibration.generator.scalars import constant, middle_and_spread, scalar, varying
 from calibration.generator.tensors import weights
@@ -134,17 +136,16 @@ def add_sum_of_multinomials(draft: Draft) -> None:
 
 def add_constraint(draft: Draft) -> None:
     """dinterval or dround of an expression, which confines all that it reads."""
-    x = varying(draft, lambda: scalar(draft, REAL))
+    x = ADD(varying(draft, lambda: scalar(draft, REAL)), literal(0.001234))  # so that no value falls on a cut
     x = draft.named(x) if draft.chance(0.5) else x
     cloud = draft.spread_out(x.evaluate(draft.scope).value)
     if draft.chance(0.6):
-        cut = literal(round(round(float(np.quantile(cloud, draft.random.uniform(0.2, 0.8))), 2) + 0.001234, 6))
-        text, datum = f"dinterval({x.bare}, {cut.bare})", float(cloud[0] > cut.top)
-        lower, upper = (cut.top, math.inf) if datum else (-math.inf, cut.top)
+        cut = round(float(np.quantile(cloud, draft.random.uniform(0.2, 0.8))), 2)
+        text, datum = f"dinterval({x.bare}, {cut})", float(cloud[0] > cut)
+        lower, upper = (cut, math.inf) if datum else (-math.inf, cut)
     else:
         text, datum = f"dround({x.bare}, 0)", float(round(cloud[0]))
         lower, upper = datum - 0.5, datum + 0.5
-        require(np.all(np.abs(cloud % 1 - 0.5) > 1e-9))
 
     def log_density(scope: Scope) -> Array:
         value = as_double(x, scope).value

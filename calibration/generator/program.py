@@ -93,9 +93,9 @@ def finish(draft: Draft) -> Program:
         if not monitors or not all(is_accurate(expected[each.name]) for each in monitors):
             raise UnsureError("the quadrature's error is too large")
 
-    @np.errstate(all="ignore")  # type: ignore[misc]
     def recompute() -> dict[str, Moments]:
-        return measure(model, monitors, integrator(model, start, draft.rng)(16 * POINTS))
+        with np.errstate(all="ignore"):
+            return measure(model, monitors, integrator(model, start, draft.rng)(16 * POINTS))
 
     source = draft.source | needs_of(each.value for each in monitors)
     lines = draft.random.sample(source.lines, len(source.lines)) if draft.chance(0.5) else source.lines

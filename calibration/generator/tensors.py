@@ -1,4 +1,4 @@
-"""Random vectors and positive definite matrices, and the scalars that are made from them."""
+"""Random vectors and positive definite matrices."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ import numpy as np
 
 from calibration.exact import multivariate as algebra
 from calibration.exact.model import Scope
-from calibration.exact.number import Array, Number, log1mexp, times
+from calibration.exact.number import Number, log1mexp, times
 from calibration.generator import operations as op
 from calibration.generator.draft import Draft, in_loop
 from calibration.generator.expression import (
@@ -31,7 +31,6 @@ from calibration.generator.expression import (
     as_double,
     as_doubles,
     as_matrix,
-    element,
     literal,
     near,
     needs_of,
@@ -71,10 +70,12 @@ def assemble(
     return Expression(text, kind, together(elements), needs | Needs(tuple(lines)), shape, subscript)
 
 
-def indexed(draft: Draft, make: Callable[[], Tensor]) -> Tensor:
+def stacked(draft: Draft, make: Callable[[], Tensor]) -> Tensor:
     """One of a stack of tensors, by an index that is unknown if it can be."""
     count = draft.choose(2, SIZE, SIZE)
+    loop_start, draft.loop_start = draft.loop_start, 0  # the stack is defined outside any loop
     members = [make() for _ in range(count)]
+    draft.loop_start = loop_start
     position = min((index(draft, count) for _ in range(4)), key=lambda each: (each.is_fixed, -each.needs.loop_start))
     shape, needs, name = members[0].shape, needs_of(members), draft.new_name("s")
     is_last = draft.chance(0.5)
@@ -82,7 +83,7 @@ def indexed(draft: Draft, make: Callable[[], Tensor]) -> Tensor:
     def subscript(k: str) -> str:
         return f"{name}[{{}}, {k}]" if is_last else f"{name}[{k}, {{}}]"
 
-    if not needs.unknowns and not needs.loop_start:
+    if not needs.unknowns:
         values = np.array([[x.value for x in each.evaluate(draft.scope)] for each in members], float)
         extents = (*shape, count) if is_last else (count, *shape)
         needs = Needs(data=((name, Table((values if is_last else values.T).ravel().tolist(), extents)),))
@@ -97,16 +98,6 @@ def indexed(draft: Draft, make: Callable[[], Tensor]) -> Tensor:
     text = subscript(position.bare).format(", ".join("" for _ in shape))
     kind = next(kind for kind in (members[0].kind, NONNEGATIVE, REAL) if all(x.kind.fits(kind) for x in members))
     return Expression(text, kind, evaluate, needs | position.needs, shape, subscript(position.bare))
-
-
-def stacked(draft: Draft, make: Callable[[], Tensor]) -> Tensor:
-    def outside_loop() -> Tensor:
-        loop_start, draft.loop_start = draft.loop_start, 0
-        member = make()
-        draft.loop_start = loop_start
-        return member
-
-    return indexed(draft, outside_loop)
 
 
 def wants_stack(draft: Draft, depth: int) -> bool:
@@ -256,53 +247,3 @@ def matrix(draft: Draft, rows: int, depth: int = 2) -> Tensor:
             return matrix_by_elements(draft, rows)
         return maybe_named(draft, scaled(scalar(draft, POSITIVE, 1), fixed_matrix(draft, rows)))
     return fixed_matrix(draft, rows)
-
-
-def reduction(draft: Draft) -> Scalar:
-    """A scalar function of vectors and matrices."""
-    length = draft.choose(2, SIZE, *(each.shape[0] for each in draft.leaves if each.shape))
-
-    def of(text: str, kind: Kind, function: Callable[..., Array], *operands: Tensor) -> Scalar:
-        def values(tensor: Tensor, scope: Scope) -> Array:
-            is_matrix = tensor.kind is DEFINITE
-            return (
-                as_matrix(tensor, scope)
-                if is_matrix
-                else np.broadcast_arrays(*(x.value for x in as_doubles(tensor, scope)))
-            )
-
-        def evaluate(scope: Scope) -> Number:
-            return Number(function(*(values(each, scope) for each in operands)))
-
-        return Expression(text.format(*(each.text for each in operands)), kind, evaluate, needs_of(operands))
-
-    def entry() -> Scalar:
-        a, row, column = addressable(draft, matrix(draft, length)), index(draft, length), index(draft, length)
-        position = op.ADD(op.MULTIPLY(op.SUBTRACT(row, literal(1)), literal(length)), column)
-        return replace(
-            element(a, replace(position, kind=COUNT)), kind=REAL, text=a.subscript.format(f"{row.bare}, {column.bare}")
-        )
-
-    def reals() -> Tensor:
-        return vector(draft, REAL, length)
-
-    def positives() -> Tensor:
-        return vector(draft, POSITIVE, length)
-
-    options: list[Callable[[], Scalar]] = [
-        *[lambda: of("logdet({})", REAL, algebra.log_determinant, matrix(draft, length))] * 2,
-        *[lambda: of("inprod({}, {})", REAL, algebra.dot, reals(), reals())] * 2,
-        lambda: of("({1} %*% {0} %*% {1})", NONNEGATIVE, algebra.quadratic_form, matrix(draft, length), reals()),
-        lambda: of(
-            "logdensity.mnorm({}, rep(0, %d), {})" % length, REAL, algebra.log_normal, reals(), matrix(draft, length)
-        ),
-        lambda: of("sum({})", POSITIVE, sum, positives()),
-        lambda: of("prod({})", POSITIVE, lambda x: np.prod(x, 0), positives()),
-        lambda: of("mean({})", REAL, lambda x: np.mean(x, 0), reals()),
-        lambda: of("max({})", REAL, lambda x: np.max(x, 0), reals()),
-        lambda: of("sd({})", NONNEGATIVE, lambda x: np.std(x, 0, ddof=1), reals()),
-        lambda: of("sum({0} * log({0}))", REAL, lambda x: sum(times(p, np.log(p)) for p in x), weights(draft, length)),
-        lambda: element(addressable(draft, reals()), index(draft, length)),
-        entry,
-    ]
-    return draft.choose(*options)()
