@@ -6,6 +6,7 @@ import json
 import math
 import shlex
 import shutil
+import traceback
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
@@ -33,6 +34,7 @@ class Verdict(Enum):
     REFUSED = "are REFUSED"
     CRASHED = "CRASH"
     TIMED_OUT = "TIME OUT"
+    UNCHECKED = "meet a FAULT IN THE GENERATOR"
 
 
 @dataclass(frozen=True)
@@ -136,6 +138,8 @@ def check(manychain: Manychain, work: Path, seed: int) -> Comparison:
         result = compare(manychain, generate(seed), seed, folder)
     except UnsureError as error:
         result = Comparison(Verdict.UNSURE, str(error))
+    except Exception:  # a fault of this package fails the check, but should not cost the other programs' hour
+        result = Comparison(Verdict.UNCHECKED, " ".join(traceback.format_exc(-2).split()))
     if result.verdict is Verdict.AGREES:
         shutil.rmtree(folder)
     else:

@@ -87,7 +87,8 @@ def efficiency(weights: Array) -> float:
 
 def weigh(model: Model, scope: Scope, log_rule: Array) -> tuple[Array, float]:
     """The points' log weights, and a generous guess at the log weight of those where a factor is not a number."""
-    total, is_doubtful = np.where(np.isnan(log_rule), 0.0, -log_rule), np.isnan(log_rule)
+    is_doubtful = ~(log_rule > -np.inf)  # a map has overflowed
+    total = np.where(is_doubtful, 0.0, -log_rule)
     for factor in model.factors:
         term = factor.log_density(scope)
         if np.any(is_nan := np.isnan(term)):

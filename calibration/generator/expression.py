@@ -127,9 +127,10 @@ def as_matrix(tensor: Tensor, scope: Scope) -> Matrix:
     return [[x.value for x in elements[i * rows : (i + 1) * rows]] for i in range(rows)]
 
 
-def near(value: float, resolution: float | None = None) -> float:
+def near(value: float, resolution: float = math.inf) -> float:
     """The value with two digits, or with as many as the resolution needs."""
-    digits = math.log10(abs(value)) - math.log10(resolution) + 1 if resolution and 0 < abs(value) < math.inf else 2
+    is_scaled = 0 < resolution < math.inf and 0 < abs(value) < math.inf
+    digits = math.log10(abs(value)) - math.log10(resolution) + 1 if is_scaled else 2
     return float(f"{value:.{math.ceil(min(max(digits, 2), 17))}g}")
 
 

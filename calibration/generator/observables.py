@@ -81,6 +81,7 @@ def fix_sum(draft: Draft, names: list[str]) -> float:
     scales = {each.name: each.scale for each in draft.model.unknowns if each.name in names}
     spreads = {name: float(np.std(values[name].value)) for name in scales}
     last = max(scales, key=lambda name: (scales[name] is not Scale.WHOLE, spreads[name]))
+    require(np.all(np.isfinite(list(spreads.values()))))
     total, scale = math.fsum(values[name].value[0] for name in names), scales[last]
     if scale is not Scale.WHOLE:
         total = near(total, spreads[last] / 1e4)

@@ -62,7 +62,7 @@ class JudgementTest(unittest.TestCase):
         self.assertFalse(self.passes(AGREES=1, NOT_CONVERGED=99))
 
     def test_one_failure_is_too_many(self):
-        for name in "WRONG", "REFUSED", "CRASHED", "TIMED_OUT":
+        for name in "WRONG", "REFUSED", "CRASHED", "TIMED_OUT", "UNCHECKED":
             self.assertFalse(self.passes(AGREES=1999, **{name: 1}), name)
 
 
