@@ -31,11 +31,12 @@ class Scope:
     def error(self) -> float:
         return ROUNDING_ERROR * self.rounding.uniform(0.3, 1) if self.rounding else 0
 
-    def as_double(self, x: Number) -> Number:
+    def as_double(self, x: Number, is_node: bool) -> Number:
+        """A sampler keeps a positive node above 0. What is computed from it may still underflow or overflow."""
         if not self.rounding:
             return x
-        size = np.clip(np.abs(x.value), LEAST, GREATEST) * (1 - self.error() * (x.value != 1))
-        return Number(np.where(x.log == -np.inf, 0.0, np.copysign(size, x.value)))
+        value = np.where((x.value < LEAST) & (x.log > -np.inf), LEAST, x.value) if is_node else x.value
+        return Number(value * (1 - self.error() * (value != 1)))
 
 
 @dataclass(frozen=True)

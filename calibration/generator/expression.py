@@ -114,12 +114,14 @@ def needs_of(expressions: Iterable[Expression[Any]]) -> Needs:
 
 def as_double(expression: Scalar, scope: Scope) -> Number:
     x = expression.evaluate(scope)
-    return x if expression.is_fixed or expression.kind.is_whole else scope.as_double(x)
+    return x if expression.is_fixed or expression.kind.is_whole else scope.as_double(x, expression.is_node)
 
 
 def as_doubles(tensor: Tensor, scope: Scope) -> list[Number]:
     elements = tensor.evaluate(scope)
-    return elements if tensor.is_fixed or tensor.kind.is_whole else [scope.as_double(x) for x in elements]
+    return (
+        elements if tensor.is_fixed or tensor.kind.is_whole else [scope.as_double(x, tensor.is_node) for x in elements]
+    )
 
 
 def as_matrix(tensor: Tensor, scope: Scope) -> Matrix:

@@ -134,6 +134,13 @@ class FairnessTest(unittest.TestCase):
             example.hidden("b", discrete.DBERN, BIT, op.choice(REAL)(a, literal(1 - slack), literal(slack)), start=1)
             self.assertEqual(mixes(*self.draws(example), example.draft.rng), is_fair)
 
+    def test_a_parameter_may_not_overflow(self):
+        for precision, is_fair in (1, True), (1e-6, False):
+            example = Example()
+            x = example.hidden("x", continuous.DNORM, REAL, 0, precision, start=0)
+            example.observe(1, discrete.DBERN, BIT, op.SHARE(op.EXP(x), op.EXP(x)))
+            self.assertEqual(fits_doubles(*self.draws(example), Random(1)), is_fair)
+
     def test_only_logarithms_may_see_beyond_a_double(self):
         for function, is_fair in (op.LOG, True), (lambda x: op.LOG(op.SCALE(literal(2), x)), False):
             example = Example()
