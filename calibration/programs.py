@@ -116,7 +116,7 @@ def compare(manychain: Manychain, program: Program, seed: int, folder: Path) -> 
 
     monitors, flags = list(program.expected), choose_flags(program, seed)
     write_inputs(folder, program.text, program.data)
-    (folder / "command").write_text(shlex.join(manychain.command(monitors, seed, *flags)) + "\n")
+    (folder / "command").write_text(shlex.join(manychain.command(folder, monitors, seed, *flags)) + "\n")
     expect(program.expected)
     try:
         summary = manychain.run(folder, monitors, seed, *flags)

@@ -64,13 +64,14 @@ class Manychain:
     backend: str
     time_limit: float = 120  # seconds
 
-    def command(self, monitors: Sequence[str], seed: int, *flags: str) -> list[str]:
-        command = [str(self.program), "run", "model.bug", "--data", "data.R", "--monitor", ",".join(monitors)]
+    def command(self, folder: Path, monitors: Sequence[str], seed: int, *flags: str) -> list[str]:
+        data = ["--data", "data.R"] if (folder / "data.R").read_text().strip() else []
+        command = [str(self.program), "run", "model.bug", *data, "--monitor", ",".join(monitors)]
         return [*command, "--backend", self.backend, "--threads", "1", "--seed", str(seed), "--json", *flags]
 
     def run(self, folder: Path, monitors: Sequence[str], seed: int, *flags: str) -> dict[str, Any]:
         """The summary of a run on the inputs in the folder, whether or not it converged."""
-        command = self.command(monitors, seed, *flags)
+        command = self.command(folder, monitors, seed, *flags)
         try:
             run = subprocess.run(
                 command, cwd=folder, capture_output=True, text=True, timeout=self.time_limit, check=False

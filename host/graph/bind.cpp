@@ -192,6 +192,16 @@ class Binder final : public Scope {
         return graph_.is_stochastic(term.id) && graph_.form(term.id).distribution->is_discrete();
       };
       if (std::ranges::all_of(sum.terms, is_count)) sum.total = without_round_off(sum.total);
+      if (const auto found = eliminations_.find({id, sum.place.offset});
+          found != eliminations_.end() && found->second->is_constraint) {
+        const Scalar holds = Arithmetic(forms_, origin).call("==", {sum.terms[0], Scalar::constant(sum.total)});
+        forms_.add_stochastic({.distribution = catalog::find_distribution("dbern"),
+                               .arguments = {holds},
+                               .value = Scalar::constant(1),
+                               .part = true,
+                               .eliminated = true},
+                              origin, sum.place);
+      }
       sums_[{id, sum.place.offset}] = std::move(sum);
     }
   }

@@ -22,6 +22,20 @@ constexpr std::size_t kMaxEntries = 1'000'000'000;  // keeps every position with
 
 std::uint64_t bits(double number) { return std::bit_cast<std::uint64_t>(number); }
 
+/// So that size / (size + mean) is known to fall short of 1, however large the size.
+double residual_of(std::string_view function, std::span<const Scalar> arguments, double result) {
+  constexpr double kHuge = 1e7;
+  if (arguments.size() != 2 || !(std::abs(result) > kHuge || std::abs(result - 1) < 1 / kHuge)) return 0;
+  const Scalar& a = arguments[0];
+  const Scalar& b = arguments[1];
+  if (function == "/") return (std::fma(-result, b.number, a.number) + a.residual - result * b.residual) / b.number;
+  if (function == "pow" && b.number == -1) return (std::fma(-result, a.number, 1) - result * a.residual) / a.number;
+  if (function != "+" && function != "-") return 0;
+  const double sign = function == "+" ? 1 : -1;
+  const double of_b = result - a.number;  // Knuth's exact sum
+  return (a.number - (result - of_b)) + (sign * b.number - of_b) + a.residual + sign * b.residual;
+}
+
 bool reduces_list(const Term& term) {
   return term.kind == Kind::kCall && term.function->usage != catalog::Usage::kElementwise &&
          term.function->linearity != catalog::Linearity::kSelection;
@@ -41,8 +55,11 @@ Scalar FormBuilder::call(const catalog::Function& function, std::span<const Scal
     for (std::size_t i = 0; i < arguments.size(); ++i) numbers.at(i).scalar = arguments[i].number;
     result.number = function.formula.numeric(numbers);
     const bool literal = std::ranges::all_of(arguments, [](const Scalar& x) { return x.kind == Kind::kLiteral; });
-    if (literal && !std::isnan(result.number)) return {Kind::kLiteral, kNone, result.number};
-    if (!origin.general) return Scalar::constant(result.number);
+    result.residual =
+        function.name == "(remainder)" ? arguments[0].residual : residual_of(function.name, arguments, result.number);
+    if (!std::isfinite(result.residual)) result.residual = 0;
+    if (literal && !std::isnan(result.number)) return {Kind::kLiteral, kNone, result.number, result.residual};
+    if (!origin.general) return {Kind::kConstant, kNone, result.number, result.residual};
     result.kind = Kind::kConstant;
   } else if (function.linearity == catalog::Linearity::kChoice && arguments[0].is_known() && !origin.general) {
     if (std::isnan(arguments[0].number)) return Scalar::constant(kernels::kNaN);
@@ -54,7 +71,7 @@ Scalar FormBuilder::call(const catalog::Function& function, std::span<const Scal
 }
 
 Scalar FormBuilder::store(Scalar value, const Origin& origin, Place place) {
-  if (value.is_known()) return Scalar::constant(value.number);
+  if (value.is_known()) return {Kind::kConstant, kNone, value.number, value.residual};
   if (value.kind != Kind::kCall) return value;
   draft_.roots.push_back(add_term(value, origin));
   return Scalar::vertex(finish(origin, place));
@@ -63,7 +80,15 @@ Scalar FormBuilder::store(Scalar value, const Origin& origin, Place place) {
 Operand FormBuilder::operand(Scalar stored) {
   if (!stored.is_known()) return stored.id;
   graph_.constants.push_back(stored.number);
-  return ~static_cast<int>(graph_.constants.size() - 1);
+  const Operand operand = ~static_cast<int>(graph_.constants.size() - 1);
+  if (stored.residual != 0) residuals_[operand] = stored.residual;
+  return operand;
+}
+
+Scalar FormBuilder::scalar(Operand operand) const {
+  if (operand >= 0) return Scalar::vertex(operand);
+  const auto found = residuals_.find(operand);
+  return {Kind::kConstant, kNone, graph_.constants[~operand], found == residuals_.end() ? 0 : found->second};
 }
 
 Scalar FormBuilder::list(std::span<const Scalar> elements, const Origin& origin) {

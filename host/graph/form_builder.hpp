@@ -17,6 +17,7 @@ struct Scalar {
   Term::Kind kind = Term::Kind::kLiteral;
   int id = kNone;  // a vertex, or a pending call. A constant may keep the call that it was folded from
   double number = 0;
+  double residual = 0;  // what rounding took from `number`, if that is huge or near 1
 
   [[nodiscard]] static Scalar constant(double number) { return {Term::Kind::kConstant, kNone, number}; }
   [[nodiscard]] static Scalar vertex(Vertex vertex) { return {Term::Kind::kOperand, vertex, 0}; }
@@ -63,9 +64,7 @@ class FormBuilder {
   /// The same value as a constant or a vertex, which outlives `release`.
   [[nodiscard]] Scalar store(Scalar value, const Origin& origin, Place place = {});
   [[nodiscard]] Operand operand(Scalar stored);
-  [[nodiscard]] Scalar scalar(Operand operand) const {
-    return operand < 0 ? Scalar::constant(graph_.constants[~operand]) : Scalar::vertex(operand);
-  }
+  [[nodiscard]] Scalar scalar(Operand operand) const;
   /// Equal lists are one vertex.
   [[nodiscard]] Scalar list(std::span<const Scalar> elements, const Origin& origin);
   Vertex add_stochastic(const StochasticParts& parts, const Origin& origin, Place place);
@@ -97,6 +96,7 @@ class FormBuilder {
   std::vector<Call> calls_;
   Form draft_;  // holds one instance
   std::vector<int> inlining_limits_;
+  std::unordered_map<Operand, double> residuals_;
   std::unordered_map<const bugs::Relation*, std::vector<int>> forms_of_;
   std::unordered_multimap<std::size_t, Vertex> lists_by_hash_;
 };

@@ -49,6 +49,16 @@ void round_counts(StochasticParts& parts) {
   if (parts.to) parts.to = without_round_off(*parts.to);
 }
 
+/// A fixed probability that has rounded towards 1 is replaced, with the size, by a pair that gives the same counts.
+void hold_poisson_limit(Scalar& probability, Scalar& size) {
+  constexpr double kLeastFailure = 0x1p-30;
+  if (!probability.is_known() || !size.is_known() || probability.residual == 0) return;
+  const double failure = (1 - probability.number) - probability.residual;
+  if (!(failure > 0 && failure < kLeastFailure && size.number > 1e7)) return;
+  size = Scalar::constant(size.number * failure * (1 / kLeastFailure - 1));
+  probability = Scalar::constant(1 - kLeastFailure);
+}
+
 void check_truncation(const StochasticParts& parts, const Graph& graph, const bugs::Relation& relation) {
   const auto is_fixed = [&](const Scalar& x) {
     if (x.kind != Term::Kind::kList) return x.is_known();
@@ -138,6 +148,7 @@ StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bug
     parts.distribution = catalog::find_distribution("dbeta");
     parts.arguments[0].number = 1;
   }
+  if (parts.distribution->name == "dnegbin") hold_poisson_limit(parts.arguments[0], parts.arguments[1]);
   if (parts.from || parts.to) check_truncation(parts, graph, relation);
   return parts;
 }

@@ -51,6 +51,11 @@ class Chooser {
             vertex};
   }
 
+  [[nodiscard]] bool is_count(Vertex vertex) const {
+    const bugs::Relation& relation = *graph_.form(vertex).relation;
+    return relation.stochastic && find_multivariate(relation.value.name) == find_multivariate("dmulti");
+  }
+
   void try_scalar(std::size_t sum) {
     if (sums_[sum].terms.empty()) return;
     const Vertex best = std::ranges::max(sums_[sum].terms, {}, [&](const Scalar& term) { return merit(term.id); }).id;
@@ -84,6 +89,8 @@ class Chooser {
       text::fail(sum.relation->span,
                  fmt::format("`{}` differs from the sum of its terms, which are all data, by {}", name, sum.total));
     }
+    if (chosen == kNone && sum.terms.size() == 1 && is_count(sum.terms[0].id))
+      return eliminations_.push_back({sum.place, sum.total, {}, true});
     if (chosen == kNone) {
       text::fail(
           sum.relation->span,

@@ -20,6 +20,7 @@ struct Elimination {
   Place term;
   double total = 0;
   std::vector<Place> others;
+  bool is_constraint = false;  // `term` is the sum itself, whose one unknown term is a count that it fixes
 };
 
 /// Chooses the term of each sum to eliminate. Throws InputError for a sum that is impossible or has no suitable term.

@@ -23,6 +23,13 @@ void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
     if (x == 0 && (is_probability || name == "exp")) x = std::numeric_limits<double>::min();
     if (x == 1 && is_probability) x = std::nextafter(1.0, 0.0);
   }
+  // Likewise towards the Poisson limit.
+  if (form.distribution->name != "dnegbin" || form.terms[form.roots[0]].kind == Term::Kind::kConstant) return;
+  double& probability = values[form.roots[0]].scalar;
+  double& size = values[form.roots[1]].scalar;
+  if (probability != 1 || !(size > 0x1p40)) return;
+  probability = 1 - 0x1p-40;
+  size = 0x1p40;
 }
 
 }  // namespace

@@ -63,6 +63,8 @@ class Driver {
   void summarise(Summary& summary, const Recorder* recorder) {
     pacer_.finish();
     if (pacer_.is_stopped()) observe_to(chains_.draws());
+    if (is_sampling() && verdict_.has_stray_chain() && have_strays_returned(job_, chains_))
+      verdict_.excuse_stray_chains();
     summary.draws = chains_.draws();
     summary.warmup = chains_.sweeps() - chains_.draws();
     if (options_.warmup && is_sampling() && !pacer_.is_stopped()) verdict_.require_mixing(warmup_.final_verdict());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "host/run/diagnostics.hpp"
 #include "host/text/source.hpp"
@@ -82,6 +83,23 @@ std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chai
                     text::listed(tiny)));
   }
   return problems;
+}
+
+bool have_strays_returned(const Job& job, const Ensemble& chains) {
+  std::vector<int> all(chains.shape().chains);
+  std::iota(all.begin(), all.end(), 0);
+  const int last = job.rows.watched - 1;
+  const std::vector<double> means = chains.read(all, std::array{job.rows.first_mean() + last});
+  const std::vector<double> now = chains.read(all, job.indices.subspan(job.indices[kernels::kWatchedTable] + last, 1));
+  std::vector<double> sorted = means;
+  std::erase_if(sorted, [](double x) { return !std::isfinite(x); });
+  std::ranges::sort(sorted);
+  const double median = sorted[sorted.size() / 2];
+  const double farthest = std::max(median - sorted.front(), sorted.back() - median);
+  return std::ranges::none_of(all, [&](int chain) {
+    const double distance = means[chain] - median;
+    return std::abs(distance) >= farthest / 2 && (now[chain] - median) / distance > 0.5;
+  });
 }
 
 std::string describe_strays(const Job& job, const Ensemble& chains) {

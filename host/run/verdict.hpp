@@ -40,6 +40,7 @@ class Verdict {
   [[nodiscard]] bool has_enough_draws() const;
   [[nodiscard]] bool all_pass() const;
   [[nodiscard]] bool has_stray_chain() const { return has_stray_chain_; }
+  void excuse_stray_chains() { has_stray_chain_ = false; }
   /// After a warm-up of fixed length, nothing has shown yet that the chains mix. They do not in a quantity that is
   /// stuck both here and in the last `window` of warm-up, if there was one.
   void require_mixing(const Verdict& window);

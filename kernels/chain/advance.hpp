@@ -5,7 +5,7 @@
 
 namespace manychain::kernels {
 
-/// After warm-up the log density serves only to find stray chains.
+/// After warm-up the log density serves only to find stray chains, for which a sample of it will do.
 constexpr Word kSweepsPerLogDensity = 16;
 
 /// Runs a launch for the chains from `first_chain` that fit in a Real. `Model` has three functions of a Chain:
@@ -29,7 +29,8 @@ MC_FN void advance(const Launch& launch, int first_chain, const Model& model = {
       model.weigh(chain);
       record_weighted(chain, launch, first_chain, draw);
     } else {
-      if (launch.with_log_density || draw % kSweepsPerLogDensity == 1) model.log_density(chain);
+      if (launch.with_log_density || draw <= 2 * kSweepsPerLogDensity || draw % kSweepsPerLogDensity == 0)
+        model.log_density(chain);
       update_moments(chain, launch.rows, draw);
       keep_thinned(chain, launch, first_chain, draw);
     }
