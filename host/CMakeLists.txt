@@ -29,7 +29,7 @@ manychain_add_stage(start inits.cpp mend.cpp proposals.cpp repair.cpp spread.cpp
 
 set(unit runner)
 manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp figures.cpp flow_tuning.cpp mishaps.cpp
-  pacer.cpp pareto.cpp partition.cpp quantile_sketch.cpp race.cpp recorder.cpp shape.cpp tuning.cpp units.cpp
+  pacer.cpp pareto.cpp partition.cpp quantile_sketch.cpp race.cpp recorder.cpp shape.cpp tails.cpp tuning.cpp units.cpp
   verdict.cpp warmup.cpp weighted.cpp worker.cpp)
 manychain_add_stage(checks additions.cpp compare.cpp criteria.cpp exclusions.cpp likelihoods.cpp observations.cpp
   rank_diagnostics.cpp rewrite.cpp summarise.cpp)

@@ -105,6 +105,7 @@ Distribution row(std::string_view type_name, std::string_view name,
   result.parameter_names.assign(parameter_names.begin(), parameter_names.end());
   result.parameters = {Kinds...};
   result.support = D::kSupport;
+  if constexpr (requires { D::kCost; }) result.cost = D::kCost;
   result.observable = requires { D::kObservable; };
   result.has_fast_inverse = kernels::kHasInverse<D>;
   result.formulas = {make_formulas<D, Numeric, Kinds...>(), make_formulas<D, Symbolic, Kinds...>()};

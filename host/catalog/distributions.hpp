@@ -55,6 +55,7 @@ struct Distribution {
   std::vector<std::string_view> parameter_names;
   std::vector<Takes> parameters;
   Support support = Support::kReal;
+  double cost = 10;               // roughly the arithmetic operations of its density
   bool observable = false;        // a function too: without data, `y ~ name(...)` computes y
   bool has_fast_inverse = false;  // truncated draws and quantiles need no search
   PerDomain<Formulas> formulas;

@@ -43,7 +43,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kind, sweeps, recentres)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race::Contender, work, sweeps_per_draw, sweeps, passed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Race::State, flowing, contenders, work, work_at_last_flow, has_retried_settled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, earlier, earlier_draws, whole, draws, log_densities)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, has_failed, settings, race, windows)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, has_failed, has_diverged, strayed_until, settings, race,
+                                   windows)
 
 }  // namespace manychain::run
 

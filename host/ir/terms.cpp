@@ -86,7 +86,7 @@ Value sum_terms(const Terms& terms, const Range& range) {
   std::vector<Value> summands;
   for (const Term& term : terms) {
     if (term.shared.is(Op::kLiteral)) {
-      plain = plain + term.shared * term.varying;
+      plain = plain + product(term.shared, term.varying);
     } else {
       factors.push_back(term.shared);
       summands.push_back(term.varying);
@@ -153,7 +153,7 @@ Value sum_dependent_terms(const Value& value, const Range& range, const Depends&
       if (depends(term.varying)) {
         in_loop.push_back(term);
       } else if (depends(term.shared) && term.varying.is(Op::kLiteral)) {
-        shared = shared + term.shared * term.varying;
+        shared = shared + product(term.shared, term.varying);
       } else if (depends(term.shared)) {
         statistics.push_back(term);
       }

@@ -36,7 +36,7 @@ Scale::Scale(const catalog::Law<catalog::Symbolic>& law, int logarithms, bool bo
 }
 
 Value Scale::to_line(const Value& x, const Value& site) const {
-  if (discrete_) return x + ir::call(ir::Type::kReal, "c.jitter", {site});
+  if (discrete_) return (x.get() == origin_.get() ? 0 : x - origin_) + ir::call(ir::Type::kReal, "c.jitter", {site});
   if (!lower_ && !upper_) return x;
   Value above_lower = lower_ ? log_distance(x - *lower_, *lower_) : 0;
   Value below_upper = upper_ ? log_distance(*upper_ - x, *upper_) : 0;
@@ -67,7 +67,7 @@ Value Scale::from_zero(const Value& y) const {
 }
 
 Value Scale::from_line(const Value& y) const {
-  if (discrete_) return floor(y);
+  if (discrete_) return origin_ + floor(y);
   Value x = select(is_shifted_, from_zero(y), from_bounds(y));
   if (logarithms_ == 0 || !lower_) return x;
   const Value log_width = upper_ ? log(*upper_ - *lower_) : 0;

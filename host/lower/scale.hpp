@@ -14,6 +14,9 @@ class Scale {
   /// the node get it only when they are far off.
   Scale(const catalog::Law<catalog::Symbolic>& law, int logarithms, bool bounds_move = false);
 
+  /// Counts whole numbers from x, so that a huge one leaves its coordinate the digits after the point.
+  void count_from(const Value& x) { origin_ = x; }
+
   /// A whole number is spread over [x, x + 1) by a uniform from `site`.
   [[nodiscard]] Value to_line(const Value& x, const Value& site) const;
   [[nodiscard]] Value from_line(const Value& y) const;
@@ -33,6 +36,7 @@ class Scale {
   Value below_;  // these two are the inverse distances from 0 to the bounds
   Value above_;
   Value stretch_ = 1;
+  Value origin_;
 };
 
 /// exp(logarithm), which carries that and never underflows to 0.

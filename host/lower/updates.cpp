@@ -25,6 +25,7 @@ class Line {
     std::vector<Value> coordinates;
     for (int member = 0; member < size; ++member) {
       scales.emplace_back(target.prior(member).law, target.logarithms(member));
+      scales.back().count_from(target.now.members[member]);
       coordinates.push_back(scales.back().to_line(target.now.members[member], target.row(member)));
     }
     const Value density = writer.function(is_block_ ? fmt::format("Point<Real, {}>", size) : "Real",
@@ -91,11 +92,11 @@ std::vector<Value> move_pair(Writer& writer, const Target& target) {
       const Value log_total = log(old[0] + old[1]);
       return {positive_from_log(log_total + log(ilogit(y))), positive_from_log(log_total + log1m(ilogit(y)))};
     }
-    const Value first = is_whole ? floor(y) : y;
-    return {first, target.group.method == Method::kShift ? old[1] + (first - old[0]) : old[1] - (first - old[0])};
+    const Value step = is_whole ? floor(y) : y;
+    return {old[0] + step, target.group.method == Method::kShift ? old[1] + step : old[1] - step};
   };
-  Value start = is_ratio ? log(old[0]) - log(old[1]) : ir::plain(old[0]);
-  if (is_whole) start = start + ir::call(Type::kReal, "c.jitter", {target.site()});
+  Value start = is_ratio ? log(old[0]) - log(old[1]) : 0;
+  if (is_whole) start = ir::call(Type::kReal, "c.jitter", {target.site()});
   const Value density = writer.function("Real", [&](Writer body, const Value& y) {
     const Value log_jacobian = is_ratio ? log(ilogit(y)) + log1m(ilogit(y)) : 0;
     return without_poles(target.log_conditional(body, y, values_at(y)) + log_jacobian);

@@ -187,10 +187,9 @@ void propose_from_prior(const Graph& graph, Plan& plan) {
 }  // namespace
 
 double cost_of(const Graph& graph, Vertex vertex) {
-  constexpr double kCostOfDensity = 10;
   if (graph.is_list(vertex)) return 0;  // its readers pay
   const graph::Form& form = graph.form(vertex);
-  double cost = static_cast<double>(form.terms.size()) + (form.distribution != nullptr ? kCostOfDensity : 0);
+  double cost = static_cast<double>(form.terms.size()) + (form.distribution != nullptr ? form.distribution->cost : 0);
   for (const graph::Operand parent : graph.parents(vertex)) {
     if (parent >= 0 && graph.is_list(parent)) cost += static_cast<double>(graph.parents(parent).size());
   }

@@ -10,6 +10,7 @@
 #include "host/run/pacer.hpp"
 #include "host/run/shape.hpp"
 #include "host/run/stopwatch.hpp"
+#include "host/run/tails.hpp"
 #include "host/run/warmup.hpp"
 #include "host/run/weighted.hpp"
 #include "host/text/source.hpp"
@@ -44,13 +45,15 @@ class Driver {
   }
 
   void sample() {
-    const std::int64_t planned = options_.draws.value_or(draws_for_target(warmup_.latest_window().draws));
+    const std::int64_t planned = options_.draws.value_or(std::max(
+        draws_for_target(warmup_.latest_window().draws), std::min(warmup_.draws_to_see_strays(), usual_cap())));
     const std::int64_t cap = std::min(std::max(16 * planned, usual_cap()), static_cast<std::int64_t>(kMostDraws));
     pacer_.enter_sampling(planned);
     while (true) {
       observe_to(goal_);
       if (options_.draws || pacer_.is_stopped()) return;
-      if (verdict_.least_ess() * confidence_ >= options_.ess && verdict_.has_enough_draws()) return;
+      const bool has_ess = verdict_.least_ess() * confidence_ >= options_.ess && verdict_.has_enough_draws();
+      if (has_ess && !needs_more_own_updates() && (unmixed_tails().empty() || goal_ >= cap)) return;
       if (goal_ >= cap) break;
       // Looking again too soon would stop on a lucky estimate.
       const std::int64_t soonest = verdict_.has_enough_draws() ? (goal_ * 3 + 1) / 2 : goal_ * 2;
@@ -101,10 +104,39 @@ class Driver {
     return found == job_.tunables.end() ? std::nullopt : std::optional(found->first);
   }
 
-  /// They are no fault where the nodes' own updates run too, and reach what trajectories cannot.
+  /// Of the trajectories among the kept draws, if the nodes' own updates run too and may make up for them.
+  [[nodiscard]] double rate_of_excusable_divergences() const {
+    if (!warmup_.race().is_flowing() || warmup_.race().period() == 0) return 0;
+    return chains_.mean_tallies(job_.plain_tallies())[job_.flow->first + kernels::HamiltonianLayout::kDivergences];
+  }
+
+  /// The mass that trajectories miss is some times their rate of divergence. Where that could move a tail quantile, the
+  /// own updates must run often enough to reach it, which the test for drift would then see.
+  [[nodiscard]] bool needs_more_own_updates() const {
+    constexpr double kHarmlessRate = 0.03;  // at an ESS of 1
+    constexpr std::int64_t kOwnUpdates = 32;
+    return rate_of_excusable_divergences() > kHarmlessRate / std::sqrt(options_.ess) &&
+           chains_.draws() < kOwnUpdates * warmup_.period();
+  }
+
+  /// Those that leave divergences unexcused.
+  [[nodiscard]] std::vector<std::string> unmixed_tails() const {
+    if (rate_of_excusable_divergences() == 0) return {};
+    return find_unmixed_tails(job_, chains_,
+                              (options_.draws ? std::min(verdict_.least_ess(), 1600.0) : options_.ess) / 4);
+  }
+
   void count_divergences(double rate, Summary& summary) const {
     summary.divergences = std::llround(rate * static_cast<double>(summary.draws) * summary.chains);
-    if (rate == 0 || (job_.flow && warmup_.race().period() > 0)) return;
+    if (rate == 0) return;
+    if (job_.flow && warmup_.race().period() > 0) {
+      if (const std::vector<std::string> names = unmixed_tails(); !names.empty()) {
+        summary.problems.push_back(fmt::format(
+            "{} diverged, and the chains have not mixed in the tails of {}. Try more draws, or --sampler slice.",
+            text::counted(*summary.divergences, "trajectory", "trajectories"), text::listed(names)));
+      }
+      return;
+    }
     summary.problems.push_back(
         fmt::format("{} diverged, so the chains may have missed a part of the target. {}",
                     text::counted(*summary.divergences, "trajectory", "trajectories"),

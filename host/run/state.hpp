@@ -24,6 +24,8 @@ struct Step {
 struct WarmupState {
   std::deque<Step> agenda;  // the first is under way
   bool has_failed = false;
+  bool has_diverged = false;       // in the latest window of the flow
+  std::int64_t strayed_until = 0;  // the middle of the latest window that had a stray chain
   std::vector<double> settings;
   Race::State race;
   std::array<Stretch, 2> windows;  // the latest of each contender

@@ -179,6 +179,10 @@ void Warmup::window(std::int64_t sweeps) {
   pacer_.enter_stretch(true, true);
   const Stretch& stretch = state_.windows[race_.is_flowing() ? 1 : 0] = pacer_.observe_to(sweeps);
   const Verdict verdict(job_, stretch, chains_.shape(), kWarmupFalseAlarm, ess_);
+  if (verdict.has_stray_chain() && !pacer_.is_stopped()) state_.strayed_until = chains_.sweeps() - sweeps / 2;
+  if (race_.is_flowing() && !pacer_.is_stopped())
+    state_.has_diverged =
+        chains_.mean_tallies(job_.plain_tallies())[job_.flow->first + kernels::HamiltonianLayout::kDivergences] > 0;
   race_.observe(sweeps, verdict.least_ess() / chains_.shape().chains, verdict.all_pass());
   tune_on_latest(!verdict.all_pass(), race_.is_flowing());
 }
@@ -189,14 +193,28 @@ void Warmup::rest_until(std::int64_t end) {
   pacer_.advance_to(end - chains_.sweeps() + chains_.draws());
 }
 
+/// No leap is left out of warm-up, which must find any other mode that leaps can reach, nor after a sign of one.
+int Warmup::period(bool is_tuning) const {
+  const bool needs_leaps = is_tuning || state_.strayed_until > 0 || state_.has_diverged;
+  return needs_leaps ? std::min<int>(race_.period(), kernels::kSweepsPerLeap) : race_.period();
+}
+
+/// Where chains took long to leave, they are as slow to return, so warm-up may have ended just because none was there.
+/// These draws would see such a place a few times, if it had enough mass to move a mean by some standard errors.
+std::int64_t Warmup::draws_to_see_strays() const {
+  constexpr double kUsualEss = 1e4;
+  constexpr double kUsualChains = 128;
+  return std::llround(static_cast<double>(state_.strayed_until) * std::sqrt(ess_ / kUsualEss) *
+                      std::min(1.0, kUsualChains / chains_.shape().chains));
+}
+
 /// With `surveys`, the moments of the flow's members are tallied.
 void Warmup::send_settings(bool is_tuning, bool surveys) {
   if (job_.flow) {
     const std::span<double> own = std::span(state_.settings).subspan(job_.flow->first);
     own[FlowLayout::kMoving] = race_.is_flowing() ? 1 : 0;
     own[FlowLayout::kSurveying] = surveys ? 1 : 0;
-    // No leap is left out of warm-up, which must find any other mode that leaps can reach.
-    own[FlowLayout::kPeriod] = is_tuning ? std::min<int>(race_.period(), kernels::kSweepsPerLeap) : race_.period();
+    own[FlowLayout::kPeriod] = period(is_tuning);
   }
   chains_.tune(state_.settings);
 }

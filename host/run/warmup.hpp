@@ -24,6 +24,9 @@ class Warmup {
   bool run();
 
   [[nodiscard]] const Race& race() const { return race_; }
+  /// The sweeps between the own updates of a flow's members.
+  [[nodiscard]] int period(bool is_tuning = false) const;
+  [[nodiscard]] std::int64_t draws_to_see_strays() const;
   /// The latest window of the updates that were chosen, which is empty if there was none.
   [[nodiscard]] const Stretch& latest_window() const { return state_.windows[race_.is_flowing() ? 1 : 0]; }
   /// On that window. Only a clear alarm counts, since a chance one would cost the run.

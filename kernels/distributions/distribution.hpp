@@ -12,6 +12,7 @@
 //   log_window_mass(from, to, otherwise, ...)
 //                                optional; for a wide window that the tails cannot resolve, with kHasFlatTails
 //   inverse(tails, ...)          optional; the x with those tails, where it has a closed form, with kInverts
+//   kCost                        optional; roughly the operations of a density that is a sum or an integral
 //   kObservable                  marks a function that data can be given for; it needs no `tails`
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
 //   as_bounded_prior(family, ...)  optional; its statistics in the families of kBoundedFamilies, to which it belongs

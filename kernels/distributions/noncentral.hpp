@@ -10,6 +10,7 @@ namespace manychain::kernels {
 
 /// dnt(mean, precision, freedom): a dnorm(mean, precision) over the root of a chi-square over its freedom.
 struct NoncentralT {
+  static constexpr double kCost = 1000;
   static constexpr Support kSupport = Support::kReal;
 
   template <class Real>
@@ -46,6 +47,7 @@ struct NoncentralT {
 
 /// dnchisqr(freedom, noncentrality), whose mean is their sum.
 struct NoncentralChiSquare {
+  static constexpr double kCost = 500;
   static constexpr Support kSupport = Support::kPositive;
 
   template <class Real>
@@ -77,6 +79,7 @@ struct NoncentralChiSquare {
 
 /// dhyper(marked, others, taken, odds): the marked items among those taken, when each has those odds on another.
 struct Hypergeometric {
+  static constexpr double kCost = 200;
   static constexpr Support kSupport = Support::kFinite;
 
   template <class Real>

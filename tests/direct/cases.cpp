@@ -245,6 +245,8 @@ std::vector<DirectCase> exact_zeros() {
   return {
       {"certain detection", "N ~ dpois(5) T(, 20)  for (j in 1:3) { y[j] ~ dbin(p[j], N) }",
        "y <- c(3, 6, 2); p <- c(0.5, 1, 0.4)"},
+      {"literal certainty", "N ~ dpois(5)  m ~ dpois(2)  for (j in 1:2) { y[j] ~ dbin(1, N)  z[j] ~ dbin(0, m) }",
+       "y <- c(3, 3); z <- c(0, 0)"},
       {"impossible detection", "N ~ dpois(5)  for (j in 1:3) { y[j] ~ dbin(p[j], N) }",
        "y <- c(3, 0, 2); p <- c(0.5, 0, 0.4)"},
       {"certain and impossible states",
