@@ -9,6 +9,7 @@
 #include "host/bugs/parser.hpp"
 #include "host/data/formats.hpp"
 #include "host/graph/build.hpp"
+#include "host/graph/values.hpp"
 #include "host/lower/lower.hpp"
 #include "host/start/start.hpp"
 #include "manychain/errors.hpp"
@@ -81,6 +82,30 @@ std::vector<run::Limit> limits_of(const graph::Graph& graph, const Compiled& com
   for (const auto& [node, total] : graph.remainders_with_poles)
     limits.push_back({compiled.layout.row_of[node], node, kLeastShare * std::abs(total), kernels::kInfinity});
   return limits;
+}
+
+bool is_truncated_factor(const graph::Graph& graph, const plan::Plan& plan, graph::Vertex vertex) {
+  return plan.uses[vertex] == plan::Use::kActive && graph.is_stochastic(vertex) && graph.form(vertex).is_truncated() &&
+         !plan::lacks_forward_draw(graph.form(vertex));
+}
+
+/// Chains that come near the least mass are held back by it, and not by the model.
+std::vector<std::string> far_truncations(const graph::Graph& graph, const Compiled& compiled,
+                                         const std::vector<double>& rows) {
+  graph::Values values(graph);
+  std::vector<std::string> names;
+  for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (compiled.plan.uses[vertex] != plan::Use::kActive) continue;
+    if (graph.is_unknown(vertex)) {
+      values.set(vertex, rows[compiled.layout.row_of[vertex]]);
+    } else if (!graph.is_observed(vertex)) {
+      values.refresh(vertex);
+    }
+    if (!is_truncated_factor(graph, compiled.plan, vertex)) continue;
+    const double log_mass = values.law(vertex).log_mass();
+    if (std::isfinite(log_mass) && log_mass < catalog::kLeastLogMass / 10) names.push_back(graph.name(vertex));
+  }
+  return names;
 }
 
 }  // namespace
@@ -157,6 +182,10 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   }
   job.relations = relations_of(problem.graph, compiled);
   job.limits = [&] { return limits_of(problem.graph, compiled); };
+  if (std::ranges::any_of(problem.graph.forms, &graph::Form::is_truncated))
+    job.far_truncations = [&](const std::vector<double>& rows) {
+      return far_truncations(problem.graph, compiled, rows);
+    };
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
   if (const std::optional<plan::Flow>& flow = compiled.plan.flow) {

@@ -86,6 +86,9 @@ struct Distribution {
 /// Whether only JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
 [[nodiscard]] bool is_in_jags(std::string_view name);
 
+/// A density over a truncated mass below this would be all round-off, and could come out as high as any.
+constexpr double kLeastLogMass = -1e13;
+
 /// A distribution with its arguments and the bounds of its T(,).
 template <class Domain>
 struct Law {
@@ -103,7 +106,7 @@ struct Law {
   /// log P(from <= X <= to), for valid parameters.
   [[nodiscard]] Real log_mass() const;
 
-  /// Rules out a mass so small that a density over it would be all round-off, and could come out as high as any.
+  /// Rules out a mass below kLeastLogMass.
   [[nodiscard]] static Real barrier_on_divisor(const Real& log_mass);
   /// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
   [[nodiscard]] Real log_density(const Real& x) const;

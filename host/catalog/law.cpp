@@ -42,7 +42,6 @@ auto Law<Domain>::log_mass() const -> Real {
 
 template <class Domain>
 auto Law<Domain>::barrier_on_divisor(const Real& log_mass) -> Real {
-  constexpr double kLeastLogMass = -1e13;
   return kernels::barrier<Real>(log_mass > kLeastLogMass);
 }
 

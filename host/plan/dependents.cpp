@@ -14,6 +14,8 @@ std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>
   for (const graph::Monitor& monitor : monitors) {
     if (monitor.vertex != graph::kNone) uses[monitor.vertex] = Use::kDerived;
   }
+  // The run reads them to see whether they are lost in round-off.
+  for (const auto& [remainder, total] : graph.remainders_with_poles) uses[remainder] = Use::kDerived;
   for (Vertex vertex = graph.size() - 1; vertex >= 0; --vertex) {
     const bool undrawable = graph.is_stochastic(vertex) && lacks_forward_draw(graph.form(vertex));
     if (graph.is_observed(vertex) || (undrawable && uses[vertex] == Use::kDerived)) uses[vertex] = Use::kActive;

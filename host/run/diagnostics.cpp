@@ -69,6 +69,8 @@ std::pair<double, double> distances_from_median(std::vector<double>& values) {
           std::min(quartile(2) - quartile(1), quartile(3) - quartile(2))};
 }
 
+constexpr double kLeastStrayDistance = 10;
+
 }  // namespace
 
 Estimate estimate(const Sample& sample) {
@@ -95,20 +97,23 @@ Estimate estimate(const Sample& sample) {
   return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
+double stray_distance(std::vector<double> log_densities) {
+  constexpr double kQuartileDistances = 60;
+  return std::max(kLeastStrayDistance, kQuartileDistances * distances_from_median(log_densities).second);
+}
+
 bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
   constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
   constexpr std::int64_t kFewestDraws = 256;
-  constexpr double kQuartileDistances = 60;
   constexpr double kDeviations = 15;
-  constexpr double kLeastDistance = 10;
   std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
   if (log_densities.empty()) return false;
-  const auto [farthest, usual] = distances_from_median(log_densities);
-  if (log_densities.size() >= kFewestChains) return farthest > std::max(kLeastDistance, kQuartileDistances * usual);
+  const double farthest = distances_from_median(log_densities).first;
+  if (log_densities.size() >= kFewestChains) return farthest > stray_distance(log_densities);
   double variance = 0;
   for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
   variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
-  return whole.draws >= kFewestDraws && farthest > std::max(kLeastDistance, kDeviations * std::sqrt(variance));
+  return whole.draws >= kFewestDraws && farthest > std::max(kLeastStrayDistance, kDeviations * std::sqrt(variance));
 }
 
 double remoteness(std::vector<double> values) {

@@ -38,6 +38,9 @@ struct Estimate {
 /// Few chains are judged by the spread within them, as `whole` gives it.
 [[nodiscard]] bool has_stray_chain(std::vector<double> log_densities, const Sample& whole);
 
+/// The distance from their median at which one of many chains' mean log densities counts as astray.
+[[nodiscard]] double stray_distance(std::vector<double> log_densities);
+
 /// How far the farthest of some numbers lies from their median, in distances from that to the nearer quartile.
 [[nodiscard]] double remoteness(std::vector<double> values);
 

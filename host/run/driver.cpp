@@ -111,12 +111,15 @@ class Driver {
   }
 
   /// The mass that trajectories miss is some times their rate of divergence. Where that could move a tail quantile, the
-  /// own updates must run often enough to reach it, which the test for drift would then see.
+  /// own updates must run often enough to reach it, which the test for drift would then see. After strays in warm-up,
+  /// even one divergence may mark the way to where they were.
   [[nodiscard]] bool needs_more_own_updates() const {
     constexpr double kHarmlessRate = 0.03;  // at an ESS of 1
     constexpr std::int64_t kOwnUpdates = 32;
-    return rate_of_excusable_divergences() > kHarmlessRate / std::sqrt(options_.ess) &&
-           chains_.draws() < kOwnUpdates * warmup_.period();
+    constexpr std::int64_t kLongerWatch = 6;
+    const double rate = rate_of_excusable_divergences();
+    if (rate > 0 && chains_.draws() < std::min(kLongerWatch * warmup_.draws_to_see_strays(), usual_cap())) return true;
+    return rate > kHarmlessRate / std::sqrt(options_.ess) && chains_.draws() < kOwnUpdates * warmup_.period();
   }
 
   /// Those that leave divergences unexcused.
@@ -193,6 +196,7 @@ class Driver {
     if (verdict_.has_stray_chain()) found.push_back(describe_strays(job_, chains_));
     std::ranges::copy(failures, std::back_inserter(found));
     std::ranges::copy(find_passed_limits(job_, chains_), std::back_inserter(found));
+    std::ranges::copy(find_far_truncations(job_, chains_), std::back_inserter(found));
     if (const std::vector<std::string> stuck = never_moved(); !stuck.empty())
       found.push_back(
           fmt::format("No chain ever moved in {}. The model may allow it only one value.", text::listed(stuck)));

@@ -57,16 +57,13 @@ Parameter parameter_of(const std::string& name, const Finding& finding) {
 
 void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, Ensemble& chains,
                     Summary& summary) {
-  std::vector<std::string> unvaried;
-  std::vector<std::string> erratic;
+  std::vector<int> untrusted;
   for (int i = 0; i < std::ssize(job.names); ++i) {
     const Finding& finding = verdict.findings()[i];
     Parameter& result = summary.parameters.emplace_back(parameter_of(job.names[i], finding));
     if (job.draws == Draws::kMarkov &&
-        (finding.rests_on_few_draws || has_few_deciding_draws(chains, i, finding.estimate))) {
-      (result.sd == 0 ? unvaried : erratic).push_back(result.name);
-      result.mcse = result.ess = kernels::kNaN;
-    }
+        (finding.rests_on_few_draws || has_few_deciding_draws(chains, i, finding.estimate)))
+      untrusted.push_back(i);
     if (options.keep > 0) {  // before the quantiles reorder them
       const int places = chains.filled_places();
       result.draws = by_chain(chains.kept(i, places), chains.shape().chains, (places - 1) / options.keep + 1);
@@ -75,6 +72,17 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
     const std::vector<double> sample = sample_of(chains, i, kDrawsInHistogram);
     std::ranges::copy(chains.quantiles(i, kQuantileLevels), result.quantiles.begin());
     result.histogram = histogram(sample, result.quantiles.front(), result.quantiles.back());
+  }
+  withhold_error_bars(untrusted, summary);
+}
+
+void withhold_error_bars(const std::vector<int>& positions, Summary& summary) {
+  std::vector<std::string> unvaried;
+  std::vector<std::string> erratic;
+  for (const int position : positions) {
+    Parameter& parameter = summary.parameters[position];
+    (parameter.sd == 0 ? unvaried : erratic).push_back(parameter.name);
+    parameter.mcse = parameter.ess = kernels::kNaN;
   }
   if (!unvaried.empty()) {
     summary.notes.push_back(

@@ -45,15 +45,40 @@ std::vector<std::string> count_by_relation(const Job& job, std::span<const doubl
   return problems;
 }
 
+namespace {
+
+std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
+  const int all = chains.shape().chains;
+  std::vector<int> chosen(std::min<std::int64_t>(all, most));
+  for (int i = 0; i < std::ssize(chosen); ++i) chosen[i] = static_cast<int>(std::int64_t{i} * all / std::ssize(chosen));
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains) {
+  constexpr int kMostChains = 16;
+  if (!job.far_truncations) return {};
+  std::vector<int> rows(job.rows.values);
+  std::iota(rows.begin(), rows.end(), 0);
+  for (const int chain : evenly_chosen(chains, kMostChains)) {
+    const std::vector<std::string> names = job.far_truncations(chains.read({&chain, 1}, rows));
+    if (names.empty()) continue;
+    return {
+        fmt::format("The truncation of {} lies too far out in the tail to compute with. Check its bounds and its "
+                    "parameters.",
+                    text::listed(names))};
+  }
+  return {};
+}
+
 std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains) {
-  constexpr std::size_t kMostNumbers = 1 << 22;
-  constexpr std::size_t kMostChains = 1024;
+  constexpr std::int64_t kMostNumbers = 1 << 22;
+  constexpr std::int64_t kMostChains = 1024;
   const std::vector<Limit> limits = job.limits ? job.limits() : std::vector<Limit>{};
   if (limits.empty()) return {};
-  const int all = chains.shape().chains;
-  const auto count = std::min<std::int64_t>(all, std::clamp<std::size_t>(kMostNumbers / limits.size(), 1, kMostChains));
-  std::vector<int> chosen(count);
-  for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * all / count);
+  const std::vector<int> chosen =
+      evenly_chosen(chains, std::clamp<std::int64_t>(kMostNumbers / std::ssize(limits), 1, kMostChains));
   std::vector<int> rows(limits.size());
   std::ranges::transform(limits, rows.begin(), &Limit::row);
   const std::vector<double> values = chains.read(chosen, rows);
@@ -96,21 +121,31 @@ bool have_strays_returned(const Job& job, const Ensemble& chains) {
   std::ranges::sort(sorted);
   const double median = sorted[sorted.size() / 2];
   const double farthest = std::max(median - sorted.front(), sorted.back() - median);
+  const double least = std::min(farthest / 2, stray_distance(sorted));
+  const int places = chains.filled_places();
+  const std::vector<double> kept = chains.kept(last, places);
   return std::ranges::none_of(all, [&](int chain) {
     const double distance = means[chain] - median;
-    return std::abs(distance) >= farthest / 2 && (now[chain] - median) / distance > 0.5;
+    if (std::abs(distance) < least) return false;
+    // One draw is noisy in a large model, so most of the latest must be back too.
+    const auto is_away = [&](double x) { return (x - median) / distance > 0.5; };
+    int balance = 0;
+    for (int place = places * 3 / 4; place < places; ++place)
+      balance += is_away(kept[place * all.size() + chain]) ? 1 : -1;
+    return balance >= 0 || is_away(now[chain]);
   });
 }
 
 std::string describe_strays(const Job& job, const Ensemble& chains) {
   constexpr int kMostLookedAt = 1000;
+  constexpr double kLeastRemoteness = 8;  // normal means reach about half of it
   std::vector<std::pair<double, int>> by_remoteness;
   for (int i = 0; i < std::min<int>(kMostLookedAt, std::ssize(job.names)); ++i)
     by_remoteness.emplace_back(-remoteness(chains.chain_means(i)), i);
   std::ranges::sort(by_remoteness);
   std::vector<std::string> names;
   for (const auto& [distance, i] : by_remoteness) {
-    if (names.size() < 3 && distance < 0) names.push_back(job.names[i]);
+    if (names.size() < 3 && -distance > kLeastRemoteness) names.push_back(job.names[i]);
   }
   return fmt::format("Some chains are stuck where the density is far from that of the others.{}",
                      names.empty() ? "" : fmt::format(" They differ most in {}.", text::listed(names)));

@@ -11,7 +11,8 @@ namespace manychain::run {
 [[nodiscard]] std::vector<std::string> count_by_relation(const Job& job, std::span<const double> tallies,
                                                          bool has_lost_monitor, Summary& summary);
 
-/// Looks at where some chains are now.
+/// These look at where some chains are now.
+[[nodiscard]] std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains);
 [[nodiscard]] std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains);
 
 /// Whether the chains whose mean log density lies far from the others' have all come back. A chain does so from the

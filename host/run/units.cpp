@@ -52,6 +52,28 @@ Moments moments_in_units(const Ensemble& chains, int first, int count) {
   return moments;
 }
 
+kernels::WeightedMoments weighted_moments_in_unit(const Ensemble& chains, int quantity, int places, double unit) {
+  const backend::Shape& shape = chains.shape();
+  const int last = shape.rows.watched - 1;
+  std::vector<int> all(shape.chains);
+  std::iota(all.begin(), all.end(), 0);
+  const std::vector<double> rows =
+      chains.read(all, std::array{shape.rows.first_mean() + last, shape.rows.first_squares() + last,
+                                  shape.rows.first_mean() + quantity});
+  const std::vector<double> kept = chains.kept(quantity, places);
+  const std::vector<double> log_weights = chains.kept(last, places);
+  kernels::WeightedMoments total;
+  for (std::size_t chain = 0; chain < all.size(); ++chain) {
+    kernels::WeightedMoments own{rows[3 * chain], rows[3 * chain + 1], rows[3 * chain + 2] / unit, 0, 1};
+    for (std::size_t i = chain; i < kept.size(); i += all.size()) {
+      const double share = std::exp(log_weights[i] - own.log_weight);
+      if (share > 0) own.variance += share * kernels::square(kept[i] / unit - own.mean);
+    }
+    total.add(own);
+  }
+  return total;
+}
+
 std::vector<SuperchainMoments> in_unit(std::vector<SuperchainMoments> superchains, double unit) {
   for (SuperchainMoments& moments : superchains) {
     const double ratio = unit_of(moments.mean) / unit;

@@ -6,8 +6,10 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/run/figures.hpp"
 #include "host/run/pareto.hpp"
 #include "host/run/shape.hpp"
+#include "host/run/units.hpp"
 #include "host/text/source.hpp"
 
 namespace manychain::run {
@@ -122,6 +124,12 @@ class WeightedRun {
     if (options_.keep > 0) summary_.log_weights = by_chain(thinned.log_weights, summary_.chains, 1);
     summary_.problems = problems();
     summary_.converged = summary_.problems.empty();
+    std::vector<int> untrusted;
+    for (int i = 0; i < last_; ++i) {
+      const bool is_constant = i < std::ssize(job_.is_constant) && job_.is_constant[i];
+      if (!is_constant && rests_on_few_chains(i)) untrusted.push_back(i);
+    }
+    withhold_error_bars(untrusted, summary_);
   }
 
  private:
@@ -163,11 +171,35 @@ class WeightedRun {
     }
     summary_.parameters.clear();
     for (int i = 0; i < last_; ++i) {
-      const double sd = has_weight ? std::sqrt(moments[i].variance) : kernels::kNaN;
-      const double mcse = sd == 0 ? 0 : std::sqrt(moments[i].spread / (1 - moments[i].share_squares));
+      const double unit = unit_of(moments[i].mean);
+      const kernels::WeightedMoments own =
+          unit == 1 ? moments[i] : weighted_moments_in_unit(chains_, i, places(), unit);
+      const double sd = has_weight ? unit * std::sqrt(own.variance) : kernels::kNaN;
+      const double mcse = sd == 0 ? 0 : unit * std::sqrt(own.spread / (1 - own.share_squares));
       summary_.parameters.push_back({job_.names[i], has_weight ? moments[i].mean : kernels::kNaN, sd, mcse,
                                      std::pow(sd / mcse, 2), kernels::kNaN});
     }
+  }
+
+  /// Whether a quantity never varied, or a few chains' means hold most of the spread of all.
+  [[nodiscard]] bool rests_on_few_chains(int quantity) const {
+    constexpr int kMostLookedAt = 1 << 16;
+    constexpr double kFewestDeciding = 4;
+    const Parameter& parameter = summary_.parameters[quantity];
+    if (!(parameter.sd > 0)) return parameter.sd == 0;
+    std::vector<int> chosen(std::min(summary_.chains, kMostLookedAt));
+    std::iota(chosen.begin(), chosen.end(), 0);
+    const int first = job_.rows.first_mean();
+    const std::vector<double> rows = chains_.read(chosen, std::array{first + quantity, first + last_});
+    double squares = 0;
+    double fourth_powers = 0;
+    for (std::size_t at = 0; at < rows.size(); at += 2) {
+      const double square =
+          std::isfinite(rows[at + 1]) ? kernels::square((rows[at] - parameter.mean) / parameter.sd) : 0;
+      squares += square;
+      fourth_powers += square * square;
+    }
+    return squares * squares / fourth_powers < std::min(kFewestDeciding, summary_.chains / 16.0);
   }
 
   [[nodiscard]] double least_ess() const {

@@ -57,6 +57,29 @@ MC_FN Real between(Real from, Real to, Real way) {
   return from + (to - from) * way;
 }
 
+/// The mass from `from` on, in place of tails that are too flat to show it.
+template <class Distribution>
+struct Window {
+  static constexpr Support kSupport = Distribution::kSupport;
+
+  template <class Real, class... Parameters>
+  MC_FN static Tails<Real> tails(Real x, Real from, const Parameters&... parameters) {
+    return {log_window_mass<Distribution>(from, x, Real(0), Real(0), parameters...), 0};
+  }
+};
+
+/// The point with that share of the mass of a window that is lost in the difference of its ends' tails.
+template <class Distribution, class Real, class... Parameters>
+MC_FN Real within_window(Mask<Real> wanted, Real from, Real to, Real way, const Parameters&... parameters) {
+  if constexpr (requires { Distribution::kHasFlatTails; }) {
+    // Only the lower tail is compared while it is the smaller.
+    const Tails<Real> level{Window<Distribution>::tails(to, from, parameters...).below + log(way), 0};
+    return invert<Window<Distribution>>(wanted, level, from, to, from, parameters...);
+  } else {
+    return lesser(greater(between<Distribution::kSupport>(from, to, way), from), to);
+  }
+}
+
 }  // namespace detail
 
 /// The least x of the support with P(X <= x) >= p. It is NaN where p or the parameters are not allowed.
@@ -119,8 +142,7 @@ MC_LARGE_FN Real draw_truncated(const Stream<Real>& stream, Real from, Real to, 
   if constexpr (kWhole) return result;
   const Mask<Real> flat = searching && large - small < kNarrowWindow && is_finite(large) && is_finite(upper - lower);
   if (!any_lane(flat)) return result;
-  return select(flat, lesser(greater(detail::between<Distribution::kSupport>(lower, upper, uniform), lower), upper),
-                result);
+  return select(flat, detail::within_window<Distribution>(flat, lower, upper, uniform, parameters...), result);
 }
 
 /// log x and log(1 - x) for such a variate. Where a double has lost either, it is drawn anew from the power law that

@@ -66,9 +66,9 @@ using TeamView = Team;
 
 #else
 
-#define MC_SHARED_FOR(team, i, begin, end, independent)           \
-  for (Share share(team, begin, end, independent); share.next();) \
-    if (const int i = share.index(); true)
+#define MC_SHARED_FOR(team, i, begin, end, independent)                   \
+  for (Share own_share(team, begin, end, independent); own_share.next();) \
+    if (const int i = own_share.index(); true)
 
 #if defined(__CUDACC__)
 MC_FN int team_rank() { return threadIdx.x % MC_TEAM; }

@@ -157,7 +157,7 @@ TEST_F(NvrtcTest, CompilesEveryDistributionListFunctionAndSampler) {
            list_dot(list, list) + list_at(list, x) + list_rank(list, x) + list_ranked(list, x);
       const auto density = [&](Real y) { return log_phi(y) * probit(a); };
       x = slice(stream, chain.tuner(0), density, metropolis(stream, chain.tuner(1), density, x));
-      x = enumerate(stream, density, x, 0, chain.shuffle(list.size())(1));
+      x = enumerate(stream, density, 0, chain.shuffle(list.size())(1));
       const auto joint = [&](Point<Real, 2> point) { return point.at[0] * point.at[1]; };
       chain.store(0, block_metropolis(stream, chain.tuner(2), joint, make_point(x, b)).at[0]);
     }

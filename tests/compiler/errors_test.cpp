@@ -48,6 +48,7 @@ TEST(ErrorsTest, Names) {
       {"for (i in 1:@v[3]) { x[i] <- 1 }", "`v[3]` has no value"},
       {"var x, @x; model { x <- 1 }", "`x` is declared twice"},
       {"for (i in 1:2) { @i <- 1 }", "`i` is a loop's counter"},
+      {"for (i in 1:2) { for (i in @1:2) { x[i] <- 1 } }", "`i` is already the counter"},
       {"for (i in 1:2) { x[i] <- @i[1] }", "the counter `i` takes no index"},
   });
 }
@@ -60,6 +61,8 @@ TEST(ErrorsTest, Definitions) {
       {"@x <- x + 1", "`x` depends on itself"},
       {"@a ~ dnorm(b[2], 1)  b[2] <- d  d ~ dnorm(a, 1)", "`a` depends on itself, through `b[2]`, `d`"},
       {"for (t in 1:999) { @x[t] <- x[t + 1] }  x[1000] <- x[1]", "`x[1]` depends on itself, through `x[2]`"},
+      {"@x ~ dmnorm(1:2, Q * x[2])", "`x[1]` depends on itself", "Q <- structure(c(1, 0, 0, 1), .Dim = c(2, 2))"},
+      {"k ~ dcat(1:3)  x[1] <- 1  x[2] <- 2  @x[3] ~ dnorm(x[k], 1)", "`x[3]` depends on itself"},
       {"n <- @n + 1  for (i in 1:n) { x[i] <- 1 }", "`n` depends on itself"},
       {"data { @w ~ dnorm(0, 1) T(50, ) } model { x <- w }", "`w` cannot be drawn from dnorm"},
       {"for (i in 1:2) { x[i] <- @sqrt(1 - v[i]) }", "`x[2]` is not a number"},
@@ -118,6 +121,10 @@ TEST(ErrorsTest, LawsAndStarts) {
       {"x ~ @dpois(1) T(1.2, 1.8)", "T(1.2, 1.8)"},
       {"m ~ dexp(1)  @x ~ dnorm(m, 1) I(0, )", "`I(,)` on `x` is ambiguous"},
       {"m ~ dunif(0, 1)  @y ~ dunif(0, m)", "no start was found at which `y` is possible", "y <- 2", "y = 2"},
+      // These data are possible at one value of the unknown, which has no mass.
+      {"k ~ dgamma(2, 1)  @y ~ dweib(k, 1)", "no start was found at which `y` is possible", "y <- 0"},
+      {"b ~ dunif(-1, 1)  @y ~ dpois(exp(b * log(w)))", "no start was found at which `y` is possible",
+       "y <- 4; w <- 0"},
   });
 }
 

@@ -106,5 +106,17 @@ TEST(CodeTest, TablesGrowLinearlyAlongARecursion) {
   }
 }
 
+TEST(CodeTest, EqualAggregatesAreOneNode) {
+  for (const char* effect : {"u[j] ~ dnorm(0, 1)", "z[j] ~ dnorm(0, 1)  u[j] <- s * z[j]"}) {
+    const auto entries = [&](int n) {
+      const codegen::Code code = code_of(
+          {std::string("s ~ dexp(1)  for (j in 1:length(y)) { y[j] ~ dnorm(u[j] - mean(u[]), s)  ") + effect + " }",
+           "y <- 1:" + std::to_string(n)});
+      return static_cast<double>(code.reals.size() + code.indices.size());
+    };
+    EXPECT_LT(entries(800), 4.2 * entries(200)) << effect;
+  }
+}
+
 }  // namespace
 }  // namespace manychain::test

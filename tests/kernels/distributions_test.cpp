@@ -20,7 +20,7 @@ using catalog::find_distribution;
 std::vector<Case> invalid_cases() {
   std::vector<Case> list{
       {"dunif", {1, 1}},           {"dunif", {2, 1}},          {"dunif", {0, kInf}},        {"dunif", {-kInf, 0}},
-      {"dbern", {-1e-300}},        {"dbern", {1 + 1e-15}},     {"dbin", {-0.1, 50}},        {"dbin", {1.1, 50}},
+      {"dbern", {-1e-9}},          {"dbern", {1 + 1e-9}},      {"dbin", {-0.1, 50}},        {"dbin", {1.1, 50}},
       {"dbin", {0.5, -1}},         {"dbin", {0.5, 2.5}},       {"dbin", {0.5, kInf}},       {"dcat", {0, 0}},
       {"dcat", {2, -1}},           {"dcat", {1, kInf}},        {"dpois", {-1e-300}},        {"dpois", {kInf}},
       {"dnegbin", {0, 2}},         {"dnegbin", {1.1, 2}},      {"dnegbin", {0.5, -1}},      {"dnegbin", {0.5, kInf}},

@@ -168,10 +168,10 @@ int block_step(const Rows& in) {
                   tallies[BlockLayout{3}.cell(2, 1)]);
 }
 
-/// Columns: the start, then the log densities of 1, 2, ...
+/// Columns: the log densities of 1, 2, ...
 int enumerate_step(const Rows& in) {
-  const auto log_density = [&](Real x) { return list_at(in.from(1), x); };
-  return in.write(enumerate(in.stream(), log_density, in[0], 1, in.size() - 1));
+  const auto log_density = [&](Real x) { return list_at(in.from(0), x); };
+  return in.write(enumerate(in.stream(), log_density, 1, in.size()));
 }
 
 int write(const Rows& in, Real x) { return in.write(x); }

@@ -133,21 +133,20 @@ TEST_P(SamplerTest, BlockMetropolisTalliesAcceptancesAndMoments) {
   }
 }
 
-// Every chain starts at 1, so an exact result also shows that the draw forgets the start.
 TEST_P(SamplerTest, EnumerationDrawsExactlyAtAnyHeight) {
   const Column weights{0, 1, 5, 0, 2, 9, 0.5, 0, 3};
   for (const double height : {0.0, -1e4, 1e4}) {
     Column logs;
     for (const double weight : weights) logs.push_back(std::log(weight) + height);
     logs[3] = kNaN;
-    const Column end = run("enumerate", with_parameters(Column(kChains, 1), logs))[0];
+    const Column end = run("enumerate", with_parameters(Column(kChains, logs[0]), {logs.begin() + 1, logs.end()}))[0];
     EXPECT_LT(ks_distance(end, reference({"dcat", weights})), dkw_bound(kChains));
     EXPECT_THAT(end, testing::Not(testing::Contains(testing::AnyOf(1, 4, 8))));
   }
 }
 
-TEST_P(SamplerTest, EnumerationStaysPutIfNothingIsPossible) {
-  EXPECT_THAT(run("enumerate", with_parameters({1, 2, 3}, {-kInf, kNaN, -kInf}))[0], testing::ElementsAre(1, 2, 3));
+TEST_P(SamplerTest, EnumerationFailsIfNothingIsPossible) {
+  EXPECT_THAT(run("enumerate", with_parameters({-kInf}, {kNaN, -kInf}))[0], testing::ElementsAre(testing::IsNan()));
 }
 
 AT_EVERY_WIDTH(SamplerTest);

@@ -7,6 +7,7 @@
 #include <limits>
 #include <numeric>
 
+#include "kernels/chain/advance.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/toy_model.hpp"
 
@@ -161,10 +162,13 @@ TEST_P(EnsembleTest, QuantilesOfInfiniteDrawsAreInfinite) {
   EXPECT_THAT(chains.quantiles(0, kLevels), Each(kernels::kInfinity));
 }
 
-TEST_P(EnsembleTest, StoresTheLogDensityOnlyWhenAsked) {
+TEST_P(EnsembleTest, StoresTheLogDensityInEverySweepOnlyWhenAsked) {
   Ensemble chains = toy::make_chains(device());
+  chains.advance(3 * kernels::kSweepsPerLogDensity, false);
+  const double sampled = values_of(chains).back()[toy::kLogDensity];
+  EXPECT_EQ(sampled, -values_of(chains).back()[toy::kWalk]);
   chains.advance(1, false);
-  EXPECT_EQ(values_of(chains).back()[toy::kLogDensity], 0);
+  EXPECT_EQ(values_of(chains).back()[toy::kLogDensity], sampled);
   chains.advance(1, true);
   EXPECT_EQ(values_of(chains).back()[toy::kLogDensity], -values_of(chains).back()[toy::kWalk]);
 }

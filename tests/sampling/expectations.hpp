@@ -11,22 +11,32 @@
 
 namespace manychain::test {
 
-/// At this ESS a bias of 4% of an sd fails.
+/// The model runs with the default options, and again to an ESS at which a bias of 3% of an sd fails.
+inline void expect_exact_posterior(const TestModel& model, const std::shared_ptr<backend::Device>& device) {
+  const api::Problem problem = model.joined().read();
+  const api::Compiled compiled = api::compile(problem, model.options());
+  const run::Job job = api::make_job(problem, compiled);
+  const std::vector<double> exact = model.exact_means();
+  RunOptions precise = model.options();
+  precise.ess = 40'000;
+  precise.chains = 512;
+  for (const RunOptions& options : {model.options(), precise}) {
+    const Summary summary = run::drive(job, options, device);
+    EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+    ASSERT_EQ(summary.parameters.size(), exact.size());
+    for (std::size_t i = 0; i < exact.size(); ++i) {
+      const Parameter& found = summary.parameters[i];
+      SCOPED_TRACE(found.name + ", from " + summary.parameters[i % (exact.size() / 2)].name);
+      EXPECT_GE(found.ess, options.ess);
+      EXPECT_NEAR(found.mean, exact[i], largest_z(2 * exact.size()) * found.mcse);
+    }
+  }
+}
+
 inline void expect_exact_posterior(const TestModel& model, const std::string& device) {
   const OpenedDevice opened = open_named(device);
   if (!opened.device) GTEST_SKIP() << opened.why_not;
-  RunOptions options = model.options();
-  options.ess = 20'000;
-  options.chains = 256;
-  const Summary summary = model.joined().run(options, opened.device);
-  EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
-  const std::vector<double> exact = model.exact_means();
-  ASSERT_EQ(summary.parameters.size(), exact.size());
-  for (std::size_t i = 0; i < exact.size(); ++i) {
-    const Parameter& found = summary.parameters[i];
-    EXPECT_GE(found.ess, options.ess) << found.name;
-    EXPECT_NEAR(found.mean, exact[i], largest_z(exact.size()) * found.mcse) << found.name;
-  }
+  expect_exact_posterior(model, opened.device);
 }
 
 inline void expect_no_large_stack_frame(const TestModel& model) {

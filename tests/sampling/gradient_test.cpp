@@ -23,7 +23,7 @@ void expect_right_gradient(const TextModel& model) {
 
   ChainValues starts(size + 1, job.starts(1, 1)[0]);
   for (int i = 0; i < size; ++i) {
-    const int logarithms = plan::carried_logarithms(problem.graph.form(members[i]));
+    const int logarithms = compiled.layout.logarithms_of(problem.graph, members[i]);
     double* const rows = &starts[i][compiled.layout.row_of[members[i]]];
     rows[0] *= 1 - 1e-6;
     if (logarithms >= 1) rows[1] = std::log(rows[0]);

@@ -149,7 +149,7 @@ std::vector<double> rows_at(const Joint& point, const api::Problem& problem, con
   for (graph::Vertex vertex = 0; vertex < problem.graph.size(); ++vertex) {
     const int row = compiled.layout.row_of[vertex];
     if (row == graph::kNone) continue;
-    const int logarithms = plan::carried_logarithms(problem.graph.form(vertex));
+    const int logarithms = compiled.layout.logarithms_of(problem.graph, vertex);
     rows[row] = state.read(vertex);
     if (logarithms >= 1) rows[row + 1] = std::log(rows[row]);
     if (logarithms == 2) rows[row + 2] = std::log1p(-rows[row]);

@@ -2,47 +2,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "tests/sampling/closed_forms.hpp"
 #include "tests/sampling/expectations.hpp"
 
 namespace manychain::test::language {
 namespace {
 
-using std::exp;
-using std::pow;
-using std::sqrt;
-using std::tgamma;
-using P = GridPoint;
-constexpr bool kWhole = true;
-
-double bell(double z) { return exp(-z * z / 2); }
-double choose(double n, double k) { return k < 0 || k > n ? 0 : tgamma(n + 1) / tgamma(k + 1) / tgamma(n - k + 1); }
-double binomial(double x, double p, double n) { return choose(n, x) * pow(p, x) * pow(1 - p, n - x); }
-double poisson(double x, double mean) { return pow(mean, x) * exp(-mean) / tgamma(x + 1); }
-double logistic(double x) { return 1 / (1 + exp(-x)); }
-
 /// (a, b) Q (a, b)' for the Q of kQ, whose determinant is 1.
 double quadratic(double a, double b) { return 2 * a * a - 2 * a * b + b * b; }
 const std::string kQ = "Q <- structure(c(2, -1, -1, 1), dim = c(2, 2));";
 const std::string kS = "S <- structure(c(2, 1, -1, 1, 3, 0, -1, 0, 2), dim = c(3, 3));";  // its determinant is 7
-
-struct Moments {
-  std::string node;
-  double mean;
-  double variance;
-};
-
-Moments beta(const std::string& node, double a, double b) {
-  return {node, a / (a + b), a * b / pow(a + b, 2) / (a + b + 1)};
-}
-Moments gamma(const std::string& node, double shape, double rate) { return {node, shape / rate, shape / rate / rate}; }
-
-/// A case with a closed form. Two points, one sd either side of the mean, stand for each posterior.
-Case solved(const std::string& relations, const std::string& data, const std::vector<Moments>& nodes) {
-  Case result{"", relations, data, {{"", 0, 1, kWhole}}, [](P) { return 1; }};
-  for (const Moments& each : nodes)
-    result.derived.push_back({each.node, [each](P p) { return each.mean + (2 * p[0] - 1) * sqrt(each.variance); }});
-  return result;
-}
 
 // clang-format off
 std::vector<Case> matrix_cases() {

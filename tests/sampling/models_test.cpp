@@ -44,22 +44,7 @@ class ModelTest : public testing::TestWithParam<ModelOnDevice> {
 INSTANTIATE_TEST_SUITE_P(Models, ModelTest, testing::ValuesIn(models_on_devices()),
                          [](const auto& test) { return std::get<0>(test.param) + "_" + std::get<1>(test.param); });
 
-// At this ESS a bias of 3% of an sd fails.
-TEST_P(ModelTest, FindsTheExactPosterior) {
-  RunOptions options = model_.options();
-  options.ess = 40'000;
-  options.chains = 512;
-  const Summary summary = model_.joined().run(options, device_);
-  EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
-  const std::vector<double> exact = model_.exact_means();
-  ASSERT_EQ(summary.parameters.size(), exact.size());
-  for (std::size_t i = 0; i < exact.size(); ++i) {
-    const Parameter& found = summary.parameters[i];
-    SCOPED_TRACE(found.name + ", from " + summary.parameters[i % (exact.size() / 2)].name);
-    EXPECT_GE(found.ess, options.ess);
-    EXPECT_NEAR(found.mean, exact[i], largest_z(exact.size()) * found.mcse);
-  }
-}
+TEST_P(ModelTest, FindsTheExactPosterior) { expect_exact_posterior(model_, device_); }
 
 bool agree(double a, double b) { return a == b || std::abs(a - b) <= 1e-8 * (1 + std::abs(a)); }
 

@@ -54,8 +54,18 @@ TEST(DiagnosticsTest, SeesAnyShareOfStrayChains) {
   for (const int strays : {0, 1, 10, 64, 100}) {
     std::vector<double> log_densities(128);
     for (int chain = 0; chain < 128; ++chain) log_densities[chain] = std::sin(chain) - (chain < strays ? 300 : 0);
-    EXPECT_EQ(run::has_stray_chain(log_densities), strays > 0) << strays;
+    EXPECT_EQ(run::has_stray_chain(log_densities, {}), strays > 0) << strays;
   }
+}
+
+TEST(DiagnosticsTest, JudgesFewChainsByTheSpreadWithinThem) {
+  constexpr int kDraws = 1000;
+  const auto has_stray = [](double variance) {
+    const std::vector<SuperchainMoments> moments(4, {0, variance * kDraws, 0});
+    return run::has_stray_chain({0, 0.1, -0.1, -100}, {moments, 1, kDraws});
+  };
+  EXPECT_TRUE(has_stray(1));
+  EXPECT_FALSE(has_stray(100 * 100));
 }
 
 // The chains start in a mode of negligible mass, which trajectories never leave. The other has an sd near 0.17.
@@ -81,7 +91,7 @@ TextModel small_model() {
 std::vector<double> figures_of(const Summary& summary) {
   std::vector<double> figures;
   for (const Parameter& p : summary.parameters) {
-    figures.insert(figures.end(), {p.mean, p.sd, p.mcse});
+    figures.insert(figures.end(), {p.mean, p.sd, std::fmax(p.mcse, 0)});  // a withheld one is NaN
     figures.insert(figures.end(), p.quantiles.begin(), p.quantiles.end());
   }
   return figures;
@@ -212,10 +222,12 @@ TEST_P(RunTest, NoticesAWarmUpThatIsTooShort) {
 TEST_P(RunTest, NamesStuckNodesAndValuesThatAreNotFinite) {
   options_.warmup = 50;
   options_.draws = 50;
-  const Summary summary = run({"pinned ~ dnorm(0, 1)  y ~ dbern(pinned == 0.25)  x ~ dnorm(0, 1)  root <- sqrt(x)",
-                               "y <- 1",
-                               {"x,root"},
-                               {"pinned <- 0.25"}});
+  options_.sampler = Sampler::kMetropolis;
+  const Summary summary =
+      run({"pinned ~ dnorm(0, 1)  y ~ dbern(abs(pinned - 0.25) < 1e-13)  x ~ dnorm(0, 1)  root <- sqrt(x)",
+           "y <- 1",
+           {"x,root"},
+           {"pinned <- 0.25"}});
   EXPECT_FALSE(summary.converged);
   EXPECT_THAT(summary.problems, Contains(HasSubstr("No chain ever moved in pinned")));
   EXPECT_THAT(summary.problems, Contains(HasSubstr("Some draws of root are")));

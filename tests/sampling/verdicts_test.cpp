@@ -1,0 +1,154 @@
+// A run's figures are right, or else it says that they are not to be trusted.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <cmath>
+#include <numbers>
+
+#include "tests/backend/devices.hpp"
+#include "tests/reading/refusal.hpp"
+#include "tests/support/statistics.hpp"
+#include "tests/support/text_model.hpp"
+
+namespace manychain::test::verdicts {
+namespace {
+
+using testing::Contains;
+using testing::HasSubstr;
+
+double level_of(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
+
+class VerdictTest : public DeviceTest {
+ protected:
+  VerdictTest() { options_.chains = 128; }
+
+  /// It has the least patience, so that a hopeless run ends soon.
+  [[nodiscard]] Summary run(const TextModel& model) const {
+    const api::Problem problem = model.read();
+    const api::Compiled compiled = api::compile(problem, options_);
+    run::Job job = api::make_job(problem, compiled);
+    job.cost = 1e9;
+    return run::drive(job, options_, device());
+  }
+
+  void expect_right_or_named(const TextModel& model, const std::string& node, double mean) {
+    for (options_.seed = 1; options_.seed <= 3; ++options_.seed) {
+      const Summary summary = run(model);
+      if (summary.converged) {
+        EXPECT_NEAR(summary[node].mean, mean, largest_z(3) * summary[node].mcse) << "seed " << options_.seed;
+      } else {
+        EXPECT_THAT(summary.problems, Contains(HasSubstr(node)));
+      }
+    }
+  }
+
+  RunOptions options_;
+};
+INSTANTIATE_TEST_SUITE_P(Devices, VerdictTest, testing::Values(device_names().front(), "cuda"), device_suffix);
+
+// Chains that start at the prior's centre take the data for noise, and stay in a mode of no mass.
+TEST_P(VerdictTest, PriorAndDataConflict) {
+  const TextModel model{
+      "level ~ dnorm(0, 0.001)  tau ~ dgamma(0.001, 0.001)  for (i in 1:200) { y[i] ~ dnorm(level, tau) }",
+      "y <- c(" + repeat("999, 1001, ", 99) + "999, 1001)"};
+  expect_right_or_named(model, "level", 1000 / (1 + 0.001 / 197));
+}
+
+// The modes have one shape, so their masses are as the prior's heights at -3 and 3.
+TEST_P(VerdictTest, ModesOfUnequalMass) {
+  const TextModel model{
+      "x ~ dnorm(0.1, 1)  w ~ dnorm(0.1, 1)  y ~ dnorm(x * w, 1e4)  d ~ dnorm(x - w, 1e4)  upper <- step(x)",
+      "y <- 9; d <- 0",
+      {"upper"}};
+  expect_right_or_named(model, "upper", 1 / (1 + std::exp(-1.2)));
+}
+
+// No one of these nodes can change without the other.
+TEST_P(VerdictTest, DiscreteNodesThatFreezeEachOther) {
+  const TextModel model{"cause ~ dbern(0.05)  effect ~ dbern(cause)  sign ~ dbern(ifelse(effect, 0.95, 0.05))",
+                        "sign <- 1"};
+  expect_right_or_named(model, "cause", 0.5);
+}
+
+TEST_P(VerdictTest, ErrorBarsAreRightOrWithheld) {
+  for (const Method method : {Method::kMcmc, Method::kImportance}) {
+    options_.method = method;
+    const Summary summary =
+        run({"z ~ dbern(0.5)  y ~ dnorm(40 * z, 1)  x ~ dnorm(3, 1)  rare <- step(x - 10)  tiny <- 1e-200 * x",
+             "y <- 40",
+             {"z,x,rare,tiny"}});
+    EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+    EXPECT_EQ(summary["z"].mean, 1);
+    EXPECT_EQ(summary["rare"].mean, 0);
+    EXPECT_THAT(summary["rare"].mcse, testing::IsNan());
+    EXPECT_THAT(summary.notes, Contains(HasSubstr("rare")));
+    // The square of this one underflows. Its sd is from the kept draws, which are more than the ESS.
+    EXPECT_NEAR(summary["tiny"].mean * 1e200, summary["x"].mean, 1e-9);
+    EXPECT_NEAR(summary["tiny"].mcse * 1e200, summary["x"].mcse, 1e-9);
+    EXPECT_NEAR(summary["tiny"].sd * 1e200, 1, largest_z(2) / std::sqrt(2 * options_.ess));
+  }
+}
+
+// The posterior of m is about 1, where the truncation leaves a mass of exp(-5e13).
+TEST_P(VerdictTest, ATruncationBeyondReachIsNamed) {
+  options_.warmup = 100;
+  options_.draws = 100;
+  const Summary summary = run({"m ~ dnorm(0, 1)  far ~ dnorm(m, 1) T(1e7, )", "far <- 10000001"});
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("The truncation of far")));
+}
+
+TEST_P(VerdictTest, StrayChainsAreSeenAfterAFixedBurnIn) {
+  options_.warmup = 20;
+  options_.draws = 20;
+  // The monitor has the same posterior in both modes, and the lower mode has no mass.
+  const Summary summary = run({"x ~ dnorm(5, 1)  w ~ dnorm(5, 1)  y ~ dnorm(x * w, 100)  other ~ dnorm(0, 1)",
+                               "y <- 25",
+                               {"other"},
+                               {"x <- 5; w <- 5", "x <- 5; w <- 5", "x <- 5; w <- 5", "x <- -5; w <- -5"}});
+  EXPECT_FALSE(summary.converged);
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("Some chains are stuck")));
+}
+
+// The data, being vague, keep the effects from being drawn forwards, and leave the neck its normal prior.
+TEST_P(VerdictTest, AFunnelIsRightInItsTailsOrNamed) {
+  const TextModel model{
+      "neck ~ dnorm(0, 1 / 4)  for (i in 1:6) { x[i] ~ dnorm(0, exp(-neck))  y[i] ~ dlogis(x[i], 1e-6) }",
+      "y <- c(0, 0, 0, 0, 0, 0)",
+      {"neck"}};
+  for (options_.seed = 1; options_.seed <= 3; ++options_.seed) {
+    const Summary summary = model.run(options_, device());
+    if (!summary.converged) {
+      EXPECT_THAT(summary.problems, Contains(HasSubstr("neck")));
+      continue;
+    }
+    // A quarter of the ESS is what the tails must reach.
+    for (const auto& [i, level] : {std::pair{0, 0.025}, {4, 0.975}}) {
+      EXPECT_NEAR(level_of(summary["neck"].quantiles[i] / 2), level,
+                  largest_z(6) * std::sqrt(level * (1 - level) / (options_.ess / 4)));
+    }
+  }
+}
+
+TEST_P(VerdictTest, QuantilesOfManyMonitorsAreAsGoodAsTheRun) {
+  constexpr std::size_t kMonitors = 20'000;
+  options_.ess = 4000;
+  const Summary summary = run({"for (i in 1:n) { x[i] ~ dnorm(0, 1) }", fmt::format("n <- {}", kMonitors)});
+  ASSERT_EQ(summary.parameters.size(), kMonitors);
+  const auto draws = static_cast<double>(summary.draws) * summary.chains;
+  for (std::size_t i = 0; i < kQuantileLevels.size(); ++i) {
+    const double level = kQuantileLevels[i];
+    double squares = 0;
+    for (const Parameter& x : summary.parameters) squares += std::pow(level_of(x.quantiles[i]) - level, 2);
+    // The run has more draws than the ESS that was asked for.
+    EXPECT_LT(squares / kMonitors, level * (1 - level) / options_.ess) << level << " of " << draws << " draws";
+  }
+}
+
+TEST_P(VerdictTest, FailedDrawsNameTheirRelation) {
+  const Summary summary = run({"spread ~ dnorm(1, 1)  forecast ~ dnorm(0, spread)", "", {"forecast"}});
+  EXPECT_FALSE(summary.converged);
+  EXPECT_THAT(summary.problems, Contains(testing::AllOf(HasSubstr("forecast"), HasSubstr("model.bug:1"))));
+}
+
+}  // namespace
+}  // namespace manychain::test::verdicts
