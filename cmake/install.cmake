@@ -13,7 +13,7 @@ endif()
 install(TARGETS manychain EXPORT manychain-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${internal_folder})
 install(DIRECTORY include/manychain TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY kernels DESTINATION ${internal_folder} FILES_MATCHING PATTERN *.hpp)
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
 
 install(EXPORT manychain-targets NAMESPACE manychain:: DESTINATION ${config_folder})

@@ -89,7 +89,7 @@ Problem read_problem(const Sources& sources) {
   auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   Problem problem;
   problem.files = {sources.model->name};
-  const data::Names used = names_in(*sources.model, sources.monitors);
+  const data::Names used = names_in(*program, sources.monitors);
   const auto read = [&](const text::SourcePtr& source) {
     problem.files.push_back(source->name);
     return data::read_arrays(source, sources.array_order, used, problem.warnings);
@@ -103,7 +103,7 @@ Problem read_problem(const Sources& sources) {
   const std::vector<std::string> on_reading = problem.warnings;
   try {
     problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
-    check_data_use(problem.graph, used, sources.data);
+    check_data_use(problem.graph, used, sources.data, problem.warnings);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.
     if (on_reading.empty()) throw;

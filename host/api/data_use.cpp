@@ -3,8 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "host/data/cells.hpp"
+#include "host/data/r_dump.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::api {
@@ -14,6 +17,34 @@ void add_names(const text::Source& source, data::Names& names) {
   for (text::Lexer lexer(source); lexer.peek().kind != text::TokenKind::kEnd;) {
     const text::Token token = lexer.take();
     if (token.kind == text::TokenKind::kName && !lexer.peek().is("(")) names.emplace(token.text());
+  }
+}
+
+void add_names(const bugs::Expression& expression, const data::Names& counters, data::Names& names) {
+  const std::size_t indices = expression.arguments.size();
+  if (expression.kind == bugs::Expression::Kind::kVariable && (indices > 0 || !counters.contains(expression.name))) {
+    names.emplace(expression.name);
+    const bool is_whole = indices == 1 && expression.arguments[0].kind == bugs::Expression::Kind::kEmpty;
+    if (indices != 0 && indices != 2 && !is_whole) names.insert(data::as_no_matrix(expression.name));
+  }
+  for (const bugs::Expression& argument : expression.arguments) add_names(argument, counters, names);
+}
+
+void add_names(const std::vector<bugs::Statement>& block, const data::Names& counters, data::Names& names) {
+  for (const auto& [relation, loop] : block) {
+    if (loop) {
+      add_names(loop->range, counters, names);
+      data::Names inner = counters;
+      inner.emplace(loop->counter);
+      add_names(loop->body, inner, names);
+    } else if (relation) {
+      for (const auto* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
+        add_names(*part, counters, names);
+      // Data cannot stand for what `<-` defines, and the catalog's distributions are of scalars.
+      if (relation->target.arguments.empty() &&
+          (!relation->stochastic || catalog::find_distribution(relation->value.name) != nullptr))
+        names.insert(data::as_no_matrix(relation->target.name));
+    }
   }
 }
 
@@ -52,10 +83,13 @@ std::vector<const graph::Variable*> possible_responses(const graph::Graph& graph
   return responses;
 }
 
-bool is_spelt_alike(std::string_view given, std::string_view wanted) {
+std::string folded_without_unit(std::string_view name) {
+  return data::folded(name.substr(0, name.find_first_of("([", 1)));
+}
+
+/// Both are folded.
+bool is_spelt_alike(const std::string& a, const std::string& b) {
   constexpr std::size_t kShortestWithTypo = 5;
-  const std::string a = data::folded(given.substr(0, given.find_first_of("([", 1)));  // without a unit
-  const std::string b = data::folded(wanted);
   if (a == b) return true;
   const auto has_digit = [](const std::string& name) { return name.find_first_of("0123456789") != std::string::npos; };
   if (b.size() < kShortestWithTypo || has_digit(a) || has_digit(b) || a[0] != b[0]) return false;
@@ -73,6 +107,15 @@ bool could_fill(const data::Array& array, const graph::Variable& variable) {
   return variable.defined.size() == 1 ? length_of(array) == 1 : length_of(array) >= variable.defined.size();
 }
 
+/// By its name, and unless that is `id`, by counting up too.
+bool only_numbers_rows(const std::string& name, const data::Array& array) {
+  constexpr auto kNames = std::to_array<std::string_view>({"i", "index", "row", "x", "unnamed0"});
+  const std::string key = data::folded(name);
+  const auto skips = [](double a, double b) { return b != a + 1; };
+  const bool counts = array.numeric && std::ranges::adjacent_find(array.values, skips) == array.values.end();
+  return array.is_column && (key == "id" || (counts && (key.ends_with("id") || std::ranges::count(kNames, key) > 0)));
+}
+
 [[noreturn]] void refuse_unread(const std::string& name, const data::Array& array, const graph::Variable& variable,
                                 bool is_inside) {
   text::fail(
@@ -80,15 +123,56 @@ bool could_fill(const data::Array& array, const graph::Variable& variable) {
       {.note =
            fmt::format("`{}`, at {}, would be drawn and not observed", variable.name, variable.relation->span.place()),
        .help = is_inside ? fmt::format("save `{}` by itself, and not inside `{:.40}`", variable.name, name)
-                         : fmt::format("if these are its values, give both the same name; if not, remove `{:.40}`, "
-                                       "or give `{}` as NA",
-                                       name, variable.name)});
+                         : fmt::format("if these are its values, give both the same name; to draw `{}` on purpose, "
+                                       "give NA for each of its elements, or remove `{:.40}`",
+                                       variable.name, name)});
+}
+
+using Entries = std::vector<const data::Arrays::value_type*>;
+
+/// Beside other observations, a variable without data is more often a prediction, so the evidence must be stronger.
+void check_alike(const Entries& unused, const graph::Variable& variable, bool has_observations,
+                 std::vector<std::string>& warnings) {
+  const std::string wanted = data::folded(variable.name);
+  for (const auto* entry : unused) {
+    const auto& [name, array] = *entry;
+    const std::string given = folded_without_unit(name);
+    if (!is_spelt_alike(given, wanted)) continue;
+    const bool size_is_hidden =
+        array.fault && length_of(array) == 0 && !(array.is_column && variable.defined.size() == 1);
+    const bool fits = could_fill(array, variable) || size_is_hidden;
+    if (has_observations ? fits && given == wanted : fits || array.is_column)
+      refuse_unread(name, array, variable, false);
+    if (!fits) continue;
+    warnings.push_back(text::warning(
+        array.origin,
+        fmt::format("`{}` has no data and is drawn; if `{:.40}` holds its values, give both the same name",
+                    variable.name, name)));
+  }
+}
+
+/// With no observation at all, a name need not be alike. The values may also be spread over several names, as over
+/// the columns `y.1`, `y.2`.
+void refuse_fitting(const Entries& unused, const graph::Variable& variable, bool is_largest) {
+  const std::size_t size = variable.defined.size();
+  std::size_t together = 0;
+  for (const auto* entry : unused) {
+    const auto& [name, array] = *entry;
+    if (array.members.contains(variable.name)) refuse_unread(name, array, variable, true);
+    if (only_numbers_rows(name, array)) continue;
+    const std::size_t length = length_of(array);
+    together += length;
+    const bool is_as_long =
+        length > 1 && (length == size || (array.is_column && std::cmp_equal(length, variable.extents[0])));
+    if (is_as_long || (is_largest && (size == 1 ? length == 1 : together >= size)))
+      refuse_unread(name, array, variable, false);
+  }
 }
 
 /// The prior would otherwise pass for the posterior.
 void refuse_unread_response(const graph::Graph& graph, const data::Names& used,
-                            const std::vector<text::SourcePtr>& files) {
-  std::vector<const data::Arrays::value_type*> unused;
+                            const std::vector<text::SourcePtr>& files, std::vector<std::string>& warnings) {
+  Entries unused;
   std::set<const text::Source*> used_files;
   for (const auto& entry : *graph.data) {
     if (used.contains(entry.first)) {
@@ -101,28 +185,11 @@ void refuse_unread_response(const graph::Graph& graph, const data::Names& used,
       std::ranges::find_if(files, [&](const auto& file) { return !used_files.contains(file.get()); });
   if (unused.empty() && unused_file == files.end()) return;
   const std::vector<const graph::Variable*> responses = possible_responses(graph);
-  for (const graph::Variable* variable : responses) {
-    for (const auto* entry : unused) {
-      const auto& [name, array] = *entry;
-      if (is_spelt_alike(name, variable->name) && (could_fill(array, *variable) || array.is_column || array.fault))
-        refuse_unread(name, array, *variable, false);
-    }
-  }
-
-  // With no observation at all, a name need not be alike.
-  if (responses.empty() || std::ranges::any_of(graph.forms, [](const graph::Form& form) {
-        return form.observed != graph::kNone && form.operand_columns > 0;
-      }))
-    return;
-  for (const graph::Variable* variable : responses) {
-    for (const auto* entry : unused) {
-      const auto& [name, array] = *entry;
-      const bool is_inside = array.members.contains(variable->name);
-      const bool is_as_long = variable->defined.size() > 1 && length_of(array) == variable->defined.size();
-      if (is_inside || is_as_long || (variable == responses[0] && could_fill(array, *variable)))
-        refuse_unread(name, array, *variable, is_inside);
-    }
-  }
+  const bool has_observations = std::ranges::any_of(
+      graph.forms, [](const graph::Form& form) { return form.observed != graph::kNone && form.operand_columns > 0; });
+  for (const graph::Variable* variable : responses) check_alike(unused, *variable, has_observations, warnings);
+  if (responses.empty() || has_observations) return;
+  for (const graph::Variable* variable : responses) refuse_fitting(unused, *variable, variable == responses[0]);
   if (unused_file == files.end()) return;
   text::fail(
       responses[0]->relation->span,
@@ -150,15 +217,18 @@ void refuse_empty_rows(const graph::Graph& graph, const data::Names& used) {
 
 }  // namespace
 
-data::Names names_in(const text::Source& model, const std::vector<std::string>& monitors) {
+data::Names names_in(const bugs::Program& model, const std::vector<std::string>& monitors) {
   data::Names names;
-  add_names(model, names);
+  for (const bugs::Expression& declaration : model.declarations) add_names(declaration, {}, names);
+  add_names(model.data_block, {}, names);
+  add_names(model.model_block, {}, names);
   for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), names);
   return names;
 }
 
-void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files) {
-  refuse_unread_response(graph, used, files);
+void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files,
+                    std::vector<std::string>& warnings) {
+  refuse_unread_response(graph, used, files, warnings);
   refuse_empty_rows(graph, used);
 }
 

@@ -8,11 +8,12 @@
 
 namespace manychain::api {
 
-/// Those of variables, in the model's text and in the lists of monitors.
-[[nodiscard]] data::Names names_in(const text::Source& model, const std::vector<std::string>& monitors = {});
+/// Those of variables, in the model and in the lists of monitors. A loop's counter is none.
+[[nodiscard]] data::Names names_in(const bugs::Program& model, const std::vector<std::string>& monitors = {});
 
 /// Throws InputError if a variable that could be a response has no data, while the files hold unused values that seem
 /// meant for it, or if a table's empty row could be missing values to this model.
-void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files);
+void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files,
+                    std::vector<std::string>& warnings);
 
 }  // namespace manychain::api

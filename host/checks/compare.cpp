@@ -12,7 +12,7 @@ namespace {
 struct Saved {
   std::string file;
   std::vector<std::string> names;
-  std::vector<std::string> observed;  // none if the file does not record them
+  std::vector<std::string> observed;
   checks::Numbers elpds;
   std::optional<std::string> why_withheld = {};
 };
@@ -33,15 +33,16 @@ Saved read_criteria(const std::filesystem::path& file, std::vector<std::string>&
     std::vector<nlohmann::json> points = criteria.at("pointwise");
     // Models may state their observations in any order.
     std::ranges::stable_sort(points, {}, [](const nlohmann::json& x) { return x.at("name").get<std::string>(); });
-    const bool has_values = points.at(0).contains("observed");
+    if (!points.at(0).contains("observed")) {
+      text::fail(fmt::format("{} is of an earlier manychain, so it cannot be compared", saved.file),
+                 {.note = "it does not record the observed values, and its elpd_loo may be wrong",
+                  .help = "run the model again with `--criteria --json`"});
+    }
     for (const nlohmann::json& point : points) {
       saved.names.push_back(point.at("name").get<std::string>());
       if (!saved.why_withheld) saved.elpds.push_back(point.at("elpd_loo").get<double>());
-      if (has_values) saved.observed.push_back(point.at("observed").get<std::string>());
+      saved.observed.push_back(point.at("observed").get<std::string>());
     }
-    if (!has_values)
-      warnings.push_back(
-          fmt::format("{}: It does not record the observed values, so only names are checked.", saved.file));
   } catch (const nlohmann::json::exception& error) {
     text::fail(fmt::format("{} holds no criteria to compare", saved.file),
                {.note = error.what(), .help = "save the output of `manychain run ... --criteria --json`"});
@@ -59,7 +60,7 @@ void require_same_data(const Saved& a, const Saved& b) {
     refuse(fmt::format("where the first has {}, the second has {}", in_a == a.names.end() ? "no more" : *in_a,
                        in_b == b.names.end() ? "no more" : *in_b));
   }
-  for (std::size_t i = 0; i < std::min(a.observed.size(), b.observed.size()); ++i) {
+  for (std::size_t i = 0; i < a.observed.size(); ++i) {
     if (a.observed[i] != b.observed[i])
       refuse(fmt::format("{} is {} in the first, and {} in the second", a.names[i], a.observed[i], b.observed[i]));
   }
@@ -73,9 +74,8 @@ Comparison compare(const std::vector<std::filesystem::path>& files) {
   std::vector<Saved> models;
   models.reserve(files.size());
   for (const std::filesystem::path& file : files) models.push_back(read_criteria(file, comparison.warnings));
-  const Saved& fullest = *std::ranges::max_element(models, {}, [](const Saved& x) { return !x.observed.empty(); });
   for (const Saved& model : models) {
-    require_same_data(fullest, model);
+    require_same_data(models[0], model);
     if (model.why_withheld)
       text::fail(fmt::format("{} has no elpd_loo to compare", model.file), {.note = *model.why_withheld});
   }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <unordered_set>
 
 #include "host/checks/observations.hpp"
@@ -44,7 +45,52 @@ class ExclusionSearch {
     return std::move(names_);
   }
 
+  /// The names of the observed nodes whose support moves with a continuous unknown, or that confine such a node.
+  /// Which of them is in the way varies with the other unknowns, so all count.
+  std::unordered_set<std::string> find_bounds() {
+    std::unordered_set<std::string> names;
+    std::vector<bool> varies(graph_.size());  // with a continuous unknown
+    for (graph::Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
+      const std::span<const graph::Operand> parents = graph_.parents(vertex);
+      if (!graph_.is_stochastic(vertex)) {
+        varies[vertex] = std::ranges::any_of(parents, [&](graph::Operand x) { return x >= 0 && varies[x]; });
+        continue;
+      }
+      const graph::Form& form = graph_.form(vertex);
+      varies[vertex] = !form.distribution->is_discrete() && (graph_.is_unknown(vertex) || form.eliminated);
+      if (!graph_.is_observed(vertex) || form.eliminated) continue;
+      const auto moves = [&](graph::Operand x) { return x >= 0 && graph_.is_unknown(x) && has_moving_end(x, varies); };
+      if (is_function(*form.relation) ? std::ranges::any_of(parents, moves) : has_moving_end(vertex, varies))
+        names.insert(graph_.name(graph_.nodes[vertex].place));
+    }
+    return names;
+  }
+
  private:
+  bool has_moving_end(graph::Vertex node, const std::vector<bool>& varies) {
+    using Kind = graph::Term::Kind;
+    const graph::Form& form = graph_.form(node);
+    std::vector<bool> terms;  // whether each varies
+    for (const graph::Term& term : form.terms) {
+      bool own = false;
+      if (term.kind == Kind::kOperand || term.kind == Kind::kList) {
+        const graph::Operand operand = form.operands_of(graph_.nodes[node].instance)[term.column];
+        own = operand >= 0 && varies[operand];
+      }
+      for (std::size_t i = 0; term.kind == Kind::kCall && i < term.function->parameters.size(); ++i)
+        own = own || terms[term.arguments.at(i)];
+      terms.push_back(own);
+    }
+    if ((form.from != graph::kNone && terms[form.from]) || (form.to != graph::kNone && terms[form.to])) return true;
+    graph::Law law = values_.law(node);
+    law.from = law.to = std::nullopt;
+    const auto ends = std::pair(law.lower(), law.upper());
+    for (std::size_t i = 0; i < form.roots.size(); ++i) {
+      if (terms[form.roots[i]]) law.arguments[i].scalar = 2 * std::abs(law.arguments[i].scalar) + 1;
+    }
+    return ends != std::pair(law.lower(), law.upper());
+  }
+
   void set(graph::Vertex node, double x, const plan::Reach& reach) {
     values_.set(node, x);
     for (const graph::Vertex vertex : reach.changed) values_.refresh(vertex);
@@ -91,11 +137,7 @@ class ExclusionSearch {
   std::unordered_set<std::string> names_;
 };
 
-}  // namespace
-
-void withhold_exclusions(const graph::Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
-                         std::span<const double> rows, Criteria& criteria) {
-  const std::unordered_set<std::string> found = ExclusionSearch(graph, plan, layout, rows).find();
+void withhold(const std::unordered_set<std::string>& found, std::string_view cause, Criteria& criteria) {
   std::vector<std::string> names;
   for (Criteria::Point& point : criteria.pointwise) {
     if (!found.contains(point.name)) continue;
@@ -105,9 +147,18 @@ void withhold_exclusions(const graph::Graph& graph, const plan::Plan& plan, cons
   if (names.empty()) return;
   criteria.elpd_loo = criteria.se_elpd_loo = criteria.p_loo = kernels::kNaN;
   criteria.warnings.push_back(
-      fmt::format("elpd_loo is withheld. Only a new fit can leave out {}, because it alone rules out a value of a "
-                  "discrete unknown. Sum that unknown out of the model's likelihood.",
-                  text::listed(names)));
+      fmt::format("elpd_loo is withheld. Only a new fit can leave out {}, because {}", text::listed(names), cause));
+}
+
+}  // namespace
+
+void withhold_exclusions(const graph::Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
+                         std::span<const double> rows, Criteria& criteria) {
+  ExclusionSearch search(graph, plan, layout, rows);
+  withhold(search.find(),
+           "it alone rules out a value of a discrete unknown. Sum that unknown out of the model's likelihood.",
+           criteria);
+  withhold(search.find_bounds(), "each has a support or truncation that bounds a continuous unknown.", criteria);
 }
 
 }  // namespace manychain::checks

@@ -1,5 +1,6 @@
 // Observations that alone rule out values of a discrete unknown, as a site's only detection rules out that it is
-// empty. A fit without one would visit those values, and no weighting of the posterior's draws can stand in for that.
+// empty, or that bound a continuous one, as in `dunif(0, top)`. A fit without one would visit those values, and no
+// weighting of the posterior's draws can stand in for that.
 #pragma once
 
 #include "host/plan/layout.hpp"

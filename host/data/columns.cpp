@@ -52,23 +52,26 @@ void require_header(const Table& table) {
 class ColumnReader {
  public:
   ColumnReader(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes)
-      : source_(source), table_(*source, Table::Header::kRequired, notes, used), evidence_(table_.columns()) {
+      : source_(source),
+        table_(*source, Table::Header::kRequired, notes, used),
+        evidence_(table_.columns()),
+        used_(table_.columns()) {
     require_header(table_);
     for (std::size_t column = 0; column < table_.columns(); ++column) {
       if (table_.text(0, column).empty()) continue;  // row names, or remarks in the margin
       const Heading heading = heading_of(table_, column);
       headings_[heading.name].push_back(heading);
-      const bool is_used = used.contains(heading.name);
+      used_[column] = used.contains(heading.name);
       for (std::size_t row = 1; row < table_.rows(); ++row) {
         evidence_[column].add(table_.text(row, column));
-        if (is_used) overall_.add(table_.text(row, column));
+        if (used_[column]) overall_.add(table_.text(row, column));
       }
     }
   }
 
   Arrays read() {
     Arrays arrays;
-    const std::optional<Fault> totals = find_totals(table_);
+    const std::optional<Fault> totals = find_totals(table_, used_);
     // A row of missing values would still have its label.
     const auto below_empty_row = table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt;
     for (auto& [name, headings] : headings_) {
@@ -185,6 +188,7 @@ class ColumnReader {
   Table table_;
   std::map<std::string, std::vector<Heading>> headings_;
   std::vector<MarkEvidence> evidence_;  // of each column
+  std::vector<bool> used_;              // likewise
   MarkEvidence overall_;                // of those that are used
 };
 

@@ -51,8 +51,8 @@ class Reader {
     return tokens_.peek().is(function) && tokens_.peek_second().is("(");
   }
 
-  /// Whether the rest of the file is one named list, as when R dumps the list that it hands to JAGS. A data frame that
-  /// the model knows by its own name, and by none of its columns', is a matrix instead.
+  /// Whether the rest of the file is one named list, as when R dumps the list that it hands to JAGS. A data frame whose
+  /// own name the model uses is a matrix instead, unless that name is a member's or cannot be a matrix's.
   bool gives_members(const Token& name) {
     text::Lexer ahead = tokens_;
     const bool is_wrapped = ahead.accept("structure") && ahead.accept("(");
@@ -62,14 +62,10 @@ class Reader {
     if (!skip_expression(ahead, false)) return true;  // and the fault is found among the members
     ahead.accept(";");
     if (ahead.peek().kind != TokenKind::kEnd) return false;
-    if (!is_wrapped || !used_.contains(name.text())) return true;
+    if (!used_.contains(name.text())) return true;
     const Names members = skip_expression(list, true, used_).value_or(Names{});
-    if (members.empty()) return false;
-    notes_.push_back(
-        fmt::format("{}: note: the model uses `{}`, so the members of `{:.40}` are the variables; to use "
-                    "it as a matrix, dump it after as.matrix",
-                    name.span.place(), *members.begin(), name.text()));
-    return true;
+    return !members.empty() &&
+           (!is_wrapped || members.contains(name.text()) || used_.contains(as_no_matrix(name.text())));
   }
 
   /// A list, which `structure` wraps in a data frame or in what older R writes.
@@ -80,17 +76,16 @@ class Reader {
     tokens_.take();
     in_list_ = true;
     const Token first = tokens_.peek();
-    bool has_names = first.is(")");
+    Array* named = nullptr;  // the last member that has a name
     while (!tokens_.accept(")")) {
       if (tokens_.peek_second().is("=")) {
-        has_names = true;
-        read_member();
-      } else if (const text::Lexer start = tokens_; !skip_expression(tokens_, true)) {
-        start.fail_expected("a named value such as `N = 10`");
+        named = &read_member();
+      } else {
+        skip_unnamed(named);
       }
       if (!tokens_.accept(",") && !tokens_.peek().is(")")) tokens_.fail_expected("`,` or `)`");
     }
-    if (!has_names) {
+    if (named == nullptr && !first.is(")")) {
       text::fail(first.span, fmt::format("expected a named value such as `N = 10`, but found {}", first.described()),
                  {.help = first.is("list") ? "give each chain's list in a file of its own" : ""});
     }
@@ -104,18 +99,31 @@ class Reader {
     tokens_.expect(")", "to close `structure(`");
   }
 
-  void read_member() {
+  Array& read_member() {
     const Token name = tokens_.take();
     tokens_.take();
-    Array array = variable(name);
-    const Token& after_comma = tokens_.peek_second();
-    if (tokens_.peek().is(",") && array.values.size() == 1 &&
-        (after_comma.kind == TokenKind::kNumber || after_comma.is("-") || after_comma.is("NA"))) {
-      array.spoil({after_comma.span,
-                   fmt::format("this number has no name, and may belong to `{:.40}`", name.text()),
-                   {.help = "put c( ) around the elements of a vector"}});
+    insert(arrays_, std::string(name.text()), variable(name));
+    return arrays_.find(name.text())->second;
+  }
+
+  /// Numbers without a name may have slipped out of the member `before` them.
+  void skip_unnamed(Array* before) {
+    const text::Lexer start = tokens_;
+    const bool is_stray = holds_numbers(start);
+    if (!skip_expression(tokens_, true) || (is_stray && before == nullptr))
+      start.fail_expected("a named value such as `N = 10`");
+    if (!is_stray || !before->numeric) return;
+    before->spoil({start.peek().span,
+                   fmt::format("this number has no name, and may belong to `{:.40}`", before->origin.text()),
+                   {.help = "put c( ) around all elements of a vector, or give this value a name"}});
+  }
+
+  static bool holds_numbers(text::Lexer ahead) {
+    try {
+      return !RValueReader(ahead).read({"", true, true, nullptr}).values.empty();
+    } catch (const RValueReader::Unreadable&) {
+      return false;
     }
-    insert(arrays_, std::string(name.text()), std::move(array));
   }
 
   [[nodiscard]] bool at_end_of_value() const {

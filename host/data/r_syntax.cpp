@@ -13,7 +13,7 @@ bool is_closer(char symbol) { return symbol == ')' || symbol == ']' || symbol ==
 class Skipper {
  public:
   Skipper(text::Lexer& tokens, bool in_brackets, const Names& used)
-      : tokens_(tokens), in_brackets_(in_brackets), used_(used) {}
+      : tokens_(tokens), in_brackets_(in_brackets), used_(used), member_depth_(tokens.peek().is("structure") ? 2 : 1) {}
 
   std::optional<Names> skip() {
     while (!at_end()) {
@@ -62,9 +62,11 @@ class Skipper {
       if (closer_of(symbol) != '\0') closers += closer_of(symbol);
       if (is_closer(symbol)) {
         if (closers.back() != symbol) return false;
+        if (closers.size() == member_depth_) past_members_ = true;
         closers.pop_back();
       }
-      if (!in_function_ && tokens_.peek().is("=") && used_.contains(token.text())) members_.emplace(token.text());
+      const bool among_members = closers.size() == member_depth_ && !past_members_ && !in_function_;
+      if (among_members && tokens_.peek().is("=") && used_.contains(token.text())) members_.emplace(token.text());
     } while (!closers.empty());
     return true;
   }
@@ -72,6 +74,8 @@ class Skipper {
   text::Lexer& tokens_;
   bool in_brackets_;
   const Names& used_;
+  std::size_t member_depth_;  // in brackets
+  bool past_members_ = false;
   Names members_;
   bool is_complete_ = false;  // the last token ended an operand
   bool in_function_ = false;

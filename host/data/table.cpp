@@ -74,14 +74,31 @@ bool ends_as_in_winbugs(std::string_view text) {
   }
 }
 
-/// People leave out the END.
-bool starts_as_in_winbugs(std::string_view text) {
-  while (without_comment(text.substr(0, text.find('\n'))).empty() && text.find('\n') != std::string_view::npos)
-    text.remove_prefix(text.find('\n') + 1);
-  const std::string_view line = without_comment(text.substr(0, text.find('\n')));
-  const std::size_t bracket = line.find(']');
-  return line.ends_with(']') && line.substr(bracket + 1).find_first_not_of(" \t") != 0 &&
-         line.find_first_of("\";\t") > bracket;
+/// Headings such as `y[]` and `x[, 1]`, with only blanks between them.
+bool is_winbugs_header(std::string_view line) {
+  while (!line.empty()) {
+    const std::size_t open = line.find('[');
+    const std::size_t close = line.find(']');
+    if (open == 0 || close == std::string_view::npos || open > close) return false;
+    const std::string_view indices = trimmed(line.substr(open + 1, close - open - 1));
+    if (trimmed(line.substr(0, open)).find_first_of(" \t,;\"") != std::string_view::npos ||
+        indices.find_first_not_of("0123456789, ") != std::string_view::npos || (!indices.empty() && indices[0] != ','))
+      return false;
+    line = trimmed(line.substr(close + 1));
+  }
+  return true;
+}
+
+/// People leave out the END. Without it, no title may stand above the header.
+bool has_winbugs_header(std::string_view text, bool has_end) {
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find('\n'), text.size() - 1);
+    const std::string_view line = without_comment(text.substr(0, text.find('\n')));
+    if (!line.empty() && is_winbugs_header(line)) return true;
+    if (!line.empty() && !has_end) return false;
+    text.remove_prefix(end + 1);
+  }
+  return false;
 }
 
 }  // namespace
@@ -90,7 +107,7 @@ Table::Table(const text::Source& source, Header header, std::vector<std::string>
              Comments comments) {
   require_plain_text(source);
   const bool has_end = ends_as_in_winbugs(source.text);
-  if (has_end || starts_as_in_winbugs(source.text)) comments = Comments::kAnywhere;
+  if (has_winbugs_header(source.text, has_end)) comments = Comments::kAnywhere;
   separator_ = find_separator(source, header == Header::kRequired, comments, used);
   if (separator_ == '\t' && has_end) separator_ = kSpaces;  // its tabs only align
   records_ = split(source, separator_, comments);
@@ -106,7 +123,7 @@ Table::Table(const text::Source& source, Header header, std::vector<std::string>
     notes.push_back(fmt::format("{}: note: the header is one field short, so the first column is taken as row names",
                                 cell(0, 0).place()));
   }
-  if (header == Header::kRequired) check_comments();
+  if (header == Header::kRequired) check_comments(used, notes);
   check_lengths();
   check_gaps(header, notes);
 }
@@ -135,14 +152,30 @@ bool Table::has_unnamed_row_names() const {
   return fills_last;
 }
 
-/// R's read.table leaves out a row that starts with #, and its read.csv does not.
-void Table::check_comments() const {
+/// R's read.table leaves out a row that starts with #, and its read.csv does not. Among unused labels in a CSV file,
+/// the # is part of a label such as `#ff0000`, unless the label also occurs without it.
+void Table::check_comments(const Names& used, std::vector<std::string>& notes) const {
   const auto is_marked = [&](const Record& record) { return starts_comment(records_.span(record, 0).text()); };
   const std::span<const Record> body = std::span(records_.rows).subspan(1);
   const auto marked = std::ranges::find_if(body, is_marked);
   if (marked == body.end() || std::ranges::all_of(body, is_marked)) return;
-  text::fail(records_.span(*marked), "this row starts with `#`, so it may be data or a comment",
-             {.help = "remove the row, or put quotes around its first field"});
+  std::unordered_set<std::string_view> labels;
+  for (const Record& record : body) {
+    if (!is_marked(record)) labels.insert(records_.text(record, 0));
+  }
+  const bool has_labels = (separator_ == ',' || separator_ == ';') && !used.contains(variable_of(text(0, 0))) &&
+                          std::ranges::none_of(labels, is_number);
+  for (const Record& record : body) {
+    if (!is_marked(record)) continue;
+    const std::string_view rest = records_.text(record, 0).substr(1);
+    if (has_labels && record.count == records_.rows[0].count + shift_ && !rest.empty() && rest == trimmed(rest) &&
+        rest[0] != '#' && !labels.contains(rest))
+      continue;
+    text::fail(records_.span(record), "this row starts with `#`, so it may be data or a comment",
+               {.help = "remove the row, or put quotes around its first field"});
+  }
+  notes.push_back(fmt::format("{}: note: this row is read as data, with the `#` as part of its label",
+                              records_.span(*marked).place()));
 }
 
 void Table::check_lengths() {

@@ -34,7 +34,7 @@ class Table {
 
  private:
   [[nodiscard]] bool has_unnamed_row_names() const;
-  void check_comments() const;
+  void check_comments(const Names& used, std::vector<std::string>& notes) const;
   void check_lengths();
   void check_gaps(Header header, std::vector<std::string>& notes);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numeric>
 
 #include "host/data/cells.hpp"
 
@@ -12,15 +13,18 @@ namespace {
 using RowNumbers = std::vector<std::size_t>;
 
 /// A label that is one of these is evidence enough in the last row. They are spelt as `folded` leaves them.
-constexpr auto kSummaryLabels = std::to_array<std::string_view>(
-    {"total",    "totals",    "grandtotal", "subtotal", "sum",    "sums",        "mean",
-     "average",  "avg",       "median",     "summe",    "gesamt", "gesamtsumme", "gesamtergebnis",
-     "ergebnis", "insgesamt", "mittelwert", "somme",    "totaux", "moyenne",     "totale",
-     "totaal",   "totalt",    "suma",       "summa",    "soma",   "promedio",    "razem",
-     "toplam",   "celkem",    "Итого",      "Всего",    "合計",   "合计",        "总计",
-     "합계",     "Σ",         "∑"});
+constexpr auto kTotalLabels = std::to_array<std::string_view>(
+    {"total",       "totals",         "grandtotal", "subtotal",  "sum",   "sums",   "summe",  "gesamt",
+     "gesamtsumme", "gesamtergebnis", "ergebnis",   "insgesamt", "somme", "totaux", "totale", "totaal",
+     "totalt",      "suma",           "summa",      "soma",      "razem", "toplam", "celkem", "Итого",
+     "Всего",       "合計",           "合计",       "总计",      "합계",  "Σ",      "∑"});
+/// These also name grades, so the figures must agree too.
+constexpr auto kMeanLabels =
+    std::to_array<std::string_view>({"mean", "average", "avg", "median", "mittelwert", "moyenne", "promedio"});
 
-bool is_summary_label(std::string_view text) { return std::ranges::count(kSummaryLabels, folded(text)) > 0; }
+bool is_total_label(std::string_view text) { return std::ranges::count(kTotalLabels, folded(text)) > 0; }
+bool is_mean_label(std::string_view text) { return std::ranges::count(kMeanLabels, folded(text)) > 0; }
+bool is_summary_label(std::string_view text) { return is_total_label(text) || is_mean_label(text); }
 
 /// Such as `North total`. It is one only if the figures add up too.
 bool may_be_summary_label(std::string_view text) {
@@ -53,9 +57,10 @@ struct Sum {
 
 class TotalsFinder {
  public:
-  explicit TotalsFinder(const Table& table) : table_(table), last_(table.rows() - 1) {}
+  TotalsFinder(const Table& table, const std::vector<bool>& used)
+      : table_(table), used_(used), last_(table.rows() - 1) {}
 
-  [[nodiscard]] std::optional<std::size_t> find() const {
+  [[nodiscard]] std::optional<std::size_t> find_labelled() const {
     constexpr std::size_t kMostLabelColumns = 8;  // each costs a pass over the table
     std::size_t tried = 0;
     for (std::size_t column = 0; column < table_.columns() && last_ > 1; ++column) {
@@ -66,6 +71,10 @@ class TotalsFinder {
       if (labelled.empty()) continue;
       if (ends_in_summaries(labelled, column) || (++tried <= kMostLabelColumns && add_up(labelled))) return labelled[0];
     }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> find_unlabelled() const {
     for (const std::size_t row : {last_, std::size_t{1}}) {
       if (is_unlabelled_total(row)) return row;
     }
@@ -81,19 +90,55 @@ class TotalsFinder {
     return read_number(text, commas ? '.' : ',').value_or(kMissing);
   }
 
+  /// As row numbers do, whose third is the sum of the first two.
+  [[nodiscard]] bool counts_up(std::size_t column) const {
+    std::size_t row = 2;
+    while (row <= last_ && number(row, column) == number(row - 1, column) + 1) ++row;
+    return row > last_;
+  }
+
+  [[nodiscard]] bool is_evidence(std::size_t column) const { return used_[column] && !counts_up(column); }
+
+  /// Whether the cell shows the mean or median of the other rows before `end`, to its last digit. That of a constant
+  /// column, such as the year, says nothing.
+  [[nodiscard]] bool shows_centre(std::size_t row, std::size_t column, std::size_t end) const {
+    constexpr double kRoundOff = 1e-9;
+    std::vector<double> others;
+    for (std::size_t other = 1; other < end; ++other) {
+      if (const double x = number(other, column); other != row && std::isfinite(x)) others.push_back(x);
+    }
+    std::ranges::sort(others);
+    if (others.empty() || others.front() == others.back()) return false;
+    const std::string_view text = table_.text(row, column);
+    const std::size_t mark = text.find_last_of(".,");
+    const double decimals = mark == std::string_view::npos ? 0 : static_cast<double>(text.size() - mark - 1);
+    const double x = number(row, column);
+    const double slack = std::pow(10, -decimals) / 2 + kRoundOff * std::abs(x);
+    const double mean = std::accumulate(others.begin(), others.end(), 0.0) / static_cast<double>(others.size());
+    const double median = std::midpoint(others[(others.size() - 1) / 2], others[others.size() / 2]);
+    return std::abs(x - mean) <= slack || std::abs(x - median) <= slack;
+  }
+
   /// Whether they close the table, each with a label of its own. A category such as `total` would recur.
   [[nodiscard]] bool ends_in_summaries(const RowNumbers& labelled, std::size_t column) const {
     constexpr std::size_t kLongestFooter = 4;
     if (labelled.size() > kLongestFooter || labelled[0] + labelled.size() <= last_ || labelled[0] == 1) return false;
-    const std::string_view first = table_.text(labelled[0], column);
-    return is_summary_label(first) &&
-           std::ranges::count(labelled, first, [&](std::size_t row) { return table_.text(row, column); }) == 1;
+    const auto label_of = [&](std::size_t row) { return table_.text(row, column); };
+    const auto is_borne_out = [&](std::size_t row) {
+      for (std::size_t figures = 0; figures < table_.columns() && is_mean_label(label_of(row)); ++figures) {
+        if (is_evidence(figures) && shows_centre(row, figures, labelled[0])) return true;
+      }
+      return is_total_label(label_of(row));
+    };
+    return std::ranges::count(labelled, label_of(labelled[0]), label_of) == 1 &&
+           is_summary_label(label_of(labelled[0])) && std::ranges::any_of(labelled, is_borne_out);
   }
 
-  /// Whether some column has, in each of these rows, the sum or mean of a group beside it or of all other rows.
+  /// Whether a used column has, in each of these rows, the sum or mean of a group beside it or of all other rows.
   [[nodiscard]] bool add_up(const RowNumbers& labelled) const {
     constexpr double kRounding = 0.005;
     for (std::size_t column = 0; column < table_.columns(); ++column) {
+      if (!is_evidence(column)) continue;
       Sum all;
       std::vector<Sum> groups(labelled.size() + 1);  // between the labelled rows
       for (std::size_t row = 1, group = 0; row <= last_; ++row) {
@@ -125,13 +170,14 @@ class TotalsFinder {
     return false;
   }
 
-  /// Every number in it is the sum of its column. Small counts do that by chance, so either the sums stand out, or the
-  /// row lacks the label that all others have.
+  /// The used columns hold their sums in it, or some their means. Small counts do that by chance, so either the row
+  /// lacks the label that all others have, or a sum stands out and no number of its own labels the row.
   [[nodiscard]] bool is_unlabelled_total(std::size_t total) const {
     constexpr double kRoundOff = 1e-9;
-    constexpr double kSmallCount = 10;
+    const double small_count = total == last_ ? 10 : 100;  // counts are often sorted with the largest first
     bool stands_out = false;
     bool lacks_label = false;
+    bool has_own_number = false;
     int sums = 0;
     for (std::size_t column = 0; column < table_.columns(); ++column) {
       const std::string_view own = table_.text(total, column);
@@ -146,30 +192,40 @@ class TotalsFinder {
         all_filled = all_filled && !table_.text(row, column).empty();
       }
       if (own.empty()) {
-        lacks_label = lacks_label || (all_filled && (column == 0 || others.count == 0));
+        lacks_label = lacks_label || (!used_[column] && all_filled && (column == 0 || others.count == 0));
+      } else if (counts_up(column)) {
+        has_own_number = true;
       } else if (others.equals(x, kRoundOff)) {
+        if (!used_[column]) continue;
         ++sums;
         stands_out =
-            stands_out || (std::abs(x) > 2 * others.largest && (std::abs(x) > kSmallCount || x != std::floor(x)));
+            stands_out || (std::abs(x) > 2 * others.largest && (std::abs(x) > small_count || x != std::floor(x)));
       } else if (x != others.value) {
-        return false;
+        const bool is_centre = shows_centre(total, column, last_ + 1);
+        if (used_[column] && !is_centre && x * others.count != others.value) return false;
+        has_own_number = has_own_number || used_[column] || !is_centre;
       }
     }
-    return sums > 0 && (stands_out || lacks_label);
+    return sums > 0 && (lacks_label || (stands_out && !has_own_number));
   }
 
   const Table& table_;
+  const std::vector<bool>& used_;
   std::size_t last_;
 };
 
 }  // namespace
 
-std::optional<Fault> find_totals(const Table& table) {
-  const std::optional<std::size_t> row = TotalsFinder(table).find();
+std::optional<Fault> find_totals(const Table& table, const std::vector<bool>& used) {
+  const TotalsFinder finder(table, used);
+  const std::optional<std::size_t> labelled = finder.find_labelled();
+  const std::optional<std::size_t> row = labelled ? labelled : finder.find_unlabelled();
   if (!row) return std::nullopt;
-  return Fault{table.cell(*row, 0).through(table.cell(*row, table.columns() - 1)),
-               "this row seems to hold totals or means of other rows, and not an observation",
-               {.help = "remove all such rows; if it is an observation, move it to the middle of the table"}};
+  return Fault{
+      table.cell(*row, 0).through(table.cell(*row, table.columns() - 1)),
+      "this row seems to hold totals or means of other rows, and not an observation",
+      {.help = std::string("remove all such rows; if it is an observation, ") +
+               (labelled ? "change its label" : "fill in any empty label, and number the rows in a column `id`")}};
 }
 
 }  // namespace manychain::data

@@ -8,6 +8,7 @@
 namespace manychain::data {
 
 /// The first row that seems to sum up others. Only its owner can be sure, so it is a fault and is not left out.
-[[nodiscard]] std::optional<Fault> find_totals(const Table& table);
+/// Any column may label it, but only the figures of the `used` ones count against it.
+[[nodiscard]] std::optional<Fault> find_totals(const Table& table, const std::vector<bool>& used);
 
 }  // namespace manychain::data

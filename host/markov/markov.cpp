@@ -41,28 +41,42 @@ RunOptions suited_to(RunOptions options, const std::vector<ClosedClass>& classes
   return options;
 }
 
+double independent_error(const MarkovState& state, double draws) {
+  return std::sqrt(std::max(0.0, state.limit * (1 - state.limit)) / draws);
+}
+
 /// Chains that share a trap agree with each other, but not with the exact answer.
 std::vector<std::string> states_that_miss(const MarkovSummary& summary, double ess) {
   constexpr double kFalseAlarm = 1e-4;
   const double level = kFalseAlarm / 2 / static_cast<double>(summary.states.size());
   const double errors = quantile(complement(boost::math::students_t(summary.chains - 1), level));
   // A state with few visits has an error that is far from normal.
-  const double slack = 10 / std::min(ess, static_cast<double>(summary.draws) * summary.chains);
+  const double effective = std::min(ess, static_cast<double>(summary.draws) * summary.chains);
+  const double slack = 10 / effective;
   std::vector<std::string> names;
   for (const MarkovState& state : summary.states) {
-    if (std::abs(state.frequency - state.limit) > errors * state.mcse + slack) names.push_back("state " + state.name);
+    // Without an error of its own, a state is held to that which was asked for.
+    const double mcse = std::isnan(state.mcse) ? independent_error(state, effective) : state.mcse;
+    if (std::abs(state.frequency - state.limit) > errors * mcse + slack) names.push_back("state " + state.name);
   }
   return names;
 }
 
 void add_run(MarkovSummary& summary, const Summary& run, double ess) {
   const double visits = static_cast<double>(run.draws) * run.chains;
+  std::vector<std::string> withheld;
   for (std::size_t i = 0; i < summary.states.size(); ++i) {
     MarkovState& state = summary.states[i];
     state.frequency = run.parameters[i].mean;
     // Chains that never saw a state, or never left it, show no error. That of independent draws stands in.
-    const double variance = std::max(0.0, state.limit * (1 - state.limit));
-    state.mcse = run.parameters[i].sd == 0 ? std::sqrt(variance / visits) : run.parameters[i].mcse;
+    state.mcse = run.parameters[i].sd == 0 ? independent_error(state, visits) : run.parameters[i].mcse;
+    if (std::isnan(state.mcse)) withheld.push_back("state " + state.name);
+  }
+  if (!withheld.empty()) {
+    summary.notes.push_back(
+        fmt::format("No error bar for {}: the chains entered or left it too seldom. The exact figures hold; a larger "
+                    "--ess may settle the rest.",
+                    text::listed(withheld)));
   }
   summary.problems = run.problems;
   summary.backend = run.backend;

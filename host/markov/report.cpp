@@ -24,11 +24,14 @@ std::vector<std::string> names_in(const ClosedClass& closed, const MarkovSummary
 std::string states_table(const MarkovSummary& summary) {
   std::vector<report::Row> rows{{"state", "frequency", "mcse", "stationary", "limit from " + summary.start}};
   for (const MarkovState& state : summary.states) {
-    rows.push_back({state.name, probability(state.frequency), fmt::format("{:.2g}", state.mcse),
-                    probability(state.stationary), probability(state.limit)});
+    rows.push_back({state.name, probability(state.frequency),
+                    std::isnan(state.mcse) ? "-" : fmt::format("{:.2g}", state.mcse), probability(state.stationary),
+                    probability(state.limit)});
   }
   for (report::Row& row : rows) row.resize(summary.closed_classes.size() == 1 ? 4 : 5);
-  return report::aligned(rows);
+  std::string table = report::aligned(rows);
+  for (const std::string& note : summary.notes) table += note + "\n";
+  return table;
 }
 
 std::string structure(const MarkovSummary& summary) {
@@ -86,7 +89,8 @@ std::string to_json(const MarkovSummary& summary) {
   }
   Json object{{"states", std::move(states)}, {"reducible", summary.reducible},
               {"period", summary.period},    {"closed_classes", std::move(classes)},
-              {"start", summary.start},      {"distances", summary.distances}};
+              {"start", summary.start},      {"distances", summary.distances},
+              {"notes", summary.notes}};
   object.update(report::run_facts(summary));
   return report::printed(object);
 }

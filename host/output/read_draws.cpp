@@ -89,22 +89,24 @@ class DrawsTable {
     if (draws_.empty()) text::fail(fmt::format("{} holds no draws", source_.name));
   }
 
-  /// Beside posterior's `.chain`, a plain `chain` or `draw` is a variable of the model. So is one with fractions.
+  /// Beside posterior's `.chain`, a plain `chain` or `draw` is a variable of the model. So is one with fractions,
+  /// and a `draw` that does not count.
   void find_labels() {
     const bool has_dots = std::ranges::count(names_, ".chain") > 0;
-    const auto find = [&](std::initializer_list<std::string_view> words) {
+    const auto find = [&](std::initializer_list<std::string_view> words, bool counts) {
       std::vector<std::size_t> found;
       for (const std::string_view word : words) {
         for (std::size_t i = 0; i < names_.size(); ++i) {
-          if (data::folded(names_[i]) == word && (names_[i][0] == '.' || (!has_dots && is_label(i))))
+          if (data::folded(names_[i]) != word) continue;
+          if (names_[i][0] == '.' || (!has_dots && is_label(i) && (!counts || rises(i) || is_grid(i))))
             found.push_back(i);
         }
       }
       labels_.insert(labels_.end(), found.begin(), found.end());
       return found.empty() ? std::nullopt : std::optional(found[0]);
     };
-    chain_ = find({"chain", "chains", "chainid"});
-    iteration_ = find({"iteration", "iterations", "iter", "draw", "draws"});
+    chain_ = find({"chain", "chains", "chainid"}, false);
+    iteration_ = find({"iteration", "iterations", "iter", "draw", "draws"}, true);
     // pandas numbers the rows of each frame that it joins from 0.
     if (!chain_ && !iteration_ && names_[0].empty()) row_names_ = true;
   }
@@ -114,6 +116,35 @@ class DrawsTable {
       const std::optional<double> number = data::read_ungrouped(table_.text(draw.row, column));
       return number && *number != std::floor(*number);
     });
+  }
+
+  /// Within each chain, as sort_into_chains would form them. It refuses a gap or a repeat.
+  [[nodiscard]] bool rises(std::size_t column) const {
+    std::map<Chain, double> latest;
+    std::map<double, int> repeats;
+    bool has_risen = draws_.size() == 1;
+    for (const auto& [row, file] : draws_) {
+      const std::optional<double> number = data::read_ungrouped(table_.text(row, column));
+      if (!number) continue;
+      Chain chain{file, chain_ ? table_.text(row, *chain_) : ""};
+      if (!chain_ && draws_.back().file == 0) chain.first = repeats[*number]++;
+      double& before = latest.emplace(chain, *number).first->second;
+      if (*number < before) return false;
+      has_risen = has_risen || *number > before;
+      before = *number;
+    }
+    return has_risen;
+  }
+
+  /// Whether it holds each of many evenly spaced numbers equally often, as iterations do in lines of any order.
+  [[nodiscard]] bool is_grid(std::size_t column) const {
+    constexpr std::size_t kFewest = 16;
+    std::map<double, int> counts;
+    for (const Draw& draw : draws_) ++counts[data::read_ungrouped(table_.text(draw.row, column)).value_or(0)];
+    if (counts.size() < kFewest) return false;
+    const double step = std::next(counts.begin())->first - counts.begin()->first;
+    const auto breaks = [&](const auto& a, const auto& b) { return b.first - a.first != step || a.second != b.second; };
+    return std::ranges::adjacent_find(counts, breaks) == counts.end();
   }
 
   /// Stan's own columns end in two underscores, and only its log density is worth testing.

@@ -80,17 +80,33 @@ class Interpreter {
   }
 
   std::vector<Summary> run(const std::vector<Command>& commands) {
-    for (const Command& command : commands) {
-      if (!stopped_) obey(command);
+    try {
+      for (const Command& command : commands) {
+        if (!stopped_) obey(command);
+      }
+      if (run_ && summaries_.empty() && run_->codas.empty()) {
+        for (Trace* trace : run_->active) trace->end = run_->iterations;
+      }
+      finish_run();
+    } catch (...) {
+      salvage();
+      throw;
     }
-    if (run_ && summaries_.empty() && run_->codas.empty()) {
-      for (Trace* trace : run_->active) trace->end = run_->iterations;
-    }
-    finish_run();
     return std::move(summaries_);
   }
 
  private:
+  /// The commands before one that fails keep their effect. Their summaries cannot be returned, so they are told.
+  void salvage() {
+    finish_run();
+    for (const Summary& summary : summaries_) {
+      tell({to_table(summary)});
+      if (!summary.converged) tell({"warning: the run has not converged, so do not rely on its figures"});
+      tell(summary.problems);
+      for (const std::string& failure : summary.unsaved) tell({"error: " + failure});
+    }
+  }
+
   void obey(const Command& command) {
     switch (command.kind) {
       case Kind::kModel:
@@ -144,7 +160,8 @@ class Interpreter {
   /// Scripts that run side by side, to be joined later, may differ only in these seeds.
   void add_inits(Run& run, const text::SourcePtr& source) const {
     std::vector<std::string> warnings;
-    data::Arrays arrays = data::read_arrays(source, ArrayOrder::kAuto, api::names_in(*sources_.model), warnings);
+    data::Arrays arrays =
+        data::read_arrays(source, ArrayOrder::kAuto, api::names_in(*run.problem.graph.program), warnings);
     for (const char* name : {".RNG.seed", ".RNG.state", ".RNG.name"}) {
       if (const auto entry = arrays.extract(name))
         std::ranges::copy(entry.mapped().values, std::back_inserter(run.seeds_in_inits));
@@ -212,8 +229,8 @@ class Interpreter {
   }
 
   void finish_run() {
-    if (run_ && !stopped_) sample(*run_);
-    run_.reset();
+    std::optional<Run> run = std::exchange(run_, std::nullopt);
+    if (run && !stopped_) sample(*run);
   }
 
   void sample(Run& run) {

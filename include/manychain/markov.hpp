@@ -24,7 +24,7 @@ struct MarkovOptions {
 struct MarkovState {
   std::string name;
   double frequency = 0;   ///< The simulated share of steps spent here, over all chains and after warm-up.
-  double mcse = 0;        ///< The Monte Carlo standard error of `frequency`.
+  double mcse = 0;        ///< The Monte Carlo standard error of `frequency`, or NaN with the cause in `notes`.
   double stationary = 0;  ///< Exact. It is NaN if the chain has several stationary distributions.
   double limit = 0;       ///< The exact long-run frequency from the start. It equals `stationary` where that is unique.
 };
@@ -56,6 +56,7 @@ struct MarkovSummary {
   std::int64_t draws = 0;   ///< Steps per chain.
   std::uint64_t seed = 0;
   Seconds seconds;
+  std::vector<std::string> notes = {};  ///< Which figures are withheld, and why.
 };
 
 /// A transition matrix of up to 2,000 states, in which row i holds the probabilities of moving from state i. It never

@@ -61,12 +61,10 @@ struct Comparison {
 
   std::vector<Row> models;
   std::vector<std::string> warnings;
-  bool converged = true;                   ///< Whether every run had.
-  std::vector<std::string> problems = {};  ///< Those that had not.
 };
 
 /// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations
-/// with the same values, and each run converged and has an `elpd_loo`.
+/// with the same recorded values, and each run converged and has an `elpd_loo`.
 [[nodiscard]] Comparison compare(const std::vector<std::filesystem::path>& files);
 [[nodiscard]] std::string to_table(const Comparison& comparison);
 [[nodiscard]] std::string to_json(const Comparison& comparison);

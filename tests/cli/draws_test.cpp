@@ -38,6 +38,24 @@ TEST_F(DrawsTest, AModelMayHaveAVariableCalledChain) {
   }
 }
 
+TEST_F(DrawsTest, AModelMayHaveAVariableCalledDraws) {
+  for (const char* content :
+       {"draws,p\n8,.1\n7,.2\n3,.3\n8,.4\n", "chain,draw,p\n1,8,.1\n1,7,.2\n1,3,.3\n1,9,.4\n",
+        "iter,p\n5,.1\n5,.2\n5,.3\n5,.4\n", "iteration,draws,p\n1,2,.1\n2,0,.2\n3,1,.3\n4,1,.4\n"}) {
+    const std::vector<output::Column> columns = output::read_draws(file("d.csv", content));
+    ASSERT_EQ(columns.size(), 2) << content;
+    EXPECT_EQ(columns[1].chains, (Chains{{.1, .2, .3, .4}})) << content;
+  }
+}
+
+TEST_F(DrawsTest, ShuffledLinesAreStillSorted) {
+  std::string content = "chain,draw,a\n";
+  for (int i = 0; i < 20; ++i) content += "1," + std::to_string(7 * i % 20) + "," + std::to_string(7 * i % 20) + "\n";
+  const std::vector<output::Column> columns = output::read_draws(file("d.csv", content));
+  ASSERT_EQ(columns.size(), 1);
+  EXPECT_TRUE(std::ranges::is_sorted(columns[0].chains.at(0)));
+}
+
 TEST_F(DrawsTest, RefusesWhatIsNotOneRunsChains) {
   expect_refusal({"summary", file("d.csv", ".chain,.iteration,i,b\n1,1,1,0.5\n1,1,2,7\n")},
                  "d.csv:3:1: error: this line repeats");

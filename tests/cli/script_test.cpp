@@ -112,6 +112,14 @@ TEST_F(ScriptTest, TakesTheSpellingsOfJags) {
   expect_refusal(script("run s.cmd"), "without end");
 }
 
+TEST_F(ScriptTest, KeepsTheDrawsBeforeACommandThatFails) {
+  run(compiled_ + "coda *, stem(whole)");
+  const Printed printed = call(script(compiled_ + "coda *\ndata in nofile.R\n"));
+  EXPECT_EQ(printed.status, 2);
+  EXPECT_THAT(printed.err, testing::AllOf(HasSubstr("nofile.R"), HasSubstr("twice")));
+  EXPECT_EQ(chain("CODA"), chain("whole"));
+}
+
 TEST_F(ScriptTest, WritesOverNoInputAndNoOtherDraws) {
   static_cast<void>(file("inchain2.txt", "p <- 0.5"));
   expect_refusal(script(compiled_ + "coda *, stem(in)\nparameters in inchain2.txt"), "s.cmd:8: error: ");

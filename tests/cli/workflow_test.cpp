@@ -111,6 +111,9 @@ TEST_F(WorkflowTest, GivesEachObservationItsWholeDensity) {
 
   const std::string other = file("b.json", result_of(on_model("run", {"--criteria"})).dump());
   expect_refusal({"compare", file("a.json", result.dump()), other}, "different observations");
+  nlohmann::json older = result;
+  for (nlohmann::json& point : older["criteria"]["pointwise"]) point.erase("observed");
+  expect_refusal({"compare", file("a.json", older.dump()), other}, "of an earlier manychain");
   expect_refusal({"compare", file("a.json", "{}"), other}, "holds no criteria");
 }
 

@@ -358,6 +358,32 @@ TEST(Criteria, WithholdTheLooOfWhatAloneRulesOutAState) {
   EXPECT_TRUE(std::isfinite(summary.criteria.value().waic));
 }
 
+// Without an observation, the unknown could pass the end that it sets. Fixed ends and other parameters do no harm.
+TEST(Criteria, WithholdTheLooOfWhatBoundsAContinuousUnknown) {
+  const Summary summary = checked(R"(
+      top ~ dunif(0, 100)  a ~ dunif(0, top)  b ~ dpar(2, top / 50)  c ~ dnorm(0, 1) T(, top)  d ~ dunif(m - 3, m + 3)
+      t ~ dunif(0, top)  late ~ dinterval(t, 2)
+      e ~ dpar(top, 0.99)  f ~ dnorm(m, 1) T(0, 2)  g ~ dbin(ilogit(m), 3))",
+                                  {{"a", {{1}}},
+                                   {"b", {{1}}},
+                                   {"c", {{1}}},
+                                   {"d", {{1}}},
+                                   {"late", {{1}}},
+                                   {"e", {{1}}},
+                                   {"f", {{1}}},
+                                   {"g", {{1}}}},
+                                  Predict::kNone)
+                              .run();
+  const Criteria& criteria = summary.criteria.value();
+  std::vector<std::string> kept;
+  for (const Criteria::Point& point : criteria.pointwise) {
+    if (!std::isnan(point.elpd_loo)) kept.push_back(point.name);
+  }
+  EXPECT_THAT(kept, testing::UnorderedElementsAre("e", "f", "g"));
+  EXPECT_TRUE(std::isnan(criteria.elpd_loo));
+  EXPECT_THAT(criteria.warnings, testing::Contains(HasSubstr("bounds a continuous unknown")));
+}
+
 TEST(Predictions, OfThePriorCountObservedFunctions) {
   const Summary summary = checked(R"(
       for (i in 1:length(over)) { t[i] ~ dnorm(m, 1)  over[i] ~ dinterval(t[i], 1) }

@@ -62,6 +62,13 @@ TEST(MatrixFile, ReadsEveryLayoutAlike) {
       {",1,2\n2,0.5,0.5\n1,0.65,0.35\n", {"2", "1"}},
       {",X1,X0\n0,0.5,0.5\n1,0.65,0.35\n", {"X0", "X1"}},
       {",A-,A+\nA+,0.5,0.5\nA-,0.65,0.35\n", {"A+", "A-"}},
+      {",to A-,to A+\nA+,0.5,0.5\nA-,0.65,0.35\n", {"A+", "A-"}},
+      {",to -,to +\n+,0.5,0.5\n-,0.65,0.35\n", {"+", "-"}},
+      {",to >5,to <5\n<5,0.5,0.5\n>5,0.65,0.35\n", {"<5", ">5"}},
+      {",A.,A..1\nA+,0.5,0.5\nA-,0.35,0.65\n", {"A+", "A-"}},
+      {",X.1,X1\n-1,0.5,0.5\n1,0.35,0.65\n", {"X.1", "X1"}},
+      {",X1,X2\n-2,0.5,0.5\n-1,0.35,0.65\n", {"X1", "X2"}},
+      {",X1,X.1\n-1,0.5,0.5\n1,0.65,0.35\n", {"X.1", "X1"}},
   };
   for (const auto& [content, names] : files) {
     SCOPED_TRACE(content);
@@ -106,6 +113,9 @@ TEST(MatrixFile, NamesTheLineAndTheCauseOfAFault) {
       {"a,a\n1,0\n0,1\n", "p.csv:3", "two states are named `a`"},
       {",b,c\na,1,0\nb,0,1\n", "p.csv:3", "`b` names row 2 but column 1"},
       {",R,S\nsun,1,0\nrain,0,1\n", "p.csv:2", "no column is named `sun`"},
+      {",AA,A\nA.,1,0\nAA.x,0,1\n", "p.csv:2", "no column is named `A.`"},
+      {",up,down\n?,1,0\n!,0,1\n", "p.csv:2", "no column is named `?`"},
+      {",a-,a+\nA+,1,0\nA-x,0,1\n", "p.csv:2", "no column is named `A+`"},
       {",wet,dry\nsun,1,0\nrain,0,1\n", "p.csv:2", "no column is named `sun`"},
       {",2,0\n1,1,0\n2,0,1\n", "p.csv:3", "`2` names row 2 but column 1"},
       {",S2,S1\n1,1,0\n2,0,1\n", "p.csv:2", "may count the rows"},

@@ -127,6 +127,26 @@ TEST(Markov, AChainThatHardlyMixesHasNotConverged) {
   EXPECT_DOUBLE_EQ(trapped.states[0].stationary, 0.5);
 }
 
+TEST(Markov, SaysWhyARareStateHasNoErrorBar) {
+  const MarkovSummary summary = MarkovChain::from_rows({{0.9999, 0.0001}, {0.9, 0.1}}, {"a", "b"}).run(on_cpu());
+  EXPECT_TRUE(summary.converged);
+  EXPECT_TRUE(std::isnan(summary.states[1].mcse));
+  EXPECT_THAT(to_table(summary), AllOf(HasSubstr("No error bar for state"), testing::Not(HasSubstr("nan"))));
+  EXPECT_EQ(nlohmann::json::parse(to_json(summary))["notes"].size(), 1);
+}
+
+// A chain or two leave the first state, so it has no error bar, while its limit is a half.
+TEST(Markov, HoldsAStateWithoutAnErrorBarToItsLimit) {
+  RunOptions options = on_cpu();
+  options.chains = 1024;
+  options.warmup = 1;
+  options.draws = 1000;
+  const MarkovSummary summary =
+      MarkovChain::from_rows({{1 - 2e-6, 2e-6}, {2e-6, 1 - 2e-6}}).run(options, {.start = "1"});
+  EXPECT_TRUE(std::isnan(summary.states[0].mcse));
+  EXPECT_THAT(summary.problems, Contains(HasSubstr("further from its exact limit")));
+}
+
 TEST(Markov, RefusesBadOptions) {
   EXPECT_THAT(refusal([] { return weather().run({}, {.start = "fog"}); }), HasSubstr("its states are sun, rain"));
   EXPECT_THAT(refusal([] { return weather().run({}, {.steps = -1}); }), HasSubstr("--steps is -1"));

@@ -9,10 +9,14 @@ namespace {
 
 using testing::HasSubstr;
 
-std::string outcome(const std::string& model, const std::vector<std::string>& files) {
+api::Problem problem_of(const std::string& model, const std::vector<std::string>& files) {
   api::Sources sources{text::make_source("m.bug", "model { " + model + " }")};
   for (const std::string& content : files) sources.data.push_back(text::make_source("d", content));
-  return refusal([&] { return api::read_problem(sources); });
+  return api::read_problem(sources);
+}
+
+std::string outcome(const std::string& model, const std::vector<std::string>& files) {
+  return refusal([&] { return problem_of(model, files); });
 }
 
 constexpr const char* kMean = "mu ~ dnorm(0, tau)  for (i in 1:2) { weight[i] ~ dnorm(mu, 1)  r[i] <- weight[i] - mu }";
@@ -28,9 +32,51 @@ TEST(Response, IsNeverLeftUnread) {
 
 TEST(Response, IsMissedBesideAnotherThatIsRead) {
   const std::string model = std::string(kMean) + " z ~ dnorm(mu, 1)";
-  for (const std::string name : {"Weight", "weight_", "wieght", "weights"})
+  for (const std::string name : {"Weight", "weight_"})
     EXPECT_THAT(outcome(model, {"tau <- 1; z <- 1; " + name + " <- 1:2"}), HasSubstr("does not use `" + name + "`"));
+  for (const std::string name : {"wieght", "weights"}) {
+    EXPECT_THAT(problem_of(model, {"tau <- 1; z <- 1; " + name + " <- 1:2"}).warnings,
+                testing::Contains(HasSubstr("if `" + name + "` holds its values")));
+  }
   EXPECT_EQ(outcome(model, {"tau <- 1; z <- 1; height <- 1:2; weight2 <- 1:2"}), kAccepted);
+}
+
+TEST(Response, IsMissedWhenSpreadOverSeveralNames) {
+  const char* model = "mu ~ dnorm(0, 1)  for (i in 1:3) { for (j in 1:2) { y[i, j] ~ dnorm(mu + x[i], 1) } }";
+  for (const char* file : {"x,y.1,y.2\n0,50,51\n0,49,50\n0,50,50\n", "x,first\n0,50\n0,49\n0,50\n",
+                           "x <- c(0, 0, 0); a <- 1:2; b <- 3:4; c <- 5:6"})
+    EXPECT_THAT(outcome(model, {file}), HasSubstr("has no data for `y`")) << file;
+  for (const char* file : {"id,x\n11,0\n25,0\n31,0\n", "X,plot_id,x\n1,1,0\n2,2,0\n3,3,0\n"})
+    EXPECT_EQ(outcome(model, {file}), kAccepted) << file;
+}
+
+TEST(Predictions, MayResembleAnUnusedColumn) {
+  const char* model =
+      "mu ~ dnorm(0, 1)  x ~ dnorm(mu, 1)  for (i in 1:2) { y[i] ~ dnorm(mu, 1)  y.pred[i] ~ dnorm(mu, 1) }";
+  for (const char* file : {"X,y\n1,4\n2,7\n", "X,y\na,4\nb,7\n", "y,y_prev\n4,3\n7,4\n"})
+    EXPECT_EQ(outcome(model, {file}), kAccepted) << file;
+}
+
+TEST(Counters, AreNoUsedNames) {
+  EXPECT_THAT(outcome(kMean, {"tau <- 1", "weight\ti\n1,234\t1.1\n2,345\t1.2\n"}), HasSubstr("either three decimals"));
+  EXPECT_TRUE(problem_of("for (n in 1:n) { x[n] ~ dexp(1) }", {"n <- 2"}).graph.data->contains("n"));
+}
+
+TEST(Frames, AreMatricesWhereTheModelUsesTheirName) {
+  const char* model =
+      "for (i in 1:3) { class[i] ~ dexp(1)  P[i] ~ dexp(1)  for (t in 1:2) { Y[i, t] ~ dnorm(class[i], P[i]) } }";
+  for (const std::string columns :
+       {"t = 1:3, w = 4:6", "N = 1:3, P = 4:6",
+        "a = 1:3, b = structure(4:6, levels = c('u', 'v', 'w', 'x', 'y', 'z'), class = 'factor')"}) {
+    const api::Problem problem = problem_of(model, {"Y <- structure(list(" + columns + "), class = 'data.frame')"});
+    ASSERT_THAT(*problem.graph.data, testing::ElementsAre(testing::Key("Y"))) << columns;
+    EXPECT_THAT(problem.graph.data->at("Y").values, testing::ElementsAre(1, 2, 3, 4, 5, 6));
+  }
+  for (const std::string name : {"df", "y", "b"}) {
+    const api::Problem problem = problem_of("df ~ dexp(1)  for (i in 1:2) { b[i] ~ dexp(1)  y[i] ~ dt(b[i], 1, df) }",
+                                            {name + " <- structure(list(y = 4:5), class = 'data.frame')"});
+    EXPECT_THAT(problem.graph.data->at("y").extents, testing::ElementsAre(2)) << name;
+  }
 }
 
 TEST(Response, MayBeDrawnOnPurpose) {

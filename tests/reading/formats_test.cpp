@@ -125,6 +125,9 @@ TEST(Lists, NameTheirFaults) {
   expect_faults({
       {"list(y = 1,\n y = 2)", "2:2: error: `y` is given twice"},
       {"list(y = 1)\nlist(y = 2)", "2:6: error: `y` is given twice"},
+      {"list(y = c(1, 2, 3), 40, 50)", "1:22: error: this number has no name, and may belong to `y`"},
+      {"list(y = 1:3, c(40, 50), n = 2)", "1:15: error: this number has no name"},
+      {"list(40, y = 1:3)", "1:6: error: expected a named value"},
       {"list(1, 2)", "1:6: error: expected a named value"},
       {"list(n = 1 y = 2)", "1:12: error: expected `,` or `)` in `n`"},
       {"list(y = c(1, 2)", "1:17: error: expected `,` or `)` in `y`"},
@@ -183,6 +186,15 @@ TEST(Tables, GiveUnusedColumnsNoSay) {
     EXPECT_THAT(fault_of(content), HasSubstr("may have either three decimals")) << content;
 }
 
+TEST(Tables, KeepAHashThatIsPartOfALabel) {
+  for (const char* content :
+       {"tag,y,weight [kg]\n#1,1,3\nb,2,4\n#4,5,6\n", "site,y,weight [kg]\nPlot #1,1,3\nPlot #2,2,4\nPlot #3,5,5\n",
+        "site,y[]\nPlot #1,1\nPlot #2,2\nPlot #3,5\nEND\n", "colour;y\n#ff0000;1\nred;2\nblue;5\n"}) {
+    SCOPED_TRACE(content);
+    File(content).expect("y", {3}, {1, 2, 5});
+  }
+}
+
 TEST(Tables, KeepTheirHeaderAboveARowWithoutNumbers) {
   for (const char* content : {"\"\",\"y\",\"site\"\n\"a\",NA,\"x\"\n\"b\",2,\"x\"\n", ",y,site\na,,x\nb,2,x\n",
                               "y,site\n\nNA,a\n2,b\n", "y,site\n\n,a\n2,b\n", "y site\na NA x\nb 2 x\n"}) {
@@ -201,6 +213,13 @@ TEST(Tables, TakeNoRowOfTotalsForAnObservation) {
         << last;
   }
   expect_faults({
+      {"year,y,p\n2001,4.5,.1\n2002,5.1,.2\n2003,7.2,.3\n,16.8,.2\n", "5:1: error: this row seems"},
+      {"year,y,p\n2001,4.5,.1\n2002,5.1,.2\n2003,7.2,.3\n,16.8,9\n", "5:1: error: this row seems"},
+      {"site,y,x\na,4,.1\nb,5,.2\nc,7,.3\n,16,.2\n", "5:1: error: this row seems"},
+      {"site,y,p\na,4,.1\nb,5,.2\nc,7,.3\nYhteensä,16,.2\n", "5:1: error: this row seems"},
+      {"site,y\na,4\nb,5\nc,7\nMean,5.3\n", "5:1: error: this row seems"},
+      {"site,y\na,4\nb,5\nc,70\nMedian,5\n", "5:1: error: this row seems"},
+      {"y\n200\n90\n60\n30\n20\n", "2:1: error: this row seems"},
       {"y\n4\n5\n6\n15\n", "5:1: error: this row seems"},
       {"y;x\n0,5;1\n1,25;1\n1;1\n2,75;3\n", "5:1: error: this row seems"},
       {"site,year,y\nTotal,2020,3\na,2020,1\nb,2020,2\n", "2:1: error: this row seems"},
@@ -213,7 +232,13 @@ TEST(Tables, TakeObservationsThatOnlyResembleTotals) {
   for (const char* content :
        {"y\n1\n2\n3\n", "y\n1\n1\n2\n4\n8\n16\n", "id,y\n1,4\n2,5\n3,6\n4,15\n",
         "season,y\nwinter,1\nspring,2\nsummer,3\n", "surgery,y\npartial,1\ntotal,0\npartial,1\ntotal,1\n",
-        "firm,y\nBP,4\nTotal,7\nShell,5\n", "note,y\n,4\n,5\ntotal loss,2\n"})
+        "firm,y\nBP,4\nTotal,7\nShell,5\n", "note,y\n,4\n,5\ntotal loss,2\n",
+        "id,surgery,y\n1,Partial knee,4.2\n2,Revision,5.1\n3,Total hip,3.3\n4,Fusion,2.2\n",
+        "x,surgery,y\n1,Partial knee,4.2\n2,Revision,5.1\n3,Total hip,3.3\n4,Fusion,2.2\n",
+        "n,surgery,y\n2,Partial knee,4.2\n5,Revision,5.1\n7,Total hip,3.3\n4,Fusion,2.2\n",
+        "y,dose\n2.1,0\n3.3,1\n4.2,2\n,3\n", "y,x\n2.1,0\n3.3,5\n4.2,10\n,15\n",
+        "grade,y\nPoor,4.2\nGood,5.1\nExcellent,7.7\nAverage,3.3\n", "y\n20\n9\n6\n3\n2\n",
+        "id,y\n1,200\n2,90\n3,60\n4,30\n5,20\n", "y,spare\n3,4\n1,5\n8,6\n2,15\n"})
     EXPECT_EQ(fault_of(content), kAccepted) << content;
 }
 
@@ -222,7 +247,10 @@ TEST(Tables, NameWhatIsAmbiguous) {
       {"y,x\n5,1\n\"1,234\",1\n", "3:1: error: `1,234` in the column `y` may have either three decimals or"},
       {"y;x\n1.234;1\n", "2:1: error: `1.234` in the column `y` may have either"},
       {"y;x\n1,234;1.1\n", "2:1: error: `1,234` in the column `y` may have either"},
-      {"id,y\na,1\n#b,2\n", "3:1: error: this row starts with `#`"},
+      {"id,y\na,1\n#a,2\n", "3:1: error: this row starts with `#`"},
+      {"id,y\na,1\n# b,2\n", "3:1: error: this row starts with `#`"},
+      {"id,y\n1,1\n#2,2\n", "3:1: error: this row starts with `#`"},
+      {"y,x[1]\n1,2\n#2,3\n3,4\n", "3:1: error: this row starts with `#`"},
       {"y,x\n1.234,\"1,2\"\n", "2:1: error: `1.234` in the column `y` may have either"},
       {"y;x\n1.5;1\n2,5;1\n", "3:1: error: `2,5` in the column `y` has another decimal mark"},
       {"y\n1\n\n2\n3\n", "4:1: error: the blank line above this one may be spacing or a missing value"},

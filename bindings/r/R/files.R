@@ -24,7 +24,6 @@ holds_numbers <- function(value) {
 
 # A factor becomes its codes, as in rjags, and a data frame a matrix. NULL for what holds no numbers.
 as_numbers <- function(value) {
-  if (is.null(value)) return(numeric())
   if (is.data.frame(value)) return(from_frame(value))
   if (inherits(value, "integer64")) return(structure(from_integer64(value), dim = dim(value)))
   if (holds_numbers(value)) structure(as.double(unclass(value)), dim = dim(value))
@@ -43,7 +42,9 @@ dump_entry <- function(value, name, is_repeated) {
   numbers <- as_numbers(value)
   if (!is_repeated && !is.null(numbers)) return(c(line = paste(quoted(name), "<-", numbers_text(numbers)), fault = NA))
   members <- if (is.list(value)) as.character(names(unclass(value)))
-  fault <- if (is_repeated) "is given twice" else "is not numeric, logical or a factor"
+  fault <- "is not numeric, logical or a factor"
+  if (is.null(value)) fault <- "is NULL: to draw it on purpose, leave it out or give NA for each of its elements"
+  if (is_repeated) fault <- "is given twice"
   c(line = sprintf("%s <- unusable(%s)", quoted(name), toString(sprintf("%s = 0", quoted(members[!is.na(members)])))),
     fault = sprintf("`%s` %s", name, fault))
 }

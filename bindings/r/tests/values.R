@@ -38,7 +38,7 @@ expect_refusal("need names", unname(sound))
 
 # A response that is not read must not leave the prior in place of the posterior.
 model <- "model { for (i in 1:3) { y[i] ~ dnorm(mu, tau) }  mu ~ dnorm(0, 1) }"
-expect_refusal("`y`", list(y = frame$misspelt, tau = 1))
+expect_refusal("`y` is NULL: to draw it on purpose, leave it out or give NA", list(y = frame$misspelt, tau = 1))
 expect_refusal("no data for `y`", list(Y = 1:3, tau = 1))
 expect_refusal("no data for `y`", list(1:3, tau = 1))
 expect_refusal("no data for `y`", list(table = data.frame(y = 1:3, name = "a"), tau = 1))
