@@ -135,14 +135,14 @@ TEST(Markov, SaysWhyARareStateHasNoErrorBar) {
   EXPECT_EQ(nlohmann::json::parse(to_json(summary))["notes"].size(), 1);
 }
 
-// A chain or two leave the first state, so it has no error bar, while its limit is a half.
+// Only a few chains leave the first state, so it has no error bar, while its limit is a half.
 TEST(Markov, HoldsAStateWithoutAnErrorBarToItsLimit) {
   RunOptions options = on_cpu();
   options.chains = 1024;
   options.warmup = 1;
   options.draws = 1000;
   const MarkovSummary summary =
-      MarkovChain::from_rows({{1 - 2e-6, 2e-6}, {2e-6, 1 - 2e-6}}).run(options, {.start = "1"});
+      MarkovChain::from_rows({{1 - 1e-5, 1e-5}, {1e-5, 1 - 1e-5}}).run(options, {.start = "1"});
   EXPECT_TRUE(std::isnan(summary.states[0].mcse));
   EXPECT_THAT(summary.problems, Contains(HasSubstr("further from its exact limit")));
 }
