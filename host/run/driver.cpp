@@ -21,6 +21,7 @@ namespace {
 
 constexpr std::int64_t kFewestDraws = 16;
 constexpr double kMostDraws = 2e9;
+constexpr std::int64_t kLongerWatch = 6;  // times the draws, after a sign of another mode
 
 class Driver {
  public:
@@ -53,7 +54,12 @@ class Driver {
       observe_to(goal_);
       if (options_.draws || pacer_.is_stopped()) return;
       const bool has_ess = verdict_.least_ess() * confidence_ >= options_.ess && verdict_.has_enough_draws();
-      if (has_ess && !needs_more_own_updates() && (unmixed_tails().empty() || goal_ >= cap)) return;
+      // A chain that has just strayed gets some time to come back.
+      const auto awaits_stray = [&] {
+        return goal_ < kLongerWatch * planned && verdict_.has_stray_chain() && !have_strays_returned(job_, chains_);
+      };
+      if (has_ess && !needs_more_own_updates() && (goal_ >= cap || (unmixed_tails().empty() && !awaits_stray())))
+        return;
       if (goal_ >= cap) break;
       // Looking again too soon would stop on a lucky estimate.
       const std::int64_t soonest = verdict_.has_enough_draws() ? (goal_ * 3 + 1) / 2 : goal_ * 2;
@@ -116,7 +122,6 @@ class Driver {
   [[nodiscard]] bool needs_more_own_updates() const {
     constexpr double kHarmlessRate = 0.03;  // at an ESS of 1
     constexpr std::int64_t kOwnUpdates = 32;
-    constexpr std::int64_t kLongerWatch = 6;
     const double rate = rate_of_excusable_divergences();
     if (rate > 0 && chains_.draws() < std::min(kLongerWatch * warmup_.draws_to_see_strays(), usual_cap())) return true;
     return rate > kHarmlessRate / std::sqrt(options_.ess) && chains_.draws() < kOwnUpdates * warmup_.period();

@@ -132,7 +132,7 @@ bool have_strays_returned(const Job& job, const Ensemble& chains) {
     int balance = 0;
     for (int place = places * 3 / 4; place < places; ++place)
       balance += is_away(kept[place * all.size() + chain]) ? 1 : -1;
-    return balance >= 0 || is_away(now[chain]);
+    return balance >= 0 || (std::abs(distance) >= farthest / 2 && is_away(now[chain]));
   });
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/run/flow_tuning.hpp"
+#include "host/run/mishaps.hpp"
 #include "host/run/tuning.hpp"
 #include "kernels/samplers/leap.hpp"
 
@@ -14,6 +15,7 @@ using Task = Step::Kind;
 
 constexpr double kWarmupFalseAlarm = 0.05;  // it only costs another window
 constexpr std::int64_t kFirstWindow = 32;
+constexpr std::int64_t kLongWindow = 1024;
 
 }  // namespace
 
@@ -178,8 +180,12 @@ void Warmup::window(std::int64_t sweeps) {
   send_settings(true, race_.is_flowing());
   pacer_.enter_stretch(true, true);
   const Stretch& stretch = state_.windows[race_.is_flowing() ? 1 : 0] = pacer_.observe_to(sweeps);
-  const Verdict verdict(job_, stretch, chains_.shape(), kWarmupFalseAlarm, ess_);
-  if (verdict.has_stray_chain() && !pacer_.is_stopped()) state_.strayed_until = chains_.sweeps() - sweeps / 2;
+  Verdict verdict(job_, stretch, chains_.shape(), kWarmupFalseAlarm, ess_);
+  if (verdict.has_stray_chain() && !pacer_.is_stopped()) {
+    state_.strayed_until = chains_.sweeps() - sweeps / 2;
+    // Where the log density has a heavy tail, no window is ever free of strays.
+    if (sweeps >= kLongWindow && have_strays_returned(job_, chains_)) verdict.excuse_stray_chains();
+  }
   if (race_.is_flowing() && !pacer_.is_stopped())
     state_.has_diverged =
         chains_.mean_tallies(job_.plain_tallies())[job_.flow->first + kernels::HamiltonianLayout::kDivergences] > 0;

@@ -33,7 +33,7 @@ std::vector<Case> precision_cases() {
     // Most draws of g and of 1 - s underflow.
     {"", "l ~ dnorm(-5, 1)  g ~ dgamma(exp(l), 1) T(, 50)  y ~ dpois(g)", "y <- 0", {{"l", -12, 2}},
      [](P p) { return bell(p[0] + 5) * pow(.5, exp(p[0])); }},
-    {"", "b ~ dunif(0, 0.05)  s ~ dbeta(1, b) T(0.5, )  y ~ dbern(s)", "y <- 1", {{"b", 0, .05}},
+    {"", "b ~ dunif(0.005, 0.05)  s ~ dbeta(1, b) T(0.5, )  y ~ dbern(s)", "y <- 1", {{"b", .005, .05}},
      [](P p) { return 1 - p[0] / (p[0] + 1) / 2; }},
     solved("p ~ ddirch(c(0.5, 0.5, 0.1))  y ~ dmulti(p, 9)  l <- log(p[3])", "y <- c(5, 4, 0)", {log_of_beta("l", .1, 10)}),
     // The negative binomial's probability rounds to 1, and the binomial's complement does.

@@ -220,7 +220,7 @@ TEST_P(RunTest, NoticesAWarmUpThatIsTooShort) {
 }
 
 TEST_P(RunTest, NamesStuckNodesAndValuesThatAreNotFinite) {
-  options_.warmup = 50;
+  options_.warmup = 4;
   options_.draws = 50;
   options_.sampler = Sampler::kMetropolis;
   const Summary summary =

@@ -109,6 +109,14 @@ TEST_P(VerdictTest, StrayChainsAreSeenAfterAFixedBurnIn) {
   EXPECT_THAT(summary.problems, Contains(HasSubstr("Some chains are stuck")));
 }
 
+// The mean of log(g) is -1 / a, so the log density has no mean, and some chain's is always far from the others'.
+TEST_P(VerdictTest, AHeavyTailOfTheLogDensityIsNoStray) {
+  options_.chains = 512;
+  const Summary summary = run({"a ~ dunif(0, 1)  g ~ dgamma(a, 1)  y ~ dpois(g)", "y <- 0", {"a"}});
+  EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+  EXPECT_NEAR(summary["a"].mean, 1 / std::numbers::ln2 - 1, largest_z(1) * summary["a"].mcse);
+}
+
 // The data, being vague, keep the effects from being drawn forwards, and leave the neck its normal prior.
 TEST_P(VerdictTest, AFunnelIsRightInItsTailsOrNamed) {
   const TextModel model{
@@ -131,16 +139,18 @@ TEST_P(VerdictTest, AFunnelIsRightInItsTailsOrNamed) {
 
 TEST_P(VerdictTest, QuantilesOfManyMonitorsAreAsGoodAsTheRun) {
   constexpr std::size_t kMonitors = 20'000;
-  options_.ess = 4000;
+  constexpr int kEach = 64;
+  options_.chains = kEach;
+  options_.draws = kEach;
+  options_.warmup = 0;
   const Summary summary = run({"for (i in 1:n) { x[i] ~ dnorm(0, 1) }", fmt::format("n <- {}", kMonitors)});
   ASSERT_EQ(summary.parameters.size(), kMonitors);
-  const auto draws = static_cast<double>(summary.draws) * summary.chains;
   for (std::size_t i = 0; i < kQuantileLevels.size(); ++i) {
     const double level = kQuantileLevels[i];
     double squares = 0;
     for (const Parameter& x : summary.parameters) squares += std::pow(level_of(x.quantiles[i]) - level, 2);
-    // The run has more draws than the ESS that was asked for.
-    EXPECT_LT(squares / kMonitors, level * (1 - level) / options_.ess) << level << " of " << draws << " draws";
+    // Memory holds a quarter of the draws, which alone would give four times this.
+    EXPECT_LT(squares / kMonitors, level * (1 - level) / (kEach * kEach)) << level;
   }
 }
 
