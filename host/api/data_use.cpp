@@ -41,8 +41,8 @@ void add_names(const std::vector<bugs::Statement>& block, const data::Names& cou
       for (const auto* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
         add_names(*part, counters, names);
       // Data cannot stand for what `<-` defines, and the catalog's distributions are of scalars.
-      if (relation->target.arguments.empty() &&
-          (!relation->stochastic || catalog::find_distribution(relation->value.name) != nullptr))
+      if (!relation->stochastic ||
+          (relation->target.arguments.empty() && catalog::find_distribution(relation->value.name) != nullptr))
         names.insert(data::as_no_matrix(relation->target.name));
     }
   }
@@ -137,7 +137,7 @@ void check_alike(const Entries& unused, const graph::Variable& variable, bool ha
   for (const auto* entry : unused) {
     const auto& [name, array] = *entry;
     const std::string given = folded_without_unit(name);
-    if (!is_spelt_alike(given, wanted)) continue;
+    if (!is_spelt_alike(given, wanted) || (has_observations && only_numbers_rows(name, array))) continue;
     const bool size_is_hidden =
         array.fault && length_of(array) == 0 && !(array.is_column && variable.defined.size() == 1);
     const bool fits = could_fill(array, variable) || size_is_hidden;

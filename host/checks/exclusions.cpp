@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <unordered_set>
 
 #include "host/checks/observations.hpp"
@@ -22,7 +23,7 @@ class ExclusionSearch {
       if (!graph.is_stochastic(vertex)) values_.refresh(vertex);
       if (!graph.is_unknown(vertex)) continue;
       values_.set(vertex, rows[layout.row_of[vertex]]);
-      if (graph.form(vertex).distribution->is_discrete()) discrete_.push_back(vertex);
+      (graph.form(vertex).distribution->is_discrete() ? discrete_ : continuous_).push_back(vertex);
     }
   }
 
@@ -49,9 +50,12 @@ class ExclusionSearch {
   /// Which of them is in the way varies with the other unknowns, so all count.
   std::unordered_set<std::string> find_bounds() {
     std::unordered_set<std::string> names;
-    std::vector<bool> varies(graph_.size());  // with a continuous unknown
+    std::vector<bool> varies(graph_.size());    // with a continuous unknown
+    std::vector<bool> switches(graph_.size());  // at a threshold of one
     for (graph::Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
       const std::span<const graph::Operand> parents = graph_.parents(vertex);
+      const auto passes_on = [&](graph::Operand x) { return x >= 0 && switches[x] && !graph_.is_stochastic(x); };
+      switches[vertex] = std::ranges::any_of(parents, passes_on) || has_threshold(vertex, varies);
       if (!graph_.is_stochastic(vertex)) {
         varies[vertex] = std::ranges::any_of(parents, [&](graph::Operand x) { return x >= 0 && varies[x]; });
         continue;
@@ -63,14 +67,47 @@ class ExclusionSearch {
       if (is_function(*form.relation) ? std::ranges::any_of(parents, moves) : has_moving_end(vertex, varies))
         names.insert(graph_.name(graph_.nodes[vertex].place));
     }
+    if (std::ranges::count(switches, true) == 0) return names;
+    for (const graph::Vertex node : continuous_) add_switched_off(node, switches, names);
     return names;
   }
 
  private:
-  bool has_moving_end(graph::Vertex node, const std::vector<bool>& varies) {
+  /// The observed nodes that a threshold makes impossible as the unknown moves, as in the ones trick.
+  void add_switched_off(graph::Vertex node, const std::vector<bool>& switches, std::unordered_set<std::string>& names) {
+    plan::Reach reach = dependents_.reach({&node, 1});
+    std::erase_if(reach.factors,
+                  [&](graph::Vertex x) { return !switches[x] || !graph_.is_observed(x) || rules_out(x); });
+    if (reach.factors.empty()) return;
+    const double now = values_.read(node);
+    for (const double factor : {1.01, 1.1, 2.0, 10.0, 1000.0}) {
+      for (const double x : {now * factor, now / factor, now + factor - 1, now - factor + 1}) {
+        set(node, x, reach);
+        if (rules_out(node)) continue;
+        for (const graph::Vertex observed : reach.factors) {
+          if (rules_out(observed)) names.insert(graph_.name(graph_.nodes[observed].place));
+        }
+      }
+    }
+    set(node, now, reach);
+  }
+
+  [[nodiscard]] bool has_threshold(graph::Vertex vertex, const std::vector<bool>& varies) const {
+    constexpr auto kTests = std::to_array<std::string_view>({"step", "<", "<=", ">", ">="});
+    if (graph_.is_list(vertex)) return false;
+    const std::vector<graph::Term>& terms = graph_.form(vertex).terms;
+    const std::vector<bool> varying = varying_terms(vertex, varies);
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      if (varying[i] && terms[i].function != nullptr && std::ranges::count(kTests, terms[i].function->name) > 0)
+        return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] std::vector<bool> varying_terms(graph::Vertex node, const std::vector<bool>& varies) const {
     using Kind = graph::Term::Kind;
     const graph::Form& form = graph_.form(node);
-    std::vector<bool> terms;  // whether each varies
+    std::vector<bool> terms;
     for (const graph::Term& term : form.terms) {
       bool own = false;
       if (term.kind == Kind::kOperand || term.kind == Kind::kList) {
@@ -81,6 +118,12 @@ class ExclusionSearch {
         own = own || terms[term.arguments.at(i)];
       terms.push_back(own);
     }
+    return terms;
+  }
+
+  bool has_moving_end(graph::Vertex node, const std::vector<bool>& varies) {
+    const graph::Form& form = graph_.form(node);
+    const std::vector<bool> terms = varying_terms(node, varies);
     if ((form.from != graph::kNone && terms[form.from]) || (form.to != graph::kNone && terms[form.to])) return true;
     graph::Law law = values_.law(node);
     law.from = law.to = std::nullopt;
@@ -134,6 +177,7 @@ class ExclusionSearch {
   graph::Values values_;
   plan::Dependents dependents_;
   std::vector<graph::Vertex> discrete_;
+  std::vector<graph::Vertex> continuous_;
   std::unordered_set<std::string> names_;
 };
 
@@ -158,7 +202,7 @@ void withhold_exclusions(const graph::Graph& graph, const plan::Plan& plan, cons
   withhold(search.find(),
            "it alone rules out a value of a discrete unknown. Sum that unknown out of the model's likelihood.",
            criteria);
-  withhold(search.find_bounds(), "each has a support or truncation that bounds a continuous unknown.", criteria);
+  withhold(search.find_bounds(), "each bounds a continuous unknown.", criteria);
 }
 
 }  // namespace manychain::checks

@@ -64,8 +64,10 @@ class Reader {
     if (ahead.peek().kind != TokenKind::kEnd) return false;
     if (!used_.contains(name.text())) return true;
     const Names members = skip_expression(list, true, used_).value_or(Names{});
-    return !members.empty() &&
-           (!is_wrapped || members.contains(name.text()) || used_.contains(as_no_matrix(name.text())));
+    if (members.empty()) return false;
+    if (!is_wrapped || members.contains(name.text()) || used_.contains(as_no_matrix(name.text()))) return true;
+    text::fail(name.span, fmt::format("the model uses both `{}` and its column `{}`", name.text(), *members.begin()),
+               {.help = "rename the frame to use its columns, or that column to use the frame as a matrix"});
   }
 
   /// A list, which `structure` wraps in a data frame or in what older R writes.

@@ -153,7 +153,7 @@ bool Table::has_unnamed_row_names() const {
 }
 
 /// R's read.table leaves out a row that starts with #, and its read.csv does not. Among unused labels in a CSV file,
-/// the # is part of a label such as `#ff0000`, unless the label also occurs without it.
+/// the # is part of a number or a colour such as `#ff0000`, unless the label also occurs without it.
 void Table::check_comments(const Names& used, std::vector<std::string>& notes) const {
   const auto is_marked = [&](const Record& record) { return starts_comment(records_.span(record, 0).text()); };
   const std::span<const Record> body = std::span(records_.rows).subspan(1);
@@ -168,8 +168,12 @@ void Table::check_comments(const Names& used, std::vector<std::string>& notes) c
   for (const Record& record : body) {
     if (!is_marked(record)) continue;
     const std::string_view rest = records_.text(record, 0).substr(1);
-    if (has_labels && record.count == records_.rows[0].count + shift_ && !rest.empty() && rest == trimmed(rest) &&
-        rest[0] != '#' && !labels.contains(rest))
+    const auto is_made_of = [&](std::string_view digits) {
+      return rest.find_first_not_of(digits) == std::string_view::npos;
+    };
+    const bool is_label = is_made_of("0123456789") || (rest.size() == 6 && is_made_of("0123456789abcdefABCDEF"));
+    if (has_labels && record.count == records_.rows[0].count + shift_ && !rest.empty() && is_label &&
+        !labels.contains(rest))
       continue;
     text::fail(records_.span(record), "this row starts with `#`, so it may be data or a comment",
                {.help = "remove the row, or put quotes around its first field"});

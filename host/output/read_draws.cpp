@@ -118,22 +118,24 @@ class DrawsTable {
     });
   }
 
-  /// Within each chain, as sort_into_chains would form them. It refuses a gap or a repeat.
+  /// Within each chain, as sort_into_chains would form them. A few falls are let through, since it refuses them with
+  /// their line, as it does a gap or a repeat.
   [[nodiscard]] bool rises(std::size_t column) const {
     std::map<Chain, double> latest;
     std::map<double, int> repeats;
-    bool has_risen = draws_.size() == 1;
+    std::size_t rises = 0;
+    std::size_t falls = 0;
     for (const auto& [row, file] : draws_) {
       const std::optional<double> number = data::read_ungrouped(table_.text(row, column));
       if (!number) continue;
       Chain chain{file, chain_ ? table_.text(row, *chain_) : ""};
       if (!chain_ && draws_.back().file == 0) chain.first = repeats[*number]++;
       double& before = latest.emplace(chain, *number).first->second;
-      if (*number < before) return false;
-      has_risen = has_risen || *number > before;
+      falls += *number < before ? 1 : 0;
+      rises += *number > before ? 1 : 0;
       before = *number;
     }
-    return has_risen;
+    return draws_.size() == 1 || rises > 8 * falls;
   }
 
   /// Whether it holds each of many evenly spaced numbers equally often, as iterations do in lines of any order.

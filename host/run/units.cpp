@@ -67,7 +67,7 @@ kernels::WeightedMoments weighted_moments_in_unit(const Ensemble& chains, int qu
     kernels::WeightedMoments own{rows[3 * chain], rows[3 * chain + 1], rows[3 * chain + 2] / unit, 0, 1};
     for (std::size_t i = chain; i < kept.size(); i += all.size()) {
       const double share = std::exp(log_weights[i] - own.log_weight);
-      if (share > 0) own.variance += share * kernels::square(kept[i] / unit - own.mean);
+      if (share > 0) own.variance += kernels::square(std::sqrt(share) * (kept[i] / unit - own.mean));
     }
     total.add(own);
   }

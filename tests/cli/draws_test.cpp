@@ -48,6 +48,14 @@ TEST_F(DrawsTest, AModelMayHaveAVariableCalledDraws) {
   }
 }
 
+TEST_F(DrawsTest, IterationsThatBeginAgainAreRefused) {
+  std::string content = "chain,iteration,a\n";
+  for (const int last : {10, 30}) {
+    for (int i = 1; i <= last; ++i) content += "1," + std::to_string(i) + ",0.5\n";
+  }
+  expect_refusal({"summary", file("d.csv", content)}, "this line repeats");
+}
+
 TEST_F(DrawsTest, ShuffledLinesAreStillSorted) {
   std::string content = "chain,draw,a\n";
   for (int i = 0; i < 20; ++i) content += "1," + std::to_string(7 * i % 20) + "," + std::to_string(7 * i % 20) + "\n";

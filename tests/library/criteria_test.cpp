@@ -363,7 +363,8 @@ TEST(Criteria, WithholdTheLooOfWhatBoundsAContinuousUnknown) {
   const Summary summary = checked(R"(
       top ~ dunif(0, 100)  a ~ dunif(0, top)  b ~ dpar(2, top / 50)  c ~ dnorm(0, 1) T(, top)  d ~ dunif(m - 3, m + 3)
       t ~ dunif(0, top)  late ~ dinterval(t, 2)
-      e ~ dpar(top, 0.99)  f ~ dnorm(m, 1) T(0, 2)  g ~ dbin(ilogit(m), 3))",
+      e ~ dpar(top, 0.99)  f ~ dnorm(m, 1) T(0, 2)  g ~ dbin(ilogit(m), 3)
+      one ~ dbern(step(top - 5) / top)  h ~ dbern(ifelse(top > 20, 0.4, 0.6)))",
                                   {{"a", {{1}}},
                                    {"b", {{1}}},
                                    {"c", {{1}}},
@@ -371,7 +372,9 @@ TEST(Criteria, WithholdTheLooOfWhatBoundsAContinuousUnknown) {
                                    {"late", {{1}}},
                                    {"e", {{1}}},
                                    {"f", {{1}}},
-                                   {"g", {{1}}}},
+                                   {"g", {{1}}},
+                                   {"one", {{1}}},
+                                   {"h", {{1}}}},
                                   Predict::kNone)
                               .run();
   const Criteria& criteria = summary.criteria.value();
@@ -379,7 +382,7 @@ TEST(Criteria, WithholdTheLooOfWhatBoundsAContinuousUnknown) {
   for (const Criteria::Point& point : criteria.pointwise) {
     if (!std::isnan(point.elpd_loo)) kept.push_back(point.name);
   }
-  EXPECT_THAT(kept, testing::UnorderedElementsAre("e", "f", "g"));
+  EXPECT_THAT(kept, testing::UnorderedElementsAre("e", "f", "g", "h"));
   EXPECT_TRUE(std::isnan(criteria.elpd_loo));
   EXPECT_THAT(criteria.warnings, testing::Contains(HasSubstr("bounds a continuous unknown")));
 }

@@ -55,6 +55,9 @@ TEST(Predictions, MayResembleAnUnusedColumn) {
       "mu ~ dnorm(0, 1)  x ~ dnorm(mu, 1)  for (i in 1:2) { y[i] ~ dnorm(mu, 1)  y.pred[i] ~ dnorm(mu, 1) }";
   for (const char* file : {"X,y\n1,4\n2,7\n", "X,y\na,4\nb,7\n", "y,y_prev\n4,3\n7,4\n"})
     EXPECT_EQ(outcome(model, {file}), kAccepted) << file;
+  EXPECT_EQ(
+      outcome("mu ~ dnorm(0, 1)  for (i in 1:2) { y[i] ~ dnorm(mu, 1)  x[i] ~ dnorm(mu, 1) }", {"X,y\n1,4\n2,7\n"}),
+      kAccepted);
 }
 
 TEST(Counters, AreNoUsedNames) {
@@ -66,15 +69,18 @@ TEST(Frames, AreMatricesWhereTheModelUsesTheirName) {
   const char* model =
       "for (i in 1:3) { class[i] ~ dexp(1)  P[i] ~ dexp(1)  for (t in 1:2) { Y[i, t] ~ dnorm(class[i], P[i]) } }";
   for (const std::string columns :
-       {"t = 1:3, w = 4:6", "N = 1:3, P = 4:6",
+       {"t = 1:3, w = 4:6",
         "a = 1:3, b = structure(4:6, levels = c('u', 'v', 'w', 'x', 'y', 'z'), class = 'factor')"}) {
     const api::Problem problem = problem_of(model, {"Y <- structure(list(" + columns + "), class = 'data.frame')"});
     ASSERT_THAT(*problem.graph.data, testing::ElementsAre(testing::Key("Y"))) << columns;
     EXPECT_THAT(problem.graph.data->at("Y").values, testing::ElementsAre(1, 2, 3, 4, 5, 6));
   }
-  for (const std::string name : {"df", "y", "b"}) {
-    const api::Problem problem = problem_of("df ~ dexp(1)  for (i in 1:2) { b[i] ~ dexp(1)  y[i] ~ dt(b[i], 1, df) }",
-                                            {name + " <- structure(list(y = 4:5), class = 'data.frame')"});
+  EXPECT_THAT(outcome(model, {"Y <- structure(list(N = 1:3, P = 4:6), class = 'data.frame')"}),
+              HasSubstr("the model uses both `Y` and its column `P`"));
+  for (const std::string name : {"df", "y", "b", "d"}) {
+    const api::Problem problem =
+        problem_of("d[1, 1] <- df  df ~ dexp(1)  for (i in 1:2) { b[i] ~ dexp(1)  y[i] ~ dt(b[i], 1, df) }",
+                   {name + " <- structure(list(y = 4:5), class = 'data.frame')"});
     EXPECT_THAT(problem.graph.data->at("y").extents, testing::ElementsAre(2)) << name;
   }
 }

@@ -248,6 +248,7 @@ TEST(Tables, NameWhatIsAmbiguous) {
       {"y;x\n1.234;1\n", "2:1: error: `1.234` in the column `y` may have either"},
       {"y;x\n1,234;1.1\n", "2:1: error: `1,234` in the column `y` may have either"},
       {"id,y\na,1\n#a,2\n", "3:1: error: this row starts with `#`"},
+      {"id,y\na,1\n#b,2\n", "3:1: error: this row starts with `#`"},
       {"id,y\na,1\n# b,2\n", "3:1: error: this row starts with `#`"},
       {"id,y\n1,1\n#2,2\n", "3:1: error: this row starts with `#`"},
       {"y,x[1]\n1,2\n#2,3\n3,4\n", "3:1: error: this row starts with `#`"},

@@ -89,6 +89,15 @@ TEST_P(VerdictTest, ErrorBarsAreRightOrWithheld) {
   }
 }
 
+TEST_P(VerdictTest, AnEventOfTinyWeightHasAnSd) {
+  options_.method = Method::kImportance;
+  const Summary summary = run({"z ~ dbern(0.5)  y ~ dnorm(30 * z, 1)", "y <- 0"});
+  EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+  // The two values of z are proposed equally often, some 30,000 times each.
+  EXPECT_NEAR(std::log(summary["z"].mean), -450, largest_z(2) * std::sqrt(2 / 30'000.0));
+  EXPECT_NEAR(std::log(summary["z"].sd), -225, largest_z(2) * std::sqrt(2 / 30'000.0));
+}
+
 // The posterior of m is about 1, where the truncation leaves a mass of exp(-5e13).
 TEST_P(VerdictTest, ATruncationBeyondReachIsNamed) {
   options_.warmup = 100;
