@@ -104,14 +104,14 @@ Session run_session(const Problem& problem, const RunOptions& options, const Kee
 
   Session session;
   checks::Checked checked;
-  run::Recorder::Wishes wishes{keeping.sink, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
-                                 checked = checks::summarise(problem.extras, job, options, chains);
-                                 if (!keeping.for_report) return;
-                                 session.material.rates = acceptance_rates(job, chains);
-                                 for (int i = 0;
-                                      i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
-                                   session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
-                               }};
+  run::Recorder::Wishes wishes{
+      keeping.sink, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
+        checked = checks::summarise(problem.extras, job, options, chains);
+        if (!keeping.for_report) return;
+        session.material.rates = acceptance_rates(job, chains);
+        for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
+          session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
+      }};
   wishes.afterwards = [&](run::Ensemble& chains, Summary& summary) {
     checks::complete(std::move(checked), problem.extras, job, options, chains, summary);
     if (summary.criteria)

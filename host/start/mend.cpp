@@ -91,11 +91,10 @@ Mender::Inputs Mender::inputs_of(Vertex factor) {
   for (std::size_t next = 0; next < std::min(inputs.stored.size(), kMostStored);) add_parents(inputs.stored[next++]);
   std::ranges::sort(inputs.stored);
   // Hard constraints mostly come from discrete nodes.
-  const auto continuous =
-      std::ranges::stable_partition(inputs.unknowns, [&](Vertex x) { return search_.is_discrete(x); });
-  for (auto each = inputs.unknowns.begin();
-       continuous.begin() - inputs.unknowns.begin() > 1 && each != continuous.begin(); ++each) {
-    const auto left = static_cast<double>(continuous.begin() - each);
+  const auto continuous = std::stable_partition(inputs.unknowns.begin(), inputs.unknowns.end(),
+                                                [&](Vertex x) { return search_.is_discrete(x); });
+  for (auto each = inputs.unknowns.begin(); continuous - inputs.unknowns.begin() > 1 && each != continuous; ++each) {
+    const auto left = static_cast<double>(continuous - each);
     std::iter_swap(each, each + static_cast<std::ptrdiff_t>((search_.proposals.signed_uniform() + 1) / 2 * left));
   }
   inputs.unknowns.resize(std::min(inputs.unknowns.size(), kMostUnknowns));

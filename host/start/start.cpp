@@ -134,7 +134,7 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
       // may fall in different ones.
       std::optional<State> other = may_find_others && k > file ? try_state(search, given, Aim::kNearby) : std::nullopt;
       may_find_others = may_find_others && (other || k == file);
-      State state = other ? std::move(*other) : first;
+      State state = std::move(other).value_or(first);
       spread(search, state, given, k / files);
       if (has_discrete) {
         states.push_back(std::move(state));

@@ -177,7 +177,7 @@ MC_FN Real log_narrow_mass(Real from, Real to, const Parameters&... parameters) 
 /// That of any window of a continuous distribution, given the log tail `large` at one end and its `gap` to the other.
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real log_window_mass(Real from, Real to, Real large, Real gap, const Parameters&... parameters) {
-  const Real mass =
+  Real mass =
       select(gap < kNarrowWindow, log_narrow_mass<Distribution>(from, to, parameters...), large + log(-expm1(-gap)));
   if constexpr (requires { Distribution::kHasFlatTails; })
     return Distribution::log_window_mass(from, to, mass, parameters...);
