@@ -9,7 +9,7 @@ namespace {
 class Disperser {
  public:
   Disperser(Search& search, State& state, const Inits& inits, Aim aim, int round)
-      : search_(search), state_(state), inits_(inits), aim_(aim), round_(round) {}
+      : search_(search), state_(state), inits_(inits), asked_(aim), round_(round) {}
 
   void run() {
     std::vector<const plan::Crowd*> crowd_of(search_.graph.size());
@@ -60,9 +60,19 @@ class Disperser {
     return total;
   }
 
+  /// A vague prior's value for the spread of random effects would scatter them one by one, and a likelihood with heavy
+  /// tails would not call them back.
+  bool is_spread_of_unknowns(Vertex node, const plan::Reach& reach) {
+    constexpr std::size_t kFewestEffects = 3;
+    const auto is_effect = [&](Vertex child) { return search_.graph.is_unknown(child) && !search_.is_discrete(child); };
+    return !search_.is_discrete(node) && reach.factors.size() >= kFewestEffects &&
+           std::ranges::all_of(reach.factors, is_effect) && state_.law(node).lower().value_or(-1) >= 0;
+  }
+
   /// A step is shortened until it costs each factor only a little density. That is still far wider than the posterior,
   /// but spares the coefficient of a covariate in the thousands a start at exp(1000).
   void move(std::span<const Vertex> nodes, const plan::Reach& reach) {
+    aim_ = is_spread_of_unknowns(nodes[0], reach) ? Aim::kNearby : asked_;
     std::vector<Step> steps;
     for (const Vertex node : nodes) {
       if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node));
@@ -92,7 +102,8 @@ class Disperser {
   Search& search_;
   State& state_;
   const Inits& inits_;
-  Aim aim_;
+  Aim asked_;
+  Aim aim_ = Aim::kNearby;  // of the move at hand
   int round_;
 };
 
