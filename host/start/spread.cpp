@@ -60,19 +60,27 @@ class Disperser {
     return total;
   }
 
-  /// A vague prior's value for the spread of random effects would scatter them one by one, and a likelihood with heavy
-  /// tails would not call them back.
-  bool is_spread_of_unknowns(Vertex node, const plan::Reach& reach) {
-    constexpr std::size_t kFewestEffects = 3;
-    const auto is_effect = [&](Vertex child) { return search_.graph.is_unknown(child) && !search_.is_discrete(child); };
-    return !search_.is_discrete(node) && reach.factors.size() >= kFewestEffects &&
-           std::ranges::all_of(reach.factors, is_effect) && state_.law(node).lower().value_or(-1) >= 0;
+  /// Random effects follow their parents together. Drawn one by one under a vague spread, they would be scattered where
+  /// a likelihood with heavy tails does not call them back.
+  Aim aim_for(Vertex node, const plan::Reach& reach) {
+    const auto is_effect = [&](Vertex x) { return is_random_effect(x); };
+    if (asked_ == Aim::kPriorDraw && is_effect(node)) return Aim::kPriorCentre;
+    const bool is_spread = !search_.is_discrete(node) && !reach.factors.empty() &&
+                           std::ranges::all_of(reach.factors, is_effect) && state_.law(node).lower().value_or(-1) >= 0;
+    return is_spread ? Aim::kNearby : asked_;
+  }
+
+  [[nodiscard]] bool is_random_effect(Vertex node) const {
+    constexpr std::size_t kFewestEffects = 5;
+    const graph::Graph& graph = search_.graph;
+    return graph.is_unknown(node) && !search_.is_discrete(node) && graph.form(node).vertices.size() >= kFewestEffects &&
+           std::ranges::any_of(graph.parents(node), [](graph::Operand parent) { return parent >= 0; });
   }
 
   /// A step is shortened until it costs each factor only a little density. That is still far wider than the posterior,
   /// but spares the coefficient of a covariate in the thousands a start at exp(1000).
   void move(std::span<const Vertex> nodes, const plan::Reach& reach) {
-    aim_ = is_spread_of_unknowns(nodes[0], reach) ? Aim::kNearby : asked_;
+    aim_ = aim_for(nodes[0], reach);
     std::vector<Step> steps;
     for (const Vertex node : nodes) {
       if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node));

@@ -54,6 +54,26 @@ TEST_P(VerdictTest, PriorAndDataConflict) {
   expect_right_or_named(model, "level", 1000 / (1 + 0.001 / 197));
 }
 
+// The data are symmetric about 0. A line that starts far away can rest on one point of its group and ignore the others.
+TEST_P(VerdictTest, VagueSpreadsLeaveNoRobustEffectAstray) {
+  const TextModel model{R"(
+      for (j in 1:20) {
+        a[j] ~ dnorm(level, pow(s[1], -2))  b[j] ~ dnorm(0, pow(s[2], -2))
+        for (i in 1:4) { y[j, i] ~ dt(a[j] + b[j] * (i - 2.5), pow(s[3], -2), 2) }
+      }
+      level ~ dnorm(0, 0.01)  for (k in 1:3) { s[k] ~ dunif(0.001, 1000) })",
+                        "y <- structure(c(" + repeat("1, -1, 0.4, -0.4, ", 5) + repeat("1.3, -1.3, 0.1, -0.1, ", 5) +
+                            repeat("1.2, -1.2, 0.2, -0.2, ", 5) + repeat("1.7, -1.7, -0.3, 0.3, ", 4) +
+                            "1.7, -1.7, -0.3, 0.3), dim = c(20, 4))",
+                        {"level,s"}};
+  options_.ess = 1000;
+  for (options_.seed = 1; options_.seed <= 3; ++options_.seed) {
+    const Summary summary = run(model);
+    EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
+    EXPECT_NEAR(summary["level"].mean, 0, largest_z(3) * summary["level"].mcse);
+  }
+}
+
 // The modes have one shape, so their masses are as the prior's heights at -3 and 3.
 TEST_P(VerdictTest, ModesOfUnequalMass) {
   const TextModel model{
