@@ -92,15 +92,9 @@ bool is_truncated_factor(const graph::Graph& graph, const plan::Plan& plan, grap
 /// Chains that come near the least mass are held back by it, and not by the model.
 std::vector<std::string> far_truncations(const graph::Graph& graph, const Compiled& compiled,
                                          const std::vector<double>& rows) {
-  graph::Values values(graph);
+  graph::Values values = plan::values_at(graph, compiled.plan, compiled.layout, rows);
   std::vector<std::string> names;
   for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-    if (compiled.plan.uses[vertex] != plan::Use::kActive) continue;
-    if (graph.is_unknown(vertex)) {
-      values.set(vertex, rows[compiled.layout.row_of[vertex]]);
-    } else if (!graph.is_observed(vertex)) {
-      values.refresh(vertex);
-    }
     if (!is_truncated_factor(graph, compiled.plan, vertex)) continue;
     const double log_mass = values.law(vertex).log_mass();
     if (std::isfinite(log_mass) && log_mass < catalog::kLeastLogMass / 10) names.push_back(graph.name(vertex));
@@ -114,10 +108,10 @@ Problem read_problem(const Sources& sources) {
   auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   Problem problem;
   problem.files = {sources.model->name};
-  const data::Names used = names_in(*program, sources.monitors);
+  const data::Usage usage = usage_of(*program, sources.monitors);
   const auto read = [&](const text::SourcePtr& source) {
     problem.files.push_back(source->name);
-    return data::read_arrays(source, sources.array_order, used, problem.warnings);
+    return data::read_arrays(source, sources.array_order, usage, problem.warnings);
   };
   data::Arrays data;
   for (const text::SourcePtr& source : sources.data)
@@ -128,7 +122,7 @@ Problem read_problem(const Sources& sources) {
   const std::vector<std::string> on_reading = problem.warnings;
   try {
     problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
-    check_data_use(problem.graph, used, sources.data, problem.warnings);
+    check_data_use(problem.graph, usage.names, sources.data, problem.warnings);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.
     if (on_reading.empty()) throw;

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "host/data/cells.hpp"
-#include "host/data/r_dump.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::api {
@@ -20,30 +19,30 @@ void add_names(const text::Source& source, data::Names& names) {
   }
 }
 
-void add_names(const bugs::Expression& expression, const data::Names& counters, data::Names& names) {
+void add_names(const bugs::Expression& expression, const data::Names& counters, data::Usage& usage) {
   const std::size_t indices = expression.arguments.size();
   if (expression.kind == bugs::Expression::Kind::kVariable && (indices > 0 || !counters.contains(expression.name))) {
-    names.emplace(expression.name);
+    usage.names.emplace(expression.name);
     const bool is_whole = indices == 1 && expression.arguments[0].kind == bugs::Expression::Kind::kEmpty;
-    if (indices != 0 && indices != 2 && !is_whole) names.insert(data::as_no_matrix(expression.name));
+    if (indices != 0 && indices != 2 && !is_whole) usage.no_matrices.emplace(expression.name);
   }
-  for (const bugs::Expression& argument : expression.arguments) add_names(argument, counters, names);
+  for (const bugs::Expression& argument : expression.arguments) add_names(argument, counters, usage);
 }
 
-void add_names(const std::vector<bugs::Statement>& block, const data::Names& counters, data::Names& names) {
+void add_names(const std::vector<bugs::Statement>& block, const data::Names& counters, data::Usage& usage) {
   for (const auto& [relation, loop] : block) {
     if (loop) {
-      add_names(loop->range, counters, names);
+      add_names(loop->range, counters, usage);
       data::Names inner = counters;
       inner.emplace(loop->counter);
-      add_names(loop->body, inner, names);
+      add_names(loop->body, inner, usage);
     } else if (relation) {
       for (const auto* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
-        add_names(*part, counters, names);
+        add_names(*part, counters, usage);
       // Data cannot stand for what `<-` defines, and the catalog's distributions are of scalars.
       if (!relation->stochastic ||
           (relation->target.arguments.empty() && catalog::find_distribution(relation->value.name) != nullptr))
-        names.insert(data::as_no_matrix(relation->target.name));
+        usage.no_matrices.emplace(relation->target.name);
     }
   }
 }
@@ -217,13 +216,13 @@ void refuse_empty_rows(const graph::Graph& graph, const data::Names& used) {
 
 }  // namespace
 
-data::Names names_in(const bugs::Program& model, const std::vector<std::string>& monitors) {
-  data::Names names;
-  for (const bugs::Expression& declaration : model.declarations) add_names(declaration, {}, names);
-  add_names(model.data_block, {}, names);
-  add_names(model.model_block, {}, names);
-  for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), names);
-  return names;
+data::Usage usage_of(const bugs::Program& model, const std::vector<std::string>& monitors) {
+  data::Usage usage;
+  for (const bugs::Expression& declaration : model.declarations) add_names(declaration, {}, usage);
+  add_names(model.data_block, {}, usage);
+  add_names(model.model_block, {}, usage);
+  for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), usage.names);
+  return usage;
 }
 
 void check_data_use(const graph::Graph& graph, const data::Names& used, const std::vector<text::SourcePtr>& files,

@@ -8,8 +8,8 @@
 
 namespace manychain::api {
 
-/// Those of variables, in the model and in the lists of monitors. A loop's counter is none.
-[[nodiscard]] data::Names names_in(const bugs::Program& model, const std::vector<std::string>& monitors = {});
+/// The names of variables, in the model and in the lists of monitors. A loop's counter is none.
+[[nodiscard]] data::Usage usage_of(const bugs::Program& model, const std::vector<std::string>& monitors = {});
 
 /// Throws InputError if a variable that could be a response has no data, while the files hold unused values that seem
 /// meant for it, or if a table's empty row could be missing values to this model.

@@ -17,12 +17,9 @@ class ExclusionSearch {
  public:
   ExclusionSearch(const graph::Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
                   std::span<const double> rows)
-      : graph_(graph), values_(graph), dependents_(graph, plan.uses) {
+      : graph_(graph), values_(plan::values_at(graph, plan, layout, rows)), dependents_(graph, plan.uses) {
     for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-      if (plan.uses[vertex] != plan::Use::kActive) continue;
-      if (!graph.is_stochastic(vertex)) values_.refresh(vertex);
-      if (!graph.is_unknown(vertex)) continue;
-      values_.set(vertex, rows[layout.row_of[vertex]]);
+      if (plan.uses[vertex] != plan::Use::kActive || !graph.is_unknown(vertex)) continue;
       (graph.form(vertex).distribution->is_discrete() ? discrete_ : continuous_).push_back(vertex);
     }
   }

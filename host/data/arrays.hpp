@@ -42,8 +42,13 @@ struct Fault {
   text::SourcePtr other_source = nullptr;
 };
 
-/// Those that a model uses.
 using Names = std::set<std::string, std::less<>>;
+
+/// What a model may want of a file.
+struct Usage {
+  Names names;
+  Names no_matrices = {};  // those of them that it does not use as a matrix, and so not as a data frame
+};
 
 struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   Extents extents;

@@ -51,13 +51,13 @@ bool is_json(std::string_view text) {
 
 }  // namespace
 
-Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Names& used,
+Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Usage& usage,
                    std::vector<std::string>& notes) {
   require_plain_text(*source);
   const std::string_view start = after_comments(source->text);
   if (start.empty()) notes.push_back(source->name + ": warning: the file holds no data");
-  if (is_json(start)) return read_json(source, used);
-  return is_r(start) ? read_r_dump(source, order, used, notes) : read_columns(source, used, notes);
+  if (is_json(start)) return read_json(source, usage.names);
+  return is_r(start) ? read_r_dump(source, order, usage, notes) : read_columns(source, usage.names, notes);
 }
 
 }  // namespace manychain::data

@@ -6,9 +6,9 @@
 
 namespace manychain::data {
 
-/// Tells the format from the content. Adds to `notes` whatever it assumes. Only the values that are `used` have a say
-/// in how others are read. A value that cannot be read keeps its fault; a damaged file throws InputError.
-[[nodiscard]] Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Names& used,
+/// Tells the format from the content. Adds to `notes` whatever it assumes. Only the values that the model uses have a
+/// say in how others are read. A value that cannot be read keeps its fault; a damaged file throws InputError.
+[[nodiscard]] Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Usage& usage,
                                  std::vector<std::string>& notes);
 
 }  // namespace manychain::data

@@ -17,8 +17,13 @@ using text::TokenKind;
 
 class Reader {
  public:
-  Reader(const text::SourcePtr& source, ArrayOrder order, const Names& used, std::vector<std::string>& notes)
-      : source_(source), tokens_(*source, text::Language::kR), order_(order), used_(used), notes_(notes) {}
+  Reader(const text::SourcePtr& source, ArrayOrder order, const Usage& usage, std::vector<std::string>& notes)
+      : source_(source),
+        tokens_(*source, text::Language::kR),
+        order_(order),
+        used_(usage.names),
+        no_matrices_(usage.no_matrices),
+        notes_(notes) {}
 
   Arrays read() {
     while (tokens_.peek().kind != TokenKind::kEnd) {
@@ -65,7 +70,7 @@ class Reader {
     if (!used_.contains(name.text())) return true;
     const Names members = skip_expression(list, true, used_).value_or(Names{});
     if (members.empty()) return false;
-    if (!is_wrapped || members.contains(name.text()) || used_.contains(as_no_matrix(name.text()))) return true;
+    if (!is_wrapped || members.contains(name.text()) || no_matrices_.contains(name.text())) return true;
     text::fail(name.span, fmt::format("the model uses both `{}` and its column `{}`", name.text(), *members.begin()),
                {.help = "rename the frame to use its columns, or that column to use the frame as a matrix"});
   }
@@ -186,6 +191,7 @@ class Reader {
   RValueReader values_{tokens_};
   ArrayOrder order_;
   const Names& used_;
+  const Names& no_matrices_;
   std::vector<std::string>& notes_;
   Arrays arrays_;
   std::map<std::string_view, std::vector<std::string>> orders_;  // the names that were read in each way
@@ -195,9 +201,9 @@ class Reader {
 
 }  // namespace
 
-Arrays read_r_dump(const text::SourcePtr& source, ArrayOrder order, const Names& used,
+Arrays read_r_dump(const text::SourcePtr& source, ArrayOrder order, const Usage& usage,
                    std::vector<std::string>& notes) {
-  return Reader(source, order, used, notes).read();
+  return Reader(source, order, usage, notes).read();
 }
 
 }  // namespace manychain::data

@@ -5,14 +5,11 @@
 
 namespace manychain::data {
 
-/// Among the used names, this says that the model's variable of that name is no matrix, and so no data frame.
-[[nodiscard]] inline std::string as_no_matrix(std::string_view name) { return std::string(name) + " is no matrix"; }
-
 /// Reads assignments as R's `dump` writes them. A later assignment replaces an earlier one, as it would in R.
 /// A `list(...)` from `dput` or WinBUGS, bare or as the only assignment, gives its members, and a note says in which
-/// order their arrays were read. A data frame that is `used` is a matrix. A value of any other kind keeps its fault for
-/// whoever uses it. Throws InputError if the file is no list of such values.
-[[nodiscard]] Arrays read_r_dump(const text::SourcePtr& source, ArrayOrder order, const Names& used,
+/// order their arrays were read. A data frame that the model uses is a matrix. A value of any other kind keeps its
+/// fault for whoever uses it. Throws InputError if the file is no list of such values.
+[[nodiscard]] Arrays read_r_dump(const text::SourcePtr& source, ArrayOrder order, const Usage& usage,
                                  std::vector<std::string>& notes);
 
 }  // namespace manychain::data

@@ -118,7 +118,12 @@ void check_possible(const Graph& graph, Vertex vertex) {
 }
 
 std::string describe(const catalog::Law<Numeric>& law, std::string_view unknown) {
-  const auto number = [&](double x) { return std::isnan(x) ? std::string(unknown) : fmt::format("{:.6g}", x); };
+  const auto number = [&](double x) {
+    if (std::isnan(x)) return std::string(unknown);
+    // Being just beside a whole number may be the very cause.
+    const bool would_look_whole = x != std::round(x) && std::abs(x - std::round(x)) < 1e-5 * std::abs(x);
+    return would_look_whole ? fmt::format("{}", x) : fmt::format("{:.6g}", x);
+  };
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < law.arguments.size(); ++i) {
     std::vector<std::string> elements;

@@ -61,4 +61,14 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   return layout;
 }
 
+graph::Values values_at(const Graph& graph, const Plan& plan, const Layout& layout, std::span<const double> rows) {
+  graph::Values values(graph);
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != Use::kActive) continue;
+    if (!graph.is_stochastic(vertex)) values.refresh(vertex);
+    if (graph.is_unknown(vertex)) values.set(vertex, rows[layout.row_of[vertex]]);
+  }
+  return values;
+}
+
 }  // namespace manychain::plan

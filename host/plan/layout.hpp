@@ -2,8 +2,10 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <vector>
 
+#include "host/graph/values.hpp"
 #include "host/plan/plan.hpp"
 #include "kernels/chain/launch.hpp"
 #include "kernels/samplers/flow_layout.hpp"
@@ -36,5 +38,9 @@ struct Layout {
 };
 
 [[nodiscard]] Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors);
+
+/// The active vertices at the state that one chain's rows hold.
+[[nodiscard]] graph::Values values_at(const Graph& graph, const Plan& plan, const Layout& layout,
+                                      std::span<const double> rows);
 
 }  // namespace manychain::plan

@@ -61,11 +61,16 @@ double within_variance(const Grouped& grouped, int chains_each) {
   return chains_each == 1 ? 0 : grouped.within / static_cast<double>(grouped.means.size()) / (chains_each - 1);
 }
 
-/// That of the farthest value, and that of the nearer quartile, which holds however many values have strayed.
-std::pair<double, double> distances_from_median(std::vector<double>& values) {
+struct Distances {
+  double median;
+  double farthest;
+  double usual;  // that of the nearer quartile, which holds however many values have strayed
+};
+
+Distances distances_from_median(std::vector<double>& values) {
   std::ranges::sort(values);
   const auto quartile = [&](std::size_t k) { return values[k * (values.size() - 1) / 4]; };
-  return {std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)),
+  return {quartile(2), std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)),
           std::min(quartile(2) - quartile(1), quartile(3) - quartile(2))};
 }
 
@@ -97,9 +102,11 @@ Estimate estimate(const Sample& sample) {
   return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
-double stray_distance(std::vector<double> log_densities) {
+Scatter scatter_of(std::vector<double> log_densities) {
   constexpr double kQuartileDistances = 60;
-  return std::max(kLeastStrayDistance, kQuartileDistances * distances_from_median(log_densities).second);
+  std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
+  const auto [median, farthest, usual] = distances_from_median(log_densities);
+  return {median, farthest, std::max(kLeastStrayDistance, kQuartileDistances * usual)};
 }
 
 bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
@@ -108,18 +115,19 @@ bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
   constexpr double kDeviations = 15;
   std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
   if (log_densities.empty()) return false;
-  const double farthest = distances_from_median(log_densities).first;
-  if (log_densities.size() >= kFewestChains) return farthest > stray_distance(log_densities);
+  const Scatter scatter = scatter_of(log_densities);
+  if (log_densities.size() >= kFewestChains) return scatter.farthest > scatter.stray_distance;
   double variance = 0;
   for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
   variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
-  return whole.draws >= kFewestDraws && farthest > std::max(kLeastStrayDistance, kDeviations * std::sqrt(variance));
+  return whole.draws >= kFewestDraws &&
+         scatter.farthest > std::max(kLeastStrayDistance, kDeviations * std::sqrt(variance));
 }
 
 double remoteness(std::vector<double> values) {
   std::erase_if(values, [](double x) { return !std::isfinite(x); });
   if (values.empty()) return 0;
-  const auto [farthest, usual] = distances_from_median(values);
+  const auto [median, farthest, usual] = distances_from_median(values);
   return farthest > 0 ? farthest / usual : 0;
 }
 
@@ -135,6 +143,16 @@ bool rests_on_few_draws(const Sample& sample, double least) {
   }
   const double chains = static_cast<double>(squares.means.size()) * sample.chains_each;
   return !(sum * sum / sum_of_squares >= std::min(least, chains / 4));
+}
+
+double count_deciding(std::span<const double> deviations) {
+  double squares = 0;
+  double fourth_powers = 0;
+  for (const double x : deviations) {
+    squares += x * x;
+    fourth_powers += kernels::square(x * x);
+  }
+  return squares * squares / fourth_powers;
 }
 
 double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }

@@ -38,8 +38,15 @@ struct Estimate {
 /// Few chains are judged by the spread within them, as `whole` gives it.
 [[nodiscard]] bool has_stray_chain(std::vector<double> log_densities, const Sample& whole);
 
-/// The distance from their median at which one of many chains' mean log densities counts as astray.
-[[nodiscard]] double stray_distance(std::vector<double> log_densities);
+/// Where the mean log densities of many chains lie.
+struct Scatter {
+  double median = 0;
+  double farthest = 0;        // from the median
+  double stray_distance = 0;  // at which a chain counts as astray
+};
+
+/// Of the finite ones, of which there must be one.
+[[nodiscard]] Scatter scatter_of(std::vector<double> log_densities);
 
 /// How far the farthest of some numbers lies from their median, in distances from that to the nearer quartile.
 [[nodiscard]] double remoteness(std::vector<double> values);
@@ -47,6 +54,9 @@ struct Estimate {
 /// Whether the quantity never varied, or fewer chains than `least` hold most of its variance. That is the mark of a
 /// rare event or a heavy tail, whose error bar cannot be trusted.
 [[nodiscard]] bool rests_on_few_draws(const Sample& sample, double least);
+
+/// How many of some deviations from a mean hold their variance between them. It is NaN if all are 0.
+[[nodiscard]] double count_deciding(std::span<const double> deviations);
 
 struct Disagreement {
   bool remembers_starts = false;  // superchains differ more than their chains do

@@ -129,9 +129,10 @@ class Driver {
 
   /// Those that leave divergences unexcused.
   [[nodiscard]] std::vector<std::string> unmixed_tails() const {
+    constexpr double kEnoughTailEss = 400;  // in a run of fixed length
     if (rate_of_excusable_divergences() == 0) return {};
     return find_unmixed_tails(job_, chains_,
-                              (options_.draws ? std::min(verdict_.least_ess(), 1600.0) : options_.ess) / 4);
+                              options_.draws ? std::min(verdict_.least_ess() / 4, kEnoughTailEss) : options_.ess / 4);
   }
 
   void count_divergences(double rate, Summary& summary) const {

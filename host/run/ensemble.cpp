@@ -82,6 +82,10 @@ std::vector<double> Ensemble::read(std::span<const int> chains, std::span<const 
   return joined(crew_.ask({{.verb = Verb::kRead, .count = static_cast<int>(chains.size())}, {}, both}));
 }
 
+std::vector<double> Ensemble::read_of_all(std::span<const int> rows) const {
+  return read(counting(0, shape_.chains), rows);
+}
+
 void Ensemble::tune(std::span<const double> settings) {
   require(std::ssize(settings) == shape_.rows.tallies, "every tally needs one setting");
   crew_.ask({{.verb = Verb::kTune}, settings});

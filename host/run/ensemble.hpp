@@ -35,6 +35,8 @@ class Ensemble {
   void start(std::vector<std::vector<double>> starts);
   /// Some rows of some chains, which ascend, as [chain][row]. A negative row gives 0.
   [[nodiscard]] std::vector<double> read(std::span<const int> chains, std::span<const int> rows) const;
+  /// Likewise, of every chain.
+  [[nodiscard]] std::vector<double> read_of_all(std::span<const int> rows) const;
 
   /// One setting for each tally.
   void tune(std::span<const double> settings);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/run/diagnostics.hpp"
 #include "host/run/quantile_sketch.hpp"
 #include "host/run/recorder.hpp"
 #include "host/run/shape.hpp"
@@ -30,15 +31,9 @@ bool has_few_deciding_draws(const Ensemble& chains, int quantity, const Estimate
   constexpr int kEnoughChains = 64;
   constexpr double kFewestDeciding = 8;
   if (chains.shape().chains >= kEnoughChains || !(estimate.sd > 0)) return false;
-  const std::vector<double> draws = chains.kept(quantity, chains.filled_places());
-  double squares = 0;
-  double fourth_powers = 0;
-  for (const double x : draws) {
-    const double square = kernels::square((x - estimate.mean) / estimate.sd);
-    squares += square;
-    fourth_powers += square * square;
-  }
-  return squares * squares / fourth_powers < std::min(kFewestDeciding, static_cast<double>(draws.size()) / 16);
+  std::vector<double> draws = chains.kept(quantity, chains.filled_places());
+  for (double& x : draws) x = (x - estimate.mean) / estimate.sd;
+  return count_deciding(draws) < std::min(kFewestDeciding, static_cast<double>(draws.size()) / 16);
 }
 
 Parameter parameter_of(const std::string& name, const Finding& finding) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <ranges>
 
 #include "host/run/diagnostics.hpp"
 #include "host/text/source.hpp"
@@ -111,28 +112,23 @@ std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chai
 }
 
 bool have_strays_returned(const Job& job, const Ensemble& chains) {
-  std::vector<int> all(chains.shape().chains);
-  std::iota(all.begin(), all.end(), 0);
   const int last = job.rows.watched - 1;
-  const std::vector<double> means = chains.read(all, std::array{job.rows.first_mean() + last});
-  const std::vector<double> now = chains.read(all, job.indices.subspan(job.indices[kernels::kWatchedTable] + last, 1));
-  std::vector<double> sorted = means;
-  std::erase_if(sorted, [](double x) { return !std::isfinite(x); });
-  std::ranges::sort(sorted);
-  const double median = sorted[sorted.size() / 2];
-  const double farthest = std::max(median - sorted.front(), sorted.back() - median);
-  const double least = std::min(farthest / 2, stray_distance(sorted));
+  const std::vector<double> means = chains.read_of_all(std::array{job.rows.first_mean() + last});
+  const std::vector<double> now =
+      chains.read_of_all(job.indices.subspan(job.indices[kernels::kWatchedTable] + last, 1));
+  const Scatter scatter = scatter_of(means);
+  const double least = std::min(scatter.farthest / 2, scatter.stray_distance);
   const int places = chains.filled_places();
   const std::vector<double> kept = chains.kept(last, places);
-  return std::ranges::none_of(all, [&](int chain) {
-    const double distance = means[chain] - median;
+  return std::ranges::none_of(std::views::iota(0, chains.shape().chains), [&](int chain) {
+    const double distance = means[chain] - scatter.median;
     if (std::abs(distance) < least) return false;
     // One draw is noisy in a large model, so most of the latest must be back too.
-    const auto is_away = [&](double x) { return (x - median) / distance > 0.5; };
+    const auto is_away = [&](double x) { return (x - scatter.median) / distance > 0.5; };
     int balance = 0;
     for (int place = places * 3 / 4; place < places; ++place)
-      balance += is_away(kept[place * all.size() + chain]) ? 1 : -1;
-    return balance >= 0 || (std::abs(distance) >= farthest / 2 && is_away(now[chain]));
+      balance += is_away(kept[place * means.size() + chain]) ? 1 : -1;
+    return balance >= 0 || (std::abs(distance) >= scatter.farthest / 2 && is_away(now[chain]));
   });
 }
 

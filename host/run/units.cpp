@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace manychain::run {
 namespace {
@@ -11,9 +10,7 @@ using kernels::SuperchainMoments;
 
 void rescale(const Ensemble& chains, int quantity, std::vector<SuperchainMoments>& superchains) {
   const backend::Shape& shape = chains.shape();
-  std::vector<int> all(shape.chains);
-  std::iota(all.begin(), all.end(), 0);
-  const std::vector<double> means = chains.read(all, std::array{shape.rows.first_mean() + quantity});
+  const std::vector<double> means = chains.read_of_all(std::array{shape.rows.first_mean() + quantity});
   const int places = chains.filled_places();
   const std::vector<double> kept = chains.kept(quantity, places);
   const auto draws = static_cast<double>(chains.draws());
@@ -55,17 +52,15 @@ Moments moments_in_units(const Ensemble& chains, int first, int count) {
 kernels::WeightedMoments weighted_moments_in_unit(const Ensemble& chains, int quantity, int places, double unit) {
   const backend::Shape& shape = chains.shape();
   const int last = shape.rows.watched - 1;
-  std::vector<int> all(shape.chains);
-  std::iota(all.begin(), all.end(), 0);
-  const std::vector<double> rows =
-      chains.read(all, std::array{shape.rows.first_mean() + last, shape.rows.first_squares() + last,
-                                  shape.rows.first_mean() + quantity});
+  const std::vector<double> rows = chains.read_of_all(std::array{
+      shape.rows.first_mean() + last, shape.rows.first_squares() + last, shape.rows.first_mean() + quantity});
   const std::vector<double> kept = chains.kept(quantity, places);
   const std::vector<double> log_weights = chains.kept(last, places);
+  const auto count = static_cast<std::size_t>(shape.chains);
   kernels::WeightedMoments total;
-  for (std::size_t chain = 0; chain < all.size(); ++chain) {
+  for (std::size_t chain = 0; chain < count; ++chain) {
     kernels::WeightedMoments own{rows[3 * chain], rows[3 * chain + 1], rows[3 * chain + 2] / unit, 0, 1};
-    for (std::size_t i = chain; i < kept.size(); i += all.size()) {
+    for (std::size_t i = chain; i < kept.size(); i += count) {
       const double share = std::exp(log_weights[i] - own.log_weight);
       if (share > 0) own.variance += kernels::square(std::sqrt(share) * (kept[i] / unit - own.mean));
     }

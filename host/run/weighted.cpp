@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/run/diagnostics.hpp"
 #include "host/run/figures.hpp"
 #include "host/run/pareto.hpp"
 #include "host/run/shape.hpp"
@@ -191,15 +192,11 @@ class WeightedRun {
     std::iota(chosen.begin(), chosen.end(), 0);
     const int first = job_.rows.first_mean();
     const std::vector<double> rows = chains_.read(chosen, std::array{first + quantity, first + last_});
-    double squares = 0;
-    double fourth_powers = 0;
+    std::vector<double> deviations;
     for (std::size_t at = 0; at < rows.size(); at += 2) {
-      const double square =
-          std::isfinite(rows[at + 1]) ? kernels::square((rows[at] - parameter.mean) / parameter.sd) : 0;
-      squares += square;
-      fourth_powers += square * square;
+      if (std::isfinite(rows[at + 1])) deviations.push_back((rows[at] - parameter.mean) / parameter.sd);
     }
-    return squares * squares / fourth_powers < std::min(kFewestDeciding, summary_.chains / 16.0);
+    return count_deciding(deviations) < std::min(kFewestDeciding, summary_.chains / 16.0);
   }
 
   [[nodiscard]] double least_ess() const {

@@ -161,7 +161,7 @@ class Interpreter {
   void add_inits(Run& run, const text::SourcePtr& source) const {
     std::vector<std::string> warnings;
     data::Arrays arrays =
-        data::read_arrays(source, ArrayOrder::kAuto, api::names_in(*run.problem.graph.program), warnings);
+        data::read_arrays(source, ArrayOrder::kAuto, api::usage_of(*run.problem.graph.program), warnings);
     for (const char* name : {".RNG.seed", ".RNG.state", ".RNG.name"}) {
       if (const auto entry = arrays.extract(name))
         std::ranges::copy(entry.mapped().values, std::back_inserter(run.seeds_in_inits));

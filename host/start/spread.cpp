@@ -32,7 +32,7 @@ class Disperser {
     double length = 0;  // on the line, for a continuous node
   };
 
-  Step step_of(Vertex node) {
+  Step step_of(Vertex node, Aim aim) {
     Proposals& proposals = search_.proposals;
     const Law law = state_.law(node);
     const double x = state_.read(node);
@@ -40,21 +40,21 @@ class Disperser {
     const bool is_given = inits_.contains(node);
     const double y = to_line(law, x);
     double length = proposals.signed_uniform() * (is_given ? 0.5 : 2) * std::max(1.0, std::abs(y) / 8);
-    if (is_given || aim_ == Aim::kNearby) return {node, x, length};
+    if (is_given || aim == Aim::kNearby) return {node, x, length};
     // Neighbours in the graph go through the quarters at different rates, so that they meet in all combinations.
     const int quarter = (node + round_ * (1 + 2 * (node / 2 % 2))) % 4;
-    const double aim = proposals.from_prior(law, aim_ == Aim::kPriorDraw ? std::optional(quarter) : std::nullopt);
-    return {node, x, to_line(law, aim) - y + (aim_ == Aim::kPriorDraw ? 0 : length / 16)};
+    const double goal = proposals.from_prior(law, aim == Aim::kPriorDraw ? std::optional(quarter) : std::nullopt);
+    return {node, x, to_line(law, goal) - y + (aim == Aim::kPriorDraw ? 0 : length / 16)};
   }
 
   /// What a step is held back by. Unknown children follow their parent to its prior's values in their own turn.
-  Score score_of(std::span<const Vertex> nodes, const plan::Reach& reach) {
+  Score score_of(std::span<const Vertex> nodes, const plan::Reach& reach, Aim aim) {
     for (const Vertex vertex : reach.changed) state_.refresh(vertex);
     Score total = state_.score(nodes);
-    if (aim_ != Aim::kNearby) total.log_density = 0;
+    if (aim != Aim::kNearby) total.log_density = 0;
     for (const Vertex child : reach.factors) {
       Score score = state_.score(child);
-      if (aim_ != Aim::kNearby && search_.graph.is_unknown(child)) score.log_density *= kWeightOfUnknownChild;
+      if (aim != Aim::kNearby && search_.graph.is_unknown(child)) score.log_density *= kWeightOfUnknownChild;
       total += score;
     }
     return total;
@@ -80,15 +80,15 @@ class Disperser {
   /// A step is shortened until it costs each factor only a little density. That is still far wider than the posterior,
   /// but spares the coefficient of a covariate in the thousands a start at exp(1000).
   void move(std::span<const Vertex> nodes, const plan::Reach& reach) {
-    aim_ = aim_for(nodes[0], reach);
+    const Aim aim = aim_for(nodes[0], reach);
     std::vector<Step> steps;
     for (const Vertex node : nodes) {
-      if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node));
+      if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node, aim));
     }
     if (steps.empty()) return;
-    const double cost_per_factor = aim_ == Aim::kNearby ? 2 : 8;
-    const double least =
-        score_of(nodes, reach).log_density - cost_per_factor * (2.0 * std::ssize(nodes) + std::ssize(reach.factors));
+    const double cost_per_factor = aim == Aim::kNearby ? 2 : 8;
+    const double least = score_of(nodes, reach, aim).log_density -
+                         cost_per_factor * (2.0 * std::ssize(nodes) + std::ssize(reach.factors));
     const int tries = search_.is_discrete(nodes[0]) ? 2 : 24;
     double share = 1;
     for (int attempt = 0; attempt < tries; share /= ++attempt < 12 ? 4 : 64) {
@@ -98,7 +98,7 @@ class Disperser {
         state_.set(node, search_.is_discrete(node) ? search_.proposals.draw(law)
                                                    : from_line(law, to_line(law, from) + share * length));
       }
-      const Score score = score_of(nodes, reach);
+      const Score score = score_of(nodes, reach, aim);
       if (score.violations == 0 && score.log_density >= least) return;
     }
     for (const Step& step : steps) state_.set(step.node, step.from);
@@ -111,7 +111,6 @@ class Disperser {
   State& state_;
   const Inits& inits_;
   Aim asked_;
-  Aim aim_ = Aim::kNearby;  // of the move at hand
   int round_;
 };
 

@@ -9,8 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   using namespace manychain;  // NOLINT(google-build-using-namespace)
   try {
     std::vector<std::string> notes;
-    const data::Arrays arrays =
-        data::read_arrays(text::make_source("data", {bytes, bytes + size}), ArrayOrder::kAuto, {"x", "y"}, notes);
+    const data::Arrays arrays = data::read_arrays(text::make_source("data", {bytes, bytes + size}), ArrayOrder::kAuto,
+                                                  {.names = {"x", "y"}}, notes);
     data::warn_of_unused(arrays, {}, notes);
     for (const auto& [name, array] : arrays) {
       if (array.numeric && (array.extents.empty() || data::element_count(array.extents) != array.values.size()))

@@ -22,7 +22,7 @@ constexpr double kInf = std::numeric_limits<double>::infinity();
 
 struct File {
   explicit File(const std::string& content, ArrayOrder order = ArrayOrder::kAuto)
-      : arrays(data::read_arrays(text::make_source("f.txt", content), order, {"x", "y"}, notes)) {}
+      : arrays(data::read_arrays(text::make_source("f.txt", content), order, {.names = {"x", "y"}}, notes)) {}
 
   void expect(const std::string& name, const data::Extents& extents, const Numbers& values) const {
     ASSERT_TRUE(arrays.contains(name)) << name << " is not among " << testing::PrintToString(names());

@@ -29,7 +29,7 @@ structure(c(4L, 0L, 7L, 1L, NA, 2L), dim = 3:2, dimnames = list(
 
 data::Arrays read(std::string_view text, const std::string& name = "d.R") {
   std::vector<std::string> notes;
-  return data::read_r_dump(text::make_source(name, std::string(text)), ArrayOrder::kAuto, {"x"}, notes);
+  return data::read_r_dump(text::make_source(name, std::string(text)), ArrayOrder::kAuto, {.names = {"x"}}, notes);
 }
 
 std::string error_in(std::string_view text) {

@@ -1,12 +1,18 @@
-// Densities and moments for the oracles of small models. They share no code with the product.
+// Cases whose posterior moments have a closed form, and the names that their oracles use.
 #pragma once
 
 #include <cmath>
 
+#include "tests/support/densities.hpp"
 #include "tests/support/models.hpp"
 
 namespace manychain::test::language {
 
+using oracle::choose;
+using oracle::dbin;
+using oracle::dpois;
+using oracle::ilogit;
+using oracle::pnorm;
 using std::exp;
 using std::pow;
 using std::sqrt;
@@ -15,12 +21,6 @@ using P = GridPoint;
 constexpr bool kWhole = true;
 
 inline double bell(double z) { return exp(-z * z / 2); }
-inline double choose(double n, double k) {
-  return k < 0 || k > n ? 0 : tgamma(n + 1) / tgamma(k + 1) / tgamma(n - k + 1);
-}
-inline double binomial(double x, double p, double n) { return choose(n, x) * pow(p, x) * pow(1 - p, n - x); }
-inline double poisson(double x, double mean) { return pow(mean, x) * exp(-mean) / tgamma(x + 1); }
-inline double logistic(double x) { return 1 / (1 + exp(-x)); }
 
 struct Moments {
   std::string node;

@@ -17,7 +17,7 @@ const std::string kS = "S <- structure(c(2, 1, -1, 1, 3, 0, -1, 0, 2), dim = c(3
 std::vector<Case> matrix_cases() {
   return {
     {"", "x ~ dmnorm(c(1, 0), Q)  y ~ dpois(exp(x[2]))  d <- x[1] - x[2]", kQ + "y <- 3", {{"x[1]", -5, 7}, {"x[2]", -6, 4}},
-     [](P p) { return exp(-quadratic(p[0] - 1, p[1]) / 2) * poisson(3, exp(p[1])); }, {{"d", [](P p) { return p[0] - p[1]; }}}},
+     [](P p) { return exp(-quadratic(p[0] - 1, p[1]) / 2) * dpois(3, exp(p[1])); }, {{"d", [](P p) { return p[0] - p[1]; }}}},
     // The observed element comes after one of the missing ones, and before the other.
     solved("x ~ dmnorm.vcov(1:3, S)  s <- x[1] + x[3]", kS + "x <- c(NA, 5, NA)", {{"x[1]", 2, 5. / 3}, {"x[3]", 3, 2}, {"s", 5, 5. / 3}}),
     {"", "k ~ dunif(0.5, 9)  x ~ dmt(c(1, 0), Q, k)  y ~ dnorm(x[1], 1)", kQ + "x <- c(NA, 4); y <- 0", {{"k", .5, 9}, {"x[1]", -6, 8}},
@@ -48,18 +48,18 @@ std::vector<Case> count_cases() {
     {"", "a ~ dunif(0, 8)  p ~ ddirch(c(a, a, 2))", "p <- c(0.2, 0.3, 0.5)", {{"a", 0, 8}},
      [](P p) { return tgamma(2 * p[0] + 2) / pow(tgamma(p[0]), 2) * pow(.06, p[0]); }},
     {"", "x ~ dmulti(c(1, 2, 3), 4)  y ~ dpois(1 + x[3])", "y <- 0", {{"x[1]", 0, 4, kWhole}, {"x[3]", 0, 4, kWhole}},
-     [](P p) { return binomial(p[0], 1. / 6, 4) * binomial(p[1], .6, 4 - p[0]) * exp(-p[1]); }},
+     [](P p) { return dbin(p[0], 1. / 6, 4) * dbin(p[1], .6, 4 - p[0]) * exp(-p[1]); }},
     {"", "x ~ dsample(c(1, 2, 5), 2)  y ~ dnorm(x[1], 1)", "y <- 2", {{"x[1]", 0, 1, kWhole}, {"x[2]", 0, 1, kWhole}, {"x[3]", 0, 1, kWhole}},
      [](P p) { return p[0] + p[1] + p[2] == 2 ? pow(2, p[1]) * pow(5, p[2]) * bell(2 - p[0]) : 0; }},
     {"", "w ~ dunif(0, 4)  x ~ dsample(c(w, 1, 2), 2)", "x <- c(1, 0, 1)", {{"w", 0, 4}}, [](P p) { return p[0] / (3 * p[0] + 2); }},
     // Observed sums: of counts, of indicators, where one term is a parent of another, and element by element.
     {"", "m ~ dunif(0, 6)  a ~ dpois(m)  b ~ dbin(0.4, 3)  y ~ dsum(a, b, 1)", "y <- 6", {{"m", 0, 6}, {"b", 0, 3, kWhole}},
-     [](P p) { return poisson(5 - p[1], p[0]) * binomial(p[1], .4, 3); }, {{"a", [](P p) { return 5 - p[1]; }}}},
+     [](P p) { return dpois(5 - p[1], p[0]) * dbin(p[1], .4, 3); }, {{"a", [](P p) { return 5 - p[1]; }}}},
     {"", "for (i in 1:3) { x[i] ~ dbern(i / 4) }  y ~ sum(x)", "y <- 2", {{"x[1]", 0, 1, kWhole}, {"x[2]", 0, 1, kWhole}, {"x[3]", 0, 1, kWhole}},
      [](P p) { return p[0] + p[1] + p[2] == 2 ? pow(3, p[2] - p[0]) : 0; }},
     solved("a ~ dnorm(0, 1)  b ~ dnorm(a, 1)  y ~ dsum(a, b)  w ~ dnorm(b, 1)", "y <- 3; w <- 0", {{"a", 1.5, 1. / 6}, {"b", 1.5, 1. / 6}}),
     {"", "p ~ ddirch(c(1, 1, 1))  a ~ dmulti(c(1, 2, 3), 3)  b ~ dmulti(p, 4)  y ~ dsum(a, b)", "y <- c(1, 4, 2)",
-     {{"a[1]", 0, 1, kWhole}, {"a[3]", 0, 2, kWhole}}, [](P p) { return binomial(p[0], 1. / 6, 3) * binomial(p[1], .6, 3 - p[0]); },
+     {{"a[1]", 0, 1, kWhole}, {"a[3]", 0, 2, kWhole}}, [](P p) { return dbin(p[0], 1. / 6, 3) * dbin(p[1], .6, 3 - p[0]); },
      {{"b[2]", [](P p) { return 1 + p[0] + p[1]; }}}},
     // A gamma's share of a sum is a beta, whatever the common rate.
     solved("r ~ dgamma(2, 1)  for (i in 1:2) { a[i] ~ dgamma(i, r)  b[i] ~ dgamma(1.5, r) }  y ~ dsum(a, b)", "y <- c(1, 1)",
@@ -70,12 +70,12 @@ std::vector<Case> count_cases() {
 std::vector<Case> start_cases() {
   return {
     {"", "n ~ dpois(3)  q ~ dunif(0, 1)  for (i in 1:2) { y[i] ~ dbin(q, n) }", "y <- c(14, 9)", {{"n", 14, 40, kWhole}, {"q", 0, 1}},
-     [](P p) { return poisson(p[0], 3) * binomial(14, p[1], p[0]) * binomial(9, p[1], p[0]); }},
+     [](P p) { return dpois(p[0], 3) * dbin(14, p[1], p[0]) * dbin(9, p[1], p[0]); }},
     {"", "s ~ dbeta(1, 9)  for (i in 1:2) { z[i] ~ dbern(s)  y[i] ~ dbin(0.3 * z[i], 3) }", "y <- c(2, 0)", {{"s", 0, 1}, {"z[2]", 0, 1, kWhole}},
      [](P p) { return pow(1 - p[0], 8) * p[0] * (p[1] == 1 ? p[0] * pow(.7, 3) : 1 - p[0]); }},
     solved("r ~ dgamma(1, 1)  for (i in 1:2) { t[i] ~ dexp(r)  k[i] ~ dinterval(t[i], 9) }", "t <- c(2, NA); k <- 0:1", {gamma("r", 2, 12)}),
     {"", "for (j in 1:2) { k[j] ~ dunif(-3, 3) }  y ~ dcat(c(ilogit(k[1]), ilogit(k[2]) - ilogit(k[1]), 1 - ilogit(k[2])))", "y <- 2",
-     {{"k[1]", -3, 3}, {"k[2]", -3, 3}}, [](P p) { return std::max(logistic(p[1]) - logistic(p[0]), 0.0); }},
+     {{"k[1]", -3, 3}, {"k[2]", -3, 3}}, [](P p) { return std::max(ilogit(p[1]) - ilogit(p[0]), 0.0); }},
   };
 }
 

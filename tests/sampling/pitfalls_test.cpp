@@ -24,8 +24,6 @@ double student(double x, double freedom) {
          pow(1 + x * x / freedom, -(freedom + 1) / 2);
 }
 
-double normal_below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-
 // clang-format off
 std::vector<Case> precision_cases() {
   return {
@@ -39,7 +37,7 @@ std::vector<Case> precision_cases() {
     // The negative binomial's probability rounds to 1, and the binomial's complement does.
     {"", "l ~ dunif(-3, 60)  r <- exp(l)  y ~ dnegbin(r / (r + 2), r)", "y <- 3", {{"l", -3, 60}},
      [](P p) { const double r = exp(p[0]); return r * (r + 1) / pow(r + 2, 2) * exp(-r * std::log1p(2 / r)); }},
-    {"", "m ~ dunif(0, 20)  y ~ dbin(m / 1e17, 1e17)", "y <- 3", {{"m", 0, 20}}, [](P p) { return poisson(3, p[0]); }},
+    {"", "m ~ dunif(0, 20)  y ~ dbin(m / 1e17, 1e17)", "y <- 3", {{"m", 0, 20}}, [](P p) { return dpois(3, p[0]); }},
     {"", "k ~ dexp(0.1)  l <- log(k)  for (i in 1:2) { y[i] ~ dt(0, 1, k) }", "y <- c(0.5, 4)", {{"l", -12, 6}},
      [](P p) { const double k = exp(p[0]); return k * exp(-k / 10) * student(.5, k) * student(4, k); }},
     // Both tails are a half throughout the bounds, where the density is 1 / x.
@@ -96,8 +94,8 @@ std::vector<Case> narrow_start_cases() {
     {"", "k[1] <- 1.5  k[4] <- 4.5  for (j in 2:3) { k[j] ~ dunif(-20, 20) }  p[1] <- phi(k[1] - 3)  p[5] <- 1 - phi(k[4] - 3)"
          "for (j in 2:4) { p[j] <- max(0, phi(k[j] - 3) - phi(k[j - 1] - 3)) }  for (i in 1:3) { y[i] ~ dcat(p) }", "y <- 2:4",
      {{"k[2]", 1.5, 4.5}, {"k[3]", 1.5, 4.5}},
-     [](P p) { const double a = normal_below(p[0] - 3); const double b = normal_below(p[1] - 3);
-               return (a - normal_below(-1.5)) * std::max(b - a, 0.0) * (normal_below(1.5) - b); }},
+     [](P p) { const double a = pnorm(p[0] - 3); const double b = pnorm(p[1] - 3);
+               return (a - pnorm(-1.5)) * std::max(b - a, 0.0) * (pnorm(1.5) - b); }},
   };
 }
 // clang-format on

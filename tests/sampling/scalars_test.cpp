@@ -16,17 +16,18 @@ using std::sqrt;
 using P = GridPoint;
 constexpr bool kWhole = true;
 
+using oracle::choose;
+using oracle::pnorm;
+
 // The shapes in the models are such that these closed forms serve.
 double height(double z) { return exp(-z * z / 2) / sqrt(2 * std::numbers::pi); }
-double below(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-double choose(double n, double k) { return std::tgamma(n + 1) / std::tgamma(k + 1) / std::tgamma(n - k + 1); }
 double cauchy(double x) { return 0.5 + std::atan(x) / std::numbers::pi; }
 double gamma2_above(double x) { return (1 + x) * exp(-x); }
 double noncentral_t2(double t, double shift) {
   const double r = t / sqrt(2 + t * t);
-  return below(-shift) + r * exp(-shift * shift / (2 + t * t)) * below(shift * r);
+  return pnorm(-shift) + r * exp(-shift * shift / (2 + t * t)) * pnorm(shift * r);
 }
-double noncentral_chi1(double x, double shift) { return below(sqrt(x) - sqrt(shift)) - below(-sqrt(x) - sqrt(shift)); }
+double noncentral_chi1(double x, double shift) { return pnorm(sqrt(x) - sqrt(shift)) - pnorm(-sqrt(x) - sqrt(shift)); }
 
 /// Of 4 marked and 3 others, with 3 taken.
 double urn(double x, double odds) {
@@ -43,7 +44,7 @@ double density_at(double x, const Cdf& cdf) {
 std::vector<Case> distribution_cases() {
   return {
     {"", "m ~ dunif(-1, 3)  y ~ dnt(m, 4, 2) T(0, )", "y <- 1.2", {{"m", -1, 3}},
-     [](P p) { return density_at(2.4, [&](double t) { return noncentral_t2(t, 2 * p[0]); }) / below(2 * p[0]); }},
+     [](P p) { return density_at(2.4, [&](double t) { return noncentral_t2(t, 2 * p[0]); }) / pnorm(2 * p[0]); }},
     {"", "d ~ dunif(0, 9)  y ~ dnchisqr(1, d) T(, 6)", "y <- 3", {{"d", 0, 9}},
      [](P p) { const auto cdf = [&](double x) { return noncentral_chi1(x, p[0]); }; return density_at(3, cdf) / cdf(6); }},
     {"", "m ~ dunif(1, 9)  y ~ df(2, m) T(1, )", "y <- 7", {{"m", 1, 9}},

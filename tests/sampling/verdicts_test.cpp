@@ -7,6 +7,7 @@
 
 #include "tests/backend/devices.hpp"
 #include "tests/reading/refusal.hpp"
+#include "tests/support/densities.hpp"
 #include "tests/support/statistics.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -15,8 +16,6 @@ namespace {
 
 using testing::Contains;
 using testing::HasSubstr;
-
-double level_of(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
 
 class VerdictTest : public DeviceTest {
  protected:
@@ -160,7 +159,7 @@ TEST_P(VerdictTest, AFunnelIsRightInItsTailsOrNamed) {
     }
     // A quarter of the ESS is what the tails must reach.
     for (const auto& [i, level] : {std::pair{0, 0.025}, {4, 0.975}}) {
-      EXPECT_NEAR(level_of(summary["neck"].quantiles[i] / 2), level,
+      EXPECT_NEAR(oracle::pnorm(summary["neck"].quantiles[i] / 2), level,
                   largest_z(6) * std::sqrt(level * (1 - level) / (options_.ess / 4)));
     }
   }
@@ -177,7 +176,7 @@ TEST_P(VerdictTest, QuantilesOfManyMonitorsAreAsGoodAsTheRun) {
   for (std::size_t i = 0; i < kQuantileLevels.size(); ++i) {
     const double level = kQuantileLevels[i];
     double squares = 0;
-    for (const Parameter& x : summary.parameters) squares += std::pow(level_of(x.quantiles[i]) - level, 2);
+    for (const Parameter& x : summary.parameters) squares += std::pow(oracle::pnorm(x.quantiles[i]) - level, 2);
     // Memory holds a quarter of the draws, which alone would give four times this.
     EXPECT_LT(squares / kMonitors, level * (1 - level) / (kEach * kEach)) << level;
   }

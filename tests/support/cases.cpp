@@ -1,13 +1,14 @@
 // The table of test models. The densities here share no code with the sampler.
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
+#include "tests/support/densities.hpp"
 #include "tests/support/models.hpp"
 
 namespace manychain::test {
 namespace {
 
+using namespace oracle;
 using std::abs;
 using std::exp;
 using std::log;
@@ -15,18 +16,6 @@ using std::pow;
 using std::sqrt;
 using P = GridPoint;
 constexpr bool kWhole = true;
-
-double dnorm(double x, double mean, double tau) {
-  return sqrt(tau / 2 / std::numbers::pi) * exp(-tau * (x - mean) * (x - mean) / 2);
-}
-double pnorm(double z) { return std::erfc(-z / std::numbers::sqrt2) / 2; }
-double dgamma(double x, double a, double b) { return pow(b, a) * pow(x, a - 1) * exp(-b * x) / std::tgamma(a); }
-double dpois(double k, double mean) { return pow(mean, k) * exp(-mean) / std::tgamma(k + 1); }
-double odds(double p, double hits, double misses) { return pow(p, hits) * pow(1 - p, misses); }
-double dbin(double k, double p, double n) {
-  return k > n ? 0 : odds(p, k, n - k) * std::tgamma(n + 1) / std::tgamma(k + 1) / std::tgamma(n - k + 1);
-}
-double ilogit(double x) { return 1 / (1 + exp(-x)); }
 
 // clang-format off
 std::vector<Case> normal_cases() {
