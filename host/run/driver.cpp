@@ -58,12 +58,12 @@ class Driver {
       const auto awaits_stray = [&] {
         return goal_ < kLongerWatch * planned && verdict_.has_stray_chain() && !have_strays_returned(job_, chains_);
       };
-      if (has_ess && !needs_more_own_updates() && (goal_ >= cap || (unmixed_tails().empty() && !awaits_stray())))
-        return;
+      const bool has_watched = goal_ >= draws_to_watch() && !needs_more_own_updates();
+      if (has_ess && has_watched && (goal_ >= cap || (unmixed_tails().empty() && !awaits_stray()))) return;
       if (goal_ >= cap) break;
       // Looking again too soon would stop on a lucky estimate.
       const std::int64_t soonest = verdict_.has_enough_draws() ? (goal_ * 3 + 1) / 2 : goal_ * 2;
-      goal_ = std::min(std::clamp(draws_for_target(goal_), soonest, goal_ * 64), cap);
+      goal_ = std::min(std::max(std::clamp(draws_for_target(goal_), soonest, goal_ * 64), draws_to_watch()), cap);
     }
     cap_ = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.", goal_,
                        verdict_.least_ess(), slowest());
@@ -116,15 +116,19 @@ class Driver {
     return chains_.mean_tallies(job_.plain_tallies())[job_.flow->first + kernels::HamiltonianLayout::kDivergences];
   }
 
+  /// After strays in warm-up, even one divergence may mark the way to where they were.
+  [[nodiscard]] std::int64_t draws_to_watch() const {
+    return rate_of_excusable_divergences() > 0 ? std::min(kLongerWatch * warmup_.draws_to_see_strays(), usual_cap())
+                                               : 0;
+  }
+
   /// The mass that trajectories miss is some times their rate of divergence. Where that could move a tail quantile, the
-  /// own updates must run often enough to reach it, which the test for drift would then see. After strays in warm-up,
-  /// even one divergence may mark the way to where they were.
+  /// own updates must run often enough to reach it, which the test for drift would then see.
   [[nodiscard]] bool needs_more_own_updates() const {
     constexpr double kHarmlessRate = 0.03;  // at an ESS of 1
     constexpr std::int64_t kOwnUpdates = 32;
-    const double rate = rate_of_excusable_divergences();
-    if (rate > 0 && chains_.draws() < std::min(kLongerWatch * warmup_.draws_to_see_strays(), usual_cap())) return true;
-    return rate > kHarmlessRate / std::sqrt(options_.ess) && chains_.draws() < kOwnUpdates * warmup_.period();
+    return rate_of_excusable_divergences() > kHarmlessRate / std::sqrt(options_.ess) &&
+           chains_.draws() < kOwnUpdates * warmup_.period();
   }
 
   /// Those that leave divergences unexcused.

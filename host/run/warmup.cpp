@@ -205,6 +205,13 @@ int Warmup::period(bool is_tuning) const {
   return needs_leaps ? std::min<int>(race_.period(), kernels::kSweepsPerLeap) : race_.period();
 }
 
+/// A stray this late has not come from its start. It may be on a shelf, such as that of a spread near 0.
+int Warmup::long_period() const {
+  constexpr std::int64_t kLateStray = 256;
+  constexpr int kSweeps = 13;  // odd, to meet all the times of the Halton sequence
+  return state_.strayed_until >= kLateStray && race_.period() > 0 ? kSweeps : 0;
+}
+
 /// Where chains took long to leave, they are as slow to return, so warm-up may have ended just because none was there.
 /// These draws would see such a place a few times, if it had enough mass to move a mean by some standard errors.
 std::int64_t Warmup::draws_to_see_strays() const {
@@ -221,6 +228,7 @@ void Warmup::send_settings(bool is_tuning, bool surveys) {
     own[FlowLayout::kMoving] = race_.is_flowing() ? 1 : 0;
     own[FlowLayout::kSurveying] = surveys ? 1 : 0;
     own[FlowLayout::kPeriod] = period(is_tuning);
+    own[FlowLayout::kLongPeriod] = long_period();
   }
   chains_.tune(state_.settings);
 }

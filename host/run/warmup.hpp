@@ -48,6 +48,7 @@ class Warmup {
   void window(std::int64_t sweeps);
   void rest_until(std::int64_t end);
 
+  [[nodiscard]] int long_period() const;
   void send_settings(bool is_tuning, bool surveys);
   void tune_on_latest(bool recentres, bool surveyed);
 

@@ -41,14 +41,14 @@ class Flow : FlowMetric<Real> {
     const bool surveying = settings_[FlowLayout::kSurveying] != 0;
     const bool moving = settings_[FlowLayout::kMoving] != 0;
     // What the last trajectory left is still right if neither the settings nor another update has changed anything.
-    const bool known =
-        table_[FlowTable::kIsAlone] != 0 && !surveying && !chain_.begins_stretch() && !is_due(iteration - 1);
+    const bool known = table_[FlowTable::kIsAlone] != 0 && !surveying && !chain_.begins_stretch() &&
+                       !is_due(FlowLayout::kPeriod, iteration - 1);
     if (surveying || (moving && !known)) {
       Model::flow_enter(chain_);
       this->find_position(surveying);
     }
     if (moving) travel(known);
-    return !moving || is_due(iteration) ? 1 : 0;
+    return !moving || is_due(FlowLayout::kPeriod, iteration) ? 1 : 0;
   }
 
  private:
@@ -61,8 +61,8 @@ class Flow : FlowMetric<Real> {
   using Metric::set;
   using Metric::settings_;
 
-  [[nodiscard]] MC_FN bool is_due(Word iteration) const {
-    const auto period = static_cast<Word>(settings_[FlowLayout::kPeriod]);
+  [[nodiscard]] MC_FN bool is_due(int setting, Word iteration) const {
+    const auto period = static_cast<Word>(settings_[setting]);
     return period != 0 && iteration % period == 0;
   }
 
@@ -100,8 +100,10 @@ class Flow : FlowMetric<Real> {
     const double time = (0.5 + 0.5 * halton(stream.iteration + 1)) * settings_[Layout::kLength];
     const double wanted = time / settings_[Layout::kStep];
     const double most = settings_[FlowLayout::kMostSteps];
-    const int steps = wanted < most ? 1 + static_cast<int>(wanted) : static_cast<int>(most);
-    const double usual_step = wanted < most ? time / steps : settings_[Layout::kStep];
+    const int usual_steps = wanted < most ? 1 + static_cast<int>(wanted) : static_cast<int>(most);
+    const double usual_step = wanted < most ? time / usual_steps : settings_[Layout::kStep];
+    const bool is_long = is_due(FlowLayout::kLongPeriod, stream.iteration);
+    const int steps = is_long ? kLongTrajectoryFactor * usual_steps : usual_steps;
 
     prepare();
     const Real kinetic = 0.5 * squared_length(kMomentum);
@@ -130,7 +132,8 @@ class Flow : FlowMetric<Real> {
         if (done < steps) set(kPosition, i, get(kPosition, i) + step * momentum);
       }
     }
-    Trajectory<Real> trajectory = measure(steps * usual_step);
+    // A long one has no say in the length of the others.
+    Trajectory<Real> trajectory = measure(is_long ? 0 : steps * usual_step);
     trajectory.energy_error = trajectory.energy_error - kinetic + (start_height - get(kFlowVectors, 0));
     trajectory.odds = chances.second / chances.first;
     settle(trajectory.is_accepted(stream, this->tuner_), start_height);

@@ -5,18 +5,22 @@
 
 namespace manychain::kernels {
 
+/// Short trajectories cross a flat stretch of the posterior by a random walk, and a long one goes straight over it.
+constexpr int kLongTrajectoryFactor = 6;
+
 /// Positions in the settings and tallies, which begin as those of HamiltonianLayout.
 struct FlowLayout {
   static constexpr int kMoving = 5;     // whether trajectories are run; the counted operations of all updates
   static constexpr int kSurveying = 6;  // whether the members' moments are tallied
   static constexpr int kPeriod = 7;     // the sweeps between the members' own updates, or 0 for never
   static constexpr int kMostSteps = 8;
+  static constexpr int kLongPeriod = 9;  // the sweeps between long trajectories, or 0 for never
 
   int size;
   int heads;
 
   /// A point near the mean; the offsets from it.
-  [[nodiscard]] MC_FN static constexpr int centre(int i) { return 9 + i; }
+  [[nodiscard]] MC_FN static constexpr int centre(int i) { return 10 + i; }
   /// The diagonal of L; the squared offsets.
   [[nodiscard]] MC_FN constexpr int scale(int i) const { return centre(size) + i; }
   /// What a recentred member's children seem to say of it: that precision times their estimate; its value.

@@ -59,6 +59,24 @@ INSTANTIATE_TEST_SUITE_P(Models, GradientTest,
 
 TEST_P(GradientTest, MatchesFiniteDifferences) { expect_right_gradient(test_model(GetParam()).joined()); }
 
+// With no force, a chain moves by its momentum times the time.
+TEST(Trajectories, ALongOneGoesStraightOverAShelf) {
+  const api::Problem problem = TextModel{"x ~ dnorm(0, 1e-20)  y ~ dlogis(x, 1e-10)", "y <- 0"}.read();
+  const api::Compiled compiled = api::compile(problem, {});
+  const run::Job job = api::make_job(problem, compiled);
+  if (!compiled.plan.flow || !job.flow) FAIL() << "the model has no flow";
+  const int row = compiled.layout.row_of[compiled.plan.flow->members[0]];
+  ChainValues starts = job.starts(1, 1);
+  starts[0][row] = 0;
+  const auto distance = [&](int long_period) {
+    std::vector<double> settings = flowing_settings(job);
+    settings[job.flow->first + kernels::FlowLayout::kLongPeriod] = long_period;
+    return sweep_from(starts, job, compiled.code.source, open_named(device_names().front()).device, 1,
+                      settings)[0][row];
+  };
+  EXPECT_NEAR(distance(1) / distance(0), kernels::kLongTrajectoryFactor, 1e-6);
+}
+
 /// Each call informs three unknowns, with 0 < a < b < 1 and 1 < w < 2.
 TextModel model_of_calls(const std::vector<std::string>& calls) {
   TextModel model{"a ~ dunif(0.2, 0.4)  b ~ dunif(0.6, 0.8)  w ~ dunif(1.2, 1.8)  v <- c(b, a, w, 0.5)\n"};

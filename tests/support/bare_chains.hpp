@@ -18,6 +18,7 @@ inline std::vector<double> flowing_settings(const run::Job& job) {
   const run::Flow flow = job.flow.value_or(run::Flow{});
   const std::span<double> own = std::span(settings).subspan(flow.first, flow.layout.width());
   own[kernels::FlowLayout::kMoving] = 1;
+  own[kernels::FlowLayout::kLongPeriod] = 3;
   own[kernels::HamiltonianLayout::kStep] = 0.4;
   std::ranges::fill(own.subspan(kernels::FlowLayout::centre(0)), 0.1);
   std::ranges::fill(own.subspan(flow.layout.scale(0), flow.layout.size), 0.6);
