@@ -29,19 +29,27 @@ void add_names(const bugs::Expression& expression, const data::Names& counters, 
   for (const bugs::Expression& argument : expression.arguments) add_names(argument, counters, usage);
 }
 
-void add_names(const std::vector<bugs::Statement>& block, const data::Names& counters, data::Usage& usage) {
+/// The variables on the left of each kind of relation.
+struct Targets {
+  data::Names defined;
+  data::Names drawn;
+};
+
+void add_names(const std::vector<bugs::Statement>& block, const data::Names& counters, data::Usage& usage,
+               Targets& targets) {
   for (const auto& [relation, loop] : block) {
     if (loop) {
       add_names(loop->range, counters, usage);
       data::Names inner = counters;
       inner.emplace(loop->counter);
-      add_names(loop->body, inner, usage);
+      add_names(loop->body, inner, usage, targets);
     } else if (relation) {
       for (const auto* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
         add_names(*part, counters, usage);
-      // Data cannot stand for what `<-` defines, and the catalog's distributions are of scalars.
-      if (!relation->stochastic ||
-          (relation->target.arguments.empty() && catalog::find_distribution(relation->value.name) != nullptr))
+      (relation->stochastic ? targets.drawn : targets.defined).emplace(relation->target.name);
+      // The catalog's distributions are of scalars.
+      if (relation->stochastic && relation->target.arguments.empty() &&
+          catalog::find_distribution(relation->value.name) != nullptr)
         usage.no_matrices.emplace(relation->target.name);
     }
   }
@@ -219,8 +227,11 @@ void refuse_empty_rows(const graph::Graph& graph, const data::Names& used) {
 data::Usage usage_of(const bugs::Program& model, const std::vector<std::string>& monitors) {
   data::Usage usage;
   for (const bugs::Expression& declaration : model.declarations) add_names(declaration, {}, usage);
-  add_names(model.data_block, {}, usage);
-  add_names(model.model_block, {}, usage);
+  Targets targets;
+  add_names(model.data_block, {}, usage, targets);
+  add_names(model.model_block, {}, usage, targets);
+  // Data cannot stand for what `<-` alone defines.
+  std::ranges::set_difference(targets.defined, targets.drawn, std::inserter(usage.no_matrices, usage.no_matrices.end()));
   for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), usage.names);
   return usage;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
 #include <unordered_set>
 
 #include "host/checks/observations.hpp"
@@ -70,27 +71,59 @@ class ExclusionSearch {
   }
 
  private:
-  /// The observed nodes that a threshold makes impossible as the unknown moves, as in the ones trick.
+  /// The observed nodes that a threshold makes impossible as the unknown moves, as in the ones trick, or all but so.
   void add_switched_off(graph::Vertex node, const std::vector<bool>& switches, std::unordered_set<std::string>& names) {
     plan::Reach reach = dependents_.reach({&node, 1});
     std::erase_if(reach.factors,
                   [&](graph::Vertex x) { return !switches[x] || !graph_.is_observed(x) || rules_out(x); });
     if (reach.factors.empty()) return;
     const double now = values_.read(node);
+    const std::vector<double> usual = log_densities_at(node, now, reach);
+    std::array<std::optional<bool>, 2> is_walled;  // below and above
     for (const double factor : {1.01, 1.1, 2.0, 10.0, 1000.0}) {
       for (const double x : {now * factor, now / factor, now + factor - 1, now - factor + 1}) {
-        set(node, x, reach);
+        const std::vector<double> there = log_densities_at(node, x, reach);
         if (rules_out(node)) continue;
-        for (const graph::Vertex observed : reach.factors) {
-          if (rules_out(observed)) names.insert(graph_.name(graph_.nodes[observed].place));
+        std::optional<bool>& has_wall = is_walled.at(x > now ? 1 : 0);
+        if (!has_wall && is_far_below(there, usual)) has_wall = meets_wall(node, now, x, reach);
+        for (std::size_t i = 0; i < there.size(); ++i) {
+          if (!(there[i] > (has_wall.value_or(false) ? usual[i] - kWall : -kernels::kInfinity)))
+            names.insert(graph_.name(graph_.nodes[reach.factors[i]].place));
         }
       }
     }
     set(node, now, reach);
   }
 
+  std::vector<double> log_densities_at(graph::Vertex node, double value, const plan::Reach& reach) {
+    set(node, value, reach);
+    std::vector<double> densities;
+    for (const graph::Vertex factor : reach.factors) {
+      const auto [law, x] = values_.factor(factor);
+      densities.push_back(law.log_density(x));
+    }
+    return densities;
+  }
+
+  static bool is_far_below(const std::vector<double>& terms, const std::vector<double>& others) {
+    return !(std::reduce(terms.begin(), terms.end()) > std::reduce(others.begin(), others.end()) - kWall);
+  }
+
+  /// Whether the likelihood's fall between the two values is one observation's jump, as under a large penalty.
+  bool meets_wall(graph::Vertex node, double near, double far, const plan::Reach& reach) {
+    constexpr int kBisections = 40;
+    const std::vector<double> usual = log_densities_at(node, near, reach);
+    for (int i = 0; i < kBisections; ++i) {
+      const double middle = std::midpoint(near, far);
+      (is_far_below(log_densities_at(node, middle, reach), usual) ? far : near) = middle;
+    }
+    const std::vector<double> before = log_densities_at(node, near, reach);
+    return !std::ranges::equal(log_densities_at(node, far, reach), before,
+                               [](double after, double earlier) { return after > earlier - kWall; });
+  }
+
   [[nodiscard]] bool has_threshold(graph::Vertex vertex, const std::vector<bool>& varies) const {
-    constexpr auto kTests = std::to_array<std::string_view>({"step", "<", "<=", ">", ">="});
+    constexpr auto kTests = std::to_array<std::string_view>({"step", "<", "<=", ">", ">=", "==", "!=", "equals", "trunc", "round"});
     if (graph_.is_list(vertex)) return false;
     const std::vector<graph::Term>& terms = graph_.form(vertex).terms;
     const std::vector<bool> varying = varying_terms(vertex, varies);
@@ -169,6 +202,8 @@ class ExclusionSearch {
     }
     is_possible(node, end, reach, true);
   }
+
+  static constexpr double kWall = 15;  // a fall in log density that no chain is seen to take
 
   const graph::Graph& graph_;
   graph::Values values_;

@@ -67,6 +67,11 @@ double Proposals::from_prior(const Law& law, std::optional<int> quarter) {
   return std::isfinite(usual) ? from_line(law, std::clamp(to_line(law, x), usual - kFarthest, usual + kFarthest)) : x;
 }
 
+std::pair<double, double> Proposals::range(const Law& law) {
+  const std::vector<double> sample = draws(law, 32);
+  return sample.empty() ? std::pair(kNaN, kNaN) : std::pair(sample.front(), sample.back());
+}
+
 double Proposals::nudged(const Law& law, double x) {
   if (law.distribution->is_discrete()) return x;
   const double share = signed_uniform();

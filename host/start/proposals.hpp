@@ -27,6 +27,9 @@ class Proposals {
   /// scale is followed for a few powers of ten only.
   [[nodiscard]] double from_prior(const Law& law, std::optional<int> quarter = std::nullopt);
 
+  /// The least and the greatest of some dozen draws, or NaN.
+  [[nodiscard]] std::pair<double, double> range(const Law& law);
+
   /// A continuous value, moved in its last digits. A density may be positive at one special value alone, as that of a
   /// time of 0 is at a shape of 1, and such a value must not pass for a start.
   [[nodiscard]] double nudged(const Law& law, double x);

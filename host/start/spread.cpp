@@ -3,13 +3,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/start/basins.hpp"
+
 namespace manychain::start {
 namespace {
 
 class Disperser {
  public:
-  Disperser(Search& search, State& state, const Inits& inits, Aim aim, int round)
-      : search_(search), state_(state), inits_(inits), asked_(aim), round_(round) {}
+  Disperser(Search& search, State& state, const Inits& inits, std::span<const Role> roles, Aim aim, int round)
+      : search_(search), state_(state), inits_(inits), roles_(roles), asked_(aim), round_(round) {}
 
   void run() {
     std::vector<const plan::Crowd*> crowd_of(search_.graph.size());
@@ -60,35 +62,23 @@ class Disperser {
     return total;
   }
 
-  /// Random effects follow their parents together. Drawn one by one under a vague spread, they would be scattered where
-  /// a likelihood with heavy tails does not call them back.
-  Aim aim_for(Vertex node, const plan::Reach& reach) {
-    const auto is_effect = [&](Vertex x) { return is_random_effect(x); };
-    if (asked_ == Aim::kPriorDraw && is_effect(node)) return Aim::kPriorCentre;
-    const bool is_spread = !search_.is_discrete(node) && !reach.factors.empty() &&
-                           std::ranges::all_of(reach.factors, is_effect) && state_.law(node).lower().value_or(-1) >= 0;
-    return is_spread ? Aim::kNearby : asked_;
-  }
-
-  [[nodiscard]] bool is_random_effect(Vertex node) const {
-    constexpr std::size_t kFewestEffects = 5;
-    const graph::Graph& graph = search_.graph;
-    return graph.is_unknown(node) && !search_.is_discrete(node) && graph.form(node).vertices.size() >= kFewestEffects &&
-           std::ranges::any_of(graph.parents(node), [](graph::Operand parent) { return parent >= 0; });
+  [[nodiscard]] Aim aim_for(Vertex node) const {
+    if (roles_[node] == Role::kEffect && asked_ == Aim::kPriorDraw) return Aim::kPriorCentre;
+    return roles_[node] == Role::kVagueSpread ? Aim::kNearby : asked_;
   }
 
   /// A step is shortened until it costs each factor only a little density. That is still far wider than the posterior,
   /// but spares the coefficient of a covariate in the thousands a start at exp(1000).
   void move(std::span<const Vertex> nodes, const plan::Reach& reach) {
-    const Aim aim = aim_for(nodes[0], reach);
+    const Aim aim = aim_for(nodes[0]);
     std::vector<Step> steps;
     for (const Vertex node : nodes) {
       if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node, aim));
     }
     if (steps.empty()) return;
     const double cost_per_factor = aim == Aim::kNearby ? 2 : 8;
-    const double least = score_of(nodes, reach, aim).log_density -
-                         cost_per_factor * (2.0 * std::ssize(nodes) + std::ssize(reach.factors));
+    const double tolerance = cost_per_factor * (2.0 * std::ssize(nodes) + std::ssize(reach.factors));
+    const double least = score_of(nodes, reach, aim).log_density - tolerance;
     const int tries = search_.is_discrete(nodes[0]) ? 2 : 24;
     double share = 1;
     for (int attempt = 0; attempt < tries; share /= ++attempt < 12 ? 4 : 64) {
@@ -100,9 +90,20 @@ class Disperser {
       }
       const Score score = score_of(nodes, reach, aim);
       if (score.violations == 0 && score.log_density >= least) return;
+      if (attempt == 0 && aim == Aim::kPriorDraw && nodes.size() == 1 && finds_other_mode(steps[0], reach, tolerance))
+        return;
     }
     for (const Step& step : steps) state_.set(step.node, step.from);
     for (const Vertex vertex : reach.changed) state_.refresh(vertex);
+  }
+
+  bool finds_other_mode(const Step& step, const plan::Reach& reach, double tolerance) {
+    constexpr int kMostPerRelation = 1000;
+    if (search_.is_discrete(step.node) || inits_.contains(step.node) ||
+        search_.graph.nodes[step.node].instance >= kMostPerRelation)
+      return false;
+    state_.set(step.node, step.from);
+    return cross_valley(state_, step.node, reach, step.length, tolerance);
   }
 
   static constexpr double kWeightOfUnknownChild = 0.1;
@@ -110,6 +111,7 @@ class Disperser {
   Search& search_;
   State& state_;
   const Inits& inits_;
+  std::span<const Role> roles_;
   Aim asked_;
   int round_;
 };
@@ -171,8 +173,8 @@ std::size_t fit_node(Search& search, State& state, Vertex node) {
 
 }  // namespace
 
-void disperse(Search& search, State& state, const Inits& inits, Aim aim, int round) {
-  Disperser(search, state, inits, aim, round).run();
+void disperse(Search& search, State& state, const Inits& inits, std::span<const Role> roles, Aim aim, int round) {
+  Disperser(search, state, inits, roles, aim, round).run();
 }
 
 void fit_to_data(Search& search, State& state, const Inits& inits, bool scales_only) {

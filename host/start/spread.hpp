@@ -1,6 +1,7 @@
 // Spreads starts out, so that chains which agree have come from different places. Each function keeps a state possible.
 #pragma once
 
+#include "host/start/effects.hpp"
 #include "host/start/inits.hpp"
 #include "host/start/state.hpp"
 
@@ -11,7 +12,7 @@ enum class Aim { kNearby, kPriorCentre, kPriorDraw };
 
 /// Moves each unknown towards its aim, as far as the data tolerate. Draws come from another quarter of each prior for
 /// four successive values of `round`.
-void disperse(Search& search, State& state, const Inits& inits, Aim aim, int round);
+void disperse(Search& search, State& state, const Inits& inits, std::span<const Role> roles, Aim aim, int round);
 
 /// Moves the continuous unknowns with most children, one by one in a random order, to the best of values of all sizes
 /// and of those in the data. With `scales_only` the others stay, which finds modes that explain the data as noise.

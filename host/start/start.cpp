@@ -55,12 +55,12 @@ State first_state(Search& search, const Inits& inits) {
 }
 
 /// Four kinds of start take turns.
-void spread(Search& search, State& state, const Inits& inits, int number) {
+void spread(Search& search, State& state, const Inits& inits, std::span<const Role> roles, int number) {
   const int kind = number % 4;
   const int round = number / 4;
   const std::array aims{Aim::kNearby, Aim::kPriorDraw, Aim::kPriorCentre,
                         round % 2 == 0 ? Aim::kNearby : Aim::kPriorDraw};
-  disperse(search, state, inits, aims.at(kind), round);
+  disperse(search, state, inits, roles, aims.at(kind), round);
   if (kind >= 2) fit_to_data(search, state, inits, kind == 2);
 }
 
@@ -129,13 +129,14 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
   for (int file = 0; file < std::min(files, count); ++file) {
     const Inits& given = inits.empty() ? none : inits[file];
     const State first = first_state(search, given);
+    const std::vector<Role> roles = find_vague_effects(search, first);
     for (int k = file; k < count; k += files) {
       // Hard constraints can split discrete nodes into regions that no move connects. Starts that were repaired apart
       // may fall in different ones.
       std::optional<State> other = may_find_others && k > file ? try_state(search, given, Aim::kNearby) : std::nullopt;
       may_find_others = may_find_others && (other || k == file);
       State state = std::move(other).value_or(first);
-      spread(search, state, given, k / files);
+      spread(search, state, given, roles, k / files);
       if (has_discrete) {
         states.push_back(std::move(state));
         numbers.push_back(k);

@@ -132,8 +132,8 @@ class Flow : FlowMetric<Real> {
         if (done < steps) set(kPosition, i, get(kPosition, i) + step * momentum);
       }
     }
-    // A long one has no say in the length of the others.
-    Trajectory<Real> trajectory = measure(is_long ? 0 : steps * usual_step);
+    Trajectory<Real> trajectory = measure(steps * usual_step);
+    if (is_long) trajectory.change = 0;  // it has no say in the length of the others
     trajectory.energy_error = trajectory.energy_error - kinetic + (start_height - get(kFlowVectors, 0));
     trajectory.odds = chances.second / chances.first;
     settle(trajectory.is_accepted(stream, this->tuner_), start_height);

@@ -122,7 +122,8 @@ TEST(ErrorsTest, LawsAndStarts) {
       {"m ~ dexp(1)  @x ~ dnorm(m, 1) I(0, )", "`I(,)` on `x` is ambiguous"},
       {"m ~ dunif(0, 1)  @y ~ dunif(0, m)", "no start was found at which `y` is possible", "y <- 2", "y = 2"},
       // These data are possible at one value of the unknown, which has no mass.
-      {"k ~ dgamma(2, 1)  @y ~ dweib(k, 1)", "no start was found at which `y` is possible", "y <- 0"},
+      {"k ~ dgamma(2, 1)  @y ~ dweib(k, 1)", "no start was found at which `y` is possible", "y <- 0",
+       "shape = 1.0000000"},
       {"b ~ dunif(-1, 1)  @y ~ dpois(exp(b * log(w)))", "no start was found at which `y` is possible",
        "y <- 4; w <- 0"},
   });

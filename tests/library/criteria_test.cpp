@@ -387,6 +387,19 @@ TEST(Criteria, WithholdTheLooOfWhatBoundsAContinuousUnknown) {
   EXPECT_THAT(criteria.warnings, testing::Contains(HasSubstr("bounds a continuous unknown")));
 }
 
+TEST(Criteria, WithholdTheLooUnderAPenaltyButNotAtAMildThreshold) {
+  const auto elpd_loo = [](const std::string& relation) {
+    const Model model = checked("top ~ dunif(1, 100)  for (i in 1:5) { " + relation + " }",
+                                {{"y", {{2, 3, 4, 5, 9}}}, {"one", {{1, 1, 1, 1, 1}}}}, Predict::kNone);
+    return model.run().criteria.value().elpd_loo;
+  };
+  for (const std::string relation : {"one[i] ~ dexp(1 / top + 1e10 * (1 - step(top - y[i])))",
+                                     "one[i] ~ dbern(max(1e-10, step(top - y[i]) / top))",
+                                     "one[i] ~ dbern(equals(min(top, y[i]), y[i]) / top)"})
+    EXPECT_TRUE(std::isnan(elpd_loo(relation))) << relation;
+  EXPECT_TRUE(std::isfinite(elpd_loo("y[i] ~ dnorm(top + step(top - i), 0.2)")));
+}
+
 TEST(Predictions, OfThePriorCountObservedFunctions) {
   const Summary summary = checked(R"(
       for (i in 1:length(over)) { t[i] ~ dnorm(m, 1)  over[i] ~ dinterval(t[i], 1) }

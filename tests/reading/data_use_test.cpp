@@ -77,6 +77,9 @@ TEST(Frames, AreMatricesWhereTheModelUsesTheirName) {
   }
   EXPECT_THAT(outcome(model, {"Y <- structure(list(N = 1:3, P = 4:6), class = 'data.frame')"}),
               HasSubstr("the model uses both `Y` and its column `P`"));
+  EXPECT_THAT(outcome("for (i in 1:2) { Y[i, 1] <- 0  b[i] ~ dexp(1)  Y[i, 2] ~ dnorm(Y[i, 1], b[i]) }",
+                      {"Y <- structure(list(a = c(NA, NA), b = 5:6), class = 'data.frame')"}),
+              HasSubstr("the model uses both `Y` and its column `b`"));
   for (const std::string name : {"df", "y", "b", "d"}) {
     const api::Problem problem =
         problem_of("d[1, 1] <- df  df ~ dexp(1)  for (i in 1:2) { b[i] ~ dexp(1)  y[i] ~ dt(b[i], 1, df) }",

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/run/warmup.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/reading/refusal.hpp"
 #include "tests/support/densities.hpp"
@@ -70,6 +71,22 @@ TEST_P(VerdictTest, VagueSpreadsLeaveNoRobustEffectAstray) {
     const Summary summary = run(model);
     EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
     EXPECT_NEAR(summary["level"].mean, 0, largest_z(3) * summary["level"].mcse);
+  }
+}
+
+// Each effect has sharp modes at 10 and 390, whose masses are as the prior's heights there.
+TEST_P(VerdictTest, EffectsWithFarModesOfTheirOwn) {
+  const double far_share = oracle::ilogit((10 * 10 - 390 * 390) / 2.0 / 90'000);
+  for (const std::string likelihood : {"dt(abs(x[j] - 200), 1e6, 3)", "dnorm(abs(x[j] - 200), 1e4)"}) {
+    for (const std::string precision : {"tau <- 1 / 9e4", "tau ~ dgamma(1e6, 9e10)"}) {
+      SCOPED_TRACE(likelihood + precision);
+      const TextModel model{
+          fmt::format("m ~ dnorm(0, 1)  {}  for (j in 1:5) {{ x[j] ~ dnorm(m, tau)  y[j] ~ {} }}  level <- mean(x)",
+                      precision, likelihood),
+          "y <- c(190, 190, 190, 190, 190)",
+          {"level"}};
+      expect_right_or_named(model, "level", 10 + 380 * far_share);
+    }
   }
 }
 
@@ -143,6 +160,25 @@ TEST_P(VerdictTest, AHeavyTailOfTheLogDensityIsNoStray) {
   const Summary summary = run({"a ~ dunif(0, 1)  g ~ dgamma(a, 1)  y ~ dpois(g)", "y <- 0", {"a"}});
   EXPECT_TRUE(summary.converged) << testing::PrintToString(summary.problems);
   EXPECT_NEAR(summary["a"].mean, 1 / std::numbers::ln2 - 1, largest_z(1) * summary["a"].mcse);
+}
+
+TEST_P(VerdictTest, OnlyALateStrayBringsLongTrajectories) {
+  const api::Problem problem = TextModel{"x ~ dnorm(0, 1)  y ~ dlogis(x, 1)", "y <- 0"}.read();
+  const api::Compiled compiled = api::compile(problem, options_);
+  const run::Job job = api::make_job(problem, compiled);
+  if (!job.flow) FAIL() << "the model has no flow";
+  const int setting = job.flow->first + kernels::FlowLayout::kLongPeriod;
+  const auto long_period = [&](std::int64_t strayed_until) {
+    run::Ensemble chains({device(), {}}, job, {job.rows, 64, 16, 2}, 1);
+    chains.start(job.starts(16, 1));
+    run::State state;
+    state.warmup.strayed_until = strayed_until;
+    run::Pacer pacer(job, options_, chains, state, nullptr, nullptr);
+    EXPECT_TRUE(run::Warmup(job, options_, chains, pacer, state.warmup).run());
+    return state.warmup.settings[setting];
+  };
+  EXPECT_EQ(long_period(50), 0);
+  EXPECT_GT(long_period(500), 0);
 }
 
 // The data, being vague, keep the effects from being drawn forwards, and leave the neck its normal prior.
