@@ -22,10 +22,11 @@ manychain_add_stage(graph arithmetic.cpp bind.cpp bounds.cpp build.cpp calls.cpp
   rearrange.cpp recursion.cpp stochastic.cpp subsets.cpp sums.cpp unroll.cpp values.cpp)
 manychain_add_stage(plan conjugacy.cpp crowds.cpp dependents.cpp explain.cpp flow.cpp layout.cpp logarithms.cpp plan.cpp
   targets.cpp)
-manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp lower.cpp probe.cpp scale.cpp
-  steps.cpp tape.cpp target.cpp updates.cpp variates.cpp)
+manychain_add_stage(lower columns.cpp factors.cpp flow.cpp flow_density.cpp gibbs.cpp huge_counts.cpp lower.cpp
+  probe.cpp scale.cpp steps.cpp tape.cpp target.cpp updates.cpp variates.cpp)
 manychain_add_stage(codegen codegen.cpp work.cpp)
-manychain_add_stage(start basins.cpp effects.cpp inits.cpp mend.cpp proposals.cpp repair.cpp spread.cpp start.cpp state.cpp)
+manychain_add_stage(start basins.cpp effects.cpp inits.cpp mend.cpp proposals.cpp repair.cpp
+  spread.cpp start.cpp state.cpp)
 
 set(unit runner)
 manychain_add_stage(run crew.cpp diagnostics.cpp driver.cpp ensemble.cpp figures.cpp flow_tuning.cpp mishaps.cpp

@@ -64,7 +64,7 @@ struct NoncentralChiSquare {
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real freedom, Real shift) {
-    return noncentral_chi_square_tails(x, freedom, shift);
+    return noncentral_chi_square_tails(x, held_in_range(freedom, kAsymptotic), shift);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real freedom, Real shift) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numbers>
 
+#include "tests/backend/devices.hpp"
 #include "tests/reading/refusal.hpp"
 #include "tests/sampling/closed_forms.hpp"
 #include "tests/sampling/expectations.hpp"
@@ -40,6 +41,9 @@ std::vector<Case> precision_cases() {
     {"", "m ~ dunif(0, 20)  y ~ dbin(m / 1e17, 1e17)", "y <- 3", {{"m", 0, 20}}, [](P p) { return dpois(3, p[0]); }},
     {"", "k ~ dexp(0.1)  l <- log(k)  for (i in 1:2) { y[i] ~ dt(0, 1, k) }", "y <- c(0.5, 4)", {{"l", -12, 6}},
      [](P p) { const double k = exp(p[0]); return k * exp(-k / 10) * student(.5, k) * student(4, k); }},
+    // The shapes underflow and overflow over most of the range. Each probability is 1 below about 0, and 0 above.
+    solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i]) }  y[1] ~ dbern(0.75 - pgamma(0.5, exp(l[1]), 1) / 2)"
+           "y[2] ~ dbern(0.75 - pbeta(0.5, exp(l[2]), 1) / 2)", "y <- c(1, 1)", {{"a[1]", .5, .25}, {"a[2]", .5, .25}}),
     // Both tails are a half throughout the bounds, where the density is 1 / x.
     solved("x ~ dt(0, 1, 1e-6) T(1, 100)  w ~ dt(0, 1, 1e-18) T(1, 100)  l <- log(x)  m <- log(w)", "",
            {{"l", std::log(10), pow(std::log(100), 2) / 12}, {"m", std::log(10), pow(std::log(100), 2) / 12}}),
@@ -115,6 +119,15 @@ TEST_P(PitfallTest, FindsTheExactPosterior) {
 }
 
 TEST_P(PitfallTest, FindsTheExactPosteriorOn_cuda) { expect_exact_posterior(pitfalls_named(GetParam()), "cuda"); }
+
+// Each count is at its mean, where the density is that of a normal to many digits.
+TEST(HugeCounts, HaveAnExactDeviance) {
+  const TextModel model{"z ~ dbern(0.5)  u <- 0.5 + z * 1e-30  a ~ dpois(2e15 * u)  b ~ dbin(u, 2e15)  d ~ dnegbin(u, 1e15)",
+                        "a <- 1e15; b <- 1e15; d <- 1e15", {"deviance"}};
+  double expected = 0;
+  for (const double variance : {1e15, 0.5e15, 2e15}) expected += std::log(2 * std::numbers::pi * variance);
+  EXPECT_NEAR(model.run({}, open_named(device_names().front()).device)["deviance"].mean, expected, 1e-6);
+}
 
 TEST(PitfallCubinTest, HasNoLargeStackFrame) {
   expect_no_large_stack_frame({"kinds", {sum_cases()[1], sum_cases()[2], precision_cases()[1], precision_cases()[4]}});
