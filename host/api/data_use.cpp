@@ -231,7 +231,8 @@ data::Usage usage_of(const bugs::Program& model, const std::vector<std::string>&
   add_names(model.data_block, {}, usage, targets);
   add_names(model.model_block, {}, usage, targets);
   // Data cannot stand for what `<-` alone defines.
-  std::ranges::set_difference(targets.defined, targets.drawn, std::inserter(usage.no_matrices, usage.no_matrices.end()));
+  std::ranges::set_difference(targets.defined, targets.drawn,
+                              std::inserter(usage.no_matrices, usage.no_matrices.end()));
   for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), usage.names);
   return usage;
 }

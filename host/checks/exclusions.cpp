@@ -123,7 +123,8 @@ class ExclusionSearch {
   }
 
   [[nodiscard]] bool has_threshold(graph::Vertex vertex, const std::vector<bool>& varies) const {
-    constexpr auto kTests = std::to_array<std::string_view>({"step", "<", "<=", ">", ">=", "==", "!=", "equals", "trunc", "round"});
+    constexpr auto kTests =
+        std::to_array<std::string_view>({"step", "<", "<=", ">", ">=", "==", "!=", "equals", "trunc", "round"});
     if (graph_.is_list(vertex)) return false;
     const std::vector<graph::Term>& terms = graph_.form(vertex).terms;
     const std::vector<bool> varying = varying_terms(vertex, varies);

@@ -171,7 +171,8 @@ void Table::check_comments(const Names& used, std::vector<std::string>& notes) c
     const auto is_made_of = [&](std::string_view digits) {
       return rest.find_first_not_of(digits) == std::string_view::npos;
     };
-    const bool is_label = is_made_of("0123456789") || ((rest.size() == 6 || rest.size() == 8) && is_made_of("0123456789abcdefABCDEF"));
+    const bool is_label =
+        is_made_of("0123456789") || ((rest.size() == 6 || rest.size() == 8) && is_made_of("0123456789abcdefABCDEF"));
     if (has_labels && record.count == records_.rows[0].count + shift_ && !rest.empty() && is_label &&
         !labels.contains(rest))
       continue;

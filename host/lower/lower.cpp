@@ -93,7 +93,9 @@ Value log_likelihood(Context& context, const Value& memory, bool with_eliminated
   return sum_over_forms(
       context, memory,
       [&](const graph::Form& form) { return form.observed != graph::kNone && (with_eliminated || !form.eliminated); },
-      [](const graph::Form& form, const Factor& factor) { return factor.sum(whole_log_density(form, factor.law, factor.x)); });
+      [](const graph::Form& form, const Factor& factor) {
+        return factor.sum(whole_log_density(form, factor.law, factor.x));
+      });
 }
 
 void define_weigh(Context& context) {

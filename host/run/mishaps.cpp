@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <ranges>
 
 #include "host/run/diagnostics.hpp"
 #include "host/text/source.hpp"
@@ -120,16 +119,17 @@ bool have_strays_returned(const Job& job, const Ensemble& chains) {
   const double least = std::min(scatter.farthest / 2, scatter.stray_distance);
   const int places = chains.filled_places();
   const std::vector<double> kept = chains.kept(last, places);
-  return std::ranges::none_of(std::views::iota(0, chains.shape().chains), [&](int chain) {
+  for (std::size_t chain = 0; chain < means.size(); ++chain) {
     const double distance = means[chain] - scatter.median;
-    if (std::abs(distance) < least) return false;
+    if (std::abs(distance) < least) continue;
     // One draw is noisy in a large model, so most of the latest must be back too.
     const auto is_away = [&](double x) { return (x - scatter.median) / distance > 0.5; };
     int balance = 0;
     for (int place = places * 3 / 4; place < places; ++place)
       balance += is_away(kept[place * means.size() + chain]) ? 1 : -1;
-    return balance >= 0 || (std::abs(distance) >= scatter.farthest / 2 && is_away(now[chain]));
-  });
+    if (balance >= 0 || (std::abs(distance) >= scatter.farthest / 2 && is_away(now[chain]))) return false;
+  }
+  return true;
 }
 
 std::string describe_strays(const Job& job, const Ensemble& chains) {

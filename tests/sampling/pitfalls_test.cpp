@@ -122,8 +122,10 @@ TEST_P(PitfallTest, FindsTheExactPosteriorOn_cuda) { expect_exact_posterior(pitf
 
 // Each count is at its mean, where the density is that of a normal to many digits.
 TEST(HugeCounts, HaveAnExactDeviance) {
-  const TextModel model{"z ~ dbern(0.5)  u <- 0.5 + z * 1e-30  a ~ dpois(2e15 * u)  b ~ dbin(u, 2e15)  d ~ dnegbin(u, 1e15)",
-                        "a <- 1e15; b <- 1e15; d <- 1e15", {"deviance"}};
+  const TextModel model{
+      "z ~ dbern(0.5)  u <- 0.5 + z * 1e-30  a ~ dpois(2e15 * u)  b ~ dbin(u, 2e15)  d ~ dnegbin(u, 1e15)",
+      "a <- 1e15; b <- 1e15; d <- 1e15",
+      {"deviance"}};
   double expected = 0;
   for (const double variance : {1e15, 0.5e15, 2e15}) expected += std::log(2 * std::numbers::pi * variance);
   EXPECT_NEAR(model.run({}, open_named(device_names().front()).device)["deviance"].mean, expected, 1e-6);
