@@ -98,10 +98,7 @@ class ExclusionSearch {
   std::vector<double> log_densities_at(graph::Vertex node, double value, const plan::Reach& reach) {
     set(node, value, reach);
     std::vector<double> densities;
-    for (const graph::Vertex factor : reach.factors) {
-      const auto [law, x] = values_.factor(factor);
-      densities.push_back(law.log_density(x));
-    }
+    for (const graph::Vertex factor : reach.factors) densities.push_back(log_density(factor));
     return densities;
   }
 
@@ -170,10 +167,12 @@ class ExclusionSearch {
     for (const graph::Vertex vertex : reach.changed) values_.refresh(vertex);
   }
 
-  bool rules_out(graph::Vertex factor) {
+  double log_density(graph::Vertex factor) {
     const auto [law, x] = values_.factor(factor);
-    return !(law.log_density(x) > -kernels::kInfinity);
+    return law.log_density(x);
   }
+
+  bool rules_out(graph::Vertex factor) { return !(log_density(factor) > -kernels::kInfinity); }
 
   /// With `notes`, it records an observation that alone is in the way.
   bool is_possible(graph::Vertex node, double x, const plan::Reach& reach, bool notes) {

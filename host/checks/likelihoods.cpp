@@ -29,8 +29,7 @@ bool is_huge_count(const graph::Graph& graph, const Observation& observation) {
   const catalog::Distribution* scalar = catalog::find_distribution(name);
   if (scalar != nullptr ? !scalar->is_discrete() : name != "dmulti") return false;
   return std::ranges::any_of(observation.elements, [&](graph::Place place) {
-    const graph::Variable& variable = graph.variables[place.variable];
-    return variable.is_given(place.offset) && variable.data->values[place.offset] > kLargestCount;
+    return graph.is_given(place) && graph.datum(place) > kLargestCount;
   });
 }
 

@@ -165,7 +165,7 @@ class Finder {
 
     const catalog::Distribution* scalar = catalog::find_distribution(confined->instance.relation().value.name);
     const bool is_discrete = scalar != nullptr && scalar->is_discrete();
-    const double value = graph_.variables[datum.place.variable].data->values[datum.place.offset];
+    const double value = graph_.datum(datum.place);
     Confinement confinement{.datum = datum, .latent = confined->place, .is_cut = is_cut};
     confinement.has_fixed_cuts = is_fixed || is_cut;
     if (rounds && second.known) {

@@ -44,20 +44,14 @@ class Obstacles {
   std::map<std::tuple<std::size_t, std::string_view, std::string_view>, std::vector<std::string>> names_;
 };
 
-double value_of(const graph::Graph& graph, Place place) {
-  return graph.variables[place.variable].data->values[place.offset];
-}
-
-bool is_given(const graph::Graph& graph, Place place) { return graph.variables[place.variable].is_given(place.offset); }
-
 /// With few enough digits to hide how a file or a data block rounded.
 std::string data_of(const graph::Graph& graph, const Observation& observation) {
   std::vector<std::string> parts;
   const auto add = [&](Place place) {
-    parts.push_back(is_given(graph, place) ? fmt::format("{:.12g}", value_of(graph, place) + 0.0) : "NA");
+    parts.push_back(graph.is_given(place) ? fmt::format("{:.12g}", graph.datum(place) + 0.0) : "NA");
   };
   if (!observation.is_node()) add(observation.first.place);
-  if (std::ranges::any_of(observation.elements, [&](Place place) { return is_given(graph, place); }))
+  if (std::ranges::any_of(observation.elements, [&](Place place) { return graph.is_given(place); }))
     std::ranges::for_each(observation.elements, add);
   for (const Confinement& each : observation.confinements) {
     add(each.datum.place);
@@ -79,7 +73,7 @@ class Predictor {
     if (!observation.is_node()) add(observation.first.place);
     for (const Confinement& each : observation.confinements) add(each.datum.place);
     for (const Place place : observation.elements) {
-      if (is_given(graph_, place)) add(place);
+      if (graph_.is_given(place)) add(place);
     }
   }
 
@@ -129,7 +123,7 @@ class Predictor {
     const Instance node = observation.node;
     draw_afresh(node);
     for (const Place place : observation.elements) {
-      if (!is_given(graph_, place)) continue;
+      if (!graph_.is_given(place)) continue;
       // A walk has only steps, so a fresh one takes its level from the data.
       if (node.relation().value.name == "drw1") {
         add(place, call("+", {fresh(place), call("mean", {quote(node.relation().target, node)})}));
@@ -145,7 +139,7 @@ class Predictor {
     const Formula change = sum_over(sum.terms, additions_, [&](const Element& term) {
       return call("-", {fresh(term.place), quote(term.instance.relation().target, term.instance)});
     });
-    add(datum, call("+", {number(value_of(graph_, datum)), change}));
+    add(datum, call("+", {number(graph_.datum(datum)), change}));
   }
 
   const graph::Graph& graph_;
@@ -227,12 +221,12 @@ Extras add_checks(graph::Graph& graph, Predict predict, bool criteria) {
   std::ranges::sort(stands, [&](const Stand& a, const Stand& b) { return precedes(graph, a.datum, b.datum); });
   for (const auto& [datum, variable, offset] : stands) {
     extras.predictions.push_back(watch(variable, offset, graph.name(datum)));
-    extras.observed.push_back(value_of(graph, datum));
+    extras.observed.push_back(graph.datum(datum));
   }
   for (std::size_t i = 0; i < positions.size(); ++i) {
     // The name says what a checkpoint's moments are of, and a marginal density is not that of the whole node.
     const std::vector<Place>& elements = observations[i].elements;
-    const bool is_whole = std::ranges::all_of(elements, [&](Place place) { return is_given(graph, place); });
+    const bool is_whole = std::ranges::all_of(elements, [&](Place place) { return graph.is_given(place); });
     const std::string name = extras.points[i].name + (is_whole ? "" : " (marginal)");
     extras.likelihoods.push_back(positions[i] > 0 ? watch(Additions::kKept, positions[i] - 1, name)
                                                   : graph::Monitor{name, graph::Monitor::Kind::kConstant});

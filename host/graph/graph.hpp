@@ -146,6 +146,8 @@ struct Graph {
 
   /// "y[3,1]"
   [[nodiscard]] std::string name(Place place) const;
+  [[nodiscard]] bool is_given(Place place) const { return variables[place.variable].is_given(place.offset); }
+  [[nodiscard]] double datum(Place place) const { return variables[place.variable].data->values[place.offset]; }
   [[nodiscard]] std::string name(Vertex vertex) const;
 };
 

@@ -30,6 +30,9 @@ Value log_binomial_term(const Value& hits, const Value& misses, const Value& pro
 }
 
 std::optional<Value> saddle_point_form(const Law& law, const Value& x) {
+  if (law.distribution == &catalog::multinomial_counts())
+    return ir::call(ir::Type::kReal, "log_multinomial_term<Real>",
+                    {x, plain(law.arguments[0]), plain(law.arguments[1])});
   const std::string_view name = law.distribution->name;
   if (name == "dpois") return log_poisson_term(x, Value(law.arguments[0]) - x, log(Value(law.arguments[0])));
   if (name != "dbin" && name != "dnegbin") return std::nullopt;

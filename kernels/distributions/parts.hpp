@@ -4,6 +4,7 @@
 
 #include "kernels/distributions/distribution.hpp"
 #include "kernels/math/lists.hpp"
+#include "kernels/math/stirling.hpp"
 #include "kernels/random/stream.hpp"
 
 namespace manychain::kernels {
@@ -51,5 +52,17 @@ struct Counts {
     return {list_sum_by_sign(counts, slopes, Real(1)), list_sum_by_sign(counts, slopes, Real(-1))};
   }
 };
+
+/// The log density of Counts as that of Poisson counts given their total, whose terms do not cancel.
+template <class Real, class List>
+MC_FN Real log_multinomial_term(Real total, const List& weights, const List& counts) {
+  const Real scale = total / list_sum(weights);
+  Real result = -log_poisson_term(total, Real(0), log(total));
+  for (int i = 0; i < counts.size(); ++i) {
+    const Real mean = scale * weights[i];
+    result = result + log_poisson_term<Real>(counts[i], mean - counts[i], log(mean));
+  }
+  return result;
+}
 
 }  // namespace manychain::kernels

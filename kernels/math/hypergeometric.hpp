@@ -1,6 +1,7 @@
 // Fisher's noncentral hypergeometric, by sums of its weights. Each takes some nine terms per standard deviation.
 #pragma once
 
+#include "kernels/math/stirling.hpp"
 #include "kernels/math/tails.hpp"
 
 namespace manychain::kernels {
@@ -24,8 +25,8 @@ struct Urn {
 
   /// Up to a constant.
   [[nodiscard]] MC_FN Real log_weight(Real x) const {
-    return x * log(odds) - log_gamma(x + 1) - log_gamma(marked - x + 1) - log_gamma(taken - x + 1) -
-           log_gamma(others - taken + x + 1);
+    return (x - least()) * log(odds) + log_choose(marked, x, log_gamma(marked + 1), log_gamma(x + 1)) +
+           log_choose(others, taken - x, log_gamma(others + 1), log_gamma(taken - x + 1));
   }
 
   /// The root of the quadratic that makes two neighbouring weights equal, scaled so that no odds overflow.

@@ -189,7 +189,8 @@ TEST(Tables, GiveUnusedColumnsNoSay) {
 TEST(Tables, KeepAHashThatIsPartOfALabel) {
   for (const char* content :
        {"tag,y,weight [kg]\n#1,1,3\nb,2,4\n#4,5,6\n", "site,y,weight [kg]\nPlot #1,1,3\nPlot #2,2,4\nPlot #3,5,5\n",
-        "site,y[]\nPlot #1,1\nPlot #2,2\nPlot #3,5\nEND\n", "colour;y\n#ff0000;1\n#FF0000FF;2\nblue;5\n"}) {
+        "site,y[]\nPlot #1,1\nPlot #2,2\nPlot #3,5\nEND\n", "colour;y\n#ff0000;1\n#FF0000FF;2\nblue;5\n",
+        "colour;y\n#ff0000;1\nred;2\nblue;5\n"}) {
     SCOPED_TRACE(content);
     File(content).expect("y", {3}, {1, 2, 5});
   }

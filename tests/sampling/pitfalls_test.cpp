@@ -41,6 +41,8 @@ std::vector<Case> precision_cases() {
     {"", "m ~ dunif(0, 20)  y ~ dbin(m / 1e17, 1e17)", "y <- 3", {{"m", 0, 20}}, [](P p) { return dpois(3, p[0]); }},
     {"", "k ~ dexp(0.1)  l <- log(k)  for (i in 1:2) { y[i] ~ dt(0, 1, k) }", "y <- c(0.5, 4)", {{"l", -12, 6}},
      [](P p) { const double k = exp(p[0]); return k * exp(-k / 10) * student(.5, k) * student(4, k); }},
+    // So large an urn is a binomial.
+    {"", "o ~ dexp(1)  y ~ dhyper(1e15, 1e15, 6, o)", "y <- 2", {{"o", 0, 30}}, [](P p) { return exp(-p[0]) * p[0] * p[0] / pow(1 + p[0], 6); }},
     // The shapes underflow and overflow over most of the range. Each probability is 1 below about 0, and 0 above.
     solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i]) }  y[1] ~ dbern(0.75 - pgamma(0.5, exp(l[1]), 1) / 2)"
            "y[2] ~ dbern(0.75 - pbeta(0.5, exp(l[2]), 1) / 2)", "y <- c(1, 1)", {{"a[1]", .5, .25}, {"a[2]", .5, .25}}),
@@ -128,6 +130,14 @@ TEST(HugeCounts, HaveAnExactDeviance) {
       {"deviance"}};
   double expected = 0;
   for (const double variance : {1e15, 0.5e15, 2e15}) expected += std::log(2 * std::numbers::pi * variance);
+  EXPECT_NEAR(model.run({}, open_named(device_names().front()).device)["deviance"].mean, expected, 1e-6);
+}
+
+TEST(HugeCounts, HaveAnExactDevianceInAMultinomial) {
+  const TextModel model{"z ~ dbern(0.5)  p <- c(2 + z * 1e-30, 1, 0, 1)  y ~ dmulti(p, 4e15)",
+                        "y <- c(2e15, 1e15, 0, 1e15)",
+                        {"deviance"}};
+  const double expected = 2 * std::log(2 * std::numbers::pi * 4e15) + std::log(0.5 * 0.25 * 0.25);
   EXPECT_NEAR(model.run({}, open_named(device_names().front()).device)["deviance"].mean, expected, 1e-6);
 }
 

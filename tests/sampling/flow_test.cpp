@@ -1,4 +1,4 @@
-// The generated gradients against finite differences of the generated log density.
+// The generated flow: its gradients against finite differences of its log density, and its trajectories.
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
