@@ -227,12 +227,13 @@ void refuse_empty_rows(const graph::Graph& graph, const data::Names& used) {
 data::Usage usage_of(const bugs::Program& model, const std::vector<std::string>& monitors) {
   data::Usage usage;
   for (const bugs::Expression& declaration : model.declarations) add_names(declaration, {}, usage);
-  Targets targets;
-  add_names(model.data_block, {}, usage, targets);
-  add_names(model.model_block, {}, usage, targets);
-  // Data cannot stand for what `<-` alone defines.
-  std::ranges::set_difference(targets.defined, targets.drawn,
-                              std::inserter(usage.no_matrices, usage.no_matrices.end()));
+  for (const std::vector<bugs::Statement>* block : {&model.data_block, &model.model_block}) {
+    Targets targets;
+    add_names(*block, {}, usage, targets);
+    // Data cannot stand for what `<-` alone defines.
+    std::ranges::set_difference(targets.defined, targets.drawn,
+                                std::inserter(usage.no_matrices, usage.no_matrices.end()));
+  }
   for (const std::string& list : monitors) add_names(*text::make_source("--monitor", list), usage.names);
   return usage;
 }

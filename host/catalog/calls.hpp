@@ -5,6 +5,7 @@
 #include <typeinfo>
 
 #include "host/catalog/distributions.hpp"
+#include "host/catalog/saddle_points.hpp"
 #include "host/ir/densities.hpp"
 #include "kernels/distributions/truncated.hpp"
 
@@ -16,7 +17,9 @@ template <class D>
 struct Calls {
   template <class Real, class... Parameters>
   static Real log_density(const Real& x, const Parameters&... parameters) {
-    const Real result = kernels::log_density_checked<D>(x, parameters...);
+    Real result = kernels::log_density_checked<D>(x, parameters...);
+    if constexpr (requires { saddle_point(D{}, x, parameters...); })
+      result = if_huge(x, saddle_point(D{}, x, parameters...), result);
     return if_allowed(kernels::greater(Real(-kernels::kInfinity), result), x, parameters...);
   }
 

@@ -203,7 +203,7 @@ class ExclusionSearch {
     is_possible(node, end, reach, true);
   }
 
-  static constexpr double kWall = 15;  // a fall in log density that no chain is seen to take
+  static constexpr double kWall = 8;  // a fall in log density that too few of the kept draws take
 
   const graph::Graph& graph_;
   graph::Values values_;

@@ -22,17 +22,6 @@ Formula operator/(const Formula& a, const Formula& b) { return call("/", {a, b})
 
 Formula parameter(Instance node, int position) { return quote(node.relation().value.arguments[position], node); }
 
-bool is_huge_count(const graph::Graph& graph, const Observation& observation) {
-  constexpr double kLargestCount = 1e12;
-  if (!observation.is_node()) return false;
-  const std::string_view name = observation.node.relation().value.name;
-  const catalog::Distribution* scalar = catalog::find_distribution(name);
-  if (scalar != nullptr ? !scalar->is_discrete() : name != "dmulti") return false;
-  return std::ranges::any_of(observation.elements, [&](graph::Place place) {
-    return graph.is_given(place) && graph.datum(place) > kLargestCount;
-  });
-}
-
 /// `prefix` takes the place of the "d" of the distribution's name.
 Formula function_of(std::string_view prefix, Formula distribution, Formula x) {
   distribution.name.replace(0, 1, prefix);
@@ -85,7 +74,6 @@ Formula distribution_of(Instance node) {
 
 Likelihoods::Result Likelihoods::of(const Observation& observation) {
   if (!observation.no_likelihood.empty()) return observation.no_likelihood;
-  if (is_huge_count(graph_, observation)) return "its count is above 1e12, where round-off spoils its log likelihood";
   if (!observation.sum.terms.empty()) return of_sum(observation.sum);
   const Instance node = observation.node;
   if (graph::find_multivariate(node.relation().value.name) != nullptr) return of_multivariate(observation);

@@ -204,7 +204,14 @@ void multinomial_density(Composer& c, const Scalars& weights, Scalar size) {
     return;
   }
   const Scalar mass = c.keep(c.sum(weights));
-  for (int i = 0; i < c.size(); ++i) terms.push_back(c.multiply(x[i], c.call("log", {c.divide(weights[i], mass)})));
+  if (total.is_known() && total.number > kernels::kHugeCount) {
+    // As Poisson counts given their total, whose terms do not cancel.
+    terms = {c.subtract(number(0), c.call("logdensity.pois", {total, total}))};
+    for (int i = 0; i < c.size(); ++i)
+      terms.push_back(c.call("logdensity.pois", {x[i], c.multiply(total, c.divide(weights[i], mass))}));
+  } else {
+    for (int i = 0; i < c.size(); ++i) terms.push_back(c.multiply(x[i], c.call("log", {c.divide(weights[i], mass)})));
+  }
   terms.push_back(c.call("log", {c.call("==", {size, total})}));
   c.add_log_density(c.sum(terms));
 }

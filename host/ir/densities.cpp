@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <utility>
 
 #include "kernels/math/extremes.hpp"
@@ -64,6 +65,12 @@ Value log1p_scaled_square(const Value& scale, const Value& log_scale, const Valu
 
 Value log_choose(const Value& size, const Value& x, const Value& log_factorial_size, const Value& log_factorial_x) {
   return with_partial(PRIMITIVE(log_choose, size, x, log_factorial_size, log_factorial_x), no_derivative);
+}
+
+Value huge_poisson_term(const Value& count, const Value& k, const Value& excess, const Value& log_mean) {
+  return with_partial(PRIMITIVE(huge_poisson_term, count, k, excess, log_mean), [](const Value& y, std::size_t i) {
+    return std::array<Value, 4>{0, y[3] - 1 - digamma(y[1] + 1), -1, y[1]}.at(i);
+  });
 }
 
 Tails gamma_tails(const Value& a, const Value& x, const Value& log_x) { return TAILS(gamma_tails, 0b011, a, x, log_x); }

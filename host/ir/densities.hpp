@@ -11,6 +11,7 @@ using Tails = kernels::Tails<Value>;
 Value log_gamma_ratio(const Value& a, const Value& n, const Value& log_gamma_a);
 Value log1p_scaled_square(const Value& scale, const Value& log_scale, const Value& x);
 Value log_choose(const Value& size, const Value& x, const Value& log_factorial_size, const Value& log_factorial_x);
+Value huge_poisson_term(const Value& count, const Value& k, const Value& excess, const Value& log_mean);
 Tails gamma_tails(const Value& a, const Value& x, const Value& log_x);
 Tails beta_tails(const Value& a, const Value& b, const Value& log_odds);
 

@@ -1,12 +1,13 @@
-// The whole log density of counts so large that the terms of the usual formula cancel to round-off.
+// The log density of counts so large that the terms of the usual formula cancel to round-off.
 #pragma once
 
 #include "host/graph/graph.hpp"
 
 namespace manychain::lower {
 
-/// With all its constants. A form with huge counts gets the saddle-point expansion of Loader (2000).
-[[nodiscard]] ir::Value whole_log_density(const graph::Form& form, const catalog::Law<catalog::Symbolic>& law,
-                                          const ir::Value& x);
+/// Only such a form pays for the exact formula.
+[[nodiscard]] bool may_have_huge_count(const graph::Form& form);
+
+[[nodiscard]] ir::Value log_density_at_any_count(const catalog::Law<catalog::Symbolic>& law, const ir::Value& x);
 
 }  // namespace manychain::lower

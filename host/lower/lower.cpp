@@ -4,7 +4,6 @@
 
 #include "host/lower/factors.hpp"
 #include "host/lower/flow.hpp"
-#include "host/lower/huge_counts.hpp"
 #include "host/lower/steps.hpp"
 #include "host/lower/updates.hpp"
 
@@ -70,7 +69,7 @@ void define_sweep(Context& context) {
   });
 }
 
-/// The sum of `total(form, factor)` over the active stochastic nodes that `wanted` accepts, taken form by form.
+/// The sum of `total(factor)` over the active stochastic nodes that `wanted` accepts, taken form by form.
 template <class Wanted, class Total>
 Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted, const Total& total) {
   Value sum = 0;
@@ -83,7 +82,7 @@ Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted
     }
     if (instances.empty()) continue;
     const plan::FactorClass all = whole_class(context.graph, id, instances);
-    sum = sum + total(form, Factors(context, all).at({ir::index(0), {}, memory, memory}));
+    sum = sum + total(Factors(context, all).at({ir::index(0), {}, memory, memory}));
   }
   return sum;
 }
@@ -93,9 +92,7 @@ Value log_likelihood(Context& context, const Value& memory, bool with_eliminated
   return sum_over_forms(
       context, memory,
       [&](const graph::Form& form) { return form.observed != graph::kNone && (with_eliminated || !form.eliminated); },
-      [](const graph::Form& form, const Factor& factor) {
-        return factor.sum(whole_log_density(form, factor.law, factor.x));
-      });
+      [](const Factor& factor) { return factor.sum(factor.whole_log_density()); });
 }
 
 void define_weigh(Context& context) {
@@ -125,7 +122,7 @@ void define_log_density(Context& context) {
     const Value memory = writer.memory();
     const Value total = sum_over_forms(
         context, memory, [](const graph::Form&) { return true; },
-        [&](const graph::Form&, const Factor& factor) { return factor.log_density_since(memory); });
+        [&](const Factor& factor) { return factor.log_density_since(memory); });
     store(writer, sized(context.layout.log_density_row), total);
   });
 }

@@ -57,6 +57,10 @@ std::vector<Needs> needs_of_operands(const graph::Form& form, Needs own) {
     if (calls(term, {"/"})) need(1) |= kSize;
     if (calls(term, {"pow"})) need(0) |= kSize;
     if (calls(term, {"log"})) need(0) |= kLog;
+    if (calls(term, {"pgamma", "pbeta", "pgen.gamma"})) {
+      need(1) |= kLog;
+      need(2) |= kLog;
+    }
     if (calls(term, {"logit", "probit", "cloglog", "logdensity.negbin", "dnegbin", "pnegbin"})) {
       for (std::size_t argument = 0; argument < term.function->parameters.size(); ++argument)
         need(argument) |= kLog | kLog1m;

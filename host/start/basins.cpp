@@ -8,7 +8,7 @@ namespace manychain::start {
 
 bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double length, double tolerance) {
   constexpr double kImpossible = 1e100;  // finite, for the parabolas of Brent's method
-  constexpr std::array kShares{-0.25, 0.0, 0.25, 0.5, 1.0, 2.0, 4.0};
+  constexpr std::array kShares{-0.25, 0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0};
   constexpr std::size_t kOrigin = 1;
   const double old = state.read(node);
   const double origin = to_line(state.law(node), old);

@@ -22,7 +22,11 @@ class Disperser {
       if (const plan::Crowd* crowd = crowd_of[vertex]) {
         if (vertex == crowd->members.back()) move(crowd->members, crowd->joint);
       } else if (search_.is_sampled(vertex)) {
-        move({&vertex, 1}, search_.dependents.reach({&vertex, 1}));
+        const plan::Reach& reach = search_.dependents.reach({&vertex, 1});
+        move({&vertex, 1}, reach);
+        // A loose tolerance would scatter the effects that start together.
+        if (asked_ == Aim::kPriorDraw && roles_[vertex] == Role::kEffect)
+          finds_other_mode(step_of(vertex, asked_), reach, kCostOfFarMove);
       }
     }
   }
@@ -76,7 +80,7 @@ class Disperser {
       if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node, aim));
     }
     if (steps.empty()) return;
-    const double cost_per_factor = aim == Aim::kNearby ? 2 : 8;
+    const double cost_per_factor = aim == Aim::kNearby ? 2 : kCostOfFarMove;
     const double tolerance = cost_per_factor * (2.0 * std::ssize(nodes) + std::ssize(reach.factors));
     const double least = score_of(nodes, reach, aim).log_density - tolerance;
     const int tries = search_.is_discrete(nodes[0]) ? 2 : 24;
@@ -98,14 +102,12 @@ class Disperser {
   }
 
   bool finds_other_mode(const Step& step, const plan::Reach& reach, double tolerance) {
-    constexpr int kMostPerRelation = 1000;
-    if (search_.is_discrete(step.node) || inits_.contains(step.node) ||
-        search_.graph.nodes[step.node].instance >= kMostPerRelation)
-      return false;
+    if (search_.is_discrete(step.node) || inits_.contains(step.node)) return false;
     state_.set(step.node, step.from);
     return cross_valley(state_, step.node, reach, step.length, tolerance);
   }
 
+  static constexpr double kCostOfFarMove = 8;
   static constexpr double kWeightOfUnknownChild = 0.1;
 
   Search& search_;

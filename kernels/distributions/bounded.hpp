@@ -53,11 +53,14 @@ struct Beta : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real a, Real b) {
-    return weighted(a - 1, log(x)) + weighted(b - 1, log1m(x)) - log_beta(a, b);
+    return weighted(a - 1, log(x)) + weighted(b - 1, log1m(x)) - log_beta(unvanished(a), unvanished(b));
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real a, Real b) {
-    return beta_tails(a, b, logit(x));
+    // Of two tiny shapes, only the ratio counts.
+    const Real shortfall = -400 - greater(log(a), log(b));
+    const auto held = [&](Real shape) { return held_shape(select(shortfall > 0, exp(log(shape) + shortfall), shape)); };
+    return beta_tails(held(a), held(b), logit(x) + (log_shape_excess(b) - log_shape_excess(a)));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b) {

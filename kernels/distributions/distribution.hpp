@@ -106,6 +106,27 @@ MC_FN Real held_in_range(Real x, double most) {
   return lesser(greater(x, Real(1e-290)), Real(most));
 }
 
+constexpr double kLargestShape = 1e290;
+
+/// A shape that is valid by its logarithm may have underflowed. A density and its tails must hold it alike, since a
+/// truncation divides the one by the other.
+template <class Real>
+MC_FN Real unvanished(Real shape) {
+  return greater(shape, Real(kSmallestNormal));
+}
+
+/// It may have overflowed too.
+template <class Real>
+MC_FN Real held_shape(Real shape) {
+  return lesser(unvanished(shape), Real(kLargestShape));
+}
+
+/// The logarithm of how far a shape exceeds what held_shape makes of it.
+template <class Real>
+MC_FN Real log_shape_excess(Real shape) {
+  return select(shape > kLargestShape, log(shape) - log(Real(kLargestShape)), Real(0));
+}
+
 /// Degrees of freedom or a size beyond which a distribution equals its limit to the last bit.
 constexpr double kAsymptotic = 1e30;
 

@@ -54,8 +54,10 @@ struct Counts {
 };
 
 /// The log density of Counts as that of Poisson counts given their total, whose terms do not cancel.
-template <class Real, class List>
-MC_FN Real log_multinomial_term(Real total, const List& weights, const List& counts) {
+template <class List>
+MC_FN ElementOf<List> log_multinomial_term(const List& weights, const List& counts) {
+  using Real = ElementOf<List>;
+  const Real total = list_sum(counts);
   const Real scale = total / list_sum(weights);
   Real result = -log_poisson_term(total, Real(0), log(total));
   for (int i = 0; i < counts.size(); ++i) {
@@ -63,6 +65,16 @@ MC_FN Real log_multinomial_term(Real total, const List& weights, const List& cou
     result = result + log_poisson_term<Real>(counts[i], mean - counts[i], log(mean));
   }
   return result;
+}
+
+/// Its derivatives, as in list_slopes.hpp. The counts have none.
+template <class Sink, class Real, class List>
+MC_FN void log_multinomial_term_pull(const Sink& sink, int which, Real adjoint, const List& weights,
+                                     const List& counts) {
+  if (which != 0) return;
+  const Real scale = list_sum(counts) / list_sum(weights);
+  for (int i = 0; i < counts.size(); ++i)
+    sink(weights, i, weighted(adjoint, weighted(counts[i], 1 / weights[i]) - scale));
 }
 
 }  // namespace manychain::kernels

@@ -18,6 +18,13 @@ MC_FN Real positive_exp(Real x) {
   return greater(exp(x), Real(kSmallestNormal));
 }
 
+/// Beyond the largest shape, only the ratio of x to the shape counts.
+template <class Real>
+MC_FN Tails<Real> held_gamma_tails(Real shape, Real x, Real log_x) {
+  const Real held_x = select(shape > kLargestShape, kLargestShape * exp(log_x - log(shape)), x);
+  return gamma_tails(held_shape(shape), held_x, log_x - log_shape_excess(shape));
+}
+
 /// dgamma(shape, rate), with mean shape / rate.
 struct Gamma : TwoPositiveParameters {
   static constexpr Support kSupport = Support::kPositive;
@@ -26,11 +33,11 @@ struct Gamma : TwoPositiveParameters {
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate) {
-    return shape * log(rate) - log_gamma(shape) + weighted(shape - 1, log(x)) - rate * x;
+    return shape * log(rate) - log_gamma(unvanished(shape)) + weighted(shape - 1, log(x)) - rate * x;
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real shape, Real rate) {
-    return gamma_tails(shape, rate * x, log(rate) + log(x));
+    return held_gamma_tails(shape, rate * x, log(rate) + log(x));
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate) {
@@ -240,13 +247,13 @@ struct GeneralisedGamma {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate, Real power) {
-    return log(power) + power * shape * log(rate) - log_gamma(shape) + weighted(power * shape - 1, log(x)) -
+    return log(power) + power * shape * log(rate) - log_gamma(unvanished(shape)) + weighted(power * shape - 1, log(x)) -
            exp(power * (log(rate) + log(x)));
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real shape, Real rate, Real power) {
     const Real log_gamma_value = power * (log(rate) + log(x));
-    return gamma_tails(shape, exp(log_gamma_value), log_gamma_value);
+    return held_gamma_tails(shape, exp(log_gamma_value), log_gamma_value);
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real rate, Real power) {

@@ -97,4 +97,13 @@ MC_LARGE_FN Real log_poisson_term(Real k, Real excess, Real log_mean) {
   return select(large, -deviance - 0.5 * log_k - kHalfLog2Pi - stirling_series(1 / k), result);
 }
 
+/// Above it, the terms of the usual log densities of counts cancel to round-off.
+constexpr double kHugeCount = 1e9;
+
+/// log_poisson_term if `count` is huge, and otherwise anything, at no cost.
+template <class Real>
+MC_FN Real huge_poisson_term(Real count, Real k, Real excess, Real log_mean) {
+  return any_lane(count > kHugeCount) ? log_poisson_term(k, excess, log_mean) : Real(0);
+}
+
 }  // namespace manychain::kernels

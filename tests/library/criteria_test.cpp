@@ -301,6 +301,21 @@ TEST(Criteria, KeepTheirDigitsInFarTailsAndNarrowIntervals) {
     EXPECT_NEAR(point.elpd_loo, exact.at(point.name), 1e-9) << point.name;
 }
 
+// Counts this large are normal. Each is at its mean where m is 0, and m moves that by half its deviation.
+TEST(Criteria, KeepTheirDigitsAtHugeCounts) {
+  const Summary summary =
+      checked(R"(
+      r <- 1e14 + 5e6 * m  y ~ dpois(r)  k ~ dbin(0.5 + 1.25e-8 * m, 4e14)
+      p <- c(0.5 + 1.25e-8 * m, 0.5 - 1.25e-8 * m)  n ~ dmulti(p, 4e14)
+      a ~ dpois(5e13)  b ~ dpois(5e13)  s ~ dsum(a, b))",
+              {{"y", {{1e14}}}, {"k", {{2e14}}}, {"n", {{2e14, 2e14}}}, {"s", {{1e14}}}}, Predict::kNone)
+          .run(kLongRun);
+  const Curve likelihood = [](double m) { return normal_pdf(0, 5e6 * m, 1e14); };
+  expect_criteria(
+      summary,
+      {{"y", likelihood}, {"k", likelihood}, {"n[1]", likelihood}, {"s", [&](double) { return likelihood(0); }}});
+}
+
 TEST(Predictions, OfThePriorCountObservedFunctions) {
   const Summary summary = checked(R"(
       for (i in 1:length(over)) { t[i] ~ dnorm(m, 1)  over[i] ~ dinterval(t[i], 1) }

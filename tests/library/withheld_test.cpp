@@ -88,17 +88,10 @@ TEST(Criteria, WithholdTheLooUnderAPenaltyButNotAtAMildThreshold) {
     return model.run().criteria.value().elpd_loo;
   };
   for (const std::string relation :
-       {"one[i] ~ dexp(1 / top + 1e10 * (1 - step(top - y[i])))", "one[i] ~ dbern(max(1e-10, step(top - y[i]) / top))",
+       {"one[i] ~ dexp(1 / top + 1e10 * (1 - step(top - y[i])))", "one[i] ~ dbern(max(1e-7, step(top - y[i]) / top))",
         "one[i] ~ dbern(equals(min(top, y[i]), y[i]) / top)"})
     EXPECT_TRUE(std::isnan(elpd_loo(relation))) << relation;
   EXPECT_TRUE(std::isfinite(elpd_loo("y[i] ~ dnorm(top + step(top - i), 0.2)")));
-}
-
-TEST(Criteria, AreWithheldWhereRoundOffSpoilsThem) {
-  const Summary summary = checked("r ~ dgamma(1, 1e-15)  y ~ dpois(r)", {{"y", {{1e15}}}}, Predict::kNone).run();
-  const Criteria& criteria = summary.criteria.value();
-  EXPECT_TRUE(std::isnan(criteria.waic));
-  EXPECT_THAT(criteria.warnings, testing::Contains(HasSubstr("above 1e12")));
 }
 
 }  // namespace

@@ -88,6 +88,14 @@ TEST(Frames, AreMatricesWhereTheModelUsesTheirName) {
   }
 }
 
+TEST(Frames, AreColumnsWhereTheDataBlockDefinesTheirName) {
+  const api::Problem problem = api::read_problem(
+      {text::make_source("m.bug",
+                         "data { Y[1, 1:2] <- 2 * a }  model { m ~ dexp(1)  for (j in 1:2) { Y[1, j] ~ dpois(m) } }"),
+       {text::make_source("d", "Y <- structure(list(a = 3:4), class = 'data.frame')")}});
+  EXPECT_THAT(problem.graph.data->at("Y").values, testing::ElementsAre(6, 8));
+}
+
 TEST(Response, MayBeDrawnOnPurpose) {
   EXPECT_EQ(outcome("p ~ ddirch(c(1, 1, 1))", {"spare <- 1:3"}), kAccepted) << "it has no parameter to learn of";
   EXPECT_EQ(outcome(kMean, {"tau <- 1"}), kAccepted);

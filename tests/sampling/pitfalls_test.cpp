@@ -46,6 +46,15 @@ std::vector<Case> precision_cases() {
     // The shapes underflow and overflow over most of the range. Each probability is 1 below about 0, and 0 above.
     solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i]) }  y[1] ~ dbern(0.75 - pgamma(0.5, exp(l[1]), 1) / 2)"
            "y[2] ~ dbern(0.75 - pbeta(0.5, exp(l[2]), 1) / 2)", "y <- c(1, 1)", {{"a[1]", .5, .25}, {"a[2]", .5, .25}}),
+    // Shapes that leave the range together, or with the rate. The first is 0.5 throughout, and the second falls from 1 to that.
+    solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i])  e[i] <- exp(l[i]) }  y[1] ~ dbern(pbeta(0.5, e[1], e[1]))"
+           "y[2] ~ dbern(pgamma(1, e[2], e[2]))", "y <- c(1, 1)", {{"a[1]", .25, .25 * .75}, {"a[2]", 1. / 7, 6. / 49}}),
+    // The truncated density has a limit as the shape vanishes, so the data say nothing.
+    solved("for (i in 1:2) { l[i] ~ dunif(-3000, -100) }  y[1] ~ dgamma(exp(l[1]), 1) T(1, )  y[2] ~ dbeta(exp(l[2]), 2) T(0.5, )",
+           "y <- c(2, 0.7)", {{"l[1]", -1550, 2900. * 2900 / 12}, {"l[2]", -1550, 2900. * 2900 / 12}}),
+    // The terms of these log densities are 1e15 times their changes. Each moves its mean by m / 2 deviations.
+    solved("m ~ dnorm(0, 1)  y ~ dpois(2.5e15 + 2.5e7 * m)  p <- c(0.5 + 5e-9 * m, 0.5 - 5e-9 * m)  n ~ dmulti(p, 2.5e15)",
+           "y <- 2.5e15; n <- c(1.25e15, 1.25e15)", {{"m", 0, 1 / 1.5}}),
     // Both tails are a half throughout the bounds, where the density is 1 / x.
     solved("x ~ dt(0, 1, 1e-6) T(1, 100)  w ~ dt(0, 1, 1e-18) T(1, 100)  l <- log(x)  m <- log(w)", "",
            {{"l", std::log(10), pow(std::log(100), 2) / 12}, {"m", std::log(10), pow(std::log(100), 2) / 12}}),
@@ -139,6 +148,23 @@ TEST(HugeCounts, HaveAnExactDevianceInAMultinomial) {
                         {"deviance"}};
   const double expected = 2 * std::log(2 * std::numbers::pi * 4e15) + std::log(0.5 * 0.25 * 0.25);
   EXPECT_NEAR(model.run({}, open_named(device_names().front()).device)["deviance"].mean, expected, 1e-6);
+}
+
+TEST(HugeCounts, HaveExactDensityFunctions) {
+  const TextModel model{
+      "z ~ dbern(0.5)  known <- logdensity.pois(1e15, 1e15) + z * 1e-30  b <- logdensity.bin(1e15, 0.5 + z * 1e-30, "
+      "2e15)",
+      "",
+      {"known", "b"}};
+  const Summary summary = model.run({}, open_named(device_names().front()).device);
+  EXPECT_NEAR(summary["known"].mean, -std::log(2 * std::numbers::pi * 1e15) / 2, 1e-6);
+  EXPECT_NEAR(summary["b"].mean, -std::log(std::numbers::pi * 1e15) / 2, 1e-6);
+}
+
+TEST(PitfallCubinTest, CompilesHugeCounts) {
+  expect_no_large_stack_frame({"huge",
+                               {solved("u ~ dbeta(1, 1)  p <- c(u, 1 - u)  y ~ dmulti(p, 2e15)  k ~ dbin(u, 2e15)",
+                                       "y <- c(1e15, 1e15); k <- 1e15", {{"u", .5, 0}})}});
 }
 
 TEST(PitfallCubinTest, HasNoLargeStackFrame) {

@@ -90,6 +90,21 @@ TEST_P(VerdictTest, EffectsWithFarModesOfTheirOwn) {
   }
 }
 
+// The modes of the last effect have one shape, so their masses are as the prior's heights with the spread summed out.
+TEST_P(VerdictTest, AnEffectWithAFarModeUnderAVagueSpread) {
+  const TextModel model{
+      "s ~ dunif(200, 500)  for (j in 1:5) { x[j] ~ dnorm(0, 1 / (s * s))  y[j] ~ dnorm(abs(x[j] - w[j]), 1e4) }",
+      "y <- c(0, 0, 0, 0, 190); w <- c(300, 300, 300, 300, 200)",
+      {"x[5]"}};
+  const auto mass = [](double x) {
+    double sum = 0;
+    for (int i = 0; i < 300; ++i)
+      sum += std::pow(200.5 + i, -5) * std::exp(-(36e4 + x * x) / 2 / std::pow(200.5 + i, 2));
+    return sum;
+  };
+  expect_right_or_named(model, "x[5]", 10 + 380 * mass(390) / (mass(10) + mass(390)));
+}
+
 // The modes have one shape, so their masses are as the prior's heights at -3 and 3.
 TEST_P(VerdictTest, ModesOfUnequalMass) {
   const TextModel model{
