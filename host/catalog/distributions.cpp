@@ -22,6 +22,25 @@ concept HasTails = requires {
 }
 || requires { &D::template tails<double, NumberList>; };
 
+/// A distribution under truncation. Its first D::kShapes parameters, if it has any, may have underflowed.
+template <class D>
+struct AtAnyShape : D {};
+
+template <class D>
+requires(D::kShapes > 0) struct AtAnyShape<D> : D {
+  template <class Real, class... Parameters>
+  static Real log_density(const Real& x, const Parameters&... given) {
+    using kernels::greater, kernels::lesser, kernels::log;
+    std::array parameters{given...};
+    Real deficit = 0;
+    for (Real& shape : std::span(parameters).first(D::kShapes)) {
+      deficit = lesser(deficit, kernels::log_shape_deficit(log(shape)));
+      shape = greater(shape, Real(kernels::kLeastHeld));
+    }
+    return deficit + std::apply([&](auto... p) { return D::log_density(x, p...); }, parameters);
+  }
+};
+
 template <class D, class Domain, Takes... Kinds>
 Formulas<Domain> make_formulas() {
   using Real = typename Domain::Real;
@@ -39,6 +58,13 @@ Formulas<Domain> make_formulas() {
   formulas.log_density = [](Real x, Given given) {
     return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_density_checked<D>(x, p...); });
   };
+  formulas.log_numerator = formulas.log_density;
+  if constexpr (requires { D::kShapes; }) {
+    formulas.log_numerator = [](Real x, Given given) {
+      return unpack<Domain, Kinds...>(given,
+                                      [&](auto... p) { return kernels::log_density_checked<AtAnyShape<D>>(x, p...); });
+    };
+  }
   if constexpr (HasTails<D>) {
     formulas.log_cdf = [](Real x, Given given) {
       return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).below; });
@@ -49,7 +75,7 @@ Formulas<Domain> make_formulas() {
     if constexpr (!kernels::is_discrete(D::kSupport)) {
       formulas.log_window_mass = [](Real from, Real to, Real large, Real gap, Given given) {
         return unpack<Domain, Kinds...>(
-            given, [&](auto... p) { return kernels::log_window_mass<D>(from, to, large, gap, p...); });
+            given, [&](auto... p) { return kernels::log_window_mass<AtAnyShape<D>>(from, to, large, gap, p...); });
       };
     }
     add_calls<D, Domain, Kinds...>(formulas);

@@ -24,6 +24,7 @@ struct Formulas {
   OfParameters upper_end = nullptr;
   OfParameters validity = nullptr;  // 1 if the parameters are allowed, and otherwise 0
   OfValue log_density = nullptr;    // with all checks
+  OfValue log_numerator = nullptr;  // the same under truncation, whose divisor can make up for any smallness
   OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function
   OfValue log_survival = nullptr;   // likewise
   Real (*log_window_mass)(Real from, Real to, Real large, Real gap,

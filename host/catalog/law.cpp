@@ -48,7 +48,7 @@ auto Law<Domain>::barrier_on_divisor(const Real& log_mass) -> Real {
 template <class Domain>
 auto Law<Domain>::log_density(const Real& x) const -> Real {
   const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
-  Real result = formulas.log_density(x, arguments);
+  Real result = (from || to ? formulas.log_numerator : formulas.log_density)(x, arguments);
   if (from) result = result + kernels::barrier<Real>(x >= *from);
   if (to) result = result + kernels::barrier<Real>(x <= *to);
   if (!(from || to) || formulas.log_cdf == nullptr) return result;

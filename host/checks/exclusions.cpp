@@ -234,7 +234,7 @@ void withhold_exclusions(const graph::Graph& graph, const plan::Plan& plan, cons
   withhold(search.find(),
            "it alone rules out a value of a discrete unknown. Sum that unknown out of the model's likelihood.",
            criteria);
-  withhold(search.find_bounds(), "each bounds a continuous unknown.", criteria);
+  withhold(search.find_bounds(), "such an observation bounds a continuous unknown, or all but does.", criteria);
 }
 
 }  // namespace manychain::checks

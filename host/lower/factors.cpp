@@ -36,12 +36,19 @@ bool is_shared(const graph::Form& form, const plan::Ranges& ranges, int column) 
 
 }  // namespace
 
-Value Factor::whole_log_density() const { return may_be_huge ? log_density_at_any_count(law, x) : law.log_density(x); }
+Value Factor::whole_log_density() const {
+  return huge_total > 0 ? log_density_at_any_count(law, x) : law.log_density(x);
+}
+
+Value Factor::working_log_density() const {
+  constexpr double kLargestPlainTotal = 1e13;  // where round-off reaches some hundredths
+  return huge_total > kLargestPlainTotal ? whole_log_density() : law.log_density(x);
+}
 
 Value Factor::sum(const Value& value) const { return range ? ir::sum_each({value}, *range)[0] : value; }
 
 Value Factor::log_density(const ir::Depends& depends) const {
-  const Value all = whole_log_density();
+  const Value all = working_log_density();
   return range ? ir::sum_dependent_terms(all, *range, depends) : ir::dependent_terms(all, depends);
 }
 
@@ -55,7 +62,7 @@ Factors::Factors(Context& context, const plan::FactorClass& factors)
       columns_(context.columns(factors.form, factors.instances.entries)),
       can_be_empty_(has_empty_range(factors.instances)),
       one_each_(is_one_each(factors.instances)),
-      may_be_huge_(may_have_huge_count(columns_.form())),
+      huge_total_(total_of_huge_counts(columns_.form())),
       begins_(ir::table(factors.instances.begins)),
       ends_(ir::table(factors.instances.ends)) {
   for (int column = 0; column < columns_.form().operand_columns; ++column) {
@@ -65,7 +72,7 @@ Factors::Factors(Context& context, const plan::FactorClass& factors)
 
 Factor Factors::at(const Viewpoint& viewpoint) const {
   Factor factor;
-  factor.may_be_huge = may_be_huge_;
+  factor.huge_total = huge_total_;
   if (!one_each_) {
     factor.range = {context_.binders.make(ir::Type::kIndex), ir::column(begins_, viewpoint.target),
                     ir::column(ends_, viewpoint.target), can_be_empty_};

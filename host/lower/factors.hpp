@@ -23,10 +23,12 @@ struct Factor {
   Value x;
   std::optional<ir::Range> range;  // of the target's instances; none if every target has exactly one
   ir::ValueMap slopes;             // of the leaves, with respect to the first member
-  bool may_be_huge = false;
+  double huge_total = 0;           // of its form's counts
 
   /// Of one instance, with all its constants.
   [[nodiscard]] Value whole_log_density() const;
+  /// The same for an update, which can bear more round-off and must be quick.
+  [[nodiscard]] Value working_log_density() const;
   /// The sum of a value over the instances.
   [[nodiscard]] Value sum(const Value& value) const;
   /// The terms of the log density that `depends` accepts, summed over the instances.
@@ -52,7 +54,7 @@ class Factors {
   Columns& columns_;
   bool can_be_empty_;
   bool one_each_;
-  bool may_be_huge_;
+  double huge_total_;
   Value begins_;
   Value ends_;
   std::vector<bool> shared_;  // by operand column: whether all instances of a target have the same operand

@@ -38,7 +38,7 @@ class Density {
     const Tape& tape = *viewpoint.tape;
     const Factor factor = factors.at(viewpoint);
     const ir::Depends varies = [&](const Value& x) { return tape.varies(x); };
-    const Value all = factor.whole_log_density();
+    const Value all = factor.working_log_density();
     if (!factor.range) return add(writer, tape, all, weight);
     if (total_) return writer.add_to(*total_, ir::sum_dependent_terms(all, *factor.range, varies));
     tape.pull(writer, {ir::dependent_terms(all, varies), weight}, *factor.range, factors.is_even());

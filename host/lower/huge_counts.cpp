@@ -1,6 +1,6 @@
 #include "host/lower/huge_counts.hpp"
 
-#include <algorithm>
+#include <span>
 
 #include "host/catalog/saddle_points.hpp"
 
@@ -22,19 +22,21 @@ Value exact_log_density(const Law& law, const Value& x) {
 
 }  // namespace
 
-bool may_have_huge_count(const graph::Form& form) {
+double total_of_huge_counts(const graph::Form& form) {
   const bool has_exact_form =
       form.distribution == &catalog::multinomial_counts() ||
       (form.distribution->is_discrete() && form.distribution->formulas.symbolic.call_log_density != nullptr);
-  if (!has_exact_form) return false;
-  const auto is_huge = [&](const graph::Term& term) {
-    if (term.kind != graph::Term::Kind::kConstant) return term.number > kernels::kHugeCount;
+  if (!has_exact_form) return 0;
+  std::span<const graph::Term> terms = form.terms;
+  if (form.observed != graph::kNone) terms = terms.subspan(form.observed, 1);
+  double total = 0;
+  for (const graph::Term& term : terms) {
     for (int instance = 0; instance < std::ssize(form.vertices); ++instance) {
-      if (form.constant(instance, term.column) > kernels::kHugeCount) return true;
+      const double x = term.kind == graph::Term::Kind::kConstant ? form.constant(instance, term.column) : term.number;
+      if (x > kernels::kHugeCount) total += x;
     }
-    return false;
-  };
-  return form.observed != graph::kNone ? is_huge(form.terms[form.observed]) : std::ranges::any_of(form.terms, is_huge);
+  }
+  return total;
 }
 
 Value log_density_at_any_count(const Law& law, const Value& x) {

@@ -5,8 +5,8 @@
 
 namespace manychain::lower {
 
-/// Only such a form pays for the exact formula.
-[[nodiscard]] bool may_have_huge_count(const graph::Form& form);
+/// The sum of the huge counts of all instances. For unknown counts, the huge numbers among their parameters stand in.
+[[nodiscard]] double total_of_huge_counts(const graph::Form& form);
 
 [[nodiscard]] ir::Value log_density_at_any_count(const catalog::Law<catalog::Symbolic>& law, const ir::Value& x);
 

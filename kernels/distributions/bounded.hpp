@@ -49,18 +49,20 @@ struct Uniform {
 /// dbeta(a, b), with mean a / (a + b).
 struct Beta : TwoPositiveParameters {
   static constexpr Support kSupport = Support::kUnit;
+  static constexpr int kShapes = 2;
   static constexpr Family kPriorFamily = Family::kBeta;
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real a, Real b) {
-    return weighted(a - 1, log(x)) + weighted(b - 1, log1m(x)) - log_beta(unvanished(a), unvanished(b));
+    return weighted(a - 1, log(x)) + weighted(b - 1, log1m(x)) - log_beta(a, b);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real a, Real b) {
     // Of two tiny shapes, only the ratio counts.
-    const Real shortfall = -400 - greater(log(a), log(b));
+    const Real shortfall = greater(-400 - greater(log(a), log(b)), Real(0));
     const auto held = [&](Real shape) { return held_shape(select(shortfall > 0, exp(log(shape) + shortfall), shape)); };
-    return beta_tails(held(a), held(b), logit(x) + (log_shape_excess(b) - log_shape_excess(a)));
+    const Tails<Real> tails = beta_tails(held(a), held(b), logit(x) + (log_shape_excess(b) - log_shape_excess(a)));
+    return {tails.below + log_shape_deficit(log(b) + shortfall), tails.above + log_shape_deficit(log(a) + shortfall)};
   }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b) {

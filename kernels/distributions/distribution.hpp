@@ -100,25 +100,26 @@ MC_FN Mask<Real> are_weights(const List& weights, Real sum) {
   return list_min(weights) >= -kRoundOff * sum;
 }
 
+constexpr double kLeastHeld = 1e-290;
+
 /// A parameter held where it is a plain double, for formulas in which its exact logarithm would disagree with that.
 template <class Real>
 MC_FN Real held_in_range(Real x, double most) {
-  return lesser(greater(x, Real(1e-290)), Real(most));
+  return lesser(greater(x, Real(kLeastHeld)), Real(most));
 }
 
 constexpr double kLargestShape = 1e290;
 
-/// A shape that is valid by its logarithm may have underflowed. A density and its tails must hold it alike, since a
-/// truncation divides the one by the other.
-template <class Real>
-MC_FN Real unvanished(Real shape) {
-  return greater(shape, Real(kSmallestNormal));
-}
-
-/// It may have overflowed too.
+/// A shape that is valid by its logarithm may have underflowed or overflowed.
 template <class Real>
 MC_FN Real held_shape(Real shape) {
-  return lesser(unvanished(shape), Real(kLargestShape));
+  return held_in_range(shape, kLargestShape);
+}
+
+/// The logarithm of a tiny shape over what held_shape makes of it. The density and the far tail scale with that.
+template <class Real>
+MC_FN Real log_shape_deficit(Real log_shape) {
+  return lesser(log_shape - log(Real(kLeastHeld)), Real(0));
 }
 
 /// The logarithm of how far a shape exceeds what held_shape makes of it.

@@ -22,18 +22,20 @@ MC_FN Real positive_exp(Real x) {
 template <class Real>
 MC_FN Tails<Real> held_gamma_tails(Real shape, Real x, Real log_x) {
   const Real held_x = select(shape > kLargestShape, kLargestShape * exp(log_x - log(shape)), x);
-  return gamma_tails(held_shape(shape), held_x, log_x - log_shape_excess(shape));
+  const Tails<Real> held = gamma_tails(held_shape(shape), held_x, log_x - log_shape_excess(shape));
+  return {held.below, held.above + log_shape_deficit(log(shape))};
 }
 
 /// dgamma(shape, rate), with mean shape / rate.
 struct Gamma : TwoPositiveParameters {
   static constexpr Support kSupport = Support::kPositive;
+  static constexpr int kShapes = 1;
   static constexpr Family kPriorFamily = Family::kGamma;
   static constexpr int kGammaLink = 1;
 
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate) {
-    return shape * log(rate) - log_gamma(unvanished(shape)) + weighted(shape - 1, log(x)) - rate * x;
+    return shape * log(rate) - log_gamma(shape) + weighted(shape - 1, log(x)) - rate * x;
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real shape, Real rate) {
@@ -61,6 +63,7 @@ struct Gamma : TwoPositiveParameters {
 /// dchisqr(degrees of freedom)
 struct ChiSquare {
   static constexpr Support kSupport = Support::kPositive;
+  static constexpr int kShapes = 1;
   static constexpr Family kPriorFamily = Family::kGamma;
 
   template <class Real>
@@ -240,6 +243,7 @@ struct Pareto : TwoPositiveParameters {
 /// dgen.gamma(shape, rate, power), for which (rate x)^power is dgamma(shape, 1).
 struct GeneralisedGamma {
   static constexpr Support kSupport = Support::kPositive;
+  static constexpr int kShapes = 1;
 
   template <class Real>
   MC_FN static Mask<Real> valid(Real shape, Real rate, Real power) {
@@ -247,7 +251,7 @@ struct GeneralisedGamma {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real shape, Real rate, Real power) {
-    return log(power) + power * shape * log(rate) - log_gamma(unvanished(shape)) + weighted(power * shape - 1, log(x)) -
+    return log(power) + power * shape * log(rate) - log_gamma(shape) + weighted(power * shape - 1, log(x)) -
            exp(power * (log(rate) + log(x)));
   }
   template <class Real>

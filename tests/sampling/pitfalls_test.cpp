@@ -41,6 +41,17 @@ std::vector<Case> precision_cases() {
     {"", "m ~ dunif(0, 20)  y ~ dbin(m / 1e17, 1e17)", "y <- 3", {{"m", 0, 20}}, [](P p) { return dpois(3, p[0]); }},
     {"", "k ~ dexp(0.1)  l <- log(k)  for (i in 1:2) { y[i] ~ dt(0, 1, k) }", "y <- c(0.5, 4)", {{"l", -12, 6}},
      [](P p) { const double k = exp(p[0]); return k * exp(-k / 10) * student(.5, k) * student(4, k); }},
+    // Both tails are a half throughout the bounds, where the density is 1 / x.
+    solved("x ~ dt(0, 1, 1e-6) T(1, 100)  w ~ dt(0, 1, 1e-18) T(1, 100)  l <- log(x)  m <- log(w)", "",
+           {{"l", std::log(10), pow(std::log(100), 2) / 12}, {"m", std::log(10), pow(std::log(100), 2) / 12}}),
+    // The last probability is 0 but for round-off, of either sign.
+    solved("a ~ dbeta(1, 1)  b ~ dbeta(1, 1)  p[1] <- a  p[2] <- (1 - a) * b  p[3] <- (1 - a) * (1 - b)"
+           "p[4] <- 1 - p[1] - p[2] - p[3]  y ~ dmulti(p, 12)", "y <- c(5, 4, 3, 0)", {beta("a", 6, 8), beta("b", 5, 4)}),
+  };
+}
+
+std::vector<Case> extreme_cases() {
+  return {
     // So large an urn is a binomial.
     {"", "o ~ dexp(1)  y ~ dhyper(1e15, 1e15, 6, o)", "y <- 2", {{"o", 0, 30}}, [](P p) { return exp(-p[0]) * p[0] * p[0] / pow(1 + p[0], 6); }},
     // The shapes underflow and overflow over most of the range. Each probability is 1 below about 0, and 0 above.
@@ -49,18 +60,20 @@ std::vector<Case> precision_cases() {
     // Shapes that leave the range together, or with the rate. The first is 0.5 throughout, and the second falls from 1 to that.
     solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i])  e[i] <- exp(l[i]) }  y[1] ~ dbern(pbeta(0.5, e[1], e[1]))"
            "y[2] ~ dbern(pgamma(1, e[2], e[2]))", "y <- c(1, 1)", {{"a[1]", .25, .25 * .75}, {"a[2]", 1. / 7, 6. / 49}}),
-    // The truncated density has a limit as the shape vanishes, so the data say nothing.
-    solved("for (i in 1:2) { l[i] ~ dunif(-3000, -100) }  y[1] ~ dgamma(exp(l[1]), 1) T(1, )  y[2] ~ dbeta(exp(l[2]), 2) T(0.5, )",
-           "y <- c(2, 0.7)", {{"l[1]", -1550, 2900. * 2900 / 12}, {"l[2]", -1550, 2900. * 2900 / 12}}),
     // The terms of these log densities are 1e15 times their changes. Each moves its mean by m / 2 deviations.
     solved("m ~ dnorm(0, 1)  y ~ dpois(2.5e15 + 2.5e7 * m)  p <- c(0.5 + 5e-9 * m, 0.5 - 5e-9 * m)  n ~ dmulti(p, 2.5e15)",
            "y <- 2.5e15; n <- c(1.25e15, 1.25e15)", {{"m", 0, 1 / 1.5}}),
-    // Both tails are a half throughout the bounds, where the density is 1 / x.
-    solved("x ~ dt(0, 1, 1e-6) T(1, 100)  w ~ dt(0, 1, 1e-18) T(1, 100)  l <- log(x)  m <- log(w)", "",
-           {{"l", std::log(10), pow(std::log(100), 2) / 12}, {"m", std::log(10), pow(std::log(100), 2) / 12}}),
-    // The last probability is 0 but for round-off, of either sign.
-    solved("a ~ dbeta(1, 1)  b ~ dbeta(1, 1)  p[1] <- a  p[2] <- (1 - a) * b  p[3] <- (1 - a) * (1 - b)"
-           "p[4] <- 1 - p[1] - p[2] - p[3]  y ~ dmulti(p, 12)", "y <- c(5, 4, 3, 0)", {beta("a", 6, 8), beta("b", 5, 4)}),
+  };
+}
+
+std::vector<Case> vanishing_shape_cases() {
+  return {
+    // The truncated density has a limit as the shape vanishes, so the data say nothing.
+    solved("for (i in 1:2) { l[i] ~ dunif(-3000, -100) }  y[1] ~ dgamma(exp(l[1]), 1) T(1, )  y[2] ~ dbeta(exp(l[2]), 2) T(0.5, )",
+           "y <- c(2, 0.7)", {{"l[1]", -1550, 2900. * 2900 / 12}, {"l[2]", -1550, 2900. * 2900 / 12}}),
+    // Where the truncation leaves the mass near 0, or there is none, the density falls with the shape.
+    solved("for (i in 1:3) { l[i] ~ dnorm(-1500, 1e-3) }  y[1] ~ dgamma(exp(l[1]), 1)  y[2] ~ dbeta(exp(l[2]), 2) T(, 0.9)  y[3] ~ dgamma(exp(l[3]), 1) T(0, )",
+           "y <- c(2, 0.5, 2)", {{"l[1]", -500, 1000}, {"l[2]", -500, 1000}, {"l[3]", -500, 1000}}),
   };
 }
 
@@ -117,12 +130,15 @@ std::vector<Case> narrow_start_cases() {
 
 TestModel pitfalls_named(const std::string& name) {
   if (name == "precision") return {name, precision_cases()};
+  if (name == "extremes") return {name, extreme_cases()};
+  if (name == "shapes") return {name, vanishing_shape_cases()};
   if (name == "rewrites") return {name, rewrite_cases()};
   return {name, name == "sums" ? sum_cases() : narrow_start_cases()};
 }
 
 using PitfallTest = testing::TestWithParam<std::string>;
-INSTANTIATE_TEST_SUITE_P(Pitfalls, PitfallTest, testing::Values("precision", "rewrites", "sums", "starts"),
+INSTANTIATE_TEST_SUITE_P(Pitfalls, PitfallTest,
+                         testing::Values("precision", "extremes", "shapes", "rewrites", "sums", "starts"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(PitfallTest, FindsTheExactPosterior) {
