@@ -12,6 +12,9 @@ function(manychain_add_tests name)
                        PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
 endfunction()
 
+# A second unit would read all the library headers again.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 add_subdirectory(kernels)
 add_subdirectory(reading)
 add_subdirectory(backend)

@@ -1,5 +1,6 @@
 // Models on which a sampler easily goes wrong without a sign, with exact posteriors.
 #include <algorithm>
+#include <array>
 #include <numbers>
 
 #include "tests/backend/devices.hpp"
@@ -50,16 +51,10 @@ std::vector<Case> precision_cases() {
   };
 }
 
-std::vector<Case> extreme_cases() {
+std::vector<Case> huge_count_cases() {
   return {
     // So large an urn is a binomial.
     {"", "o ~ dexp(1)  y ~ dhyper(1e15, 1e15, 6, o)", "y <- 2", {{"o", 0, 30}}, [](P p) { return exp(-p[0]) * p[0] * p[0] / pow(1 + p[0], 6); }},
-    // The shapes underflow and overflow over most of the range. Each probability is 1 below about 0, and 0 above.
-    solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i]) }  y[1] ~ dbern(0.75 - pgamma(0.5, exp(l[1]), 1) / 2)"
-           "y[2] ~ dbern(0.75 - pbeta(0.5, exp(l[2]), 1) / 2)", "y <- c(1, 1)", {{"a[1]", .5, .25}, {"a[2]", .5, .25}}),
-    // Shapes that leave the range together, or with the rate. The first is 0.5 throughout, and the second falls from 1 to that.
-    solved("for (i in 1:2) { l[i] ~ dunif(-3e9, 1e9)  a[i] <- step(l[i])  e[i] <- exp(l[i]) }  y[1] ~ dbern(pbeta(0.5, e[1], e[1]))"
-           "y[2] ~ dbern(pgamma(1, e[2], e[2]))", "y <- c(1, 1)", {{"a[1]", .25, .25 * .75}, {"a[2]", 1. / 7, 6. / 49}}),
     // The terms of these log densities are 1e15 times their changes. Each moves its mean by m / 2 deviations.
     solved("m ~ dnorm(0, 1)  y ~ dpois(2.5e15 + 2.5e7 * m)  p <- c(0.5 + 5e-9 * m, 0.5 - 5e-9 * m)  n ~ dmulti(p, 2.5e15)",
            "y <- 2.5e15; n <- c(1.25e15, 1.25e15)", {{"m", 0, 1 / 1.5}}),
@@ -72,8 +67,10 @@ std::vector<Case> vanishing_shape_cases() {
     solved("for (i in 1:2) { l[i] ~ dunif(-3000, -100) }  y[1] ~ dgamma(exp(l[1]), 1) T(1, )  y[2] ~ dbeta(exp(l[2]), 2) T(0.5, )",
            "y <- c(2, 0.7)", {{"l[1]", -1550, 2900. * 2900 / 12}, {"l[2]", -1550, 2900. * 2900 / 12}}),
     // Where the truncation leaves the mass near 0, or there is none, the density falls with the shape.
-    solved("for (i in 1:3) { l[i] ~ dnorm(-1500, 1e-3) }  y[1] ~ dgamma(exp(l[1]), 1)  y[2] ~ dbeta(exp(l[2]), 2) T(, 0.9)  y[3] ~ dgamma(exp(l[3]), 1) T(0, )",
-           "y <- c(2, 0.5, 2)", {{"l[1]", -500, 1000}, {"l[2]", -500, 1000}, {"l[3]", -500, 1000}}),
+    solved("for (i in 1:2) { l[i] ~ dunif(-3000, -1000) }  y[1] ~ dbeta(exp(l[1]), 2) T(, 0.9)  y[2] ~ dgamma(exp(l[2]), 1) T(0, )",
+           "y <- c(0.5, 2)", {{"l[1]", -1001, 1}, {"l[2]", -1001, 1}}),
+    {"", "k ~ dcat(c(1, 1, 1))  y ~ dgamma(exp(l[k]), 1)", "y <- 2; l <- c(-707, -708, -2000)", {{"k", 1, 3, kWhole}},
+     [](P p) { return p[0] < 3 ? exp(-p[0]) : 0; }},
   };
 }
 
@@ -130,7 +127,7 @@ std::vector<Case> narrow_start_cases() {
 
 TestModel pitfalls_named(const std::string& name) {
   if (name == "precision") return {name, precision_cases()};
-  if (name == "extremes") return {name, extreme_cases()};
+  if (name == "counts") return {name, huge_count_cases()};
   if (name == "shapes") return {name, vanishing_shape_cases()};
   if (name == "rewrites") return {name, rewrite_cases()};
   return {name, name == "sums" ? sum_cases() : narrow_start_cases()};
@@ -138,7 +135,7 @@ TestModel pitfalls_named(const std::string& name) {
 
 using PitfallTest = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Pitfalls, PitfallTest,
-                         testing::Values("precision", "extremes", "shapes", "rewrites", "sums", "starts"),
+                         testing::Values("precision", "counts", "shapes", "rewrites", "sums", "starts"),
                          [](const auto& test) { return test.param; });
 
 TEST_P(PitfallTest, FindsTheExactPosterior) {
@@ -175,6 +172,23 @@ TEST(HugeCounts, HaveExactDensityFunctions) {
   const Summary summary = model.run({}, open_named(device_names().front()).device);
   EXPECT_NEAR(summary["known"].mean, -std::log(2 * std::numbers::pi * 1e15) / 2, 1e-6);
   EXPECT_NEAR(summary["b"].mean, -std::log(std::numbers::pi * 1e15) / 2, 1e-6);
+}
+
+// Each exp is 0 or infinite as a double.
+TEST(Shapes, BeyondTheRangeOfADoubleGiveTheLimitsOfTheTails) {
+  const TextModel model{R"(
+      z ~ dbern(0.5)
+      for (i in 1:2) {
+        e[i] <- exp(l[i] + z)
+        p[i, 1:4] <- c(pgamma(0.5, exp(l[i] + z), 1), pbeta(0.5, exp(l[i] + z), 1), pgamma(1, e[i], e[i]), pbeta(0.5, e[i], e[i]))
+      })",
+                        "l <- c(-3000, 3000)",
+                        {"p"}};
+  const Summary summary = model.run({}, open_named(device_names().front()).device);
+  const std::array expected{1.0, 0.0, 1.0, 0.0, 1.0, 0.5, 0.5, 0.5};
+  ASSERT_EQ(summary.parameters.size(), expected.size());
+  for (std::size_t i = 0; i < expected.size(); ++i)
+    EXPECT_NEAR(summary.parameters[i].mean, expected.at(i), 1e-9) << summary.parameters[i].name;
 }
 
 TEST(PitfallCubinTest, CompilesHugeCounts) {
