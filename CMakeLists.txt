@@ -6,7 +6,7 @@ option(MANYCHAIN_INSTALL "Build the command line, and add the install rules" ${P
 option(MANYCHAIN_MPI "Build manychain-mpi if MPI is found" ${PROJECT_IS_TOP_LEVEL})
 option(MANYCHAIN_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(MANYCHAIN_LINK_FMT "Link the compiled fmt, which builds faster but is then needed at run time" OFF)
-option(MANYCHAIN_LARGE_UNITS "Compile the stages as two units, which speeds a first build and slows later ones" OFF)
+option(MANYCHAIN_LARGE_UNITS "Compile each group of stages as one unit, which speeds a first build and slows later ones" OFF)
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -42,28 +42,29 @@ if(MANYCHAIN_MPI)
   endif()
 endif()
 
-# What every target that sees the project's own headers needs.
-add_library(manychain_internal INTERFACE)
-target_include_directories(manychain_internal INTERFACE ${PROJECT_SOURCE_DIR})
-target_link_libraries(manychain_internal INTERFACE Boost::headers Eigen3::Eigen nlohmann_json::nlohmann_json
+# What all of the project's own code is compiled with.
+add_library(manychain_settings INTERFACE)
+target_link_libraries(manychain_settings INTERFACE Boost::headers Eigen3::Eigen nlohmann_json::nlohmann_json
                       $<IF:$<BOOL:${MANYCHAIN_LINK_FMT}>,fmt::fmt,fmt::fmt-header-only>)
 set(manychain_warnings -Wall -Wextra -Wshadow)
 if(MANYCHAIN_WERROR)
   list(APPEND manychain_warnings -Werror)
 endif()
-target_compile_options(manychain_internal INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${manychain_warnings}>")
+target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${manychain_warnings}>")
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees an overlapping copy in "text" + std::string, and an overlong one in moving a small_vector.
-  target_compile_options(manychain_internal INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")
+  target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")
 endif()
 
-# The public headers include "kernels/...". A project that embeds this one gets that folder without its neighbours.
-set(kernels_parent ${PROJECT_SOURCE_DIR})
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set(kernels_parent ${PROJECT_BINARY_DIR}/internal)
-  file(MAKE_DIRECTORY ${kernels_parent})
-  file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${kernels_parent}/kernels SYMBOLIC)
-endif()
+# For tests and benchmarks, which may include any header.
+add_library(manychain_internal INTERFACE)
+target_include_directories(manychain_internal INTERFACE ${PROJECT_SOURCE_DIR})
+target_link_libraries(manychain_internal INTERFACE manychain_settings)
+
+# The public headers include "kernels/...". Their users get that folder without its neighbours.
+set(kernels_parent ${PROJECT_BINARY_DIR}/internal)
+file(MAKE_DIRECTORY ${kernels_parent})
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/kernels ${kernels_parent}/kernels SYMBOLIC)
 
 add_library(manychain STATIC)
 add_library(manychain::manychain ALIAS manychain)
@@ -73,7 +74,7 @@ target_compile_features(manychain PUBLIC cxx_std_20)
 # The standard is a flag because CMake before 3.25.2 does not know that nvcc has C++20.
 target_compile_options(manychain INTERFACE
   "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:-std=c++20;-Werror=cross-execution-space-call>")
-target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_internal>)
+target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_settings> -pthread ${CMAKE_DL_LIBS})
 
 add_subdirectory(host)
 

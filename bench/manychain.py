@@ -59,7 +59,7 @@ class Manychain:
 
     def run_for(self, model: Model, seconds: float) -> tuple[int, Outcome]:
         """A run of about that length with a warm kernel cache, and the ESS that it was asked for."""
-        self.run(model)
+        self.run(model, "--execute", "compile")
         return lengthen(lambda ess: self.run(model, "--ess", str(ess)), FIRST_ESS[self.backend], seconds)
 
     def sample_for(self, model: Model, seconds: float) -> Run:

@@ -12,7 +12,7 @@ from bench.report import Section
 from bench.setup import Setup, measure_each
 
 CHAINS, PIECES = 1024, 32
-# For a number of GPUs with 32,768 chains each, the pieces that host/run/partition.cpp makes.
+# For a number of GPUs with 32,768 chains each, the pieces that host/engine/run/partition.cpp makes.
 CLUSTERS = {8: 512, 512: 4096}
 MOST_CHAIN_MEANS = 4096
 

@@ -1,4 +1,4 @@
-"""How manychain's time and memory change with threads, chains and rows."""
+"""How manychain's time and memory change with threads, the execution, chains and rows."""
 
 from dataclasses import asdict, replace
 
@@ -32,6 +32,27 @@ def threads(setup: Setup) -> list[Section]:
     return [section]
 
 
+def executions(setup: Setup) -> list[Section]:
+    section = Section("Interpreting", ["model", "default chains", "16 chains", "seconds to the first sweep", "parameters"])
+    section.notes.append("The ratios are of the interpreter's CPU time to that of compiled code from a warm cache.")
+    subject = replace(setup.subject, backend="cpu")
+
+    def measure(model: Model) -> list[str]:
+        ess, _ = subject.run_for(model, setup.seconds)
+        cells, records = [], []
+        for flags in ([], ["--chains", "16"]):
+            slow, fast = (subject.run(model, "--ess", str(ess), *flags, "--execute", x) for x in ("interpret", "compile"))
+            if slow.summary["parameters"] != fast.summary["parameters"]:
+                raise BenchmarkError(f"the interpreter and compiled code give different parameters at --ess {ess}")
+            cells.append(f"{slow.cpu_seconds / fast.cpu_seconds:.2f}x")
+            records.append({"interpreted": asdict(slow), "compiled": asdict(fast)})
+        section.measurements[model.name] = records
+        return [*cells, f"{slow.summary['seconds']['compile']:.3f}", "identical"]
+
+    measure_each(setup.models, section, measure)
+    return [section]
+
+
 def chains(setup: Setup) -> list[Section]:
     counts = CHAINS[setup.subject.backend]
     ess = 100_000 if setup.subject.backend == "cpu" else 1_000_000
@@ -42,7 +63,7 @@ def chains(setup: Setup) -> list[Section]:
     )
 
     def measure(model: Model) -> list[str]:
-        setup.subject.run(model)
+        setup.subject.run(model, "--execute", "compile")
         seconds = {n: setup.subject.run(model, "--ess", str(ess), "--chains", str(n)).seconds for n in counts}
         section.measurements[model.name] = seconds
         for count, taken in seconds.items():
@@ -55,7 +76,7 @@ def chains(setup: Setup) -> list[Section]:
 
 def rows(setup: Setup) -> list[Section]:
     section = Section(
-        "From the files to a compiled model, by rows",
+        "From the files to the first sweep, by rows",
         ["model", "rows", "seconds", "peak MiB", "JAGS's seconds", "JAGS's peak MiB"],
         plot=Plot("rows", "seconds"),
     )

@@ -36,7 +36,9 @@ def times_to_goals(setup: Setup, model: Model) -> dict[int, tuple[float, float]]
     for ess in GOALS:
         with tempfile.TemporaryDirectory(dir=setup.scratch) as cache:
             subject = replace(setup.subject, cache=Path(cache))
-            cold, warm = (subject.run(model, "--ess", str(ess)).seconds for _ in range(2))
+            cold = subject.run(model, "--ess", str(ess)).seconds
+            subject.run(model, "--execute", "compile")  # a short run leaves the cache empty
+            warm = subject.run(model, "--ess", str(ess)).seconds
         times[ess] = cold, warm
     return times
 

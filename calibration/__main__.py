@@ -36,10 +36,20 @@ def check_programs(manychain: Manychain, seeds: range, work: Path, jobs: int, mo
         return report(pool.map(partial(check, manychain, work), seeds), most_giving_up)
 
 
+def check_executions(manychain: Manychain, seeds: range, work: Path, jobs: int, _most_giving_up: float) -> bool:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    from calibration.executions import gives_same_bits
+
+    with ProcessPoolExecutor(jobs) as pool:
+        same = sum(pool.map(partial(gives_same_bits, manychain, work), seeds))
+    print(f"Of {len(seeds)} programs, {same} give the same result when interpreted and compiled")
+    return same == len(seeds)
+
+
 def main() -> int:
-    checks = {"ranks": check_ranks, "programs": check_programs}
+    checks = {"ranks": check_ranks, "programs": check_programs, "executions": check_executions}
     parser = argparse.ArgumentParser(prog="python3 -m calibration", description=__doc__)
-    parser.add_argument("check", choices=checks, help="simulation-based calibration, or generated programs")
+    parser.add_argument("check", choices=checks, help="see docs/calibration.md")
     parser.add_argument("--count", type=int, default=1000, help="runs of each family, or programs (default: 1000)")
     parser.add_argument("--first", type=int, default=0, help="the first seed (default: 0)")
     parser.add_argument("--program", type=Path, default=Path("build/manychain"), help="default: build/manychain")
@@ -55,7 +65,7 @@ def main() -> int:
         parser.error("--count and --jobs must be at least 1")
     if not args.program.is_file():
         parser.error(f"{args.program} is missing; build it with scripts/build manychain_cli")
-    if args.check == "programs" and not importlib.util.find_spec("scipy"):
+    if args.check != "ranks" and not importlib.util.find_spec("scipy"):
         parser.error("SciPy is missing; run scripts/setup --readers, and then build/readers-venv/bin/python")
 
     manychain = Manychain(args.program.resolve(), args.backend, args.timeout)

@@ -35,7 +35,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_DEPENDS "g++ | clang") # the CPU back end compiles each model
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++ | clang") # long runs on the CPU are compiled
   set(CPACK_SOURCE_GENERATOR "")
   include(CPack)
 endif()

@@ -21,6 +21,12 @@
 #define MC_NO_UNROLL _Pragma("GCC unroll 1")
 #endif
 
+#if defined(__CUDACC__)
+#define MC_NO_GPU_UNROLL MC_NO_UNROLL
+#else
+#define MC_NO_GPU_UNROLL  // GCC warns of the pragma on a loop whose end is a call
+#endif
+
 // Chains that one thread advances at once. The CPU back end sets it; it is 1 under CUDA.
 #ifndef MC_LANES
 #define MC_LANES 1

@@ -60,7 +60,7 @@ struct Chain {
 /// Adds to the sums once a sweep, as the library does.
 template <class Generator>
 MANYCHAIN_FN void walk(Chain& chain, Generator& generator, const Factor& factor, int sweeps, bool records) {
-  double height = Target{}(chain.x);
+  double log_density = Target{}(chain.x);
   for (int sweep = 0; sweep < sweeps; ++sweep) {
     for (int step = 0; step < kStepsPerSweep; ++step) {
       const Vector<double, kSize> noise = generator.normals();
@@ -70,10 +70,10 @@ MANYCHAIN_FN void walk(Chain& chain, Generator& generator, const Factor& factor,
         MC_UNROLL
         for (int j = 0; j <= i; ++j) proposal[i] += factor[i][j] * noise[j];
       }
-      const double proposed_height = Target{}(proposal);
-      if (std::log(generator.uniform()) < proposed_height - height) {
+      const double proposed_log_density = Target{}(proposal);
+      if (std::log(generator.uniform()) < proposed_log_density - log_density) {
         chain.x = proposal;
-        height = proposed_height;
+        log_density = proposed_log_density;
       }
     }
     if (!records) continue;

@@ -6,12 +6,13 @@
 
 #include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
-#include "host/bugs/parser.hpp"
-#include "host/data/formats.hpp"
-#include "host/graph/build.hpp"
-#include "host/graph/values.hpp"
-#include "host/lower/lower.hpp"
-#include "host/start/start.hpp"
+#include "host/compiler/bugs/parser.hpp"
+#include "host/compiler/graph/build.hpp"
+#include "host/compiler/graph/values.hpp"
+#include "host/compiler/lower/lower.hpp"
+#include "host/compiler/start/start.hpp"
+#include "host/engine/codegen/codegen.hpp"
+#include "host/io/data/formats.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::api {
@@ -49,7 +50,7 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
     for (int target = 0; target < group.targets() && width > 0; ++target) {
       tunables.push_back({group.method == plan::Method::kBlock ? Kind::kBlock : scalar,
                           compiled.layout.first_tallies[id] + target * width, group.size, group.members_of(target)[0],
-                          compiled.plan.flow && compiled.plan.flow->parts[id] == plan::Flow::Part::kMoved, group.turns,
+                          compiled.plan.hmc && compiled.plan.hmc->parts[id] == plan::Hmc::Part::kMoved, group.turns,
                           !group.is_paired()});
     }
   }
@@ -158,11 +159,15 @@ Compiled compile(const Problem& problem, const RunOptions& options) {
   const std::vector<graph::Monitor> watched = problem.watched();
   Compiled compiled;
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
-  if (options.sampler == Sampler::kHamiltonian && !compiled.plan.flow && options.on_message)
+  if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
   compiled.layout = plan::lay_out(problem.graph, compiled.plan, watched);
-  compiled.code = codegen::generate(lower::lower(problem.graph, compiled.plan, compiled.layout, watched));
+  compiled.code = generate(listing_of(problem, compiled));
   return compiled;
+}
+
+ir::Listing listing_of(const Problem& problem, const Compiled& compiled) {
+  return finish(lower::lower(problem.graph, compiled.plan, compiled.layout, problem.watched()));
 }
 
 run::Job make_job(const Problem& problem, const Compiled& compiled) {
@@ -182,9 +187,9 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
     };
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;
-  if (const std::optional<plan::Flow>& flow = compiled.plan.flow) {
-    job.flow = {plan::layout_of(*flow), compiled.layout.flow_tally, flow->cost / job.cost, flow->is_alone(),
-                flow->members[0]};
+  if (const std::optional<plan::Hmc>& hmc = compiled.plan.hmc) {
+    job.hmc = {plan::layout_of(*hmc), compiled.layout.hmc_tally, hmc->cost / job.cost, hmc->is_alone(),
+               hmc->members[0]};
   }
   job.advice =
       "If the posterior has several modes, as a mixture's labels do, constrain it or monitor values that they share. "
@@ -193,8 +198,8 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   if (compiled.plan.method != Method::kMcmc)
     job.draws = compiled.plan.method == Method::kImportance ? run::Draws::kImportance : run::Draws::kRejection;
   job.name_of = [&](int vertex) { return problem.graph.name(vertex); };
-  job.source = compiled.code.source;
-  if (compiled.plan.method == Method::kMcmc) job.source_for_teams = codegen::for_teams(job.source);
+  job.program = compiled.code.program;
+  if (compiled.plan.method == Method::kMcmc) job.source_for_teams = codegen::for_teams(job.program.source);
   job.starts = [&](int count, std::uint64_t seed) {
     if (compiled.plan.method != Method::kMcmc)
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));

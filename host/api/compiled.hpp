@@ -4,11 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "host/checks/rewrite.hpp"
-#include "host/codegen/codegen.hpp"
-#include "host/plan/layout.hpp"
-#include "host/run/job.hpp"
-#include "host/start/inits.hpp"
+#include "host/api/checks/rewrite.hpp"
+#include "host/api/code.hpp"
+#include "host/compiler/plan/layout.hpp"
+#include "host/compiler/start/inits.hpp"
+#include "host/engine/run/job.hpp"
 #include "manychain/model.hpp"
 
 namespace manychain::api {
@@ -47,10 +47,13 @@ struct Problem {
 struct Compiled {
   plan::Plan plan;
   plan::Layout layout;
-  codegen::Code code;
+  Code code;
 };
 
 [[nodiscard]] Compiled compile(const Problem& problem, const RunOptions& options);
+
+/// What `compile` makes its code from.
+[[nodiscard]] ir::Listing listing_of(const Problem& problem, const Compiled& compiled);
 
 /// It refers to both arguments.
 [[nodiscard]] run::Job make_job(const Problem& problem, const Compiled& compiled);

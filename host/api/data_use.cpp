@@ -6,7 +6,7 @@
 #include <array>
 #include <utility>
 
-#include "host/data/cells.hpp"
+#include "host/io/data/cells.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::api {

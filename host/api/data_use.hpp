@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "host/graph/graph.hpp"
+#include "host/compiler/graph/graph.hpp"
 
 namespace manychain::api {
 

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "host/backend/cache.hpp"
-#include "host/backend/cpu_compiler.hpp"
-#include "host/backend/nvrtc.hpp"
-#include "host/output/draws.hpp"
+#include "host/engine/backend/cache.hpp"
+#include "host/engine/backend/cpu_compiler.hpp"
+#include "host/engine/backend/nvrtc.hpp"
+#include "host/io/output/draws.hpp"
 #include "host/text/source.hpp"
 #include "manychain/errors.hpp"
 #include "manychain/tools.hpp"

@@ -6,9 +6,9 @@
 #include <limits>
 #include <numeric>
 
-#include "host/run/driver.hpp"
-#include "host/run/recorder.hpp"
-#include "host/run/shape.hpp"
+#include "host/engine/run/driver.hpp"
+#include "host/engine/run/recorder.hpp"
+#include "host/engine/run/shape.hpp"
 #include "host/text/source.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
 #include "manychain/detail/run.hpp"

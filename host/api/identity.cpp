@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "host/api/words.hpp"
-#include "host/backend/digest.hpp"
+#include "host/engine/backend/digest.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::api {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "host/api/compiled.hpp"
-#include "host/checkpoint/header.hpp"
+#include "host/io/checkpoint/header.hpp"
 
 namespace manychain::api {
 

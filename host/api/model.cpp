@@ -1,9 +1,9 @@
 #include "manychain/model.hpp"
 
 #include "host/api/session.hpp"
-#include "host/plan/explain.hpp"
-#include "host/run/shape.hpp"
-#include "host/run/stopwatch.hpp"
+#include "host/compiler/plan/explain.hpp"
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/stopwatch.hpp"
 
 namespace manychain {
 
@@ -53,7 +53,11 @@ std::string Model::explain(const RunOptions& options) const {
 }
 
 std::string Model::generated_source(const RunOptions& options) const {
-  return api::compile(loaded_->problem, options).code.source;
+  return api::compile(loaded_->problem, options).code.program.source;
+}
+
+std::string Model::ir(const RunOptions& options) const {
+  return to_string(api::listing_of(loaded_->problem, api::compile(loaded_->problem, options)));
 }
 
 }  // namespace manychain

@@ -6,8 +6,8 @@
 #include <numeric>
 
 #include "host/api/compiled.hpp"
-#include "host/backend/chains.hpp"
-#include "host/lower/probe.hpp"
+#include "host/compiler/lower/probe.hpp"
+#include "host/engine/backend/chains.hpp"
 
 namespace manychain::api {
 namespace {
@@ -30,7 +30,7 @@ Probe::Answer read_answer(const double* rows, const lower::ProbeProgram& probe) 
   Probe::Answer answer;
   for (const lower::ProbeProgram::Conditional& conditional : probe.conditionals)
     answer.conditionals.push_back({read_density(rows, conditional.current), read_density(rows, conditional.candidate)});
-  if (!probe.gradient_rows.empty()) answer.hmc = read_density(rows, probe.flow);
+  if (!probe.gradient_rows.empty()) answer.hmc = read_density(rows, probe.hmc);
   for (const int row : probe.gradient_rows) answer.gradient.push_back(rows[row]);
   for (const int row : probe.monitor_rows) answer.monitors.push_back(rows[row]);
   return answer;
@@ -39,11 +39,11 @@ Probe::Answer read_answer(const double* rows, const lower::ProbeProgram& probe) 
 /// A recentring that is arbitrary but leaves no term out.
 std::vector<double> probe_settings(const plan::Plan& plan, const plan::Layout& layout) {
   std::vector<double> settings(layout.rows.tallies);
-  if (!plan.flow) return settings;
-  const kernels::FlowLayout flow = plan::layout_of(*plan.flow);
-  for (int i = 0; i < flow.size; ++i) {
-    settings[layout.flow_tally + flow.tilt(i)] = 0.1;
-    settings[layout.flow_tally + flow.information(i)] = 0.3;
+  if (!plan.hmc) return settings;
+  const kernels::HmcLayout hmc = plan::layout_of(*plan.hmc);
+  for (int i = 0; i < hmc.size; ++i) {
+    settings[layout.hmc_tally + hmc.tilt(i)] = 0.1;
+    settings[layout.hmc_tally + hmc.information(i)] = 0.3;
   }
   return settings;
 }
@@ -53,7 +53,7 @@ std::vector<double> probe_settings(const plan::Plan& plan, const plan::Layout& l
 struct Probe::Program {
   std::shared_ptr<backend::Device> device;
   lower::ProbeProgram lowered;
-  codegen::Code code;
+  Code code;
   backend::Kernel kernel;
   std::vector<double> settings;
 };
@@ -71,8 +71,8 @@ Probe::Probe(const Problem& problem, const RunOptions& options, std::shared_ptr<
   }
   program_->device = std::move(device);
   program_->lowered = lower::lower_probe(graph, plan, layout, monitored);
-  program_->code = codegen::generate(program_->lowered.program);
-  program_->kernel = program_->device->load(program_->code.source);
+  program_->code = generate(finish(program_->lowered.program));
+  program_->kernel = program_->device->load(program_->code.program);
   program_->settings = probe_settings(plan, layout);
 
   std::vector<int> position_of(graph.size());
@@ -85,10 +85,10 @@ Probe::Probe(const Problem& problem, const RunOptions& options, std::shared_ptr<
   };
   for (const lower::ProbeProgram::Conditional& conditional : program_->lowered.conditionals)
     append(updates_.emplace_back(Update{conditional.method, {}}).members, conditional.members);
-  if (!plan.flow) return;
-  append(hmc_members_, plan.flow->members);
+  if (!plan.hmc) return;
+  append(hmc_members_, plan.hmc->members);
   for (std::size_t id = 0; id < plan.groups.size(); ++id) {
-    if (plan.flow->parts[id] == plan::Flow::Part::kSummed) append(hmc_summed_, plan.groups[id].members);
+    if (plan.hmc->parts[id] == plan::Hmc::Part::kSummed) append(hmc_summed_, plan.groups[id].members);
   }
 }
 

@@ -4,17 +4,17 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "host/api/checks/exclusions.hpp"
+#include "host/api/checks/summarise.hpp"
 #include "host/api/identity.hpp"
 #include "host/api/words.hpp"
-#include "host/checkpoint/saved_run.hpp"
-#include "host/checks/exclusions.hpp"
-#include "host/checks/summarise.hpp"
-#include "host/output/claims.hpp"
-#include "host/output/coda.hpp"
-#include "host/plan/explain.hpp"
-#include "host/run/driver.hpp"
-#include "host/run/shape.hpp"
-#include "host/run/stopwatch.hpp"
+#include "host/compiler/plan/explain.hpp"
+#include "host/engine/run/driver.hpp"
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/stopwatch.hpp"
+#include "host/io/checkpoint/saved_run.hpp"
+#include "host/io/output/claims.hpp"
+#include "host/io/output/coda.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
 #include "manychain/errors.hpp"
 
@@ -26,11 +26,11 @@ namespace fs = std::filesystem;
 /// Slice and Gibbs updates have none.
 std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const run::Ensemble& chains) {
   const std::vector<double> tallies = chains.mean_tallies(job.plain_tallies());
-  const double of_flow = job.flow ? tallies[job.flow->first + kernels::HamiltonianLayout::kAcceptance] : 0;
+  const double of_hmc = job.hmc ? tallies[job.hmc->first + kernels::HamiltonianLayout::kAcceptance] : 0;
   std::vector<std::pair<std::string, double>> rates;
-  if (of_flow > 0) rates.emplace_back("Hamiltonian Monte Carlo", of_flow);
+  if (of_hmc > 0) rates.emplace_back("Hamiltonian Monte Carlo", of_hmc);
   for (const run::Tunable& tunable : job.tunables) {
-    if (tunable.kind != run::Tunable::Kind::kSlice && !(tunable.yields && of_flow > 0))
+    if (tunable.kind != run::Tunable::Kind::kSlice && !(tunable.yields && of_hmc > 0))
       rates.emplace_back("Metropolis for " + job.name_of(tunable.label), tallies[tunable.first]);
   }
   return rates;

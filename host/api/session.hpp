@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "host/api/compiled.hpp"
-#include "host/output/draws.hpp"
-#include "host/output/spool.hpp"
-#include "host/report/page.hpp"
+#include "host/io/output/draws.hpp"
+#include "host/io/output/spool.hpp"
+#include "host/io/report/page.hpp"
 #include "manychain/output.hpp"
 
 namespace manychain::api {

@@ -72,7 +72,9 @@ ExitStatus serve_model(const Request& request) {
     return kDone;
   }
   if (request.command == Command::kExplain) {
-    print(request.source ? model.generated_source(request.options) : model.explain(request.options));
+    print(request.ir       ? model.ir(request.options)
+          : request.source ? model.generated_source(request.options)
+                           : model.explain(request.options));
     return kDone;
   }
   return show(request, watch(request, [&](const RunOptions& options) { return model.run(options, request.output); }));
@@ -103,6 +105,8 @@ ExitStatus serve(const Request& request) {
 
 void prepare_process() {
   for (const int signal : {SIGXFSZ, SIGPIPE}) static_cast<void>(std::signal(signal, SIG_IGN));
+  // If it was inherited as ignored, the status of the compiler would be lost.
+  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   // The next file to be opened would take a closed stream's number, and be printed into.
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);

@@ -159,6 +159,9 @@ void add_machine_options(CLI::App& command, RunOptions& options) {
              "Where the chains run; auto takes a GPU if there is one");
   add_whole<int>(command, "--threads", options.threads,
                  "CPU threads; they do not change the result (default: all cores)");
+  add_choice(command, "--execute", options.execution,
+             {{"auto", Execution::kAuto}, {"interpret", Execution::kInterpret}, {"compile", Execution::kCompile}},
+             "How the CPU runs the model, with the same result; auto compiles it only if the run is long");
 }
 
 void add_run_options(CLI::App& command, RunOptions& options) {
@@ -222,8 +225,9 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   run.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
   add_json(*run.footer(kExamples));
   add_model_command("check", Command::kCheck, "Look for faults in a model and its files, without sampling");
-  add_model_command("explain", Command::kExplain, "Show which update each node gets, and why")
-      .add_flag("--source", request.source, "Print the generated C++ instead");
+  CLI::App& explain = add_model_command("explain", Command::kExplain, "Show which update each node gets, and why");
+  CLI::Option* source = explain.add_flag("--source", request.source, "Print the generated C++ instead");
+  explain.add_flag("--ir", request.ir, "Print the program that is interpreted or compiled instead")->excludes(source);
 
   CLI::App& script = add_command("script", Command::kScript, "Run a script of the jags terminal");
   add_files(script, request, "The script", 1);

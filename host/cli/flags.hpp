@@ -12,6 +12,7 @@ enum class Command { kRun, kCheck, kExplain, kMarkov, kScript, kSummary, kCompar
 
 struct Request {
   Command command = Command::kRun;
+  bool ir = false;
   bool source = false;
   bool json = false;
   ModelFiles files;

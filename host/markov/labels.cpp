@@ -6,7 +6,7 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <map>
 
-#include "host/data/cells.hpp"
+#include "host/io/data/cells.hpp"
 
 namespace manychain::markov {
 namespace {

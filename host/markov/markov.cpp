@@ -8,10 +8,10 @@
 #include <cmath>
 #include <limits>
 
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/stopwatch.hpp"
 #include "host/markov/exact.hpp"
 #include "host/markov/simulation.hpp"
-#include "host/run/shape.hpp"
-#include "host/run/stopwatch.hpp"
 
 namespace manychain {
 namespace markov {

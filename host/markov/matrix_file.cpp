@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/data/arrays.hpp"
-#include "host/data/cells.hpp"
-#include "host/data/table.hpp"
+#include "host/io/data/cells.hpp"
+#include "host/io/data/table.hpp"
 #include "host/markov/labels.hpp"
 #include "host/markov/matrix.hpp"
+#include "host/text/arrays.hpp"
 
 namespace manychain::markov {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "host/report/run_facts.hpp"
+#include "host/io/report/run_facts.hpp"
 #include "host/text/source.hpp"
 #include "manychain/markov.hpp"
 

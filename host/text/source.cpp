@@ -68,6 +68,12 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 SourcePtr make_source(std::string name, std::string text) {
+  if (text.find('\0') != std::string::npos) {
+    throw InputError(fmt::format(
+        "{}: error: the file has NUL bytes, so it is not UTF-8 text\n"
+        "help: save it as UTF-8, a workbook as \"CSV UTF-8\" and R's objects with dump(); unpack an archive",
+        name));
+  }
   std::size_t kept = 0;
   for (std::size_t i = text.starts_with("\xEF\xBB\xBF") ? 3 : 0; i < text.size(); ++i) {
     if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
@@ -76,7 +82,7 @@ SourcePtr make_source(std::string name, std::string text) {
   return std::make_shared<const Source>(Source{std::move(name), std::move(text)});
 }
 
-SourcePtr read_source(const std::filesystem::path& path) {
+std::string read_bytes(const std::filesystem::path& path) {
   const auto refuse = [&](const std::string& cause) {
     throw InputError(fmt::format("{}: error: cannot read the file: {}", path.string(), cause));
   };
@@ -93,8 +99,10 @@ SourcePtr read_source(const std::filesystem::path& path) {
     if (text.size() > kMaxFileBytes) refuse(too_large);
   }
   if (std::ferror(file.get()) != 0) refuse(std::generic_category().message(errno));
-  return make_source(path.string(), std::move(text));
+  return text;
 }
+
+SourcePtr read_source(const std::filesystem::path& path) { return make_source(path.string(), read_bytes(path)); }
 
 std::size_t Span::line() const {
   return 1 + std::ranges::count(std::string_view(source->text).substr(0, offset), '\n');

@@ -23,6 +23,8 @@ using SourcePtr = std::shared_ptr<const Source>;
 
 /// Throws InputError if the file cannot be read or is larger than kMaxFileBytes.
 [[nodiscard]] SourcePtr read_source(const std::filesystem::path& path);
+/// The same as it is, even if it is no text.
+[[nodiscard]] std::string read_bytes(const std::filesystem::path& path);
 
 /// A stretch of a source, which must outlive it.
 struct Span {

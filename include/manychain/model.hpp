@@ -64,6 +64,8 @@ class Model {
 
   /// The C++ that `run` would compile, for either back end.
   [[nodiscard]] std::string generated_source(const RunOptions& options = {}) const;
+  /// The program from which that is printed, and which the interpreter runs.
+  [[nodiscard]] std::string ir(const RunOptions& options = {}) const;
 
  private:
   struct Loaded;

@@ -13,6 +13,9 @@ class Ranks;
 
 enum class Backend { kAuto, kCuda, kCpu };
 
+/// How the CPU runs a BUGS model. kAuto interprets it at once, and compiles it meanwhile if the run is long.
+enum class Execution { kAuto, kInterpret, kCompile };
+
 /// Which update continuous and unbounded discrete nodes get. Forcing one is meant for comparisons.
 enum class Sampler { kAuto, kMetropolis, kSlice, kHamiltonian };
 
@@ -39,7 +42,8 @@ struct RunOptions {
   std::optional<std::int64_t> draws = {};  ///< Kept draws per chain, in place of `ess`.
   std::optional<std::int64_t> warmup = {};  ///< Discarded sweeps per chain.
   std::optional<int> chains = {};
-  std::optional<int> threads = {};  ///< For the CPU back end. The result does not depend on it.
+  std::optional<int> threads = {};         ///< For the CPU back end. The result does not depend on it.
+  Execution execution = Execution::kAuto;  ///< Likewise.
   /// To get draws back in `Parameter::draws`: the most per chain. Longer chains are thinned evenly.
   int keep = 0;
 

@@ -85,6 +85,7 @@ class Chain {
   MC_FN void begin_sweep(Word iteration, bool begins_stretch = true) {
     begins_stretch_ = begins_stretch;
     work_ = 0;
+    own_work_ = 0;
     iteration_ = iteration;
     spare_site_ = -1;
   }
@@ -92,9 +93,17 @@ class Chain {
   /// Only between stretches does the host change the settings or the values.
   [[nodiscard]] MC_FN bool begins_stretch() const { return begins_stretch_; }
 
-  /// Adds to the operations of this sweep.
+  /// Adds to the operations of this sweep. All counts are multiples of a half, so their sum is exact in any order.
   MC_FN void count(double operations) { work_ += operations; }
-  [[nodiscard]] MC_FN double work() const { return work_; }
+  /// The same for a number that differs between lanes.
+  MC_FN void count_own(Real operations) { own_work_ = own_work_ + operations; }
+  /// Of the operations since `common_work()` was `before`, each lane keeps only its share.
+  MC_FN void apportion(double before, Real share) {
+    count_own(share * (work_ - before));
+    work_ = before;
+  }
+  [[nodiscard]] MC_FN double common_work() const { return work_; }
+  [[nodiscard]] MC_FN Real work() const { return own_work_ + work_; }
 
   [[nodiscard]] MC_FN const double* reals(int table) const { return reals_ + indices_[table]; }
   [[nodiscard]] MC_FN const int* indices(int table) const { return indices_ + indices_[table]; }
@@ -156,6 +165,7 @@ class Chain {
   double work_ = 0;
   int spare_site_ = -1;
   Real spare_normal_ = 0;
+  Real own_work_ = 0;
 };
 
 }  // namespace manychain::kernels

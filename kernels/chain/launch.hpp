@@ -42,6 +42,7 @@ struct Launch {
   Word recorded = 0;  // draws already in the running moments; 0 clears them and the tallies
   int sweeps = 0;
   bool with_log_density = false;  // in every sweep, which only warm-up needs
+  double sweeps_ahead = 0;        // that are sure to follow, by which the host decides whether to compile
 };
 
 /// Tables that every program has, by their place in the directory.

@@ -2,14 +2,12 @@
 #pragma once
 
 #include "kernels/chain/advance.hpp"
-#include "kernels/distributions/bounded.hpp"
-#include "kernels/distributions/discrete.hpp"
-#include "kernels/distributions/noncentral.hpp"
-#include "kernels/distributions/parts.hpp"
-#include "kernels/distributions/truncated.hpp"
+#include "kernels/chain/primitives.hpp"
+#include "kernels/distributions/all.hpp"
 #include "kernels/math/list_slopes.hpp"
+#include "kernels/math/operators.hpp"
 #include "kernels/samplers/enumerate.hpp"
-#include "kernels/samplers/flow.hpp"
+#include "kernels/samplers/hmc.hpp"
 #include "kernels/samplers/metropolis.hpp"
 #include "kernels/samplers/slice.hpp"
 

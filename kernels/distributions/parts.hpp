@@ -69,8 +69,8 @@ MC_FN ElementOf<List> log_multinomial_term(const List& weights, const List& coun
 
 /// Its derivatives, as in list_slopes.hpp. The counts have none.
 template <class Sink, class Real, class List>
-MC_FN void log_multinomial_term_pull(const Sink& sink, int which, Real adjoint, const List& weights,
-                                     const List& counts) {
+MC_FN void log_multinomial_term_adjoint(const Sink& sink, int which, Real adjoint, const List& weights,
+                                        const List& counts) {
   if (which != 0) return;
   const Real scale = list_sum(counts) / list_sum(weights);
   for (int i = 0; i < counts.size(); ++i)

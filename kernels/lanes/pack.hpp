@@ -104,6 +104,22 @@ MC_FN bool any_lane(PackMask mask) {
 
 MC_FN Pack abs(Pack x) { return from_bits(bits_of(x) & 0x7fffffffffffffffULL); }
 
+/// a b + c, with one rounding where the processor can. Nothing else is fused, so that compiled and interpreted code
+/// round alike.
+MC_FN Pack multiply_add(Pack a, Pack b, Pack c) {
+#if !defined(__FMA__) && !defined(__ARM_FEATURE_FMA)
+  return a * b + c;
+#elif __has_builtin(__builtin_elementwise_fma)
+  return Pack(__builtin_elementwise_fma(a.lanes, b.lanes, c.lanes));
+#elif defined(MC_AVX512)
+  return Pack(__builtin_ia32_vfmaddpd512_mask(a.lanes, b.lanes, c.lanes, -1, /*current rounding*/ 4));
+#elif defined(MC_AVX2)
+  return Pack(__builtin_ia32_vfmaddpd256(a.lanes, b.lanes, c.lanes));
+#else
+  return Lanes<Pack>::map(a, [&](double x, int lane) { return __builtin_fma(x, b.lanes[lane], c.lanes[lane]); });
+#endif
+}
+
 MC_FN Pack sqrt(Pack x) {
 #if defined(MC_AVX512) || defined(MC_AVX2)
   asm("vsqrtpd %1, %0" : "=v"(x.lanes) : "v"(x.lanes));

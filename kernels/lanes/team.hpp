@@ -10,12 +10,6 @@
 #define MC_TEAM 1
 #endif
 
-#if defined(__CUDACC__)
-#define MC_NO_GPU_UNROLL MC_NO_UNROLL
-#else
-#define MC_NO_GPU_UNROLL  // GCC warns of the pragma on a loop whose end is a call
-#endif
-
 namespace manychain::kernels {
 
 constexpr int kWarpSize = 32;

@@ -1,4 +1,4 @@
-// The reverse pass through the functions of lists.hpp. `f_pull(sink, which, adjoint, arguments...)` calls
+// The reverse pass through the functions of lists.hpp. `f_adjoint(sink, which, adjoint, arguments...)` calls
 // `sink(list, i, amount)` with the adjoint times the derivative of f in each element of argument number `which`.
 #pragma once
 
@@ -8,31 +8,32 @@
 namespace manychain::kernels {
 
 template <class Sink, class Real, class List>
-MC_FN void list_sum_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
+MC_FN void list_sum_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
   for (int i = 0; i < list.size(); ++i) sink(list, i, adjoint);
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_dot_pull(const Sink& sink, int which, Real adjoint, const List& a, const List& b) {
+MC_FN void list_dot_adjoint(const Sink& sink, int which, Real adjoint, const List& a, const List& b) {
   for (int i = 0; i < a.size(); ++i) sink(which == 0 ? a : b, i, adjoint * (which == 0 ? b[i] : a[i]));
 }
 
 /// An element of 0 gets no derivative, which only costs a sampler efficiency.
 template <class Sink, class Real, class List>
-MC_FN void list_product_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
+MC_FN void list_product_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
   const Real whole = product(adjoint, list_product(list));
   for (int i = 0; i < list.size(); ++i) sink(list, i, weighted(whole, 1 / list[i]));
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_sd_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
+MC_FN void list_sd_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
   const Real mean = list_sum(list) / list_size(list);
   const Real factor = adjoint / (list_sd(list) * (list_size(list) - 1));
   for (int i = 0; i < list.size(); ++i) sink(list, i, factor * (list[i] - mean));
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_weighted_logs_pull(const Sink& sink, int which, Real adjoint, const List& weights, const List& values) {
+MC_FN void list_weighted_logs_adjoint(const Sink& sink, int which, Real adjoint, const List& weights,
+                                      const List& values) {
   for (int i = 0; i < weights.size(); ++i) {
     if (which == 0) sink(weights, i, weighted(adjoint, log(values[i])));
     if (which == 1) sink(values, i, weighted(adjoint * weights[i], 1 / values[i]));
@@ -40,16 +41,16 @@ MC_FN void list_weighted_logs_pull(const Sink& sink, int which, Real adjoint, co
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_weighted_sum_pull(const Sink& sink, int which, Real adjoint, const List& weights,
-                                  const List& logarithms) {
+MC_FN void list_weighted_sum_adjoint(const Sink& sink, int which, Real adjoint, const List& weights,
+                                     const List& logarithms) {
   for (int i = 0; i < weights.size(); ++i)
     sink(which == 0 ? weights : logarithms, i, weighted(adjoint, which == 0 ? logarithms[i] : weights[i]));
 }
 
 /// Where the logarithm is extreme. Elsewhere its derivative goes through the sum.
 template <class Sink, class Real, class List>
-MC_FN void list_log_sum_pull(const Sink& sink, int /*which*/, Real adjoint, const List& logarithms, Real sum,
-                             Real first, Real last) {
+MC_FN void list_log_sum_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& logarithms, Real sum,
+                                Real first, Real last) {
   const Real whole = list_log_sum(logarithms, sum, first, last);
   const Real amount = select(is_extreme(whole), adjoint, Real(0));
   for (int i = 0; i < logarithms.size(); ++i)
@@ -57,13 +58,13 @@ MC_FN void list_log_sum_pull(const Sink& sink, int /*which*/, Real adjoint, cons
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_sum_between_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list, Real first,
-                                 Real last) {
+MC_FN void list_sum_between_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list, Real first,
+                                    Real last) {
   for (int i = 0; i < list.size(); ++i) sink(list, i, select(first <= i + 1 && last >= i + 1, adjoint, Real(0)));
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_at_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list, Real position) {
+MC_FN void list_at_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list, Real position) {
   if (Lanes<Real>::kCount > 1 && list.size() <= 2 * Lanes<Real>::kCount) {
     for (int i = 0; i < list.size(); ++i) sink(list, i, select(position == i + 1, adjoint, Real(0)));
     return;
@@ -77,14 +78,14 @@ MC_FN void list_at_pull(const Sink& sink, int /*which*/, Real adjoint, const Lis
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_ranked_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list, Real rank) {
-  list_at_pull(sink, 0, adjoint, list, list_order(list, rank));
+MC_FN void list_ranked_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list, Real rank) {
+  list_at_adjoint(sink, 0, adjoint, list, list_order(list, rank));
 }
 
 namespace detail {
 
 template <class Sink, class Real, class List>
-MC_FN void pull_first_equal(const Sink& sink, Real adjoint, const List& list, Real value) {
+MC_FN void add_to_first_equal(const Sink& sink, Real adjoint, const List& list, Real value) {
   for (int i = 0; i < list.size(); ++i) {
     sink(list, i, select(list[i] == value, adjoint, Real(0)));
     adjoint = select(list[i] == value, Real(0), adjoint);
@@ -94,18 +95,18 @@ MC_FN void pull_first_equal(const Sink& sink, Real adjoint, const List& list, Re
 }  // namespace detail
 
 template <class Sink, class Real, class List>
-MC_FN void list_min_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
-  detail::pull_first_equal(sink, adjoint, list, list_min(list));
+MC_FN void list_min_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
+  detail::add_to_first_equal(sink, adjoint, list, list_min(list));
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_max_pull(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
-  detail::pull_first_equal(sink, adjoint, list, list_max(list));
+MC_FN void list_max_adjoint(const Sink& sink, int /*which*/, Real adjoint, const List& list) {
+  detail::add_to_first_equal(sink, adjoint, list, list_max(list));
 }
 
 template <class Sink, class Real, class List>
-MC_FN void list_interpolate_pull(const Sink& sink, int which, Real adjoint, Real x, const List& knots,
-                                 const List& heights) {
+MC_FN void list_interpolate_adjoint(const Sink& sink, int which, Real adjoint, Real x, const List& knots,
+                                    const List& heights) {
   const int last = knots.size() - 1;
   if (which == 2) sink(heights, 0, select(x <= knots[0], adjoint, Real(0)));
   if (which == 2) sink(heights, last, select(x > knots[last], adjoint, Real(0)));

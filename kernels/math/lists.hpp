@@ -67,7 +67,7 @@ MC_FN ElementOf<List> list_sd(const List& list) {
 template <class List>
 MC_FN ElementOf<List> list_dot(const List& a, const List& b) {
   ElementOf<List> result = 0;
-  for (int i = 0; i < a.size(); ++i) result = result + a[i] * b[i];
+  for (int i = 0; i < a.size(); ++i) result = multiply_add(a[i], b[i], result);
   if (!any_lane(!is_number(result))) return result;
   ElementOf<List> stopped = 0;  // by factors of 0
   for (int i = 0; i < a.size(); ++i) stopped = stopped + product(a[i], b[i]);

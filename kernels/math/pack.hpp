@@ -22,14 +22,22 @@ constexpr double kRounder = 0x1.8p52;
 constexpr double kLog2High = 0x1.62e42feep-1;
 constexpr double kLog2Low = 0x1.a39ef35793c76p-33;
 
-/// exp(r) - 1 for |r| <= log(2) / 2. Estrin's scheme keeps the chain of dependent operations short.
+/// a + b x
+MC_FN Pack line(Pack a, Pack b, Pack x) { return multiply_add(b, x, a); }
+
+/// The cubic with these coefficients, by Estrin's scheme, which keeps the chain of dependent operations short.
+MC_FN Pack cubic(double c0, double c1, double c2, double c3, Pack x, Pack x2) {
+  return line(line(c0, c1, x), line(c2, c3, x), x2);
+}
+
+/// exp(r) - 1 for |r| <= log(2) / 2.
 MC_FN Pack expm1_near_zero(Pack r) {
   const Pack r2 = r * r;
   const Pack r4 = r2 * r2;
-  const Pack low = (1.0 / 2 + r * (1.0 / 6)) + r2 * (1.0 / 24 + r * (1.0 / 120));
-  const Pack middle = (1.0 / 720 + r * (1.0 / 5040)) + r2 * (1.0 / 40320 + r * (1.0 / 362880));
-  const Pack high = (1.0 / 3628800 + r * (1.0 / 39916800)) + r2 * (1.0 / 479001600 + r * (1.0 / 6227020800));
-  return r + r2 * (low + r4 * (middle + r4 * high));
+  const Pack low = cubic(1.0 / 2, 1.0 / 6, 1.0 / 24, 1.0 / 120, r, r2);
+  const Pack middle = cubic(1.0 / 720, 1.0 / 5040, 1.0 / 40320, 1.0 / 362880, r, r2);
+  const Pack high = cubic(1.0 / 3628800, 1.0 / 39916800, 1.0 / 479001600, 1.0 / 6227020800, r, r2);
+  return line(r, line(low, line(middle, high, r4), r4), r2);
 }
 
 /// x * 2^k for whole k, with gradual underflow.
@@ -38,7 +46,7 @@ MC_FN Pack scale_by_power_of_two(Pack x, Pack k) {
   asm("vscalefpd %2, %1, %0" : "=v"(x.lanes) : "v"(x.lanes), "v"(k.lanes));
   return x;
 #else
-  const Pack half = k * 0.5 + (kRounder + 1023);
+  const Pack half = line(kRounder + 1023, 0.5, k);
   const Pack rest = k - (half - (kRounder + 1023)) + (kRounder + 1023);
   return x * from_bits(bits_of(half) << 52) * from_bits(bits_of(rest) << 52);
 #endif
@@ -49,17 +57,17 @@ MC_FN Pack twice_atanh(Pack s) {
   const Pack z = s * s;
   const Pack z2 = z * z;
   const Pack z4 = z2 * z2;
-  const Pack low = (2.0 / 3 + z * (2.0 / 5)) + z2 * (2.0 / 7 + z * (2.0 / 9));
-  const Pack high = (2.0 / 11 + z * (2.0 / 13)) + z2 * (2.0 / 15 + z * (2.0 / 17));
-  return 2 * s + s * z * (low + z4 * (high + z4 * (2.0 / 19)));
+  const Pack low = cubic(2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, z, z2);
+  const Pack high = cubic(2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, z, z2);
+  return line(2 * s, line(low, line(high, 2.0 / 19, z4), z4), s * z);
 }
 
 }  // namespace detail
 
 MC_FN Pack exp(Pack x) {
   x = select(x < -746, Pack(-746), select(x > 710, Pack(710), x));
-  const Pack k = (x * (1 / kLog2) + detail::kRounder) - detail::kRounder;
-  const Pack r = (x - k * detail::kLog2High) - k * detail::kLog2Low;
+  const Pack k = multiply_add(x, 1 / kLog2, detail::kRounder) - detail::kRounder;
+  const Pack r = multiply_add(k, -detail::kLog2Low, multiply_add(k, -detail::kLog2High, x));
   return detail::scale_by_power_of_two(1 + detail::expm1_near_zero(r), k);
 }
 
@@ -68,8 +76,8 @@ MC_FN Pack inverse_root(Pack x) {
 #if defined(MC_AVX512)
   Pack r;
   asm("vrsqrt14pd %1, %0" : "=v"(r.lanes) : "v"(x.lanes));
-  const Pack e = 1 - x * r * r;
-  return r + r * e * (0.5 + e * (0.375 + e * 0.3125));
+  const Pack e = multiply_add(-x * r, r, 1);
+  return detail::line(r, detail::line(0.5, detail::line(0.375, 0.3125, e), e), r * e);
 #else
   return 1 / sqrt(x);
 #endif
@@ -85,8 +93,9 @@ MC_FN Pack log(Pack x) {
   const Pack mantissa = from_bits((shifted & 0x000fffffffffffffULL) + kSqrtHalfBits);
   const Pack exponent = from_bits((shifted >> 52) | 0x4330000000000000ULL) -
                         select(subnormal, Pack(0x1p52 + 1023 + 54), Pack(0x1p52 + 1023));
-  const Pack result = exponent * detail::kLog2High +
-                      (detail::twice_atanh((mantissa - 1) / (mantissa + 1)) + exponent * detail::kLog2Low);
+  const Pack small_part =
+      multiply_add(exponent, detail::kLog2Low, detail::twice_atanh((mantissa - 1) / (mantissa + 1)));
+  const Pack result = multiply_add(exponent, detail::kLog2High, small_part);
   const Pack unless_positive = select(x == 0, Pack(-kInfinity), Pack(kNaN));
   return select(x > 0, select(x < kInfinity, result, x), unless_positive);
 }
@@ -106,18 +115,18 @@ MC_LARGE_FN Pack pow(Pack x, Pack y) {
 }
 
 MC_FN Pair<Pack> unit_circle(Pack turns) {
-  const Pack rounded = 4 * turns + detail::kRounder;
-  const Pack angle = (turns - 0.25 * (rounded - detail::kRounder)) * (2 * kPi);
+  using detail::cubic, detail::line;
+  const Pack rounded = line(detail::kRounder, 4, turns);
+  const Pack angle = line(turns, -0.25, rounded - detail::kRounder) * (2 * kPi);
   const Pack z = angle * angle;
   const Pack z2 = z * z;
   const Pack z4 = z2 * z2;
-  const Pack sine = angle + angle * z *
-                                ((-1.0 / 6 + z * (1.0 / 120)) + z2 * (-1.0 / 5040 + z * (1.0 / 362880)) +
-                                 z4 * ((-1.0 / 39916800 + z * (1.0 / 6227020800)) - z2 * (1.0 / 1307674368000)));
-  const Pack cosine =
-      1 +
-      z * ((-1.0 / 2 + z * (1.0 / 24)) + z2 * (-1.0 / 720 + z * (1.0 / 40320)) +
-           z4 * ((-1.0 / 3628800 + z * (1.0 / 479001600)) + z2 * (-1.0 / 87178291200 + z * (1.0 / 20922789888000))));
+  const Pack sine_low = cubic(-1.0 / 6, 1.0 / 120, -1.0 / 5040, 1.0 / 362880, z, z2);
+  const Pack sine_high = line(line(-1.0 / 39916800, 1.0 / 6227020800, z), -1.0 / 1307674368000, z2);
+  const Pack sine = line(angle, line(sine_low, sine_high, z4), angle * z);
+  const Pack cosine_low = cubic(-1.0 / 2, 1.0 / 24, -1.0 / 720, 1.0 / 40320, z, z2);
+  const Pack cosine_high = cubic(-1.0 / 3628800, 1.0 / 479001600, -1.0 / 87178291200, 1.0 / 20922789888000, z, z2);
+  const Pack cosine = line(1, line(cosine_low, cosine_high, z4), z);
   const WideVector quadrant = bits_of(rounded);
   const PackMask odd = from_bits((quadrant & 1) << 62) > 0;
   const WideVector sign = (quadrant & 2) << 62;

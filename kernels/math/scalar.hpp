@@ -27,6 +27,7 @@ MC_SCALAR_FUNCTION(floor)
 #undef MC_SCALAR_FUNCTION
 
 MC_FN double abs(double x) { return MC_LIBM(fabs)(x); }
+MC_FN double multiply_add(double a, double b, double c) { return a * b + c; }
 MC_FN double inverse_root(double x) { return 1 / sqrt(x); }
 MC_FN double pow(double x, double y) { return MC_LIBM(pow)(x, y); }
 

@@ -26,31 +26,26 @@ MC_FN Triple<Real> leap_uniforms(const Stream<Real>& stream) {
   return stream.branch(2).triple(1);
 }
 
+/// How a search opens: with the log density at its start, and then a Metropolis leap if one is due.
 template <class Real>
-struct Position {
+struct Opening {
   Real at;
-  Real height;  // the log density there
-};
-
-/// The start with its log density, after a Metropolis leap if one is due. The loop keeps the code to one copy of the
-/// density.
-template <class Real, class LogDensity>
-MC_FN Position<Real> leap_if_due(const Stream<Real>& stream, double unit, const LogDensity& log_density, Real start) {
-  Position<Real> position{start, 0};
-  Real trial = start;
+  Real log_density = 0;  // there
   Real depth = 0;
-  const int leaps = is_leap_due(stream) ? 1 : 0;
-  MC_NO_UNROLL
-  for (int round = 0; round <= leaps; ++round) {
-    const Real height = log_density(trial);
-    const Mask<Real> accepted = Mask<Real>(round == 0) || height - position.height > depth;
-    position = {select(accepted, trial, position.at), select(accepted, height, position.height)};
-    if (round == leaps) break;
+  bool has_leapt = false;
+
+  /// Takes the log density at `trial`. If it returns true, it has moved that and wants another.
+  MC_FN bool observe(const Stream<Real>& stream, double unit, Real& trial, Real at_trial) {
+    const Mask<Real> accepted = Mask<Real>(!has_leapt) || at_trial - log_density > depth;
+    at = select(accepted, trial, at);
+    log_density = select(accepted, at_trial, log_density);
+    if (has_leapt || !is_leap_due(stream)) return false;
     const Triple<Real> u = leap_uniforms(stream);
-    trial = start + unit * leap_length(u);
+    trial = at + unit * leap_length(u);
     depth = log(u.third);
+    has_leapt = true;
+    return true;
   }
-  return position;
-}
+};
 
 }  // namespace manychain::kernels

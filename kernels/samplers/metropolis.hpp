@@ -4,27 +4,63 @@
 #include "kernels/math/functions.hpp"
 #include "kernels/random/continuous.hpp"
 #include "kernels/samplers/leap.hpp"
+#include "kernels/samplers/search.hpp"
 #include "kernels/samplers/tuner.hpp"
+
+// The interpreter learns the size of a point at run time, and so defines this as nothing.
+#ifndef MC_UNROLL_POINT
+#define MC_UNROLL_POINT MC_UNROLL
+#endif
 
 namespace manychain::kernels {
 
 /// One step on the real line, which tallies whether it moved.
+template <class Real>
+class MetropolisSearch {
+ public:
+  MC_FN MetropolisSearch(const Stream<Real>& stream, const Tuner<Real>& tuner, Real start)
+      : stream_(stream), opening_{start}, trial_(start), tuner_(tuner) {}
+
+  [[nodiscard]] MC_FN bool is_open() const { return is_open_; }
+  [[nodiscard]] MC_FN Real trial() const { return trial_; }
+  [[nodiscard]] MC_FN static Real share() { return 1; }
+
+  MC_FN void observe(Real log_density) {
+    if (has_proposed_) {
+      const Mask<Real> accepted = log_density - opening_.log_density > opening_.depth;
+      tuner_.count_impossible(indicator<Real>(!(log_density > -kInfinity)));
+      tuner_.tally(0, indicator<Real>(accepted && trial_ != opening_.at));
+      opening_.at = select(accepted, trial_, opening_.at);
+      is_open_ = false;
+    } else if (!opening_.observe(stream_, tuner_.settings[0], trial_, log_density)) {
+      const Triple<Real> u = stream_.triple();
+      trial_ = opening_.at + tuner_.settings[0] * normals_from(u.fine, u.second).first;
+      opening_.depth = log(u.third);
+      has_proposed_ = true;
+    }
+  }
+
+  [[nodiscard]] MC_FN Real finish() const { return opening_.at; }
+
+ private:
+  Stream<Real> stream_;
+  Opening<Real> opening_;
+  Real trial_;
+  Tuner<Real> tuner_;
+  bool has_proposed_ = false;
+  bool is_open_ = true;
+};
+
 template <class Real, class LogDensity>
 MC_FN Real metropolis(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start) {
-  const Position<Real> position = leap_if_due(stream, tuner.settings[0], log_density, start);
-  start = position.at;
-  const Triple<Real> u = stream.triple();
-  const Real proposal = start + tuner.settings[0] * normals_from(u.fine, u.second).first;
-  const Real height = log_density(proposal);
-  const Mask<Real> accepted = height - position.height > log(u.third);
-  tuner.count_impossible(indicator<Real>(!(height > -kInfinity)));
-  tuner.tally(0, indicator<Real>(accepted && proposal != start));
-  return select(accepted, proposal, start);
+  return run_search(MetropolisSearch<Real>(stream, tuner, start), log_density);
 }
 
 template <class Real, int Size>
 struct Point {
   Real at[Size];  // NOLINT(modernize-avoid-c-arrays): kernels have no <array>
+
+  MC_FN static constexpr int size() { return Size; }
 };
 
 template <class Real, class... Rest>
@@ -32,72 +68,102 @@ MC_FN Point<Real, 1 + sizeof...(Rest)> make_point(Real first, Rest... rest) {
   return {{first, rest...}};
 }
 
-namespace detail {
-
-template <class Real, int Size>
-MC_FN Point<Real, Size> propose(const Stream<Real>& stream, int step, const double* settings, Point<Real, Size> point) {
-  constexpr BlockLayout kLayout{Size};
-  Pair<Real> normals{0, 0};
-  MC_UNROLL
-  for (int j = 0; j < Size; ++j) {
-    if (j % 2 == 0) normals = draw_normals(stream, step * Size + j);
-    const Real push = settings[0] * (j % 2 == 0 ? normals.first : normals.second);
-    MC_UNROLL
-    for (int i = j; i < Size; ++i) point.at[i] = point.at[i] + settings[kLayout.cell(i, j)] * push;
-  }
-  return point;
-}
-
-/// Along one coordinate, each in its turn.
-template <class Real, int Size>
-MC_FN Point<Real, Size> propose_leap(const Stream<Real>& stream, const double* settings, Point<Real, Size> point) {
-  const auto turn = static_cast<int>(stream.iteration / kSweepsPerLeap % Size);
-  const Real length = settings[0] * settings[BlockLayout{Size}.cell(turn, turn)] * leap_length(leap_uniforms(stream));
-  MC_UNROLL
-  for (int i = 0; i < Size; ++i) point.at[i] = point.at[i] + select(Mask<Real>(i == turn), length, Real(0));
-  return point;
-}
-
-template <class Real, int Size>
-MC_FN void tally_moments(const Tuner<Real>& tuner, Point<Real, Size> point) {
-  constexpr BlockLayout kLayout{Size};
-  MC_UNROLL
-  for (int i = 0; i < Size; ++i) {
-    point.at[i] = point.at[i] - tuner.settings[BlockLayout::centre(i)];
-    tuner.tally(BlockLayout::centre(i), point.at[i]);
-    MC_UNROLL
-    for (int j = 0; j <= i; ++j) tuner.tally(kLayout.cell(i, j), point.at[i] * point.at[j]);
-  }
-}
-
-}  // namespace detail
-
 /// Steps per dimension. A step costs one evaluation of the density, against about eight for a slice of one node.
 constexpr int kBlockStepsPerNode = 2;
 
-/// Several steps that move all coordinates at once, shaped by the covariance of all chains.
+/// Several steps that move all coordinates at once, shaped by the covariance of all chains. `Coordinates` is like a
+/// Point.
+template <class Real, class Coordinates>
+class BlockSearch {
+ public:
+  MC_FN BlockSearch(const Stream<Real>& stream, const Tuner<Real>& tuner, const Coordinates& start)
+      : stream_(stream), uniforms_(stream.branch(1)), point_(start), trial_(start), tuner_(tuner) {}
+
+  [[nodiscard]] MC_FN bool is_open() const { return step_ < steps(); }
+  [[nodiscard]] MC_FN const Coordinates& trial() const { return trial_; }
+  [[nodiscard]] MC_FN static Real share() { return 1; }
+
+  MC_FN void observe(Real log_density) {
+    if (step_ == kStart) {
+      log_density_ = log_density;
+      step_ = is_leap_due(stream_) ? kLeap : 0;
+    } else {
+      decide(log_density);
+      ++step_;
+    }
+    if (step_ == kLeap) {
+      propose_leap();
+    } else if (is_open()) {
+      propose();
+    }
+  }
+
+  [[nodiscard]] MC_FN Coordinates finish() {
+    tuner_.tally(0, acceptances_ * (1.0 / steps()));
+    const BlockLayout layout{point_.size()};
+    MC_UNROLL_POINT
+    for (int i = 0; i < layout.size; ++i) {
+      trial_.at[i] = point_.at[i] - tuner_.settings[BlockLayout::centre(i)];
+      tuner_.tally(BlockLayout::centre(i), trial_.at[i]);
+      MC_UNROLL_POINT
+      for (int j = 0; j <= i; ++j) tuner_.tally(layout.cell(i, j), trial_.at[i] * trial_.at[j]);
+    }
+    return point_;
+  }
+
+ private:
+  static constexpr int kStart = -2;
+  static constexpr int kLeap = -1;
+
+  [[nodiscard]] MC_FN int steps() const { return kBlockStepsPerNode * point_.size(); }
+
+  MC_FN void decide(Real log_density) {
+    if (step_ >= 0) tuner_.count_impossible(indicator<Real>(!(log_density > -kInfinity)));
+    const Mask<Real> accepted = log_density - log_density_ > log(uniforms_.next());
+    const int size = point_.size();
+    MC_UNROLL_POINT
+    for (int i = 0; i < size; ++i) trial_.at[i] = point_.at[i] = select(accepted, trial_.at[i], point_.at[i]);
+    log_density_ = select(accepted, log_density, log_density_);
+    acceptances_ = acceptances_ + indicator<Real>(accepted);
+  }
+
+  MC_FN void propose() {
+    const BlockLayout layout{point_.size()};
+    Pair<Real> normals{0, 0};
+    MC_UNROLL_POINT
+    for (int j = 0; j < layout.size; ++j) {
+      if (j % 2 == 0) normals = draw_normals(stream_, step_ * layout.size + j);
+      const Real push = tuner_.settings[0] * (j % 2 == 0 ? normals.first : normals.second);
+      MC_UNROLL_POINT
+      for (int i = j; i < layout.size; ++i)
+        trial_.at[i] = multiply_add(Real(tuner_.settings[layout.cell(i, j)]), push, trial_.at[i]);
+    }
+  }
+
+  /// Along one coordinate, each in its turn.
+  MC_FN void propose_leap() {
+    const BlockLayout layout{point_.size()};
+    const auto turn = static_cast<int>(stream_.iteration / kSweepsPerLeap % layout.size);
+    const Real length =
+        tuner_.settings[0] * tuner_.settings[layout.cell(turn, turn)] * leap_length(leap_uniforms(stream_));
+    MC_UNROLL_POINT
+    for (int i = 0; i < layout.size; ++i) trial_.at[i] = trial_.at[i] + select(Mask<Real>(i == turn), length, Real(0));
+  }
+
+  Stream<Real> stream_;
+  CoarseUniforms<Real> uniforms_;
+  Coordinates point_;
+  Coordinates trial_;
+  Real log_density_ = 0;  // at the point
+  Real acceptances_ = 0;
+  Tuner<Real> tuner_;
+  int step_ = kStart;
+};
+
 template <class Real, int Size, class LogDensity>
 MC_FN Point<Real, Size> block_metropolis(const Stream<Real>& stream, const Tuner<Real>& tuner,
-                                         const LogDensity& log_density, Point<Real, Size> point) {
-  constexpr int kSteps = kBlockStepsPerNode * Size;
-  CoarseUniforms<Real> uniforms(stream.branch(1));
-  Real height = log_density(point);
-  Real acceptances = 0;
-  MC_NO_UNROLL
-  for (int step = is_leap_due(stream) ? -1 : 0; step < kSteps; ++step) {
-    const Point<Real, Size> proposal = step < 0 ? detail::propose_leap(stream, tuner.settings, point)
-                                                : detail::propose(stream, step, tuner.settings, point);
-    const Real proposed_height = log_density(proposal);
-    if (step >= 0) tuner.count_impossible(indicator<Real>(!(proposed_height > -kInfinity)));
-    const Mask<Real> accepted = proposed_height - height > log(uniforms.next());
-    MC_UNROLL
-    for (int i = 0; i < Size; ++i) point.at[i] = select(accepted, proposal.at[i], point.at[i]);
-    height = select(accepted, proposed_height, height);
-    acceptances = acceptances + indicator<Real>(accepted);
-  }
-  tuner.tally(0, acceptances * (1.0 / kSteps));
-  detail::tally_moments(tuner, point);
-  return point;
+                                         const LogDensity& log_density, const Point<Real, Size>& point) {
+  return run_search(BlockSearch<Real, Point<Real, Size>>(stream, tuner, point), log_density);
 }
 
 }  // namespace manychain::kernels

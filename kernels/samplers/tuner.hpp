@@ -27,6 +27,9 @@ struct Tuner {
   }
 };
 
+/// The most nodes of a BUGS model that move together.
+constexpr int kMaxBlock = 12;
+
 /// Positions in a block update's settings and tallies.
 ///   0: the step's scale; the acceptance rate
 ///   centre(i): a point near the mean; the offsets from it

@@ -1,10 +1,10 @@
-#include "host/backend/cache.hpp"
+#include "host/engine/backend/cache.hpp"
 
 #include <gmock/gmock.h>
 
 #include <future>
 
-#include "host/backend/files.hpp"
+#include "host/engine/backend/files.hpp"
 #include "manychain/errors.hpp"
 #include "tests/backend/environment.hpp"
 
@@ -38,6 +38,17 @@ class CacheTest : public testing::Test {
   int compiles = 0;
   std::vector<std::string> messages;
 };
+
+TEST_F(CacheTest, PrunesWhatWasUsedLongestAgo) {
+  for (const char* source : {"a", "b", "c"}) {
+    const fs::path file = get(source).file.value_or("");
+    fs::last_write_time(file, fs::last_write_time(file) - std::chrono::hours(10 - compiles));
+  }
+  const fs::path used_again = get("a").file.value_or("");
+  backend::prune_cache(2 * fs::file_size(used_again));
+  EXPECT_THAT(entries(), testing::UnorderedElementsAre(used_again, get("c").file));
+  EXPECT_EQ(compiles, 3);
+}
 
 TEST_F(CacheTest, CompilesOnceIntoAPrivateFolder) {
   get();

@@ -2,10 +2,10 @@
 
 #include <csignal>
 
-#include "host/backend/cpu_compiler.hpp"
-#include "host/backend/files.hpp"
-#include "host/backend/nvrtc.hpp"
-#include "host/backend/process.hpp"
+#include "host/engine/backend/cpu_compiler.hpp"
+#include "host/engine/backend/files.hpp"
+#include "host/engine/backend/nvrtc.hpp"
+#include "host/engine/backend/process.hpp"
 #include "manychain/errors.hpp"
 #include "tests/backend/environment.hpp"
 #include "tests/backend/ptxas.hpp"
@@ -111,12 +111,20 @@ TEST_F(CompileTest, ReportsAFailureAsOurBug) {
       [](const std::string& source) { return backend::load_for_cpu(source, backend::CpuTarget::kScalar, nullptr); });
 }
 
-TEST_F(CompileTest, SaysWhenTheCompilerWasInterrupted) {
-  const auto before = std::signal(SIGINT, SIG_DFL);  // a background job inherits SIGINT as ignored
-  const ScopedVariable compiler("MANYCHAIN_CXX", write_compiler("kill -INT $$"));
+TEST_F(CompileTest, CleansUpBeforeItPassesCtrlCOn) {
+  static volatile std::sig_atomic_t interrupts = 0;
+  const auto before = std::signal(SIGINT, [](int /*signal*/) { interrupts = 1; });
+  const ScopedVariable compiler("MANYCHAIN_CXX", write_compiler("kill -INT $PPID; sleep 300"));
   EXPECT_THAT([] { compiled_lanes(); }, ThrowsMessage<MachineError>(HasSubstr("interrupted")));
   EXPECT_TRUE(fs::is_empty(temporary));
+  EXPECT_EQ(interrupts, 1);
   std::signal(SIGINT, before);
+}
+
+TEST_F(CompileTest, TrustsNoResultWhoseStatusIsLost) {
+  const auto before = std::signal(SIGCHLD, SIG_IGN);
+  EXPECT_THAT([] { compiled_lanes(); }, ThrowsMessage<MachineError>(HasSubstr("ignores SIGCHLD")));
+  std::signal(SIGCHLD, before);
 }
 
 class NvrtcTest : public CompileTest {

@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "host/backend/device.hpp"
+#include "host/engine/backend/device.hpp"
 #include "manychain/errors.hpp"
 #include "tests/backend/environment.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "host/backend/machine.hpp"
+#include "host/engine/backend/machine.hpp"
 
 namespace manychain::test {
 

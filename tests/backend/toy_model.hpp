@@ -59,7 +59,7 @@ inline run::Ensemble make_chains(const std::shared_ptr<backend::Device>& device,
   run::Job job;
   job.reals = reals;
   job.indices = indices;
-  job.source = kSource;
+  job.program.source = kSource;
   run::Ensemble chains({device, {}}, job, shape, seed);
   chains.tune(kSettings);
   return chains;

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "host/run/ensemble.hpp"
+#include "host/engine/run/ensemble.hpp"
 
 namespace manychain::test {
 

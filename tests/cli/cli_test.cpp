@@ -5,7 +5,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "host/backend/files.hpp"
+#include "host/engine/backend/files.hpp"
 #include "manychain/summary.hpp"
 #include "tests/backend/environment.hpp"
 #include "tests/cli/fixture.hpp"

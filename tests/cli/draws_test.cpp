@@ -1,5 +1,5 @@
 // Draws as other tools save them.
-#include "host/output/read_draws.hpp"
+#include "host/io/output/read_draws.hpp"
 #include "tests/cli/fixture.hpp"
 
 namespace manychain::test::draws {

@@ -22,7 +22,7 @@ class FaultTest : public CliTest {
     EXPECT_EQ(without_seconds(printed.out), expected_);
   }
 
-  Arguments run_ = on_model("run", {"--backend", "cpu", "--threads", "1", "--json"});
+  Arguments run_ = on_model("run", {"--backend", "cpu", "--threads", "1", "--execute", "compile", "--json"});
   nlohmann::json expected_ = without_seconds(call(run_).out);
 };
 

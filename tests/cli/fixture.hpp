@@ -5,7 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <thread>
 
-#include "host/backend/files.hpp"
+#include "host/engine/backend/files.hpp"
 #include "tests/cli/child.hpp"
 
 namespace manychain::test {

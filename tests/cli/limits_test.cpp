@@ -1,7 +1,7 @@
 // Input past a limit gets its message before it can take much memory.
 #include <gmock/gmock.h>
 
-#include "host/backend/files.hpp"
+#include "host/engine/backend/files.hpp"
 #include "tests/cli/child.hpp"
 #include "tests/reading/refusal.hpp"
 

@@ -1,7 +1,7 @@
 // manychain-mpi under a real launcher. tests/run has the sharding itself.
 #include <gmock/gmock.h>
 
-#include "host/backend/process.hpp"
+#include "host/engine/backend/process.hpp"
 #include "tests/backend/environment.hpp"
 #include "tests/cli/fixture.hpp"
 
@@ -55,7 +55,7 @@ TEST_F(MpiTest, BadInputIsReportedOnce) {
 }
 
 TEST_F(MpiTest, AFailureOfOneRankEndsTheJob) {
-  Arguments run = on_model("run", {"--backend", "cpu"});
+  Arguments run = on_model("run", {"--backend", "cpu", "--execute", "compile"});
   run.insert(run.end(), {":", "-n", "1", "env", "MANYCHAIN_CXX=nonesuch", program_});
   const Printed printed = call(run, on_ranks(2));
   EXPECT_EQ(printed.status, 1);

@@ -119,7 +119,7 @@ TEST_F(WorkflowTest, GivesEachObservationItsWholeDensity) {
 
 TEST_F(WorkflowTest, DescribesTheDevicesAndClearsTheCache) {
   const ScopedVariable cache("XDG_CACHE_HOME", path("cache"));
-  ASSERT_EQ(call(on_model("run", {})).status, 0);
+  ASSERT_EQ(call(on_model("run", {"--execute", "compile"})).status, 0);
   EXPECT_THAT(call({"devices"}).out, testing::AllOf(HasSubstr("CPU "), HasSubstr("with 1 compiled model\n")));
   EXPECT_THAT(call({"clear-cache"}).out, HasSubstr("removed: 1"));
   const ScopedVariable compiler("MANYCHAIN_CXX", "no-such-compiler");

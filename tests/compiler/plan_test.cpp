@@ -71,7 +71,7 @@ TEST(PlanTest, ForcesSamplersButStillEnumerates) {
   EXPECT_THAT(model.explain(options), HasSubstr("random order"));
 }
 
-codegen::Code code_of(const TextModel& model) { return api::compile(model.read(), {}).code; }
+api::Code code_of(const TextModel& model) { return api::compile(model.read(), {}).code; }
 
 TEST(CodeTest, DependsOnNeitherTheDataNorTheNames) {
   const std::string text = R"(
@@ -86,9 +86,9 @@ TEST(CodeTest, DependsOnNeitherTheDataNorTheNames) {
     return "outcome <- " + column + "covariate <- " + column + "tally <- " + column + "trials <- " + column +
            "group <- " + groups + "\ncentre <- " + centre;
   };
-  const std::string source = code_of({text, data(6, "3", "c(3, 1, 2, 2, 3, 1)", "2.5")}).source;
-  EXPECT_EQ(code_of({text, data(7, "1", "c(2, 1, 2, 3, 1, 2, 3)", "1")}).source, source);
-  EXPECT_EQ(code_of({text, data(600, "0", "c(" + repeat("1:100, ", 5) + "1:100)", "7")}).source, source);
+  const std::string source = code_of({text, data(6, "3", "c(3, 1, 2, 2, 3, 1)", "2.5")}).program.source;
+  EXPECT_EQ(code_of({text, data(7, "1", "c(2, 1, 2, 3, 1, 2, 3)", "1")}).program.source, source);
+  EXPECT_EQ(code_of({text, data(600, "0", "c(" + repeat("1:100, ", 5) + "1:100)", "7")}).program.source, source);
   for (const char* name : {"outcome", "effect", "group", "gradient", "covariate", "sharpness", "trials", "model.bug"})
     EXPECT_THAT(source, Not(HasSubstr(name)));
 }
@@ -98,7 +98,7 @@ TEST(CodeTest, TablesGrowLinearlyAlongARecursion) {
                            "e[t] ~ dnorm(0, 1)  m[t] <- 0.9 * m[t - 1] + e[t]  y[t] ~ dpois(exp(m[t]))",
                            "m[t] ~ dnorm(m[t - 1], 1)  y[t] ~ dnorm(m[t], 1)"}) {
     const auto entries = [&](int n) {
-      const codegen::Code code = code_of(
+      const api::Code code = code_of(
           {std::string("m[1] ~ dnorm(0, 1)  for (t in 2:length(y)) { ") + step + " }", "y <- 1:" + std::to_string(n)});
       return static_cast<double>(code.reals.size() + code.indices.size());
     };
@@ -109,7 +109,7 @@ TEST(CodeTest, TablesGrowLinearlyAlongARecursion) {
 TEST(CodeTest, EqualAggregatesAreOneNode) {
   for (const char* effect : {"u[j] ~ dnorm(0, 1)", "z[j] ~ dnorm(0, 1)  u[j] <- s * z[j]"}) {
     const auto entries = [&](int n) {
-      const codegen::Code code = code_of(
+      const api::Code code = code_of(
           {std::string("s ~ dexp(1)  for (j in 1:length(y)) { y[j] ~ dnorm(u[j] - mean(u[]), s)  ") + effect + " }",
            "y <- 1:" + std::to_string(n)});
       return static_cast<double>(code.reals.size() + code.indices.size());

@@ -6,8 +6,8 @@
 #include <set>
 #include <sstream>
 
-#include "host/backend/files.hpp"
-#include "host/graph/multivariate.hpp"
+#include "host/compiler/graph/multivariate.hpp"
+#include "host/engine/backend/files.hpp"
 
 namespace manychain::test::reference {
 namespace {

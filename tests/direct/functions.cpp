@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <string>
 
-#include "host/bugs/syntax.hpp"
+#include "host/compiler/bugs/syntax.hpp"
 #include "tests/direct/laws.hpp"
 #include "tests/direct/tails.hpp"
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "host/graph/graph.hpp"
+#include "host/compiler/graph/graph.hpp"
 #include "tests/direct/laws.hpp"
 
 namespace manychain::test {

@@ -3,16 +3,11 @@ if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
 endif()
 
 # Only the stages that are fuzzed are compiled, apart from the library, with the instruments.
-function(manychain_fuzzed_stages name pattern)
-  get_target_property(sources manychain SOURCES)
-  list(FILTER sources INCLUDE REGEX "/host/(${pattern})/[a-z_]+\\.cpp$")
-  add_library(${name} STATIC ${sources})
-  foreach(source IN LISTS sources)
-    string(REGEX REPLACE ".*/([a-z]+)/[a-z_]+\\.cpp$" "\\1" stage ${source})
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${stage})
-  endforeach()
+function(manychain_fuzzed_stages name library)
+  add_library(${name} STATIC)
+  manychain_add_stages(${name} ${ARGN})
   set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-  target_link_libraries(${name} PUBLIC ${ARGN})
+  target_link_libraries(${name} PUBLIC ${library})
 endfunction()
 
 add_library(fuzz_flags INTERFACE)
@@ -23,8 +18,8 @@ target_compile_options(fuzz_flags INTERFACE -O1 -gline-tables-only -fsanitize=fu
                                             -fno-sanitize-recover=all)
 target_link_options(fuzz_flags INTERFACE -fsanitize=fuzzer,address,undefined)
 
-manychain_fuzzed_stages(fuzzed_readers "text|data" fuzz_flags)
-manychain_fuzzed_stages(fuzzed_compiler "bugs|ir|catalog|graph" fuzzed_readers)
+manychain_fuzzed_stages(fuzzed_readers fuzz_flags text io/data)
+manychain_fuzzed_stages(fuzzed_compiler fuzzed_readers compiler/bugs compiler/ir compiler/catalog compiler/graph)
 
 add_executable(fuzz_data data.cpp)
 target_link_libraries(fuzz_data PRIVATE fuzzed_readers)

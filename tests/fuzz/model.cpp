@@ -1,10 +1,10 @@
 // Any bytes, as a model over fixed data, give a graph or an InputError.
 #include <cstdint>
 
-#include "host/bugs/parser.hpp"
-#include "host/data/formats.hpp"
-#include "host/graph/build.hpp"
-#include "host/graph/monitors.hpp"
+#include "host/compiler/bugs/parser.hpp"
+#include "host/compiler/graph/build.hpp"
+#include "host/compiler/graph/monitors.hpp"
+#include "host/io/data/formats.hpp"
 #include "manychain/errors.hpp"
 
 namespace {

@@ -1,5 +1,5 @@
 // Densities, distribution functions, quantiles and conjugate statistics against Boost.Math.
-#include "host/catalog/distributions.hpp"
+#include "host/compiler/catalog/distributions.hpp"
 
 #include <gmock/gmock.h>
 

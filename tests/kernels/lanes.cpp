@@ -4,7 +4,7 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "host/catalog/distributions.hpp"
+#include "host/compiler/catalog/distributions.hpp"
 #include "tests/kernels/probe.hpp"
 
 namespace manychain::test {

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/catalog/distributions.hpp"
-#include "host/catalog/functions.hpp"
+#include "host/compiler/catalog/distributions.hpp"
+#include "host/compiler/catalog/functions.hpp"
 #include "tests/kernels/lanes.hpp"
 #include "tests/kernels/reference.hpp"
 
@@ -145,7 +145,7 @@ double value_at(const ir::Value& value, double number) {
   if (value.is(ir::Op::kLiteral)) return value->number;
   Column arguments;
   for (const ir::Value& argument : value->arguments) arguments.push_back(value_at(argument, number));
-  return value->evaluate(arguments);
+  return row_of(value->callee.primitive).evaluate(arguments, 0);
 }
 
 TEST(Links, KeepADensityFiniteWhereTheProbabilityUnderflows) {

@@ -133,11 +133,11 @@ TEST_P(SamplerTest, BlockMetropolisTalliesAcceptancesAndMoments) {
   }
 }
 
-TEST_P(SamplerTest, EnumerationDrawsExactlyAtAnyHeight) {
+TEST_P(SamplerTest, EnumerationDrawsExactlyAtAnyOffset) {
   const Column weights{0, 1, 5, 0, 2, 9, 0.5, 0, 3};
-  for (const double height : {0.0, -1e4, 1e4}) {
+  for (const double offset : {0.0, -1e4, 1e4}) {
     Column logs;
-    for (const double weight : weights) logs.push_back(std::log(weight) + height);
+    for (const double weight : weights) logs.push_back(std::log(weight) + offset);
     logs[3] = kNaN;
     const Column end = run("enumerate", with_parameters(Column(kChains, logs[0]), {logs.begin() + 1, logs.end()}))[0];
     EXPECT_LT(ks_distance(end, reference({"dcat", weights})), dkw_bound(kChains));

@@ -34,8 +34,8 @@ TEST_P(VariateTest, FollowsItsDistribution) {
   for (const Case& law : cases()) {
     const Column draws = draw(law);
     EXPECT_LT(ks_distance(draws, reference(law)), dkw_bound(kDraws)) << law.text();
-    const Column heights = run(law.name + ".log_density", with_parameters(draws, law.parameters))[0];
-    EXPECT_TRUE(std::ranges::all_of(heights, [](double height) { return height > -kInf; }))
+    const Column log_densities = run(law.name + ".log_density", with_parameters(draws, law.parameters))[0];
+    EXPECT_TRUE(std::ranges::all_of(log_densities, [](double log_density) { return log_density > -kInf; }))
         << law.text() << " gave an impossible value";
   }
 }

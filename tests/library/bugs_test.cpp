@@ -1,7 +1,7 @@
 // BUGS models through the C++ API: input from memory, and the methods that propose from the prior.
 #include <numbers>
 
-#include "host/backend/nvrtc.hpp"
+#include "host/engine/backend/nvrtc.hpp"
 #include "manychain/model.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/ptxas.hpp"

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <random>
 
-#include "host/run/pareto.hpp"
-#include "host/run/tuning.hpp"
+#include "host/engine/diagnostics/pareto.hpp"
+#include "host/engine/run/tuning.hpp"
 #include "manychain/manychain.hpp"
 #include "tests/library/checks.hpp"
 
@@ -107,9 +107,9 @@ struct Ensemble {
   /// Returns the mean tallies. The target's Dual carries its slope.
   std::vector<double> sweep(Dual (*target)(const Dual&)) {
     const auto gradient = [&](const Point& point, Point& slopes) {
-      const Dual height = target(variable(point.at[0], 0)) + target(variable(point.at[1], 1));
-      slopes = {{height.by(0), height.by(1)}};
-      return height.value;
+      const Dual log_density = target(variable(point.at[0], 0)) + target(variable(point.at[1], 1));
+      slopes = {{log_density.by(0), log_density.by(1)}};
+      return log_density.value;
     };
     std::vector<double> rows(kWidth * kernels::tile_width(1));
     for (kernels::Word chain = 0; chain < points.size(); ++chain) {

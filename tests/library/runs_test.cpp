@@ -1,4 +1,7 @@
 // What every method shares: options, kept draws, callbacks and threads.
+#include <sys/wait.h>
+#include <unistd.h>
+
 #include <numeric>
 #include <stdexcept>
 #include <thread>
@@ -17,6 +20,19 @@ std::string both_kinds(const RunOptions& options) {
     text += to_json(summary);
   }
   return text;
+}
+
+TEST(Threads, EndWithTheRunSoThatAForkCanRunAgain) {
+  const RunOptions options{.backend = Backend::kCpu, .draws = 20, .warmup = 20, .threads = 3};
+  const std::string expected = both_kinds(options);
+  const pid_t child = fork();
+  if (child == 0) {
+    alarm(60);
+    _exit(both_kinds(options) == expected ? 0 : 1);
+  }
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
 }
 
 TEST(Keep, GivesAllDrawsOrThinsThemEvenly) {

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "host/backend/nvrtc.hpp"
+#include "host/engine/backend/nvrtc.hpp"
 #include "host/markov/simulation.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/ptxas.hpp"

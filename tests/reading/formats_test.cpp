@@ -1,5 +1,5 @@
 // Data in every format, as programs and people save them.
-#include "host/data/formats.hpp"
+#include "host/io/data/formats.hpp"
 
 #include <gmock/gmock.h>
 
@@ -277,8 +277,8 @@ TEST(Tables, NameTheirFaults) {
       {"y[,1] y[,2000000000]\n1 2\n", "1:1: error: `y` has 2 columns, but its indices run up to"},
       {"1,2\n3,4\n", "1:1: error: this table has no header"},
       {"some words\n", "1:1: error: found no data"},
-      {"\xFF\xFEy\0\n\0"s, " error: the file is UTF-16"},
-      {"PK\3\4\0\0"s, " error: the file is not text"},
+      {"\xFF\xFEy\0\n\0"s, " error: the file has NUL bytes"},
+      {"PK\3\4\0\0"s, " error: the file has NUL bytes"},
   });
 }
 

@@ -5,7 +5,7 @@
 #include <filesystem>
 #include <fstream>
 
-#include "host/bugs/parser.hpp"
+#include "host/compiler/bugs/parser.hpp"
 #include "host/text/lexer.hpp"
 #include "tests/reading/refusal.hpp"
 
@@ -228,7 +228,7 @@ TEST(Messages, NameThePlaceAndTheFault) {
       {"model { for (i in 1:2) a <- 1 }", "1:24: error: expected `{` to open a block"},
       {"model { a <- 1e999 }", "1:14: error: `1e999` is outside the range of a double"},
       {"model { a <- 1 – 2 }", "1:16: error: unexpected character (byte 0xE2)"},
-      {std::string("model {\0}", 9), "1:8: error: unexpected character (byte 0x00)"},
+      {std::string("model {\0}", 9), " error: the file has NUL bytes"},
       {"model { /*/ }", "1:9: error: this comment is never closed"},
       {"model { a <- b' }", "1:15: error: this quotation mark is never closed"},
   };

@@ -1,5 +1,5 @@
 // Data files as old and new versions of R write them, and as people edit them.
-#include "host/data/r_dump.hpp"
+#include "host/io/data/r_dump.hpp"
 
 #include <gmock/gmock.h>
 

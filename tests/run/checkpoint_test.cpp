@@ -1,9 +1,9 @@
 #include <gmock/gmock.h>
 
-#include "host/backend/digest.hpp"
-#include "host/backend/files.hpp"
-#include "host/checkpoint/file.hpp"
-#include "host/checkpoint/header.hpp"
+#include "host/engine/backend/digest.hpp"
+#include "host/engine/backend/files.hpp"
+#include "host/io/checkpoint/file.hpp"
+#include "host/io/checkpoint/header.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/run/schools.hpp"
 

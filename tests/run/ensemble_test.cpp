@@ -1,4 +1,4 @@
-#include "host/run/ensemble.hpp"
+#include "host/engine/run/ensemble.hpp"
 
 #include <gmock/gmock.h>
 

@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "host/api/compiled.hpp"
-#include "host/run/driver.hpp"
+#include "host/engine/run/driver.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/run/schools.hpp"
 
@@ -29,8 +29,8 @@ class FailingDevice final : public backend::Device {
   void copy_out(void* to, const void* from, std::size_t bytes) override { call().copy_out(to, from, bytes); }
   backend::Kernel adopt(const detail::Entry& entry) override { return call().adopt(entry); }
 
-  backend::Kernel load(const std::string& source) override {
-    return [this, kernel = call().load(source)](const kernels::Launch& launch) {
+  backend::Kernel load(const backend::Program& program) override {
+    return [this, kernel = call().load(program)](const kernels::Launch& launch) {
       call();
       kernel(launch);
     };
@@ -89,7 +89,7 @@ TEST_P(FailureTest, ChainsThatCannotFitAreRefusedWithANumberThatWould) {
 TEST_P(FailureTest, AFaultInAKernelIsReported) {
   if (device()->backend() != Backend::kCuda) GTEST_SKIP() << "only a GPU survives a bad address";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  job_.source = R"(#include "kernels/chain/launch.hpp"
+  job_.program.source = R"(#include "kernels/chain/launch.hpp"
       extern "C" __global__ void manychain_advance(manychain::kernels::Launch launch) {
         if (launch.first_iteration > 5) __trap();
       })";

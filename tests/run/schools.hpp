@@ -1,4 +1,4 @@
-// A small hierarchical model, whose warm-up has tuning, a race and a flow.
+// A small hierarchical model, whose warm-up has tuning, a choice of samplers and HMC.
 #pragma once
 
 #include <nlohmann/json.hpp>

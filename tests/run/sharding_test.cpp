@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "host/backend/files.hpp"
-#include "host/run/partition.hpp"
+#include "host/engine/backend/files.hpp"
+#include "host/engine/run/partition.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/run/schools.hpp"
 #include "tests/run/thread_ranks.hpp"

@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-#include "host/run/crew.hpp"
+#include "host/engine/run/communicator.hpp"
 
 namespace manychain::test {
 
@@ -17,11 +17,11 @@ class ThreadRanks {
   explicit ThreadRanks(int count) : barrier_(count), replies_(count) {
     ranks_.reserve(count);
     for (int rank = 0; rank < count; ++rank) ranks_.emplace_back(*this, detail::Ranks::Place{rank, count, rank, count});
-    for (int rank = 1; rank < count; ++rank) threads_.emplace_back([this, rank] { run::serve(ranks_[rank]); });
+    for (int rank = 1; rank < count; ++rank) threads_.emplace_back([this, rank] { detail::serve(ranks_[rank]); });
   }
   ThreadRanks(const ThreadRanks&) = delete;
   ThreadRanks& operator=(const ThreadRanks&) = delete;
-  ~ThreadRanks() { run::dismiss(ranks_[0]); }
+  ~ThreadRanks() { detail::dismiss(ranks_[0]); }
 
   detail::Ranks* first() { return ranks_.data(); }
 

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "host/backend/nvrtc.hpp"
+#include "host/engine/backend/nvrtc.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/ptxas.hpp"
 #include "tests/support/models.hpp"
@@ -41,7 +41,7 @@ inline void expect_exact_posterior(const TestModel& model, const std::string& de
 
 inline void expect_no_large_stack_frame(const TestModel& model) {
   if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
-  const std::string source = api::compile(model.joined().read(), model.options()).code.source;
+  const std::string source = api::compile(model.joined().read(), model.options()).code.program.source;
   const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
   EXPECT_THAT(code.cubin, testing::StartsWith("\177ELF"));
   EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));

@@ -69,7 +69,7 @@ const std::vector<JointCase>& joint_cases() {
          const double b = dice.normal(a, 0.5);
          return Joint{a, b, dice.normal(a / 2 - b, 1)};
        },
-       "c.normal", ""},
+       "standard_normal", ""},
       {"gamma", "conjugate gamma", "a ~ dgamma(8, 4)  b ~ dgamma(3, 2 * a)  y ~ dpois(a * b)",
        [](Dice& dice) {
          const double a = dice.gamma(8, 4);
@@ -94,7 +94,7 @@ const std::vector<JointCase>& joint_cases() {
       {"slice", "slice sampling", shapes, draw_shapes, "slice", no_jacobian},
       {"metropolis", "random-walk", shapes, draw_shapes, "metropolis", no_jacobian, Sampler::kMetropolis},
       {"thinned", "did not count", "a ~ dpois(4)  b ~ dbin(0.5, a)  y ~ dnorm(b, 1)", draw_counts,
-       "Poisson::draw_unseen", "(p, q, Real(0.8) * r, rest...)"},
+       "draw_unseen<Poisson>", "(p, q, Real(0.8) * r, rest...)"},
       {"bounded", "misses its bounds", "a ~ dexp(1)  b ~ dnorm(a, 1)  y ~ dnorm(b, 1)",
        [](Dice& dice) {
          const double a = dice.gamma(1, 1);
@@ -110,14 +110,14 @@ const std::vector<JointCase>& joint_cases() {
          const double b = dice.normal(a, 1 / std::sqrt(a));
          return Joint{a, b, b + std::log(dice.gamma(1, 1) / dice.gamma(1, 1)) / 2};
        },
-       "c.team.sum", "", Sampler::kHamiltonian},
+       "team_sum", "", Sampler::kHamiltonian},
       {"summed", "sums out:  b", "a ~ dbeta(2, 3)  b ~ dbin(a, 2)  y ~ dnorm(b + a, 2)",
        [](Dice& dice) {
          const double a = dice.beta(2, 3);
          const double b = dice.binomial(a, 2);
          return Joint{a, b, dice.normal(a + b, std::sqrt(0.5))};
        },
-       "log_sum_over<Real>", "", Sampler::kHamiltonian},
+       "log_sum_over", "", Sampler::kHamiltonian},
       {"block", "block Metropolis", "a ~ dgamma(3, 2)  b ~ dbeta(2, 2)  y ~ dnorm(a * b, 1)",
        [](Dice& dice) {
          const double a = dice.gamma(3, 2);
@@ -130,10 +130,10 @@ const std::vector<JointCase>& joint_cases() {
 }
 
 std::string with_fault(std::string source, const JointCase& model) {
-  const std::size_t call = source.find(" " + model.call + "(");
+  const std::size_t call = std::min(source.find(" " + model.call + "("), source.find("(" + model.call + "("));
   const std::size_t top = source.find("struct Model {");
   if (call == std::string::npos || top > call) throw std::logic_error("no place for the fault in\n" + source);
-  if (model.fault.empty()) return source.insert(call, " Real(1.1) *");
+  if (model.fault.empty()) return source.insert(call + 1, "Real(1.1) * ");
   source.replace(call + 1, model.call.size(), "faulty");
   return source.insert(top,
                        "template <class P, class Q, class R, class... Rest>\n"
@@ -235,25 +235,25 @@ TEST_P(JointTest, KeepsTheJointDistributionAndCatchesAFault) {
   ChainValues starts;
   for (Joint& point : fresh) point = model.draw(dice);
   for (Joint& point : before) starts.push_back(rows_at(point = model.draw(dice), problem, compiled, nodes));
-  const auto swept_by = [&](const std::string& source) {
+  const auto swept_by = [&](const backend::Program& program) {
     std::vector<Joint> points;
     const std::vector<int>& row_of = compiled.layout.row_of;
     const run::Job job = api::make_job(problem, compiled);
     const std::vector<double> settings =
-        model.sampler == Sampler::kHamiltonian ? flowing_settings(job) : run::initial_settings(job);
-    for (const auto& rows : sweep_from(starts, job, source, opened.device, kSweeps, settings))
+        model.sampler == Sampler::kHamiltonian ? hmc_settings(job) : run::initial_settings(job);
+    for (const auto& rows : sweep_from(starts, job, program, opened.device, kSweeps, settings))
       points.push_back({rows[row_of[nodes[0]]], rows[row_of[nodes[1]]], rows[row_of[nodes[2]]]});
     return points;
   };
 
-  const std::vector<Joint> after = swept_by(compiled.code.source);
+  const std::vector<Joint> after = swept_by(compiled.code.program);
   EXPECT_LT(worst_z(after, fresh), largest_z(kStatistics));
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     int moved = 0;
     for (int chain = 0; chain < kChains; ++chain) moved += std::abs(after[chain][node] - before[chain][node]) > 1e-6;
     EXPECT_GT(moved, kChains / 4) << problem.graph.name(nodes[node]);
   }
-  EXPECT_GT(worst_z(swept_by(with_fault(compiled.code.source, model)), fresh), largest_z(kStatistics));
+  EXPECT_GT(worst_z(swept_by({with_fault(compiled.code.program.source, model)}), fresh), largest_z(kStatistics));
 }
 
 }  // namespace

@@ -56,8 +56,8 @@ TEST_P(ModelTest, FirstSweepsFollowTheScalarForm) {
   const api::Compiled compiled = api::compile(problem, model_.options());
   const run::Job job = api::make_job(problem, compiled);
   const ChainValues starts = job.starts(kChains, 1);
-  const ChainValues found = sweep_from(starts, job, compiled.code.source, device_, kSweeps);
-  const ChainValues scalar = sweep_from(starts, job, compiled.code.source, open_named("scalar").device, kSweeps);
+  const ChainValues found = sweep_from(starts, job, compiled.code.program, device_, kSweeps);
+  const ChainValues scalar = sweep_from(starts, job, compiled.code.program, open_named("scalar").device, kSweeps);
   int parted = 0;
   for (int chain = 0; chain < kChains; ++chain) {
     EXPECT_NE(found[chain], starts[chain]);

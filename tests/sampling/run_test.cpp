@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "host/run/diagnostics.hpp"
+#include "host/engine/diagnostics/diagnostics.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/support/statistics.hpp"
 #include "tests/support/text_model.hpp"

@@ -103,7 +103,7 @@ TEST_P(ScalarsTest, FindsTheExactPosterior) { expect_exact_posterior(model_named
 
 TEST_P(ScalarsTest, FindsTheExactPosteriorOn_cuda) { expect_exact_posterior(model_named(GetParam()), "cuda"); }
 
-// With the flow, which repeats every density, NVRTC takes minutes over the two models of distributions.
+// With HMC, which repeats every density, NVRTC takes minutes over the two models of distributions.
 TEST_P(ScalarsTest, HasNoLargeStackFrame) {
   TestModel model = model_named(GetParam());
   if (model.name != "functions") model.sampler = Sampler::kSlice;

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/backend/nvrtc.hpp"
-#include "host/run/shape.hpp"
+#include "host/engine/backend/nvrtc.hpp"
+#include "host/engine/codegen/codegen.hpp"
+#include "host/engine/run/shape.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/ptxas.hpp"
 #include "tests/support/bare_chains.hpp"
@@ -22,25 +23,25 @@ constexpr const char* kHostTeam = R"(
 #include "kernels/chain/program.hpp"
 
 namespace manychain::kernels {
-struct Crew {
+struct Warp {
   ucontext_t threads[MC_TEAM], caller;
   char stacks[MC_TEAM][1 << 17];
   Wide posted[MC_TEAM];
   int rank, barriers[MC_TEAM], chain;
   const Launch* launch;
 };
-thread_local Crew crew;
-int team_rank() { return crew.rank; }
+thread_local Warp warp;
+int team_rank() { return warp.rank; }
 void team_sync() {
-  const int own = crew.rank;
-  ++crew.barriers[own];
-  crew.rank = (own + 1) % MC_TEAM;
-  swapcontext(&crew.threads[own], &crew.threads[crew.rank]);
+  const int own = warp.rank;
+  ++warp.barriers[own];
+  warp.rank = (own + 1) % MC_TEAM;
+  swapcontext(&warp.threads[own], &warp.threads[warp.rank]);
 }
 Wide team_read(Wide bits, int rank) {
-  crew.posted[crew.rank] = bits;
+  warp.posted[warp.rank] = bits;
   team_sync();
-  bits = crew.posted[rank];
+  bits = warp.posted[rank];
   team_sync();
   return bits;
 }
@@ -48,20 +49,20 @@ void team_count(double* to, double amount) { *to += amount; }
 
 template <class Model>
 void run_team(const Launch* launch, int chain) {
-  crew.launch = launch;
-  crew.chain = chain;
+  warp.launch = launch;
+  warp.chain = chain;
   for (int rank = 0; rank < MC_TEAM; ++rank) {
-    getcontext(&crew.threads[rank]);
-    crew.threads[rank].uc_stack = {crew.stacks[rank], 0, sizeof crew.stacks[rank]};
-    crew.threads[rank].uc_link = rank + 1 < MC_TEAM ? &crew.threads[rank + 1] : &crew.caller;
-    makecontext(&crew.threads[rank], [] {
-      advance<double, Model>(*crew.launch, crew.chain);
-      if (crew.barriers[crew.rank] != crew.barriers[0]) abort();  // a GPU would hang
-      ++crew.rank;
+    getcontext(&warp.threads[rank]);
+    warp.threads[rank].uc_stack = {warp.stacks[rank], 0, sizeof warp.stacks[rank]};
+    warp.threads[rank].uc_link = rank + 1 < MC_TEAM ? &warp.threads[rank + 1] : &warp.caller;
+    makecontext(&warp.threads[rank], [] {
+      advance<double, Model>(*warp.launch, warp.chain);
+      if (warp.barriers[warp.rank] != warp.barriers[0]) abort();  // a GPU would hang
+      ++warp.rank;
     }, 0);
   }
-  crew.rank = 0;
-  swapcontext(&crew.caller, &crew.threads[0]);
+  warp.rank = 0;
+  swapcontext(&warp.caller, &warp.threads[0]);
 }
 }
 #undef MC_ENTRY_POINT
@@ -94,30 +95,30 @@ TEST_P(TeamTest, FollowsASingleThread) {
   const api::Problem problem = team_model().read();
   const api::Compiled compiled = api::compile(problem, {});
   const run::Job job = api::make_job(problem, compiled);
-  if (!job.flow) FAIL() << "the model has no flow";
+  if (!job.hmc) FAIL() << "the model has no HMC";
 
-  std::vector<double> settings = flowing_settings(job);
-  settings[job.flow->first + kernels::HamiltonianLayout::kStep] = 0.1;
-  settings[job.flow->first + kernels::HamiltonianLayout::kLength] = 0.4;
-  settings[job.flow->first + kernels::FlowLayout::kPeriod] = 2;
-  settings[job.flow->first + kernels::FlowLayout::kSurveying] = 1;
+  std::vector<double> settings = hmc_settings(job);
+  settings[job.hmc->first + kernels::HamiltonianLayout::kStep] = 0.1;
+  settings[job.hmc->first + kernels::HamiltonianLayout::kLength] = 0.4;
+  settings[job.hmc->first + kernels::HmcLayout::kPeriod] = 2;
+  settings[job.hmc->first + kernels::HmcLayout::kSurveying] = 1;
 
   const auto outcome = [&](const std::shared_ptr<backend::Device>& device, const std::string& source, int team) {
     run::Job variant = job;
-    variant.source = source;
+    variant.program = {source};
     run::Ensemble chains({device, {}}, variant, {job.rows, kChains, 1, 2, team}, 1);
     chains.start(job.starts(kChains, 1));
     chains.tune(settings);
     chains.advance(6, true);
     std::vector<double> numbers = chains.mean_tallies();
-    EXPECT_GT(numbers[job.flow->first + kernels::HamiltonianLayout::kAcceptance], 0.3);
-    numbers[job.flow->first + kernels::FlowLayout::kMoving] = 0;  // a team counts its work differently
+    EXPECT_GT(numbers[job.hmc->first + kernels::HamiltonianLayout::kAcceptance], 0.3);
+    numbers[job.hmc->first + kernels::HmcLayout::kMoving] = 0;  // a team counts its work differently
     for (const std::vector<double>& rows : values_of(chains)) numbers.insert(numbers.end(), rows.begin(), rows.end());
     for (const auto& quantity : chains.moments(0, chains.shape().rows.watched)) numbers.push_back(quantity[0].mean);
     for (int i = 0; i < job.rows.watched; ++i) std::ranges::copy(chains.kept(i, 1), std::back_inserter(numbers));
     return numbers;
   };
-  const std::string& source = compiled.code.source;
+  const std::string& source = compiled.code.program.source;
   const std::vector<double> alone = outcome(open_named("scalar").device, source, 1);
   const std::vector<double> shared = GetParam() == "cuda" ? outcome(opened.device, source, kernels::kWarpSize)
                                                           : outcome(opened.device, kHostTeam + source, 1);
@@ -127,7 +128,7 @@ TEST_P(TeamTest, FollowsASingleThread) {
 
 TEST(Teams, StayInRegisters) {
   if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
-  const std::string source = codegen::for_teams(api::compile(team_model().read(), {}).code.source);
+  const std::string source = codegen::for_teams(api::compile(team_model().read(), {}).code.program.source);
   const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
   EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
   EXPECT_LE(parse_ptxas(code.log).stack_frame_bytes, 256) << code.log;

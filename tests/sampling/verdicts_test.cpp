@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "host/run/warmup.hpp"
+#include "host/engine/run/warmup.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/reading/refusal.hpp"
 #include "tests/support/densities.hpp"
@@ -181,8 +181,8 @@ TEST_P(VerdictTest, OnlyALateStrayBringsLongTrajectories) {
   const api::Problem problem = TextModel{"x ~ dnorm(0, 1)  y ~ dlogis(x, 1)", "y <- 0"}.read();
   const api::Compiled compiled = api::compile(problem, options_);
   const run::Job job = api::make_job(problem, compiled);
-  if (!job.flow) FAIL() << "the model has no flow";
-  const int setting = job.flow->first + kernels::FlowLayout::kLongPeriod;
+  if (!job.hmc) FAIL() << "the model has no HMC";
+  const int setting = job.hmc->first + kernels::HmcLayout::kLongPeriod;
   const auto long_period = [&](std::int64_t strayed_until) {
     run::Ensemble chains({device(), {}}, job, {job.rows, 64, 16, 2}, 1);
     chains.start(job.starts(16, 1));

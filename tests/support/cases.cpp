@@ -172,7 +172,7 @@ std::vector<Case> block_cases() {
   };
 }
 
-std::vector<Case> flow_cases() {
+std::vector<Case> hmc_cases() {
   return {
     // A funnel. The grid is over the standardised effects.
     {"recentres:", "s ~ dunif(0, 2)  for (i in 1:2) { u[i] ~ dnorm(1, 1 / s^2)  y[i] ~ dnorm(u[i], i) }", "y <- c(2, 0.5)",
@@ -258,7 +258,7 @@ const std::vector<TestModel>& test_models() {
       {"blocks", block_cases()},
       {"unobserved", unobserved_cases()},
       {"formulas", formula_cases()},
-      {"hamiltonian", flow_cases(), Sampler::kHamiltonian},
+      {"hamiltonian", hmc_cases(), Sampler::kHamiltonian},
       {"random_scan", {normal_cases()[3], selection_cases()[1], block_cases()[0]}, Sampler::kAuto, Scan::kRandom},
       {"forced_slice",
        {[] {

@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "host/api/compiled.hpp"
-#include "host/plan/explain.hpp"
-#include "host/run/driver.hpp"
-#include "host/start/state.hpp"
+#include "host/compiler/plan/explain.hpp"
+#include "host/compiler/start/state.hpp"
+#include "host/engine/run/driver.hpp"
 
 namespace manychain::test {
 

@@ -1,7 +1,6 @@
 # What R's values become on their way to the program.
 library(manychain)
 
-# The model of fit.R, so that it is compiled once.
 model <- "model {
   for (i in 1:length(y)) { y[i] ~ dnorm(mu[group[i]], 1) }
   for (k in 1:2) { mu[k] ~ dnorm(0, 1) }

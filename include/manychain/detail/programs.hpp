@@ -42,10 +42,10 @@ template <class Target>
 struct Metropolis : OnTheLine<Target> {
   template <class Base>
   MC_FN void sweep(kernels::Chain<Base>& chain) const {
-    const auto height = [&](const kernels::Point<Base, Target::kDimension>& point) {
+    const auto log_target = [&](const kernels::Point<Base, Target::kDimension>& point) {
       return this->density_on_line(this->template wrapped<Number<Base>>(point)).value;
     };
-    this->move_to(chain, kernels::block_metropolis(chain.stream(0), chain.tuner(0), height, this->position(chain)));
+    this->move_to(chain, kernels::block_metropolis(chain.stream(0), chain.tuner(0), log_target, this->position(chain)));
   }
 };
 
@@ -71,19 +71,19 @@ struct Hamiltonian : OnTheLine<Target> {
   template <class Base>
   MC_FN Base forward_gradient(const kernels::Point<Base, kSize>& point, kernels::Point<Base, kSize>& slopes) const {
     using Real = Number<Base, kPerPass>;
-    Real height;
+    Real log_target;
     MC_NO_UNROLL
     for (int first = 0; first < kSize; first += kPerPass) {
       Vector<Real, kSize> y;
       MC_UNROLL
       for (int i = 0; i < kSize; ++i) y[i] = Real::of(point.at[i], [&](int j) { return Base(i == first + j ? 1 : 0); });
-      height = this->density_on_line(y);
+      log_target = this->density_on_line(y);
       MC_UNROLL
       for (int i = 0; i < kSize; ++i) {
-        if (i / kPerPass * kPerPass == first) slopes.at[i] = height.by(i % kPerPass);
+        if (i / kPerPass * kPerPass == first) slopes.at[i] = log_target.by(i % kPerPass);
       }
     }
-    return height.value;
+    return log_target.value;
   }
 
   /// The user's gradient is by the bounded coordinates, so the chain rule takes it to the line.
@@ -106,8 +106,8 @@ struct Hamiltonian : OnTheLine<Target> {
 /// Whether a proposal contradicts itself: it drew NaN, or a point of the target that its own density rules out.
 /// Passing over such draws would change the answer without a sign.
 template <class Real, int Size>
-MC_FN auto is_faulty(const Vector<Real, Size>& drawn, const Real& own_height, const Real& target_height) {
-  auto faulty = target_height > -kInfinity && !(own_height > -kInfinity);
+MC_FN auto is_faulty(const Vector<Real, Size>& drawn, const Real& log_proposal, const Real& log_target) {
+  auto faulty = log_target > -kInfinity && !(log_proposal > -kInfinity);
   MC_UNROLL
   for (int i = 0; i < Size; ++i) faulty = faulty || !(drawn[i] <= kInfinity);
   return faulty;
@@ -123,15 +123,15 @@ struct Hastings : Program<Target> {
     Random<Real> random(chain.stream(0));
     const auto x = this->load(chain);
     const decltype(x) candidate = as_vector(proposal.draw(x, random));
-    const Real height = Real::of(chain.load(this->kDensityRow));
-    const Real new_height = this->density(candidate);
+    const Real log_target = Real::of(chain.load(this->kDensityRow));
+    const Real new_log_target = this->density(candidate);
     const Real forth = proposal.log_density(candidate, x);
-    const Real ratio = new_height - height + (proposal.log_density(x, candidate) - forth);
-    const auto faulty = is_faulty(candidate, forth, new_height);
-    const auto accepted = log(random.uniform()) < ratio && new_height < kInfinity && !faulty;
+    const Real ratio = new_log_target - log_target + (proposal.log_density(x, candidate) - forth);
+    const auto faulty = is_faulty(candidate, forth, new_log_target);
+    const auto accepted = log(random.uniform()) < ratio && new_log_target < kInfinity && !faulty;
     MC_UNROLL
     for (int i = 0; i < this->kSize; ++i) chain.store(i, select(accepted, candidate[i], x[i]).value);
-    chain.store(this->kDensityRow, select(accepted, new_height, height).value);
+    chain.store(this->kDensityRow, select(accepted, new_log_target, log_target).value);
     chain.tuner(0).tally(kAcceptedTally, select(accepted, 1.0, 0.0).value);
     chain.tuner(0).tally(kFaultyTally, select(faulty, 1.0, 0.0).value);
   }
@@ -179,13 +179,13 @@ struct Gibbs : Program<Target> {
     using Real = Number<Base>;
     const Line line(this->bounds(i));
     Real log_jacobian;
-    const auto height = [&](Base y) {
+    const auto log_target = [&](Base y) {
       log_jacobian = 0;
       x[i] = line.value(Real::of(y), log_jacobian);
       const Real own = select(is_within(x[i], this->bounds(i)), log_jacobian, Real(-kInfinity));
       return (this->target(static_cast<const Point&>(x)) + own).value;
     };
-    const Base y = kernels::metropolis(stream, chain.tuner(i), height, chain.load(this->kLineRow + i));
+    const Base y = kernels::metropolis(stream, chain.tuner(i), log_target, chain.load(this->kLineRow + i));
     chain.store(this->kLineRow + i, y);
     x[i] = line.value(Real::of(y), log_jacobian);
   }
@@ -216,11 +216,11 @@ struct Weighted : Program<Target> {
   template <class Base>
   MC_FN void weigh(kernels::Chain<Base>& chain) const {
     const auto x = this->load(chain);
-    const Number<Base> height = this->density(x);
+    const Number<Base> log_target = this->density(x);
     const Number<Base> own = proposal.log_density(x);
     // The host refuses an infinite weight. Where both densities have a pole, their ratio is not known.
-    const auto refused = is_faulty(x, own, height) || height == kInfinity;
-    const Base log_ratio = select(refused, kInfinity, height - own - log_bound).value;
+    const auto refused = is_faulty(x, own, log_target) || log_target == kInfinity;
+    const Base log_ratio = select(refused, kInfinity, log_target - own - log_bound).value;
     chain.store(this->kDensityRow, Rejects ? kernels::accept_or_reject(chain, log_ratio) : log_ratio);
   }
 };

@@ -57,12 +57,12 @@ auto usual_start(const Program<Target>& program, Random<HostReal>& random) {
     near[i] = lower <= kFar && upper >= -kFar ? Line(close).value_at_odds(t) : x[i];
   }
   if constexpr (Program<Target>::kHasDensity) {
-    const double height = program.density(near).value;
-    for (int i = 0; i < x.size() && kernels::is_finite(height); ++i) {
+    const double log_target = program.density(near).value;
+    for (int i = 0; i < x.size() && kernels::is_finite(log_target); ++i) {
       if (near[i].value == x[i].value) continue;
       auto trial = near;
       trial[i] = x[i];
-      if (!(program.density(trial).value > height - kClearGain)) x[i] = near[i];
+      if (!(program.density(trial).value > log_target - kClearGain)) x[i] = near[i];
     }
   }
   return x;

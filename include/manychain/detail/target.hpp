@@ -77,12 +77,12 @@ struct Program {
   /// The log density, or -infinity outside the bounds.
   template <class Real>
   [[nodiscard]] MC_FN Real density(const Point<Real>& x) const {
-    Real height = target(x);
+    Real log_target = target(x);
     if constexpr (HasBounds<Target>) {
       MC_UNROLL
-      for (int i = 0; i < kSize; ++i) height = select(is_within(x[i], bounds(i)), height, Real(-kInfinity));
+      for (int i = 0; i < kSize; ++i) log_target = select(is_within(x[i], bounds(i)), log_target, Real(-kInfinity));
     }
-    return height;
+    return log_target;
   }
 
   template <class Real>

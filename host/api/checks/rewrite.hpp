@@ -1,0 +1,35 @@
+// Predictions and pointwise likelihoods as relations added to the model, so that they run on any back end and for any
+// distribution.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "host/compiler/graph/monitors.hpp"
+#include "manychain/model.hpp"
+
+namespace manychain::checks {
+
+/// An observation as the criteria list it.
+struct Point {
+  std::string name;
+  std::string observed;
+  bool has_likelihood = true;  // otherwise its monitor is a mere 0
+  bool can_be_left_out = true;
+};
+
+/// What is watched beside the monitors, in this order. Each has the name of its observation.
+struct Extras {
+  std::vector<graph::Monitor> predictions;
+  std::vector<graph::Monitor> likelihoods;
+  std::vector<double> observed;  // by prediction
+  std::vector<Point> points;     // by likelihood
+  // Sentences on what is withheld, and why.
+  std::vector<std::string> prediction_warnings;
+  std::vector<std::string> criteria_warnings;
+};
+
+/// Builds the graph again with what the checks need. A prior prediction takes the observations out of it.
+[[nodiscard]] Extras add_checks(graph::Graph& graph, Predict predict, bool criteria);
+
+}  // namespace manychain::checks

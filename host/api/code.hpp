@@ -1,0 +1,21 @@
+#pragma once
+
+#include <vector>
+
+#include "host/compiler/ir/listing.hpp"
+#include "host/engine/backend/device.hpp"
+
+namespace manychain::api {
+
+/// What a device runs, and the two buffers that hold its tables. See kernels::Launch.
+struct Code {
+  backend::Program program;
+  std::vector<double> reals;
+  std::vector<int> indices;
+};
+
+/// The passes that follow lowering, each of them verified.
+[[nodiscard]] ir::Listing finish(const ir::Program& program);
+[[nodiscard]] Code generate(ir::Listing listing);
+
+}  // namespace manychain::api

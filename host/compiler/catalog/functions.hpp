@@ -1,0 +1,49 @@
+// The functions and operators that a model may call.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "host/compiler/catalog/domain.hpp"
+
+namespace manychain::catalog {
+
+/// How a call on arrays becomes calls of the formula.
+enum class Usage {
+  kElementwise,  // on each element, with scalars repeated
+  kWhole,        // once, on the arguments as they are
+  kVariadic,     // on each argument as a list; `combine` joins the results
+  kPerPosition,  // on the one argument as a list and each position in it
+};
+
+/// How the result depends on the arguments, for finding conjugate paths.
+enum class Linearity {
+  kNone,
+  kSum,        // of all arguments, with any signs
+  kListSum,    // a weighted sum of a list's elements; at most one list may depend on the node
+  kProduct,    // at most one factor may depend on the node
+  kQuotient,   // the divisor may not
+  kChoice,     // the first argument, which may not, picks one of the others
+  kSelection,  // the second argument, which may not, picks an element of the first
+};
+
+template <class Domain>
+using Formula = typename Domain::Real (*)(Arguments<Domain>);
+
+struct Function {
+  std::string_view name;
+  Usage usage;
+  std::vector<Takes> parameters;
+  PerDomain<Formula> formula;
+  Linearity linearity = Linearity::kNone;
+  std::string_view combine;
+};
+
+/// `list[position]`, which a stochastic index becomes. A model cannot spell its name.
+constexpr std::string_view kSelectElement = "[]";
+
+[[nodiscard]] const std::vector<Function>& functions();
+/// Null if there is none.
+[[nodiscard]] const Function* find_function(std::string_view name);
+
+}  // namespace manychain::catalog

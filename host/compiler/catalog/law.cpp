@@ -1,0 +1,62 @@
+// Truncation.
+#include "host/compiler/catalog/distributions.hpp"
+
+namespace manychain::catalog {
+
+template <class Domain>
+auto Law<Domain>::lower() const -> std::optional<Real> {
+  if (distribution->support == Support::kReal) return from;
+  const Real end = distribution->formulas[Domain{}].lower_end(arguments);
+  if (!from) return end;
+  return kernels::greater(end, distribution->is_discrete() ? kernels::ceiling(*from) : *from);
+}
+
+template <class Domain>
+auto Law<Domain>::upper() const -> std::optional<Real> {
+  using kernels::floor;
+  std::optional<Real> bound = to && distribution->is_discrete() ? floor(*to) : to;
+  if (!kernels::has_upper_end(distribution->support)) return bound;
+  const Real end = distribution->formulas[Domain{}].upper_end(arguments);
+  return bound ? kernels::lesser(end, *bound) : end;
+}
+
+/// The difference is taken in the smaller tail, where it is exact.
+template <class Domain>
+auto Law<Domain>::log_mass() const -> Real {
+  using kernels::expm1, kernels::log, kernels::select;
+  if (!from && !to) return Real(0);
+  const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
+  const auto below = [&](const auto& x) { return formulas.log_cdf(x, arguments); };
+  const auto above = [&](const auto& x) { return formulas.log_survival(x, arguments); };
+  if (!from) return below(*to);
+  const auto before = distribution->is_discrete() ? kernels::ceiling(*from) - 1 : *from;
+  auto right = above(before);
+  if (!to) return right;
+  const auto left = below(*to);
+  const auto by_upper = right < left;
+  const auto large = select(by_upper, right, left);
+  const auto gap = large - select(by_upper, above(*to), below(before));
+  if (formulas.log_window_mass == nullptr) return large + log(-expm1(-gap));
+  return formulas.log_window_mass(lower().value_or(*from), upper().value_or(*to), large, gap, arguments);
+}
+
+template <class Domain>
+auto Law<Domain>::barrier_on_divisor(const Real& log_mass) -> Real {
+  return kernels::barrier<Real>(log_mass > kLeastLogMass);
+}
+
+template <class Domain>
+auto Law<Domain>::log_density(const Real& x) const -> Real {
+  const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
+  Real result = (from || to ? formulas.log_numerator : formulas.log_density)(x, arguments);
+  if (from) result = result + kernels::barrier<Real>(x >= *from);
+  if (to) result = result + kernels::barrier<Real>(x <= *to);
+  if (!(from || to) || formulas.log_cdf == nullptr) return result;
+  const Real divisor = log_mass();
+  return result - divisor + barrier_on_divisor(divisor);
+}
+
+template struct Law<Numeric>;
+template struct Law<Symbolic>;
+
+}  // namespace manychain::catalog

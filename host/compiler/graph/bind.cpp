@@ -1,0 +1,299 @@
+#include "host/compiler/graph/bind.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/compiler/graph/data_scope.hpp"
+#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/graph/recursion.hpp"
+#include "host/compiler/graph/stochastic.hpp"
+#include "host/compiler/graph/whole.hpp"
+#include "host/text/lexer.hpp"
+
+namespace manychain::graph {
+namespace {
+
+/// Unwinds the evaluations in progress when they nest too deeply. They are tried again from `Binder::waiting_`.
+struct Postponed {};
+
+class Binder final : public Scope {
+ public:
+  Binder(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations)
+      : unrolled_(std::move(unrolled)),
+        graph_(graph),
+        recursive_(find_recursive_variables(unrolled_)),
+        states_(unrolled_.instances, State::kUnbound) {
+    for (const Elimination& each : eliminations) eliminations_[{each.term.variable, each.term.offset}] = &each;
+    graph_.variables = std::move(unrolled_.variables);
+    for (std::size_t i = 0; i < graph_.variables.size(); ++i) {
+      graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
+      for (const int owner : unrolled_.owners[i]) graph_.variables[i].modelled.push_back(owner != kNone);
+    }
+  }
+
+  std::vector<ObservedSum> bind_all() {
+    for (int instance = 0; instance < unrolled_.instances; ++instance) {
+      if (states_[instance] == State::kUnbound) wait_for(instance);
+      while (!waiting_.empty()) {
+        try {
+          bind_last();
+        } catch (const Postponed&) {
+          workspace_.depth = 0;
+          forms_.release(0);
+        }
+      }
+    }
+    std::vector<ObservedSum> sums;
+    for (auto& [place, sum] : sums_) sums.push_back(std::move(sum));
+    return sums;
+  }
+
+  int find(const Expression& variable) override {
+    const auto found = unrolled_.by_name.find(variable.name);
+    if (found == unrolled_.by_name.end()) refuse_name(variable);
+    const Variable& known = graph_.variables[found->second];
+    if (known.data != nullptr) require_numbers(*known.data, variable);
+    if (known.extents.empty()) require(unrolled_.owners[found->second][0]);
+    return found->second;
+  }
+
+  const data::Extents& extents(int variable) override { return graph_.variables[variable].extents; }
+
+  std::optional<Scalar> element(int variable, std::size_t offset) override {
+    const Variable& known = graph_.variables[variable];
+    if (known.is_given(offset)) return Scalar::constant(known.data->values[offset]);
+    if (known.defined.empty()) return std::nullopt;
+    if (known.defined[offset] == kUndefined) {
+      // A variable that takes its size from its one relation has one owner for all elements.
+      const std::vector<int>& owners = unrolled_.owners[variable];
+      const int owner = owners[owners.size() == 1 ? 0 : offset];
+      if (owner == kNone) return std::nullopt;
+      require(owner);
+    }
+    return forms_.scalar(known.defined[offset]);
+  }
+
+  text::Advice advice_on_missing(int variable) override {
+    const Variable& known = graph_.variables[variable];
+    if (known.data == nullptr) {
+      return {.help = fmt::format("extend the relation on line {}, or add another, to define it",
+                                  known.relation->span.line())};
+    }
+    return {.note = fmt::format("it is NA in the data at {}", known.data->origin.place()),
+            .help = "give it a value, or a distribution so that it is sampled"};
+  }
+
+ private:
+  enum class State : char { kUnbound, kWaiting, kBound };
+
+  void wait_for(int instance) {
+    states_[instance] = State::kWaiting;
+    waiting_.push_back(instance);
+  }
+
+  void require(int instance) {
+    if (states_[instance] == State::kWaiting) refuse_cycle(instance);
+    wait_for(instance);
+    if (workspace_.depth > text::kMaxNesting) throw Postponed{};
+    bind_last();
+  }
+
+  void bind_last() {
+    const int instance = waiting_.back();
+    const UnrolledRelation& unrolled = unrolled_.relation_of(instance);
+    const bugs::Relation& relation = *unrolled.relation;
+    const Origin origin{&relation, static_cast<int>(unrolled.counter_names.size()), recursive_[unrolled.variable],
+                        forms_.is_varied(relation)};
+    const Counters counters = unrolled.counters(instance - unrolled.first_instance);
+    const Place place{unrolled.variable, unrolled_.first_offsets[instance]};
+    const std::size_t calls = forms_.pending_calls();
+    Evaluator evaluator(workspace_, counters, origin);
+    if (relation.stochastic) {
+      bind_stochastic(evaluator, origin, place);
+    } else {
+      bind_deterministic(evaluator, origin, place.variable);
+    }
+    forms_.release(calls);
+    states_[instance] = State::kBound;
+    waiting_.pop_back();
+  }
+
+  void bind_stochastic(Evaluator& evaluator, const Origin& origin, Place place) {
+    const bugs::Relation& relation = *origin.relation;
+    if (const Multivariate* distribution = find_multivariate(relation.value.name)) {
+      return bind_multivariate(evaluator, place.variable, *distribution);
+    }
+    Variable& variable = graph_.variables[place.variable];
+    const bool observed = variable.is_given(place.offset);
+    const bool is_sum = relation.value.name == "dsum" || relation.value.name == "sum";
+    const catalog::Distribution* distribution = catalog::find_distribution(relation.value.name);
+    if (is_sum || (!observed && distribution != nullptr && distribution->observable)) {
+      if (has_bounds(relation)) {
+        text::fail(relation.span,
+                   fmt::format("`{}` {}, so `{}` computes it and cannot be truncated", relation.target.span.text(),
+                               is_sum ? "is a sum" : "has no data", relation.value.name),
+                   {.help = "truncate the node that it is computed from"});
+      }
+      if (is_sum && variable.data != nullptr) note_sums(evaluator, origin, place.variable);
+      return bind_deterministic(evaluator, origin, place.variable);
+    }
+    StochasticParts parts = evaluate_law(evaluator, graph_, relation);
+    if (observed) parts.value = Scalar::constant(variable.data->values[place.offset]);
+    if (parts.value && parts.distribution->is_discrete()) parts.value = without_round_off(*parts.value);
+    if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {
+      return bind_eliminated(std::move(parts), origin, *found->second);
+    }
+    const Vertex vertex = forms_.add_stochastic(parts, origin, place);
+    check_possible(graph_, vertex);
+    if (!observed) variable.defined[place.offset] = vertex;
+  }
+
+  void bind_multivariate(Evaluator& evaluator, int id, const Multivariate& distribution) {
+    const std::vector<Scalar> elements =
+        compose(evaluator, graph_, id, distribution, [&](Place place) -> std::optional<Scalar> {
+          const auto found = eliminations_.find({place.variable, place.offset});
+          if (found == eliminations_.end()) return std::nullopt;
+          return remainder(*found->second, evaluator.origin());
+        });
+    Variable& variable = graph_.variables[id];
+    const std::vector<std::size_t> offsets = evaluator.offsets(evaluator.origin().relation->target, variable.extents);
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (variable.is_given(offsets[i])) continue;
+      const Operand operand = variable.defined[offsets[i]] = forms_.operand(elements[i]);
+      if (operand >= 0 && graph_.nodes[operand].place.variable == kNone)
+        graph_.nodes[operand].place = {id, static_cast<int>(offsets[i])};
+    }
+  }
+
+  /// Each observed element of a sum, with its terms.
+  void note_sums(Evaluator& evaluator, const Origin& origin, int id) {
+    const bugs::Relation& relation = *origin.relation;
+    std::vector<Shaped> arguments;
+    for (const Expression& argument : relation.value.arguments) arguments.push_back(evaluator.evaluate(argument));
+    const Variable& variable = graph_.variables[id];
+    const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (!variable.is_given(offsets[i])) continue;
+      ObservedSum sum{&relation, {id, static_cast<int>(offsets[i])}, variable.data->values[offsets[i]], {}};
+      for (const Shaped& argument : arguments) {
+        for (std::size_t k = 0; k < argument.elements.size(); ++k) {
+          if (relation.value.name == "dsum" && k != i) continue;
+          const Scalar term = forms_.store(argument.elements[k], origin);
+          if (term.is_known()) {
+            sum.total -= term.number;
+          } else {
+            sum.terms.push_back(term);
+          }
+        }
+      }
+      const auto is_count = [&](const Scalar& term) {
+        return graph_.is_stochastic(term.id) && graph_.form(term.id).distribution->is_discrete();
+      };
+      if (std::ranges::all_of(sum.terms, is_count)) sum.total = without_round_off(sum.total);
+      if (const auto found = eliminations_.find({id, sum.place.offset});
+          found != eliminations_.end() && found->second->is_constraint) {
+        const Scalar holds = Arithmetic(forms_, origin).call("==", {sum.terms[0], Scalar::constant(sum.total)});
+        forms_.add_stochastic({.distribution = catalog::find_distribution("dbern"),
+                               .arguments = {holds},
+                               .value = Scalar::constant(1),
+                               .part = true,
+                               .eliminated = true},
+                              origin, sum.place);
+      }
+      sums_[{id, sum.place.offset}] = std::move(sum);
+    }
+  }
+
+  /// The value of an eliminated term. As a composite with no unknowns, it ignores an initial value.
+  Scalar remainder(const Elimination& elimination, const Origin& origin) {
+    Scalars others;
+    for (const Place& other : elimination.others)
+      others.push_back(element(other.variable, other.offset).value_or(Scalar{}));
+    Arithmetic math(forms_, origin);
+    graph_.composites.push_back({{elimination.term}});
+    Balance balance;
+    for (const Scalar& other : others) {
+      if (!other.is_known() && graph_.is_unknown(other.id)) balance.terms.push_back(other.id);
+    }
+    if (balance.terms.size() > 1) graph_.balances.push_back(std::move(balance));
+    return forms_.store(math.subtract(Scalar::constant(elimination.total), math.sum(others)), origin, elimination.term);
+  }
+
+  void bind_eliminated(StochasticParts parts, const Origin& origin, const Elimination& elimination) {
+    const Place place = elimination.term;
+    parts.value = remainder(elimination, origin);
+    parts.eliminated = true;
+    const Vertex prior = forms_.add_stochastic(parts, origin, place);
+    if (!parts.value->is_known() && may_have_pole(graph_, prior))
+      graph_.remainders_with_poles.emplace_back(parts.value->id, elimination.total);
+    graph_.variables[place.variable].defined[place.offset] = forms_.operand(*parts.value);
+  }
+
+  void bind_deterministic(Evaluator& evaluator, const Origin& origin, int id) {
+    const bugs::Relation& relation = *origin.relation;
+    const Shaped value = evaluator.evaluate(relation.value);
+    Variable& variable = graph_.variables[id];
+    if (variable.extents.empty()) {
+      variable.extents = dropped(value.extents);
+      variable.defined.assign(value.elements.size(), kUndefined);
+    }
+    const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
+    if (offsets.size() != 1 || value.elements.size() != 1) {
+      const data::Extents target = dropped(evaluator.subset_extents(relation.target, variable.extents));
+      if (target != dropped(value.extents)) {
+        text::fail(relation.span, fmt::format("`{}` is {}, but its value is {}", relation.target.span.text(),
+                                              data::describe(target), data::describe(dropped(value.extents))));
+      }
+    }
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (variable.is_given(offsets[i])) continue;  // an observed sum
+      const Place place{id, static_cast<int>(offsets[i])};
+      if (value.elements[i].is_known() && std::isnan(value.elements[i].number)) {
+        text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
+                   {.help = "look in its data for 0 / 0, or the logarithm or root of a negative value"});
+      }
+      variable.defined[offsets[i]] = forms_.operand(forms_.store(value.elements[i], origin, place));
+    }
+  }
+
+  [[noreturn]] void refuse_name(const Expression& variable) const {
+    std::vector<std::string_view> names;
+    for (const Variable& known : graph_.variables) names.emplace_back(known.name);
+    const std::string guess = text::did_you_mean(variable.name, names);
+    text::fail(variable.span, fmt::format("`{}` is neither defined in the model nor given as data", variable.name),
+               {.help = guess.empty() ? "give it a distribution, or add it to a data file" : guess});
+  }
+
+  [[noreturn]] void refuse_cycle(int instance) const {
+    std::vector<std::string> names;
+    for (auto at = std::ranges::find(waiting_, instance); at != waiting_.end(); ++at) {
+      names.push_back("`" + graph_.name(Place{unrolled_.relation_of(*at).variable, unrolled_.first_offsets[*at]}) +
+                      "`");
+    }
+    const std::string first = names[0];
+    names.erase(names.begin());
+    text::fail(unrolled_.relation_of(instance).relation->span,
+               fmt::format("{} depends on itself{}", first, names.empty() ? "" : ", through " + text::listed(names)),
+               {.help = "a model may have no cycle; relations are definitions, not assignments in order"});
+  }
+
+  Unrolled unrolled_;
+  Graph& graph_;
+  std::vector<bool> recursive_;
+  std::vector<State> states_;
+  std::vector<int> waiting_;                                        // each needs the next
+  std::map<std::pair<int, int>, const Elimination*> eliminations_;  // these two by variable and offset
+  std::map<std::pair<int, int>, ObservedSum> sums_;
+  FormBuilder forms_{graph_};
+  Workspace workspace_{*this, forms_};
+};
+
+}  // namespace
+
+std::vector<ObservedSum> bind(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations) {
+  return Binder(std::move(unrolled), graph, eliminations).bind_all();
+}
+
+}  // namespace manychain::graph

@@ -1,0 +1,103 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/compiler/graph/multivariate.hpp"
+
+namespace manychain::graph {
+
+Composer::Composer(Evaluator& evaluator, std::span<const Expression> arguments, Given values, std::vector<Place> places)
+    : Arithmetic(evaluator.workspace().forms, evaluator.origin()),
+      evaluator_(evaluator),
+      arguments_(arguments),
+      given_(std::move(values)),
+      places_(std::move(places)),
+      size_(static_cast<int>(given_.size())) {}
+
+void Composer::make_square() { size_ = static_cast<int>(std::lround(std::sqrt(given_.size()))); }
+
+Scalars Composer::values() const {
+  Scalars result(given_.size());
+  std::ranges::transform(given_, result.begin(), [](const std::optional<Scalar>& x) { return x.value_or(Scalar{}); });
+  return result;
+}
+
+Scalar Composer::scalar(int argument) { return keep(evaluator_.scalar(arguments_[argument], "this parameter")); }
+
+Scalars Composer::vector(int argument) {
+  const Shaped array = evaluator_.array(arguments_[argument]);
+  if (dropped(array.extents) != data::Extents{size_}) {
+    fail(argument, fmt::format("must be {}, but is {}", data::describe({size_}), data::describe(array.extents)));
+  }
+  return {array.elements.begin(), array.elements.end()};
+}
+
+Factors Composer::matrix(int argument, Factoring factoring) {
+  Factors factors = evaluator_.factorise(arguments_[argument], factoring);
+  if (factors.size() != size_)
+    fail(argument, fmt::format("must be {0} by {0}, but is {1} by {1}", size_, factors.size()));
+  return factors;
+}
+
+Factors Composer::given_matrix() {
+  Factors factors = evaluator_.workspace().matrices.factorise(forms_, origin_, values(), Factoring::kPrecision);
+  if (std::ranges::any_of(factors.pivots, [](const Scalar& x) { return std::isnan(x.number); })) {
+    rule_out("it is not symmetric and positive definite");
+  }
+  return factors;
+}
+
+Scalars Composer::multiply_out(const Factors& factors) {
+  return evaluator_.workspace().matrices.multiply_out(forms_, origin_, factors);
+}
+
+Scalar Composer::node(const catalog::Distribution& distribution, Scalars arguments, std::optional<Scalar> x,
+                      int element) {
+  if (is_function()) {
+    arguments.insert(arguments.begin(), x.value_or(Scalar{}));
+    terms_.push_back(call(fmt::format("logdensity.{}", distribution.name.substr(1)), arguments));
+    return arguments[0];
+  }
+  const Vertex vertex = forms_.add_stochastic({.distribution = &distribution,
+                                               .arguments = std::move(arguments),
+                                               .value = x,
+                                               .part = true,
+                                               .eliminated = eliminated},
+                                              origin_, places_[element]);
+  if (x) return *x;
+  unknowns.push_back(vertex);
+  return Scalar::vertex(vertex);
+}
+
+Scalar Composer::node(std::string_view distribution, Scalars arguments, std::optional<Scalar> x, int element) {
+  return node(*catalog::find_distribution(distribution), std::move(arguments), x, element);
+}
+
+void Composer::add_log_density(Scalar term) {
+  if (is_function()) {
+    terms_.push_back(term);
+  } else if (term.is_known() && !(term.number > -kernels::kInfinity)) {
+    rule_out("its parameters give it no probability, or are not allowed");
+  } else {
+    node(catalog::potential(), {term}, number(0), 0);
+  }
+}
+
+void Composer::rule_out(const std::string& cause) {
+  if (is_function()) return terms_.push_back(number(-kernels::kInfinity));
+  const bugs::Relation& relation = *origin_.relation;
+  std::vector<std::string> elements;
+  for (const Scalar& x : values()) elements.push_back(fmt::format("{}", x.number));
+  evaluator_.fail(relation.target,
+                  fmt::format("`{}` is ({}), which `{}` cannot give: {}", relation.target.span.text(),
+                              text::listed(elements), relation.value.name, cause),
+                  "correct the data, or choose another distribution");
+}
+
+void Composer::fail(int argument, const std::string& message) const {
+  const std::string owner = is_function() ? "" : fmt::format("for `{}`, ", origin_.relation->target.span.text());
+  evaluator_.fail(arguments_[argument], fmt::format("{}`{}` {}", owner, arguments_[argument].span.text(), message));
+}
+
+}  // namespace manychain::graph

@@ -1,0 +1,165 @@
+// Evaluates the expressions of one instance of a relation, element by element.
+#pragma once
+
+#include <boost/container/small_vector.hpp>
+#include <map>
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "host/compiler/graph/matrices.hpp"
+
+namespace manychain::graph {
+
+using bugs::Expression;
+struct Multivariate;
+
+/// An array of scalars, in column-major order.
+struct Shaped {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
+  data::Extents extents{1};
+  boost::container::small_vector<Scalar, 1> elements;
+};
+
+/// The extents without those of 1. Two arrays fit each other if these are equal.
+[[nodiscard]] data::Extents dropped(const data::Extents& extents);
+
+/// Where an expression's variables come from.
+class Scope {
+ public:
+  virtual ~Scope() = default;
+
+  /// A number for the variable. Throws InputError if there is none of that name.
+  virtual int find(const Expression& variable) = 0;
+  virtual const data::Extents& extents(int variable) = 0;
+  /// Nothing if the element has no value.
+  virtual std::optional<Scalar> element(int variable, std::size_t offset) = 0;
+  /// Why an element that has no value is needed, and what to do.
+  virtual text::Advice advice_on_missing(int variable) = 0;
+};
+
+struct Counters {
+  std::span<const std::string_view> names;  // outermost first
+  std::span<const int> values;
+
+  [[nodiscard]] std::optional<int> find(std::string_view name) const;
+  /// "here i is 3 and j is 1", or "" outside loops.
+  [[nodiscard]] std::string note() const;
+};
+
+/// An array that is an argument as a whole.
+struct ListArgument {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
+  Shaped array;
+  std::optional<std::vector<double>> numbers;  // if all elements are known
+  std::optional<Scalar> list;                  // once it is needed
+};
+
+/// What the evaluators of one scope share. What some counter does not affect is kept, so that `mean(x[i, ])` or
+/// `mu[z[i]]` in a loop costs the length of the array once, and not once per instance.
+struct Workspace {
+  Scope& scope;
+  FormBuilder& forms;
+  int depth = 0;  // of nested evaluations
+  std::unordered_map<const Expression*, std::vector<int>> counters{};
+  std::unordered_map<const Expression*, ListArgument> arguments{};
+  std::map<std::pair<const Expression*, std::vector<int>>, Scalar> reductions{};  // by the counters' values
+  std::map<std::pair<const catalog::Function*, Vertex>, Scalar> aggregates{};     // by their list
+  std::map<std::vector<int>, Scalar> choices{};
+  Matrices matrices{};
+};
+
+/// Every function throws InputError at the part of the expression that is at fault.
+class Evaluator {
+ public:
+  Evaluator(Workspace& workspace, Counters counters, const Origin& origin)
+      : work_(workspace), counters_(counters), origin_(origin) {}
+
+  [[nodiscard]] Shaped evaluate(const Expression& expression);
+  /// `what` names the value's use, for messages.
+  [[nodiscard]] Scalar scalar(const Expression& expression, std::string_view what);
+  [[nodiscard]] Scalar list(const Expression& expression);
+  /// As `evaluate`, but once for all instances where no counter affects it.
+  [[nodiscard]] Shaped array(const Expression& expression);
+  [[nodiscard]] Factors factorise(const Expression& expression, Factoring factoring);
+  [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
+
+  /// The ends of a call of `:`.
+  [[nodiscard]] WholeRange interval(const Expression& expression);
+
+  /// The offsets that the fixed indices of `variable` select in an array of those extents.
+  [[nodiscard]] std::vector<std::size_t> offsets(const Expression& variable, const data::Extents& extents);
+  /// How many positions each of those indices selects.
+  [[nodiscard]] data::Extents subset_extents(const Expression& variable, const data::Extents& extents);
+
+  /// The functions and operators that a model can call.
+  [[nodiscard]] static std::vector<std::string> function_names();
+
+  [[nodiscard]] Workspace& workspace() const { return work_; }
+  [[nodiscard]] const Origin& origin() const { return origin_; }
+  void check_shape(const Expression& node, const data::Extents& extents, const Multivariate& distribution) const;
+  [[noreturn]] void fail(const Expression& at, const std::string& message, const std::string& help = "") const;
+
+ private:
+  /// What one index selects: positions from 0, or one that depends on unknowns.
+  struct Subscript {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
+    boost::container::small_vector<int, 1> positions;
+    std::optional<Scalar> stochastic;  // counted from 1 at positions[0]
+    int choices = 1;                   // how many positions it can reach from there
+    bool reaches_all = false;          // whether each of those is known to have prior mass
+  };
+  using Subscripts = boost::container::small_vector<Subscript, 3>;
+
+  // subsets.cpp
+  Shaped variable(const Expression& expression);
+  Subscripts subscripts(const Expression& variable, const data::Extents& extents);
+  Subscript stochastic_subscript(const Expression& variable, std::size_t dimension, int extent, Scalar index);
+  int position(const Expression& variable, std::size_t dimension, int extent, double index) const;
+  Scalar element(const Expression& variable, int id, std::size_t offset);
+  Scalar choose(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset);
+  Scalar candidates(const Expression& variable, int id, const Subscripts& subscripts, std::size_t offset);
+
+  // calls.cpp
+  Shaped call(const Expression& expression);
+  Shaped elementwise(const Expression& expression, const catalog::Function& function);
+  Scalar reduce(const Expression& expression, const catalog::Function& function);
+  Scalar whole(const catalog::Function& function, std::span<const Expression> arguments);
+  Shaped per_position(const Expression& expression, const catalog::Function& function);
+  Scalar apply(std::string_view function, std::initializer_list<Scalar> arguments);
+  Scalar apply(const catalog::Function& function, std::span<ListArgument* const> arguments);
+
+  // rearrange.cpp: the functions that have no row in the catalogue
+  using Rearrangement = std::pair<std::string_view, Shaped (Evaluator::*)(const Expression&)>;
+  static std::span<const Rearrangement> rearrangements();
+  std::optional<Shaped> rearrange(const Expression& expression);
+  Shaped sequence(const Expression& expression);
+  Shaped concatenate(const Expression& expression);
+  Shaped repeat(const Expression& expression);
+  Shaped transpose(const Expression& expression);
+  Shaped multiply(const Expression& expression);
+  Shaped measure(const Expression& expression);
+  Shaped add_arrays(const Expression& expression);
+
+  // matrix_calls.cpp
+  Shaped inverse(const Expression& expression);
+  Shaped log_determinant(const Expression& expression);
+  std::optional<Shaped> multivariate_log_density(const Expression& expression);
+
+  // evaluator.cpp
+  ListArgument& argument(const Expression& expression, ListArgument& scratch);
+  static ListArgument as_argument(Shaped array);
+  Scalar as_list(ListArgument& argument);
+  /// The positions of those that it reads.
+  const std::vector<int>& counters_in(const Expression& expression);
+  void expect_arguments(const Expression& call, std::size_t count) const;
+  void check_size(const Expression& expression, double elements) const;
+
+  Workspace& work_;
+  Counters counters_;
+  const Origin& origin_;
+};
+
+/// Throws InputError for a name that is no function or distribution here, with advice.
+[[noreturn]] void refuse_call(const Expression& call, const std::string& message,
+                              const std::vector<std::string_view>& known);
+
+}  // namespace manychain::graph

@@ -1,0 +1,104 @@
+// Turns the expressions of single instances into vertices, and sorts them into forms.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "host/compiler/graph/bounds.hpp"
+#include "host/compiler/graph/graph.hpp"
+#include "host/compiler/graph/known_law.hpp"
+
+namespace manychain::graph {
+
+/// The value of a scalar expression in one instance.
+struct Scalar {
+  Term::Kind kind = Term::Kind::kLiteral;
+  int id = kNone;  // a vertex, or a pending call. A constant may keep the call that it was folded from
+  double number = 0;
+  double residual = 0;  // what rounding took from `number`, if that is huge or near 1
+
+  [[nodiscard]] static Scalar constant(double number) { return {Term::Kind::kConstant, kNone, number}; }
+  [[nodiscard]] static Scalar vertex(Vertex vertex) { return {Term::Kind::kOperand, vertex, 0}; }
+  [[nodiscard]] bool is_known() const { return kind == Term::Kind::kLiteral || kind == Term::Kind::kConstant; }
+};
+
+/// The relation whose instance is being built.
+struct Origin {
+  const bugs::Relation* relation = nullptr;
+  int loops = 0;           // around it
+  bool recursive = false;  // its variable depends on itself through `<-`, so it is never inlined
+  bool general = false;    // see FormBuilder::is_varied
+};
+
+struct StochasticParts {
+  const catalog::Distribution* distribution = nullptr;
+  std::vector<Scalar> arguments = {};
+  std::optional<Scalar> from = {};
+  std::optional<Scalar> to = {};
+  std::optional<Scalar> value = {};  // unless it is unknown
+  bool part = false;
+  bool eliminated = false;
+};
+
+/// Arrays of which a stochastic index picks one.
+struct Selection {
+  std::vector<std::vector<Scalar>> candidates;
+  Scalar position;
+};
+
+class FormBuilder {
+ public:
+  explicit FormBuilder(Graph& graph) : graph_(graph) {}
+
+  /// Whether the relation has so many forms that code would grow with the data. Its further instances are then
+  /// general: nothing is inlined or folded, and constants are operands, so that they all share a formula.
+  [[nodiscard]] bool is_varied(const bugs::Relation& relation) const;
+
+  /// Folded if all arguments are known. It is pending until `release`.
+  [[nodiscard]] Scalar call(const catalog::Function& function, std::span<const Scalar> arguments, const Origin& origin);
+  [[nodiscard]] std::size_t pending_calls() const { return calls_.size(); }
+  void release(std::size_t kept_calls) { calls_.resize(kept_calls); }
+
+  /// The same value as a constant or a vertex, which outlives `release`.
+  [[nodiscard]] Scalar store(Scalar value, const Origin& origin, Place place = {});
+  [[nodiscard]] Operand operand(Scalar stored);
+  [[nodiscard]] Scalar scalar(Operand operand) const;
+  /// Equal lists are one vertex.
+  [[nodiscard]] Scalar list(std::span<const Scalar> elements, const Origin& origin);
+  Vertex add_stochastic(const StochasticParts& parts, const Origin& origin, Place place);
+
+  [[nodiscard]] std::vector<Scalar> elements(Vertex list) const;
+  /// If every element is picked by the same stochastic index, as those of `M[, , z]` are.
+  [[nodiscard]] std::optional<Selection> common_selection(std::span<const Scalar> elements) const;
+
+  /// The values that a stochastic index can take, where that is plain.
+  [[nodiscard]] std::optional<WholeRange> range(Scalar index) const;
+  /// Bounds on any value, which need not be tight.
+  [[nodiscard]] Interval bounds(Scalar value) const;
+
+ private:
+  struct Call {
+    const catalog::Function* function = nullptr;
+    std::array<Scalar, kMaxArguments> arguments{};
+  };
+
+  /// The fewest loops around a relation that may not inline the form, or 0 if none may.
+  [[nodiscard]] static int inlining_limit(const Formula& formula, const Origin& origin);
+  [[nodiscard]] Interval bounds(Scalar value, Bounds& known) const;
+  int add_term(Scalar value, const Origin& origin);
+  int add_leaf(Term::Kind kind, Operand operand, double number);
+  int add_inlined(Vertex vertex);
+  Vertex finish(const Origin& origin, Place place);
+
+  Graph& graph_;
+  std::vector<Call> calls_;
+  Form draft_;  // holds one instance
+  std::vector<int> inlining_limits_;
+  std::unordered_map<Operand, double> residuals_;
+  std::unordered_map<const bugs::Relation*, std::vector<int>> forms_of_;
+  std::unordered_multimap<std::size_t, Vertex> lists_by_hash_;
+};
+
+}  // namespace manychain::graph

@@ -1,0 +1,30 @@
+// What the data alone say about a stochastic node.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "host/compiler/graph/graph.hpp"
+
+namespace manychain::graph {
+
+struct WholeRange {
+  int first = 0;
+  int last = 0;
+
+  bool operator==(const WholeRange&) const = default;
+};
+
+/// The values that a discrete node can take, if they are finitely many whatever the unknowns are.
+[[nodiscard]] std::optional<WholeRange> finite_support(const Graph& graph, Vertex vertex);
+
+/// Whether its density could be infinite at the lower end of its support.
+[[nodiscard]] bool may_have_pole(const Graph& graph, Vertex vertex);
+
+/// Throws InputError if no values of the unknowns could make the node's parameters valid and its datum possible.
+void check_possible(const Graph& graph, Vertex vertex);
+
+/// "dbin(probability = 0.5, size = 10) T(2, )". A NaN is shown as `unknown`.
+[[nodiscard]] std::string describe(const catalog::Law<catalog::Numeric>& law, std::string_view unknown);
+
+}  // namespace manychain::graph

@@ -1,0 +1,113 @@
+#include "host/compiler/graph/monitors.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_set>
+
+#include "host/compiler/bugs/parser.hpp"
+#include "host/compiler/graph/data_scope.hpp"
+#include "host/compiler/graph/recursion.hpp"
+
+namespace manychain::graph {
+namespace {
+
+constexpr std::size_t kLargestDefault = 50;
+
+Monitor deviance(const Graph& graph) {
+  for (const Form& form : graph.forms) {
+    if (form.observed == kNone || !form.is_truncated() || form.distribution->formulas.numeric.log_cdf != nullptr)
+      continue;
+    text::fail(form.relation->span,
+               fmt::format("the deviance of a truncated `{}` is not supported", form.distribution->name));
+  }
+  return {"deviance", Monitor::Kind::kDeviance};
+}
+
+std::vector<Monitor> named(const Graph& graph, const Expression& subset) {
+  const int variable = graph.find_variable(subset.name);
+  if (variable == kNone && subset.name == "deviance" && subset.arguments.empty()) return {deviance(graph)};
+  if (variable == kNone) {
+    std::vector<std::string_view> names{"deviance"};
+    for (const Variable& known : graph.variables) names.emplace_back(known.name);
+    text::fail(subset.span, fmt::format("the model has no variable `{}` to monitor", subset.name),
+               {.help = text::did_you_mean(subset.name, names)});
+  }
+  DataScope scope({}, {}, *graph.data);
+  std::vector<Monitor> monitors;
+  for (const std::size_t offset : scope.evaluator().offsets(subset, graph.variables[variable].extents)) {
+    if (auto monitor = monitor_of(graph, {variable, static_cast<int>(offset)})) monitors.push_back(std::move(*monitor));
+  }
+  if (monitors.empty()) text::fail(subset.span, fmt::format("`{}` has no value to monitor", subset.span.text()));
+  return monitors;
+}
+
+/// The names on the right of any relation.
+std::unordered_set<std::string_view> names_in_use(const Graph& graph) {
+  std::unordered_set<std::string_view> names;
+  for (const Form& form : graph.forms)
+    for_each_name(form.relation->value, [&](std::string_view name) { names.insert(name); });
+  return names;
+}
+
+/// Small unknown variables, and the computed ones that are scalars or exist only to be looked at.
+std::vector<Monitor> chosen(const Graph& graph) {
+  const std::unordered_set<std::string_view> used = names_in_use(graph);
+  std::vector<std::pair<std::size_t, int>> candidates;  // with their counts of random elements
+  for (int id = 0; id < std::ssize(graph.variables); ++id) {
+    const Variable& variable = graph.variables[id];
+    const std::size_t random = std::ranges::count_if(variable.defined, [](Operand operand) { return operand >= 0; });
+    const bool sampled =
+        (random > 0 && variable.relation->stochastic) || std::ranges::any_of(variable.defined, [&](Operand operand) {
+          return operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place.variable == id;
+        });
+    if (random > 0 && (sampled || variable.defined.size() == 1 || !used.contains(variable.name)))
+      candidates.emplace_back(random, id);
+  }
+  if (candidates.empty()) {
+    text::fail(fmt::format("{} has no unknowns, so there is nothing to sample", graph.program->source->name),
+               {.help = "leave a `~` node out of the data, or name the values to show with --monitor"});
+  }
+  std::ranges::stable_sort(candidates, {}, [](const auto& candidate) { return candidate.first > 1; });
+  const std::size_t limit = std::max(kLargestDefault, std::ranges::min(candidates).first);
+  std::vector<Monitor> monitors;
+  for (const auto& [random, id] : candidates) {
+    const std::vector<Operand>& defined = graph.variables[id].defined;
+    for (int offset = 0; offset < std::ssize(defined) && random <= limit; ++offset) {
+      if (defined[offset] >= 0)
+        monitors.push_back({graph.name(Place{id, offset}), Monitor::Kind::kVertex, defined[offset]});
+    }
+  }
+  return monitors;
+}
+
+}  // namespace
+
+std::optional<Monitor> monitor_of(const Graph& graph, Place place) {
+  const Variable& variable = graph.variables[place.variable];
+  const Operand operand = variable.defined.empty() ? kUndefined : variable.defined[place.offset];
+  if (operand >= 0) return Monitor{graph.name(place), Monitor::Kind::kVertex, operand};
+  const double given =
+      variable.data != nullptr && variable.data->numeric ? variable.data->values[place.offset] : kernels::kNaN;
+  const double value = operand == kUndefined ? given : graph.constants[~operand];
+  if (std::isnan(value)) return std::nullopt;
+  return Monitor{graph.name(place), Monitor::Kind::kConstant, kNone, value};
+}
+
+std::vector<Monitor> find_monitors(const Graph& graph, const std::vector<std::string>& lists) {
+  if (lists.empty()) return chosen(graph);
+  std::vector<Monitor> monitors;
+  std::unordered_set<std::string> seen;
+  for (const std::string& list : lists) {
+    const text::SourcePtr source = text::make_source("--monitor", list);
+    for (const Expression& subset : bugs::parse_variables(*source)) {
+      for (Monitor& monitor : named(graph, subset)) {
+        if (seen.insert(monitor.name).second) monitors.push_back(std::move(monitor));
+      }
+    }
+  }
+  return monitors;
+}
+
+}  // namespace manychain::graph

@@ -1,0 +1,156 @@
+#include "host/compiler/graph/stochastic.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/graph/whole.hpp"
+
+namespace manychain::graph {
+namespace {
+
+void check_arguments(const Expression& call, const std::vector<std::string_view>& names) {
+  if (call.arguments.size() == names.size()) return;
+  text::fail(
+      call.span,
+      fmt::format("`{}` takes {}, not {}", call.name, text::counted(names.size(), "argument"), call.arguments.size()),
+      {.help = fmt::format("write {}({})", call.name, fmt::join(names, ", "))});
+}
+
+const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
+  const Expression& call = relation.value;
+  const catalog::Distribution* distribution = catalog::find_distribution(call.name);
+  if (distribution == nullptr) {
+    std::vector<std::string_view> known;
+    for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
+    for (const Multivariate& row : multivariates()) known.push_back(row.name);
+    refuse_call(call, fmt::format("there is no distribution `{}` for `{}`", call.name, relation.target.name), known);
+  }
+  check_arguments(call, distribution->parameter_names);
+  return *distribution;
+}
+
+/// Nothing if it is left out or infinite.
+std::optional<Scalar> bound(Evaluator& evaluator, const Expression& expression, double open_end) {
+  if (expression.kind == Expression::Kind::kEmpty) return std::nullopt;
+  const Scalar value = evaluator.scalar(expression, "a bound");
+  if (value.is_known() && value.number == open_end) return std::nullopt;
+  return value;
+}
+
+/// The sizes among a distribution's parameters, and the bounds of a discrete one.
+void round_counts(StochasticParts& parts) {
+  const std::string_view name = parts.distribution->name;
+  if (name == "dbin") parts.arguments[1] = without_round_off(parts.arguments[1]);
+  for (int i = 0; i < 3 && name == "dhyper"; ++i) parts.arguments[i] = without_round_off(parts.arguments[i]);
+  if (!parts.distribution->is_discrete()) return;
+  if (parts.from) parts.from = without_round_off(*parts.from);
+  if (parts.to) parts.to = without_round_off(*parts.to);
+}
+
+/// A fixed probability that has rounded towards 1 is replaced, with the size, by a pair that gives the same counts.
+void hold_poisson_limit(Scalar& probability, Scalar& size) {
+  constexpr double kLeastFailure = 0x1p-30;
+  if (!probability.is_known() || !size.is_known() || probability.residual == 0) return;
+  const double failure = (1 - probability.number) - probability.residual;
+  if (!(failure > 0 && failure < kLeastFailure && size.number > 1e7)) return;
+  size = Scalar::constant(size.number * failure * (1 / kLeastFailure - 1));
+  probability = Scalar::constant(1 - kLeastFailure);
+}
+
+void check_truncation(const StochasticParts& parts, const Graph& graph, const bugs::Relation& relation) {
+  const auto is_fixed = [&](const Scalar& x) {
+    if (x.kind != Term::Kind::kList) return x.is_known();
+    return std::ranges::all_of(graph.parents(x.id), [](Operand element) { return element < 0; });
+  };
+  const bool fixed_parameters = std::ranges::all_of(parts.arguments, is_fixed);
+  if (relation.interval_notation && !fixed_parameters) {
+    text::fail(relation.span,
+               fmt::format("`I(,)` on `{}` is ambiguous, because its parameters are unknown", relation.target.name),
+               {.help = "write `T(,)` for truncation, or use `dinterval` for censoring"});
+  }
+  const bool fixed_mass =
+      fixed_parameters && is_fixed(parts.from.value_or(Scalar{})) && is_fixed(parts.to.value_or(Scalar{}));
+  if (!fixed_mass && parts.distribution->formulas.numeric.log_cdf == nullptr) {
+    text::fail(
+        relation.span,
+        fmt::format("truncating `{}` is supported only with fixed parameters and bounds, and those of `{}` are unknown",
+                    relation.value.name, relation.target.name));
+  }
+}
+
+}  // namespace
+
+std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
+                            const std::function<std::optional<Scalar>(Place)>& from_sums) {
+  const bugs::Relation& relation = *evaluator.origin().relation;
+  const Expression& call = relation.value;
+  check_arguments(call, distribution.parameter_names);
+  if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
+  Variable& variable = graph.variables[id];
+  if (variable.extents.empty()) {
+    variable.extents = dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
+    variable.defined.assign(data::element_count(variable.extents), kUndefined);
+  }
+  evaluator.check_shape(relation.target, evaluator.subset_extents(relation.target, variable.extents), distribution);
+  Given given;
+  std::vector<Place> places;
+  for (const std::size_t offset : evaluator.offsets(relation.target, variable.extents)) {
+    places.push_back({id, static_cast<int>(offset)});
+    given.push_back(variable.is_given(offset) ? std::optional(Scalar::constant(variable.data->values[offset]))
+                                              : from_sums(places.back()));
+  }
+  for (std::optional<Scalar>& x : given) {
+    if (x && (call.name == "dmulti" || call.name == "dsample")) x = without_round_off(*x);
+  }
+  const bool eliminated = given[0] && !variable.is_given(places[0].offset);
+  const auto missing = std::ranges::find_if(given, [](const std::optional<Scalar>& x) { return !x; });
+  if (missing != given.end() && !distribution.may_be_partly_observed &&
+      std::ranges::any_of(given, [](const std::optional<Scalar>& x) { return x.has_value(); })) {
+    evaluator.fail(relation.target,
+                   fmt::format("`{}` is missing, but a `{}` node must be wholly observed or wholly missing",
+                               graph.name(places[missing - given.begin()]), call.name));
+  }
+  Composer composer(evaluator, call.arguments, std::move(given), places);
+  composer.eliminated = eliminated;
+  if (distribution.is_matrix) composer.make_square();
+  std::vector<Scalar> elements = distribution.compose(composer);
+  if (composer.to_unknowns)
+    graph.composites.push_back({std::move(places), composer.unknowns, composer.to_unknowns, composer.is_simplex});
+  if (const std::optional<Scalar>& total = composer.total) {
+    const bool is_unknown = total->kind == Term::Kind::kOperand && graph.is_unknown(total->id);
+    graph.balances.push_back({composer.unknowns, is_unknown ? total->id : kNone});
+  }
+  return elements;
+}
+
+bool has_bounds(const bugs::Relation& relation) {
+  return relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty;
+}
+
+StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation) {
+  StochasticParts parts;
+  parts.distribution = &distribution_of(relation);
+  for (std::size_t i = 0; i < parts.distribution->parameters.size(); ++i) {
+    const Expression& argument = relation.value.arguments[i];
+    const bool is_list = parts.distribution->parameters[i] == catalog::Takes::kList;
+    parts.arguments.push_back(is_list ? evaluator.list(argument) : evaluator.scalar(argument, "this parameter"));
+  }
+  parts.from = bound(evaluator, relation.lower, -kernels::kInfinity);
+  parts.to = bound(evaluator, relation.upper, kernels::kInfinity);
+  round_counts(parts);
+  // As the same beta, it is conjugate.
+  const auto is = [&](int i, double x) {
+    return parts.arguments[i].kind == Term::Kind::kLiteral && parts.arguments[i].number == x;
+  };
+  if (parts.distribution->name == "dunif" && is(0, 0) && is(1, 1)) {
+    parts.distribution = catalog::find_distribution("dbeta");
+    parts.arguments[0].number = 1;
+  }
+  if (parts.distribution->name == "dnegbin") hold_poisson_limit(parts.arguments[0], parts.arguments[1]);
+  if (parts.from || parts.to) check_truncation(parts, graph, relation);
+  return parts;
+}
+
+}  // namespace manychain::graph

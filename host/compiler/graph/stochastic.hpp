@@ -1,0 +1,18 @@
+#pragma once
+
+#include "host/compiler/graph/evaluator.hpp"
+
+namespace manychain::graph {
+
+/// The right side of one instance of a `~` relation. Throws InputError for whatever is not supported.
+[[nodiscard]] StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation);
+
+/// Adds the parts of one instance of a multivariate relation that defines a part of variable `id`, and returns its
+/// elements. A variable that has no extents yet gets those of the node. `from_sums` gives an element's value if
+/// observed sums fix it.
+[[nodiscard]] std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
+                                          const std::function<std::optional<Scalar>(Place)>& from_sums);
+
+[[nodiscard]] bool has_bounds(const bugs::Relation& relation);
+
+}  // namespace manychain::graph

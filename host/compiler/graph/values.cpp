@@ -1,0 +1,101 @@
+#include "host/compiler/graph/values.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "host/compiler/graph/known_law.hpp"
+
+namespace manychain::graph {
+namespace {
+
+/// Chains take the logarithm of an inverse link from its argument, so to them dbern(ilogit(900)) can give 0. Here such
+/// a parameter is kept off the end that it has rounded to, lest possible data be refused.
+void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
+  for (const int root : form.roots) {
+    const Term& term = form.terms[root];
+    if (term.kind != Term::Kind::kCall || !std::isfinite(values[term.arguments[0]].scalar)) continue;
+    const std::string_view name = term.function->name;
+    const bool is_probability = name == "ilogit" || name == "phi" || name == "icloglog";
+    double& x = values[root].scalar;
+    if (x == 0 && (is_probability || name == "exp")) x = std::numeric_limits<double>::min();
+    if (x == 1 && is_probability) x = std::nextafter(1.0, 0.0);
+  }
+  // Likewise towards the Poisson limit.
+  if (form.distribution->name != "dnegbin" || form.terms[form.roots[0]].kind == Term::Kind::kConstant) return;
+  double& probability = values[form.roots[0]].scalar;
+  double& size = values[form.roots[1]].scalar;
+  if (probability != 1 || !(size > 0x1p40)) return;
+  probability = 1 - 0x1p-40;
+  size = 0x1p40;
+}
+
+}  // namespace
+
+void Values::interpret(Vertex node) {
+  const Form& form = graph_->form(node);
+  const int instance = graph_->nodes[node].instance;
+  const auto leaf = [&](const Term& term) -> catalog::Numeric::Argument {
+    if (term.kind == Term::Kind::kConstant) return {form.constant(instance, term.column)};
+    const Operand operand = form.operands_of(instance)[term.column];
+    if (term.kind == Term::Kind::kOperand) return {read(operand)};
+    const int position = graph_->nodes[operand].instance;
+    return {0, {std::span(elements_).subspan(position + 1, graph_->lists[position])}};
+  };
+  graph::interpret<catalog::Numeric>(form, leaf, terms_);
+}
+
+std::pair<Law, double> Values::factor(Vertex node) {
+  interpret(node);
+  const Form& form = graph_->form(node);
+  undo_saturation(form, terms_);
+  return {law_of<catalog::Numeric>(form, terms_),
+          form.observed != kNone ? terms_[form.observed].scalar : values_[node]};
+}
+
+void Values::refresh(Vertex vertex) {
+  if (graph_->is_list(vertex)) {
+    std::ranges::transform(graph_->parents(vertex), elements_.begin() + graph_->nodes[vertex].instance + 1,
+                           [&](Operand element) { return read(element); });
+    return;
+  }
+  interpret(vertex);
+  values_[vertex] = terms_[graph_->form(vertex).roots[0]].scalar;
+}
+
+Values simulate(const Graph& graph) {
+  constexpr kernels::Word kAttempts = 1'000'000;
+  constexpr kernels::Word kNoChain = ~0U;
+  Values values(graph);
+  std::vector<bool> random(graph.size());
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    const bool has_random_parent =
+        std::ranges::any_of(graph.parents(vertex), [&](Operand parent) { return parent >= 0 && random[parent]; });
+    random[vertex] = has_random_parent || graph.is_unknown(vertex);
+    if (!graph.is_stochastic(vertex)) {
+      values.refresh(vertex);
+    } else if (graph.is_unknown(vertex)) {
+      const Law law = values.law(vertex);
+      const auto fits = [&](double x) {
+        return x >= law.from.value_or(-kernels::kInfinity) && x <= law.to.value_or(kernels::kInfinity);
+      };
+      double x = kernels::kNaN;
+      for (kernels::Word attempt = 0; attempt < kAttempts && !fits(x); ++attempt) {
+        x = law.distribution->draw({kNoChain, 0, attempt, static_cast<kernels::Word>(vertex)}, law.arguments);
+      }
+      if (!fits(x))
+        text::fail(graph.form(vertex).relation->span,
+                   fmt::format("`{}` cannot be drawn from {}", graph.name(vertex), describe(law, "NaN")));
+      values.set(vertex, x);
+    } else if (has_random_parent) {
+      text::fail(graph.form(vertex).relation->span,
+                 fmt::format("`{}` is data, so in a data block its parameters may not be drawn", graph.name(vertex)),
+                 {.help = "move the relation to the model block"});
+    }
+  }
+  return values;
+}
+
+}  // namespace manychain::graph

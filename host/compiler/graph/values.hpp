@@ -1,0 +1,41 @@
+// A graph's values as plain numbers on the host, for the data block and for starts. Sampling never runs here.
+#pragma once
+
+#include <vector>
+
+#include "host/compiler/graph/interpret.hpp"
+
+namespace manychain::graph {
+
+using Law = catalog::Law<catalog::Numeric>;
+
+class Values {
+ public:
+  explicit Values(const Graph& graph) : graph_(&graph), values_(graph.size()), elements_(graph.lists.size()) {}
+
+  [[nodiscard]] double read(Operand operand) const {
+    return operand < 0 ? graph_->constants[~operand] : values_[operand];
+  }
+  void set(Vertex node, double value) { values_[node] = value; }
+  /// Computes a deterministic node or a list from its parents.
+  void refresh(Vertex vertex);
+
+  /// A node's law, which refers to the lists here, and its datum or else its value.
+  [[nodiscard]] std::pair<Law, double> factor(Vertex node);
+  [[nodiscard]] Law law(Vertex node) { return factor(node).first; }
+
+ protected:
+  const Graph* graph_;
+
+ private:
+  void interpret(Vertex node);
+
+  std::vector<double> values_;    // by vertex
+  std::vector<double> elements_;  // laid out as Graph::lists
+  TermValues<catalog::Numeric> terms_;
+};
+
+/// One forward draw of every unknown, the same in every run. Throws InputError if one cannot be made.
+[[nodiscard]] Values simulate(const Graph& graph);
+
+}  // namespace manychain::graph

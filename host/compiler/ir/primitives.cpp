@@ -1,0 +1,101 @@
+#include "host/compiler/ir/primitives.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <utility>
+
+#include "kernels/math/extremes.hpp"
+#include "kernels/math/hypergeometric.hpp"
+#include "kernels/math/noncentral.hpp"
+#include "kernels/math/operators.hpp"
+
+namespace manychain::ir {
+namespace types {
+namespace {
+
+double from_number(R /*type*/, double x) { return x; }
+bool from_number(Mask /*type*/, double x) { return x != 0; }
+int from_number(Index /*type*/, double x) { return static_cast<int>(x); }
+
+double to_number(double x, int /*part*/) { return x; }
+double to_number(const kernels::Tails<double>& tails, int part) { return part == 0 ? tails.below : tails.above; }
+
+template <class Signature>
+struct Rows;
+
+template <class Result, class... Arguments>
+struct Rows<Result(Arguments...)> {
+  static std::vector<Type> parameters() { return {Arguments::kType...}; }
+  static PrimitiveRow plain(std::string_view name, Op op, int cost, Primitive adjoint = Primitive::kNone) {
+    return {name, Result::kType, parameters(), op, cost, nullptr, adjoint};
+  }
+
+  template <class Kernel>
+  static PrimitiveRow evaluable(std::string_view name, Op op, int cost, Kernel /*kernel*/) {
+    PrimitiveRow row = plain(name, op, cost);
+    row.evaluate = [](std::span<const double> numbers, int part) {
+      return to_number(apply<Kernel>(numbers, std::index_sequence_for<Arguments...>()), part);
+    };
+    return row;
+  }
+
+  template <class Kernel, std::size_t... I>
+  static auto apply(std::span<const double> numbers, std::index_sequence<I...> /*positions*/) {
+    return Kernel{}(from_number(Arguments{}, numbers[I])...);
+  }
+};
+
+#define MC_EVALUABLE(name, signature, op, cost, rule) \
+  Rows<signature>::evaluable(#name, Op::op, cost, [](auto... x) { return kernels::name(x...); }),
+#define MC_PLAIN(name, signature, op, cost, rule) Rows<signature>::plain(#name, Op::op, cost),
+#define MC_WITH_ADJOINT(name, signature, op, cost, rule) \
+  Rows<signature>::plain(#name, Op::op, cost, Primitive::name##_adjoint),
+#define MC_ADJOINT(name, signature, op, cost, rule) \
+  Rows<AdjointOf<signature>>::plain(#name "_adjoint", Op::kCall, cost),
+#define MC_DISTRIBUTION(type, signature, ...) Rows<signature>::plain(#type, Op::kCall, 0),
+
+const std::vector<PrimitiveRow>& primitive_rows() {
+  static const std::vector<PrimitiveRow> rows{MC_ARITHMETIC(MC_EVALUABLE) MC_SMOOTH_LIST_FUNCTIONS(MC_WITH_ADJOINT)
+                                                  MC_CHAIN_FUNCTIONS(MC_PLAIN) MC_VARIATES(MC_PLAIN) MC_VIEWS(MC_PLAIN)
+                                                      MC_SEARCHES(MC_PLAIN) MC_COLLECTIVES(MC_PLAIN)
+                                                          MC_SMOOTH_LIST_FUNCTIONS(MC_ADJOINT) PrimitiveRow{}};
+  return rows;
+}
+
+const PrimitiveRow& distribution_row(DistributionId id) {
+  static const std::vector<PrimitiveRow> rows{MC_DISTRIBUTIONS(MC_DISTRIBUTION) PrimitiveRow{}};
+  return rows[static_cast<std::size_t>(id)];
+}
+
+#undef MC_EVALUABLE
+#undef MC_PLAIN
+#undef MC_WITH_ADJOINT
+#undef MC_ADJOINT
+#undef MC_DISTRIBUTION
+
+}  // namespace
+}  // namespace types
+
+const PrimitiveRow& row_of(Primitive primitive) { return types::primitive_rows()[static_cast<std::size_t>(primitive)]; }
+
+std::string Callee::name() const {
+  if (distribution == DistributionId::kNone) return std::string(row_of(primitive).name);
+  return fmt::format("{}<{}>", row_of(primitive).name, types::distribution_row(distribution).name);
+}
+
+std::vector<Type> Callee::argument_types() const {
+  std::vector<Type> all = row_of(primitive).parameters;
+  std::erase_if(all, [](Type type) { return type == Type::kChain || type == Type::kDensity; });
+  const std::vector<Type>& parameters = types::distribution_row(distribution).parameters;
+  all.insert(all.end(), parameters.begin(), parameters.end());
+  return all;
+}
+
+std::string_view name_of(Type type) {
+  constexpr std::array kNames{"real",  "mask",    "index", "list",  "stream", "tuner",   "adjoints",
+                              "reals", "indices", "two",   "three", "chain",  "density", "none"};
+  return kNames.at(static_cast<std::size_t>(type));
+}
+
+}  // namespace manychain::ir

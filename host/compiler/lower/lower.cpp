@@ -1,0 +1,158 @@
+#include "host/compiler/lower/lower.hpp"
+
+#include <algorithm>
+
+#include "host/compiler/lower/factors.hpp"
+#include "host/compiler/lower/hmc.hpp"
+#include "host/compiler/lower/steps.hpp"
+#include "host/compiler/lower/updates.hpp"
+
+namespace manychain::lower {
+namespace {
+
+using graph::Monitor;
+using ir::Writer;
+using Parameters = std::vector<Value>;
+
+/// `update(writer, group, begin, count)` writes the update of some targets.
+template <class Update>
+void write_random_scan(Writer& writer, const plan::Plan& plan, const Update& update) {
+  std::vector<int> groups;
+  std::vector<int> targets;
+  for (int group = 0; group < std::ssize(plan.groups); ++group) {
+    for (int target = 0; target < plan.groups[group].targets(); ++target) {
+      groups.push_back(group);
+      targets.push_back(target);
+    }
+  }
+  const Value count = sized(static_cast<int>(groups.size()));
+  writer.loop(ir::index(0), count, [&](Writer body, const Value& turn) {
+    const Value chosen = ir::call(Primitive::shuffled, {count, turn});
+    const Value target = ir::column(ir::table(std::move(targets)), chosen);
+    body.choose(ir::column(ir::table(std::move(groups)), chosen), static_cast<int>(plan.groups.size()),
+                [&](Writer step, int group) { update(step, group, target, ir::index(1)); });
+  });
+}
+
+void define_sweep(Context& context) {
+  using Part = plan::Hmc::Part;
+  const plan::Plan& plan = context.plan;
+  std::vector<int> updates(plan.groups.size());
+  for (int group = 0; group < std::ssize(updates); ++group) updates[group] = define_update(context, group);
+  const Value hmc = plan.hmc ? define_hmc(context) : 0;
+  const auto part = [&](int group) { return plan.hmc ? plan.hmc->parts[group] : Part::kApart; };
+  context.define("sweep", 0, [&](Writer writer, const Parameters&) {
+    const Value due = plan.hmc ? writer.let(ir::call(Primitive::sweep_hmc, {hmc})) : 0;
+    const auto update = [&](Writer& body, int group, const Value& begin, const Value& count) {
+      const Value wanted = part(group) == Part::kMoved ? ir::call(Primitive::multiply_indices, {count, due}) : count;
+      body.run(updates[group], {begin, ir::offset(begin, wanted)});
+    };
+    if (plan.scan == Scan::kRandom && !updates.empty()) return write_random_scan(writer, plan, update);
+    // A trajectory leaves the nodes that it summed out stale, so they are drawn before anything reads them.
+    for (const bool summed : {true, false}) {
+      for (int group = 0; group < std::ssize(updates); ++group) {
+        if ((part(group) == Part::kSummed) != summed) continue;
+        const Value targets = sized(plan.groups[group].targets());
+        if (!plan.groups[group].is_paired()) {
+          update(writer, group, ir::index(0), targets);
+          continue;
+        }
+        const auto cut = [&](int next) {
+          return ir::call(Primitive::first_of_turn, {targets, sized(plan.groups[group].turns), ir::index(next)});
+        };
+        writer.run(updates[group], {cut(0), cut(1)});
+      }
+    }
+  });
+}
+
+/// The sum of `total(factor)` over the active stochastic nodes that `wanted` accepts, taken form by form.
+template <class Wanted, class Total>
+Value sum_over_forms(Context& context, const Value& memory, const Wanted& wanted, const Total& total) {
+  Value sum = 0;
+  for (int id = 0; id < std::ssize(context.graph.forms); ++id) {
+    const graph::Form& form = context.graph.forms[id];
+    if (form.distribution == nullptr || !wanted(form)) continue;
+    std::vector<int> instances;
+    for (int instance = 0; instance < std::ssize(form.vertices); ++instance) {
+      if (context.plan.uses[form.vertices[instance]] == plan::Use::kActive) instances.push_back(instance);
+    }
+    if (instances.empty()) continue;
+    const plan::FactorClass all = whole_class(context.graph, id, instances);
+    sum = sum + total(Factors(context, all).at({ir::index(0), {}, memory, memory}));
+  }
+  return sum;
+}
+
+/// With all its constants. The prior of a sum's eliminated term weighs a draw, but is no part of the deviance.
+Value log_likelihood(Context& context, const Value& memory, bool with_eliminated) {
+  return sum_over_forms(
+      context, memory,
+      [&](const graph::Form& form) { return form.observed != graph::kNone && (with_eliminated || !form.eliminated); },
+      [](const Factor& factor) { return factor.sum(factor.whole_log_density()); });
+}
+
+void define_weigh(Context& context) {
+  context.define("weigh", 0, [&](Writer writer, const Parameters&) {
+    Value log_weight = log_likelihood(context, writer.memory(), true);
+    if (context.plan.method == Method::kRejection)
+      log_weight = writer.let(ir::call(Primitive::accept_or_reject, {log_weight}));
+    store(writer, sized(context.layout.log_density_row), log_weight);
+  });
+}
+
+void define_derive(Context& context, const std::vector<Monitor>& monitors) {
+  const std::vector<Vertex>& derived = context.plan.derived;
+  const int values = derived.empty() ? 0 : define_values(context, "derived_values", derived);
+  context.define("derive", 0, [&](Writer writer, const Parameters&) {
+    if (!derived.empty()) writer.run(values, {ir::index(0), sized(static_cast<int>(derived.size()))});
+    if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) > 0)
+      store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
+    if (!context.plan.hmc) return;
+    writer.run(ir::call(Primitive::tally_work, {sized(context.layout.hmc_tally + kernels::HmcLayout::kMoving)}));
+  });
+}
+
+void define_log_density(Context& context) {
+  context.define("log_density", 0, [&](Writer writer, const Parameters&) {
+    const Value memory = writer.memory();
+    const Value total = sum_over_forms(
+        context, memory, [](const graph::Form&) { return true; },
+        [&](const Factor& factor) { return factor.log_density_since(memory); });
+    store(writer, sized(context.layout.log_density_row), total);
+  });
+}
+
+std::vector<Value> fixed_tables(const Context& context, const std::vector<Monitor>& monitors) {
+  std::vector<double> constants = context.constants;
+  std::vector<int> watched;
+  for (const Monitor& monitor : monitors) {
+    if (monitor.kind == Monitor::Kind::kConstant) {
+      watched.push_back(~static_cast<int>(constants.size()));
+      constants.push_back(monitor.constant);
+    } else {
+      watched.push_back(monitor.kind == Monitor::Kind::kVertex ? context.layout.row_of[monitor.vertex]
+                                                               : context.layout.deviance_row);
+    }
+  }
+  watched.push_back(context.layout.log_density_row);
+  return {ir::table(std::move(constants)), ir::table(std::move(watched))};
+}
+
+}  // namespace
+
+ir::Program lower(const Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
+                  const std::vector<Monitor>& monitors) {
+  Context context(graph, plan, layout);
+  define_sweep(context);
+  define_derive(context, monitors);
+  if (plan.method == Method::kMcmc) {
+    define_log_density(context);
+  } else {
+    define_weigh(context);
+  }
+  context.program.fixed_tables = fixed_tables(context, monitors);
+  return std::move(context.program);
+}
+
+}  // namespace manychain::lower

@@ -1,0 +1,147 @@
+#include "host/compiler/lower/steps.hpp"
+
+#include <algorithm>
+
+#include "host/compiler/ir/passes.hpp"
+#include "host/compiler/lower/variates.hpp"
+
+namespace manychain::lower {
+namespace {
+
+using catalog::Symbolic;
+using graph::Term;
+using Terms = graph::TermValues<Symbolic>;
+
+/// Some nodes as the instances of their forms.
+struct ByForm {
+  std::vector<Columns*> forms;
+  std::vector<int> cases;    // by node: its position in `forms`
+  std::vector<int> entries;  // by node: its entry there
+};
+
+ByForm sort_by_form(Context& context, const std::vector<Vertex>& nodes) {
+  ByForm sorted;
+  std::map<int, std::vector<int>> instances;  // by form
+  for (const Vertex vertex : nodes) {
+    std::vector<int>& list = instances[context.graph.nodes[vertex].form];
+    sorted.entries.push_back(static_cast<int>(list.size()));
+    list.push_back(context.graph.nodes[vertex].instance);
+  }
+  std::map<int, int> case_of;
+  for (const auto& [form, list] : instances) {
+    case_of[form] = static_cast<int>(sorted.forms.size());
+    sorted.forms.push_back(&context.columns(form, list));
+  }
+  for (const Vertex vertex : nodes) sorted.cases.push_back(case_of[context.graph.nodes[vertex].form]);
+  return sorted;
+}
+
+/// `write(writer, columns, entry)` writes the step of one form.
+template <class Write>
+int define_steps(Context& context, const std::string& name, const std::vector<Vertex>& nodes, const Write& write) {
+  ByForm sorted = sort_by_form(context, nodes);
+  const int forms = static_cast<int>(sorted.forms.size());
+  const Value cases = ir::table(std::move(sorted.cases));
+  const Value entries = ir::table(std::move(sorted.entries));
+  return context.define(name, 2, [&](ir::Writer body, const std::vector<Value>& range) {
+    body.loop(range[0], range[1], [&](ir::Writer loop, const Value& step) {
+      loop.choose(ir::column(cases, step), forms, [&](ir::Writer writer, int i) {
+        // Bound inside the case, so that nothing is hoisted to where the entry is another form's.
+        const Value entry = forms == 1 ? step : writer.let(ir::column(entries, step));
+        write(writer, *sorted.forms[i], entry);
+      });
+    });
+  });
+}
+
+}  // namespace
+
+Runs::Runs(Context& context, const std::vector<Vertex>& nodes) {
+  const ByForm sorted = sort_by_form(context, nodes);
+  forms_ = sorted.forms;
+  std::vector<int> even(forms_.size());
+  std::ranges::transform(forms_, even.begin(), &Columns::has_even_lists);
+  std::vector<int> cases;
+  std::vector<int> begins;
+  std::vector<int> ends;
+  std::vector<int> independent;
+  const std::vector<int>& depths = context.hmc().depths;
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (cases.empty() || cases.back() != sorted.cases[i]) {
+      cases.push_back(sorted.cases[i]);
+      begins.push_back(sorted.entries[i]);
+      ends.push_back(begins.back());
+      independent.push_back(even[cases.back()]);
+    } else if (depths[nodes[i]] != depths[nodes[i - 1]]) {
+      independent.back() = 0;
+    }
+    ++ends.back();
+  }
+  independent_ = ir::table(std::move(independent));
+  count_ = static_cast<int>(cases.size());
+  cases_ = ir::table(std::move(cases));
+  begins_ = ir::table(std::move(begins));
+  ends_ = ir::table(std::move(ends));
+}
+
+void Runs::write(ir::Writer& writer, Order order, const Write& write_step) const {
+  if (count_ == 0) return;
+  const auto loop = [&](ir::Writer& outer, const Value& begin, const Value& end, const Value& independent,
+                        const auto& write_body) {
+    outer.loop(
+        begin, end,
+        [&](ir::Writer body, const Value& i) {
+          write_body(body, order == kForward
+                               ? i
+                               : ir::call(Primitive::subtract_indices, {ir::offset(ir::offset(begin, end), -1), i}));
+        },
+        independent);
+  };
+  loop(writer, ir::index(0), sized(count_), ir::index(0), [&](ir::Writer& body, const Value& run) {
+    body.choose(ir::column(cases_, run), static_cast<int>(forms_.size()), [&](ir::Writer chosen, int i) {
+      loop(chosen, ir::column(begins_, run), ir::column(ends_, run), ir::column(independent_, run),
+           [&](ir::Writer& step, const Value& entry) { write_step(step, *forms_[i], entry); });
+    });
+  });
+}
+
+int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
+  return define_steps(context, name, nodes, [&](ir::Writer& writer, Columns& columns, const Value& entry) {
+    const Value memory = writer.memory();
+    const auto leaf = [&](const Term& term) {
+      return term.kind == Term::Kind::kConstant ? columns.constant(term.column, entry)
+                                                : columns.read(term, entry, memory);
+    };
+    const graph::Form& form = columns.form();
+    Terms terms;
+    graph::interpret<Symbolic>(form, leaf, terms);
+    const Value row = ir::column(columns.own().table, entry);
+    const int logarithms = columns.own().logarithms;
+    if (form.distribution == nullptr)
+      return store_carried(writer, row, logarithms, ir::fold_data(terms[form.roots[0]]));
+    const Value stream = stream_at(row);
+    const Value drawn = draw_from(writer, graph::law_of<Symbolic>(form, terms), stream, logarithms);
+    store_carried(writer, row, logarithms, drawn);
+    count_mishap(writer, context, static_cast<int>(&form - context.graph.forms.data()), plan::kFailedDraws,
+                 !is_number(drawn));
+  });
+}
+
+int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
+  return define_steps(context, name, nodes, [&](ir::Writer& writer, Columns& columns, const Value& entry) {
+    const Value memory = writer.memory();
+    ir::ValueMap slopes;
+    const auto leaf = [&](const Term& term) {
+      if (term.kind == Term::Kind::kConstant) return columns.constant(term.column, entry);
+      Value value = columns.read(term, entry, memory);
+      slopes[ir::plain(value)] = columns.read_slope(term, entry, memory);
+      return value;
+    };
+    Terms terms;
+    graph::interpret<Symbolic>(columns.form(), leaf, terms);
+    store_slope(writer, context, ir::column(columns.own().table, entry),
+                ir::slope(terms[columns.form().roots[0]], slopes));
+  });
+}
+
+}  // namespace manychain::lower

@@ -1,0 +1,37 @@
+// Procedures that run through a table of nodes in order. This form covers any graph.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "host/compiler/lower/columns.hpp"
+
+namespace manychain::lower {
+
+/// Defines `name(begin, end)`, which stores the value of each deterministic node in that stretch of `nodes`, and a
+/// forward draw for each stochastic one.
+[[nodiscard]] int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
+
+/// Defines `name(begin, end)`, which stores the slope of each node, given those of its operands.
+[[nodiscard]] int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
+
+/// Some of HMC's steps as runs of one form, for code that goes through all of it.
+class Runs {
+ public:
+  enum Order { kForward, kBackward };
+  using Write = std::function<void(ir::Writer&, Columns&, const Value& entry)>;
+
+  Runs(Context& context, const std::vector<Vertex>& nodes);
+  void write(ir::Writer& writer, Order order, const Write& write_step) const;
+
+ private:
+  std::vector<Columns*> forms_;
+  int count_ = 0;
+  Value cases_;  // these four by run
+  Value begins_;
+  Value ends_;
+  Value independent_;
+};
+
+}  // namespace manychain::lower

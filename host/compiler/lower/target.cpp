@@ -1,0 +1,76 @@
+#include "host/compiler/lower/target.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/compiler/lower/steps.hpp"
+
+namespace manychain::lower {
+
+Target::Target(Context& context_in, int id)
+    : context(context_in),
+      group(context.plan.groups[id]),
+      name(fmt::format("update_{}", id)),
+      first_tally_(context.layout.first_tallies[id]),
+      step_begins_(ir::table(group.steps.begins)),
+      step_ends_(ir::table(group.steps.ends)) {
+  for (const plan::FactorClass& factors : group.factors) classes.emplace_back(context, factors);
+  for (int member = 0; member < group.size; ++member) {
+    std::vector<Vertex> nodes(group.targets());
+    for (int target = 0; target < group.targets(); ++target) nodes[target] = group.members_of(target)[member];
+    members_.push_back(context.operand_column(nodes));
+  }
+  if (has_steps()) refresh_ = define_values(context, name + "_values", group.steps.entries);
+}
+
+void Target::begin(ir::Writer& writer, const Value& position) {
+  const Value memory = writer.memory();
+  now = {position, {}, memory, memory};
+  for (const OperandColumn& member : members_) now.members.push_back(member.read(position, memory));
+}
+
+std::vector<Value> Target::steps() const {
+  return {ir::column(step_begins_, now.target), ir::column(step_ends_, now.target)};
+}
+
+Value Target::row(int member) const { return ir::column(members_[member].table, now.target); }
+
+Value Target::stream() const { return stream_at(site()); }
+
+Value Target::site() const {
+  return group.is_paired() ? ir::offset(tally(), sized(context.layout.rows.values)) : row();
+}
+
+Value Target::tally() const {
+  std::vector<int> tallies(group.targets());
+  for (int target = 0; target < group.targets(); ++target)
+    tallies[target] = first_tally_ + target * plan::tallies_per_target(group);
+  return ir::column(ir::table(std::move(tallies)), now.target);
+}
+
+Value Target::tuner() const {
+  return ir::call(Primitive::tuner_of,
+                  {tally(), sized(context.layout.mishap_tallies[form()] + plan::kInvalidProposals)});
+}
+
+Factor Target::prior(int member) const { return std::ranges::find(classes, member, &Factors::own)->at(now); }
+
+void Target::write(ir::Writer& writer, const std::vector<Value>& values) const {
+  for (int member = 0; member < group.size; ++member)
+    store_carried(writer, row(member), logarithms(member), values[member]);
+  if (has_steps()) writer.run(refresh_, steps());
+}
+
+Value Target::log_conditional(ir::Writer& writer, const Value& since, const std::vector<Value>& candidates) const {
+  Viewpoint viewpoint{now.target, candidates, now.memory, now.memory};
+  if (group.is_indirect()) {
+    write(writer, candidates);
+    viewpoint.changed_memory = writer.memory();
+  }
+  Value total = 0;
+  for (const Factors& factors : classes) total = total + factors.at(viewpoint).log_density_since(since);
+  return total;
+}
+
+}  // namespace manychain::lower

@@ -1,0 +1,176 @@
+#include "host/compiler/plan/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <sstream>
+
+namespace manychain::plan {
+namespace {
+
+using catalog::Family;
+
+std::string on_one_line(const bugs::Relation& relation) {
+  std::istringstream words{std::string(relation.span.text())};
+  std::string line;
+  for (std::string word; words >> word;) line += (line.empty() ? "" : " ") + word;
+  return fmt::format("{}  (line {})", line, relation.span.line());
+}
+
+std::string names_of(const Graph& graph, std::span<const Vertex> nodes, std::size_t most_shown = 3) {
+  if (nodes.size() > most_shown)
+    return fmt::format("{} ... {} ({} nodes)", graph.name(nodes.front()), graph.name(nodes.back()), nodes.size());
+  std::vector<std::string> names;
+  for (const Vertex node : nodes) names.push_back(graph.name(node));
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+std::string_view name_of(Family family) {
+  if (family == Family::kNormal) return "normal";
+  return family == Family::kGamma ? "gamma" : "beta";
+}
+
+std::string update_of(const Group& group, const graph::Form& form) {
+  const std::string_view scale = form.distribution->is_discrete() ? ", on whole numbers"
+                                 : form.distribution->support != catalog::Support::kReal || form.is_truncated()
+                                     ? ", on an unconstrained scale"
+                                     : "";
+  switch (group.method) {
+    case Method::kConjugate:
+      return fmt::format("Gibbs, from its conjugate {} conditional", name_of(group.family));
+    case Method::kBoundedConjugate:
+      return fmt::format("Gibbs, from its conjugate {} conditional, or a slice update where that misses its bounds",
+                         name_of(group.family));
+    case Method::kThinned:
+      return "Gibbs, by drawing the part that its child did not count";
+    case Method::kCensored:
+      return "Gibbs, from its prior truncated to the observed interval";
+    case Method::kEnumerate:
+      return "Gibbs, by enumeration";
+    case Method::kBlock:
+      return fmt::format("block Metropolis, {} nodes at once, with the covariance of all chains", group.size);
+    case Method::kExchange:
+      return "slice sampling of pairs, in which one gains what the other loses";
+    case Method::kShift:
+      return "slice sampling of a count and its total together";
+    default:
+      return fmt::format("{}{}", group.method == Method::kSlice ? "slice sampling" : "random-walk Metropolis", scale);
+  }
+}
+
+std::string reason_of(const Graph& graph, const Group& group, const graph::Form& form) {
+  switch (group.reason) {
+    case Reason::kConjugate:
+      return fmt::format("every child is conjugate to its {} prior", form.relation->value.name);
+    case Reason::kFiniteSupport:
+      return "it takes finitely many values";
+    case Reason::kForced:
+      return "--sampler asks for it";
+    case Reason::kOneChild:
+      return fmt::format("its only child is a {}",
+                         group.method == Method::kThinned ? "dbin of that size" : "dinterval");
+    case Reason::kObstacle:
+      return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
+                         graph.form(group.obstacle).relation->value.name);
+    case Reason::kBalance:
+      return "they share a total, and the term that makes it up may be unable to move";
+    case Reason::kSameChildren:
+      return "they are not conjugate and have the same children, so they are likely to be correlated";
+    default:
+      return fmt::format("a {} prior has no conjugate update", form.relation->value.name);
+  }
+}
+
+/// "5 x " or "2-7 x ": how often the relation is a factor of one target.
+std::string multiplicity(const std::vector<int>& counts) {
+  const auto [least, most] = std::ranges::minmax(counts);
+  if (least != most) return fmt::format("{}-{} x ", least, most);
+  return most == 1 ? "" : fmt::format("{} x ", most);
+}
+
+std::string factors_of(const Graph& graph, const Group& group) {
+  std::map<std::pair<bool, std::size_t>, std::pair<const bugs::Relation*, std::vector<int>>>
+      by_relation;  // priors first
+  for (const FactorClass& factor : group.factors) {
+    const bugs::Relation* relation = graph.forms[factor.form].relation;
+    auto& [known, counts] = by_relation[{factor.own == kUnchanged, relation->span.offset}];
+    known = relation;
+    counts.resize(group.targets());
+    for (int target = 0; target < group.targets(); ++target)
+      counts[target] += static_cast<int>(factor.instances.of(target).size());
+  }
+  std::string text;
+  for (const auto& [key, entry] : by_relation) {
+    text += fmt::format("  {:9} {}{}\n", key.first ? "children:" : "prior:", multiplicity(entry.second),
+                        on_one_line(*entry.first));
+  }
+  return text;
+}
+
+std::string undrawn(const Graph& graph, const Plan& plan, Use use, std::string_view update, std::string_view reason) {
+  std::string text;
+  for (const graph::Form& form : graph.forms) {
+    std::vector<Vertex> nodes;
+    std::ranges::copy_if(form.vertices, std::back_inserter(nodes),
+                         [&](Vertex v) { return graph.is_unknown(v) && plan.uses[v] == use; });
+    if (nodes.empty()) continue;
+    text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n  prior:    {}\n", names_of(graph, nodes), update,
+                        reason, on_one_line(*form.relation));
+  }
+  return text;
+}
+
+std::string hmc_of(const Graph& graph, const Plan& plan) {
+  if (!plan.hmc) return "";
+  const Hmc& hmc = *plan.hmc;
+  std::map<std::string_view, std::vector<std::string>> lines;
+  for (std::size_t id = 0; id < plan.groups.size(); ++id) {
+    const Group& group = plan.groups[id];
+    const std::string names = names_of(graph, group.members);
+    if (hmc.parts[id] == Hmc::Part::kSummed) lines["sums out:"].push_back(names);
+    if (hmc.parts[id] != Hmc::Part::kMoved) continue;
+    lines["moves:"].push_back(names);
+    if (hmc.recentred[graph.nodes[group.members[0]].form]) lines["recentres:"].push_back(names);
+  }
+  std::string text = fmt::format(
+      "\nHamiltonian Monte Carlo takes over from the updates of {} if warm-up finds that it mixes better for its work, "
+      "or "
+      "--sampler asks for it.\n",
+      text::counted(hmc.members.size(), "node"));
+  for (const auto& [label, names] : lines) text += fmt::format("  {:10} {}\n", label, fmt::join(names, "; "));
+  if (hmc.heads == std::ssize(hmc.members)) return text + "  metric:    their whole covariance\n";
+  if (hmc.heads == 0) return text + "  metric:    their variances\n";
+  return text + fmt::format("  metric:    their variances, and their covariances with {}\n",
+                            names_of(graph, std::span(hmc.members).first(hmc.heads), 8));
+}
+
+}  // namespace
+
+std::string explain(const Graph& graph, const Plan& plan) {
+  std::size_t observed = 0;
+  std::size_t unknown = 0;
+  for (const graph::Form& form : graph.forms) {
+    if (form.distribution != nullptr) (form.observed == graph::kNone ? unknown : observed) += form.vertices.size();
+  }
+  std::string text =
+      fmt::format("{} and {}. A sweep makes these updates in {}.\n", text::counted(observed, "observed node"),
+                  text::counted(unknown, "unknown"), plan.scan == Scan::kFixed ? "this order" : "a fresh random order");
+  for (const Group& group : plan.groups) {
+    const graph::Form& form = graph.form(group.members[0]);
+    std::vector<Vertex> nodes = group.members;
+    if (group.is_paired()) {
+      std::ranges::sort(nodes);
+      nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    }
+    text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, nodes, std::max(group.size, 3)),
+                        update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
+  }
+  const bool weighted = plan.method != manychain::Method::kMcmc;
+  return text + hmc_of(graph, plan) +
+         undrawn(graph, plan, Use::kDerived, "forward draw, after the others",
+                 weighted ? "the prior is the proposal" : "no observed node depends on it") +
+         undrawn(graph, plan, Use::kUnused, "none", "no observed node or monitor depends on it");
+}
+
+}  // namespace manychain::plan

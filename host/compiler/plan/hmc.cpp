@@ -1,0 +1,162 @@
+#include "host/compiler/plan/hmc.hpp"
+
+#include <algorithm>
+
+#include "host/compiler/plan/plan.hpp"
+
+namespace manychain::plan {
+namespace {
+
+using Part = Hmc::Part;
+
+template <class Visit>
+void for_each_factor(const Graph& graph, const Group& group, int target, const Visit& visit) {
+  for (const FactorClass& factors : group.factors) {
+    for (const int instance : factors.instances.of(target)) visit(graph.forms[factors.form].vertices[instance]);
+  }
+}
+
+/// By vertex: whether it is a latent whole number, or a stored node or list that depends on one.
+std::vector<bool> find_discrete(const Graph& graph) {
+  std::vector<bool> discrete(graph.size());
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    discrete[vertex] =
+        graph.is_stochastic(vertex)
+            ? graph.is_unknown(vertex) && graph.form(vertex).distribution->is_discrete()
+            : std::ranges::any_of(graph.parents(vertex), [&](graph::Operand p) { return p >= 0 && discrete[p]; });
+  }
+  return discrete;
+}
+
+class HmcPlanner {
+ public:
+  HmcPlanner(const Graph& graph, const Plan& plan, Dependents& dependents)
+      : graph_(graph), plan_(plan), dependents_(dependents), discrete_(find_discrete(graph)), summed_(graph.size()) {}
+
+  std::optional<Hmc> plan() {
+    for (const Group& group : plan_.groups) hmc_.parts.push_back(try_to_sum(group) ? Part::kSummed : Part::kApart);
+    std::vector<std::pair<std::size_t, Vertex>> by_reach;
+    for (std::size_t id = 0; id < plan_.groups.size(); ++id) {
+      const Group& group = plan_.groups[id];
+      if (hmc_.parts[id] == Part::kSummed || !can_move(group)) continue;
+      hmc_.parts[id] = Part::kMoved;
+      for (int target = 0; target < group.targets(); ++target) {
+        std::size_t factors = 0;
+        for (const FactorClass& each : group.factors) factors += each.instances.of(target).size();
+        for (const Vertex member : group.members_of(target)) by_reach.emplace_back(factors, member);
+      }
+    }
+    if (by_reach.empty()) return std::nullopt;
+    std::ranges::stable_sort(by_reach, std::greater{}, &std::pair<std::size_t, Vertex>::first);
+    for (const auto& [factors, member] : by_reach) hmc_.members.push_back(member);
+    trace();
+    for (const graph::Form& form : graph_.forms) hmc_.recentred.push_back(can_recentre(form));
+
+    const std::size_t usual = by_reach[by_reach.size() / 2].first;
+    choose_heads(std::ranges::count_if(by_reach, [&](const auto& entry) { return entry.first > 3 * usual; }));
+    return std::move(hmc_);
+  }
+
+ private:
+  /// Its targets must be independent given the rest. A node that is tied to another discrete one gains little.
+  bool try_to_sum(const Group& group) {
+    const bool suits =
+        group.method == Method::kEnumerate || (group.method == Method::kCensored && group.factors.size() == 2);
+    if (!suits || group.is_indirect() || plan_.scan == Scan::kRandom) return false;
+    std::vector<Vertex> claimed;
+    bool is_free = true;
+    for (int target = 0; target < group.targets() && is_free; ++target) {
+      const Vertex node = group.members[target];
+      const auto is_another = [&](graph::Operand other) { return other >= 0 && other != node && discrete_[other]; };
+      for_each_factor(graph_, group, target, [&](Vertex factor) {
+        is_free = is_free && (factor == node || !has_moving_bounds(factor)) && !summed_[factor] &&
+                  !is_another(factor) && std::ranges::none_of(graph_.parents(factor), is_another);
+        if (!is_free) return;
+        summed_[factor] = true;
+        claimed.push_back(factor);
+      });
+    }
+    for (const Vertex factor : claimed) summed_[factor] = is_free;
+    return is_free;
+  }
+
+  /// The map from a member's coordinate to its value may not depend on a node that is summed out. This function and the
+  /// next see to that.
+  [[nodiscard]] bool has_moving_bounds(Vertex child) const {
+    const graph::Form& form = graph_.form(child);
+    const catalog::Support support = form.distribution->support;
+    return graph_.is_unknown(child) &&
+           (form.is_truncated() || support == catalog::Support::kAbove || support == catalog::Support::kBetween);
+  }
+
+  [[nodiscard]] bool can_recentre(const graph::Form& form) const {
+    return form.distribution != nullptr && form.distribution->prior_family == catalog::Family::kNormal &&
+           !form.is_truncated() &&
+           std::ranges::any_of(form.operands,
+                               [&](graph::Operand operand) { return operand >= 0 && hmc_.moves[operand]; }) &&
+           std::ranges::none_of(form.vertices, [&](Vertex vertex) { return summed_[vertex]; });
+  }
+
+  /// A trajectory knows nothing of the walls that an observed function puts up.
+  [[nodiscard]] bool can_move(const Group& group) const {
+    if (discrete_[group.members[0]] || group.is_paired()) return false;
+    return std::ranges::none_of(group.factors, [&](const FactorClass& factors) {
+      const graph::Form& form = graph_.forms[factors.form];
+      return form.distribution->observable && std::ranges::any_of(factors.instances.entries, [&](int instance) {
+               return !summed_[form.vertices[instance]];
+             });
+    });
+  }
+
+  void trace() {
+    const Reach& reach = dependents_.reach(hmc_.members);
+    hmc_.moves.resize(graph_.size());
+    for (const Vertex member : hmc_.members) hmc_.moves[member] = true;
+    std::ranges::copy_if(reach.factors, std::back_inserter(hmc_.factors), [&](Vertex v) { return !hmc_.moves[v]; });
+    hmc_.factors.insert(hmc_.factors.end(), hmc_.members.begin(), hmc_.members.end());
+    for (const Vertex vertex : hmc_.factors) hmc_.cost += (summed_[vertex] ? 6 : 1.5) * cost_of(graph_, vertex);
+    std::erase_if(hmc_.factors, [&](Vertex factor) { return summed_[factor]; });
+    for (const Vertex vertex : reach.changed) hmc_.moves[vertex] = true;
+
+    // Sorting by depth and then by form gives long runs of one form, each of which is a tight loop.
+    std::vector<int>& depths = hmc_.depths;
+    depths.resize(graph_.size());
+    for (Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
+      if (!hmc_.moves[vertex]) continue;
+      for (const graph::Operand parent : graph_.parents(vertex)) {
+        if (parent >= 0 && hmc_.moves[parent]) depths[vertex] = std::max(depths[vertex], depths[parent] + 1);
+      }
+      if (graph_.is_list(vertex)) continue;
+      hmc_.steps.push_back(vertex);
+      hmc_.cost += 2 * cost_of(graph_, vertex);
+    }
+    std::ranges::stable_sort(hmc_.steps, {}, [&](Vertex v) { return std::pair(depths[v], graph_.nodes[v].form); });
+  }
+
+  /// All members where their covariance is cheap beside a gradient, and otherwise those with unusually many children.
+  void choose_heads(std::ptrdiff_t prominent) {
+    constexpr double kAlwaysDense = 16;
+    constexpr double kMostHeads = 128;
+    constexpr double kMostCells = 1 << 18;
+    const auto size = static_cast<double>(hmc_.members.size());
+    const bool dense = size <= kAlwaysDense || (size <= kMostHeads && size * size <= hmc_.cost);
+    const double affordable = std::min({kMostHeads, kMostCells / size, hmc_.cost / size / 3});
+    hmc_.heads = static_cast<int>(dense ? size : std::min(static_cast<double>(prominent), affordable));
+    hmc_.cost += size * (15 + hmc_.heads);
+  }
+
+  const Graph& graph_;
+  const Plan& plan_;
+  Dependents& dependents_;
+  std::vector<bool> discrete_;
+  std::vector<bool> summed_;  // by vertex: whether it is a factor of a summed node
+  Hmc hmc_;
+};
+
+}  // namespace
+
+std::optional<Hmc> plan_hmc(const Graph& graph, const Plan& plan, Dependents& dependents) {
+  return HmcPlanner(graph, plan, dependents).plan();
+}
+
+}  // namespace manychain::plan

@@ -1,0 +1,74 @@
+#include "host/compiler/plan/layout.hpp"
+
+#include <algorithm>
+
+#include "host/compiler/plan/logarithms.hpp"
+#include "kernels/reduce/weighted.hpp"
+
+namespace manychain::plan {
+
+int tallies_per_target(const Group& group) {
+  if (group.method == Method::kBlock) return kernels::BlockLayout{group.size}.width();
+  return group.method == Method::kSlice || group.method == Method::kBoundedConjugate ||
+                 group.method == Method::kMetropolis || group.is_paired()
+             ? 1
+             : 0;
+}
+
+kernels::HmcLayout layout_of(const Hmc& hmc) { return {static_cast<int>(hmc.members.size()), hmc.heads}; }
+
+Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors) {
+  Layout layout;
+  layout.row_of.assign(graph.size(), graph::kNone);
+  int& next = layout.rows.values;
+  layout.logarithms = carried_logarithms(graph, plan.uses);
+  const auto place = [&](Vertex node) {
+    layout.row_of[node] = next;
+    next += 1 + layout.logarithms_of(graph, node);
+  };
+  for (const Group& group : plan.groups) {
+    if (!group.is_paired()) std::ranges::for_each(group.members, place);
+    layout.first_tallies.push_back(layout.rows.tallies);
+    layout.rows.tallies += group.targets() * tallies_per_target(group);
+  }
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) place(vertex);
+  }
+  const int sampled = next;
+  if (std::ranges::any_of(plan.groups,
+                          [](const Group& g) { return g.family != catalog::Family::kNone && g.is_indirect(); })) {
+    layout.slope_offset = next;
+    next += sampled;
+  }
+  if (plan.hmc) {
+    layout.adjoint_offset = next;
+    layout.hmc_row = next + sampled;
+    next = layout.hmc_row + kernels::kHmcVectors * layout_of(*plan.hmc).size + 1;
+  }
+  std::ranges::for_each(plan.derived, place);
+  layout.mishap_tallies.assign(graph.forms.size(), graph::kNone);
+  for (Vertex vertex = 0; vertex < graph.size() && plan.method == manychain::Method::kMcmc; ++vertex) {
+    if (plan.uses[vertex] == Use::kUnused || !graph.is_unknown(vertex)) continue;
+    int& first = layout.mishap_tallies[graph.nodes[vertex].form];
+    if (first == graph::kNone) first = std::exchange(layout.rows.tallies, layout.rows.tallies + kMishaps);
+  }
+  layout.hmc_tally = layout.rows.tallies;
+  if (plan.hmc) layout.rows.tallies += layout_of(*plan.hmc).width();
+  if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;
+  layout.deviance_row = next++;
+  layout.log_density_row = next++;
+  layout.rows.watched = static_cast<int>(monitors.size()) + 1;
+  return layout;
+}
+
+graph::Values values_at(const Graph& graph, const Plan& plan, const Layout& layout, std::span<const double> rows) {
+  graph::Values values(graph);
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != Use::kActive) continue;
+    if (!graph.is_stochastic(vertex)) values.refresh(vertex);
+    if (graph.is_unknown(vertex)) values.set(vertex, rows[layout.row_of[vertex]]);
+  }
+  return values;
+}
+
+}  // namespace manychain::plan

@@ -1,0 +1,46 @@
+// Where a plan's values and tallies lie among a chain's rows.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "host/compiler/graph/values.hpp"
+#include "host/compiler/plan/plan.hpp"
+#include "kernels/chain/launch.hpp"
+#include "kernels/samplers/hmc_layout.hpp"
+
+namespace manychain::plan {
+
+/// What is counted for each form of unknowns, from its first tally.
+enum Mishap { kInvalidProposals, kFailedDraws, kMishaps };
+
+/// The settings, and as many tallies, of one target.
+[[nodiscard]] int tallies_per_target(const Group& group);
+
+[[nodiscard]] kernels::HmcLayout layout_of(const Hmc& hmc);
+
+struct Layout {
+  kernels::Rows rows;               // the monitors are watched in order, and then the log density
+  std::vector<int> row_of;          // by vertex, or kNone. An unknown's row is also its site for random numbers
+  std::vector<int> first_tallies;   // by group
+  std::vector<int> logarithms;      // by form: how many follow each value
+  std::vector<int> mishap_tallies;  // by form, or kNone
+  int deviance_row = 0;
+  int log_density_row = 0;
+  /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
+  int slope_offset = 0;
+  int adjoint_offset = 0;  // likewise, for HMC
+  int hmc_row = 0;         // the first of its vectors
+  int hmc_tally = 0;
+
+  [[nodiscard]] int logarithms_of(const Graph& graph, Vertex node) const { return logarithms[graph.nodes[node].form]; }
+};
+
+[[nodiscard]] Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors);
+
+/// The active vertices at the state that one chain's rows hold.
+[[nodiscard]] graph::Values values_at(const Graph& graph, const Plan& plan, const Layout& layout,
+                                      std::span<const double> rows);
+
+}  // namespace manychain::plan

@@ -1,0 +1,28 @@
+// Chooses an update for each unknown.
+#pragma once
+
+#include "host/compiler/plan/plan.hpp"
+
+namespace manychain::plan {
+
+struct Target {
+  Method method = Method::kSlice;
+  Reason reason = Reason::kNoFamily;
+  Vertex obstacle = graph::kNone;
+  catalog::Family family = catalog::Family::kNone;
+  std::vector<Vertex> members = {};
+  int evaluations = 1;  // of its conditional, per update
+  int turns = 1;        // the sweeps from one update to the next
+  const Crowd* crowd = nullptr;
+};
+
+/// Those of a crowd follow each other.
+[[nodiscard]] std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& uses,
+                                                 const std::vector<Crowd>& crowds, Dependents& dependents,
+                                                 Sampler sampler);
+
+/// Pairs of unknowns that move together, so that the remainder of their balance can stay. Without them, nothing would
+/// move where that remainder cannot.
+[[nodiscard]] std::vector<Target> choose_pairs(const Graph& graph, const std::vector<Use>& uses);
+
+}  // namespace manychain::plan

@@ -1,0 +1,38 @@
+#include "host/compiler/start/basins.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/math/tools/minima.hpp>
+
+namespace manychain::start {
+
+bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double length, double tolerance) {
+  constexpr double kImpossible = 1e100;  // finite, for the parabolas of Brent's method
+  constexpr std::array kShares{-0.25, 0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0};
+  constexpr std::size_t kOrigin = 1;
+  const double old = state.read(node);
+  const double origin = to_line(state.law(node), old);
+  const auto depth_at = [&](double share) {
+    const Score score = state.move(node, from_line(state.law(node), origin + share * length), reach);
+    return score.violations == 0 ? std::min(-score.log_density, kImpossible) : kImpossible;
+  };
+  const auto peak_between = [&](std::size_t first, std::size_t last) {
+    std::uintmax_t most_steps = 50;
+    return boost::math::tools::brent_find_minima(depth_at, kShares.at(first), kShares.at(last), 26, most_steps);
+  };
+
+  std::array<double, kShares.size()> depths{};
+  for (std::size_t i = kOrigin; i < kShares.size(); ++i) depths.at(i) = depth_at(kShares.at(i));
+  for (std::size_t i = kOrigin + 2; i + 1 < kShares.size(); ++i) {
+    const bool is_beyond_valley = depths.at(i) < std::min(depths.at(i - 1), depths.at(i + 1)) &&
+                                  *std::min_element(&depths.at(kOrigin), &depths.at(i)) < depths.at(i - 1);
+    if (!is_beyond_valley) continue;
+    const double own = std::min(depths.at(kOrigin), peak_between(0, i - 1).second);
+    const double share = peak_between(i - 1, i + 1).first;
+    if (depth_at(share) < own + tolerance) return true;
+  }
+  state.change(node, old, reach);
+  return false;
+}
+
+}  // namespace manychain::start

@@ -1,0 +1,81 @@
+#include "host/compiler/start/inits.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "host/compiler/graph/evaluator.hpp"
+#include "host/compiler/graph/whole.hpp"
+
+namespace manychain::start {
+namespace {
+
+graph::Vertex unknown_at(const graph::Graph& graph, graph::Place place, const data::Array& array) {
+  const graph::Variable& variable = graph.variables[place.variable];
+  const graph::Operand operand = variable.defined.empty() ? graph::kUndefined : variable.defined[place.offset];
+  if (operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place == place) return operand;
+  const bool observed = variable.is_given(place.offset);
+  const std::string_view cause = operand == graph::kUndefined ? "is not defined" : "is defined with `<-`";
+  text::fail(
+      array.origin,
+      fmt::format("`{}` {}, so it cannot have an initial value", graph.name(place), observed ? "is data" : cause),
+      {.help = array.values.size() == 1 ? "remove it from this file"
+                                        : "remove it from this file, or write NA for that element"});
+}
+
+/// Sets the unknowns behind the elements, and blanks those in `values`.
+void take_composite(const graph::Graph& graph, const graph::Composite& composite, const data::Array& array,
+                    std::vector<double>& values, Inits& inits) {
+  std::vector<double> given;
+  for (const graph::Place& place : composite.places)
+    given.push_back(std::exchange(values[place.offset], kernels::kNaN));
+  const auto missing = std::ranges::count_if(given, [](double x) { return std::isnan(x); });
+  if (composite.unknowns.empty() || missing == std::ssize(given)) return;
+  const std::vector<double> unknowns = missing == 0 ? composite.to_unknowns(given) : std::vector<double>{};
+  if (unknowns.empty()) {
+    text::fail(array.origin, fmt::format("the initial values from `{}` to `{}` are {} one `{}` node",
+                                         graph.name(composite.places.front()), graph.name(composite.places.back()),
+                                         missing > 0 ? "only a part of" : "not possible for",
+                                         graph.form(composite.unknowns[0]).relation->value.name));
+  }
+  for (std::size_t i = 0; i < unknowns.size(); ++i) inits[composite.unknowns[i]] = unknowns[i];
+}
+
+}  // namespace
+
+Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::vector<std::string>& warnings) {
+  Inits inits;
+  for (const auto& [name, array] : arrays) {
+    const int id = graph.find_variable(name);
+    if (id == graph::kNone) {
+      const bool seeds = name.starts_with(".RNG.");
+      warnings.push_back(text::warning(
+          array.origin, fmt::format("`{}` is ignored, because {}", name,
+                                    seeds ? "--seed sets the random numbers" : "the model has no such variable")));
+      continue;
+    }
+    const graph::Variable& variable = graph.variables[id];
+    array.raise_fault();
+    if (!array.numeric || (variable.data != nullptr && !variable.data->numeric))
+      text::fail(array.origin, fmt::format("`{}` is not an array of numbers", name));
+    if (graph::dropped(array.extents) != graph::dropped(variable.extents)) {
+      text::fail(array.origin, fmt::format("`{}` is {} in the model, but its initial value is {}", name,
+                                           data::describe(variable.extents), data::describe(array.extents)));
+    }
+    std::vector<double> values = array.values;
+    for (const graph::Composite& composite : graph.composites) {
+      if (composite.places[0].variable == id) take_composite(graph, composite, array, values, inits);
+    }
+    for (int offset = 0; offset < std::ssize(values); ++offset) {
+      if (std::isnan(values[offset])) continue;
+      const graph::Vertex unknown = unknown_at(graph, {id, offset}, array);
+      const bool is_count = graph.form(unknown).distribution->is_discrete();
+      inits[unknown] = is_count ? graph::without_round_off(values[offset]) : values[offset];
+    }
+  }
+  return inits;
+}
+
+}  // namespace manychain::start

@@ -1,0 +1,105 @@
+#include "host/compiler/start/proposals.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace manychain::start {
+
+using kernels::kInfinity;
+using kernels::kNaN;
+
+namespace {
+
+/// Bounds far off on both sides of 0 only stand for a flat prior.
+bool is_unbounded(const Law& law) {
+  constexpr double kFar = 1000;
+  return law.lower().value_or(-kInfinity) < -kFar && law.upper().value_or(kInfinity) > kFar;
+}
+
+}  // namespace
+
+double to_line(const Law& law, double x) {
+  const std::optional<double> lower = law.lower();
+  const std::optional<double> upper = law.upper();
+  if (is_unbounded(law)) return x;
+  return (lower ? std::log(x - *lower) : 0) - (upper ? std::log(*upper - x) : 0);
+}
+
+double from_line(const Law& law, double y) {
+  const std::optional<double> lower = law.lower();
+  const std::optional<double> upper = law.upper();
+  if (is_unbounded(law)) return y;
+  if (lower && upper) {
+    const double distance = (*upper - *lower) * kernels::ilogit(-std::abs(y));
+    return y < 0 ? *lower + distance : *upper - distance;
+  }
+  if (lower) return *lower + std::exp(y);
+  return upper ? *upper - std::exp(-y) : y;
+}
+
+double Proposals::draw(const Law& law) {
+  const double x = law.distribution->draw(next(), law.arguments);
+  return x >= law.from.value_or(-kInfinity) && x <= law.to.value_or(kInfinity) ? x : kNaN;
+}
+
+std::vector<double> Proposals::draws(const Law& law, std::size_t count) {
+  std::vector<double> found;
+  for (std::size_t attempt = 0; attempt < 4 * count && found.size() < count; ++attempt) {
+    if (const double x = draw(law); std::isfinite(x)) found.push_back(x);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+double Proposals::from_prior(const Law& law, std::optional<int> quarter) {
+  constexpr double kFarthest = 8;
+  double x = kNaN;
+  if (!quarter && law.distribution->has_fast_inverse && !law.from && !law.to) {
+    std::vector<catalog::Numeric::Argument> arguments{{0.5}};
+    arguments.insert(arguments.end(), law.arguments.begin(), law.arguments.end());
+    x = law.distribution->formulas.numeric.call_quantile(arguments);
+  } else if (const std::vector<double> sample = draws(law, quarter ? 4 : 9); !sample.empty()) {
+    x = sample[quarter ? *quarter % sample.size() : sample.size() / 2];
+  }
+  if (!std::isfinite(x)) return typical(law);
+  if (law.distribution->is_discrete() || is_unbounded(law)) return x;
+  const double usual = to_line(law, typical(law));
+  return std::isfinite(usual) ? from_line(law, std::clamp(to_line(law, x), usual - kFarthest, usual + kFarthest)) : x;
+}
+
+std::pair<double, double> Proposals::range(const Law& law) {
+  const std::vector<double> sample = draws(law, 32);
+  return sample.empty() ? std::pair(kNaN, kNaN) : std::pair(sample.front(), sample.back());
+}
+
+double Proposals::nudged(const Law& law, double x) {
+  if (law.distribution->is_discrete()) return x;
+  const double share = signed_uniform();
+  const double width = std::min(1.0, law.upper().value_or(kInfinity) - law.lower().value_or(-kInfinity));
+  const double step = std::copysign(1 + std::abs(share), share) * (x == 0 ? 1e-30 * width : 0x1p-46 * x);
+  const double moved = x + step;
+  return moved > law.lower().value_or(-kInfinity) && moved < law.upper().value_or(kInfinity) ? moved : x - step;
+}
+
+double Proposals::typical(const Law& law) {
+  constexpr double kToleratedDrop = 10;
+  const std::vector<double> draws = this->draws(law, 5);
+  const double median = draws.empty() ? kNaN : draws[draws.size() / 2];
+  if (law.distribution->is_discrete()) return draws.empty() ? std::ceil(law.lower().value_or(0)) : median;
+
+  const double origin = from_line(law, 0);
+  const double drop = law.log_density(median) - law.log_density(origin);
+  // A gamma of tiny shape has its median near 0, where its density is huge but that of the logarithm is not.
+  const double drop_on_line = drop - (!is_unbounded(law) ? std::abs(std::min(to_line(law, median), 0.0)) : 0);
+  return drop > kToleratedDrop && drop_on_line > kToleratedDrop ? median : origin;
+}
+
+double Proposals::near(const Law& law, double x, double reach) {
+  const double step = reach * signed_uniform();
+  if (law.distribution->is_discrete())
+    return std::round((std::isfinite(x) ? x : 0) + std::copysign(std::exp(std::abs(step)), step));
+  const double y = to_line(law, x);
+  return from_line(law, (std::isfinite(y) ? y : 0) + step);
+}
+
+}  // namespace manychain::start

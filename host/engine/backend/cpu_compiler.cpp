@@ -1,0 +1,110 @@
+#include "host/engine/backend/cpu_compiler.hpp"
+
+#include <fmt/core.h>
+
+#include <chrono>
+#include <iterator>
+#include <sstream>
+#include <thread>
+#include <vector>
+
+#include "host/engine/backend/cache.hpp"
+#include "host/engine/backend/cpu_target.hpp"
+#include "host/engine/backend/embedded_headers.hpp"
+#include "host/engine/backend/files.hpp"
+#include "host/engine/backend/machine.hpp"
+#include "host/engine/backend/process.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::backend {
+namespace {
+
+namespace fs = std::filesystem;
+
+// -O2 takes nearly twice as long for code that is no faster. Like the interpreter, it fuses nothing but multiply_add.
+// Never -ffast-math: samplers rely on infinities and NaNs. Chain code needs only the C library, and linking nothing
+// else saves much of a small model's compile time.
+constexpr std::string_view kFlags =
+    "-std=c++20 -O1 -pipe -w -fPIC -shared -fvisibility=hidden -fno-exceptions -fno-rtti "
+    "-fno-threadsafe-statics "
+    "-fno-stack-protector -fno-math-errno -ffp-contract=off -nostdlib -lm -lc";
+
+SharedLibrary load_from_copy(const std::string& binary) {
+  const TemporaryFolder folder;
+  write_file(folder.path() / "model.so", binary);
+  return SharedLibrary(folder.path() / "model.so");
+}
+
+/// The entry itself is preferred, since profilers and debuggers can read its symbols. But it may have been deleted just
+/// now, or lie on a file system that forbids execution.
+SharedLibrary load(const Binary& binary) {
+  try {
+    if (binary.file) return SharedLibrary(*binary.file);
+  } catch (const MachineError&) {
+    return load_from_copy(binary.bytes);
+  }
+  return load_from_copy(binary.bytes);
+}
+
+}  // namespace
+
+fs::path find_compiler() {
+  if (const std::optional<std::string> chosen = environment_variable("MANYCHAIN_CXX")) {
+    if (const std::optional<fs::path> compiler = find_program(*chosen)) return *compiler;
+    throw MachineError(fmt::format("MANYCHAIN_CXX is `{}`, but there is no such program", *chosen));
+  }
+  for (const char* name : {"c++", "g++", "clang++"}) {
+    if (const std::optional<fs::path> compiler = find_program(name)) return *compiler;
+  }
+  throw MachineError(
+      "compiling a model needs a C++20 compiler, and none of c++, g++ and clang++ is on PATH\n"
+      "help: install g++, name a compiler in MANYCHAIN_CXX, or leave out --execute");
+}
+
+Compilation::Compilation(std::string source, CpuTarget target, const Messages& messages)
+    : source_(std::move(source)),
+      compiler_(find_compiler()),
+      flags_(fmt::format("{} -DMC_LANES={} {}", kFlags, traits_of(target).lanes, traits_of(target).flags)),
+      entry_(source_, fmt::format("{} {} {}", compiler_.string(), fingerprint(compiler_), flags_), messages) {}
+
+std::optional<SharedLibrary> Compilation::from_cache() const {
+  const std::optional<Binary> binary = entry_.read();
+  return binary ? std::optional(load(*binary)) : std::nullopt;
+}
+
+void Compilation::start() {
+  const fs::path& folder = folder_.emplace().path();
+  for (const EmbeddedHeader& header : embedded_headers()) write_file(folder / header.name, header.text);
+  write_file(folder / "model.cpp", source_);
+  std::vector<std::string> command{compiler_, folder / "model.cpp", "-I", folder, "-o", folder / "model.so"};
+  std::istringstream words(flags_);
+  command.insert(command.end(), std::istream_iterator<std::string>(words), {});
+  child_.emplace(std::move(command), folder / "log");
+}
+
+std::optional<SharedLibrary> Compilation::poll(bool bug_report) {
+  if (!child_) start();
+  const std::optional<Exit> exit = child_ ? child_->poll() : std::nullopt;
+  if (!exit || !folder_) return std::nullopt;
+  if (exit->signal != 0) throw MachineError(fmt::format("{} was ended by signal {}", compiler_.string(), exit->signal));
+  std::optional<std::string> binary = read_file(folder_->path() / "model.so");
+  if (binary && exit->status == 0) return load(entry_.write(std::move(*binary)));
+  throw MachineError(
+      fmt::format("{} could not compile the generated code. If it supports C++20, this is a bug in manychain. {}",
+                  compiler_.string(),
+                  bug_report ? report_failed_source(source_, read_file(folder_->path() / "log").value_or("")) : ""));
+}
+
+SharedLibrary load_for_cpu(const std::string& source, CpuTarget target, const Messages& messages) {
+  const DeferredInterrupt until_the_folder_is_removed;
+  Compilation compilation(source, target, messages);
+  std::optional<SharedLibrary> library = compilation.from_cache();
+  while (!library) {
+    if (DeferredInterrupt::is_pending()) throw MachineError("interrupted while compiling the model");
+    library = compilation.poll(/*bug_report=*/true);
+    if (!library) std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  }
+  return *library;
+}
+
+}  // namespace manychain::backend

@@ -1,0 +1,23 @@
+// The ways in which a CPU runs a program.
+#pragma once
+
+#include "host/engine/backend/device.hpp"
+#include "host/engine/backend/parallel.hpp"
+
+namespace manychain::backend {
+
+struct Cpu {
+  CpuTarget target;
+  std::shared_ptr<ThreadPool> threads;
+};
+
+/// `advance` takes the launch and the first chain of a pack.
+[[nodiscard]] Kernel over_tiles(const Cpu& cpu, std::function<void(const kernels::Launch&, int)> advance);
+
+[[nodiscard]] Kernel load_on_cpu(const Cpu& cpu, const Program& program, Execution execution, const Messages& messages);
+
+/// Whether to compile a program of that many instructions, which has been interpreted for some seconds and is sure to
+/// need some more.
+[[nodiscard]] bool repays_compiling(std::size_t instructions, int threads, double seconds_so_far, double seconds_ahead);
+
+}  // namespace manychain::backend

@@ -1,0 +1,164 @@
+#include <cuda_runtime_api.h>
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include "host/engine/backend/cache.hpp"
+#include "host/engine/backend/cuda_reduce.hpp"
+#include "host/engine/backend/device.hpp"
+#include "host/engine/backend/nvrtc.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::backend {
+namespace {
+
+// Eight warps, which a multiprocessor can hold even at 255 registers a thread.
+constexpr int kChainsPerMultiprocessor = 256;
+
+// CUDA gives one code for a missing driver and an old one.
+std::string explain_insufficient_driver() {
+  int version = 0;
+  if (cudaDriverGetVersion(&version) != cudaSuccess || version == 0) return "no NVIDIA driver is installed";
+  return fmt::format("the NVIDIA driver supports only CUDA {}.{}, and this build needs CUDA {}", version / 1000,
+                     version % 1000 / 10, CUDART_VERSION / 1000);
+}
+
+std::string explain(cudaError_t error) {
+  switch (error) {
+    case cudaErrorInsufficientDriver:
+      return explain_insufficient_driver();
+    case cudaErrorStubLibrary:
+      return "the toolkit's stub of libcuda was loaded in place of a driver; take `stubs` out of LD_LIBRARY_PATH";
+    case cudaErrorNoDevice:
+      return "the NVIDIA driver sees no GPU; check nvidia-smi and CUDA_VISIBLE_DEVICES";
+    case cudaErrorDevicesUnavailable:
+      return "the GPU is busy, or reserved for another process";
+    case cudaErrorSystemDriverMismatch:
+      return "the NVIDIA driver's library and kernel module differ in version; a reboot usually cures that";
+    case cudaErrorCompatNotSupportedOnDevice:
+      return "this GPU cannot use CUDA's forward compatibility package; upgrade the NVIDIA driver itself";
+    case cudaErrorUnsupportedPtxVersion:
+      return "the NVIDIA driver is older than the CUDA Toolkit, and cannot compile for this GPU; upgrade the driver";
+    case cudaErrorMemoryAllocation:
+      return "the GPU is out of memory";
+    default:
+      return fmt::format("CUDA reports {}: {}", cudaGetErrorName(error), cudaGetErrorString(error));
+  }
+}
+
+void check(cudaError_t error, std::string_view action = {}) {
+  if (error == cudaSuccess) return;
+  cudaGetLastError();  // clears it, or Thrust would take it for its own later
+  throw MachineError(action.empty() ? explain(error) : fmt::format("cannot {}: {}", action, explain(error)));
+}
+
+/// `program` is the second argument, if the kernel has one. CUDA only reads it.
+void run_kernel(const void* kernel, kernels::Launch launch, const void* program = nullptr) {
+  std::array<void*, 2> arguments{&launch, const_cast<void*>(program)};
+  const dim3 blocks((launch.chains * launch.team - 1) / kernels::kThreadsPerBlock + 1);
+  check(cudaLaunchKernel(kernel, blocks, dim3(kernels::kThreadsPerBlock), arguments.data(),
+                         /*sharedMem=*/0, /*stream=*/nullptr),
+        "launch the chains");
+  check(cudaStreamSynchronize(nullptr), "advance the chains");
+}
+
+// Everything goes through the default stream, so copies, launches and reductions happen in the order of the calls.
+class CudaDevice final : public Device {
+ public:
+  CudaDevice(const cudaDeviceProp& properties, Messages messages)
+      : name_(properties.name),
+        architecture_(10 * properties.major + properties.minor),
+        multiprocessors_(properties.multiProcessorCount),
+        messages_(std::move(messages)) {}
+
+  [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
+  [[nodiscard]] std::string description() const override { return fmt::format("{} (sm_{})", name_, architecture_); }
+  [[nodiscard]] int tile_width() const override { return kernels::tile_width(1); }
+  [[nodiscard]] int concurrent_chains() const override { return multiprocessors_ * kChainsPerMultiprocessor; }
+
+  [[nodiscard]] std::size_t free_bytes() const override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "ask for the GPU's free memory");
+    return free;
+  }
+
+  Memory allocate(std::size_t bytes) override {
+    bytes = std::max<std::size_t>(bytes, 1);
+    void* address = nullptr;
+    check(cudaMalloc(&address, bytes), fmt::format("allocate {} MiB", bytes >> 20));
+    Memory memory(address, [](void* block) { cudaFree(block); });
+    check(cudaMemset(address, 0, bytes), "clear the GPU's memory");
+    return memory;
+  }
+
+  void copy_in(void* to_device, const void* from_host, std::size_t bytes) override {
+    if (bytes > 0) check(cudaMemcpy(to_device, from_host, bytes, cudaMemcpyHostToDevice), "copy to the GPU");
+  }
+  void copy_out(void* to_host, const void* from_device, std::size_t bytes) override {
+    if (bytes > 0) check(cudaMemcpy(to_host, from_device, bytes, cudaMemcpyDeviceToHost), "copy from the GPU");
+  }
+
+  Kernel load(const Program& program) override {
+    const std::string& source = program.source;
+    const auto compile = [&] { return compile_for_gpu(source, architecture_, /*with_report=*/false).cubin; };
+    const auto code = std::make_shared<std::string>(
+        compile_through_cache(source, gpu_toolchain(architecture_), compile, messages_).bytes);
+
+    cudaLibrary_t handle = nullptr;
+    check(cudaLibraryLoadData(&handle, code->data(), nullptr, nullptr, 0, nullptr, nullptr, 0), "load the model");
+    // Loading is lazy, so the code is kept for as long as the library.
+    const std::shared_ptr<void> library(handle, [code](cudaLibrary_t loaded) { cudaLibraryUnload(loaded); });
+    cudaKernel_t kernel = nullptr;
+    check(cudaLibraryGetKernel(&kernel, handle, "manychain_advance"), "find the model's kernel");
+    return [library, kernel](const kernels::Launch& launch) { run_kernel(kernel, launch); };
+  }
+
+  Kernel adopt(const detail::Entry& entry) override {
+    return [entry](const kernels::Launch& launch) { run_kernel(entry.on_gpu, launch, entry.program); };
+  }
+
+  // Allocating and freeing take longer than most reductions, so their room is kept.
+  std::vector<double> map(const Reduction& reduction, std::size_t count) override {
+    const std::size_t bytes = count * std::visit([](const auto& reduce) { return sizeof(reduce(0)); }, reduction);
+    if (bytes > results_bytes_) {
+      results_ = allocate(bytes);
+      results_bytes_ = bytes;
+    }
+    map_on_gpu(reduction, count, results_.get());
+    std::vector<double> results(bytes / sizeof(double));
+    copy_out(results.data(), results_.get(), bytes);
+    return results;
+  }
+
+  std::vector<double> order_statistics(double* values, std::size_t count,
+                                       const std::vector<std::size_t>& ranks) override {
+    return order_statistics_on_gpu(values, count, ranks);
+  }
+
+ private:
+  std::string name_;
+  int architecture_;
+  int multiprocessors_;
+  Messages messages_;
+  Memory results_;
+  std::size_t results_bytes_ = 0;
+};
+
+}  // namespace
+
+std::shared_ptr<Device> open_cuda(Messages messages, std::optional<int> turn) {
+  int count = 0;
+  check(cudaGetDeviceCount(&count));
+  if (count == 0) check(cudaErrorNoDevice);
+  int current = turn.value_or(0) % std::max(count, 1);
+  if (!turn) check(cudaGetDevice(&current));
+  check(cudaSetDevice(current));  // creates the context, so that a busy GPU is refused here and not in mid-run
+  cudaDeviceProp properties{};
+  check(cudaGetDeviceProperties(&properties, current));
+  return std::make_shared<CudaDevice>(properties, std::move(messages));
+}
+
+}  // namespace manychain::backend

@@ -1,0 +1,24 @@
+// What a build without the CUDA Toolkit answers when it is asked for the GPU.
+#include "host/engine/backend/device.hpp"
+#include "host/engine/backend/nvrtc.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::backend {
+namespace {
+
+constexpr const char* kNoCuda = "this build of manychain has no CUDA support";
+
+}  // namespace
+
+std::optional<std::string> why_no_nvrtc() { return kNoCuda; }
+
+GpuCode compile_for_gpu(const std::string& /*source*/, int /*architecture*/, bool /*with_report*/) {
+  throw MachineError(kNoCuda);
+}
+
+std::string gpu_toolchain(int /*architecture*/) { throw MachineError(kNoCuda); }
+
+// NOLINTNEXTLINE(performance-unnecessary-value-param): the CUDA build keeps the messages
+std::shared_ptr<Device> open_cuda(Messages /*messages*/, std::optional<int> /*turn*/) { throw MachineError(kNoCuda); }
+
+}  // namespace manychain::backend

@@ -1,0 +1,91 @@
+#include "host/engine/backend/parallel.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <system_error>
+#include <utility>
+
+namespace manychain::backend {
+
+/// The next launch often comes sooner than a sleeping thread would wake, so it first looks for a moment.
+template <class Condition>
+void ThreadPool::await(std::unique_lock<std::mutex>& lock, std::condition_variable& signal,
+                       const Condition& condition) {
+  constexpr std::chrono::microseconds kMoment(100);
+  lock.unlock();
+  const auto end = std::chrono::steady_clock::now() + kMoment;
+  while (!condition() && std::chrono::steady_clock::now() < end) std::this_thread::yield();
+  lock.lock();
+  signal.wait(lock, condition);
+}
+
+ThreadPool::~ThreadPool() {
+  {
+    const std::scoped_lock lock(mutex_);
+    is_ending_ = true;
+  }
+  has_work_.notify_all();
+  for (std::thread& helper : helpers_) helper.join();
+}
+
+void ThreadPool::run(std::size_t count, const Task& task) {
+  if (count <= 1 || threads_ == 1) {
+    for (std::size_t i = 0; i < count; ++i) task(i);
+    return;
+  }
+  const std::scoped_lock one_run(one_run_);
+  hire(std::min<std::size_t>(threads_, count) - 1);
+  std::unique_lock lock(mutex_);
+  task_ = &task;
+  next_ = 0;
+  unfinished_ = count;
+  unclaimed_ = count;
+  has_work_.notify_all();
+  work_through(lock);
+  await(lock, is_done_, [&] { return unfinished_ == 0; });
+  if (failure_) std::rethrow_exception(std::exchange(failure_, nullptr));
+}
+
+/// They inherit a mask that leaves Ctrl-C to the caller's own threads.
+void ThreadPool::hire(std::size_t helpers) {
+  if (helpers_.size() >= helpers) return;
+  helpers_.reserve(helpers);
+  sigset_t blocked;
+  sigset_t before;
+  sigemptyset(&blocked);
+  sigaddset(&blocked, SIGINT);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  try {
+    while (helpers_.size() < helpers) helpers_.emplace_back([this] { help(); });
+  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads give the same result
+  }
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void ThreadPool::help() {
+  std::unique_lock lock(mutex_);
+  while (!is_ending_) {
+    await(lock, has_work_, [&] { return unclaimed_ > 0 || is_ending_; });
+    work_through(lock);
+  }
+}
+
+void ThreadPool::work_through(std::unique_lock<std::mutex>& lock) {
+  while (unclaimed_ > 0) {
+    --unclaimed_;
+    const std::size_t claimed = next_++;
+    std::exception_ptr failure;
+    lock.unlock();
+    try {
+      (*task_)(claimed);
+    } catch (...) {
+      failure = std::current_exception();
+    }
+    lock.lock();
+    if (failure) failure_ = failure;
+    if (--unfinished_ == 0) is_done_.notify_one();
+  }
+}
+
+}  // namespace manychain::backend

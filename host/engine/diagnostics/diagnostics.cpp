@@ -1,0 +1,204 @@
+#include "host/engine/diagnostics/diagnostics.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/chi_squared.hpp>
+#include <boost/math/distributions/fisher_f.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <limits>
+#include <vector>
+
+#include "kernels/math/special.hpp"
+
+namespace manychain::run {
+namespace {
+
+using kernels::kNaN;
+using kernels::SuperchainMoments;
+
+/// One number per chain, summarised by superchain.
+struct Grouped {
+  std::vector<double> means;
+  double within = 0;  // the squared distances of the chains from their superchains' means, summed
+};
+
+double mean_of(const std::vector<double>& values) {
+  double sum = 0;
+  for (const double value : values) sum += value - values[0];
+  return values[0] + sum / static_cast<double>(values.size());
+}
+
+double variance_of(const std::vector<double>& values) {
+  const double mean = mean_of(values);
+  double sum = 0;
+  for (const double value : values) sum += (value - mean) * (value - mean);
+  return sum / static_cast<double>(values.size() - 1);
+}
+
+Grouped chain_means(const Sample& sample) {
+  Grouped grouped;
+  for (const SuperchainMoments& moments : sample.superchains) {
+    grouped.means.push_back(moments.mean);
+    grouped.within += moments.spread_of_means;
+  }
+  return grouped;
+}
+
+/// Each chain's mean of (x - centre)^2.
+Grouped chain_squares(const Sample& sample, double centre) {
+  Grouped grouped;
+  for (const SuperchainMoments& moments : sample.superchains) {
+    const double shift = moments.mean - centre;
+    grouped.means.push_back(moments.mean_squares / static_cast<double>(sample.draws) +
+                            moments.spread_of_means / sample.chains_each + shift * shift);
+    grouped.within += moments.spread_of_v + 4 * shift * (moments.cross + shift * moments.spread_of_means);
+  }
+  return grouped;
+}
+
+/// The variance of the chains' numbers within a superchain.
+double within_variance(const Grouped& grouped, int chains_each) {
+  return chains_each == 1 ? 0 : grouped.within / static_cast<double>(grouped.means.size()) / (chains_each - 1);
+}
+
+struct Distances {
+  double median;
+  double farthest;
+  double usual;  // that of the nearer quartile, which holds however many values have strayed
+};
+
+Distances distances_from_median(std::vector<double>& values) {
+  std::ranges::sort(values);
+  const auto quartile = [&](std::size_t k) { return values[k * (values.size() - 1) / 4]; };
+  return {quartile(2), std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)),
+          std::min(quartile(2) - quartile(1), quartile(3) - quartile(2))};
+}
+
+constexpr double kLeastStrayDistance = 10;
+
+}  // namespace
+
+Estimate estimate(const Sample& sample) {
+  const Grouped grouped = chain_means(sample);
+  const auto superchains = static_cast<double>(sample.superchains.size());
+  const double chains = superchains * sample.chains_each;
+  const auto draws = static_cast<double>(sample.draws);
+  double squares = 0;  // within a chain, averaged over chains
+  for (const SuperchainMoments& moments : sample.superchains) squares += moments.mean_squares / superchains;
+  const double between = variance_of(grouped.means);
+  const double spread = grouped.within + sample.chains_each * (superchains - 1) * between;
+
+  Estimate result;
+  result.mean = mean_of(grouped.means);
+  result.sd = std::sqrt((chains * squares + draws * spread) / (chains * draws - 1));
+  result.mcse = std::sqrt(spread / (chains - 1) / chains);
+  result.superchain_mcse = std::sqrt(between / superchains);
+  result.ess = kernels::square(result.sd / result.mcse);
+  result.rhat =
+      std::sqrt(1 + between / (within_variance(grouped, sample.chains_each) + (draws > 1 ? squares / (draws - 1) : 0)));
+  // A sum of probabilities, say, differs from a constant only by round-off.
+  if (result.sd <= 4 * std::numeric_limits<double>::epsilon() * std::abs(result.mean))
+    return {result.mean, 0, 0, kNaN, kNaN, 0};
+  return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
+}
+
+Scatter scatter_of(std::vector<double> log_densities) {
+  constexpr double kQuartileDistances = 60;
+  std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
+  const auto [median, farthest, usual] = distances_from_median(log_densities);
+  return {median, farthest, std::max(kLeastStrayDistance, kQuartileDistances * usual)};
+}
+
+bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
+  constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
+  constexpr std::int64_t kFewestDraws = 256;
+  constexpr double kDeviations = 15;
+  std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
+  if (log_densities.empty()) return false;
+  const Scatter scatter = scatter_of(log_densities);
+  if (log_densities.size() >= kFewestChains) return scatter.farthest > scatter.stray_distance;
+  double variance = 0;
+  for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
+  variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
+  return whole.draws >= kFewestDraws &&
+         scatter.farthest > std::max(kLeastStrayDistance, kDeviations * std::sqrt(variance));
+}
+
+double remoteness(std::vector<double> values) {
+  std::erase_if(values, [](double x) { return !std::isfinite(x); });
+  if (values.empty()) return 0;
+  const auto [median, farthest, usual] = distances_from_median(values);
+  return farthest > 0 ? farthest / usual : 0;
+}
+
+bool rests_on_few_draws(const Sample& sample, double least) {
+  const Estimate overall = estimate(sample);
+  if (!(overall.sd > 0)) return overall.sd == 0;
+  const Grouped squares = chain_squares(sample, overall.mean);
+  double sum = 0;
+  double sum_of_squares = squares.within;
+  for (const double mean : squares.means) {
+    sum += sample.chains_each * mean;
+    sum_of_squares += sample.chains_each * mean * mean;
+  }
+  const double chains = static_cast<double>(squares.means.size()) * sample.chains_each;
+  return !(sum * sum / sum_of_squares >= std::min(least, chains / 4));
+}
+
+double count_deciding(std::span<const double> deviations) {
+  double squares = 0;
+  double fourth_powers = 0;
+  for (const double x : deviations) {
+    squares += x * x;
+    fourth_powers += kernels::square(x * x);
+  }
+  return squares * squares / fourth_powers;
+}
+
+double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }
+
+AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm) {
+  const double level = false_alarm / (6 * static_cast<double>(quantities));
+  const double freedom = superchains - 1;
+  largest_f_ = chains_each == 1
+                   ? kernels::kInfinity
+                   : quantile(complement(boost::math::fisher_f(freedom, superchains * (chains_each - 1.0)), level));
+  largest_t_ = quantile(complement(boost::math::students_t(freedom), level / 2));
+  largest_pooled_t_ = quantile(complement(boost::math::students_t(superchains * chains_each - 1.0), level / 2));
+}
+
+Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& whole, double ess) const {
+  const Estimate overall = estimate(whole);
+  const int each = whole.chains_each;
+  const auto superchains = static_cast<double>(whole.superchains.size());
+  const double negligible = 0.2 / std::max(ess, superchains * each);
+  constexpr double kAntitheticMargin = 1.5;  // the two parts of a short stretch can be negatively correlated
+  Disagreement result;
+  if (!(overall.sd > 0)) return result;
+
+  // Every comparison is false for NaN, so moments that overflow raise no alarm.
+  const auto test = [&](const Grouped& all, const Grouped& first, double variance) {
+    const double between = variance_of(all.means);
+    const double expected = within_variance(all, each) / each;
+    if (each > 1 && between > largest_f_ * expected && between - expected > negligible * variance)
+      result.remembers_starts = true;
+    if (earlier.draws == 0 || earlier.draws == whole.draws) return;
+    const double later_share = 1 - static_cast<double>(earlier.draws) / static_cast<double>(whole.draws);
+    std::vector<double> changes(all.means.size());
+    for (std::size_t k = 0; k < changes.size(); ++k) changes[k] = (all.means[k] - first.means[k]) / later_share;
+    const double change = mean_of(changes);
+    // Few superchains give a blunt test. The error of the whole mean bounds that of the change, with far more freedom.
+    const double chains = superchains * each;
+    const double whole_error = (all.within + each * (superchains - 1) * between) / (chains - 1) / chains;
+    const double threshold =
+        std::min(largest_t_ * std::sqrt(variance_of(changes) / superchains),
+                 largest_pooled_t_ * std::sqrt(kAntitheticMargin * whole_error / later_share / (1 - later_share)));
+    if (std::abs(change) > threshold && change * change > negligible * variance) result.drifts = true;
+  };
+  const double variance = overall.sd * overall.sd;
+  test(chain_means(whole), chain_means(earlier), variance);
+  test(chain_squares(whole, overall.mean), chain_squares(earlier, overall.mean), 2 * variance * variance);
+  return result;
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,133 @@
+#include "host/engine/diagnostics/figures.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/engine/diagnostics/diagnostics.hpp"
+#include "host/engine/diagnostics/quantile_sketch.hpp"
+#include "host/engine/run/recorder.hpp"
+#include "host/engine/run/shape.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr int kDrawsInHistogram = 8192;
+
+std::vector<int> histogram(const std::vector<double>& sample, double from, double to) {
+  constexpr int kBins = 10;
+  if (!(to - from > 0 && to - from < kernels::kInfinity)) return {};
+  std::vector<int> counts(kBins);
+  for (const double x : sample) {
+    if (x >= from && x <= to) ++counts[std::min(static_cast<int>((x - from) / (to - from) * kBins), kBins - 1)];
+  }
+  return counts;
+}
+
+/// The test of the chains' own moments is blunt if they are few, so their draws are looked at too.
+bool has_few_deciding_draws(const Ensemble& chains, int quantity, const Estimate& estimate) {
+  constexpr int kEnoughChains = 64;
+  constexpr double kFewestDeciding = 8;
+  if (chains.shape().chains >= kEnoughChains || !(estimate.sd > 0)) return false;
+  std::vector<double> draws = chains.kept(quantity, chains.filled_places());
+  for (double& x : draws) x = (x - estimate.mean) / estimate.sd;
+  return count_deciding(draws) < std::min(kFewestDeciding, static_cast<double>(draws.size()) / 16);
+}
+
+Parameter parameter_of(const std::string& name, const Finding& finding) {
+  const Estimate& estimate = finding.estimate;
+  Parameter result{name, estimate.mean, estimate.sd, estimate.mcse, estimate.ess, estimate.rhat};
+  const bool disagrees = finding.disagreement.remembers_starts || estimate.rhat > kLargestRhat;
+  if (disagrees && estimate.superchain_mcse > estimate.mcse) {
+    result.mcse = estimate.superchain_mcse;
+    result.ess = std::pow(result.sd / result.mcse, 2);
+  }
+  result.quantiles.fill(kernels::kNaN);
+  return result;
+}
+
+}  // namespace
+
+void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, Ensemble& chains,
+                    Summary& summary) {
+  std::vector<int> untrusted;
+  for (int i = 0; i < std::ssize(job.names); ++i) {
+    const Finding& finding = verdict.findings()[i];
+    Parameter& result = summary.parameters.emplace_back(parameter_of(job.names[i], finding));
+    if (job.draws == Draws::kMarkov &&
+        (finding.rests_on_few_draws || has_few_deciding_draws(chains, i, finding.estimate)))
+      untrusted.push_back(i);
+    if (options.keep > 0) {  // before the quantiles reorder them
+      const int places = chains.filled_places();
+      result.draws = by_chain(chains.kept(i, places), chains.shape().chains, (places - 1) / options.keep + 1);
+    }
+    if (std::isnan(result.mean)) continue;
+    const std::vector<double> sample = sample_of(chains, i, kDrawsInHistogram);
+    std::ranges::copy(chains.quantiles(i, kQuantileLevels), result.quantiles.begin());
+    result.histogram = histogram(sample, result.quantiles.front(), result.quantiles.back());
+  }
+  withhold_error_bars(untrusted, summary);
+}
+
+void withhold_error_bars(const std::vector<int>& positions, Summary& summary) {
+  std::vector<std::string> unvaried;
+  std::vector<std::string> erratic;
+  for (const int position : positions) {
+    Parameter& parameter = summary.parameters[position];
+    (parameter.sd == 0 ? unvaried : erratic).push_back(parameter.name);
+    parameter.mcse = parameter.ess = kernels::kNaN;
+  }
+  if (!unvaried.empty()) {
+    summary.notes.push_back(
+        fmt::format("No error bar for {}, which never varied: either the data fix it, or other values are rarer than "
+                    "this run could see.",
+                    text::listed(unvaried)));
+  }
+  if (!erratic.empty()) {
+    summary.notes.push_back(
+        fmt::format("No error bar for {}: a few draws decide the mean and the sd, as with a rare event or a heavy "
+                    "tail. The quantiles hold; a larger --ess may settle the rest.",
+                    text::listed(erratic)));
+  }
+}
+
+void refine_quantiles(const RunOptions& options, double ess, Ensemble& chains, Summary& summary) {
+  const backend::Shape& shape = chains.shape();
+  const auto all_chains = static_cast<double>(shape.chains);
+  const double useful = std::min({static_cast<double>(summary.draws) * all_chains, 4 * ess, double{kKeptPerQuantity}});
+  if (2 * chains.filled_places() * all_chains > useful) return;
+
+  std::vector<QuantileSketch> sketches(summary.parameters.size());
+  const auto add_kept = [&] {
+    for (int i = 0; i < std::ssize(sketches); ++i) {
+      std::vector<double> draws = chains.kept(i, chains.filled_places());
+      std::erase_if(draws, [](double x) { return !std::isfinite(x); });
+      if (std::isfinite(summary.parameters[i].mean)) sketches[i].add(std::move(draws));
+    }
+  };
+  add_kept();
+  const auto stride =
+      std::bit_floor(static_cast<std::uint64_t>(static_cast<double>(summary.draws) * all_chains / useful));
+  const auto round = static_cast<std::int64_t>(stride) * shape.kept_places;
+  for (std::int64_t done = 0; done < summary.draws; done += round) {
+    chains.forget();
+    for (std::int64_t sweep = 1; sweep <= round; ++sweep) {
+      chains.advance(1, false);
+      const double share = static_cast<double>(done + sweep) / static_cast<double>(summary.draws + round);
+      if (!options.on_progress || options.on_progress({false, chains.sweeps(), share})) continue;
+      summary.problems.emplace_back("The run was interrupted, and its quantiles are from few draws.");
+      summary.converged = false;
+      return;
+    }
+    add_kept();
+  }
+  for (std::size_t i = 0; i < sketches.size(); ++i) {
+    if (!std::isfinite(summary.parameters[i].mean)) continue;
+    std::ranges::transform(kQuantileLevels, summary.parameters[i].quantiles.begin(),
+                           [&](double level) { return sketches[i].quantile(level); });
+  }
+}
+
+}  // namespace manychain::run

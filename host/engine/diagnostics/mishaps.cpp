@@ -1,0 +1,150 @@
+#include "host/engine/diagnostics/mishaps.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "host/engine/diagnostics/diagnostics.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+
+std::vector<std::string> count_by_relation(const Job& job, std::span<const double> tallies, bool has_lost_monitor,
+                                           Summary& summary) {
+  const auto count = [&](int tally) {
+    return std::llround(tallies[tally] * static_cast<double>(summary.draws) * summary.chains);
+  };
+  if (!job.relations.empty() && !job.tunables.empty()) summary.invalid_proposals = 0;
+  std::vector<bool> matters;
+  for (const RelationTallies& relation : job.relations) {
+    const std::int64_t invalid = count(relation.invalid_proposals);
+    const std::int64_t failed = count(relation.failed_draws);
+    if (invalid == 0 && failed == 0) continue;
+    if (invalid > 0) summary.invalid_proposals = summary.invalid_proposals.value_or(0) + invalid;
+    const auto position =
+        static_cast<std::size_t>(std::ranges::find_if(summary.relations,
+                                                      [&](const RelationCounts& x) {
+                                                        return x.place == relation.place && x.name == relation.name;
+                                                      }) -
+                                 summary.relations.begin());
+    if (position == summary.relations.size()) summary.relations.push_back({relation.name, relation.place});
+    matters.resize(summary.relations.size());
+    summary.relations[position].invalid_proposals += invalid;
+    summary.relations[position].failed_draws += failed;
+    if (failed > 0 && (relation.is_sampled || has_lost_monitor)) matters[position] = true;
+  }
+  std::vector<std::string> problems;
+  for (std::size_t i = 0; i < matters.size(); ++i) {
+    const RelationCounts& relation = summary.relations[i];
+    if (!matters[i]) continue;
+    problems.push_back(fmt::format("{} of {} ({}) failed, because parameters were not allowed or overflowed.",
+                                   text::counted(relation.failed_draws, "draw"), relation.name, relation.place));
+  }
+  return problems;
+}
+
+namespace {
+
+std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
+  const int all = chains.shape().chains;
+  std::vector<int> chosen(std::min<std::int64_t>(all, most));
+  for (int i = 0; i < std::ssize(chosen); ++i) chosen[i] = static_cast<int>(std::int64_t{i} * all / std::ssize(chosen));
+  return chosen;
+}
+
+}  // namespace
+
+std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains) {
+  constexpr int kMostChains = 16;
+  if (!job.far_truncations) return {};
+  std::vector<int> rows(job.rows.values);
+  std::iota(rows.begin(), rows.end(), 0);
+  for (const int chain : evenly_chosen(chains, kMostChains)) {
+    const std::vector<std::string> names = job.far_truncations(chains.read({&chain, 1}, rows));
+    if (names.empty()) continue;
+    return {
+        fmt::format("The truncation of {} lies too far out in the tail to compute with. Check its bounds and its "
+                    "parameters.",
+                    text::listed(names))};
+  }
+  return {};
+}
+
+std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains) {
+  constexpr std::int64_t kMostNumbers = 1 << 22;
+  constexpr std::int64_t kMostChains = 1024;
+  const std::vector<Limit> limits = job.limits ? job.limits() : std::vector<Limit>{};
+  if (limits.empty()) return {};
+  const std::vector<int> chosen =
+      evenly_chosen(chains, std::clamp<std::int64_t>(kMostNumbers / std::ssize(limits), 1, kMostChains));
+  std::vector<int> rows(limits.size());
+  std::ranges::transform(limits, rows.begin(), &Limit::row);
+  const std::vector<double> values = chains.read(chosen, rows);
+
+  std::vector<std::string> huge;
+  std::vector<std::string> tiny;
+  for (std::size_t i = 0; i < limits.size(); ++i) {
+    double least = kernels::kInfinity;
+    double most = 0;
+    for (std::size_t at = i; at < values.size(); at += limits.size()) {
+      least = std::fmin(least, std::abs(values[at]));
+      most = std::fmax(most, std::abs(values[at]));
+    }
+    // An unknown that is huge in all chains alike merely has such a scale.
+    if (most > limits[i].most && !(least > 1e-20 * most)) huge.push_back(job.name_of(limits[i].label));
+    if (least < limits[i].least) tiny.push_back(job.name_of(limits[i].label));
+  }
+  std::vector<std::string> problems;
+  if (!huge.empty()) {
+    problems.push_back(fmt::format(
+        "The posterior of {} reaches values too large to compute with. Give it a tighter prior.", text::listed(huge)));
+  }
+  if (!tiny.empty()) {
+    problems.push_back(
+        fmt::format("The posterior of {} reaches values that are lost in the round-off of its observed sum. Model the "
+                    "terms' shares of the total with ddirch instead.",
+                    text::listed(tiny)));
+  }
+  return problems;
+}
+
+bool have_strays_returned(const Job& job, const Ensemble& chains) {
+  const int last = job.rows.watched - 1;
+  const std::vector<double> means = chains.read_of_all(std::array{job.rows.first_mean() + last});
+  const std::vector<double> now =
+      chains.read_of_all(job.indices.subspan(job.indices[kernels::kWatchedTable] + last, 1));
+  const Scatter scatter = scatter_of(means);
+  const double least = std::min(scatter.farthest / 2, scatter.stray_distance);
+  const int places = chains.filled_places();
+  const std::vector<double> kept = chains.kept(last, places);
+  for (std::size_t chain = 0; chain < means.size(); ++chain) {
+    const double distance = means[chain] - scatter.median;
+    if (std::abs(distance) < least) continue;
+    // One draw is noisy in a large model, so most of the latest must be back too.
+    const auto is_away = [&](double x) { return (x - scatter.median) / distance > 0.5; };
+    int balance = 0;
+    for (int place = places * 3 / 4; place < places; ++place)
+      balance += is_away(kept[place * means.size() + chain]) ? 1 : -1;
+    if (balance >= 0 || (std::abs(distance) >= scatter.farthest / 2 && is_away(now[chain]))) return false;
+  }
+  return true;
+}
+
+std::string describe_strays(const Job& job, const Ensemble& chains) {
+  constexpr int kMostLookedAt = 1000;
+  constexpr double kLeastRemoteness = 8;  // normal means reach about half of it
+  std::vector<std::pair<double, int>> by_remoteness;
+  for (int i = 0; i < std::min<int>(kMostLookedAt, std::ssize(job.names)); ++i)
+    by_remoteness.emplace_back(-remoteness(chains.chain_means(i)), i);
+  std::ranges::sort(by_remoteness);
+  std::vector<std::string> names;
+  for (const auto& [distance, i] : by_remoteness) {
+    if (names.size() < 3 && -distance > kLeastRemoteness) names.push_back(job.names[i]);
+  }
+  return fmt::format("Some chains are stuck where the density is far from that of the others.{}",
+                     names.empty() ? "" : fmt::format(" They differ most in {}.", text::listed(names)));
+}
+
+}  // namespace manychain::run

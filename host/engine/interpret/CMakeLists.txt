@@ -1,0 +1,23 @@
+# The interpreter's kernels, once for each vector width. Like the code that is compiled at run time, they fuse nothing
+# but multiply_add.
+function(manychain_add_width name lanes)
+  string(TOLOWER ${name} width)
+  set(target manychain_interpreter_${width})
+  manychain_add_part(${target} wide/control.cpp wide/machine.cpp wide/primitives.cpp wide/searches.cpp wide/variates.cpp
+                     SEES ${seen_by_engine})
+  target_compile_definitions(${target} PRIVATE MC_LANES=${lanes} MC_WIDTH=${width} MC_MACHINE=kMachine${name})
+  # Like compiled kernels they are not instrumented.
+  target_compile_options(${target} PRIVATE $<IF:$<CONFIG:Debug>,-O1,-O2> -g0 -fno-sanitize=all -ffp-contract=off
+                                           -fno-math-errno -fno-stack-protector ${ARGN})
+endfunction()
+
+set_source_files_properties(wide/control.cpp wide/machine.cpp wide/primitives.cpp wide/searches.cpp
+                            PROPERTIES UNITY_GROUP machine)
+# Their time goes into kernels that are the same at any level, and there are many.
+set_source_files_properties(wide/variates.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
+manychain_add_width(Portable 2)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  manychain_add_width(Avx2 4 -mavx2 -mfma)
+  manychain_add_width(Avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma)
+endif()

@@ -1,0 +1,127 @@
+#include "host/engine/run/communicator.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "host/engine/backend/machine.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::run {
+namespace {
+
+using detail::Ranks;
+
+struct Envelope {
+  Command command;
+  std::size_t reals = 0;
+  std::size_t indices = 0;
+  std::size_t source = 0;
+  std::size_t bytecode = 0;
+};
+
+template <class Range>
+void share(Ranks& ranks, Range& range) {
+  // Rank 0 only reads it.
+  void* bytes = const_cast<void*>(static_cast<const void*>(range.data()));
+  if (!range.empty()) ranks.broadcast(bytes, range.size() * sizeof(range[0]));
+}
+
+void send(Ranks& ranks, const Order& order) {
+  Envelope envelope{order.command, order.reals.size(), order.indices.size(), order.source.size(),
+                    order.bytecode.size()};
+  ranks.broadcast(&envelope, sizeof(envelope));
+  share(ranks, order.reals);
+  share(ranks, order.indices);
+  share(ranks, order.source);
+  share(ranks, order.bytecode);
+}
+
+Ranks::Reply reply_to(const Order& order, Worker& worker) {
+  try {
+    return {worker.obey(order), ""};
+  } catch (const std::bad_alloc&) {
+    return {{}, "out of memory"};
+  } catch (const std::exception& error) {
+    return {{}, error.what()};
+  }
+}
+
+std::string describe_exchange(const Order& order, const std::vector<std::vector<double>>& answers) {
+  const std::size_t sent = sizeof(Envelope) + order.reals.size_bytes() + order.indices.size_bytes() +
+                           order.source.size() + order.bytecode.size_bytes();
+  std::size_t received = 0;
+  for (std::size_t rank = 1; rank < answers.size(); ++rank) received += answers[rank].size() * sizeof(double);
+  return fmt::format("exchange: {}, {} bytes to each rank, {} back",
+                     kVerbNames.at(static_cast<std::size_t>(order.command.verb)), sent, received);
+}
+
+[[noreturn]] void fail_on(std::size_t rank, std::string_view error) {
+  constexpr std::string_view kLabel = "error: ";
+  if (error.starts_with(kLabel)) error.remove_prefix(kLabel.size());
+  throw MachineError(fmt::format("{}rank {}: {}", kLabel, rank, error));
+}
+
+}  // namespace
+
+std::shared_ptr<backend::Device> open_device(const RunOptions& options) {
+  if (options.ranks == nullptr) return backend::open_device(options);
+  return backend::open_device(options, nullptr, options.ranks->place().rank_on_machine);
+}
+
+Communicator::Communicator(std::shared_ptr<backend::Device> device, const RunOptions& options)
+    : ranks_(options.ranks), own_(ranks_ != nullptr ? ranks_->place() : Ranks::Place{}, std::move(device)) {
+  if (backend::environment_variable("MANYCHAIN_TRACE_RANKS")) trace_ = options.on_message;
+  const auto free = ask({{.verb = Verb::kOpen,
+                          .count = options.threads.value_or(0),
+                          .backend = own_.device().backend(),
+                          .execution = options.execution}});
+  free_bytes_ = static_cast<std::size_t>(std::ranges::min(free)[0]);
+}
+
+std::vector<std::vector<double>> Communicator::ask(const Order& order) {
+  std::vector<std::vector<double>> answers(size());
+  if (size() == 1) {
+    answers[0] = own_.obey(order);
+    return answers;
+  }
+  send(*ranks_, order);
+  std::vector<Ranks::Reply> replies = ranks_->gather(reply_to(order, own_));
+  for (std::size_t rank = 0; rank < replies.size(); ++rank) {
+    if (!replies[rank].error.empty()) fail_on(rank, replies[rank].error);
+    answers[rank] = std::move(replies[rank].numbers);
+  }
+  if (trace_) trace_(describe_exchange(order, answers));
+  return answers;
+}
+
+}  // namespace manychain::run
+
+namespace manychain::detail {
+
+using run::Envelope, run::Verb;
+
+void share_cores(int ranks) { backend::share_cores_among(ranks); }
+
+void serve(Ranks& ranks) {
+  run::Worker worker(ranks.place(), nullptr);
+  while (true) {
+    Envelope envelope;
+    ranks.broadcast(&envelope, sizeof(envelope));
+    if (envelope.command.verb == Verb::kLeave) return;
+    std::vector<double> reals(envelope.reals);
+    std::vector<int> indices(envelope.indices);
+    std::string source(envelope.source, '\0');
+    interpret::Bytecode bytecode(envelope.bytecode);
+    run::share(ranks, reals);
+    run::share(ranks, indices);
+    run::share(ranks, source);
+    run::share(ranks, bytecode);
+    static_cast<void>(ranks.gather(run::reply_to({envelope.command, reals, indices, source, bytecode}, worker)));
+  }
+}
+
+void dismiss(Ranks& ranks) { run::send(ranks, {{.verb = Verb::kLeave}}); }
+
+}  // namespace manychain::detail

@@ -1,0 +1,33 @@
+// The seam between a run and its ranks. A plain run is a communicator of one, and sends nothing.
+#pragma once
+
+#include <vector>
+
+#include "host/engine/run/worker.hpp"
+
+namespace manychain::run {
+
+/// The device of rank 0.
+[[nodiscard]] std::shared_ptr<backend::Device> open_device(const RunOptions& options);
+
+class Communicator {
+ public:
+  /// Has the other ranks open devices of the same back end.
+  Communicator(std::shared_ptr<backend::Device> device, const RunOptions& options);
+
+  [[nodiscard]] int size() const { return ranks_ != nullptr ? ranks_->place().count : 1; }
+  [[nodiscard]] const Worker& own() const { return own_; }
+  /// On the rank that had the least at the start.
+  [[nodiscard]] std::size_t free_bytes() const { return free_bytes_; }
+
+  /// Every rank's answer. If some fail, it throws the first one's error once all have answered.
+  std::vector<std::vector<double>> ask(const Order& order);
+
+ private:
+  detail::Ranks* ranks_;
+  Worker own_;
+  backend::Messages trace_;  // null unless MANYCHAIN_TRACE_RANKS is set
+  std::size_t free_bytes_ = 0;
+};
+
+}  // namespace manychain::run

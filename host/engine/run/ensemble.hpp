@@ -1,0 +1,88 @@
+// All the chains of a run, on however many ranks. No answer depends on their number.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "host/engine/run/communicator.hpp"
+#include "host/engine/run/job.hpp"
+
+namespace manychain::run {
+
+/// Moments of several quantities, as [quantity][superchain].
+using Moments = std::vector<std::vector<kernels::SuperchainMoments>>;
+
+/// Some consecutive chains.
+struct Slab {
+  int first = 0;
+  int count = 0;
+};
+
+/// Moments, tallies and quantiles need at least one draw. A call that breaks a contract throws std::logic_error.
+class Ensemble {
+ public:
+  /// Loads the job's program and tables on every rank.
+  Ensemble(Communicator communicator, const Job& job, const backend::Shape& shape, std::uint64_t seed);
+
+  [[nodiscard]] const backend::Shape& shape() const { return shape_; }
+  /// Sweeps since the start, and since the last `forget`.
+  [[nodiscard]] std::int64_t sweeps() const { return clock_.sweeps; }
+  [[nodiscard]] std::int64_t draws() const { return clock_.draws; }
+
+  /// Gives each chain its `rows.values` values. The chains fall into `starts.size()` equal runs, and each run takes
+  /// one start. Sweeps, draws and moments carry on.
+  void start(std::vector<std::vector<double>> starts);
+  /// Some rows of some chains, which ascend, as [chain][row]. A negative row gives 0.
+  [[nodiscard]] std::vector<double> read(std::span<const int> chains, std::span<const int> rows) const;
+  /// Likewise, of every chain.
+  [[nodiscard]] std::vector<double> read_of_all(std::span<const int> rows) const;
+
+  /// One setting for each tally.
+  void tune(std::span<const double> settings);
+
+  /// Drops the tallies, moments and thinned draws so far.
+  void forget() { clock_.draws = 0; }
+  /// One launch. How a run is split into launches does not change it. Throws InputError past 2^32 - 1 sweeps.
+  void advance(int sweeps, bool with_log_density, std::int64_t sweeps_ahead = 0);
+
+  /// Of `count` watched quantities since the last `forget`.
+  [[nodiscard]] Moments moments(int first, int count) const;
+  /// The chains' own means of one: all of them, or else some thousands with the least and the greatest.
+  [[nodiscard]] std::vector<double> chain_means(int quantity) const;
+  /// Moments for a program that weighs its draws, over all chains.
+  [[nodiscard]] std::vector<kernels::WeightedMoments> weighted_moments() const;
+  /// Each tally's mean per sweep since the last `forget`, over all chains; or those of only the first `count`.
+  [[nodiscard]] std::vector<double> mean_tallies(std::optional<int> count = std::nullopt) const;
+
+  /// How many places hold a kept draw, if draws are not weighted.
+  [[nodiscard]] int filled_places() const;
+  /// The first places of one watched quantity's kept draws, as [place][chain].
+  [[nodiscard]] std::vector<double> kept(int quantity, int places) const;
+  /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. It may reorder
+  /// those draws, so the chains must `forget` before they advance again.
+  [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels);
+
+  // For checkpoints.
+
+  /// All chains in order, in parts of some megabytes.
+  [[nodiscard]] std::vector<Slab> slabs() const;
+  /// Every row, as [chain][row].
+  [[nodiscard]] std::vector<double> read(Slab slab) const;
+  void write(Slab slab, std::span<const double> rows);
+  void write_kept(int quantity, std::span<const double> kept);
+  void set_clock(backend::Clock clock) { clock_ = clock; }
+
+ private:
+  /// Calls `use(row, results)` with the results of all pieces, for each row of a reduction.
+  template <class Result, class Use>
+  void reduce(const Command& command, int rows, const Use& use) const;
+  [[nodiscard]] std::vector<double> order_statistics(int quantity, const std::vector<std::size_t>& ranks);
+
+  mutable Communicator communicator_;
+  backend::Shape shape_;
+  std::vector<int> cuts_;
+  backend::Clock clock_;
+};
+
+}  // namespace manychain::run

@@ -1,0 +1,149 @@
+#include "host/engine/run/hmc_tuning.hpp"
+
+#include <Eigen/Cholesky>
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "host/engine/run/tuning.hpp"
+#include "kernels/samplers/hamiltonian.hpp"
+
+namespace manychain::run {
+namespace {
+
+using kernels::HmcLayout;
+
+bool is_usable(double variance) { return variance > 0 && variance < kernels::kInfinity; }
+
+class MetricTuner {
+ public:
+  MetricTuner(const HmcLayout& layout, std::span<const double> tallies, std::span<double> settings)
+      : layout_(layout), tallies_(tallies), settings_(settings), stretches_(layout.size, 1.0) {}
+
+  /// Aims at coordinates of mean 0 and variance 1, but no likelihood can have a negative precision.
+  void move_centres(bool recentres) {
+    for (int i = 0; i < layout_.size; ++i) {
+      double& centre = settings_[HmcLayout::centre(i)];
+      if (std::isfinite(offset(i))) centre += offset(i);
+      const double precision = 1 / tallies_[layout_.information(i)];
+      const double variance = covariance(i, i);
+      if (!recentres || !is_usable(precision) || !is_usable(variance)) continue;
+      double& information = settings_[layout_.information(i)];
+      const double change = std::max(precision / variance - precision, -information);
+      const double tilt = change * tallies_[layout_.tilt(i)] + std::sqrt(precision) * centre;
+      if (!std::isfinite(tilt) || !is_usable(1 + change / precision)) continue;
+      information += change;
+      settings_[layout_.tilt(i)] += tilt;
+      centre = 0;
+      stretches_[i] = std::sqrt(1 + change / precision);
+    }
+  }
+
+  /// Returns by how much the scales have grown, on average.
+  double reshape(double effective_draws) {
+    const int heads = layout_.heads;
+    const Eigen::MatrixXd factor = factor_of_heads(effective_draws);
+    Eigen::MatrixXd loadings(heads, layout_.size - heads);
+    for (int i = heads; i < layout_.size; ++i) {
+      for (int j = 0; j < heads; ++j) loadings(j, i - heads) = covariance(i, j);
+      if (heads > 0)
+        loadings.col(i - heads) = factor.triangularView<Eigen::Lower>().solve(loadings.col(i - heads)).eval();
+    }
+    const Eigen::VectorXd kept = shares_of_signal(loadings, effective_draws);
+    double growth = 0;
+    for (int i = 0; i < layout_.size; ++i) {
+      Eigen::VectorXd row = i < heads ? Eigen::VectorXd(factor.row(i)) : Eigen::VectorXd(loadings.col(i - heads));
+      double variance = i < heads ? kernels::square(factor(i, i)) : covariance(i, i);
+      for (int j = 0; i >= heads && j < heads; ++j) {
+        variance -= kept[j] * (2 - kept[j]) * row[j] * row[j];
+        row[j] *= kept[j];
+      }
+      if (!is_usable(variance) || !row.allFinite()) continue;
+      growth += std::log(std::sqrt(variance) / (stretches_[i] * settings_[layout_.scale(i)]));
+      settings_[layout_.scale(i)] = std::sqrt(variance);
+      for (int j = 0; j < layout_.columns(i); ++j) settings_[layout_.cell(i, j)] = row[j];
+    }
+    return std::exp(growth / layout_.size);
+  }
+
+ private:
+  [[nodiscard]] double offset(int i) const { return tallies_[HmcLayout::centre(i)]; }
+
+  /// For j <= i.
+  [[nodiscard]] double covariance(int i, int j) const {
+    return (tallies_[i == j ? layout_.scale(i) : layout_.cell(i, j)] - offset(i) * offset(j)) * stretches_[i] *
+           stretches_[j];
+  }
+
+  /// Few draws are filled up with the covariance so far. If that fails too, the factor stays.
+  [[nodiscard]] Eigen::MatrixXd factor_of_heads(double effective_draws) const {
+    const int heads = layout_.heads;
+    Eigen::MatrixXd old = Eigen::MatrixXd::Zero(heads, heads);
+    for (int i = 0; i < heads; ++i) {
+      for (int j = 0; j <= i; ++j)
+        old(i, j) = stretches_[i] * settings_[i == j ? layout_.scale(i) : layout_.cell(i, j)];
+    }
+    const double weight = effective_draws < 10 * heads ? heads / (heads + effective_draws) : 0;
+    Eigen::MatrixXd blend = Eigen::MatrixXd::Zero(heads, heads);
+    for (int i = 0; i < heads; ++i) {
+      for (int j = 0; j <= i; ++j) blend(i, j) = weight * old.row(i).dot(old.row(j)) + (1 - weight) * covariance(i, j);
+      blend(i, i) *= 1 + 1e-10;
+    }
+    const Eigen::LLT<Eigen::MatrixXd> cholesky(blend);
+    const Eigen::MatrixXd factor = cholesky.matrixL();
+    return cholesky.info() == Eigen::Success && factor.allFinite() ? factor : old;
+  }
+
+  /// The noise in many members' loadings on a head adds up to a stiff direction, so they are shrunk (James and Stein).
+  [[nodiscard]] Eigen::VectorXd shares_of_signal(const Eigen::MatrixXd& loadings, double effective_draws) const {
+    Eigen::VectorXd shares(layout_.heads);
+    for (int j = 0; j < layout_.heads; ++j) {
+      double squares = 0;
+      for (int i = layout_.heads; i < layout_.size; ++i) {
+        const double square = kernels::square(loadings(j, i - layout_.heads)) / covariance(i, i);
+        if (std::isfinite(square)) squares += square;
+      }
+      shares[j] = std::fmax(0, 1 - (layout_.size - layout_.heads) / effective_draws / squares);
+    }
+    return shares;
+  }
+
+  HmcLayout layout_;
+  std::span<const double> tallies_;
+  std::span<double> settings_;
+  std::vector<double> stretches_;  // of the coordinates, by recentring
+};
+
+}  // namespace
+
+void restart_trajectories(const Hmc& hmc, std::span<double> settings) {
+  settings[kernels::HamiltonianLayout::kStep] = 0.8 * std::pow(hmc.layout.size, -0.25);
+  settings[kernels::HamiltonianLayout::kLength] = 2.2;
+  settings[HmcLayout::kMostSteps] = 12;
+}
+
+void begin_hmc_settings(const Hmc& hmc, std::span<double> settings) {
+  restart_trajectories(hmc, settings);
+  std::ranges::fill(settings.subspan(hmc.layout.scale(0), hmc.layout.size), 1.0);
+}
+
+void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> tallies, std::span<double> settings) {
+  using Layout = kernels::HamiltonianLayout;
+  MetricTuner metric(hmc.layout, tallies, settings);
+  metric.move_centres(round.recentres);
+  const double growth = metric.reshape(round.draws / 2);
+  if (settings[HmcLayout::kMoving] == 0) return;
+
+  std::vector<double> trajectories(tallies.begin(), tallies.begin() + Layout::kDivergences);
+  // A few stuck chains then need not shorten the steps of all.
+  if (round.is_rescued)
+    trajectories[Layout::kStep] = std::min(tallies[Layout::kStep], std::pow(tallies[Layout::kAcceptance], -2.5));
+  retune_trajectories(trajectories, settings);
+  double& step = settings[Layout::kStep];
+  step = std::min(step / std::clamp(growth, 0.5, 2.0), 1.5);
+  // Where nothing else holds the members back, their spread is 1 in every coordinate.
+  const double longest = std::min(2 * settings[HmcLayout::kMostSteps] * step, 4 * std::sqrt(hmc.layout.size));
+  settings[Layout::kLength] = std::max(std::min(settings[Layout::kLength], longest), hmc.is_alone ? 2.2 : step);
+}
+
+}  // namespace manychain::run

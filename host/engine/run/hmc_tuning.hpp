@@ -1,0 +1,24 @@
+// HMC's settings from the pooled tallies of all chains.
+#pragma once
+
+#include <span>
+
+#include "host/engine/run/job.hpp"
+
+namespace manychain::run {
+
+/// These take HMC's own part of the tallies and settings.
+void begin_hmc_settings(const Hmc& hmc, std::span<double> settings);
+
+/// Keeps the metric.
+void restart_trajectories(const Hmc& hmc, std::span<double> settings);
+
+struct HmcRound {
+  double draws = 0;         // in all chains
+  bool recentres = false;   // which changes the coordinates, so that their covariance is then only a guess
+  bool is_rescued = false;  // whether other updates free the chains that trajectories cannot move
+};
+
+void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> tallies, std::span<double> settings);
+
+}  // namespace manychain::run

@@ -1,0 +1,100 @@
+// What a front end hands to the driver.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "host/engine/backend/device.hpp"
+#include "kernels/samplers/hmc_layout.hpp"
+
+namespace manychain::run {
+
+/// An update with settings to tune.
+struct Tunable {
+  /// kFixed has nothing to tune, but tallies its moves like the others.
+  enum class Kind { kSlice, kMetropolis, kBlock, kHamiltonian, kFixed };
+
+  Kind kind = Kind::kSlice;
+  int first = 0;        // of its settings and tallies
+  int size = 1;         // the nodes that it moves
+  int label = 0;        // for Job::name_of
+  bool yields = false;  // it runs only now and then while the job's HMC is in use
+  int turns = 1;        // the sweeps from one update to the next
+  bool must_move = true;
+};
+
+/// Hamiltonian trajectories that can take over from some of a job's updates.
+struct Hmc {
+  kernels::HmcLayout layout;
+  int first = 0;             // of its settings and tallies
+  double relative_cost = 0;  // a guess at a gradient's share of the cost of a sweep without it
+  bool is_alone = true;      // whether no other update changes its density in every sweep
+  int label = 0;
+};
+
+/// A tally that only a mistake in the user's code raises, and the error that it then causes.
+struct Fault {
+  int tally = 0;
+  std::string message;
+  std::string help;
+};
+
+/// The tallies of what went amiss in the updates of some unknowns of one relation.
+struct RelationTallies {
+  std::string name;
+  std::string place;
+  int invalid_proposals = 0;
+  int failed_draws = 0;
+  bool is_sampled = true;  // or else only drawn forward, so that a failure shows as a monitor that is not a number
+};
+
+/// The sizes between which the arithmetic on an unknown holds. Chains that leave them may be cut off from some mass.
+struct Limit {
+  int row = 0;
+  int label = 0;
+  double least = 0;
+  double most = 0;
+};
+
+/// How a chain's draws relate to the target. All but the first are independent, and the last two have weights.
+enum class Draws { kMarkov, kIndependent, kImportance, kRejection };
+
+struct Job {
+  kernels::Rows rows;
+  std::span<const double> reals;
+  std::span<const int> indices;
+  std::vector<std::string>
+      names;  // of the first watched quantities, which are judged. The last is the log density or weight
+  std::vector<Tunable> tunables;
+  std::optional<Hmc> hmc;
+  double cost = 0;  // roughly the arithmetic operations of one sweep
+
+  Draws draws = Draws::kMarkov;
+  double log_bound = 0;  // that rejection sampling has taken off the log weights
+  std::optional<int> acceptance_tally;
+  std::vector<RelationTallies> relations;
+  std::function<std::vector<Limit>()> limits;
+  /// The nodes whose truncated mass is near the least that has a density, given one chain's values.
+  std::function<std::vector<std::string>(const std::vector<double>& rows)> far_truncations;
+  std::vector<bool> is_constant;  // by name, if any is known to be
+  std::vector<Fault> faults;
+  int must_vary = 0;     // how many of the first names it is a problem to find constant
+  bool must_mix = true;  // false if the target is the chance of each way in which a chain can be trapped
+  std::string advice;    // for a run that meets its cap
+
+  /// All but HMC's moments, which come last and can be many.
+  [[nodiscard]] int plain_tallies() const { return hmc ? hmc->first + kernels::HmcLayout::centre(0) : rows.tallies; }
+  [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
+
+  std::function<std::string(int label)> name_of;
+  const detail::Entry* entry = nullptr;  // the program, if it was compiled with the user's code
+  backend::Program program;              // or else this
+  std::string source_for_teams;          // empty if threads cannot share a chain
+  /// The value rows of that many dispersed starts.
+  std::function<std::vector<std::vector<double>>(int count, std::uint64_t seed)> starts;
+};
+
+}  // namespace manychain::run

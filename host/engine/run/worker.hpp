@@ -1,0 +1,82 @@
+// What rank 0 can ask of each rank, itself included, and how a rank obeys.
+#pragma once
+
+#include <array>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "host/engine/backend/chains.hpp"
+#include "manychain/detail/ranks.hpp"
+
+namespace manychain::run {
+
+/// Most call the function of backend::Chains that has their name.
+enum class Verb {
+  kOpen,  // a device, with `count` threads or else the default; it answers with its free bytes
+  kLoad,
+  kStart,
+  kWrite,
+  kRead,  // the first `count` indices are chains, and the rest rows
+  kTune,
+  kAdvance,
+  kMoments,
+  kWeightedMoments,
+  kTallySums,
+  kChainMeans,  // of every `count`th chain, and then the least and the greatest of all that are finite
+  kKept,
+  kWriteKept,
+  kLeave,
+};
+
+constexpr std::array kVerbNames{
+    "open",       "load",        "start", "write",      "read", "tune", "advance", "moments", "weighted_moments",
+    "tally_sums", "chain_means", "kept",  "write_kept", "leave"};
+static_assert(kVerbNames.size() == static_cast<std::size_t>(Verb::kLeave) + 1);
+
+/// The part of an order that has a fixed size.
+struct Command {
+  Verb verb = Verb::kLeave;
+  int first = 0;
+  int count = 0;
+  bool with_log_density = false;
+  Backend backend = Backend::kCpu;
+  Execution execution = Execution::kAuto;
+  std::int64_t sweeps_ahead = 0;
+  backend::Clock clock = {};
+  backend::Shape shape = {};
+  std::uint64_t seed = 0;
+};
+
+struct Order {
+  Command command;
+  std::span<const double> reals = {};
+  std::span<const int> indices = {};
+  std::string_view source = {};
+  std::span<const interpret::Instruction> bytecode = {};
+  const detail::Entry* entry = nullptr;  // it does not travel
+};
+
+class Worker {
+ public:
+  /// Without a device, it opens one when it is told to.
+  Worker(detail::Ranks::Place place, std::shared_ptr<backend::Device> device);
+
+  [[nodiscard]] std::vector<double> obey(const Order& order);
+
+  [[nodiscard]] backend::Device& device() const { return *device_; }
+  /// Null if there are more ranks than blocks of chains, and this one has none.
+  [[nodiscard]] backend::Chains* chains() const { return chains_.get(); }
+
+ private:
+  [[nodiscard]] double open(const Command& command);
+  void load(const Order& order);
+  [[nodiscard]] std::vector<double> chain_means(int quantity, int stride) const;
+
+  detail::Ranks::Place place_;
+  std::shared_ptr<backend::Device> device_;
+  std::unique_ptr<backend::Chains> chains_;
+  backend::Shape shape_;
+};
+
+}  // namespace manychain::run

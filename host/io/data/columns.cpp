@@ -1,0 +1,201 @@
+#include "host/io/data/columns.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+
+#include "host/io/data/cells.hpp"
+#include "host/io/data/table.hpp"
+#include "host/io/data/totals.hpp"
+
+namespace manychain::data {
+namespace {
+
+/// `x[,2,3]` has the name `x` and the indices 2 and 3. The rows run along the first dimension.
+struct Heading {
+  std::string name;
+  std::vector<int> indices;
+  std::size_t column = 0;
+};
+
+Heading heading_of(const Table& table, std::size_t column) {
+  const std::string whole = label(table.cell(0, column).text());
+  const std::size_t bracket = whole.find('[');
+  if (bracket == std::string::npos || !whole.ends_with(']')) return {whole, {}, column};
+  Heading heading{std::string(trimmed(std::string_view(whole).substr(0, bracket))), {}, column};
+  std::string_view rest = trimmed(std::string_view(whole).substr(bracket + 1));
+  while (rest.starts_with(',')) {
+    rest = trimmed(rest.substr(1));
+    int& index = heading.indices.emplace_back(0);
+    rest = trimmed(rest.substr(std::from_chars(rest.data(), rest.data() + rest.size(), index).ptr - rest.data()));
+    if (index < 1) return {whole, {}, column};
+  }
+  return rest == "]" ? heading : Heading{whole, {}, column};
+}
+
+void require_header(const Table& table) {
+  bool has_name = false;
+  for (std::size_t column = 0; column < table.columns(); ++column) {
+    has_name = has_name || !(is_number(table.text(0, column)) || is_missing(table.text(0, column)));
+  }
+  if (!has_name) {
+    text::fail(table.cell(0, 0), "this table has no header",
+               {.help = "put a row above it that names each column as the model does, with no # before it"});
+  }
+  if (table.rows() > 1) return;
+  text::fail(
+      table.cell(0, 0), "found no data in this file",
+      {.help = "give R's dump format (`N <- 10`), a `list(N = 10)`, JSON, or a table with rows below its header"});
+}
+
+class ColumnReader {
+ public:
+  ColumnReader(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes)
+      : source_(source),
+        table_(*source, Table::Header::kRequired, notes, used),
+        evidence_(table_.columns()),
+        used_(table_.columns()) {
+    require_header(table_);
+    for (std::size_t column = 0; column < table_.columns(); ++column) {
+      if (table_.text(0, column).empty()) continue;  // row names, or remarks in the margin
+      const Heading heading = heading_of(table_, column);
+      headings_[heading.name].push_back(heading);
+      used_[column] = used.contains(heading.name);
+      for (std::size_t row = 1; row < table_.rows(); ++row) {
+        evidence_[column].add(table_.text(row, column));
+        if (used_[column]) overall_.add(table_.text(row, column));
+      }
+    }
+  }
+
+  Arrays read() {
+    Arrays arrays;
+    const std::optional<Fault> totals = find_totals(table_, used_);
+    // A row of missing values would still have its label.
+    const auto below_empty_row = table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt;
+    for (auto& [name, headings] : headings_) {
+      Array& array = arrays[name];
+      array.origin = table_.cell(0, headings[0].column);
+      array.source = source_;
+      array.is_column = true;
+      array.below_empty_row = below_empty_row;
+      if (arrange(headings, array)) {
+        for (const Heading& heading : headings) append(heading, array);
+      }
+      if (totals && array.numeric) array.spoil(*totals);
+      if (!array.numeric && has_number(headings[0].column)) array.rows = table_.rows() - 1;
+    }
+    return arrays;
+  }
+
+ private:
+  /// Row names, or a column that is all text.
+  [[nodiscard]] bool has_labels() const {
+    for (std::size_t column = 0; column < table_.columns(); ++column) {
+      std::size_t row = 1;
+      while (row < table_.rows() && !is_missing(table_.text(row, column)) &&
+             (table_.text(0, column).empty() || !is_number(table_.text(row, column))))
+        ++row;
+      if (row == table_.rows()) return true;
+    }
+    return false;
+  }
+
+  [[nodiscard]] bool has_number(std::size_t column) const {
+    for (std::size_t row = 1; row < table_.rows(); ++row) {
+      if (is_number(table_.text(row, column))) return true;
+    }
+    return false;
+  }
+
+  /// Sorts the columns of one name into column-major order and sizes its array, unless they do not fill one.
+  bool arrange(std::vector<Heading>& headings, Array& array) const {
+    const std::string name = headings[0].name;
+    std::ranges::stable_sort(headings, [](const Heading& a, const Heading& b) {
+      return std::lexicographical_compare(a.indices.rbegin(), a.indices.rend(), b.indices.rbegin(), b.indices.rend());
+    });
+    Extents extents(headings[0].indices.size(), 0);
+    for (std::size_t i = 0; i < headings.size(); ++i) {
+      const std::vector<int>& indices = headings[i].indices;
+      if (indices.size() != extents.size() || (i > 0 && indices == headings[i - 1].indices)) {
+        array.spoil({table_.cell(0, headings[i].column), fmt::format("`{:.40}` is given twice in this header", name)});
+        return false;
+      }
+      for (std::size_t k = 0; k < indices.size(); ++k) extents[k] = std::max(extents[k], indices[k]);
+    }
+    if (element_count(extents) != headings.size()) {
+      array.spoil({array.origin,
+                   fmt::format("`{:.40}` has {}, but its indices run up to [,{}]", name,
+                               text::counted(headings.size(), "column"), fmt::join(extents, ",")),
+                   {.help = "add the columns that are left out, filled with NA if need be"}});
+      return false;
+    }
+    extents.insert(extents.begin(), static_cast<int>(table_.rows() - 1));
+    array.extents = extents;
+    return true;
+  }
+
+  /// The decimal mark for a cell such as 1.234, whose `sign` may also group thousands. It is 0 if nothing tells.
+  [[nodiscard]] char mark_from_table(char sign) const {
+    const bool semicolons = table_.separator() == ';';  // they are used where the comma is taken
+    if (overall_.first == 0) return sign == (semicolons ? ',' : '.') ? sign : 0;
+    if (overall_.mixed || (overall_.first == ',' && sign == '.')) {
+      // A stray "1,2" in another column is too little to make a thousand out of 1.000.
+      if (table_.separator() == ',' && sign == '.' && overall_.mixed) return '.';
+      return semicolons && !overall_.mixed ? ',' : 0;
+    }
+    // Nor is a 1.1 there enough to make one out of 1,000 between semicolons.
+    return semicolons && overall_.first == '.' && sign == ',' ? 0 : overall_.first;
+  }
+
+  void append(const Heading& heading, Array& array) const {
+    const char shown = evidence_[heading.column].first;
+    for (std::size_t row = 1; row < table_.rows() && array.numeric; ++row) {
+      const std::string_view cell = table_.text(row, heading.column);
+      const std::size_t sign = cell.find_first_of(".,");
+      char mark = shown;
+      if (mark == 0) mark = sign == std::string_view::npos ? '.' : mark_from_table(cell[sign]);
+      if (is_missing(cell)) {
+        array.values.push_back(kMissing);
+      } else if (const std::optional<double> number = mark == 0 ? std::nullopt : read_number(cell, mark)) {
+        array.values.push_back(*number);
+      } else {
+        array.spoil(fault_in(heading, row, mark));
+      }
+    }
+  }
+
+  [[nodiscard]] Fault fault_in(const Heading& heading, std::size_t row, char mark) const {
+    const text::Span cell = table_.cell(row, heading.column);
+    const std::string what = fmt::format("`{:.40}` in the column `{:.40}`", label(cell.text()), heading.name);
+    if (!is_number(table_.text(row, heading.column))) {
+      return {cell,
+              what + " is not a number",
+              {.help = "write a plain number, or NA if it is missing; give categories as the codes 1, 2, ..."}};
+    }
+    if (mark == 0) {
+      return {cell,
+              what + " may have either three decimals or a thousands separator",
+              {.help = "remove the thousands separators, or add a 0 after the decimals of one value"}};
+    }
+    return {cell,
+            fmt::format("{} has another decimal mark than the `{}` above it", what, mark),
+            {.help = "use one decimal mark in the whole column"}};
+  }
+
+  text::SourcePtr source_;
+  Table table_;
+  std::map<std::string, std::vector<Heading>> headings_;
+  std::vector<MarkEvidence> evidence_;  // of each column
+  std::vector<bool> used_;              // likewise
+  MarkEvidence overall_;                // of those that are used
+};
+
+}  // namespace
+
+Arrays read_columns(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes) {
+  return ColumnReader(source, used, notes).read();
+}
+
+}  // namespace manychain::data

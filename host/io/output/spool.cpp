@@ -1,0 +1,55 @@
+#include "host/io/output/spool.hpp"
+
+#include <sys/mman.h>
+
+#include <cerrno>
+
+#include "host/io/output/staged.hpp"
+
+namespace manychain::output {
+namespace {
+
+[[noreturn]] void fail_in(const std::filesystem::path& folder, int error) {
+  throw write_error("the draws in " + folder.string(), std::generic_category().message(error));
+}
+
+}  // namespace
+
+Spool::Spool(const std::filesystem::path& folder) : folder_(folder) {
+  const backend::TemporaryFolder briefly(folder);
+  std::FILE* const file = std::fopen((briefly.path() / "draws").c_str(), "w+be");
+  if (file == nullptr) fail_in(folder, errno);
+  file_.reset(file, [](std::FILE* open) { static_cast<void>(std::fclose(open)); });
+}
+
+void Spool::append(std::span<const double> numbers) {
+  if (error_ != 0) return;
+  mapping_.reset();
+  if (std::fwrite(numbers.data(), sizeof(double), numbers.size(), file_.get()) != numbers.size()) error_ = errno;
+  count_ += numbers.size();
+}
+
+void Spool::halve(std::size_t numbers_in_a_draw) try {
+  Spool half(folder_);
+  const std::span<const double> all = numbers();
+  for (std::size_t first = 0; first < all.size(); first += 2 * numbers_in_a_draw)
+    half.append(all.subspan(first, numbers_in_a_draw));
+  *this = std::move(half);
+} catch (const MachineError&) {
+  if (error_ == 0) error_ = EIO;
+}
+
+std::span<const double> Spool::numbers() {
+  if (error_ == 0 && std::fflush(file_.get()) != 0) error_ = errno;
+  if (error_ != 0) fail_in(folder_, error_);
+  if (count_ == 0) return {};
+  const std::size_t bytes = count_ * sizeof(double);
+  if (!mapping_) {
+    void* const start = mmap(nullptr, bytes, PROT_READ, MAP_SHARED, fileno(file_.get()), 0);
+    if (start == MAP_FAILED) fail_in(folder_, errno);
+    mapping_.reset(start, [bytes](void* mapped) { munmap(mapped, bytes); });
+  }
+  return {static_cast<const double*>(mapping_.get()), count_};
+}
+
+}  // namespace manychain::output

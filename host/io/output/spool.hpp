@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+
+#include "host/engine/run/recorder.hpp"
+
+namespace manychain::output {
+
+/// Numbers on their way to a file, in a nameless one on the same disk. Formats want them in other orders than a run
+/// makes them in.
+class Spool final : public run::Sink {
+ public:
+  /// Throws MachineError if it cannot be made.
+  explicit Spool(const std::filesystem::path& folder);
+
+  /// A failure, such as a full disk, waits for `numbers`, so that the run goes on.
+  void append(std::span<const double> numbers) override;
+  void halve(std::size_t numbers_in_a_draw) override;
+  /// Maps the file, until more are appended. Throws MachineError if some numbers are lost.
+  [[nodiscard]] std::span<const double> numbers();
+
+ private:
+  std::filesystem::path folder_;
+  std::shared_ptr<std::FILE> file_;
+  std::shared_ptr<void> mapping_;
+  std::size_t count_ = 0;
+  int error_ = 0;
+};
+
+}  // namespace manychain::output

@@ -1,0 +1,87 @@
+#include <fmt/format.h>
+
+#include "host/io/report/run_facts.hpp"
+#include "manychain/output.hpp"
+
+namespace manychain {
+
+namespace {
+
+using report::Json;
+using report::printed;
+
+template <class Value>
+Json json_of(const Value& value, const Json& more) {
+  Json row{{"name", value.name}, {"mean", value.mean}, {"sd", value.sd}};
+  row.update(more);
+  for (std::size_t i = 0; i < kQuantileLevels.size(); ++i)
+    row[fmt::format("q{:g}", 100 * kQuantileLevels.at(i))] = value.quantiles.at(i);
+  return row;
+}
+
+Json json_of(const Criteria& c) {
+  Json points = Json::array();
+  for (const Criteria::Point& point : c.pointwise)
+    points.push_back({{"name", point.name},
+                      {"observed", point.observed},
+                      {"elpd_loo", point.elpd_loo},
+                      {"pareto_k", point.pareto_k}});
+  return {{"dic", c.dic},
+          {"se_dic", c.se_dic},
+          {"p_dic", c.p_dic},
+          {"waic", c.waic},
+          {"se_waic", c.se_waic},
+          {"p_waic", c.p_waic},
+          {"elpd_loo", c.elpd_loo},
+          {"se_elpd_loo", c.se_elpd_loo},
+          {"p_loo", c.p_loo},
+          {"warnings", c.warnings},
+          {"pointwise", std::move(points)}};
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary) {
+  Json parameters = Json::array();
+  for (const Parameter& p : summary.parameters)
+    parameters.push_back(json_of(p, {{"mcse", p.mcse}, {"ess", p.ess}, {"rhat", p.rhat}}));
+  Json object{{"parameters", std::move(parameters)}};
+  object.update(report::run_facts(summary));
+  const auto add = [&](const char* key, const auto& figure) {
+    if (figure) object[key] = *figure;
+  };
+  add("acceptance", summary.acceptance);
+  add("divergences", summary.divergences);
+  add("invalid_proposals", summary.invalid_proposals);
+  for (const auto& [name, place, invalid_proposals, failed_draws] : summary.relations) {
+    object["relations"].push_back(
+        {{"name", name}, {"place", place}, {"invalid_proposals", invalid_proposals}, {"failed_draws", failed_draws}});
+  }
+  if (!summary.notes.empty()) object["notes"] = summary.notes;
+  add("log_evidence", summary.log_evidence);
+  add("log_evidence_mcse", summary.log_evidence_mcse);
+  add("weight_ess", summary.weight_ess);
+  add("pareto_k", summary.pareto_k);
+  for (const Prediction& p : summary.predictions)
+    object["predictions"].push_back(json_of(p, {{"observed", p.observed}, {"share_below", p.share_below}}));
+  if (summary.criteria) object["criteria"] = json_of(*summary.criteria);
+  return printed(object);
+}
+
+std::string to_json(const DrawsSummary& summary) {
+  Json parameters = Json::array();
+  for (const DrawsSummary::Row& p : summary.parameters)
+    parameters.push_back(
+        json_of(p, {{"mcse", p.mcse}, {"ess_bulk", p.ess_bulk}, {"ess_tail", p.ess_tail}, {"rhat", p.rhat}}));
+  return printed({{"parameters", std::move(parameters)}, {"chains", summary.chains}, {"draws", summary.draws}});
+}
+
+std::string to_json(const Comparison& comparison) {
+  Json models = Json::array();
+  for (const Comparison::Row& m : comparison.models)
+    models.push_back(
+        {{"file", m.file}, {"elpd_loo", m.elpd_loo}, {"difference", m.difference}, {"se_difference", m.se_difference}});
+  return printed({{"models", std::move(models)}, {"warnings", comparison.warnings}});
+}
+
+}  // namespace manychain

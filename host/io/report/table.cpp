@@ -1,0 +1,167 @@
+#include "host/io/report/table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "manychain/output.hpp"
+
+namespace manychain {
+namespace {
+
+using report::Row;
+
+/// `x` down to the third significant digit of `scale`.
+std::string rounded(double x, double scale) {
+  if (std::isnan(x)) return "-";
+  if (x == 0) return "0";  // also for -0
+  if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
+  const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
+  const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
+  if (first_digit < 12 && last_digit >= -7) {
+    const int decimals = std::max(0, -last_digit);
+    return fmt::format("{:.{}f}", std::abs(x) < 0.5 * std::pow(10.0, -decimals) ? 0 : x, decimals);
+  }
+  return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
+}
+
+/// Down to the first digit of the Monte Carlo error, since later ones are noise. A long tail can make that error far
+/// larger than the distances between quantiles.
+template <class Value>
+Row figures_of(const Value& value, double mcse) {
+  const double middle = value.quantiles[3] - value.quantiles[1];
+  const double scale = std::fmin(100 * mcse, middle > 0 ? 10 * middle : NAN);
+  Row row{value.name, rounded(value.mean, 100 * mcse), rounded(value.sd, 100 * mcse)};
+  for (const double quantile : value.quantiles) row.push_back(rounded(quantile, scale));
+  return row;
+}
+
+std::string whole(double x) { return std::isnan(x) ? "-" : fmt::format("{:.0f}", x); }
+std::string rhat_of(double x) {
+  return std::isnan(x) ? "-" : fmt::format(fmt::runtime(x < 100 ? "{:.3f}" : "{:.2g}"), x);
+}
+
+Row header_with(const Row& more) {
+  Row header{"", "mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%"};
+  header.insert(header.end(), more.begin(), more.end());
+  return header;
+}
+
+std::string bars(const std::vector<int>& counts) {
+  constexpr std::array kBlocks{" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"};
+  std::string text;
+  for (const int count : counts) text += kBlocks.at(count == 0 ? 0 : 1 + 7 * count / std::ranges::max(counts));
+  return text;
+}
+
+/// Of many, the most surprising.
+std::string predictions_table(std::vector<Prediction> predictions) {
+  constexpr std::size_t kMostShown = 20;
+  if (predictions.empty()) return "";
+  const std::size_t count = predictions.size();
+  const auto inside = std::ranges::count_if(predictions, [](const Prediction& p) {
+    return p.quantiles.front() <= p.observed && p.observed <= p.quantiles.back();
+  });
+  if (count > kMostShown) {
+    std::ranges::stable_sort(predictions, std::greater{},
+                             [](const Prediction& p) { return std::fmin(std::abs(p.share_below - 0.5), 1); });
+    predictions.resize(kMostShown);
+  }
+  std::vector<Row> rows{header_with({"observed", "share below"})};
+  for (const Prediction& p : predictions) {
+    rows.push_back(figures_of(p, p.sd / 50));
+    rows.back().insert(rows.back().end(), {rounded(p.observed, 0), fmt::format("{:.3f}", p.share_below)});
+  }
+  return fmt::format("\nPredictions: {} of {} observations lie in their 95% intervals.{}\n{}", inside, count,
+                     count > kMostShown ? " These are the most surprising." : "", report::aligned(rows));
+}
+
+std::string warnings_of(const std::vector<std::string>& warnings) {
+  std::string text;
+  for (const std::string& warning : warnings) text += fmt::format("Warning: {}\n", warning);
+  return text;
+}
+
+std::string figures_of_method(const Summary& summary) {
+  std::string text;
+  if (summary.acceptance) text += fmt::format("Acceptance: {:.3g}\n", *summary.acceptance);
+  if (summary.divergences) text += fmt::format("Divergences: {}\n", *summary.divergences);
+  for (const RelationCounts& relation : summary.relations) {
+    if (relation.invalid_proposals == 0) continue;
+    text += fmt::format("Proposals for {} ({}) rejected as invalid or impossible: {}\n", relation.name, relation.place,
+                        relation.invalid_proposals);
+  }
+  if (summary.log_evidence) {
+    const double mcse = summary.log_evidence_mcse.value_or(0);
+    text += fmt::format("Log evidence: {} (mcse {:.2g})\n",
+                        rounded(*summary.log_evidence, std::isfinite(mcse) ? 10 * mcse : 0), mcse);
+  }
+  if (summary.weight_ess) text += fmt::format("Weight ESS: {:.0f}\n", *summary.weight_ess);
+  if (summary.pareto_k) text += fmt::format("Pareto k: {}\n", rounded(*summary.pareto_k, 1));
+  for (const std::string& note : summary.notes) text += note + "\n";
+  return text.empty() ? "" : "\n" + text;
+}
+
+}  // namespace
+
+std::vector<Row> report::parameter_rows(const Summary& summary) {
+  std::vector<Row> rows{header_with({"mcse", "ess", "rhat"})};
+  for (const Parameter& p : summary.parameters) {
+    rows.push_back(figures_of(p, p.mcse));
+    rows.back().insert(rows.back().end(), {rounded(p.mcse, 10 * p.mcse), whole(p.ess), rhat_of(p.rhat)});
+  }
+  return rows;
+}
+
+std::vector<Row> report::criteria_rows(const Criteria& criteria) {
+  const auto row = [](const char* name, auto... figures) { return Row{name, rounded(figures, 10)...}; };
+  return {{"", "estimate", "se", "parameters"},
+          row("DIC", criteria.dic, criteria.se_dic, criteria.p_dic),
+          row("WAIC", criteria.waic, criteria.se_waic, criteria.p_waic),
+          row("elpd_loo", criteria.elpd_loo, criteria.se_elpd_loo, criteria.p_loo)};
+}
+
+std::string report::describe_run(const Summary& summary) {
+  return fmt::format(
+      "{} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s to compile).",
+      summary.chains, summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
+      summary.seconds.total, summary.seconds.compile);
+}
+
+std::string to_table(const Summary& summary) {
+  std::istringstream lines(report::aligned(report::parameter_rows(summary)));
+  std::string text;
+  std::string line;
+  for (std::size_t row = 0; std::getline(lines, line); ++row) {
+    const std::string shape =
+        row > 0 && row <= summary.parameters.size() ? bars(summary.parameters[row - 1].histogram) : "";
+    text += fmt::format("{}{}{}\n", line, shape.empty() ? "" : "  ", shape);
+  }
+  text += figures_of_method(summary) + predictions_table(summary.predictions);
+  if (summary.criteria)
+    text += "\n" + report::aligned(report::criteria_rows(*summary.criteria)) + warnings_of(summary.criteria->warnings);
+  return text +
+         fmt::format("\n{}. {}\n", summary.converged ? "Converged" : "NOT CONVERGED", report::describe_run(summary));
+}
+
+std::string to_table(const DrawsSummary& summary) {
+  std::vector<Row> rows{header_with({"mcse", "bulk ess", "tail ess", "rhat"})};
+  for (const DrawsSummary::Row& p : summary.parameters) {
+    rows.push_back(figures_of(p, p.mcse));
+    rows.back().insert(rows.back().end(),
+                       {rounded(p.mcse, 10 * p.mcse), whole(p.ess_bulk), whole(p.ess_tail), rhat_of(p.rhat)});
+  }
+  return report::aligned(rows) + fmt::format("\nChains: {}. Draws in each: {}.\n", summary.chains, summary.draws);
+}
+
+std::string to_table(const Comparison& comparison) {
+  std::vector<Row> rows{{"", "elpd_loo", "difference", "its se"}};
+  for (const Comparison::Row& model : comparison.models)
+    rows.push_back(
+        {model.file, rounded(model.elpd_loo, 10), rounded(model.difference, 10), rounded(model.se_difference, 10)});
+  return report::aligned(rows) + warnings_of(comparison.warnings);
+}
+
+}  // namespace manychain

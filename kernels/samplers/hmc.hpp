@@ -1,0 +1,212 @@
+// Hamiltonian Monte Carlo over a compiled model's continuous nodes, with all its vectors in the chain's rows.
+#pragma once
+
+#include "kernels/samplers/hamiltonian.hpp"
+#include "kernels/samplers/hmc_metric.hpp"
+
+namespace manychain::kernels {
+
+/// Where the force is unusually strong, as in the neck of a funnel or far from the posterior, a chain shortens its
+/// steps. This is the logistic distribution of log(usual step / its step). Its density at both ends enters the
+/// acceptance.
+template <class Real>
+struct Caution {
+  Real level;
+
+  MC_FN Caution(Real squared_force, int size)
+      : level(0.5 * log(greater(squared_force * (1 / (size + 4 * sqrt(2.0 * size) + 4)), Real(1)))) {}
+
+  [[nodiscard]] MC_FN Real width() const { return 0.1 + 0.25 * level; }
+  [[nodiscard]] MC_FN Real draw(Real uniform) const { return level + width() * log(uniform / (1 - uniform)); }
+  [[nodiscard]] MC_FN Real density(Real x) const {
+    const Real tail = exp(-abs(x - level) / width());
+    return tail / (square(1 + tail) * width());
+  }
+};
+
+/// What one sweep does. It follows from the settings and the iteration, so all chains share it.
+struct HmcSchedule {
+  bool surveys = false;
+  bool moves = false;
+  bool is_known = false;  // the position and the force, from the last trajectory
+  bool are_own_updates_due = false;
+  bool is_long = false;
+  int steps = 0;
+  double usual_step = 0;
+};
+
+/// The parts of a trajectory that lie between the model's procedures.
+template <class Real>
+class Hmc : public HmcMetric<Real> {
+ public:
+  MC_FN Hmc(Chain<Real>& chain, const int* table) : HmcMetric<Real>(chain, table), table_(table) {}
+
+  [[nodiscard]] MC_FN HmcSchedule schedule() const {
+    const Word iteration = chain_.stream(0).iteration;
+    HmcSchedule plan{settings_[HmcLayout::kSurveying] != 0, settings_[HmcLayout::kMoving] != 0};
+    // What the last trajectory left is still right if neither the settings nor another update has changed anything.
+    plan.is_known = table_[HmcTable::kIsAlone] != 0 && !plan.surveys && !chain_.begins_stretch() &&
+                    !is_due(HmcLayout::kPeriod, iteration - 1);
+    plan.are_own_updates_due = !plan.moves || is_due(HmcLayout::kPeriod, iteration);
+    if (!plan.moves) return plan;
+    // Times near a quarter of a turn decorrelate both a value and its square.
+    const double time = (0.5 + 0.5 * halton(iteration + 1)) * settings_[Layout::kLength];
+    const double wanted = time / settings_[Layout::kStep];
+    const double most = settings_[HmcLayout::kMostSteps];
+    const int usual_steps = wanted < most ? 1 + static_cast<int>(wanted) : static_cast<int>(most);
+    plan.usual_step = wanted < most ? time / usual_steps : settings_[Layout::kStep];
+    plan.is_long = is_due(HmcLayout::kLongPeriod, iteration);
+    plan.steps = plan.is_long ? kLongTrajectoryFactor * usual_steps : usual_steps;
+    return plan;
+  }
+
+  /// Draws the momentum, and saves the start.
+  MC_FN void prepare() {
+    MC_SHARED_FOR(chain_.team, pair, 0, (layout_.size + 1) / 2, true) {
+      const Pair<Real> normals = draw_normals(chain_.stream(row(kMomentum, pair)));
+      set(kMomentum, 2 * pair, normals.first);
+      if (2 * pair + 1 < layout_.size) set(kMomentum, 2 * pair + 1, normals.second);
+    }
+    MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
+      set(kStartPosition, i, get(kPosition, i));
+      for_value_rows(i, [&](int value, int saved) { chain_.store(saved, chain_.load(value)); });
+    }
+    chain_.count(500 + 90.0 * layout_.size);
+    kinetic_ = 0.5 * squared_length(kMomentum);
+  }
+
+  /// Given the force after `done` steps, it kicks, and drifts unless that was the last.
+  MC_FN void leapfrog(const HmcSchedule& plan, int done) {
+    const bool at_end = done == 0 || done == plan.steps;
+    if (at_end) {
+      const Caution<Real> caution(squared_length(kForce), layout_.size);
+      if (done == 0) {
+        start_log_density_ = get(kHmcVectors, 0);
+        shortening_ = caution.draw(stream().uniform());
+        step_ = plan.usual_step * exp(-shortening_);
+      }
+      chances_ = {chances_.second, caution.density(shortening_)};
+    }
+    const Real step = step_;
+    const Real kick = at_end ? 0.5 * step : step;
+    const bool drifts = done < plan.steps;
+    MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
+      const Real momentum = multiply_add(kick, get(kForce, i), get(kMomentum, i));
+      set(kMomentum, i, momentum);
+      if (done == 0) set(kStartForce, i, get(kForce, i));
+      if (drifts) set(kPosition, i, multiply_add(step, momentum, get(kPosition, i)));
+    }
+  }
+
+  /// The chains that do not accept the end go back to the start. Returns whether any did.
+  [[nodiscard]] MC_FN bool settle(const HmcSchedule& plan) {
+    Trajectory<Real> trajectory = measure(plan.steps * plan.usual_step);
+    if (plan.is_long) trajectory.change = 0;  // it has no say in the length of the others
+    trajectory.energy_error = trajectory.energy_error - kinetic_ + (start_log_density_ - get(kHmcVectors, 0));
+    trajectory.odds = chances_.second / chances_.first;
+    const Mask<Real> accepted = trajectory.is_accepted(stream(), this->tuner_);
+    if (!any_lane(!accepted)) return false;
+    set(kHmcVectors, 0, select(accepted, get(kHmcVectors, 0), start_log_density_));
+    MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
+      set(kPosition, i, select(accepted, get(kPosition, i), get(kStartPosition, i)));
+      set(kForce, i, select(accepted, get(kForce, i), get(kStartForce, i)));
+      for_value_rows(i, [&](int value, int saved) {
+        chain_.store(value, select(accepted, chain_.load(value), chain_.load(saved)));
+      });
+    }
+    return true;
+  }
+
+ private:
+  using Layout = HamiltonianLayout;
+  using Metric = HmcMetric<Real>;
+  using Metric::chain_;
+  using Metric::get;
+  using Metric::layout_;
+  using Metric::row;
+  using Metric::set;
+  using Metric::settings_;
+
+  [[nodiscard]] MC_FN Stream<Real> stream() const { return chain_.stream(row(kHmcVectors, 0)); }
+
+  [[nodiscard]] MC_FN bool is_due(int setting, Word iteration) const {
+    const auto period = static_cast<Word>(settings_[setting]);
+    return period != 0 && iteration % period == 0;
+  }
+
+  /// Calls `visit(row, saved)` for each row of member i.
+  template <class Visit>
+  MC_FN void for_value_rows(int i, const Visit& visit) const {
+    const int* rows = table_ + HmcTable::kMembers;
+    MC_NO_UNROLL
+    for (int k = 0; k <= rows[layout_.size + i]; ++k) visit(rows[i] + k, row(kStartValues + k, i));
+  }
+
+  [[nodiscard]] MC_FN Real squared_length(int vector) const {
+    Real sum = 0;
+    MC_NO_UNROLL
+    for (int i = chain_.team.rank(); i < layout_.size; i += chain_.team.size())
+      sum = multiply_add(get(vector, i), get(vector, i), sum);
+    return chain_.team.sum(sum);
+  }
+
+  [[nodiscard]] MC_FN Trajectory<Real> measure(double time) const {
+    const Team& team = chain_.team;
+    Trajectory<Real> own{0, 0, 0, time};
+    MC_NO_UNROLL
+    for (int i = team.rank(); i < layout_.size; i += team.size())
+      own.add(get(kStartPosition, i), get(kPosition, i), get(kMomentum, i));
+    return {team.sum(own.energy_error), team.sum(own.change), team.sum(own.outward), time};
+  }
+
+  const int* table_;
+  Real kinetic_ = 0;  // at the start
+  Real start_log_density_ = 0;
+  Real shortening_ = 0;
+  Real step_ = 0;
+  Pair<Real> chances_{0, 0};  // of that shortening, at both ends
+};
+
+/// Makes a trajectory for each of the `packs` if the settings ask for one. Returns 1 if the members' own updates are
+/// due, and otherwise 0. The procedures of the `model` act on the `chains` of them all:
+///   hmc_enter    sets the coordinates from the values
+///   hmc_place    sets the values from the coordinates
+///   hmc_log_density   stores the log density of the coordinates in the last row
+///   hmc_gradient     sets the coordinates' slopes
+///   hmc_refresh  recomputes the stored nodes from the values
+template <class Model, class Chains, class Real>
+MC_FN int sweep_hmc_packs(Chains& chains, Hmc<Real>* packs, int count) {
+  const HmcSchedule plan = packs[0].schedule();
+  if (plan.surveys || (plan.moves && !plan.is_known)) {
+    Model::hmc_enter(chains);
+    for (int i = 0; i < count; ++i) packs[i].find_position(plan.surveys);
+  }
+  if (!plan.moves) return 1;
+  for (int i = 0; i < count; ++i) packs[i].prepare();
+  MC_NO_UNROLL
+  for (int done = 0; done <= plan.steps; ++done) {
+    const bool evaluates = done > 0 || !plan.is_known;
+    if (evaluates) {
+      for (int i = 0; i < count; ++i) packs[i].find_coordinates();
+      Model::hmc_place(chains);
+      if (done == 0 || done == plan.steps) Model::hmc_log_density(chains);
+      Model::hmc_gradient(chains);
+    }
+    for (int i = 0; i < count; ++i) {
+      if (evaluates) packs[i].find_force();
+      packs[i].leapfrog(plan, done);
+    }
+  }
+  bool went_back = false;
+  for (int i = 0; i < count; ++i) went_back = packs[i].settle(plan) || went_back;
+  if (went_back) Model::hmc_refresh(chains);
+  return plan.are_own_updates_due ? 1 : 0;
+}
+
+template <class Model, class Real>
+MC_FN int sweep_hmc(Chain<Real>& chain, const int* table) {
+  Hmc<Real> hmc(chain, table);
+  return sweep_hmc_packs<Model>(chain, &hmc, 1);
+}
+
+}  // namespace manychain::kernels

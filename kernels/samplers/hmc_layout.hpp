@@ -1,0 +1,56 @@
+// What the host and HMC agree on.
+#pragma once
+
+#include "kernels/config.hpp"
+
+namespace manychain::kernels {
+
+/// Short trajectories cross a flat stretch of the posterior by a random walk, and a long one goes straight over it.
+constexpr int kLongTrajectoryFactor = 6;
+
+/// Positions in the settings and tallies, which begin as those of HamiltonianLayout.
+struct HmcLayout {
+  static constexpr int kMoving = 5;     // whether trajectories are run; the counted operations of all updates
+  static constexpr int kSurveying = 6;  // whether the members' moments are tallied
+  static constexpr int kPeriod = 7;     // the sweeps between the members' own updates, or 0 for never
+  static constexpr int kMostSteps = 8;
+  static constexpr int kLongPeriod = 9;  // the sweeps between long trajectories, or 0 for never
+
+  int size;
+  int heads;
+
+  /// A point near the mean; the offsets from it.
+  [[nodiscard]] MC_FN static constexpr int centre(int i) { return 10 + i; }
+  /// The diagonal of L; the squared offsets.
+  [[nodiscard]] MC_FN constexpr int scale(int i) const { return centre(size) + i; }
+  /// What a recentred member's children seem to say of it: that precision times their estimate; its value.
+  [[nodiscard]] MC_FN constexpr int tilt(int i) const { return scale(size) + i; }
+  /// That precision; the variance that it leaves.
+  [[nodiscard]] MC_FN constexpr int information(int i) const { return tilt(size) + i; }
+  /// Cell (i, j) of L for j below `columns(i)`; the products of the offsets.
+  [[nodiscard]] MC_FN constexpr int cell(int i, int j) const {
+    return information(size) + columns(i) * (columns(i) - 1) / 2 + (i - columns(i)) * heads + j;
+  }
+  [[nodiscard]] MC_FN constexpr int columns(int i) const { return i < heads ? i : heads; }
+  [[nodiscard]] MC_FN constexpr int width() const { return cell(size, 0); }
+};
+
+/// The vectors of HMC, each with a row per member. One more row holds the log density between sweeps.
+enum HmcVector {
+  kCoordinates,
+  kCoordinateSlopes,
+  kPosition,
+  kMomentum,
+  kForce,  // the slopes in the position
+  kStartPosition,
+  kStartForce,
+  kStartValues,  // three vectors: the values, and the logarithms that they carry
+  kHmcVectors = kStartValues + 3,
+};
+
+/// The table that describes HMC. The members' rows follow it, and then how many logarithms each carries.
+struct HmcTable {
+  enum { kSize, kHeads, kFirstRow, kFirstTally, kIsAlone, kMembers };
+};
+
+}  // namespace manychain::kernels

@@ -1,0 +1,140 @@
+// The interpreter and compiled code give the same bits.
+#include <gmock/gmock.h>
+
+#include <bit>
+#include <cmath>
+#include <set>
+#include <thread>
+
+#include "host/engine/backend/cache.hpp"
+#include "host/engine/backend/cpu_kernels.hpp"
+#include "host/engine/backend/files.hpp"
+#include "tests/backend/devices.hpp"
+#include "tests/support/bare_chains.hpp"
+#include "tests/support/models.hpp"
+
+namespace manychain::test::executions {
+namespace {
+
+using backend::CpuTarget;
+using Bits = std::vector<std::uint64_t>;
+
+/// A model's chains, with trajectories and the nodes' own updates in every sweep.
+class Subject {
+ public:
+  Subject(const TextModel& model, const RunOptions& options)
+      : problem_(model.read()), compiled_(api::compile(problem_, options)), job_(api::make_job(problem_, compiled_)) {}
+
+  [[nodiscard]] run::Ensemble start(CpuTarget target, Execution execution, int threads, int count) const {
+    run::Ensemble chains({backend::open_cpu(target, threads, nullptr, execution), {}}, job_, {job_.rows, count, 1, 4},
+                         1);
+    chains.start(job_.starts(4, 1));
+    std::vector<double> settings = job_.hmc ? hmc_settings(job_) : run::initial_settings(job_);
+    if (job_.hmc) {
+      settings[job_.hmc->first + kernels::HmcLayout::kPeriod] = 1;
+      settings[job_.hmc->first + kernels::HmcLayout::kSurveying] = 1;
+    }
+    chains.tune(settings);
+    return chains;
+  }
+
+  /// Of the values, the tallies with the counted work, the moments and the kept draws. All NaNs are alike.
+  static Bits bits_of(const run::Ensemble& chains) {
+    std::vector<double> numbers = chains.read({0, chains.shape().chains});
+    for (int i = 0; i < chains.shape().rows.watched; ++i)
+      std::ranges::copy(chains.kept(i, 2), std::back_inserter(numbers));
+    Bits bits;
+    for (const double x : numbers) bits.push_back(std::bit_cast<std::uint64_t>(std::isnan(x) ? kernels::kNaN : x));
+    return bits;
+  }
+
+  [[nodiscard]] Bits after_a_leap(CpuTarget target, Execution execution, int threads, int count) const {
+    run::Ensemble chains = start(target, execution, threads, count);
+    chains.advance(3, true);
+    chains.advance(kernels::kFirstLeap, false);
+    return bits_of(chains);
+  }
+
+  void expect_same_bits(CpuTarget target) const {
+    constexpr int kChains = 77;  // the last pack is part empty, and the batches differ in size
+    const Bits compiled = after_a_leap(target, Execution::kCompile, 1, kChains);
+    EXPECT_GT(std::set(compiled.begin(), compiled.end()).size(), kChains);
+    for (const int threads : {1, 3, 64})
+      EXPECT_TRUE(after_a_leap(target, Execution::kInterpret, threads, kChains) == compiled) << threads << " threads";
+  }
+
+ private:
+  api::Problem problem_;
+  api::Compiled compiled_;
+  run::Job job_;
+};
+
+using SameBitsTest = testing::TestWithParam<std::string>;
+INSTANTIATE_TEST_SUITE_P(Models, SameBitsTest, testing::ValuesIn(test_model_names()),
+                         [](const auto& test) { return test.param; });
+
+TEST_P(SameBitsTest, WhateverTheBatch) {
+  const TestModel& model = test_model(GetParam());
+  Subject(model.joined(), model.options()).expect_same_bits(backend::cpu_targets().front());
+}
+
+/// Its loops are longer than a register, and several terms add to one adjoint in different passes.
+const TextModel& long_model() {
+  static const TextModel model{
+      "for (j in 1:7) { u[j] ~ dnorm(0, t) }  t ~ dgamma(2, 2)  for (k in 1:2) { b[k] ~ dnorm(0, 1) }"
+      "for (i in 1:150) { y[i] ~ dpois(exp(u[i - 7 * trunc(i / 7) + 1] - u[trunc(i / 22) + 1] + inprod(x[i, ], b) / "
+      "300)) }"
+      "for (i in 1:70) { z[i] ~ dbern(0.5)  w[i] ~ dnorm(z[i] * b[1], 1)  e[i] ~ dnorm(b[2], 1)  v[i] ~ dnorm(e[i], 1) "
+      "}",
+      "y <- c(0:49, 0:49, 0:49); x <- structure(1:300, .Dim = c(150, 2)); w <- -30:39; v <- -35:34"};
+  return model;
+}
+
+TEST(SameBits, InLongLoopsAtEveryWidth) {
+  for (const CpuTarget target : backend::cpu_targets()) {
+    SCOPED_TRACE(backend::name_of(target));
+    if (target != CpuTarget::kScalar) Subject(long_model(), {}).expect_same_bits(target);
+  }
+}
+
+TEST(SameBits, WithWeightedDraws) {
+  const TextModel model{"a ~ dgamma(2, 1) T(0.5, )  p ~ dbeta(a, 2)  y ~ dbin(p, 5)", "y <- 2"};
+  for (const Method method : {Method::kImportance, Method::kRejection}) {
+    const auto summary_of = [&](Execution execution) {
+      Summary summary = model.run({.method = method, .draws = 50},
+                                  backend::open_cpu(backend::cpu_targets().front(), 2, nullptr, execution));
+      summary.seconds = {};
+      return to_json(summary);
+    };
+    EXPECT_EQ(summary_of(Execution::kInterpret), summary_of(Execution::kCompile));
+  }
+}
+
+TEST(SameBits, AcrossTheSwitchToCompiledCode) {
+  const backend::TemporaryFolder folder;
+  const ScopedVariable cache("XDG_CACHE_HOME", folder.path());
+  const Subject subject({"m ~ dnorm(0, 1)  y ~ dlogis(m, 1)", "y <- 1"}, {});
+  const CpuTarget target = backend::cpu_targets().front();
+  run::Ensemble switching = subject.start(target, Execution::kAuto, 1, 16);
+  for (int launch = 0; launch < 10'000 && backend::cache_entries().empty(); ++launch) {
+    switching.advance(1, false, /*sweeps_ahead=*/1'000'000'000);
+    std::this_thread::sleep_for(std::chrono::milliseconds(10));
+  }
+  ASSERT_THAT(backend::cache_entries(), testing::SizeIs(1));
+  switching.advance(20, false);
+
+  run::Ensemble interpreted = subject.start(target, Execution::kInterpret, 1, 16);
+  interpreted.advance(static_cast<int>(switching.sweeps()), false);
+  EXPECT_TRUE(Subject::bits_of(switching) == Subject::bits_of(interpreted));
+}
+
+TEST(Compiling, WaitsUntilTheWorkAheadRepaysIt) {
+  constexpr std::size_t kSmallModel = 200;
+  EXPECT_FALSE(backend::repays_compiling(kSmallModel, 2, 0.3, 0.5));
+  EXPECT_TRUE(backend::repays_compiling(kSmallModel, 2, 0.01, 60));
+  EXPECT_TRUE(backend::repays_compiling(kSmallModel, 2, 10, 0));
+  EXPECT_FALSE(backend::repays_compiling(100 * kSmallModel, 2, 10, 0));
+}
+
+}  // namespace
+}  // namespace manychain::test::executions
