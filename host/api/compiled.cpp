@@ -64,9 +64,13 @@ std::vector<run::RelationTallies> relations_of(const graph::Graph& graph, const 
     const int first = compiled.layout.mishap_tallies[id];
     if (first == graph::kNone) continue;
     const auto is_sampled = [&](graph::Vertex node) { return compiled.plan.uses[node] == plan::Use::kActive; };
-    relations.push_back({std::string(form.relation->target.name), form.relation->span.place(),
-                         first + plan::kInvalidProposals, first + plan::kFailedDraws,
-                         std::ranges::any_of(form.vertices, is_sampled)});
+    for (int i = 0; i < std::ssize(form.relations); ++i) {
+      const int own = first + i * plan::kMishaps;
+      relations.push_back(
+          {std::string(form.relation(i).target.name), form.relation(i).span.place(), own + plan::kInvalidProposals,
+           own + plan::kFailedDraws,
+           form.is_shared() ? is_sampled(form.vertices[i]) : std::ranges::any_of(form.vertices, is_sampled)});
+    }
   }
   return relations;
 }

@@ -73,7 +73,7 @@ std::vector<const graph::Variable*> possible_responses(const graph::Graph& graph
     };
     for (const graph::Operand parent : graph.parents(vertex)) {
       if (parent >= 0) add(above[parent]);
-      if (parent >= 0 && graph.is_unknown(parent)) add(graph.form(parent).relation->target.name);
+      if (parent >= 0 && graph.is_unknown(parent)) add(graph.relation(parent).target.name);
     }
   }
   std::vector<const graph::Variable*> responses;

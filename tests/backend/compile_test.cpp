@@ -79,6 +79,17 @@ TEST_F(CompileTest, StartsTheCompilerAgainOnlyWhenItHasChanged) {
   EXPECT_EQ(backend::read_file(root.path() / "compiler.calls"), "xx");
 }
 
+TEST_F(CompileTest, RemovesTheFoldersOfKilledRuns) {
+  for (const char* name : {"manychain-compiling-old", "manychain-compiling-new", "manychain-other"}) {
+    backend::write_file(temporary / name / "model.cpp", "");
+    if (!std::string_view(name).ends_with("new"))
+      fs::last_write_time(temporary / name, fs::file_time_type::clock::now() - std::chrono::hours(2));
+  }
+  EXPECT_EQ(compiled_lanes(), 2);
+  EXPECT_THAT(std::vector<fs::path>(fs::directory_iterator(temporary), {}),
+              testing::UnorderedElementsAre(temporary / "manychain-compiling-new", temporary / "manychain-other"));
+}
+
 TEST_F(CompileTest, WorksWithoutACache) {
   const ScopedVariable unusable("XDG_CACHE_HOME", "/dev/null");
   EXPECT_EQ(compiled_lanes(), 2);

@@ -76,11 +76,11 @@ api::Code code_of(const TextModel& model) { return api::compile(model.read(), {}
 TEST(CodeTest, DependsOnNeitherTheDataNorTheNames) {
   const std::string text = R"(
     for (row in 1:length(outcome)) {
-      outcome[row] ~ dnorm(effect[group[row]] + gradient * covariate[row], sharpness)
+      outcome[row] ~ dnorm(effect[group[row]] + steepness * covariate[row], sharpness)
       tally[row] ~ dbin(ilogit(effect[group[row]]), trials[row])
     }
     for (level in 1:max(group)) { effect[level] ~ dnorm(centre, 1) }
-    gradient ~ dnorm(0, 1)  sharpness ~ dgamma(centre, 1))";
+    steepness ~ dnorm(0, 1)  sharpness ~ dgamma(centre, 1))";
   const auto data = [](int rows, const std::string& value, const std::string& groups, const std::string& centre) {
     const std::string column = "c(" + repeat(value + ", ", rows - 1) + "2)\n";
     return "outcome <- " + column + "covariate <- " + column + "tally <- " + column + "trials <- " + column +
@@ -89,7 +89,7 @@ TEST(CodeTest, DependsOnNeitherTheDataNorTheNames) {
   const std::string source = code_of({text, data(6, "3", "c(3, 1, 2, 2, 3, 1)", "2.5")}).program.source;
   EXPECT_EQ(code_of({text, data(7, "1", "c(2, 1, 2, 3, 1, 2, 3)", "1")}).program.source, source);
   EXPECT_EQ(code_of({text, data(600, "0", "c(" + repeat("1:100, ", 5) + "1:100)", "7")}).program.source, source);
-  for (const char* name : {"outcome", "effect", "group", "gradient", "covariate", "sharpness", "trials", "model.bug"})
+  for (const char* name : {"outcome", "effect", "group", "steepness", "covariate", "sharpness", "trials", "model.bug"})
     EXPECT_THAT(source, Not(HasSubstr(name)));
 }
 

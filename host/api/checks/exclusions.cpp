@@ -62,7 +62,7 @@ class ExclusionSearch {
       varies[vertex] = !form.distribution->is_discrete() && (graph_.is_unknown(vertex) || form.eliminated);
       if (!graph_.is_observed(vertex) || form.eliminated) continue;
       const auto moves = [&](graph::Operand x) { return x >= 0 && graph_.is_unknown(x) && has_moving_end(x, varies); };
-      if (is_function(*form.relation) ? std::ranges::any_of(parents, moves) : has_moving_end(vertex, varies))
+      if (is_function(graph_.relation(vertex)) ? std::ranges::any_of(parents, moves) : has_moving_end(vertex, varies))
         names.insert(graph_.name(graph_.nodes[vertex].place));
     }
     if (std::ranges::count(switches, true) == 0) return names;
@@ -187,7 +187,7 @@ class ExclusionSearch {
     if (obstacle == graph::kNone) return true;
     // What a function or a sum confines is integrated out of its likelihood.
     const graph::Form& form = graph_.form(obstacle);
-    if (notes && graph_.is_observed(obstacle) && !form.eliminated && !is_function(*form.relation))
+    if (notes && graph_.is_observed(obstacle) && !form.eliminated && !is_function(graph_.relation(obstacle)))
       names_.insert(graph_.name(graph_.nodes[obstacle].place));
     return false;
   }

@@ -18,6 +18,12 @@ namespace {
 /// Unwinds the evaluations in progress when they nest too deeply. They are tried again from `Binder::waiting_`.
 struct Postponed {};
 
+/// For the nodes that an instance defines, of which there are so many.
+Origin for_nodes(Origin origin, std::size_t count) {
+  origin.is_whole = origin.loops == 0 && count == 1;
+  return origin;
+}
+
 class Binder final : public Scope {
  public:
   Binder(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations)
@@ -145,7 +151,7 @@ class Binder final : public Scope {
     if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {
       return bind_eliminated(std::move(parts), origin, *found->second);
     }
-    const Vertex vertex = forms_.add_stochastic(parts, origin, place);
+    const Vertex vertex = forms_.add_stochastic(parts, for_nodes(origin, 1), place);
     check_possible(graph_, vertex);
     if (!observed) variable.defined[place.offset] = vertex;
   }
@@ -254,7 +260,8 @@ class Binder final : public Scope {
         text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
                    {.help = "look in its data for 0 / 0, or the logarithm or root of a negative value"});
       }
-      variable.defined[offsets[i]] = forms_.operand(forms_.store(value.elements[i], origin, place));
+      variable.defined[offsets[i]] =
+          forms_.operand(forms_.store(value.elements[i], for_nodes(origin, offsets.size()), place));
     }
   }
 

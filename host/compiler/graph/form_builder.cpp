@@ -16,6 +16,7 @@ namespace {
 using Kind = Term::Kind;
 
 constexpr std::size_t kMaxFormsPerRelation = 12;
+constexpr int kStatementsWithOwnForms = 8;  // of one shape. Such a form is a little quicker, and clearer to explain
 constexpr std::size_t kMaxInlinedTerms = 64;
 constexpr std::size_t kMaxTerms = 4096;             // bounds the depth of the passes over a formula
 constexpr std::size_t kMaxEntries = 1'000'000'000;  // keeps every position within an int
@@ -237,6 +238,47 @@ int FormBuilder::add_inlined(Vertex vertex) {
   return shift + form.roots[0];
 }
 
+std::size_t FormBuilder::HashOfShape::operator()(const Shape& shape) const {
+  std::size_t hash = boost::hash_value(shape.operands);
+  for (const Term& term : shape.formula.terms) {
+    boost::hash_combine(hash, term.function);
+    boost::hash_combine(hash, term.number);
+  }
+  return hash;
+}
+
+FormBuilder::Shape FormBuilder::shape_for(const Origin& origin) const {
+  const bugs::Relation& relation = *origin.relation;
+  Shape shape{draft_, relation.stochastic ? std::string(relation.value.name) : "", origin.recursive};
+  for (const Operand operand : draft_.operands) {
+    const catalog::Distribution* distribution = operand >= 0 ? graph_.form(operand).distribution : nullptr;
+    shape.operands.emplace_back(distribution,
+                                operand < 0 || distribution != nullptr ? kNone : graph_.nodes[operand].form);
+  }
+  return shape;
+}
+
+int FormBuilder::add_form(const Origin& origin) {
+  const Formula& formula = draft_;
+  graph_.forms.push_back({formula, {origin.relation}, {}, {}, {}});
+  inlining_limits_.push_back(inlining_limit(formula, origin));
+  return static_cast<int>(graph_.forms.size()) - 1;
+}
+
+int FormBuilder::form_for(const Origin& origin) {
+  if (origin.is_whole && std::ranges::count(draft_.terms, Kind::kList, &Term::kind) == 0) {
+    auto& [count, shared_form] = statements_[shape_for(origin)];
+    if (++count <= kStatementsWithOwnForms) return add_form(origin);
+    if (shared_form == kNone) return shared_form = add_form(origin);
+    graph_.forms[shared_form].relations.push_back(origin.relation);
+    return shared_form;
+  }
+  const Formula& formula = draft_;
+  std::vector<int>& candidates = forms_of_[origin.relation];
+  const auto found = std::ranges::find_if(candidates, [&](int form) { return formula == graph_.forms[form]; });
+  return found != candidates.end() ? *found : candidates.emplace_back(add_form(origin));
+}
+
 Vertex FormBuilder::finish(const Origin& origin, Place place) {
   if (graph_.nodes.size() >= 2 * data::kMaxElements) {
     text::fail(origin.relation->span, fmt::format("the model exceeds the limit of {} nodes", 2 * data::kMaxElements));
@@ -245,16 +287,9 @@ Vertex FormBuilder::finish(const Origin& origin, Place place) {
     text::fail(origin.relation->span, fmt::format("this relation has more than {} operations and operands", kMaxTerms),
                {.help = "use `sum` or `inprod` on an array, or split it over several relations"});
   }
-  const Formula& formula = draft_;
-  std::vector<int>& candidates = forms_of_[origin.relation];
-  auto found = std::ranges::find_if(candidates, [&](int form) { return formula == graph_.forms[form]; });
-  if (found == candidates.end()) {
-    found = candidates.insert(found, static_cast<int>(graph_.forms.size()));
-    graph_.forms.push_back({formula, origin.relation, {}, {}, {}});
-    inlining_limits_.push_back(inlining_limit(formula, origin));
-  }
-  Form& form = graph_.forms[*found];
-  graph_.nodes.push_back({*found, static_cast<int>(form.vertices.size()), place});
+  const int id = form_for(origin);
+  Form& form = graph_.forms[id];
+  graph_.nodes.push_back({id, static_cast<int>(form.vertices.size()), place});
   form.vertices.push_back(graph_.size() - 1);
   form.constants.insert(form.constants.end(), draft_.constants.begin(), draft_.constants.end());
   form.operands.insert(form.operands.end(), draft_.operands.begin(), draft_.operands.end());

@@ -30,6 +30,7 @@ struct Origin {
   int loops = 0;           // around it
   bool recursive = false;  // its variable depends on itself through `<-`, so it is never inlined
   bool general = false;    // see FormBuilder::is_varied
+  bool is_whole = false;   // the node is all that the relation defines
 };
 
 struct StochasticParts {
@@ -84,12 +85,34 @@ class FormBuilder {
     std::array<Scalar, kMaxArguments> arguments{};
   };
 
+  /// What scalar statements must have in common to share a form, whose code would otherwise lose what it knows of
+  /// some operands.
+  struct Shape {
+    Formula formula;
+    std::string distribution;  // as it is spelt
+    bool recursive = false;
+    std::vector<std::pair<const catalog::Distribution*, int>> operands = {};  // a distribution, or else a form
+
+    bool operator==(const Shape&) const = default;
+  };
+  struct HashOfShape {
+    std::size_t operator()(const Shape& shape) const;
+  };
+  struct Statements {
+    int count = 0;
+    int shared_form = kNone;
+  };
+
   /// The fewest loops around a relation that may not inline the form, or 0 if none may.
   [[nodiscard]] static int inlining_limit(const Formula& formula, const Origin& origin);
   [[nodiscard]] Interval bounds(Scalar value, Bounds& known) const;
   int add_term(Scalar value, const Origin& origin);
   int add_leaf(Term::Kind kind, Operand operand, double number);
   int add_inlined(Vertex vertex);
+  /// These three are for the draft.
+  int form_for(const Origin& origin);
+  int add_form(const Origin& origin);
+  [[nodiscard]] Shape shape_for(const Origin& origin) const;
   Vertex finish(const Origin& origin, Place place);
 
   Graph& graph_;
@@ -98,6 +121,7 @@ class FormBuilder {
   std::vector<int> inlining_limits_;
   std::unordered_map<Operand, double> residuals_;
   std::unordered_map<const bugs::Relation*, std::vector<int>> forms_of_;
+  std::unordered_map<Shape, Statements, HashOfShape> statements_;
   std::unordered_multimap<std::size_t, Vertex> lists_by_hash_;
 };
 

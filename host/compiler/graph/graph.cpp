@@ -22,7 +22,7 @@ std::string Graph::name(Place place) const {
 
 std::string Graph::name(Vertex vertex) const {
   if (nodes[vertex].place.variable != kNone) return name(nodes[vertex].place);
-  return fmt::format("a part of {}", form(vertex).relation->target.name);
+  return fmt::format("a part of {}", relation(vertex).target.name);
 }
 
 std::string element_name(std::string_view variable, const data::Extents& extents, std::size_t offset) {

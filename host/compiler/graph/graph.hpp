@@ -60,13 +60,16 @@ struct Formula {
   bool operator==(const Formula&) const = default;
 };
 
-/// The instances of one relation that have the same formula. Code is generated per form.
+/// The instances of one relation that have the same formula, or many scalar statements that do. Code is generated per
+/// form.
 struct Form : Formula {
-  const bugs::Relation* relation = nullptr;
-  std::vector<Vertex> vertices;   // by instance
-  std::vector<double> constants;  // [instance][column]
-  std::vector<Operand> operands;  // likewise
+  std::vector<const bugs::Relation*> relations;  // one for all instances, or one for each
+  std::vector<Vertex> vertices;                  // by instance
+  std::vector<double> constants;                 // [instance][column]
+  std::vector<Operand> operands;                 // likewise
 
+  [[nodiscard]] bool is_shared() const { return relations.size() > 1; }
+  [[nodiscard]] const bugs::Relation& relation(int instance) const { return *relations[is_shared() ? instance : 0]; }
   [[nodiscard]] bool is_truncated() const { return from != kNone || to != kNone; }
   [[nodiscard]] double constant(int instance, int column) const {
     return constants[static_cast<std::size_t>(instance) * constant_columns + column];
@@ -133,6 +136,7 @@ struct Graph {
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
   [[nodiscard]] const Form& form(Vertex vertex) const { return forms[nodes[vertex].form]; }
+  [[nodiscard]] const bugs::Relation& relation(Vertex v) const { return form(v).relation(nodes[v].instance); }
   [[nodiscard]] bool is_list(Vertex vertex) const { return nodes[vertex].form == kNone; }
   [[nodiscard]] bool is_stochastic(Vertex v) const { return !is_list(v) && form(v).distribution != nullptr; }
   [[nodiscard]] bool is_deterministic(Vertex v) const { return !is_list(v) && form(v).distribution == nullptr; }

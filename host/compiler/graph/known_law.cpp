@@ -102,7 +102,7 @@ bool may_have_pole(const Graph& graph, Vertex vertex) {
 
 void check_possible(const Graph& graph, Vertex vertex) {
   KnownLaw known(graph, vertex);
-  const bugs::Relation& relation = *graph.form(vertex).relation;
+  const bugs::Relation& relation = graph.relation(vertex);
   const auto law = [&] { return describe(known.law(), known.is_complete() ? "NaN" : "unknown"); };
   if (!known.could_be_valid() || known.law().lower().value_or(kNaN) > known.law().upper().value_or(kNaN)) {
     text::fail(relation.value.span,

@@ -19,7 +19,7 @@ Monitor deviance(const Graph& graph) {
   for (const Form& form : graph.forms) {
     if (form.observed == kNone || !form.is_truncated() || form.distribution->formulas.numeric.log_cdf != nullptr)
       continue;
-    text::fail(form.relation->span,
+    text::fail(form.relation(0).span,
                fmt::format("the deviance of a truncated `{}` is not supported", form.distribution->name));
   }
   return {"deviance", Monitor::Kind::kDeviance};
@@ -46,8 +46,10 @@ std::vector<Monitor> named(const Graph& graph, const Expression& subset) {
 /// The names on the right of any relation.
 std::unordered_set<std::string_view> names_in_use(const Graph& graph) {
   std::unordered_set<std::string_view> names;
-  for (const Form& form : graph.forms)
-    for_each_name(form.relation->value, [&](std::string_view name) { names.insert(name); });
+  for (const Form& form : graph.forms) {
+    for (const bugs::Relation* relation : form.relations)
+      for_each_name(relation->value, [&](std::string_view name) { names.insert(name); });
+  }
   return names;
 }
 

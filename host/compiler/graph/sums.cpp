@@ -52,7 +52,7 @@ class Chooser {
   }
 
   [[nodiscard]] bool is_count(Vertex vertex) const {
-    const bugs::Relation& relation = *graph_.form(vertex).relation;
+    const bugs::Relation& relation = graph_.relation(vertex);
     return relation.stochastic && find_multivariate(relation.value.name) == find_multivariate("dmulti");
   }
 
@@ -65,7 +65,7 @@ class Chooser {
   /// Each count needs a sum of its own, unless a weight of 0 fixes it.
   void try_multinomial(const Composite& node) {
     if (node.unknowns.empty() ||
-        find_multivariate(graph_.form(node.unknowns[0]).relation->value.name) != find_multivariate("dmulti"))
+        find_multivariate(graph_.relation(node.unknowns[0]).value.name) != find_multivariate("dmulti"))
       return;
     std::unordered_map<std::size_t, Vertex> counts;  // by sum
     std::vector<Elimination> zeros;

@@ -86,11 +86,11 @@ Values simulate(const Graph& graph) {
         x = law.distribution->draw({kNoChain, 0, attempt, static_cast<kernels::Word>(vertex)}, law.arguments);
       }
       if (!fits(x))
-        text::fail(graph.form(vertex).relation->span,
+        text::fail(graph.relation(vertex).span,
                    fmt::format("`{}` cannot be drawn from {}", graph.name(vertex), describe(law, "NaN")));
       values.set(vertex, x);
     } else if (has_random_parent) {
-      text::fail(graph.form(vertex).relation->span,
+      text::fail(graph.relation(vertex).span,
                  fmt::format("`{}` is data, so in a data block its parameters may not be drawn", graph.name(vertex)),
                  {.help = "move the relation to the model block"});
     }

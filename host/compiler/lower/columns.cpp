@@ -35,13 +35,14 @@ Value Columns::constant(int column, const Value& entry) {
   return ir::column(constants_[column], entry);
 }
 
-const OperandColumn& Columns::own() {
-  if (own_) return *own_;
-  std::vector<Vertex> vertices;
-  vertices.reserve(instances_.size());
-  for (const int instance : instances_) vertices.push_back(form_.vertices[instance]);
-  return own_.emplace(context_.operand_column(vertices));
+std::vector<Vertex> Columns::vertices() const {
+  std::vector<Vertex> all;
+  all.reserve(instances_.size());
+  for (const int instance : instances_) all.push_back(form_.vertices[instance]);
+  return all;
 }
+
+const OperandColumn& Columns::own() { return own_ ? *own_ : own_.emplace(context_.operand_column(vertices())); }
 
 const OperandColumn& Columns::operands(int column) {
   if (const auto found = operands_.find(column); found != operands_.end()) return found->second;
@@ -165,10 +166,19 @@ void store_carried(ir::Writer& writer, const Value& row, int logarithms, const V
   if (logarithms == 2) store(writer, ir::offset(row, 2), log1m(value));
 }
 
-void count_mishap(ir::Writer& writer, const Context& context, int form, plan::Mishap mishap, const Value& mask) {
-  const int first = context.layout.mishap_tallies[form];
-  if (first == graph::kNone) return;
-  writer.run(ir::call(Primitive::count_events, {sized(first + mishap), select(mask, 1, 0)}));
+Value mishap_tally(const Context& context, std::span<const Vertex> nodes, const Value& entry, plan::Mishap mishap) {
+  const auto tally_of = [&](Vertex node) { return context.layout.mishap_tally_of(context.graph, node) + mishap; };
+  if (!context.graph.form(nodes[0]).is_shared()) return sized(tally_of(nodes[0]));
+  std::vector<int> tallies(nodes.size());
+  std::ranges::transform(nodes, tallies.begin(), tally_of);
+  return ir::column(ir::table(std::move(tallies)), entry);
+}
+
+void count_failed_draws(ir::Writer& writer, const Context& context, std::span<const Vertex> nodes, const Value& entry,
+                        const Value& mask) {
+  if (context.layout.mishap_tallies[context.graph.nodes[nodes[0]].form] == graph::kNone) return;
+  writer.run(
+      ir::call(Primitive::count_events, {mishap_tally(context, nodes, entry, plan::kFailedDraws), select(mask, 1, 0)}));
 }
 
 void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope) {

@@ -51,6 +51,8 @@ class Columns {
   /// Whether each list that they read has one size for all instances.
   [[nodiscard]] bool has_even_lists() const;
 
+  [[nodiscard]] std::vector<Vertex> vertices() const;
+
   /// A table with `entry(vertex)` for each instance.
   template <class Entry>
   [[nodiscard]] Value per_instance(const Entry& entry) const {
@@ -125,8 +127,12 @@ class Context {
 void store(ir::Writer& writer, const Value& row, const Value& value);
 /// Also stores that many of its logarithms in the rows that follow.
 void store_carried(ir::Writer& writer, const Value& row, int logarithms, const Value& value);
-/// Counts the lanes of `mask` against a form of unknowns.
-void count_mishap(ir::Writer& writer, const Context& context, int form, plan::Mishap mishap, const Value& mask);
+/// Where a mishap of `nodes[entry]` is counted. They are unknowns of one form.
+[[nodiscard]] Value mishap_tally(const Context& context, std::span<const Vertex> nodes, const Value& entry,
+                                 plan::Mishap mishap);
+/// Counts the lanes of `mask` there.
+void count_failed_draws(ir::Writer& writer, const Context& context, std::span<const Vertex> nodes, const Value& entry,
+                        const Value& mask);
 void store_slope(ir::Writer& writer, const Context& context, const Value& row, const Value& slope);
 
 }  // namespace manychain::lower

@@ -122,8 +122,7 @@ int define_values(Context& context, const std::string& name, const std::vector<V
     const Value stream = stream_at(row);
     const Value drawn = draw_from(writer, graph::law_of<Symbolic>(form, terms), stream, logarithms);
     store_carried(writer, row, logarithms, drawn);
-    count_mishap(writer, context, static_cast<int>(&form - context.graph.forms.data()), plan::kFailedDraws,
-                 !is_number(drawn));
+    count_failed_draws(writer, context, columns.vertices(), entry, !is_number(drawn));
   });
 }
 

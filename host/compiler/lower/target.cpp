@@ -16,12 +16,14 @@ Target::Target(Context& context_in, int id)
       step_begins_(ir::table(group.steps.begins)),
       step_ends_(ir::table(group.steps.ends)) {
   for (const plan::FactorClass& factors : group.factors) classes.emplace_back(context, factors);
-  for (int member = 0; member < group.size; ++member) {
-    std::vector<Vertex> nodes(group.targets());
-    for (int target = 0; target < group.targets(); ++target) nodes[target] = group.members_of(target)[member];
-    members_.push_back(context.operand_column(nodes));
-  }
+  for (int member = 0; member < group.size; ++member) members_.push_back(context.operand_column(nodes(member)));
   if (has_steps()) refresh_ = define_values(context, name + "_values", group.steps.entries);
+}
+
+std::vector<Vertex> Target::nodes(int member) const {
+  std::vector<Vertex> all(group.targets());
+  for (int target = 0; target < group.targets(); ++target) all[target] = group.members_of(target)[member];
+  return all;
 }
 
 void Target::begin(ir::Writer& writer, const Value& position) {
@@ -50,8 +52,7 @@ Value Target::tally() const {
 }
 
 Value Target::tuner() const {
-  return ir::call(Primitive::tuner_of,
-                  {tally(), sized(context.layout.mishap_tallies[form()] + plan::kInvalidProposals)});
+  return ir::call(Primitive::tuner_of, {tally(), mishap_tally(context, nodes(0), now.target, plan::kInvalidProposals)});
 }
 
 Factor Target::prior(int member) const { return std::ranges::find(classes, member, &Factors::own)->at(now); }

@@ -23,8 +23,8 @@ class Target {
   [[nodiscard]] std::vector<Value> steps() const;
   [[nodiscard]] Value row(int member = 0) const;
   [[nodiscard]] int logarithms(int member = 0) const { return members_[member].logarithms; }
-  /// That of its first member.
-  [[nodiscard]] int form() const { return context.graph.nodes[group.members[0]].form; }
+  /// That member of every target of the group.
+  [[nodiscard]] std::vector<Vertex> nodes(int member) const;
   /// For random numbers. A pair has no row of its own, so its site is the row of its tally.
   [[nodiscard]] Value site() const;
   [[nodiscard]] Value stream() const;

@@ -29,7 +29,7 @@ Value draw_within_bounds(Writer& writer, const Target& target) {
 /// Where a draw has failed, the node stays, and the run is told.
 Value unless_failed(Writer& writer, const Target& target, const Value& drawn) {
   const Value usable = is_usable(drawn);
-  count_mishap(writer, target.context, target.form(), plan::kFailedDraws, !usable);
+  count_failed_draws(writer, target.context, target.nodes(0), target.now.target, !usable);
   return select_carried(usable, drawn, target.now.members[0], target.logarithms());
 }
 

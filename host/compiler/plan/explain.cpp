@@ -18,6 +18,10 @@ std::string on_one_line(const bugs::Relation& relation) {
   return fmt::format("{}  (line {})", line, relation.span.line());
 }
 
+std::string statement_of(const graph::Form& form, int instance, bool has_others) {
+  return on_one_line(form.relation(instance)) + (form.is_shared() && has_others ? ", and others of its shape" : "");
+}
+
 std::string names_of(const Graph& graph, std::span<const Vertex> nodes, std::size_t most_shown = 3) {
   if (nodes.size() > most_shown)
     return fmt::format("{} ... {} ({} nodes)", graph.name(nodes.front()), graph.name(nodes.back()), nodes.size());
@@ -62,7 +66,7 @@ std::string update_of(const Group& group, const graph::Form& form) {
 std::string reason_of(const Graph& graph, const Group& group, const graph::Form& form) {
   switch (group.reason) {
     case Reason::kConjugate:
-      return fmt::format("every child is conjugate to its {} prior", form.relation->value.name);
+      return fmt::format("every child is conjugate to its {} prior", form.relation(0).value.name);
     case Reason::kFiniteSupport:
       return "it takes finitely many values";
     case Reason::kForced:
@@ -72,13 +76,13 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
                          group.method == Method::kThinned ? "dbin of that size" : "dinterval");
     case Reason::kObstacle:
       return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
-                         graph.form(group.obstacle).relation->value.name);
+                         graph.relation(group.obstacle).value.name);
     case Reason::kBalance:
       return "they share a total, and the term that makes it up may be unable to move";
     case Reason::kSameChildren:
       return "they are not conjugate and have the same children, so they are likely to be correlated";
     default:
-      return fmt::format("a {} prior has no conjugate update", form.relation->value.name);
+      return fmt::format("a {} prior has no conjugate update", form.relation(0).value.name);
   }
 }
 
@@ -90,20 +94,19 @@ std::string multiplicity(const std::vector<int>& counts) {
 }
 
 std::string factors_of(const Graph& graph, const Group& group) {
-  std::map<std::pair<bool, std::size_t>, std::pair<const bugs::Relation*, std::vector<int>>>
-      by_relation;  // priors first
+  std::map<std::pair<bool, std::size_t>, std::pair<std::string, std::vector<int>>> by_relation;  // priors first
   for (const FactorClass& factor : group.factors) {
-    const bugs::Relation* relation = graph.forms[factor.form].relation;
-    auto& [known, counts] = by_relation[{factor.own == kUnchanged, relation->span.offset}];
-    known = relation;
+    const graph::Form& form = graph.forms[factor.form];
+    const std::vector<int>& instances = factor.instances.entries;
+    auto& [statement, counts] = by_relation[{factor.own == kUnchanged, form.relation(instances[0]).span.offset}];
+    statement = statement_of(form, instances[0], std::ranges::max(instances) > std::ranges::min(instances));
     counts.resize(group.targets());
     for (int target = 0; target < group.targets(); ++target)
       counts[target] += static_cast<int>(factor.instances.of(target).size());
   }
   std::string text;
   for (const auto& [key, entry] : by_relation) {
-    text += fmt::format("  {:9} {}{}\n", key.first ? "children:" : "prior:", multiplicity(entry.second),
-                        on_one_line(*entry.first));
+    text += fmt::format("  {:9} {}{}\n", key.first ? "children:" : "prior:", multiplicity(entry.second), entry.first);
   }
   return text;
 }
@@ -116,7 +119,7 @@ std::string undrawn(const Graph& graph, const Plan& plan, Use use, std::string_v
                          [&](Vertex v) { return graph.is_unknown(v) && plan.uses[v] == use; });
     if (nodes.empty()) continue;
     text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n  prior:    {}\n", names_of(graph, nodes), update,
-                        reason, on_one_line(*form.relation));
+                        reason, statement_of(form, graph.nodes[nodes[0]].instance, nodes.size() > 1));
   }
   return text;
 }

@@ -50,7 +50,8 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   for (Vertex vertex = 0; vertex < graph.size() && plan.method == manychain::Method::kMcmc; ++vertex) {
     if (plan.uses[vertex] == Use::kUnused || !graph.is_unknown(vertex)) continue;
     int& first = layout.mishap_tallies[graph.nodes[vertex].form];
-    if (first == graph::kNone) first = std::exchange(layout.rows.tallies, layout.rows.tallies + kMishaps);
+    const int count = kMishaps * static_cast<int>(graph.form(vertex).relations.size());
+    if (first == graph::kNone) first = std::exchange(layout.rows.tallies, layout.rows.tallies + count);
   }
   layout.hmc_tally = layout.rows.tallies;
   if (plan.hmc) layout.rows.tallies += layout_of(*plan.hmc).width();

@@ -25,7 +25,7 @@ struct Layout {
   std::vector<int> row_of;          // by vertex, or kNone. An unknown's row is also its site for random numbers
   std::vector<int> first_tallies;   // by group
   std::vector<int> logarithms;      // by form: how many follow each value
-  std::vector<int> mishap_tallies;  // by form, or kNone
+  std::vector<int> mishap_tallies;  // by form, or kNone. Those of its relations follow each other
   int deviance_row = 0;
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
@@ -34,6 +34,10 @@ struct Layout {
   int hmc_row = 0;         // the first of its vectors
   int hmc_tally = 0;
 
+  [[nodiscard]] int mishap_tally_of(const Graph& graph, Vertex node) const {
+    return mishap_tallies[graph.nodes[node].form] +
+           (graph.form(node).is_shared() ? kMishaps * graph.nodes[node].instance : 0);
+  }
   [[nodiscard]] int logarithms_of(const Graph& graph, Vertex node) const { return logarithms[graph.nodes[node].form]; }
 };
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -23,12 +24,12 @@ class Grouper {
 
   void add(const Target& target) {
     if (target.crowd != crowd_) enter(target.crowd);
-    const int id = group_of(target);
+    const Reach& reach = dependents_.reach(target.members);
+    const int id = group_of(target, reach);
     Group& group = plan_.groups[id];
     const int position = group.targets();
     group.members.insert(group.members.end(), target.members.begin(), target.members.end());
     if (plan_.scan != Scan::kRandom) group.turns = std::max(group.turns, target.turns);
-    const Reach& reach = dependents_.reach(target.members);
 
     const auto role_of = [&](graph::Operand operand) {
       if (operand >= 0 && dependents_.is_reached(operand) && !graph_.is_stochastic(operand)) return kChanged;
@@ -112,9 +113,16 @@ class Grouper {
     return classes;
   }
 
-  int group_of(const Target& target) {
+  /// Statements may have one shape while their children have many, and each target would pass over the others' code.
+  int group_of(const Target& target, const Reach& reach) {
     key_ = {static_cast<int>(target.method), static_cast<int>(target.family)};
     for (const Vertex member : target.members) key_.push_back(graph_.nodes[member].form);
+    if (graph_.form(target.members[0]).is_shared()) {
+      std::set<int> forms;
+      for (const Vertex factor : reach.factors) forms.insert(graph_.nodes[factor].form);
+      key_.push_back(graph::kNone);
+      key_.insert(key_.end(), forms.begin(), forms.end());
+    }
     const auto [entry, is_new] = groups_.try_emplace(key_, plan_.groups.size());
     if (is_new)
       plan_.groups.push_back({target.method,
@@ -170,13 +178,13 @@ void propose_from_prior(const Graph& graph, Plan& plan) {
     if (!graph.is_stochastic(vertex)) continue;
     const graph::Form& form = graph.form(vertex);
     if (lacks_forward_draw(form)) {
-      text::fail(form.relation->span, fmt::format("`{}` is a truncated `{}`, which only MCMC supports",
-                                                  graph.name(vertex), form.distribution->name));
+      text::fail(graph.relation(vertex).span, fmt::format("`{}` is a truncated `{}`, which only MCMC supports",
+                                                          graph.name(vertex), form.distribution->name));
     }
     if (plan.method == manychain::Method::kRejection && graph.is_observed(vertex) &&
         !form.distribution->is_discrete()) {
       text::fail(
-          form.relation->span,
+          graph.relation(vertex).span,
           fmt::format("rejection sampling needs discrete observations, but `{}` is continuous", graph.name(vertex)),
           {.note = "a probability is at most 1, but a density has no such bound",
            .help = "use --method importance, or MCMC"});

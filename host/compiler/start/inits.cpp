@@ -38,7 +38,7 @@ void take_composite(const graph::Graph& graph, const graph::Composite& composite
     text::fail(array.origin, fmt::format("the initial values from `{}` to `{}` are {} one `{}` node",
                                          graph.name(composite.places.front()), graph.name(composite.places.back()),
                                          missing > 0 ? "only a part of" : "not possible for",
-                                         graph.form(composite.unknowns[0]).relation->value.name));
+                                         graph.relation(composite.unknowns[0]).value.name));
   }
   for (std::size_t i = 0; i < unknowns.size(); ++i) inits[composite.unknowns[i]] = unknowns[i];
 }

@@ -136,7 +136,7 @@ class Repairer {
     survey();
     const Vertex factor = violated_[0];
     const auto [law, x] = state_.factor(factor);
-    const bugs::Relation& relation = *graph_.form(factor).relation;
+    const bugs::Relation& relation = graph_.relation(factor);
     const std::string_view verdict =
         law.log_density(x) == kernels::kInfinity ? "has an infinite density" : "is impossible";
     std::string note = graph_.form(factor).part

@@ -1,6 +1,8 @@
 #include "host/engine/backend/cpu_compiler.hpp"
 
 #include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include <chrono>
 #include <iterator>
@@ -29,6 +31,8 @@ constexpr std::string_view kFlags =
     "-fno-threadsafe-statics "
     "-fno-stack-protector -fno-math-errno -ffp-contract=off -nostdlib -lm -lc";
 
+constexpr const char* kCompilingPrefix = "manychain-compiling-";
+
 SharedLibrary load_from_copy(const std::string& binary) {
   const TemporaryFolder folder;
   write_file(folder.path() / "model.so", binary);
@@ -46,6 +50,19 @@ SharedLibrary load(const Binary& binary) {
   return load_from_copy(binary.bytes);
 }
 
+/// A process that is killed cannot remove its own.
+void remove_abandoned_folders(const fs::path& root) {
+  std::error_code error;
+  const auto long_ago = fs::file_time_type::clock::now() - std::chrono::hours(1);
+  for (fs::directory_iterator entry(root, error), end; !error && entry != end; entry.increment(error)) {
+    if (!entry->path().filename().string().starts_with(kCompilingPrefix)) continue;
+    struct stat status {};
+    std::error_code ignored;
+    const bool is_own = lstat(entry->path().c_str(), &status) == 0 && status.st_uid == geteuid();
+    if (is_own && entry->last_write_time(ignored) < long_ago) fs::remove_all(entry->path(), ignored);
+  }
+}
+
 }  // namespace
 
 fs::path find_compiler() {
@@ -58,7 +75,7 @@ fs::path find_compiler() {
   }
   throw MachineError(
       "compiling a model needs a C++20 compiler, and none of c++, g++ and clang++ is on PATH\n"
-      "help: install g++, name a compiler in MANYCHAIN_CXX, or leave out --execute");
+      "help: install g++, or name a compiler in MANYCHAIN_CXX. Without --execute compile, vector code needs none");
 }
 
 Compilation::Compilation(std::string source, CpuTarget target, const Messages& messages)
@@ -73,7 +90,8 @@ std::optional<SharedLibrary> Compilation::from_cache() const {
 }
 
 void Compilation::start() {
-  const fs::path& folder = folder_.emplace().path();
+  remove_abandoned_folders(temporary_root());
+  const fs::path& folder = folder_.emplace(temporary_root(), kCompilingPrefix).path();
   for (const EmbeddedHeader& header : embedded_headers()) write_file(folder / header.name, header.text);
   write_file(folder / "model.cpp", source_);
   std::vector<std::string> command{compiler_, folder / "model.cpp", "-I", folder, "-o", folder / "model.so"};

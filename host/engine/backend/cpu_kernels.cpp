@@ -95,7 +95,7 @@ Kernel load_on_cpu(const Cpu& cpu, const Program& program, Execution execution, 
 /// processor, and nothing is gained until it is done.
 bool repays_compiling(std::size_t instructions, int threads, double seconds_so_far, double seconds_ahead) {
   constexpr double kSavedShare = 0.4;
-  const double compiling = 0.7 + 0.003 * static_cast<double>(instructions);
+  const double compiling = 0.7 + 0.001 * static_cast<double>(instructions);
   return kSavedShare * (std::max(2 * seconds_so_far, seconds_ahead) - compiling) > compiling / threads;
 }
 

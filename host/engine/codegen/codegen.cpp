@@ -76,7 +76,8 @@ class Printer {
     if (ids.empty()) return line(expression + ";");
     if (ids.size() == 1) return define(ids[0], expression);
     line(fmt::format("const auto p{} = {};", ids[0], expression));
-    for (std::size_t i = 0; i < ids.size(); ++i) define(ids[i], fmt::format("p{}.at[{}]", ids[0], i));
+    for (std::size_t i = 0; i < ids.size(); ++i)
+      line(fmt::format("[[maybe_unused]] const Real {} = p{}.at[{}];", name(ids[i]), ids[0], i));
   }
 
   /// Adds the arguments that a step leaves out.

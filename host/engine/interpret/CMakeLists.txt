@@ -16,8 +16,10 @@ set_source_files_properties(wide/control.cpp wide/machine.cpp wide/primitives.cp
 # Their time goes into kernels that are the same at any level, and there are many.
 set_source_files_properties(wide/variates.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
-manychain_add_width(Portable 2)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  manychain_add_width(Portable 2 -mno-avx)  # whatever the builder's flags, since those of run time have no FMA
   manychain_add_width(Avx2 4 -mavx2 -mfma)
   manychain_add_width(Avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma)
+else()
+  manychain_add_width(Portable 2)
 endif()

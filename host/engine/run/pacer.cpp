@@ -69,7 +69,7 @@ void Pacer::advance(std::int64_t draws, std::int64_t goal) {
     std::int64_t sweeps = std::min(sweeps_per_launch_, draws - chains_.draws());
     if (recorder_ != nullptr) sweeps = std::min(sweeps, recorder_->sweeps_until_due(chains_));
     Stopwatch stopwatch;
-    chains_.advance(static_cast<int>(sweeps), with_log_density_, goal - chains_.draws() - sweeps);
+    chains_.advance(static_cast<int>(sweeps), with_log_density_, sweeps_ahead(goal) - sweeps);
     const double fitting = kLaunchSeconds / stopwatch.lap() * static_cast<double>(sweeps);
     sweeps_per_launch_ = static_cast<std::int64_t>(
         std::clamp(fitting, 1.0, std::min(8.0 * static_cast<double>(sweeps_per_launch_), 1e6)));
@@ -79,6 +79,13 @@ void Pacer::advance(std::int64_t draws, std::int64_t goal) {
     stopped_ = options_.on_progress && !options_.on_progress(progress);
     if (checkpoint_ != nullptr) checkpoint_->offer(state_, chains_, stopped_);
   }
+}
+
+/// Those that are sure to come.
+std::int64_t Pacer::sweeps_ahead(std::int64_t goal) const {
+  const std::int64_t in_stretch = goal - chains_.draws();
+  if (!warming_up_) return in_stretch;
+  return std::max(in_stretch, options_.warmup.value_or(0) - chains_.sweeps()) + options_.draws.value_or(0);
 }
 
 /// Those of the monitors and the log density, without the predictions and likelihoods between them.

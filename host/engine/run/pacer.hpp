@@ -30,6 +30,7 @@ class Pacer {
 
  private:
   void advance(std::int64_t draws, std::int64_t goal);
+  [[nodiscard]] std::int64_t sweeps_ahead(std::int64_t goal) const;
   [[nodiscard]] Moments judged_moments() const;
   void raise_faults() const;
 

@@ -125,7 +125,7 @@ std::vector<Row> report::criteria_rows(const Criteria& criteria) {
 
 std::string report::describe_run(const Summary& summary) {
   return fmt::format(
-      "{} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s to compile).",
+      "{} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s to prepare).",
       summary.chains, summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
       summary.seconds.total, summary.seconds.compile);
 }
