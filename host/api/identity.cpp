@@ -2,11 +2,14 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <cmath>
+#include <span>
 
-#include "host/api/words.hpp"
 #include "host/engine/backend/digest.hpp"
 #include "host/text/lexer.hpp"
+#include "manychain/detail/words.hpp"
 
 namespace manychain::api {
 
@@ -24,10 +27,14 @@ std::string digest_of_arrays(const data::Arrays& arrays) {
   for (const auto& [name, array] : arrays) {
     if (!array.numeric) continue;
     sum.add(fmt::format("{} {} ", name, fmt::join(array.extents, " ")));
-    std::vector<double> values = array.values;
-    std::ranges::replace_if(
-        values, [](double x) { return std::isnan(x); }, data::kMissing);
-    sum.add(backend::bytes_of<double>(values));
+    std::array<double, 1024> part{};
+    for (std::span rest = array.values; !rest.empty();) {
+      const std::span values = rest.first(std::min(rest.size(), part.size()));
+      std::ranges::replace_copy_if(
+          values, part.begin(), [](double x) { return std::isnan(x); }, data::kMissing);
+      sum.add(backend::bytes_of<double>(std::span(part).first(values.size())));
+      rest = rest.subspan(values.size());
+    }
   }
   return sum.finish();
 }
@@ -38,9 +45,9 @@ checkpoint::Identity identity_of(const Problem& problem, const RunOptions& optio
   for (const graph::Monitor& monitor : problem.watched()) identity.watched.push_back(monitor.name);
   auto& flags = identity.flags;
   flags["--seed"] = fmt::to_string(options.seed);
-  flags["--method"] = word_for(options.method);
-  flags["--sampler"] = word_for(options.sampler);
-  flags["--scan"] = word_for(options.scan);
+  flags["--method"] = detail::word_for(options.method);
+  flags["--sampler"] = detail::word_for(options.sampler);
+  flags["--scan"] = detail::word_for(options.scan);
   if (options.warmup) flags["--warmup"] = fmt::to_string(*options.warmup);
   if (options.keep > 0) flags["RunOptions::keep"] = fmt::to_string(options.keep);
   if (problem.predict != Predict::kNone)

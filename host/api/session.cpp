@@ -7,7 +7,6 @@
 #include "host/api/checks/exclusions.hpp"
 #include "host/api/checks/summarise.hpp"
 #include "host/api/identity.hpp"
-#include "host/api/words.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/engine/run/driver.hpp"
 #include "host/engine/run/shape.hpp"
@@ -16,6 +15,7 @@
 #include "host/io/output/claims.hpp"
 #include "host/io/output/coda.hpp"
 #include "kernels/samplers/hamiltonian.hpp"
+#include "manychain/detail/words.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::api {
@@ -78,9 +78,9 @@ output::About Session::about(const RunOptions& options) const {
   note("inference_library", "manychain");
   note("inference_library_version", MANYCHAIN_VERSION);
   note("seed", summary.seed);
-  note("backend", summary.backend == Backend::kCuda ? "cuda" : "cpu");
-  note("sampler", word_for(options.sampler));
-  note("scan", word_for(options.scan));
+  note("backend", detail::word_for(summary.backend));
+  note("sampler", detail::word_for(options.sampler));
+  note("scan", detail::word_for(options.scan));
   note("length", options.draws ? "fixed" : fmt::format("until an ESS of {}", options.ess));
   note("chains_run", summary.chains);
   note("warmup", summary.warmup);

@@ -8,6 +8,8 @@
 #include <limits>
 #include <map>
 
+#include "manychain/detail/words.hpp"
+
 namespace manychain::cli {
 namespace {
 
@@ -30,6 +32,13 @@ void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
   command.add_option_function<std::string>(flag, set, help)
       ->transform(CLI::IsMember(names, CLI::ignore_case))
       ->type_name("");
+}
+
+template <class Choice>
+void add_choice(CLI::App& command, const std::string& flag, Choice& choice, const std::string& help) {
+  std::vector<std::pair<std::string, Choice>> words;
+  for (const std::string& word : detail::words_of(choice)) words.emplace_back(word, static_cast<Choice>(words.size()));
+  add_choice(command, flag, choice, words, help);
 }
 
 /// A whole number in decimal, such as 1000 or 1e3. CLI11's own conversion reads 010 as 8 and -1 as 2^64 - 1.
@@ -139,28 +148,18 @@ void add_files(CLI::App& command, Request& request, const std::string& help, int
 
 void add_methods(CLI::App& command, Request& request) {
   add_choice(command, "--method", request.options.method,
-             {{"mcmc", Method::kMcmc}, {"importance", Method::kImportance}, {"rejection", Method::kRejection}},
              "How to sample; importance and rejection propose from the prior");
-  add_choice(command, "--sampler", request.options.sampler,
-             {{"auto", Sampler::kAuto},
-              {"metropolis", Sampler::kMetropolis},
-              {"slice", Sampler::kSlice},
-              {"hmc", Sampler::kHamiltonian}},
-             "Force a kind of update, for comparison");
-  add_choice(command, "--scan", request.options.scan, {{"fixed", Scan::kFixed}, {"random", Scan::kRandom}},
-             "The order of the updates");
+  add_choice(command, "--sampler", request.options.sampler, "Force a kind of update, for comparison");
+  add_choice(command, "--scan", request.options.scan, "The order of the updates");
 }
 
 void add_machine_options(CLI::App& command, RunOptions& options) {
   add_whole<int>(command, "--chains", options.chains, "Number of chains (default: to suit the device and the model)");
   add_whole<std::uint64_t>(command, "--seed", options.seed, "Seed of the random numbers (default: 1)");
-  add_choice(command, "--backend", options.backend,
-             {{"auto", Backend::kAuto}, {"cuda", Backend::kCuda}, {"cpu", Backend::kCpu}},
-             "Where the chains run; auto takes a GPU if there is one");
+  add_choice(command, "--backend", options.backend, "Where the chains run; auto takes a GPU if there is one");
   add_whole<int>(command, "--threads", options.threads,
                  "CPU threads; they do not change the result (default: all cores)");
   add_choice(command, "--execute", options.execution,
-             {{"auto", Execution::kAuto}, {"interpret", Execution::kInterpret}, {"compile", Execution::kCompile}},
              "How the CPU runs the model, with the same result; auto compiles it only if the run is long");
 }
 

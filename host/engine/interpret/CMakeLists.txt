@@ -9,6 +9,10 @@ function(manychain_add_width name lanes)
   # Like compiled kernels they are not instrumented.
   target_compile_options(${target} PRIVATE $<IF:$<CONFIG:Debug>,-O1,-O2> -g0 -fno-sanitize=all -ffp-contract=off
                                            -fno-math-errno -fno-stack-protector ${ARGN})
+  # The linter reads one width.
+  if(NOT name STREQUAL "Portable")
+    set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  endif()
 endfunction()
 
 set_source_files_properties(wide/control.cpp wide/machine.cpp wide/primitives.cpp wide/searches.cpp

@@ -42,12 +42,6 @@ std::vector<double> joined(Answers answers, std::size_t rows = 1) {
   return all;
 }
 
-std::vector<int> counting(int first, int count) {
-  std::vector<int> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), first);
-  return numbers;
-}
-
 // Equal neighbours may be infinite, and their difference NaN.
 double interpolate(double low, double high, double fraction) {
   return fraction == 0 || low == high ? low : (1 - fraction) * low + fraction * high;

@@ -35,11 +35,8 @@ void Pacer::enter_sampling(std::int64_t planned_draws) {
     advance_to(kDrawsForTallies);
     checkpoint_->carry_draws_over(state_.sampling, chains_);
   }
-  std::int64_t& goal = state_.sampling.goal;
-  if (goal == 0 && recorder_ != nullptr) recorder_->begin_sampling(chains_, planned_draws);
-  // A run that is resumed with less ambition looks soon, but needs a second half for the test of drift.
-  if (options_.ess < std::exchange(state_.sampling.ess, options_.ess)) goal = std::min(goal, 2 * chains_.draws());
-  if (goal == 0 || options_.draws) goal = std::max(planned_draws, chains_.draws());
+  if (state_.sampling.goal == 0 && recorder_ != nullptr) recorder_->begin_sampling(chains_, planned_draws);
+  state_.sampling.set_first_goal(options_, planned_draws, chains_.draws());
 }
 
 void Pacer::advance_to(std::int64_t draws) { advance(draws, draws); }

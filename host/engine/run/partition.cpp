@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <numeric>
 
 namespace manychain::run {
 namespace {
@@ -52,6 +53,12 @@ kernels::SuperchainMoments merge(std::span<const kernels::SuperchainMoments> pie
     all.cross += piece.cross + shift * (2 * piece.spread_of_means + count(i) * v);
   }
   return all;
+}
+
+std::vector<int> counting(int first, int count) {
+  std::vector<int> numbers(count);
+  std::iota(numbers.begin(), numbers.end(), first);
+  return numbers;
 }
 
 }  // namespace manychain::run

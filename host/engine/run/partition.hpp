@@ -21,4 +21,7 @@ namespace manychain::run {
 [[nodiscard]] kernels::SuperchainMoments merge(std::span<const kernels::SuperchainMoments> pieces,
                                                std::span<const int> cuts, double draws);
 
+/// `first`, `first + 1`, and so on.
+[[nodiscard]] std::vector<int> counting(int first, int count);
+
 }  // namespace manychain::run

@@ -30,8 +30,7 @@ int superchains_of(int chains) {
 }
 
 backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
-  // Weighted draws are kept a whole pack at a time.
-  if (job.is_weighted()) chains += -chains & (kernels::tile_width(1) - 1);
+  chains = chains_that_run(chains, job.is_weighted());
   constexpr std::int64_t kKeptInAll = 1 << 25;
   const std::int64_t kept = std::min(kKeptPerQuantity, kKeptInAll / job.rows.watched);
   const std::int64_t asked = std::min<std::int64_t>(options.keep, options.draws.value_or(options.keep));
@@ -62,6 +61,10 @@ void warn_of_idle_ranks(const backend::Shape& shape, int ranks, const RunOptions
 }
 
 }  // namespace
+
+int chains_that_run(int asked, bool is_weighted) {
+  return is_weighted ? asked + (-asked & (kernels::tile_width(1) - 1)) : asked;
+}
 
 /// A thread is far slower than a core, and every chain must warm up. Many chains keep a GPU busy by themselves.
 int team_size(const Job& job, std::optional<int> chains, int threads) {
@@ -107,13 +110,18 @@ backend::Shape choose_shape(const Job& job, const RunOptions& options, const Com
     while (chains > fewest && bytes(shape_of(job, options, chains)) > room) chains /= 2;
     return chains;
   };
-  backend::Shape shape = shape_of(
-      job, options,
-      options.chains.value_or(halve_to_fit(wanted_chains(job, options, communicator), kFewestDefaultChains, free / 2)));
-  if (saved) shape = {job.rows, saved->chains, saved->superchains, saved->kept_places};
-  // Teams round differently, so for given chains the choice must not depend on the ranks.
+  backend::Shape shape;
+  if (saved) {
+    shape = {job.rows, saved->chains, saved->superchains, saved->kept_places};
+  } else {
+    shape = shape_of(job, options,
+                     options.chains
+                         ? *options.chains
+                         : halve_to_fit(wanted_chains(job, options, communicator), kFewestDefaultChains, free / 2));
+  }
+  // Teams round differently, so for given chains the choice must not depend on the ranks. A saved team stays one.
   std::optional<int> given = options.chains;
-  if (saved) given = saved->team > 1 ? 0 : saved->chains;
+  if (saved) given = saved->team > 1 ? std::nullopt : std::optional(saved->chains);
   if (device.backend() == Backend::kCuda) shape.team = team_size(job, given, device.concurrent_chains());
   warn_of_idle_ranks(shape, communicator.size(), options);
   if (bytes(shape) <= free) return shape;

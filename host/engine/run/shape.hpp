@@ -10,6 +10,9 @@ constexpr std::int64_t kKeptPerQuantity = 1 << 18;
 /// Throws InputError for an option outside its range.
 void check_options(const RunOptions& options);
 
+/// How many chains run if so many are asked for. Weighted draws are kept a whole pack at a time.
+[[nodiscard]] int chains_that_run(int asked, bool is_weighted);
+
 /// The numbers of chains, superchains and kept draws. They never depend on the number of threads, and are those of
 /// the `saved` run if there is one. Throws MachineError if the chains do not fit in the devices' memory.
 [[nodiscard]] backend::Shape choose_shape(const Job& job, const RunOptions& options, const Communicator& communicator,

@@ -1,8 +1,10 @@
 // All that the host remembers of a run between launches. With the chains and the recording, it makes a checkpoint.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <deque>
+#include <utility>
 
 #include "host/engine/diagnostics/verdict.hpp"
 #include "host/engine/run/sampler_selection.hpp"
@@ -43,6 +45,13 @@ struct SamplingState {
   Halfway halfway;        // of warm-up's windows too
   double ess = 0;         // that the goal was set for
   bool had_heavy_tail = false;
+
+  /// For a run that begins to sample, or resumes with some `draws`.
+  void set_first_goal(const RunOptions& options, std::int64_t planned_draws, std::int64_t draws) {
+    // A run that is resumed with less ambition looks soon, but needs a second half for the test of drift.
+    if (options.ess < std::exchange(ess, options.ess)) goal = std::min(goal, 2 * draws);
+    if (goal == 0 || options.draws) goal = std::max(planned_draws, draws);
+  }
 };
 
 struct State {

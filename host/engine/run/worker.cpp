@@ -1,7 +1,6 @@
 #include "host/engine/run/worker.hpp"
 
 #include <cmath>
-#include <numeric>
 
 #include "host/engine/run/partition.hpp"
 
@@ -73,8 +72,7 @@ void Worker::load(const Order& order) {
 
 std::vector<double> Worker::chain_means(int quantity, int stride) const {
   const int first = first_chain_of(shape_.chains, place_.rank, place_.count);
-  std::vector<int> own(first_chain_of(shape_.chains, place_.rank + 1, place_.count) - first);
-  std::iota(own.begin(), own.end(), first);
+  const std::vector<int> own = counting(first, first_chain_of(shape_.chains, place_.rank + 1, place_.count) - first);
   const std::vector<double> means = chains_->read(own, std::array{shape_.rows.first_mean() + quantity});
   std::vector<double> answer;
   double least = kernels::kNaN;

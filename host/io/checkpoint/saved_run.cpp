@@ -7,6 +7,7 @@
 
 #include "host/engine/backend/digest.hpp"
 #include "host/engine/backend/embedded_headers.hpp"
+#include "host/engine/run/shape.hpp"
 #include "host/io/output/staged.hpp"
 #include "host/text/source.hpp"
 #include "manychain/errors.hpp"
@@ -106,11 +107,9 @@ void SavedRun::check_identity(const Header& header) const {
   }
   require(old.watched == identity_.watched || differs_only_in_checks(header),
           "with other monitors: " + text::listed(old.watched));
-  // Weighted draws round the number of chains up.
   const int chains = header.shape.chains;
   const int asked = options_.chains.value_or(chains);
-  require(asked == chains ||
-              (options_.method != Method::kMcmc && asked < chains && chains - asked < kernels::tile_width(1)),
+  require(run::chains_that_run(asked, options_.method != Method::kMcmc) == chains,
           fmt::format("with {} chains, and this run is with --chains {}", chains, asked));
 }
 
