@@ -33,7 +33,8 @@ def threads(setup: Setup) -> list[Section]:
 
 
 def executions(setup: Setup) -> list[Section]:
-    section = Section("Interpreting", ["model", "default chains", "16 chains", "seconds to the first sweep", "parameters"])
+    columns = ["model", "default chains", "16 chains", "seconds to the first sweep", "parameters"]
+    section = Section("Interpreting", columns)
     section.notes.append("The ratios are of the interpreter's CPU time to that of compiled code from a warm cache.")
     subject = replace(setup.subject, backend="cpu")
 
@@ -41,7 +42,8 @@ def executions(setup: Setup) -> list[Section]:
         ess, _ = subject.run_for(model, setup.seconds)
         cells, records = [], []
         for flags in ([], ["--chains", "16"]):
-            slow, fast = (subject.run(model, "--ess", str(ess), *flags, "--execute", x) for x in ("interpret", "compile"))
+            flags += ["--ess", str(ess), "--execute"]
+            slow, fast = (subject.run(model, *flags, execution) for execution in ("interpret", "compile"))
             if slow.summary["parameters"] != fast.summary["parameters"]:
                 raise BenchmarkError(f"the interpreter and compiled code give different parameters at --ess {ess}")
             cells.append(f"{slow.cpu_seconds / fast.cpu_seconds:.2f}x")

@@ -21,7 +21,8 @@ struct FiniteChain : FiniteChainLayout {
     const int states = chain.indices(kSizeTable)[0];
     Real next = 0;
     for (int left = states; left > 1; left -= left / 2) {
-      const Real middle = next + Real(left / 2);
+      const int half = left / 2;
+      const Real middle = next + Real(half);
       const Real below = look_up(chain.reals(kCumulativeTable), state * Real(states) + middle - Real(1));
       next = select(below <= uniform, middle, next);
     }

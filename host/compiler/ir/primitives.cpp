@@ -46,6 +46,7 @@ struct Rows<Result(Arguments...)> {
   }
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses): a signature is a type
 #define MC_EVALUABLE(name, signature, op, cost, rule) \
   Rows<signature>::evaluable(#name, Op::op, cost, [](auto... x) { return kernels::name(x...); }),
 #define MC_PLAIN(name, signature, op, cost, rule) Rows<signature>::plain(#name, Op::op, cost),
@@ -54,6 +55,7 @@ struct Rows<Result(Arguments...)> {
 #define MC_ADJOINT(name, signature, op, cost, rule) \
   Rows<AdjointOf<signature>>::plain(#name "_adjoint", Op::kCall, cost),
 #define MC_DISTRIBUTION(type, signature, ...) Rows<signature>::plain(#type, Op::kCall, 0),
+// NOLINTEND(bugprone-macro-parentheses)
 
 const std::vector<PrimitiveRow>& primitive_rows() {
   static const std::vector<PrimitiveRow> rows{MC_ARITHMETIC(MC_EVALUABLE) MC_SMOOTH_LIST_FUNCTIONS(MC_WITH_ADJOINT)

@@ -68,7 +68,7 @@ struct Callee {
   Callee() = default;
   Callee(Primitive which, DistributionId of = DistributionId::kNone)  // NOLINT(google-explicit-constructor)
       : primitive(which), distribution(of) {}
-  auto operator<=>(const Callee&) const = default;
+  auto operator<=>(const Callee&) const = default;  // NOLINT(modernize-use-nullptr): it takes 0 for a pointer
 
   /// As `draw_checked<Gamma>`.
   [[nodiscard]] std::string name() const;

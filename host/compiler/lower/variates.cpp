@@ -10,7 +10,7 @@ Value call_variate(Primitive variate, catalog::Law<catalog::Symbolic> law, std::
   return ir::call({variate, law.distribution->id}, std::move(arguments));
 }
 
-Value draw_from(ir::Writer& writer, catalog::Law<catalog::Symbolic> law, const Value& stream, int logarithms) {
+Value draw_from(ir::Writer& writer, const catalog::Law<catalog::Symbolic>& law, const Value& stream, int logarithms) {
   if (!law.from && !law.to) {
     if (logarithms == 0) return call_variate(Primitive::draw_checked, law, {stream});
     return Scale(law, logarithms).from_line(call_variate(Primitive::draw_on_line_checked, law, {stream}));

@@ -6,7 +6,7 @@
 namespace manychain::lower {
 
 /// A variate with that many logarithms. It is NaN where the parameters are not allowed.
-[[nodiscard]] Value draw_from(ir::Writer& writer, catalog::Law<catalog::Symbolic> law, const Value& stream,
+[[nodiscard]] Value draw_from(ir::Writer& writer, const catalog::Law<catalog::Symbolic>& law, const Value& stream,
                               int logarithms);
 
 /// One of MC_VARIATES, of those arguments and then the law's parameters.

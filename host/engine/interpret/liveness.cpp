@@ -75,10 +75,10 @@ Liveness::Variables Liveness::operands_of(const Step& step) const {
 }
 
 void Liveness::find_uses(const ir::Steps& steps) {
-  for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
-    if (is_silent(*step)) continue;
-    for (const VariableId id : operands_of(*step)) is_used_[id] = !constants_[id];
-    for (const ir::Steps& block : step->blocks) find_uses(block);
+  for (std::size_t i = steps.size(); i-- > 0;) {
+    if (is_silent(steps[i])) continue;
+    for (const VariableId id : operands_of(steps[i])) is_used_[id] = !constants_[id];
+    for (const ir::Steps& block : steps[i].blocks) find_uses(block);
   }
 }
 
