@@ -16,6 +16,8 @@
 namespace manychain::text {
 namespace {
 
+constexpr std::size_t kBlockBytes = 1024;
+
 bool starts_character(char byte) { return (byte & 0xC0) != 0x80; }
 
 std::size_t count_characters(std::string_view utf8) { return std::ranges::count_if(utf8, starts_character); }
@@ -79,7 +81,11 @@ SourcePtr make_source(std::string name, std::string text) {
     if (text[i] != '\r' || text[i + 1] != '\n') text[kept++] = text[i] == '\r' ? '\n' : text[i];
   }
   text.resize(kept);
-  return std::make_shared<const Source>(Source{std::move(name), std::move(text)});
+  std::vector<std::size_t> lines{0};
+  for (std::size_t end = kBlockBytes; end <= text.size(); end += kBlockBytes)
+    lines.push_back(lines.back() +
+                    std::ranges::count(std::string_view(text).substr(end - kBlockBytes, kBlockBytes), '\n'));
+  return std::make_shared<const Source>(Source{std::move(name), std::move(text), std::move(lines)});
 }
 
 std::string read_bytes(const std::filesystem::path& path) {
@@ -105,7 +111,10 @@ std::string read_bytes(const std::filesystem::path& path) {
 SourcePtr read_source(const std::filesystem::path& path) { return make_source(path.string(), read_bytes(path)); }
 
 std::size_t Span::line() const {
-  return 1 + std::ranges::count(std::string_view(source->text).substr(0, offset), '\n');
+  const std::vector<std::size_t>& before = source->lines_before_block;
+  const std::size_t block = offset / kBlockBytes < before.size() ? offset / kBlockBytes : 0;
+  const std::string_view rest = std::string_view(source->text).substr(0, offset).substr(block * kBlockBytes);
+  return 1 + (block > 0 ? before[block] : 0) + std::ranges::count(rest, '\n');
 }
 
 std::string Span::place() const { return fmt::format("{}:{}", source->name, line()); }

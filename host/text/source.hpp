@@ -15,6 +15,8 @@ constexpr std::size_t kMaxFileBytes = std::size_t{1} << 30;
 struct Source {
   std::string name;
   std::string text;  // lines end in '\n'
+  /// The line ends before each block of the text, so that a place is found without reading all before it.
+  std::vector<std::size_t> lines_before_block = {};
 };
 using SourcePtr = std::shared_ptr<const Source>;
 

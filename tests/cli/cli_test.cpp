@@ -212,7 +212,7 @@ TEST_F(CliTest, ALongRunTakesNoMoreMemoryAndDrawsNoBarInAFile) {
   const auto with_draws = [&](const std::string& draws) {
     return call(on_model("run", {"--backend", "cpu", "--chains", "128", "--draws", draws}));
   };
-  ASSERT_EQ(with_draws("100").status, 0);  // the compiler's memory would count too
+  ASSERT_EQ(call(on_model("run", {"--execute", "compile"})).status, 0);  // the compiler's memory would count too
   const Printed brief = with_draws("5000");
   const Printed lengthy = with_draws("100000");  // its draws would take 100 MB
   EXPECT_EQ(lengthy.status, 0);

@@ -270,5 +270,13 @@ TEST(Limits, DamagedModelsAreReadOrRefusedWithAPlace) {
   }
 }
 
+TEST(Spans, KnowTheirLineAnywhereInALongText) {
+  std::string lines;
+  for (int line = 0; line < 500; ++line) lines += "1234567\n";
+  const text::SourcePtr source = text::make_source("long", lines);
+  for (std::size_t offset = 0; offset <= lines.size(); ++offset)
+    ASSERT_EQ((text::Span{source.get(), offset}.line()), 1 + offset / 8) << offset;
+}
+
 }  // namespace
 }  // namespace manychain::test::model_text

@@ -177,6 +177,23 @@ TEST_P(VerdictTest, AHeavyTailOfTheLogDensityIsNoStray) {
   EXPECT_NEAR(summary["a"].mean, 1 / std::numbers::ln2 - 1, largest_z(1) * summary["a"].mcse);
 }
 
+// Neither of the pair can change alone, and the data favour 1 by e^50 against 1e12. All the other nodes are fixed.
+TEST_P(VerdictTest, AStuckPairIsTriedAmongManyNodesThatTheDataFix) {
+  const std::string pair = "one ~ dbern(equals(f[8], f[12]))  y ~ dnorm(10 * f[8], 1)\n";
+  std::string data = "one <- 1; y <- 10; o <- c(1";
+  std::string statements;
+  for (int i = 1; i <= 80; ++i) {
+    const std::string element = "[" + std::to_string(i) + "]";
+    statements.append("f").append(element).append(" ~ dbern(1.0E-6)  o").append(element);
+    statements.append(" ~ dbern(1 - f").append(element).append(")\n");
+    if (i > 1) data += i == 8 || i == 12 ? ", NA" : ", 1";
+  }
+  const std::string loop = "for (i in 1:80) { f[i] ~ dbern(1.0E-6)  o[i] ~ dbern(1 - f[i]) }\n";
+  data += ")";
+  for (const std::string& others : {statements, loop})
+    expect_right_or_named({others + pair, data, {"f[8]"}}, "f[8]", 1);
+}
+
 TEST_P(VerdictTest, OnlyALateStrayBringsLongTrajectories) {
   const api::Problem problem = TextModel{"x ~ dnorm(0, 1)  y ~ dlogis(x, 1)", "y <- 0"}.read();
   const api::Compiled compiled = api::compile(problem, options_);

@@ -7,7 +7,7 @@ namespace {
 
 bool is_one_of_many(const Search& search, Vertex node) {
   constexpr std::size_t kFewestEffects = 5;
-  return search.is_sampled(node) && !search.is_discrete(node) &&
+  return search.is_sampled(node) && !search.is_discrete(node) && !search.graph.form(node).is_shared() &&
          search.graph.form(node).vertices.size() >= kFewestEffects;
 }
 

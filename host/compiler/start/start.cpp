@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/start/mend.hpp"
@@ -68,19 +69,24 @@ void spread(Search& search, State& state, const Inits& inits, std::span<const Ro
 /// Chains that cannot get from the one to the other then disagree, and do not pass for converged.
 void vary_discrete_nodes(Search& search, std::vector<State>& states) {
   constexpr std::int64_t kMostEffort = 2'000'000;
+  constexpr std::int64_t kEffortWithoutSkips = kMostEffort / 10;
   constexpr int kFailuresPerSkip = 16;
   const graph::Graph& graph = search.graph;
   Mender mender(search);
-  std::vector<int> failures(graph.forms.size());
-  std::vector<std::int64_t> efforts(graph.forms.size());
+  struct Spent {
+    int failures = 0;
+    std::int64_t effort = 0;
+  };
+  std::map<std::pair<int, const bugs::Relation*>, Spent> spent;
   std::size_t turn = 0;
   // Children first, so that what the data fix is known when its parents are tried.
   for (Vertex node = graph.size() - 1; node >= 0; --node) {
     if (!search.is_sampled(node) || !search.is_discrete(node)) continue;
     const auto [form, instance, place] = graph.nodes[node];
+    auto& [failures, effort] = spent[{form, &graph.relation(node)}];
     const double x = states[0].read(node);
     if (std::ranges::any_of(states, [&](const State& state) { return state.read(node) != x; }) ||
-        efforts[form] > kMostEffort || instance % (1 + failures[form] / kFailuresPerSkip) != 0)
+        effort > kMostEffort || (effort > kEffortWithoutSkips && instance % (1 + failures / kFailuresPerSkip) != 0))
       continue;
     const std::optional<graph::WholeRange> support = graph::finite_support(graph, node);
     const std::int64_t before = mender.effort();
@@ -91,10 +97,10 @@ void vary_discrete_nodes(Search& search, std::vector<State>& states) {
     };
     constexpr std::array kSteps{1, -1, 2, -2, 3, -3, 4, -4};
     if (std::ranges::none_of(kSteps, [&](int step) { return can_take(x + step); })) {
-      ++failures[form];
+      ++failures;
       mender.hold(node);
     }
-    efforts[form] += mender.effort() - before;
+    effort += mender.effort() - before;
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
@@ -18,17 +19,13 @@ std::vector<std::string> count_by_relation(const Job& job, std::span<const doubl
   };
   if (!job.relations.empty() && !job.tunables.empty()) summary.invalid_proposals = 0;
   std::vector<bool> matters;
+  std::map<std::pair<std::string, std::string>, std::size_t> positions;  // in the summary
   for (const RelationTallies& relation : job.relations) {
     const std::int64_t invalid = count(relation.invalid_proposals);
     const std::int64_t failed = count(relation.failed_draws);
     if (invalid == 0 && failed == 0) continue;
     if (invalid > 0) summary.invalid_proposals = summary.invalid_proposals.value_or(0) + invalid;
-    const auto position =
-        static_cast<std::size_t>(std::ranges::find_if(summary.relations,
-                                                      [&](const RelationCounts& x) {
-                                                        return x.place == relation.place && x.name == relation.name;
-                                                      }) -
-                                 summary.relations.begin());
+    const std::size_t position = positions.try_emplace({relation.place, relation.name}, positions.size()).first->second;
     if (position == summary.relations.size()) summary.relations.push_back({relation.name, relation.place});
     matters.resize(summary.relations.size());
     summary.relations[position].invalid_proposals += invalid;
