@@ -111,7 +111,7 @@ Scatter scatter_of(std::vector<double> log_densities) {
 
 bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
   constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
-  constexpr std::int64_t kFewestDraws = 256;
+  constexpr std::int64_t kFewestDrawsToJudge = 256;
   constexpr double kDeviations = 15;
   std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
   if (log_densities.empty()) return false;
@@ -120,7 +120,7 @@ bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
   double variance = 0;
   for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
   variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
-  return whole.draws >= kFewestDraws &&
+  return whole.draws >= kFewestDrawsToJudge &&
          scatter.farthest > std::max(kLeastStrayDistance, kDeviations * std::sqrt(variance));
 }
 

@@ -54,11 +54,11 @@ std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
 }  // namespace
 
 std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains) {
-  constexpr int kMostChains = 16;
+  constexpr int kChainsLookedAt = 16;
   if (!job.far_truncations) return {};
   std::vector<int> rows(job.rows.values);
   std::iota(rows.begin(), rows.end(), 0);
-  for (const int chain : evenly_chosen(chains, kMostChains)) {
+  for (const int chain : evenly_chosen(chains, kChainsLookedAt)) {
     const std::vector<std::string> names = job.far_truncations(chains.read({&chain, 1}, rows));
     if (names.empty()) continue;
     return {
@@ -71,11 +71,11 @@ std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& ch
 
 std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains) {
   constexpr std::int64_t kMostNumbers = 1 << 22;
-  constexpr std::int64_t kMostChains = 1024;
+  constexpr std::int64_t kChainsLookedAt = 1024;
   const std::vector<Limit> limits = job.limits ? job.limits() : std::vector<Limit>{};
   if (limits.empty()) return {};
   const std::vector<int> chosen =
-      evenly_chosen(chains, std::clamp<std::int64_t>(kMostNumbers / std::ssize(limits), 1, kMostChains));
+      evenly_chosen(chains, std::clamp<std::int64_t>(kMostNumbers / std::ssize(limits), 1, kChainsLookedAt));
   std::vector<int> rows(limits.size());
   std::ranges::transform(limits, rows.begin(), &Limit::row);
   const std::vector<double> values = chains.read(chosen, rows);
