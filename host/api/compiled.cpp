@@ -159,19 +159,29 @@ std::vector<graph::Monitor> Problem::watched() const {
   return all;
 }
 
-Compiled compile(const Problem& problem, const RunOptions& options) {
+namespace {
+
+/// Gives `compiled` its plan and layout.
+ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Compiled& compiled) {
   const std::vector<graph::Monitor> watched = problem.watched();
-  Compiled compiled;
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
   compiled.layout = plan::lay_out(problem.graph, compiled.plan, watched);
-  compiled.code = generate(listing_of(problem, compiled));
+  return finish(lower::lower(problem.graph, compiled.plan, compiled.layout, watched));
+}
+
+}  // namespace
+
+Compiled compile(const Problem& problem, const RunOptions& options) {
+  Compiled compiled;
+  compiled.code = generate(plan_and_lower(problem, options, compiled));
   return compiled;
 }
 
-ir::Listing listing_of(const Problem& problem, const Compiled& compiled) {
-  return finish(lower::lower(problem.graph, compiled.plan, compiled.layout, problem.watched()));
+ir::Listing listing_of(const Problem& problem, const RunOptions& options) {
+  Compiled compiled;
+  return plan_and_lower(problem, options, compiled);
 }
 
 run::Job make_job(const Problem& problem, const Compiled& compiled) {

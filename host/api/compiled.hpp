@@ -53,7 +53,7 @@ struct Compiled {
 [[nodiscard]] Compiled compile(const Problem& problem, const RunOptions& options);
 
 /// What `compile` makes its code from.
-[[nodiscard]] ir::Listing listing_of(const Problem& problem, const Compiled& compiled);
+[[nodiscard]] ir::Listing listing_of(const Problem& problem, const RunOptions& options);
 
 /// It refers to both arguments.
 [[nodiscard]] run::Job make_job(const Problem& problem, const Compiled& compiled);

@@ -56,8 +56,6 @@ std::string Model::generated_source(const RunOptions& options) const {
   return api::compile(loaded_->problem, options).code.program.source;
 }
 
-std::string Model::ir(const RunOptions& options) const {
-  return to_string(api::listing_of(loaded_->problem, api::compile(loaded_->problem, options)));
-}
+std::string Model::ir(const RunOptions& options) const { return to_string(api::listing_of(loaded_->problem, options)); }
 
 }  // namespace manychain

@@ -27,9 +27,9 @@ Kernel interpreted(const Cpu& cpu, const interpret::Bytecode& bytecode) {
 /// Interprets until compiled code is at hand. Whatever goes wrong with that costs speed alone.
 class Switching {
  public:
-  Switching(const Cpu& cpu, const Program& program)
-      : cpu_(cpu), instructions_(program.bytecode.size()), kernel_(interpreted(cpu, program.bytecode)) {
+  Switching(const Cpu& cpu, const Program& program) : cpu_(cpu), instructions_(program.bytecode.size()) {
     switch_to([&] { return compilation_.emplace(program.source, cpu.target, nullptr).from_cache(); });
+    if (!kernel_) kernel_ = interpreted(cpu, program.bytecode);
   }
 
   void operator()(const kernels::Launch& launch) {
