@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -44,31 +43,50 @@ std::vector<std::string> environment_with(const std::string& name, const std::st
   return variables;
 }
 
-/// Starts it in a group of its own, and returns 0 or the error.
+/// In a child that still shares its parent's memory, so it makes system calls alone. It returns only on failure.
+///
+/// Its input is a pipe that nothing is written to. When the other end closes, as it does even if the parent is killed,
+/// the kernel sends SIGIO to the whole group, which ends it.
+void become(char* const* arguments, char* const* variables, int input, const char* log) {
+  for (int number = 1; number < NSIG; ++number) {
+    struct sigaction action {};
+    const bool is_ignored = sigaction(number, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
+    if (!is_ignored || number == SIGCHLD || number == SIGIO) std::signal(number, SIG_DFL);
+  }
+  if (setpgid(0, 0) != 0 || dup2(input, STDIN_FILENO) < 0) return;
+  fcntl(STDIN_FILENO, F_SETFD, 0);
+  fcntl(STDIN_FILENO, F_SETOWN, -getpid());
+  fcntl(STDIN_FILENO, F_SETFL, O_ASYNC | O_NONBLOCK);
+  close(STDOUT_FILENO);
+  if (open(log, O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR) < 0 || dup2(STDOUT_FILENO, STDERR_FILENO) < 0) return;
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+  execve(arguments[0], arguments, variables);
+}
+
+/// Returns 0 or the error. posix_spawn would leave a moment in which the child runs and is not yet tied to its input.
 int spawn(pid_t& child, std::vector<std::string>& command, int input, const fs::path& log) {
   std::vector<std::string> environment = environment_with("TMPDIR", log.parent_path());
   const std::vector<char*> arguments = pointers_to(command);
   const std::vector<char*> variables = pointers_to(environment);
-
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, input, STDIN_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC, S_IRUSR | S_IWUSR);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
-
-  sigset_t signals;
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigemptyset(&signals);
-  posix_spawnattr_setsigmask(&attributes, &signals);
-  sigaddset(&signals, SIGCHLD);
-  sigaddset(&signals, SIGIO);
-  posix_spawnattr_setsigdefault(&attributes, &signals);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF | POSIX_SPAWN_SETPGROUP);
-
-  const int error = posix_spawn(&child, arguments.front(), &files, &attributes, arguments.data(), variables.data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  volatile int error = 0;
+  // NOLINTBEGIN(clang-analyzer-*vfork,clang-analyzer-unix.Vfork): fork would copy the page tables of all chains
+  const pid_t started = vfork();
+  if (started == 0) {
+    become(arguments.data(), variables.data(), input, log.c_str());
+    error = errno;
+    _exit(1);
+  }
+  // NOLINTEND(clang-analyzer-*vfork,clang-analyzer-unix.Vfork)
+  if (started < 0) error = errno;
+  if (started > 0 && error != 0) waitpid(started, nullptr, 0);
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  child = started;
   return error;
 }
 
@@ -83,16 +101,10 @@ std::optional<fs::path> find_program(const std::string& name) {
   return std::nullopt;
 }
 
-// Its input is a pipe that nothing is written to. When the other end closes, as it does even if this process is killed,
-// the kernel sends SIGIO to the whole group, which ends it.
 Child::Child(std::vector<std::string> command, const fs::path& log) {
   std::array<int, 2> ends{};
   if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_run(command.front(), errno);
   const int error = spawn(process_, command, ends[0], log);
-  if (error == 0) {
-    fcntl(ends[0], F_SETOWN, -process_);
-    fcntl(ends[0], F_SETFL, O_ASYNC | O_NONBLOCK);
-  }
   close(ends[0]);
   lifeline_ = ends[1];
   if (error == 0) return;
