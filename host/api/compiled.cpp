@@ -125,9 +125,10 @@ Problem read_problem(const Sources& sources) {
   problem.data_digest = digest_of_arrays(data);
   problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
+  std::unique_ptr<graph::Builder> builder;
   try {
-    problem.graph = graph::build_graph(std::move(program), std::move(data), problem.warnings);
-    check_data_use(problem.graph, usage.names, sources.data, problem.warnings);
+    builder = std::make_unique<graph::Builder>(std::move(program), std::move(data), problem.warnings);
+    check_data_use(builder->graph(), usage.names, sources.data, problem.warnings);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.
     if (on_reading.empty()) throw;
@@ -136,9 +137,10 @@ Problem read_problem(const Sources& sources) {
   // The default monitors are chosen from the user's own model.
   std::vector<std::string> monitors = sources.monitors;
   if (monitors.empty() && (sources.predict != Predict::kNone || sources.criteria)) {
-    for (const graph::Monitor& monitor : graph::find_monitors(problem.graph, {})) monitors.push_back(monitor.name);
+    for (const graph::Monitor& monitor : graph::find_monitors(builder->graph(), {})) monitors.push_back(monitor.name);
   }
-  problem.extras = checks::add_checks(problem.graph, sources.predict, sources.criteria);
+  problem.extras = checks::add_checks(builder, sources.predict, sources.criteria);
+  problem.graph = std::move(*builder).take();
   for (const auto* warnings : {&problem.extras.prediction_warnings, &problem.extras.criteria_warnings}) {
     for (const std::string& warning : *warnings) problem.warnings.push_back("warning: " + warning);
   }

@@ -10,7 +10,7 @@
 #include "host/engine/run/recorder.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/text/source.hpp"
-#include "kernels/samplers/hamiltonian.hpp"
+#include "kernels/samplers/metropolis.hpp"
 #include "manychain/detail/run.hpp"
 #include "manychain/errors.hpp"
 
@@ -88,9 +88,10 @@ void describe_algorithm(const Request& request, Job& job) {
       job.cost = 4e4;
       break;
     case Algorithm::kHamiltonian:
-      job.tunables = {{Kind::kHamiltonian, 0, size}};
-      job.rows.tallies = kernels::HamiltonianLayout{size}.width();
-      job.acceptance_tally = kernels::HamiltonianLayout::kAcceptance;
+      job.hmc = {.layout = {size, size <= kMostDenseCoordinates ? size : 0}, .is_only_update = true};
+      job.rows.values += kernels::kHmcVectors * size + 1;
+      job.rows.tallies = job.hmc->layout.width();
+      job.acceptance_tally = kernels::HmcLayout::kAcceptance;
       job.cost = 2e5;
       break;
     case Algorithm::kMonteCarlo:
@@ -171,7 +172,7 @@ Summary run(const Request& request, const RunOptions& options) {
   job.entry = &request.entry;
   job.starts = [&](int count, std::uint64_t seed) {
     std::vector starts(count, std::vector<double>(job.rows.values));
-    for (int k = 0; k < count && request.start; ++k) starts[k] = find_start(request, k, seed);
+    for (int k = 0; k < count && request.start; ++k) std::ranges::copy(find_start(request, k, seed), starts[k].begin());
     return starts;
   };
   std::vector<std::string> crowded;

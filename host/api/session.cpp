@@ -14,7 +14,6 @@
 #include "host/io/checkpoint/saved_run.hpp"
 #include "host/io/output/claims.hpp"
 #include "host/io/output/coda.hpp"
-#include "kernels/samplers/hamiltonian.hpp"
 #include "manychain/detail/words.hpp"
 #include "manychain/errors.hpp"
 
@@ -26,7 +25,7 @@ namespace fs = std::filesystem;
 /// Slice and Gibbs updates have none.
 std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const run::Ensemble& chains) {
   const std::vector<double> tallies = chains.mean_tallies(job.plain_tallies());
-  const double of_hmc = job.hmc ? tallies[job.hmc->first + kernels::HamiltonianLayout::kAcceptance] : 0;
+  const double of_hmc = job.hmc ? tallies[job.hmc->first + kernels::HmcLayout::kAcceptance] : 0;
   std::vector<std::pair<std::string, double>> rates;
   if (of_hmc > 0) rates.emplace_back("Hamiltonian Monte Carlo", of_hmc);
   for (const run::Tunable& tunable : job.tunables) {
@@ -143,13 +142,8 @@ Summary run_and_save(const Problem& problem, const RunOptions& options, const Ou
       {}, output.thin, output.chains, !output.report.empty(), output.checkpoint.empty() ? nullptr : &output};
   if (!output.coda.empty()) keeping.spool_folder = output::folder_of(output::index_file(output.coda));
   if (!output.draws.empty()) keeping.spool_folder = output::folder_of(output.draws);
-  bool was_stopped = false;
-  RunOptions watched = options;
-  watched.on_progress = [&](const Progress& progress) {
-    was_stopped = options.on_progress && !options.on_progress(progress);
-    return !was_stopped;
-  };
-  Session session = run_session(problem, watched, keeping);
+  Session session = run_session(problem, options, keeping);
+  const bool was_stopped = session.summary.interrupted;
   if (was_stopped && !output.checkpoint.empty() && session.summary.unsaved.empty())
     session.summary.problems.push_back(fmt::format("It goes on from {} with --resume.", output.checkpoint.string()));
 

@@ -80,6 +80,7 @@ struct Seconds {
 struct Summary {
   std::vector<Parameter> parameters;
   bool converged = false;
+  bool interrupted = false;           ///< By `RunOptions::on_progress`.
   std::vector<std::string> problems;  ///< Why the run has not converged, and what to try.
   std::vector<std::string> notes;     ///< Why some figures are withheld.
   Backend backend = Backend::kCpu;

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "kernels/chain/advance.hpp"
+#include "kernels/chain/matrices.hpp"
 #include "kernels/chain/primitives.hpp"
 #include "kernels/distributions/all.hpp"
+#include "kernels/distributions/quantile_slope.hpp"
 #include "kernels/math/list_slopes.hpp"
 #include "kernels/math/operators.hpp"
 #include "kernels/samplers/enumerate.hpp"

@@ -69,11 +69,6 @@ template <class Real>
 using Statistics = Pair<Real>;
 
 template <class Real>
-MC_FN Mask<Real> is_finite(Real x) {
-  return abs(x) < kInfinity;
-}
-
-template <class Real>
 MC_FN Mask<Real> is_positive(Real x) {
   return x > 0 && x < kInfinity;
 }

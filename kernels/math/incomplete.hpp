@@ -3,6 +3,7 @@
 // a quadrature for large shapes, whose cost does not grow with them; and otherwise a series or continued fraction.
 #pragma once
 
+#include "kernels/math/number.hpp"
 #include "kernels/math/stirling.hpp"
 #include "kernels/math/tails.hpp"
 
@@ -12,6 +13,18 @@ namespace detail {
 constexpr double kLargeShape = 500;
 constexpr int kMaxSeriesTerms = 1000;  // smaller shapes need at most 250
 
+template <class Real>
+MC_FN Mask<Real> still_counts(Real term, Real sum) {
+  return abs(term) > 0x1p-55 * abs(sum);
+}
+
+/// A fraction that ends at a whole shape goes on in its derivative.
+template <class Base>
+MC_FN manychain::detail::Truth<Base> still_counts(manychain::detail::Number<Base, 1> term,
+                                                  manychain::detail::Number<Base, 1> sum) {
+  return still_counts(term.value, sum.value) || still_counts(term.by(0), abs(sum.by(0)) + abs(sum.value));
+}
+
 /// `sum` + term(1) + term(2) + ... in the `wanted` lanes, or NaN where that does not converge.
 template <class Real, class Term>
 MC_FN Real sum_series(Mask<Real> wanted, Real sum, const Term& term) {
@@ -20,7 +33,7 @@ MC_FN Real sum_series(Mask<Real> wanted, Real sum, const Term& term) {
     if (!any_lane(wanted)) break;
     const Real next = term(static_cast<double>(n));
     sum = select(wanted, sum + next, sum);
-    wanted = wanted && abs(next) > 0x1p-55 * abs(sum);
+    wanted = wanted && still_counts(next, sum);
   }
   return select(wanted, Real(kNaN), sum);
 }
@@ -39,17 +52,17 @@ MC_FN Real continued_fraction(Mask<Real> wanted, Real first, const Part& part) {
   });
 }
 
-/// The integral over u > 0 of exp(log_height(u)), which falls like an exponential or a half normal within about
+/// The integral over u > 0 of exp(log_integrand(u)), which falls like an exponential or a half normal within about
 /// `scale`. It is the trapezoidal rule in t, with u = scale exp(t - exp(-t)).
-template <class Real, class LogHeight>
-MC_FN Real integrate_tail(Real scale, const LogHeight& log_height) {
+template <class Real, class LogIntegrand>
+MC_FN Real integrate_tail(Real scale, const LogIntegrand& log_integrand) {
   constexpr double kStep = 0.125;
   Real sum = 0;
   MC_NO_UNROLL
   for (int i = -29; i <= 32; ++i) {
     const double squeeze = exp(-kStep * i);
     const double u = exp(kStep * i - squeeze);
-    sum = sum + u * (1 + squeeze) * exp(log_height(u * scale));
+    sum = sum + u * (1 + squeeze) * exp(log_integrand(u * scale));
   }
   return kStep * scale * sum;
 }
@@ -152,10 +165,10 @@ MC_LARGE_FN Tails<Real> beta_tails(Real first_shape, Real second_shape, Real log
     const Real y = ilogit(-t);
     const Real log_total = log(a + b);
     const Real excess = b * x - a * y;
-    const Real log_height = log_poisson_term(a, excess, log_total + log_x) +
-                            log_poisson_term(b, -excess, log_total - softplus(t)) -
-                            log_poisson_term(a + b, Real(0), log_total) + log(a / (a + b) * b);
-    log_tail = select(other, log_height + log(detail::beta_tail_factor(other, a, b, x, y)), log_tail);
+    const Real log_leading = log_poisson_term(a, excess, log_total + log_x) +
+                             log_poisson_term(b, -excess, log_total - softplus(t)) -
+                             log_poisson_term(a + b, Real(0), log_total) + log(a / (a + b) * b);
+    log_tail = select(other, log_leading + log(detail::beta_tail_factor(other, a, b, x, y)), log_tail);
   }
   return from_one_tail(upper, log_tail);
 }

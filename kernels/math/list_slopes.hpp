@@ -104,6 +104,15 @@ MC_FN void list_max_adjoint(const Sink& sink, int /*which*/, Real adjoint, const
   detail::add_to_first_equal(sink, adjoint, list, list_max(list));
 }
 
+/// The derivative in x.
+template <class Real, class List>
+MC_FN Real list_interpolate_slope(Real x, const List& knots, const List& heights) {
+  Real slope = 0;
+  for (int i = 1; i < knots.size(); ++i)
+    slope = select(x > knots[i - 1] && x <= knots[i], (heights[i] - heights[i - 1]) / (knots[i] - knots[i - 1]), slope);
+  return slope;
+}
+
 template <class Sink, class Real, class List>
 MC_FN void list_interpolate_adjoint(const Sink& sink, int which, Real adjoint, Real x, const List& knots,
                                     const List& heights) {

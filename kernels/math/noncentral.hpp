@@ -23,7 +23,7 @@ MC_FN Real log_sum_outward(Mask<Real> wanted, const LogTerm& log_term) {
       if (!any_lane(going)) break;
       const Real term = log_term(side == 0 ? i : -i);
       going = going && !(term <= peak - kNegligible);
-      const Real smaller = exp(-abs(term - peak));
+      const Real smaller = exp(select(term > peak, peak - term, term - peak));
       sum = select(going, select(term > peak, sum * smaller + 1, sum + smaller), sum);
       peak = select(going, greater(peak, term), peak);
       going = going && sum > 0;  // false for NaN
@@ -68,9 +68,9 @@ template <class Real, class LogPart>
 MC_FN Real mix_over_scale(Mask<Real> wanted, Real t, Real shift, Real freedom, const LogPart& log_part) {
   constexpr double kWidening = 0.05;
   const Real length = select(abs(t) > 1e150, abs(t), sqrt(freedom + t * t));
-  const Real pull = t / length * shift;
-  const Real sum = abs(pull) + sqrt(pull * pull + 4 * (freedom + 1));
-  const Real root = select(pull > 0, 0.5 * sum, 2 * (freedom + 1) / sum);
+  const Real drift = t / length * shift;
+  const Real sum = abs(drift) + sqrt(drift * drift + 4 * (freedom + 1));
+  const Real root = select(drift > 0, 0.5 * sum, 2 * (freedom + 1) / sum);
   const Real peak = log(root / length);
   const Real step = 1 / sqrt(4 * (root * root + freedom + 1) + 100);
   const Real half = 0.5 * freedom;

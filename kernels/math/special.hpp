@@ -42,6 +42,11 @@ MC_FN Mask<Real> is_number(Real x) {
   return abs(x) <= kInfinity;
 }
 
+template <class Real>
+MC_FN Mask<Real> is_finite(Real x) {
+  return abs(x) < kInfinity;
+}
+
 /// A model's a - b and ifelse. For symbolic values, the compiler keeps what it knows of the operands near 0 and 1.
 template <class Real>
 MC_FN Real difference(Real a, Real b) {

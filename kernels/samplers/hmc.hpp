@@ -1,8 +1,9 @@
-// Hamiltonian Monte Carlo over a compiled model's continuous nodes, with all its vectors in the chain's rows.
+// Hamiltonian Monte Carlo over a model's continuous nodes or a functor's coordinates, with all its vectors in the
+// chain's rows.
 #pragma once
 
-#include "kernels/samplers/hamiltonian.hpp"
 #include "kernels/samplers/hmc_metric.hpp"
+#include "kernels/samplers/trajectory.hpp"
 
 namespace manychain::kernels {
 
@@ -31,6 +32,7 @@ struct HmcSchedule {
   bool is_known = false;  // the position and the force, from the last trajectory
   bool are_own_updates_due = false;
   bool is_long = false;
+  bool is_retry = false;  // it keeps the shortening of the last
   int steps = 0;
   double usual_step = 0;
 };
@@ -50,29 +52,31 @@ class Hmc : public HmcMetric<Real> {
     plan.are_own_updates_due = !plan.moves || is_due(HmcLayout::kPeriod, iteration);
     if (!plan.moves) return plan;
     // Times near a quarter of a turn decorrelate both a value and its square.
-    const double time = (0.5 + 0.5 * halton(iteration + 1)) * settings_[Layout::kLength];
-    const double wanted = time / settings_[Layout::kStep];
+    const double time = (0.5 + 0.5 * halton(iteration + 1)) * settings_[HmcLayout::kLength];
+    const double wanted = time / settings_[HmcLayout::kStep];
     const double most = settings_[HmcLayout::kMostSteps];
     const int usual_steps = wanted < most ? 1 + static_cast<int>(wanted) : static_cast<int>(most);
-    plan.usual_step = wanted < most ? time / usual_steps : settings_[Layout::kStep];
+    plan.usual_step = wanted < most ? time / usual_steps : settings_[HmcLayout::kStep];
     plan.is_long = is_due(HmcLayout::kLongPeriod, iteration);
     plan.steps = plan.is_long ? kLongTrajectoryFactor * usual_steps : usual_steps;
     return plan;
   }
 
-  /// Draws the momentum, and saves the start.
-  MC_FN void prepare() {
+  /// It is the same whenever it is drawn in a sweep.
+  MC_FN void draw_momentum() {
     MC_SHARED_FOR(chain_.team, pair, 0, (layout_.size + 1) / 2, true) {
       const Pair<Real> normals = draw_normals(chain_.stream(row(kMomentum, pair)));
       set(kMomentum, 2 * pair, normals.first);
       if (2 * pair + 1 < layout_.size) set(kMomentum, 2 * pair + 1, normals.second);
     }
+  }
+
+  MC_FN void save_start() {
     MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
       set(kStartPosition, i, get(kPosition, i));
       for_value_rows(i, [&](int value, int saved) { chain_.store(saved, chain_.load(value)); });
     }
     chain_.count(500 + 90.0 * layout_.size);
-    kinetic_ = 0.5 * squared_length(kMomentum);
   }
 
   /// Given the force after `done` steps, it kicks, and drifts unless that was the last.
@@ -82,7 +86,8 @@ class Hmc : public HmcMetric<Real> {
       const Caution<Real> caution(squared_length(kForce), layout_.size);
       if (done == 0) {
         start_log_density_ = get(kHmcVectors, 0);
-        shortening_ = caution.draw(stream().uniform());
+        kinetic_ = 0.5 * squared_length(kMomentum);
+        if (!plan.is_retry) shortening_ = caution.draw(stream().uniform());
         step_ = plan.usual_step * exp(-shortening_);
       }
       chances_ = {chances_.second, caution.density(shortening_)};
@@ -100,11 +105,10 @@ class Hmc : public HmcMetric<Real> {
 
   /// The chains that do not accept the end go back to the start. Returns whether any did.
   [[nodiscard]] MC_FN bool settle(const HmcSchedule& plan) {
-    Trajectory<Real> trajectory = measure(plan.steps * plan.usual_step);
-    if (plan.is_long) trajectory.change = 0;  // it has no say in the length of the others
-    trajectory.energy_error = trajectory.energy_error - kinetic_ + (start_log_density_ - get(kHmcVectors, 0));
-    trajectory.odds = chances_.second / chances_.first;
-    const Mask<Real> accepted = trajectory.is_accepted(stream(), this->tuner_);
+    const Trajectory<Real> trajectory = measure(plan);
+    trajectory.tally(tuner_);
+    tuner_.tally(HmcLayout::kDivergences, indicator<Real>(!trajectory.is_stable()));
+    const Mask<Real> accepted = threshold() < trajectory.ratio();
     if (!any_lane(!accepted)) return false;
     set(kHmcVectors, 0, select(accepted, get(kHmcVectors, 0), start_log_density_));
     MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
@@ -117,8 +121,7 @@ class Hmc : public HmcMetric<Real> {
     return true;
   }
 
- private:
-  using Layout = HamiltonianLayout;
+ protected:
   using Metric = HmcMetric<Real>;
   using Metric::chain_;
   using Metric::get;
@@ -126,7 +129,23 @@ class Hmc : public HmcMetric<Real> {
   using Metric::row;
   using Metric::set;
   using Metric::settings_;
+  using Metric::tuner_;
 
+  [[nodiscard]] MC_FN Real threshold() const { return stream().branch(1).uniform(); }
+
+  [[nodiscard]] MC_FN Trajectory<Real> measure(const HmcSchedule& plan) const {
+    const Team& team = chain_.team;
+    Trajectory<Real> own{0, 0, 0, plan.steps * plan.usual_step};
+    MC_NO_UNROLL
+    for (int i = team.rank(); i < layout_.size; i += team.size())
+      own.add(get(kStartPosition, i), get(kPosition, i), get(kMomentum, i));
+    const Real energy_error = team.sum(own.energy_error) - kinetic_ + (start_log_density_ - get(kHmcVectors, 0));
+    // A long one has no say in the length of the others.
+    return {energy_error, plan.is_long ? Real(0) : team.sum(own.change), team.sum(own.outward), own.time,
+            chances_.second / chances_.first};
+  }
+
+ private:
   [[nodiscard]] MC_FN Stream<Real> stream() const { return chain_.stream(row(kHmcVectors, 0)); }
 
   [[nodiscard]] MC_FN bool is_due(int setting, Word iteration) const {
@@ -150,15 +169,6 @@ class Hmc : public HmcMetric<Real> {
     return chain_.team.sum(sum);
   }
 
-  [[nodiscard]] MC_FN Trajectory<Real> measure(double time) const {
-    const Team& team = chain_.team;
-    Trajectory<Real> own{0, 0, 0, time};
-    MC_NO_UNROLL
-    for (int i = team.rank(); i < layout_.size; i += team.size())
-      own.add(get(kStartPosition, i), get(kPosition, i), get(kMomentum, i));
-    return {team.sum(own.energy_error), team.sum(own.change), team.sum(own.outward), time};
-  }
-
   const int* table_;
   Real kinetic_ = 0;  // at the start
   Real start_log_density_ = 0;
@@ -167,13 +177,32 @@ class Hmc : public HmcMetric<Real> {
   Pair<Real> chances_{0, 0};  // of that shortening, at both ends
 };
 
-/// Makes a trajectory for each of the `packs` if the settings ask for one. Returns 1 if the members' own updates are
-/// due, and otherwise 0. The procedures of the `model` act on the `chains` of them all:
-///   hmc_enter    sets the coordinates from the values
-///   hmc_place    sets the values from the coordinates
-///   hmc_log_density   stores the log density of the coordinates in the last row
+/// Takes the steps of a trajectory in each of the `packs`. The procedures of the `model` act on the `chains` of them
+/// all:
+///   hmc_enter        sets the coordinates from the values
+///   hmc_place        sets the values from the coordinates
+///   hmc_log_density  stores the log density of the coordinates in the last row
 ///   hmc_gradient     sets the coordinates' slopes
-///   hmc_refresh  recomputes the stored nodes from the values
+///   hmc_refresh      recomputes the stored nodes from the values
+template <class Model, class Chains, class Real>
+MC_FN void integrate(const Model& model, Chains& chains, Hmc<Real>* packs, int count, const HmcSchedule& plan) {
+  MC_NO_UNROLL
+  for (int done = 0; done <= plan.steps; ++done) {
+    const bool evaluates = done > 0 || !plan.is_known;
+    if (evaluates) {
+      for (int i = 0; i < count; ++i) packs[i].find_coordinates();
+      model.hmc_place(chains);
+      if (done == 0 || done == plan.steps) model.hmc_log_density(chains);
+      model.hmc_gradient(chains);
+    }
+    for (int i = 0; i < count; ++i) {
+      if (evaluates) packs[i].find_force();
+      packs[i].leapfrog(plan, done);
+    }
+  }
+}
+
+/// Makes a trajectory if the settings ask for one. Returns 1 if the members' own updates are due, and otherwise 0.
 template <class Model, class Chains, class Real>
 MC_FN int sweep_hmc_packs(Chains& chains, Hmc<Real>* packs, int count) {
   const HmcSchedule plan = packs[0].schedule();
@@ -182,21 +211,11 @@ MC_FN int sweep_hmc_packs(Chains& chains, Hmc<Real>* packs, int count) {
     for (int i = 0; i < count; ++i) packs[i].find_position(plan.surveys);
   }
   if (!plan.moves) return 1;
-  for (int i = 0; i < count; ++i) packs[i].prepare();
-  MC_NO_UNROLL
-  for (int done = 0; done <= plan.steps; ++done) {
-    const bool evaluates = done > 0 || !plan.is_known;
-    if (evaluates) {
-      for (int i = 0; i < count; ++i) packs[i].find_coordinates();
-      Model::hmc_place(chains);
-      if (done == 0 || done == plan.steps) Model::hmc_log_density(chains);
-      Model::hmc_gradient(chains);
-    }
-    for (int i = 0; i < count; ++i) {
-      if (evaluates) packs[i].find_force();
-      packs[i].leapfrog(plan, done);
-    }
+  for (int i = 0; i < count; ++i) {
+    packs[i].draw_momentum();
+    packs[i].save_start();
   }
+  integrate(Model{}, chains, packs, count, plan);
   bool went_back = false;
   for (int i = 0; i < count; ++i) went_back = packs[i].settle(plan) || went_back;
   if (went_back) Model::hmc_refresh(chains);

@@ -8,8 +8,13 @@ namespace manychain::kernels {
 /// Short trajectories cross a flat stretch of the posterior by a random walk, and a long one goes straight over it.
 constexpr int kLongTrajectoryFactor = 6;
 
-/// Positions in the settings and tallies, which begin as those of HamiltonianLayout.
+/// Positions in the settings and tallies. Times are in units of the metric.
 struct HmcLayout {
+  static constexpr int kStep = 0;       // the step size; 1 / acceptance, for a mean that stuck chains dominate
+  static constexpr int kLength = 1;     // the longest trajectory's time; the criterion's slope in its logarithm
+  static constexpr int kCriterion = 2;  // these three are tallies only
+  static constexpr int kAcceptance = 3;
+  static constexpr int kDivergences = 4;
   static constexpr int kMoving = 5;     // whether trajectories are run; the counted operations of all updates
   static constexpr int kSurveying = 6;  // whether the members' moments are tallied
   static constexpr int kPeriod = 7;     // the sweeps between the members' own updates, or 0 for never

@@ -6,6 +6,7 @@
 #include "host/compiler/ir/derivatives.hpp"
 #include "host/compiler/ir/listing.hpp"
 #include "host/compiler/ir/program.hpp"
+#include "kernels/math/series_slopes.hpp"
 
 namespace manychain::ir {
 namespace {
@@ -47,6 +48,44 @@ TEST(Derivatives, OfEveryFunctionOfOneNumberAgreeWithDifferences) {
     }
   }
   EXPECT_GT(checked, 80);
+}
+
+double both_tails(double x) { return x; }
+double both_tails(const kernels::Tails<double>& tails) { return tails.below - 2 * tails.above; }
+
+template <class Function, class... Numbers>
+void expect_slopes(std::size_t first, Numbers... given) {
+  const std::array<double, sizeof...(given)> at{static_cast<double>(given)...};
+  for (std::size_t i = first; i < at.size(); ++i) {
+    const auto moved = [&](double by) {
+      auto point = at;
+      point.at(i) += by;
+      return both_tails(std::apply([](auto... x) { return Function::at(x...); }, point));
+    };
+    const double step = 1e-6 * (0.1 + std::abs(at.at(i)));
+    const double expected = (moved(step) - moved(-step)) / (2 * step);
+    const auto dual =
+        kernels::differentiated<Function, sizeof...(given)>(static_cast<int>(i), static_cast<double>(given)...);
+    EXPECT_NEAR(both_tails(kernels::slope_of(dual)), expected, 1e-6 * (1e-2 + std::abs(expected)))
+        << testing::PrintToString(at) << " by " << i;
+  }
+}
+
+// Whole shapes end a fraction early, and the others choose each method.
+TEST(Derivatives, OfSeriesAgreeWithDifferences) {
+  for (const double shape : {0.01, 0.6, 2.0, 3.0, 17.5, 2000.0}) {
+    for (const double ratio : {0.13, 0.97, 2.9}) {
+      expect_slopes<kernels::gamma_tails_function>(0, shape, ratio * shape, std::log(ratio * shape));
+      expect_slopes<kernels::beta_tails_function>(0, shape, 2 * shape, std::log(ratio / 2));
+      expect_slopes<kernels::noncentral_chi_square_log_density_function>(0, ratio * (shape + 4), shape, 4);
+      expect_slopes<kernels::noncentral_chi_square_tails_function>(0, ratio * (shape + 4), shape, 4);
+      expect_slopes<kernels::noncentral_t_log_density_function>(0, ratio, shape, 1.3);
+      expect_slopes<kernels::noncentral_t_tails_function>(0, ratio, shape, 1.3);
+    }
+    expect_slopes<kernels::urn_log_total_function>(3, 9, 7, 6, shape);
+    expect_slopes<kernels::urn_tails_function>(4, 3, 9, 7, 6, shape);
+  }
+  expect_slopes<kernels::noncentral_t_log_window_function>(0, 0.5, 3, 0.002, 0.7);
 }
 
 /// row[i] = exp(row[0]) * data[i] + 1

@@ -6,7 +6,7 @@
 #include <set>
 #include <sstream>
 
-#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/graph/evaluator.hpp"
 #include "host/engine/backend/files.hpp"
 
 namespace manychain::test::reference {
@@ -51,7 +51,7 @@ TEST(ReferenceTest, ListsEveryDistributionWithItsParametersAndAlias) {
   for (const catalog::Distribution& row : catalog::distributions())
     add_signature(row.observable ? observable : scalar, row, row.parameters);
   Spellings multivariate;
-  for (const graph::Multivariate& row : graph::multivariates()) add_signature(multivariate, row);
+  for (const catalog::Multivariate& row : catalog::multivariates()) add_signature(multivariate, row);
   EXPECT_THAT(first_column("Scalar distributions"), ContainerEq(scalar));
   EXPECT_THAT(first_column("Observable functions"), ContainerEq(observable));
   EXPECT_THAT(first_column("Multivariate distributions"), ContainerEq(multivariate));

@@ -24,7 +24,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   try {
     auto program =
         std::make_shared<const bugs::Program>(bugs::parse_model(text::make_source("model", {bytes, bytes + size})));
-    const graph::Graph graph = graph::build_graph(std::move(program), arrays, notes);
+    const graph::Graph graph = graph::Builder(std::move(program), arrays, notes).take();
     static_cast<void>(graph::find_monitors(graph, {}));
   } catch (const InputError&) {
     // A refusal is an answer.

@@ -3,7 +3,7 @@
 #include <random>
 
 #include "host/engine/diagnostics/pareto.hpp"
-#include "host/engine/run/tuning.hpp"
+#include "host/engine/run/hmc_tuning.hpp"
 #include "manychain/manychain.hpp"
 #include "tests/library/checks.hpp"
 
@@ -89,37 +89,50 @@ TEST(Data, GivesNaNAtAPositionThatItLacks) {
   for (const int position : {-1, 2}) EXPECT_TRUE(std::isnan(data[position]));
 }
 
-/// Chains of two independent coordinates, outside the driver.
+struct Independent {
+  static constexpr int kDimension = 2;
+  double shape;  // of a gamma whose logarithm each coordinate is, or 0 for a standard normal
+
+  template <class Real>
+  Real operator()(const Vector<Real, 2>& x) const {
+    return shape == 0 ? -0.5 * (square(x[0]) + square(x[1])) : shape * (x[0] + x[1]) - exp(x[0]) - exp(x[1]);
+  }
+};
+
+/// Its chains, outside the driver.
 struct Ensemble {
   using Point = kernels::Point<double, 2>;
-  static constexpr int kWidth = kernels::HamiltonianLayout{2}.width();
+  using Program = detail::Hamiltonian<Independent>;
+  static constexpr run::Hmc kHmc{.layout = {2, 2}, .is_alone = false};
+  static constexpr int kWidth = kHmc.layout.width();
 
-  std::vector<run::Tunable> tunables{{run::Tunable::Kind::kHamiltonian, 0, 2}};
-  std::vector<double> settings = [this] {
-    run::Job job;
-    job.rows.tallies = kWidth;
-    job.tunables = tunables;
-    return run::initial_settings(job);
+  std::vector<double> settings = [] {
+    std::vector<double> first(kWidth);
+    run::begin_hmc_settings(kHmc, first);
+    first[kernels::HmcLayout::kMoving] = first[kernels::HmcLayout::kSurveying] = 1;
+    first[kernels::HmcLayout::kMostSteps] = 100;
+    return first;
   }();
   std::vector<Point> points;
   kernels::Word sweeps = 0;
 
-  /// Returns the mean tallies. The target's Dual carries its slope.
-  std::vector<double> sweep(Dual (*target)(const Dual&)) {
-    const auto gradient = [&](const Point& point, Point& slopes) {
-      const Dual log_density = target(variable(point.at[0], 0)) + target(variable(point.at[1], 1));
-      slopes = {{log_density.by(0), log_density.by(1)}};
-      return log_density.value;
-    };
-    std::vector<double> rows(kWidth * kernels::tile_width(1));
-    for (kernels::Word chain = 0; chain < points.size(); ++chain) {
-      points[chain] =
-          kernels::hamiltonian(kernels::Stream<double>{chain, 1, sweeps, 0},
-                               kernels::Tuner<double>{settings.data(), rows.data()}, gradient, points[chain]);
+  /// Returns the mean tallies.
+  std::vector<double> sweep(const Independent& target) {
+    const kernels::Rows rows{Program::kHmcRow + 2 * kernels::kHmcVectors + 1, kWidth};
+    const int count = static_cast<int>(points.size());
+    std::vector<double> state(points.size() * rows.count());
+    const kernels::Launch launch{
+        .state = state.data(), .settings = settings.data(), .rows = rows, .chains = count, .seed = 1};
+    std::vector<double> tallies(kWidth);
+    for (int k = 0; k < count; ++k) {
+      kernels::Chain<double> chain(launch, k);
+      chain.begin_sweep(sweeps);
+      for (int i = 0; i < 2; ++i) chain.store(Program::kLineRow + i, points[k].at[i]);
+      Program{{{target}}}.sweep(chain);
+      points[k] = Program::position(chain);
+      for (int i = 0; i < kWidth; ++i) tallies[i] += chain.load(rows.first_tally() + i) / count;
     }
     ++sweeps;
-    std::vector<double> tallies(kWidth);
-    for (int i = 0; i < kWidth; ++i) tallies[i] = rows[i * kernels::tile_width(1)] / static_cast<double>(points.size());
     return tallies;
   }
 };
@@ -132,12 +145,11 @@ TEST(HamiltonianStep, KeepsExactDrawsExact) {
   Ensemble ensemble;
   for (int i = 0; i < kChains; ++i)
     ensemble.points.push_back({{std::log(exponential(engine)), std::log(exponential(engine))}});
-  ensemble.settings[kernels::HamiltonianLayout::kStep] = 1;
-  ensemble.settings[kernels::HamiltonianLayout::kLength] = 4;
-  ensemble.settings[kernels::HamiltonianLayout{2}.scale(1)] = 1.3;
+  ensemble.settings[kernels::HmcLayout::kStep] = 1;
+  ensemble.settings[kernels::HmcLayout::kLength] = 4;
+  ensemble.settings[Ensemble::kHmc.layout.scale(1)] = 1.3;
   for (int sweep = 0; sweep < 10; ++sweep) {
-    const double acceptance =
-        ensemble.sweep([](const Dual& x) { return x - exp(x); })[kernels::HamiltonianLayout::kAcceptance];
+    const double acceptance = ensemble.sweep({1})[kernels::HmcLayout::kAcceptance];
     EXPECT_THAT(acceptance, testing::AllOf(testing::Gt(0.3), testing::Lt(0.9)));
   }
   const double bound = std::sqrt(std::log(4 / kFalseAlarm) / (2 * kChains));  // DKW inequality, for two coordinates
@@ -163,38 +175,34 @@ TEST(HamiltonianStep, KeepsExactDrawsExactAtAnUnstableStep) {
   Ensemble ensemble;
   for (int i = 0; i < kChains; ++i) ensemble.points.push_back({{std::log(gamma(engine)), std::log(gamma(engine))}});
   const std::vector<Ensemble::Point> starts = ensemble.points;
-  ensemble.settings[kernels::HamiltonianLayout::kStep] = 1.5;
-  ensemble.settings[kernels::HamiltonianLayout::kLength] = 3;
-  double by_longest_step = 0;
-  for (int sweep = 0; sweep < 4; ++sweep) {
-    const std::vector<double> tallies = ensemble.sweep([](const Dual& x) { return 3 * x - exp(x); });
-    by_longest_step += tallies[kernels::HamiltonianLayout::kAcceptance];
-    EXPECT_EQ(tallies[kernels::HamiltonianLayout::kDivergences], 0);
-  }
-  double mean = 0;
+  ensemble.settings[kernels::HmcLayout::kStep] = 1.5;
+  ensemble.settings[kernels::HmcLayout::kLength] = 3;
+  const double by_longest_step = ensemble.sweep({3})[kernels::HmcLayout::kAcceptance];
   double moved = 0;
-  for (int i = 0; i < kChains; ++i) {
-    mean += (std::exp(ensemble.points[i].at[0]) + std::exp(ensemble.points[i].at[1])) / (2 * kChains);
-    moved += ensemble.points[i].at[0] != starts[i].at[0] ? 1.0 / kChains : 0;
-  }
+  for (int i = 0; i < kChains; ++i) moved += ensemble.points[i].at[0] != starts[i].at[0] ? 1.0 / kChains : 0;
+  for (int sweep = 0; sweep < 4; ++sweep) EXPECT_EQ(ensemble.sweep({3})[kernels::HmcLayout::kDivergences], 0);
+  double mean = 0;
+  for (const Ensemble::Point& point : ensemble.points)
+    mean += (std::exp(point.at[0]) + std::exp(point.at[1])) / (2 * kChains);
   EXPECT_NEAR(mean, 3, largest_z(1) * std::sqrt(1.5 / kChains));
-  EXPECT_GT(moved, by_longest_step) << "the shorter steps must move chains";
+  EXPECT_GT(moved, by_longest_step + 0.1) << "the shorter steps must move chains";
 }
 
-// Each trajectory's time t is uniform up to the length, and the mean of sin^2 t is greatest at a length of 2.25.
+// Each trajectory's time t is uniform from half the length up, and the mean of sin^2 t is greatest at a length of 2.01.
 TEST(HamiltonianStep, FindsTheBestLengthForAStandardNormal) {
   Ensemble ensemble;
   ensemble.points.resize(1024);
+  ensemble.settings[kernels::HmcLayout::kLength] = 0.5;
   for (int round = 0; round < 30; ++round) {
-    ensemble.settings[kernels::HamiltonianLayout::kStep] = 0.05;
+    ensemble.settings[kernels::HmcLayout::kStep] = 0.05;
     std::vector<double> tallies(Ensemble::kWidth);
     for (int sweep = 0; sweep < 16; ++sweep) {
-      const std::vector<double> latest = ensemble.sweep([](const Dual& x) { return -0.5 * square(x); });
+      const std::vector<double> latest = ensemble.sweep({0});
       for (int i = 0; i < Ensemble::kWidth; ++i) tallies[i] += latest[i] / 16;
     }
-    run::retune(ensemble.tunables, tallies, ensemble.settings);
+    run::retune_hmc(Ensemble::kHmc, {.draws = 16 * 1024}, tallies, ensemble.settings);
   }
-  EXPECT_NEAR(ensemble.settings[kernels::HamiltonianLayout::kLength], 2.25, 0.15);
+  EXPECT_NEAR(ensemble.settings[kernels::HmcLayout::kLength], 2.01, 0.15);
 }
 
 TEST(ParetoK, FindsTheShapeOfAGeneralisedPareto) {

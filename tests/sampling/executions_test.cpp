@@ -9,7 +9,9 @@
 #include "host/engine/backend/cache.hpp"
 #include "host/engine/backend/cpu_kernels.hpp"
 #include "host/engine/backend/files.hpp"
+#include "kernels/samplers/leap.hpp"
 #include "tests/backend/devices.hpp"
+#include "tests/sampling/matrix_model.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/models.hpp"
 
@@ -96,6 +98,8 @@ TEST(SameBits, InLongLoopsAtEveryWidth) {
     if (target != CpuTarget::kScalar) Subject(long_model(), {}).expect_same_bits(target);
   }
 }
+
+TEST(SameBits, WithWholeMatrices) { Subject(matrix_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
 TEST(SameBits, WithWeightedDraws) {
   const TextModel model{"a ~ dgamma(2, 1) T(0.5, )  p ~ dbeta(a, 2)  y ~ dbin(p, 5)", "y <- 2"};

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "tests/backend/devices.hpp"
+#include "tests/sampling/matrix_model.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/models.hpp"
 
@@ -30,7 +31,7 @@ void expect_right_gradient(const TextModel& model) {
     if (logarithms == 2) rows[2] = std::log1p(-rows[0]);
   }
   std::vector<double> settings = hmc_settings(job);
-  settings[job.hmc->first + kernels::HamiltonianLayout::kLength] = 0;
+  settings[job.hmc->first + kernels::HmcLayout::kLength] = 0;
   const ChainValues found =
       sweep_from(starts, job, compiled.code.program, open_named(device_names().front()).device, 1, settings);
 
@@ -58,6 +59,8 @@ INSTANTIATE_TEST_SUITE_P(Models, GradientTest,
                          [](const auto& test) { return test.param; });
 
 TEST_P(GradientTest, MatchesFiniteDifferences) { expect_right_gradient(test_model(GetParam()).joined()); }
+
+TEST(Gradients, AreRightThroughWholeMatrices) { expect_right_gradient(matrix_model()); }
 
 // With no force, a chain moves by its momentum times the time.
 TEST(Trajectories, ALongOneGoesStraightOverAShelf) {
@@ -121,7 +124,9 @@ TEST(Gradients, AreRightForEveryDistribution) {
       {"dpar", "w, a, b"}, {"dunif", "b, a, w"}, {"dbern", "0, a"},      {"dbin", "2, a, 5"},
       {"dcat", "2, v"},    {"dpois", "2, w"},    {"dnegbin", "2, a, w"}, {"dhyper", "2, 5, 4, 4, w"},
   };
-  std::vector<std::string> calls{"qnorm(a, b, w)", "qgamma(a, b, w)", "logdensity.multi(c(1, 0, 2, 1), v, 4)"};
+  std::vector<std::string> calls{"qnorm(a, b, w)",        "qgamma(a, b, w)",
+                                 "qbeta(b, w, a)",        "qt(b, a, w, w + 1)",
+                                 "qpois(a, 9.3 * w) * b", "logdensity.multi(c(1, 0, 2, 1), v, 4)"};
   for (const catalog::Distribution& distribution : catalog::distributions()) {
     if (distribution.observable) continue;
     const auto found = special.find(distribution.name);

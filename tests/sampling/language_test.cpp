@@ -153,6 +153,11 @@ TEST(LanguageCubinTest, HasNoLargeStackFrame) {
   expect_no_large_stack_frame(model);
 }
 
+TEST(LanguageCubinTest, HasTheDerivativesOfSeries) {
+  expect_no_large_stack_frame(
+      {"series", {solved("x ~ dunif(1, 2)  y ~ dnorm(qgamma(0.3, x, 1), 1)", "y <- 1", {{"x", 1.5, 0.1}})}});
+}
+
 using TallyTest = DeviceTest;
 INSTANTIATE_TEST_SUITE_P(Devices, TallyTest, testing::Values(device_names().front(), "cuda"), device_suffix);
 

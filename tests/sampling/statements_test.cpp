@@ -34,6 +34,16 @@ TEST(Statements, OfOneShapeMakeCodeThatDoesNotGrow) {
   EXPECT_EQ(source_of(250), source_of(25));
 }
 
+TEST(Statements, ThatEachReadTheOneBeforeMakeCodeThatDoesNotGrow) {
+  const auto source_of = [](int count) {
+    const TextModel model{
+        "a ~ dunif(0, 1)  m[1] <- 1\n" + lines(count, "m[{0} + 1] <- a * m[{0}] + 1  y[{0}] ~ dnorm(m[{0} + 1], 1)"),
+        fmt::format("y <- 1:{}", count)};
+    return api::compile(model.read(), {}).code.program.source;
+  };
+  EXPECT_EQ(source_of(250).size(), source_of(50).size());
+}
+
 // Every other mean has a second child, so the shared form has two groups.
 TEST(Statements, OfOneShapeEachHaveTheirOwnPosterior) {
   constexpr int kCount = 30;

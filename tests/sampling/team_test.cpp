@@ -10,6 +10,7 @@
 #include "host/engine/run/shape.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/backend/ptxas.hpp"
+#include "tests/sampling/matrix_model.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -88,18 +89,18 @@ using TeamTest = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Teams, TeamTest, testing::Values("scalar", "cuda"),
                          [](const auto& test) { return test.param; });
 
-TEST_P(TeamTest, FollowsASingleThread) {
+void expect_team_to_follow(const TextModel& model, const std::string& device_name) {
   constexpr int kChains = 8;
-  const OpenedDevice opened = open_named(GetParam());
+  const OpenedDevice opened = open_named(device_name);
   if (!opened.device) GTEST_SKIP() << opened.why_not;
-  const api::Problem problem = team_model().read();
+  const api::Problem problem = model.read();
   const api::Compiled compiled = api::compile(problem, {});
   const run::Job job = api::make_job(problem, compiled);
   if (!job.hmc) FAIL() << "the model has no HMC";
 
   std::vector<double> settings = hmc_settings(job);
-  settings[job.hmc->first + kernels::HamiltonianLayout::kStep] = 0.1;
-  settings[job.hmc->first + kernels::HamiltonianLayout::kLength] = 0.4;
+  settings[job.hmc->first + kernels::HmcLayout::kStep] = 0.1;
+  settings[job.hmc->first + kernels::HmcLayout::kLength] = 0.4;
   settings[job.hmc->first + kernels::HmcLayout::kPeriod] = 2;
   settings[job.hmc->first + kernels::HmcLayout::kSurveying] = 1;
 
@@ -111,7 +112,7 @@ TEST_P(TeamTest, FollowsASingleThread) {
     chains.tune(settings);
     chains.advance(6, true);
     std::vector<double> numbers = chains.mean_tallies();
-    EXPECT_GT(numbers[job.hmc->first + kernels::HamiltonianLayout::kAcceptance], 0.3);
+    EXPECT_GT(numbers[job.hmc->first + kernels::HmcLayout::kAcceptance], 0.3);
     numbers[job.hmc->first + kernels::HmcLayout::kMoving] = 0;  // a team counts its work differently
     for (const std::vector<double>& rows : values_of(chains)) numbers.insert(numbers.end(), rows.begin(), rows.end());
     for (const auto& quantity : chains.moments(0, chains.shape().rows.watched)) numbers.push_back(quantity[0].mean);
@@ -120,11 +121,14 @@ TEST_P(TeamTest, FollowsASingleThread) {
   };
   const std::string& source = compiled.code.program.source;
   const std::vector<double> alone = outcome(open_named("scalar").device, source, 1);
-  const std::vector<double> shared = GetParam() == "cuda" ? outcome(opened.device, source, kernels::kWarpSize)
-                                                          : outcome(opened.device, kHostTeam + source, 1);
+  const std::vector<double> shared = device_name == "cuda" ? outcome(opened.device, source, kernels::kWarpSize)
+                                                           : outcome(opened.device, kHostTeam + source, 1);
   EXPECT_THAT(shared, testing::Pointwise(testing::DoubleNear(1e-6), alone));
   EXPECT_NE(shared, alone) << "a team adds in another order";
 }
+
+TEST_P(TeamTest, FollowsASingleThread) { expect_team_to_follow(team_model(), GetParam()); }
+TEST_P(TeamTest, SharesWholeMatrices) { expect_team_to_follow(matrix_model(), GetParam()); }
 
 TEST(Teams, StayInRegisters) {
   if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
@@ -132,6 +136,17 @@ TEST(Teams, StayInRegisters) {
   const backend::GpuCode code = backend::compile_for_gpu(source, 90, /*with_report=*/true);
   EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
   EXPECT_LE(parse_ptxas(code.log).stack_frame_bytes, 256) << code.log;
+}
+
+TEST(Teams, SpillNoRegisterForWholeMatrices) {
+  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
+  const TextModel model{
+      "l ~ dunif(1, 3)  for (i in 1:6) { for (j in 1:6) { S[i, j] <- exp(-abs(i - j) / l) } }"
+      "Q <- inverse(S)  y ~ dnorm(Q[1, 1], 1)",
+      "y <- 1"};
+  const std::string source = codegen::for_teams(api::compile(model.read(), {}).code.program.source);
+  EXPECT_THAT(backend::compile_for_gpu(source, 90, /*with_report=*/true).log,
+              testing::AllOf(testing::HasSubstr(" 0 bytes spill stores"), testing::Not(testing::HasSubstr("warning"))));
 }
 
 TEST(Teams, AreChosenForLargeModelsWithFewChains) {

@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "host/engine/run/tuning.hpp"
-#include "kernels/samplers/hamiltonian.hpp"
 #include "tests/backend/values.hpp"
 
 namespace manychain::test {
@@ -19,7 +18,7 @@ inline std::vector<double> hmc_settings(const run::Job& job) {
   const std::span<double> own = std::span(settings).subspan(hmc.first, hmc.layout.width());
   own[kernels::HmcLayout::kMoving] = 1;
   own[kernels::HmcLayout::kLongPeriod] = 3;
-  own[kernels::HamiltonianLayout::kStep] = 0.4;
+  own[kernels::HmcLayout::kStep] = 0.4;
   std::ranges::fill(own.subspan(kernels::HmcLayout::centre(0)), 0.1);
   std::ranges::fill(own.subspan(hmc.layout.scale(0), hmc.layout.size), 0.6);
   return settings;

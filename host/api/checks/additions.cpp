@@ -171,7 +171,7 @@ void Additions::add(std::vector<Formula> parts) {
 
 std::shared_ptr<const bugs::Program> Additions::finish(const bugs::Program& model, data::Arrays& data) {
   const auto extended = std::make_shared<Extended>();
-  bugs::Program& program = extended->program = {model.source, model.declarations, {}, model.model_block};
+  bugs::Program& program = extended->program = {model.source, model.declarations, {}, {}};
   const text::Span start{model.source.get(), 0, 0};
   const auto add_data = [&](std::string_view name, data::Extents extents, std::vector<double> values) {
     data.emplace(name, data::Array{std::move(extents), std::move(values), true, start, model.source});

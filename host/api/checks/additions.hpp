@@ -75,7 +75,7 @@ class Additions {
   /// Fixed numbers as a vector.
   [[nodiscard]] Formula list(std::span<const double> numbers);
 
-  /// The model with the additions, whose tables join `data`. It has no data block, since that has run.
+  /// The additions as a block with the model's declarations. Their tables join `data`.
   [[nodiscard]] std::shared_ptr<const bugs::Program> finish(const bugs::Program& model, data::Arrays& data);
 
  private:

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/catalog/multivariates.hpp"
 #include "host/compiler/graph/recursion.hpp"
 #include "host/compiler/graph/stochastic.hpp"
 
@@ -67,7 +67,8 @@ struct Likelihoods::Law {
 Formula distribution_of(Instance node) {
   const bugs::Expression& value = node.relation().value;
   const catalog::Distribution* scalar = catalog::find_distribution(value.name);
-  Formula result = call(std::string(scalar != nullptr ? scalar->name : graph::find_multivariate(value.name)->name), {});
+  Formula result =
+      call(std::string(scalar != nullptr ? scalar->name : catalog::find_multivariate(value.name)->name), {});
   for (const bugs::Expression& argument : value.arguments) result.arguments.push_back(quote(argument, node));
   return result;
 }
@@ -76,7 +77,7 @@ Likelihoods::Result Likelihoods::of(const Observation& observation) {
   if (!observation.no_likelihood.empty()) return observation.no_likelihood;
   if (!observation.sum.terms.empty()) return of_sum(observation.sum);
   const Instance node = observation.node;
-  if (graph::find_multivariate(node.relation().value.name) != nullptr) return of_multivariate(observation);
+  if (catalog::find_multivariate(node.relation().value.name) != nullptr) return of_multivariate(observation);
   if (!observation.confinements.empty()) return of_confined(Law::of(node), observation.confinements);
   return Law::of(node).log_density(quote(node.relation().target, node));
 }

@@ -5,9 +5,8 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "host/compiler/graph/bind.hpp"
+#include "host/compiler/catalog/multivariates.hpp"
 #include "host/compiler/graph/data_scope.hpp"
-#include "host/compiler/graph/multivariate.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -199,7 +198,7 @@ class Finder {
     std::vector<Element> alone;
     for (const graph::Scalar& term : sum.terms) {
       const std::optional<Element> node = latent(term.id);
-      if (!node || functions_of_[term.id] > 1 || graph::find_multivariate(node->instance.relation().value.name))
+      if (!node || functions_of_[term.id] > 1 || catalog::find_multivariate(node->instance.relation().value.name))
         continue;
       own.push_back(*node);
       if (reached_[term.id] == id) alone.push_back(*node);
@@ -280,23 +279,16 @@ class Finder {
 
 bool is_function(const bugs::Relation& relation) {
   const catalog::Distribution* scalar = catalog::find_distribution(relation.value.name);
-  return scalar != nullptr ? scalar->observable : graph::find_multivariate(relation.value.name) == nullptr;
+  return scalar != nullptr ? scalar->observable : catalog::find_multivariate(relation.value.name) == nullptr;
 }
 
 bool precedes(const graph::Graph& graph, Place a, Place b) {
   return std::tie(graph.variables[a.variable].name, a.offset) < std::tie(graph.variables[b.variable].name, b.offset);
 }
 
-std::vector<Observation> find_observations(const graph::Graph& graph, const graph::Unrolled& unrolled) {
-  const bool has_sums = std::ranges::any_of(unrolled.relations, [](const graph::UnrolledRelation& each) {
-    const bugs::Relation& relation = *each.relation;
-    return relation.stochastic && is_function(relation) && catalog::find_distribution(relation.value.name) == nullptr;
-  });
-  graph::Graph unconstrained;
-  unconstrained.program = graph.program;
-  unconstrained.data = graph.data;
-  const auto sums = has_sums ? graph::bind(unrolled, unconstrained) : std::vector<graph::ObservedSum>{};
-  std::vector<Observation> found = Finder(has_sums ? unconstrained : graph, unrolled, sums).find();
+std::vector<Observation> find_observations(const graph::Builder& builder) {
+  const graph::Graph& graph = builder.unconstrained();
+  std::vector<Observation> found = Finder(graph, builder.unrolled(), builder.sums()).find();
   std::ranges::sort(
       found, [&](const Observation& a, const Observation& b) { return precedes(graph, a.first.place, b.first.place); });
   return found;

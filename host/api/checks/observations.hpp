@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "host/api/checks/additions.hpp"
+#include "host/compiler/graph/build.hpp"
 
 namespace manychain::checks {
 
@@ -51,8 +52,8 @@ struct Observation {
   [[nodiscard]] bool is_node() const { return node.unrolled != nullptr; }
 };
 
-/// In the order of their names and offsets. They refer to `unrolled`, which is that of the graph.
-[[nodiscard]] std::vector<Observation> find_observations(const graph::Graph& graph, const graph::Unrolled& unrolled);
+/// In the order of their names and offsets. They refer to the builder, until it is extended.
+[[nodiscard]] std::vector<Observation> find_observations(const graph::Builder& builder);
 
 /// Whether it has no randomness of its own, as dinterval and dsum have none.
 [[nodiscard]] bool is_function(const bugs::Relation& relation);

@@ -6,7 +6,6 @@
 #include <cmath>
 
 #include "host/api/checks/likelihoods.hpp"
-#include "host/compiler/graph/build.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -174,7 +173,8 @@ std::vector<int> add_likelihoods(const graph::Graph& graph, const std::vector<Ob
 }
 
 /// The observations keep their sizes, which loops may ask for.
-void erase_observations(const graph::Graph& graph, data::Arrays& data) {
+std::unique_ptr<graph::Builder> without_observations(const graph::Graph& graph) {
+  data::Arrays data = *graph.data;
   for (const graph::Variable& variable : graph.variables) {
     if (variable.data == nullptr) continue;
     std::vector<double>& values = data.find(variable.name)->second.values;
@@ -182,16 +182,20 @@ void erase_observations(const graph::Graph& graph, data::Arrays& data) {
       if (variable.is_modelled(i)) values[i] = data::kMissing;
     }
   }
+  auto program = std::make_shared<bugs::Program>(*graph.program);
+  program->data_block.clear();  // it has run
+  std::vector<std::string> repeated_warnings;
+  return std::make_unique<graph::Builder>(std::move(program), std::move(data), repeated_warnings);
 }
 
 }  // namespace
 
-Extras add_checks(graph::Graph& graph, Predict predict, bool criteria) {
+Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, bool criteria) {
   if (predict == Predict::kNone && !criteria) return {};
   if (predict == Predict::kPrior && criteria)
     text::fail("--criteria need the posterior, but --predict prior leaves out the data");
-  const graph::Unrolled unrolled = graph::unroll(graph.program->model_block, graph.program->declarations, *graph.data);
-  const std::vector<Observation> observations = find_observations(graph, unrolled);
+  const graph::Graph& graph = builder->graph();
+  const std::vector<Observation> observations = find_observations(*builder);
   if (observations.empty()) text::fail(fmt::format("{} has no observed node to check", graph.program->source->name));
 
   Extras extras;
@@ -206,14 +210,18 @@ Extras add_checks(graph::Graph& graph, Predict predict, bool criteria) {
   const std::vector<int> positions =
       criteria ? add_likelihoods(graph, observations, additions, extras) : std::vector<int>{};
 
-  data::Arrays data = *graph.data;
-  if (predict == Predict::kPrior) erase_observations(graph, data);
-  std::shared_ptr<const bugs::Program> program = additions.finish(*graph.program, data);
-  std::vector<std::string> repeated_warnings;
-  graph::Graph rebuilt = graph::build_graph(std::move(program), std::move(data), repeated_warnings);
+  std::unique_ptr<graph::Builder> prior;
+  if (predict == Predict::kPrior) {
+    prior = without_observations(graph);
+  } else {
+    data::Arrays tables;
+    std::shared_ptr<const bugs::Program> program = additions.finish(*graph.program, tables);
+    builder->extend(std::move(program), std::move(tables));
+  }
 
+  const graph::Graph& checked = prior ? prior->graph() : graph;
   const auto watch = [&](std::string_view variable, int offset, std::string name) {
-    graph::Monitor monitor = graph::monitor_of(rebuilt, {rebuilt.find_variable(variable), offset}).value();
+    graph::Monitor monitor = graph::monitor_of(checked, {checked.find_variable(variable), offset}).value();
     monitor.name = std::move(name);
     return monitor;
   };
@@ -231,7 +239,7 @@ Extras add_checks(graph::Graph& graph, Predict predict, bool criteria) {
     extras.likelihoods.push_back(positions[i] > 0 ? watch(Additions::kKept, positions[i] - 1, name)
                                                   : graph::Monitor{name, graph::Monitor::Kind::kConstant});
   }
-  graph = std::move(rebuilt);
+  if (prior) builder = std::move(prior);
   return extras;
 }
 

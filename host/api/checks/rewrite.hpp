@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "host/compiler/graph/build.hpp"
 #include "host/compiler/graph/monitors.hpp"
 #include "manychain/model.hpp"
 
@@ -29,7 +30,7 @@ struct Extras {
   std::vector<std::string> criteria_warnings;
 };
 
-/// Builds the graph again with what the checks need. A prior prediction takes the observations out of it.
-[[nodiscard]] Extras add_checks(graph::Graph& graph, Predict predict, bool criteria);
+/// Adds to the graph what the checks need. A prior prediction builds another, without the observations.
+[[nodiscard]] Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, bool criteria);
 
 }  // namespace manychain::checks

@@ -79,8 +79,10 @@ class Checker {
     for (bool ends = false; !ends;) {
       chains_.advance(1, false);
       const double share = static_cast<double>(chains_.draws()) / static_cast<double>(looks * stride);
-      if (options_.on_progress && !options_.on_progress({false, chains_.sweeps(), share}))
+      if (options_.on_progress && !options_.on_progress({false, chains_.sweeps(), share})) {
         checked_.problems.emplace_back("The run was interrupted, and its checks are from the draws so far.");
+        checked_.interrupted = true;
+      }
       ends = share == 1 || !checked_.problems.empty();
       if (!ends && chains_.draws() % stride != 0) continue;
       std::ranges::copy(run::read_watched(job_, chains_, count, end_), std::back_inserter(frames));
@@ -130,9 +132,10 @@ class Checker {
       std::ranges::transform(kQuantileLevels, result.quantiles.begin(),
                              [&](double level) { return streamed_->sketches[i].quantile(level); });
     } else {
-      const Numbers draws = run::sample_of(chains_, quantity, kUsualDraws);
+      const Numbers kept = chains_.kept(quantity, chains_.filled_places());
+      const Numbers draws = run::sample_of(kept, kUsualDraws);
       result.share_below = count_under(draws, result.observed) / static_cast<double>(draws.size());
-      std::ranges::copy(chains_.quantiles(quantity, kQuantileLevels), result.quantiles.begin());
+      std::ranges::copy(chains_.quantiles(quantity, kQuantileLevels, kept), result.quantiles.begin());
     }
     return result;
   }
@@ -202,6 +205,7 @@ void complete(Checked checked, const Extras& extras, const run::Job& job, const 
     checker.stream(summary);
     checked = checker.summarise();
   }
+  summary.interrupted = summary.interrupted || checked.interrupted;
   summary.predictions = std::move(checked.predictions);
   summary.criteria = std::move(checked.criteria);
   if (!summary.converged) return;

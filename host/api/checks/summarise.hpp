@@ -11,6 +11,7 @@ struct Checked {
   std::vector<Prediction> predictions;
   std::optional<Criteria> criteria;
   std::vector<std::string> problems;
+  bool interrupted = false;
   bool lacks_draws = false;  // the chains kept too few for these figures
 };
 

@@ -73,10 +73,6 @@ class Interpreter {
  public:
   explicit Interpreter(RunOptions options) : options_(std::move(options)), next_seed_(options_.seed) {
     sources_.later_data_replace = true;
-    options_.on_progress = [this, given = options_.on_progress](const Progress& progress) {
-      stopped_ = given && !given(progress);
-      return !stopped_;
-    };
   }
 
   std::vector<Summary> run(const std::vector<Command>& commands) {
@@ -253,6 +249,7 @@ class Interpreter {
     const api::Session session =
         api::run_session(run.problem, options, {.thin = sink.thin(), .chains = kept, .sink = saves ? &sink : nullptr});
     Summary& summary = summaries_.emplace_back(session.summary);
+    stopped_ = summary.interrupted;
     for (const Coda& coda : run.codas) {
       try {
         write(coda, sink, session, options);

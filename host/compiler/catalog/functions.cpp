@@ -10,6 +10,7 @@
 #include "host/compiler/catalog/distributions.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/lists.hpp"
+#include "kernels/math/triangles.hpp"
 
 namespace manychain::catalog {
 
@@ -52,6 +53,15 @@ Function unary(std::string_view name, Formula formula, Linearity linearity = Lin
 template <class Formula>
 Function binary(std::string_view name, Formula formula, Linearity linearity = Linearity::kNone) {
   return row<kScalar, kScalar>(name, Usage::kElementwise, formula, linearity);
+}
+
+template <class Fill>
+Function of_triangle(std::string_view name, Fill /*fill*/, ir::Primitive primitive, ir::Primitive adjoint) {
+  const auto numeric = [](const catalog::NumberList& in, double* out) {  // NOLINT(readability-non-const-parameter)
+    Team alone;
+    Fill{}(in, Cells<double, 1>{out, alone});
+  };
+  return {name, Usage::kTriangle, {kList}, {}, Linearity::kNone, {}, {numeric, primitive, adjoint}};
 }
 
 /// A test would turn a NaN into 0 or 1, and so hide an invalid argument from the density that should reject it.
@@ -163,6 +173,11 @@ std::vector<Function> make_table() {
       row<kList, kScalar>("order", Usage::kPerPosition, OF(list_order)),
       row<kList, kScalar>("rank", Usage::kPerPosition, OF(list_rank)),
       row<kList, kScalar>(catalog::kSelectElement, Usage::kWhole, OF(list_at), Linearity::kSelection),
+      of_triangle("(factorise)", OF(fill_factors), ir::Primitive::factorise, ir::Primitive::factorise_adjoint),
+      of_triangle("(invert factors)", OF(fill_inverse_factors), ir::Primitive::invert_factors,
+                  ir::Primitive::invert_factors_adjoint),
+      of_triangle("(multiply out)", OF(fill_product), ir::Primitive::multiply_out, ir::Primitive::multiply_out_adjoint),
+      {catalog::kCell, Usage::kElementwise, {kScalar}, {}, Linearity::kNone, {}},
   };
 }
 

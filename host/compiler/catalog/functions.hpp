@@ -14,6 +14,7 @@ enum class Usage {
   kWhole,        // once, on the arguments as they are
   kVariadic,     // on each argument as a list; `combine` joins the results
   kPerPosition,  // on the one argument as a list and each position in it
+  kTriangle,     // on a list, with a result for each element; see kernels/math/triangles.hpp
 };
 
 /// How the result depends on the arguments, for finding conjugate paths.
@@ -30,6 +31,13 @@ enum class Linearity {
 template <class Domain>
 using Formula = typename Domain::Real (*)(Arguments<Domain>);
 
+/// What stands in for the formula of a function of a triangle.
+struct TriangleKernel {
+  void (*numeric)(const NumberList& in, double* out) = nullptr;
+  ir::Primitive primitive = ir::Primitive::kNone;
+  ir::Primitive adjoint = ir::Primitive::kNone;
+};
+
 struct Function {
   std::string_view name;
   Usage usage;
@@ -37,10 +45,13 @@ struct Function {
   PerDomain<Formula> formula;
   Linearity linearity = Linearity::kNone;
   std::string_view combine;
+  TriangleKernel triangle = {};
 };
 
 /// `list[position]`, which a stochastic index becomes. A model cannot spell its name.
 constexpr std::string_view kSelectElement = "[]";
+/// A further result of the function of a triangle that its argument calls.
+constexpr std::string_view kCell = "(cell)";
 
 [[nodiscard]] const std::vector<Function>& functions();
 /// Null if there is none.

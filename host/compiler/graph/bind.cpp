@@ -5,17 +5,16 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/compiler/catalog/multivariates.hpp"
 #include "host/compiler/graph/data_scope.hpp"
-#include "host/compiler/graph/multivariate.hpp"
 #include "host/compiler/graph/recursion.hpp"
 #include "host/compiler/graph/stochastic.hpp"
-#include "host/compiler/graph/whole.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::graph {
 namespace {
 
-/// Unwinds the evaluations in progress when they nest too deeply. They are tried again from `Binder::waiting_`.
+/// Unwinds the evaluations in progress when they nest too deeply. They are tried again from `waiting_`.
 struct Postponed {};
 
 /// For the nodes that an instance defines, of which there are so many.
@@ -24,22 +23,28 @@ Origin for_nodes(Origin origin, std::size_t count) {
   return origin;
 }
 
-class Binder final : public Scope {
+class InstanceBinder final : public Binder, public Scope {
  public:
-  Binder(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations)
-      : unrolled_(std::move(unrolled)),
-        graph_(graph),
-        recursive_(find_recursive_variables(unrolled_)),
-        states_(unrolled_.instances, State::kUnbound) {
-    for (const Elimination& each : eliminations) eliminations_[{each.term.variable, each.term.offset}] = &each;
-    graph_.variables = std::move(unrolled_.variables);
-    for (std::size_t i = 0; i < graph_.variables.size(); ++i) {
-      graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
-      for (const int owner : unrolled_.owners[i]) graph_.variables[i].modelled.push_back(owner != kNone);
+  InstanceBinder(Unrolled unrolled, Graph& graph, std::vector<Elimination> eliminations)
+      : unrolled_(std::move(unrolled)), graph_(graph) {
+    for (Elimination& each : eliminations) {
+      const Place term = each.term;
+      eliminations_.insert_or_assign({term.variable, term.offset}, std::move(each));
     }
+    take_variables(0);
   }
 
-  std::vector<ObservedSum> bind_all() {
+  void extend(const bugs::Program& additions) override {
+    const std::size_t earlier = graph_.variables.size();
+    unrolled_.variables = std::move(graph_.variables);
+    unrolled_ = unroll_more(std::move(unrolled_), *graph_.program, additions, *graph_.data);
+    take_variables(earlier);
+    bind_all();
+  }
+
+  [[nodiscard]] const Unrolled& unrolled() const override { return unrolled_; }
+
+  std::vector<ObservedSum> bind_all() override {
     for (int instance = 0; instance < unrolled_.instances; ++instance) {
       if (states_[instance] == State::kUnbound) wait_for(instance);
       while (!waiting_.empty()) {
@@ -93,6 +98,17 @@ class Binder final : public Scope {
 
  private:
   enum class State : char { kUnbound, kWaiting, kBound };
+
+  /// Those from `first` on are new.
+  void take_variables(std::size_t first) {
+    recursive_ = find_recursive_variables(unrolled_);
+    states_.resize(unrolled_.instances, State::kUnbound);
+    graph_.variables = std::move(unrolled_.variables);
+    for (std::size_t i = first; i < graph_.variables.size(); ++i) {
+      graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
+      for (const int owner : unrolled_.owners[i]) graph_.variables[i].modelled.push_back(owner != kNone);
+    }
+  }
 
   void wait_for(int instance) {
     states_[instance] = State::kWaiting;
@@ -149,7 +165,7 @@ class Binder final : public Scope {
     if (observed) parts.value = Scalar::constant(variable.data->values[place.offset]);
     if (parts.value && parts.distribution->is_discrete()) parts.value = without_round_off(*parts.value);
     if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {
-      return bind_eliminated(std::move(parts), origin, *found->second);
+      return bind_eliminated(std::move(parts), origin, found->second);
     }
     const Vertex vertex = forms_.add_stochastic(parts, for_nodes(origin, 1), place);
     check_possible(graph_, vertex);
@@ -161,7 +177,7 @@ class Binder final : public Scope {
         compose(evaluator, graph_, id, distribution, [&](Place place) -> std::optional<Scalar> {
           const auto found = eliminations_.find({place.variable, place.offset});
           if (found == eliminations_.end()) return std::nullopt;
-          return remainder(*found->second, evaluator.origin());
+          return remainder(found->second, evaluator.origin());
         });
     Variable& variable = graph_.variables[id];
     const std::vector<std::size_t> offsets = evaluator.offsets(evaluator.origin().relation->target, variable.extents);
@@ -199,7 +215,7 @@ class Binder final : public Scope {
       };
       if (std::ranges::all_of(sum.terms, is_count)) sum.total = without_round_off(sum.total);
       if (const auto found = eliminations_.find({id, sum.place.offset});
-          found != eliminations_.end() && found->second->is_constraint) {
+          found != eliminations_.end() && found->second.is_constraint) {
         const Scalar holds = Arithmetic(forms_, origin).call("==", {sum.terms[0], Scalar::constant(sum.total)});
         forms_.add_stochastic({.distribution = catalog::find_distribution("dbern"),
                                .arguments = {holds},
@@ -290,8 +306,8 @@ class Binder final : public Scope {
   Graph& graph_;
   std::vector<bool> recursive_;
   std::vector<State> states_;
-  std::vector<int> waiting_;                                        // each needs the next
-  std::map<std::pair<int, int>, const Elimination*> eliminations_;  // these two by variable and offset
+  std::vector<int> waiting_;                                 // each needs the next
+  std::map<std::pair<int, int>, Elimination> eliminations_;  // these two by variable and offset
   std::map<std::pair<int, int>, ObservedSum> sums_;
   FormBuilder forms_{graph_};
   Workspace workspace_{*this, forms_};
@@ -299,8 +315,8 @@ class Binder final : public Scope {
 
 }  // namespace
 
-std::vector<ObservedSum> bind(Unrolled unrolled, Graph& graph, const std::vector<Elimination>& eliminations) {
-  return Binder(std::move(unrolled), graph, eliminations).bind_all();
+std::unique_ptr<Binder> make_binder(Unrolled unrolled, Graph& graph, std::vector<Elimination> eliminations) {
+  return std::make_unique<InstanceBinder>(std::move(unrolled), graph, std::move(eliminations));
 }
 
 }  // namespace manychain::graph

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "host/compiler/graph/bind.hpp"
 #include "host/compiler/graph/recursion.hpp"
 #include "host/compiler/graph/values.hpp"
 
@@ -49,7 +48,7 @@ void run_data_block(const bugs::Program& program, data::Arrays& data) {
                        [&](const Expression& x) { return used.contains(x.name); });
 
   Graph graph;
-  for (const ObservedSum& sum : bind(unroll(program.data_block, declarations, data), graph)) {
+  for (const ObservedSum& sum : make_binder(unroll(program.data_block, declarations, data), graph)->bind_all()) {
     text::fail(sum.relation->span,
                fmt::format("the observed sum `{}` cannot stand in a data block", graph.name(sum.place)));
   }
@@ -67,19 +66,29 @@ void run_data_block(const bugs::Program& program, data::Arrays& data) {
 
 }  // namespace
 
-Graph build_graph(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings) {
+Builder::Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings) {
   warn_of_unused(*program, data, warnings);
   run_data_block(*program, data);
   Graph blank;
   blank.program = std::move(program);
-  blank.data = std::make_shared<const data::Arrays>(std::move(data));
-  const auto unrolled = [&] { return unroll(blank.program->model_block, blank.program->declarations, *blank.data); };
-  Graph graph = blank;
-  const std::vector<Elimination> eliminations = choose_eliminations(graph, bind(unrolled(), graph));
-  if (eliminations.empty()) return graph;
-  graph = blank;
-  bind(unrolled(), graph, eliminations);
-  return graph;
+  blank.data = data_ = std::make_shared<data::Arrays>(std::move(data));
+  const auto bind = [&](std::vector<Elimination> eliminations) {
+    graph_ = blank;
+    binder_ = make_binder(unroll(blank.program->model_block, blank.program->declarations, *data_), graph_,
+                          std::move(eliminations));
+    return binder_->bind_all();
+  };
+  sums_ = bind({});
+  std::vector<Elimination> eliminations = choose_eliminations(graph_, sums_);
+  if (eliminations.empty()) return;
+  unconstrained_ = std::move(graph_);
+  bind(std::move(eliminations));
+}
+
+void Builder::extend(std::shared_ptr<const bugs::Program> additions, data::Arrays data) {
+  data_->merge(data);
+  graph_.additions = std::move(additions);
+  binder_->extend(*graph_.additions);
 }
 
 }  // namespace manychain::graph

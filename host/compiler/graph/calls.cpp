@@ -3,7 +3,8 @@
 
 #include <algorithm>
 
-#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/catalog/array_functions.hpp"
+#include "host/compiler/graph/evaluator.hpp"
 
 namespace manychain::graph {
 
@@ -28,15 +29,17 @@ std::vector<std::string> Evaluator::function_names() {
     const bool is_internal = row.name.find_first_of("([") == 0 || row.name == Expression::kNegate;
     if (!is_internal) names.emplace_back(row.name);
   }
-  for (const Rearrangement& row : rearrangements()) names.emplace_back(row.first);
-  for (const Multivariate& row : multivariates()) names.push_back(fmt::format("logdensity.{}", row.name.substr(1)));
+  names.insert(names.end(), {":", "length", "dim"});
+  for (const catalog::ArrayFunction& row : catalog::array_functions()) names.emplace_back(row.name);
+  for (const Multivariate& row : catalog::multivariates())
+    names.push_back(fmt::format("logdensity.{}", row.name.substr(1)));
   return names;
 }
 
 Shaped Evaluator::call(const Expression& expression) {
   const Function* function = catalog::find_function(expression.name);
   if (function == nullptr) {
-    if (std::optional<Shaped> result = rearrange(expression)) return std::move(*result);
+    if (std::optional<Shaped> result = call_on_arrays(expression)) return std::move(*result);
     const std::vector<std::string> known = function_names();
     refuse_call(expression, fmt::format("there is no function `{}`", expression.name), {known.begin(), known.end()});
   }

@@ -1,27 +1,24 @@
+#include "host/compiler/graph/composer.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "host/compiler/graph/multivariate.hpp"
-
 namespace manychain::graph {
 
-Composer::Composer(Evaluator& evaluator, std::span<const Expression> arguments, Given values, std::vector<Place> places)
-    : Arithmetic(evaluator.workspace().forms, evaluator.origin()),
+Composer::Composer(Evaluator& evaluator, const Expression& call, std::span<const Expression> arguments, Given values,
+                   std::vector<Place> places)
+    : InGraph(evaluator.workspace().forms, evaluator.origin()),
       evaluator_(evaluator),
+      call_(call),
       arguments_(arguments),
-      given_(std::move(values)),
-      places_(std::move(places)),
-      size_(static_cast<int>(given_.size())) {}
+      places_(std::move(places)) {
+  given_ = std::move(values);
+  size_ = static_cast<int>(given_.size());
+}
 
 void Composer::make_square() { size_ = static_cast<int>(std::lround(std::sqrt(given_.size()))); }
-
-Scalars Composer::values() const {
-  Scalars result(given_.size());
-  std::ranges::transform(given_, result.begin(), [](const std::optional<Scalar>& x) { return x.value_or(Scalar{}); });
-  return result;
-}
 
 Scalar Composer::scalar(int argument) { return keep(evaluator_.scalar(arguments_[argument], "this parameter")); }
 
@@ -48,6 +45,14 @@ Factors Composer::given_matrix() {
   return factors;
 }
 
+catalog::Regression* Composer::regression_on(const Scalars& means, const Factors& factors) {
+  const auto is_node = [](const Scalar& x) { return x.kind == Term::Kind::kOperand; };
+  if (factors.id == kNone || !std::ranges::all_of(means, is_node)) return nullptr;
+  std::vector<int> nodes(means.size());
+  std::ranges::transform(means, nodes.begin(), &Scalar::id);
+  return &evaluator_.workspace().regressions[{factors.id, std::move(nodes)}];
+}
+
 Scalars Composer::multiply_out(const Factors& factors) {
   return evaluator_.workspace().matrices.multiply_out(forms_, origin_, factors);
 }
@@ -68,10 +73,6 @@ Scalar Composer::node(const catalog::Distribution& distribution, Scalars argumen
   if (x) return *x;
   unknowns.push_back(vertex);
   return Scalar::vertex(vertex);
-}
-
-Scalar Composer::node(std::string_view distribution, Scalars arguments, std::optional<Scalar> x, int element) {
-  return node(*catalog::find_distribution(distribution), std::move(arguments), x, element);
 }
 
 void Composer::add_log_density(Scalar term) {

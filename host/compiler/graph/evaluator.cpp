@@ -5,15 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/compiler/graph/whole.hpp"
-
 namespace manychain::graph {
-
-data::Extents dropped(const data::Extents& extents) {
-  data::Extents kept;
-  std::ranges::copy_if(extents, std::back_inserter(kept), [](int extent) { return extent != 1; });
-  return kept.empty() ? data::Extents{1} : kept;
-}
 
 std::optional<int> Counters::find(std::string_view name) const {
   const auto found = std::ranges::find(names, name);

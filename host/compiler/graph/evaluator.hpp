@@ -8,21 +8,13 @@
 #include <unordered_map>
 #include <vector>
 
+#include "host/compiler/catalog/multivariates.hpp"
 #include "host/compiler/graph/matrices.hpp"
 
 namespace manychain::graph {
 
 using bugs::Expression;
-struct Multivariate;
-
-/// An array of scalars, in column-major order.
-struct Shaped {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
-  data::Extents extents{1};
-  boost::container::small_vector<Scalar, 1> elements;
-};
-
-/// The extents without those of 1. Two arrays fit each other if these are equal.
-[[nodiscard]] data::Extents dropped(const data::Extents& extents);
+using catalog::find_multivariate, catalog::Multivariate;
 
 /// Where an expression's variables come from.
 class Scope {
@@ -66,6 +58,7 @@ struct Workspace {
   std::map<std::pair<const catalog::Function*, Vertex>, Scalar> aggregates{};     // by their list
   std::map<std::vector<int>, Scalar> choices{};
   Matrices matrices{};
+  std::map<std::pair<int, std::vector<int>>, catalog::Regression> regressions{};  // by the factors and the means
 };
 
 /// Every function throws InputError at the part of the expression that is at fault.
@@ -81,6 +74,8 @@ class Evaluator {
   /// As `evaluate`, but once for all instances where no counter affects it.
   [[nodiscard]] Shaped array(const Expression& expression);
   [[nodiscard]] Factors factorise(const Expression& expression, Factoring factoring);
+  /// Of each row with each column, column by column.
+  [[nodiscard]] Scalars inner_products(const std::vector<Scalars>& rows, const std::vector<Scalars>& columns);
   [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
 
   /// The ends of a call of `:`.
@@ -96,6 +91,7 @@ class Evaluator {
 
   [[nodiscard]] Workspace& workspace() const { return work_; }
   [[nodiscard]] const Origin& origin() const { return origin_; }
+  void check_size(const Expression& expression, double elements) const;
   void check_shape(const Expression& node, const data::Extents& extents, const Multivariate& distribution) const;
   [[noreturn]] void fail(const Expression& at, const std::string& message, const std::string& help = "") const;
 
@@ -127,21 +123,10 @@ class Evaluator {
   Scalar apply(std::string_view function, std::initializer_list<Scalar> arguments);
   Scalar apply(const catalog::Function& function, std::span<ListArgument* const> arguments);
 
-  // rearrange.cpp: the functions that have no row in the catalogue
-  using Rearrangement = std::pair<std::string_view, Shaped (Evaluator::*)(const Expression&)>;
-  static std::span<const Rearrangement> rearrangements();
-  std::optional<Shaped> rearrange(const Expression& expression);
+  // array_calls.cpp
+  std::optional<Shaped> call_on_arrays(const Expression& expression);
   Shaped sequence(const Expression& expression);
-  Shaped concatenate(const Expression& expression);
-  Shaped repeat(const Expression& expression);
-  Shaped transpose(const Expression& expression);
-  Shaped multiply(const Expression& expression);
   Shaped measure(const Expression& expression);
-  Shaped add_arrays(const Expression& expression);
-
-  // matrix_calls.cpp
-  Shaped inverse(const Expression& expression);
-  Shaped log_determinant(const Expression& expression);
   std::optional<Shaped> multivariate_log_density(const Expression& expression);
 
   // evaluator.cpp
@@ -151,7 +136,6 @@ class Evaluator {
   /// The positions of those that it reads.
   const std::vector<int>& counters_in(const Expression& expression);
   void expect_arguments(const Expression& call, std::size_t count) const;
-  void check_size(const Expression& expression, double elements) const;
 
   Workspace& work_;
   Counters counters_;

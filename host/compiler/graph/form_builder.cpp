@@ -37,6 +37,15 @@ double residual_of(std::string_view function, std::span<const Scalar> arguments,
   return (a.number - (result - of_b)) + (sign * b.number - of_b) + a.residual + sign * b.residual;
 }
 
+std::size_t hash_of(const Formula& formula) {
+  std::size_t hash = 0;
+  for (const Term& term : formula.terms) {
+    boost::hash_combine(hash, term.function != nullptr ? term.function->name : "");
+    boost::hash_combine(hash, term.number);
+  }
+  return hash;
+}
+
 bool reduces_list(const Term& term) {
   return term.kind == Kind::kCall && term.function->usage != catalog::Usage::kElementwise &&
          term.function->linearity != catalog::Linearity::kSelection;
@@ -240,10 +249,7 @@ int FormBuilder::add_inlined(Vertex vertex) {
 
 std::size_t FormBuilder::HashOfShape::operator()(const Shape& shape) const {
   std::size_t hash = boost::hash_value(shape.operands);
-  for (const Term& term : shape.formula.terms) {
-    boost::hash_combine(hash, term.function);
-    boost::hash_combine(hash, term.number);
-  }
+  boost::hash_combine(hash, hash_of(shape.formula));
   return hash;
 }
 
@@ -253,7 +259,7 @@ FormBuilder::Shape FormBuilder::shape_for(const Origin& origin) const {
   for (const Operand operand : draft_.operands) {
     const catalog::Distribution* distribution = operand >= 0 ? graph_.form(operand).distribution : nullptr;
     shape.operands.emplace_back(distribution,
-                                operand < 0 || distribution != nullptr ? kNone : graph_.nodes[operand].form);
+                                operand < 0 || distribution != nullptr ? 0 : hash_of(graph_.form(operand)));
   }
   return shape;
 }

@@ -12,17 +12,7 @@
 
 namespace manychain::graph {
 
-/// The value of a scalar expression in one instance.
-struct Scalar {
-  Term::Kind kind = Term::Kind::kLiteral;
-  int id = kNone;  // a vertex, or a pending call. A constant may keep the call that it was folded from
-  double number = 0;
-  double residual = 0;  // what rounding took from `number`, if that is huge or near 1
-
-  [[nodiscard]] static Scalar constant(double number) { return {Term::Kind::kConstant, kNone, number}; }
-  [[nodiscard]] static Scalar vertex(Vertex vertex) { return {Term::Kind::kOperand, vertex, 0}; }
-  [[nodiscard]] bool is_known() const { return kind == Term::Kind::kLiteral || kind == Term::Kind::kConstant; }
-};
+using catalog::dropped, catalog::Scalar, catalog::Scalars, catalog::Shaped, catalog::without_round_off;
 
 /// The relation whose instance is being built.
 struct Origin {
@@ -70,6 +60,7 @@ class FormBuilder {
   [[nodiscard]] Scalar list(std::span<const Scalar> elements, const Origin& origin);
   Vertex add_stochastic(const StochasticParts& parts, const Origin& origin, Place place);
 
+  [[nodiscard]] const Graph& graph() const { return graph_; }
   [[nodiscard]] std::vector<Scalar> elements(Vertex list) const;
   /// If every element is picked by the same stochastic index, as those of `M[, , z]` are.
   [[nodiscard]] std::optional<Selection> common_selection(std::span<const Scalar> elements) const;
@@ -91,7 +82,7 @@ class FormBuilder {
     Formula formula;
     std::string distribution;  // as it is spelt
     bool recursive = false;
-    std::vector<std::pair<const catalog::Distribution*, int>> operands = {};  // a distribution, or else a form
+    std::vector<std::pair<const catalog::Distribution*, std::size_t>> operands = {};  // or else the hash of a formula
 
     bool operator==(const Shape&) const = default;
   };

@@ -13,7 +13,7 @@
 #include "host/compiler/bugs/syntax.hpp"
 #include "host/compiler/catalog/distributions.hpp"
 #include "host/compiler/catalog/functions.hpp"
-#include "host/text/arrays.hpp"
+#include "host/compiler/catalog/scalar.hpp"
 
 namespace manychain::graph {
 
@@ -27,13 +27,8 @@ constexpr Operand kUndefined = std::numeric_limits<Operand>::min();
 constexpr int kMaxArguments = 5;
 
 struct Term {
-  enum class Kind {
-    kLiteral,   // `number`, from the model's text
-    kConstant,  // from a column of the form's constants
-    kOperand,   // from a column of its operands
-    kList,      // likewise
-    kCall,      // `function` of earlier terms
-  };
+  /// Constants, operands and lists come from a `column` of the form, and a call takes earlier terms.
+  using Kind = catalog::TermKind;
 
   Kind kind = Kind::kLiteral;
   int column = 0;
@@ -56,6 +51,15 @@ struct Formula {
   bool eliminated = false;  // a term of an observed sum, whose `observed` value follows from the other terms
   int constant_columns = 0;
   int operand_columns = 0;
+
+  /// Null unless it calls a function of a triangle.
+  [[nodiscard]] const catalog::TriangleKernel* triangle() const {
+    const catalog::Function* function = terms.back().function;
+    return function != nullptr && function->usage == catalog::Usage::kTriangle ? &function->triangle : nullptr;
+  }
+  [[nodiscard]] bool is_cell() const {
+    return terms.back().function != nullptr && terms.back().function->name == catalog::kCell;
+  }
 
   bool operator==(const Formula&) const = default;
 };
@@ -123,6 +127,7 @@ struct Balance {
 
 struct Graph {
   std::shared_ptr<const bugs::Program> program;
+  std::shared_ptr<const bugs::Program> additions;  // if it was extended
   std::shared_ptr<const data::Arrays> data;
   std::vector<Variable> variables;
   std::vector<Form> forms;
@@ -142,6 +147,12 @@ struct Graph {
   [[nodiscard]] bool is_deterministic(Vertex v) const { return !is_list(v) && form(v).distribution == nullptr; }
   [[nodiscard]] bool is_observed(Vertex v) const { return !is_list(v) && form(v).observed != kNone; }
   [[nodiscard]] bool is_unknown(Vertex vertex) const { return is_stochastic(vertex) && !is_observed(vertex); }
+
+  /// A function of a triangle has a node for each cell. The first calls it and so computes all, and the others follow
+  /// it.
+  [[nodiscard]] bool is_cell(Vertex vertex) const { return !is_list(vertex) && form(vertex).is_cell(); }
+  /// Whether it has a value or a draw to compute, which a list and such a further cell have not.
+  [[nodiscard]] bool is_step(Vertex vertex) const { return !is_list(vertex) && !form(vertex).is_cell(); }
 
   /// A node's operands, or a list's elements. Constants are among them.
   [[nodiscard]] std::span<const Operand> parents(Vertex vertex) const;

@@ -1,28 +1,16 @@
-// Symmetric positive definite matrices, factorised into scalar nodes. A matrix of data folds to constants; one that
-// depends on unknowns is stored and refreshed like any other nodes, and takes no memory on a GPU's stack.
+// Symmetric positive definite matrices and their factors. A matrix of data folds to constants. One that depends on
+// unknowns is stored and refreshed like other nodes: whole, or element by element if it is small or sparse.
 #pragma once
 
 #include <map>
 #include <utility>
 
+#include "host/compiler/catalog/call.hpp"
 #include "host/compiler/graph/arithmetic.hpp"
 
 namespace manychain::graph {
 
-/// A lower triangular matrix with ones on its diagonal, and positive pivots. A pivot is NaN if the matrix that they
-/// come from is not symmetric and positive definite.
-struct Factors {
-  std::vector<Scalars> rows;  // row i has its i elements left of the diagonal
-  Scalars pivots;
-
-  [[nodiscard]] int size() const { return static_cast<int>(pivots.size()); }
-};
-
-enum class Factoring {
-  kPlain,       // the matrix is L D L'
-  kPrecision,   // it is T' D T
-  kCovariance,  // its inverse is T' D T
-};
+using catalog::Factoring, catalog::Factors;
 
 class Matrices {
  public:
@@ -35,6 +23,8 @@ class Matrices {
   [[nodiscard]] Scalars multiply_out(FormBuilder& forms, const Origin& origin, const Factors& factors);
 
  private:
+  const Factors& remember(Vertex list, Factoring factoring, Factors factors);
+
   std::map<std::pair<Vertex, Factoring>, Factors> known_;  // by the list of the elements
 };
 

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 
-#include "host/compiler/graph/multivariate.hpp"
-#include "host/compiler/graph/whole.hpp"
+#include "host/compiler/graph/composer.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -24,7 +23,7 @@ const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
   if (distribution == nullptr) {
     std::vector<std::string_view> known;
     for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
-    for (const Multivariate& row : multivariates()) known.push_back(row.name);
+    for (const Multivariate& row : catalog::multivariates()) known.push_back(row.name);
     refuse_call(call, fmt::format("there is no distribution `{}` for `{}`", call.name, relation.target.name), known);
   }
   check_arguments(call, distribution->parameter_names);
@@ -112,7 +111,7 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
                    fmt::format("`{}` is missing, but a `{}` node must be wholly observed or wholly missing",
                                graph.name(places[missing - given.begin()]), call.name));
   }
-  Composer composer(evaluator, call.arguments, std::move(given), places);
+  Composer composer(evaluator, call, call.arguments, std::move(given), places);
   composer.eliminated = eliminated;
   if (distribution.is_matrix) composer.make_square();
   std::vector<Scalar> elements = distribution.compose(composer);

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "host/compiler/graph/evaluator.hpp"
-#include "host/compiler/graph/whole.hpp"
 
 namespace manychain::graph {
 namespace {

@@ -7,7 +7,7 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/catalog/multivariates.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -53,7 +53,8 @@ class Chooser {
 
   [[nodiscard]] bool is_count(Vertex vertex) const {
     const bugs::Relation& relation = graph_.relation(vertex);
-    return relation.stochastic && find_multivariate(relation.value.name) == find_multivariate("dmulti");
+    return relation.stochastic &&
+           catalog::find_multivariate(relation.value.name) == catalog::find_multivariate("dmulti");
   }
 
   void try_scalar(std::size_t sum) {
@@ -64,8 +65,8 @@ class Chooser {
 
   /// Each count needs a sum of its own, unless a weight of 0 fixes it.
   void try_multinomial(const Composite& node) {
-    if (node.unknowns.empty() ||
-        find_multivariate(graph_.relation(node.unknowns[0]).value.name) != find_multivariate("dmulti"))
+    if (node.unknowns.empty() || catalog::find_multivariate(graph_.relation(node.unknowns[0]).value.name) !=
+                                     catalog::find_multivariate("dmulti"))
       return;
     std::unordered_map<std::size_t, Vertex> counts;  // by sum
     std::vector<Elimination> zeros;

@@ -11,26 +11,29 @@ namespace {
 
 class Unroller {
  public:
-  Unroller(const std::vector<bugs::Statement>& block, const std::vector<Expression>& declarations,
+  /// `model` may define sizes.
+  Unroller(Unrolled earlier, const std::vector<bugs::Statement>& model, const std::vector<Expression>& declarations,
            const data::Arrays& data)
-      : scope_(block, declarations, data) {
+      : scope_(model, declarations, data), result_(std::move(earlier)), instances_(result_.instances) {
     for (const auto& [name, array] : data) {
-      result_.by_name[name] = static_cast<int>(result_.variables.size());
-      result_.variables.push_back({name, array.extents, &array, nullptr, {}});
+      if (result_.by_name.emplace(name, result_.variables.size()).second)
+        result_.variables.push_back({name, array.extents, &array, nullptr, {}});
     }
     for (const Expression& declaration : declarations) check_declaration(declaration, data);
-    visit(block, 1);
   }
 
-  Unrolled finish() {
-    for (UnrolledRelation& relation : result_.relations) {
+  Unrolled add(const std::vector<bugs::Statement>& block) {
+    const std::size_t earlier = result_.relations.size();
+    visit(block, 1);
+    const std::span added = std::span(result_.relations).subspan(earlier);
+    for (UnrolledRelation& relation : added) {
       relation.first_instance = result_.instances;
       result_.instances += relation.instances;
       relation.variable = declare(*relation.relation);
     }
-    for (const UnrolledRelation& relation : result_.relations) widen(relation);
+    for (const UnrolledRelation& relation : added) widen(relation);
     result_.owners.resize(result_.variables.size());
-    for (const UnrolledRelation& relation : result_.relations) claim(relation);
+    for (const UnrolledRelation& relation : added) claim(relation);
     return std::move(result_);
   }
 
@@ -206,7 +209,7 @@ class Unroller {
   std::vector<bool> inferred_;  // by variable
   std::vector<std::string_view> names_;
   std::vector<int> values_;
-  std::size_t instances_ = 0;
+  std::size_t instances_;
   std::size_t passes_ = 0;
 };
 
@@ -222,7 +225,12 @@ const UnrolledRelation& Unrolled::relation_of(int instance) const {
 
 Unrolled unroll(const std::vector<bugs::Statement>& block, const std::vector<Expression>& declarations,
                 const data::Arrays& data) {
-  return Unroller(block, declarations, data).finish();
+  return Unroller({}, block, declarations, data).add(block);
+}
+
+Unrolled unroll_more(Unrolled earlier, const bugs::Program& model, const bugs::Program& additions,
+                     const data::Arrays& data) {
+  return Unroller(std::move(earlier), model.model_block, additions.declarations, data).add(additions.model_block);
 }
 
 }  // namespace manychain::graph

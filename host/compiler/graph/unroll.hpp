@@ -36,4 +36,8 @@ struct Unrolled {
 [[nodiscard]] Unrolled unroll(const std::vector<bugs::Statement>& block, const std::vector<Expression>& declarations,
                               const data::Arrays& data);
 
+/// Adds the block of `additions`, whose declarations include the model's, and the arrays that have joined the data.
+[[nodiscard]] Unrolled unroll_more(Unrolled earlier, const bugs::Program& model, const bugs::Program& additions,
+                                   const data::Arrays& data);
+
 }  // namespace manychain::graph

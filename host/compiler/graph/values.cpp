@@ -34,6 +34,11 @@ void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
 
 }  // namespace
 
+catalog::NumberList Values::list(Vertex vertex) const {
+  const int position = graph_->nodes[vertex].instance;
+  return {std::span(elements_).subspan(position + 1, graph_->lists[position])};
+}
+
 void Values::interpret(Vertex node) {
   const Form& form = graph_->form(node);
   const int instance = graph_->nodes[node].instance;
@@ -41,8 +46,7 @@ void Values::interpret(Vertex node) {
     if (term.kind == Term::Kind::kConstant) return {form.constant(instance, term.column)};
     const Operand operand = form.operands_of(instance)[term.column];
     if (term.kind == Term::Kind::kOperand) return {read(operand)};
-    const int position = graph_->nodes[operand].instance;
-    return {0, {std::span(elements_).subspan(position + 1, graph_->lists[position])}};
+    return {0, list(operand)};
   };
   graph::interpret<catalog::Numeric>(form, leaf, terms_);
 }
@@ -61,8 +65,12 @@ void Values::refresh(Vertex vertex) {
                            [&](Operand element) { return read(element); });
     return;
   }
+  const Form& form = graph_->form(vertex);
+  if (form.is_cell()) return;
+  if (const catalog::TriangleKernel* kernel = form.triangle())
+    return kernel->numeric(list(graph_->parents(vertex)[0]), &values_[vertex]);
   interpret(vertex);
-  values_[vertex] = terms_[graph_->form(vertex).roots[0]].scalar;
+  values_[vertex] = terms_[form.roots[0]].scalar;
 }
 
 Values simulate(const Graph& graph) {

@@ -28,6 +28,7 @@ class Values {
   const Graph* graph_;
 
  private:
+  [[nodiscard]] catalog::NumberList list(Vertex vertex) const;
   void interpret(Vertex node);
 
   std::vector<double> values_;    // by vertex

@@ -32,6 +32,7 @@ Value operator==(const Value& a, const Value& b);
 inline Value operator>(const Value& a, const Value& b) { return b < a; }
 inline Value operator>=(const Value& a, const Value& b) { return b <= a; }
 Value is_number(const Value& x);
+inline bool is_certain(const Value& mask) { return mask.is(1.0); }
 Value operator!(const Value& mask);
 Value operator&&(const Value& a, const Value& b);
 Value operator||(const Value& a, const Value& b);

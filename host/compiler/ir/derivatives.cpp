@@ -102,23 +102,24 @@ Value of_log_gamma_ratio(Y y, I i) {
 Value of_huge_poisson_term(Y y, I i) { return std::array<Value, 4>{0, y[3] - 1 - digamma(y[1] + 1), -1, y[1]}.at(i); }
 Value of_list_log_sum(Y y, I i) { return i == 1 ? select(kernels::is_extreme(y), 0, 1 / y[1]) : 0; }
 
-Value with_input(Y y, I i, const Value& input) {
-  Node node = *y.get();
-  node.arguments[y.is(Op::kPart) ? 0 : i] = y.is(Op::kPart) ? with_input(y[0], i, input) : input;
-  return Value(std::move(node));
+Value of_list_interpolate(Y y, I /*i*/) { return call(Primitive::list_interpolate_slope, y->arguments); }
+
+Value slope_in(I i, Callee slope, std::vector<Value> arguments) {
+  arguments.insert(arguments.begin(), index(static_cast<int>(i)));
+  return call(slope, std::move(arguments));
 }
 
-/// A central difference, which keeps positive the arguments whose bits are set.
-template <unsigned kPositive>
-Value differenced(Y y, I i) {
-  const Value& x = inputs_of(y)[i];
-  const bool is_positive = (kPositive >> i & 1) != 0;
-  const Value step = 1e-5 * abs(x) + (is_positive ? 0 : 1e-8);
-  const Value slope = (with_input(y, i, x + step) - with_input(y, i, x - step)) / (2 * step);
-  return is_positive ? select(step > kernels::kSmallestNormal, slope, 0) : slope;
+Value by_slope(Y y, I i) {
+  const Value& series = y.is(Op::kPart) ? y[0] : y;
+  const Value slope = slope_in(i, row_of(series->callee.primitive).derivative, series->arguments);
+  return y.is(Op::kPart) ? part(slope, static_cast<int>(y->number)) : slope;
 }
 
-Value of_quantile(Y y, I i) { return differenced<0>(y, i); }
+Value of_quantile(Y y, I i) {
+  std::vector<Value> arguments = y->arguments;
+  arguments[0] = y;
+  return slope_in(i, {Primitive::quantile_slope, y->callee.distribution}, std::move(arguments));
+}
 
 Rule rule_of(Y y) {
 #define MC_RULE(name, signature, op, cost, rule) rule,

@@ -23,7 +23,7 @@ class Fuser {
       if ((primitive == Primitive::multiply || primitive == Primitive::square) && uses_[step.results[0]] == 1)
         products[step.results[0]] = &step;
       if (primitive == Primitive::add || primitive == Primitive::subtract) fuse_sum(step, products);
-      if (step.kind != Step::Kind::kAdd && step.kind != Step::Kind::kAddPart) continue;
+      if (!step.adds_to_total()) continue;
       if (const auto factors = take(step.operands[1], products))
         step.operands = {step.operands[0], factors->first, factors->second};
     }

@@ -21,7 +21,7 @@ Value adjoint_of_input(const Value& value, std::size_t i, const Value& adjoint) 
 Value list_effect(const Value& value, std::size_t i, const Value& adjoint, const Value& sink) {
   std::vector<Value> arguments{sink, index(static_cast<int>(i)), adjoint};
   arguments.insert(arguments.end(), value->arguments.begin(), value->arguments.end());
-  return call(row_of(value->callee.primitive).adjoint, std::move(arguments));
+  return call(row_of(value->callee.primitive).derivative, std::move(arguments));
 }
 
 class Reverser {
@@ -45,7 +45,7 @@ class Reverser {
       for (std::size_t i = 0; i < inputs_of(value).size(); ++i) {
         const Value& input = inputs_of(value)[i];
         if (!how_.varies(input)) continue;
-        if (input->type == Type::kList && row_of(value->callee.primitive).adjoint != Primitive::kNone)
+        if (input->type == Type::kList && row_of(value->callee.primitive).derivative != Primitive::kNone)
           result.effects.push_back(list_effect(value, i, adjoint, how_.sink));
         if (input->type == Type::kReal) add(input, adjoint_of_input(value, i, adjoint));
       }

@@ -44,6 +44,8 @@ struct Step {
   std::vector<VariableId> parameters = {};  // of the block: a counter or a trial
   std::vector<Steps> blocks = {};
   int routine = 0;
+
+  [[nodiscard]] bool adds_to_total() const { return kind == Kind::kAdd || kind == Kind::kAddPart; }
 };
 
 struct Routine {

@@ -57,6 +57,15 @@ struct AdjointSignature<R(Arguments...)> {
 template <class Signature>
 using AdjointOf = typename AdjointSignature<Signature>::Is;
 
+template <class Signature>
+struct SlopeSignature;
+template <class Result, class... Arguments>
+struct SlopeSignature<Result(Arguments...)> {
+  using Is = Result(Index, Arguments...);
+};
+template <class Signature>
+using SlopeOf = typename SlopeSignature<Signature>::Is;
+
 }  // namespace types
 
 // clang-format off
@@ -131,16 +140,19 @@ using AdjointOf = typename AdjointSignature<Signature>::Is;
   X(log_gamma_ratio,       R(R, R, R),       kCall,        130,  of_log_gamma_ratio)              \
   X(digamma_difference,    R(R, R),          kCall,        130,  none)                            \
   X(log_choose,            R(R, R, R, R),    kCall,        130,  none)                            \
-  X(huge_poisson_term,     R(R, R, R, R),    kCall,        3,    of_huge_poisson_term)            \
-  X(gamma_tails,           Two(R, R, R),     kCall,        2000, differenced<0b011>)              \
-  X(beta_tails,            Two(R, R, R),     kCall,        2000, differenced<0b011>)              \
-  X(noncentral_chi_square_log_density, R(R, R, R),   kCall, 4000, differenced<0b111>)             \
-  X(noncentral_chi_square_tails,       Two(R, R, R), kCall, 4000, differenced<0b111>)             \
-  X(noncentral_t_log_density, R(R, R, R),    kCall,        4000, differenced<0b010>)              \
-  X(noncentral_t_log_window,  R(R, R, R, R), kCall,        4000, differenced<0b0100>)             \
-  X(noncentral_t_tails,    Two(R, R, R),     kCall,        4000, differenced<0b010>)              \
-  X(urn_log_total,         R(R, R, R, R),    kCall,        2000, differenced<0b1000>)             \
-  X(urn_tails,             Two(R, R, R, R, R), kCall,      2000, differenced<0b10000>)
+  X(huge_poisson_term,     R(R, R, R, R),    kCall,        3,    of_huge_poisson_term)
+
+/// More of those, each with a `_slope` in kernels/math/series_slopes.hpp.
+#define MC_SERIES(X)                                                                              \
+  X(gamma_tails,           Two(R, R, R),                     kCall,   2000, by_slope)             \
+  X(beta_tails,            Two(R, R, R),                     kCall,   2000, by_slope)             \
+  X(noncentral_chi_square_log_density, R(R, R, R),                       kCall,   4000, by_slope) \
+  X(noncentral_chi_square_tails, Two(R, R, R),                     kCall,   4000, by_slope)       \
+  X(noncentral_t_log_density, R(R, R, R),                       kCall,   4000, by_slope)          \
+  X(noncentral_t_log_window, R(R, R, R, R),                    kCall,   4000, by_slope)           \
+  X(noncentral_t_tails,    Two(R, R, R),                     kCall,   4000, by_slope)             \
+  X(urn_log_total,         R(R, R, R, R),                    kCall,   2000, by_slope)             \
+  X(urn_tails,             Two(R, R, R, R, R),               kCall,   2000, by_slope)
 
 /// Functions of lists with an `_adjoint` for the elements. The rule is for the other arguments.
 #define MC_SMOOTH_LIST_FUNCTIONS(X)                                                               \
@@ -156,7 +168,7 @@ using AdjointOf = typename AdjointSignature<Signature>::Is;
   X(list_weighted_logs,    R(List, List),    kCall,        2,    zero)                            \
   X(list_weighted_sum,     R(List, List),    kCall,        2,    zero)                            \
   X(list_log_sum,          R(List, R, R, R), kCall,        2,    of_list_log_sum)                 \
-  X(list_interpolate,      R(R, List, List), kCall,        2,    differenced<0>)                  \
+  X(list_interpolate,      R(R, List, List), kCall,        2,    of_list_interpolate)             \
   X(log_multinomial_term,  R(List, List),    kCall,        40,   zero)
 
 /// The other functions of lists, and those of a chain or a stream.
@@ -167,6 +179,8 @@ using AdjointOf = typename AdjointSignature<Signature>::Is;
   X(list_order,            R(List, R),       kCall,        2,    none)                            \
   X(list_rises,            R(List),          kCall,        2,    none)                            \
   X(list_sum_by_sign,      R(List, List, R), kCall,        2,    none)                            \
+  X(list_interpolate_slope, R(R, List, List), kCall,       2,    none)                            \
+  X(triangle_work,         Index(List),                     kCall,   0,    none)                  \
   X(length_of,             Index(List),                     kCall,   0,    none)                  \
   X(index_at,              Index(Indices, Index),           kColumn, 1,    none)                  \
   X(real_at,               R(Chain, Reals, Index),          kColumn, 1,    none)                  \
@@ -189,6 +203,15 @@ using AdjointOf = typename AdjointSignature<Signature>::Is;
   X(draw_gamma,            Two(Stream, R, R),               kCall,   600,  none)                  \
   X(draw_beta,             Three(Stream, R, R),             kCall,   1200, none)
 
+/// Each stores a triangle of kernels/math/triangles.hpp from a row on. Its `_adjoint` takes the adjoints of those rows.
+#define MC_MATRIX_FUNCTIONS(X)                                                                    \
+  X(factorise,             Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(factorise_adjoint,     Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
+  X(invert_factors,        Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(invert_factors_adjoint, Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)            \
+  X(multiply_out,          Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(multiply_out_adjoint,  Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)
+
 /// Templates over a distribution, whose parameters follow the arguments that are named here.
 #define MC_VARIATES(X)                                                                            \
   X(draw_checked,          R(Stream),                       kCall,   600,  none)                  \
@@ -196,7 +219,8 @@ using AdjointOf = typename AdjointSignature<Signature>::Is;
   X(draw_truncated,        R(Stream, R, R),                 kCall,   2500, none)                  \
   X(logarithms_of_draw,    Two(Stream, R, R, R),            kCall,   80,   none)                  \
   X(draw_unseen,           R(Stream, R, R),                 kCall,   600,  none)                  \
-  X(quantile_of,           R(R),                            kCall,   2500, of_quantile)
+  X(quantile_of,           R(R),                            kCall,   2500, of_quantile)          \
+  X(quantile_slope,        R(Index, R),                     kCall,   2500, none)
 
 #define MC_VIEWS(X)                                                                               \
   X(list_of,               List(Chain, Indices, Index, Index, Index), kCall, 1, none)             \
@@ -222,14 +246,19 @@ using AdjointOf = typename AdjointSignature<Signature>::Is;
 
 // clang-format on
 
-#define MC_PRIMITIVES(X) \
-  MC_ARITHMETIC(X)       \
-  MC_SMOOTH_LIST_FUNCTIONS(X) MC_CHAIN_FUNCTIONS(X) MC_VARIATES(X) MC_VIEWS(X) MC_SEARCHES(X) MC_COLLECTIVES(X)
+/// Those that have no evaluation on the host and no other primitive for their derivatives.
+#define MC_PLAIN_PRIMITIVES(X) \
+  MC_CHAIN_FUNCTIONS(X) MC_MATRIX_FUNCTIONS(X) MC_VARIATES(X) MC_VIEWS(X) MC_SEARCHES(X) MC_COLLECTIVES(X)
+#define MC_PRIMITIVES(X) MC_ARITHMETIC(X) MC_SERIES(X) MC_SMOOTH_LIST_FUNCTIONS(X) MC_PLAIN_PRIMITIVES(X)
 
 #define MC_ENUMERATOR(name, ...) name,
 #define MC_ADJOINT_ENUMERATOR(name, ...) name##_adjoint,
-enum class Primitive { MC_PRIMITIVES(MC_ENUMERATOR) MC_SMOOTH_LIST_FUNCTIONS(MC_ADJOINT_ENUMERATOR) kNone };
+#define MC_SLOPE_ENUMERATOR(name, ...) name##_slope,
+enum class Primitive {
+  MC_PRIMITIVES(MC_ENUMERATOR) MC_SMOOTH_LIST_FUNCTIONS(MC_ADJOINT_ENUMERATOR) MC_SERIES(MC_SLOPE_ENUMERATOR) kNone
+};
 #undef MC_ENUMERATOR
 #undef MC_ADJOINT_ENUMERATOR
+#undef MC_SLOPE_ENUMERATOR
 
 }  // namespace manychain::ir

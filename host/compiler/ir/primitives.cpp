@@ -27,13 +27,14 @@ struct Rows;
 template <class Result, class... Arguments>
 struct Rows<Result(Arguments...)> {
   static std::vector<Type> parameters() { return {Arguments::kType...}; }
-  static PrimitiveRow plain(std::string_view name, Op op, int cost, Primitive adjoint = Primitive::kNone) {
-    return {name, Result::kType, parameters(), op, cost, nullptr, adjoint};
+  static PrimitiveRow plain(std::string_view name, Op op, int cost, Primitive derivative = Primitive::kNone) {
+    return {name, Result::kType, parameters(), op, cost, nullptr, derivative};
   }
 
   template <class Kernel>
-  static PrimitiveRow evaluable(std::string_view name, Op op, int cost, Kernel /*kernel*/) {
-    PrimitiveRow row = plain(name, op, cost);
+  static PrimitiveRow evaluable(std::string_view name, Op op, int cost, Kernel /*kernel*/,
+                                Primitive derivative = Primitive::kNone) {
+    PrimitiveRow row = plain(name, op, cost, derivative);
     row.evaluate = [](std::span<const double> numbers, int part) {
       return to_number(apply<Kernel>(numbers, std::index_sequence_for<Arguments...>()), part);
     };
@@ -49,6 +50,11 @@ struct Rows<Result(Arguments...)> {
 // NOLINTBEGIN(bugprone-macro-parentheses): a signature is a type
 #define MC_EVALUABLE(name, signature, op, cost, rule) \
   Rows<signature>::evaluable(#name, Op::op, cost, [](auto... x) { return kernels::name(x...); }),
+#define MC_WITH_SLOPE(name, signature, op, cost, rule) \
+  Rows<signature>::evaluable(                          \
+      #name, Op::op, cost, [](auto... x) { return kernels::name(x...); }, Primitive::name##_slope),
+#define MC_SLOPE(name, signature, op, cost, rule) \
+  Rows<SlopeOf<signature>>::plain(#name "_slope", Op::kCall, 2 * (cost)),
 #define MC_PLAIN(name, signature, op, cost, rule) Rows<signature>::plain(#name, Op::op, cost),
 #define MC_WITH_ADJOINT(name, signature, op, cost, rule) \
   Rows<signature>::plain(#name, Op::op, cost, Primitive::name##_adjoint),
@@ -58,10 +64,9 @@ struct Rows<Result(Arguments...)> {
 // NOLINTEND(bugprone-macro-parentheses)
 
 const std::vector<PrimitiveRow>& primitive_rows() {
-  static const std::vector<PrimitiveRow> rows{MC_ARITHMETIC(MC_EVALUABLE) MC_SMOOTH_LIST_FUNCTIONS(MC_WITH_ADJOINT)
-                                                  MC_CHAIN_FUNCTIONS(MC_PLAIN) MC_VARIATES(MC_PLAIN) MC_VIEWS(MC_PLAIN)
-                                                      MC_SEARCHES(MC_PLAIN) MC_COLLECTIVES(MC_PLAIN)
-                                                          MC_SMOOTH_LIST_FUNCTIONS(MC_ADJOINT) PrimitiveRow{}};
+  static const std::vector<PrimitiveRow> rows{
+      MC_ARITHMETIC(MC_EVALUABLE) MC_SERIES(MC_WITH_SLOPE) MC_SMOOTH_LIST_FUNCTIONS(MC_WITH_ADJOINT)
+          MC_PLAIN_PRIMITIVES(MC_PLAIN) MC_SMOOTH_LIST_FUNCTIONS(MC_ADJOINT) MC_SERIES(MC_SLOPE) PrimitiveRow{}};
   return rows;
 }
 
@@ -71,6 +76,8 @@ const PrimitiveRow& distribution_row(DistributionId id) {
 }
 
 #undef MC_EVALUABLE
+#undef MC_WITH_SLOPE
+#undef MC_SLOPE
 #undef MC_PLAIN
 #undef MC_WITH_ADJOINT
 #undef MC_ADJOINT

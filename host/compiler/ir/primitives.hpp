@@ -44,6 +44,7 @@ enum class Op {
   kListSum,
   kListDot,
   kListAt,
+  kMatrix,
   kCall,  // of a primitive that no pass looks into
 };
 
@@ -55,7 +56,7 @@ struct PrimitiveRow {
   int cost = 0;
   /// On the host, with masks as 0 and 1. Null if it needs a chain.
   double (*evaluate)(std::span<const double> arguments, int part) = nullptr;
-  Primitive adjoint = Primitive::kNone;  // of a function of lists
+  Primitive derivative = Primitive::kNone;  // the `_adjoint` of a function of lists, or the `_slope` of a series
 };
 
 [[nodiscard]] const PrimitiveRow& row_of(Primitive primitive);

@@ -125,8 +125,9 @@ class Scheduler {
     work += row.cost;
     const auto list =
         std::ranges::find(operands, Type::kList, [&](VariableId id) { return routine_.variables[id].type; });
-    if (list != operands.end() && routine_.counts_work && row.cost > 0)
-      count(steps, kWorkOfElement, whole(0), append_call(steps, work, Primitive::length_of, {*list})[0]);
+    if (list == operands.end() || !routine_.counts_work || row.cost == 0) return results;
+    const Primitive measure = row.op == Op::kMatrix ? Primitive::triangle_work : Primitive::length_of;
+    count(steps, kWorkOfElement, whole(0), append_call(steps, work, measure, {*list})[0]);
     return results;
   }
 

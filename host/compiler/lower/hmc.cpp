@@ -19,6 +19,7 @@ class Step {
   Step(Context& context, Writer& writer, Columns& columns, const Value& entry, const std::vector<int>& numbers)
       : context_(context), columns_(columns), entry_(entry), tape_(context, writer) {
     const graph::Form& form = columns.form();
+    if (form.triangle() != nullptr) return;
     graph::TermValues<Symbolic> terms;
     graph::interpret<Symbolic>(
         form, [&](const graph::Term& term) { return tape_.read(columns, term, entry); }, terms);
@@ -48,12 +49,16 @@ class Step {
     writer.run(ir::call(Primitive::tally, {own_tally(layout().information(0)), *variance_}));
   }
 
-  void place(Writer& writer) const { store_carried(writer, own_row(), columns_.own().logarithms, value_); }
+  void place(Writer& writer) const {
+    if (columns_.form().triangle() != nullptr) return fill_triangle(writer, columns_, entry_);
+    store_carried(writer, own_row(), columns_.own().logarithms, value_);
+  }
 
   [[nodiscard]] const Value& log_jacobian() const { return log_jacobian_; }
 
   /// Taking a node's adjoints leaves them 0 for the next gradient.
   void propagate(Writer& writer) const {
+    if (columns_.form().triangle() != nullptr) return propagate_triangle(writer, columns_, entry_, tape_.adjoints());
     std::vector<ir::Adjoint> seeds{{log_jacobian_, 1}};
     for (int i = 0; i <= columns_.own().logarithms; ++i) {
       const Value amount = writer.let(ir::call(Primitive::take_adjoint, {tape_.adjoints(), ir::offset(own_row(), i)}));

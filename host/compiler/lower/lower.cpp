@@ -102,12 +102,14 @@ void define_weigh(Context& context) {
 }
 
 void define_derive(Context& context, const std::vector<Monitor>& monitors) {
-  const std::vector<Vertex>& derived = context.plan.derived;
-  const int values = derived.empty() ? 0 : define_values(context, "derived_values", derived);
+  const int deviance = context.define("deviance", 0, [&](Writer writer, const Parameters&) {
+    store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
+  });
+  const bool wants_deviance = std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) > 0;
   context.define("derive", 0, [&](Writer writer, const Parameters&) {
-    if (!derived.empty()) writer.run(values, {ir::index(0), sized(static_cast<int>(derived.size()))});
-    if (std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) > 0)
-      store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
+    run_derived(context, writer);
+    writer.loop(ir::index(0), sized(wants_deviance ? 1 : 0),
+                [&](Writer body, const Value&) { body.run(deviance, {}); });
     if (!context.plan.hmc) return;
     writer.run(ir::call(Primitive::tally_work, {sized(context.layout.hmc_tally + kernels::HmcLayout::kMoving)}));
   });

@@ -123,7 +123,7 @@ class ProbeWriter {
         const int logarithms = context_.operand_column({node}).logarithms;
         candidate_rows_[node] = reserve(1 + logarithms);
         result_.unknowns.push_back({node, row, candidate_rows_[node], logarithms});
-      } else {
+      } else if (context_.graph.is_step(node)) {
         stored.push_back(node);
       }
     }

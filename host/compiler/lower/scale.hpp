@@ -1,13 +1,12 @@
-// The map between a node's support and the real line on which slice and Metropolis updates and HMC move.
+// A node's coordinate on the real line.
 #pragma once
 
 #include "host/compiler/lower/columns.hpp"
+#include "kernels/math/transform.hpp"
 
 namespace manychain::lower {
 
-/// The logarithm of the distance from one bound, or the log odds between two. Bounds on both sides of 0 may be so far
-/// off that such a coordinate could not tell values near 0 apart. It is then shifted to be 0 there, and stretched to
-/// have a slope of about 1.
+/// The transform of its bounds, joined to the logarithms that it carries.
 class Scale {
  public:
   /// `logarithms` is how many the node carries. The shift jumps as a bound crosses 0, so bounds that move along with
@@ -20,22 +19,16 @@ class Scale {
   /// A whole number is spread over [x, x + 1) by a uniform from `site`.
   [[nodiscard]] Value to_line(const Value& x, const Value& site) const;
   [[nodiscard]] Value from_line(const Value& y) const;
-  [[nodiscard]] Value log_jacobian(const Value& y) const;
+  [[nodiscard]] Value log_jacobian(const Value& y) const { return transform_.log_jacobian(y); }
   /// What `log_jacobian` leaves out, since it does not depend on y.
-  [[nodiscard]] Value log_constant() const;
+  [[nodiscard]] Value log_constant() const { return transform_.log_constant(); }
 
  private:
-  [[nodiscard]] Value from_bounds(const Value& y) const;
-  [[nodiscard]] Value from_zero(const Value& y) const;
-
   bool discrete_;
   int logarithms_;
   std::optional<Value> lower_;
   std::optional<Value> upper_;
-  Value is_shifted_ = ir::truth(false);
-  Value below_;  // these two are the inverse distances from 0 to the bounds
-  Value above_;
-  Value stretch_ = 1;
+  kernels::Transform<Value> transform_;
   Value origin_;
 };
 

@@ -36,10 +36,9 @@ ByForm sort_by_form(Context& context, const std::vector<Vertex>& nodes) {
   return sorted;
 }
 
-/// `write(writer, columns, entry)` writes the step of one form.
+/// `write(writer, columns, entry)` writes the step of one form. Unless it `has_all`, a step is not its own entry.
 template <class Write>
-int define_steps(Context& context, const std::string& name, const std::vector<Vertex>& nodes, const Write& write) {
-  ByForm sorted = sort_by_form(context, nodes);
+int define_steps(Context& context, const std::string& name, ByForm sorted, bool has_all, const Write& write) {
   const int forms = static_cast<int>(sorted.forms.size());
   const Value cases = ir::table(std::move(sorted.cases));
   const Value entries = ir::table(std::move(sorted.entries));
@@ -47,11 +46,36 @@ int define_steps(Context& context, const std::string& name, const std::vector<Ve
     body.loop(range[0], range[1], [&](ir::Writer loop, const Value& step) {
       loop.choose(ir::column(cases, step), forms, [&](ir::Writer writer, int i) {
         // Bound inside the case, so that nothing is hoisted to where the entry is another form's.
-        const Value entry = forms == 1 ? step : writer.let(ir::column(entries, step));
+        const Value entry = forms == 1 && has_all ? step : writer.let(ir::column(entries, step));
         write(writer, *sorted.forms[i], entry);
       });
     });
   });
+}
+
+void write_value(Context& context, ir::Writer& writer, Columns& columns, const Value& entry) {
+  const graph::Form& form = columns.form();
+  if (form.triangle() != nullptr) return fill_triangle(writer, columns, entry);
+  const Value memory = writer.memory();
+  const auto leaf = [&](const Term& term) {
+    return term.kind == Term::Kind::kConstant ? columns.constant(term.column, entry)
+                                              : columns.read(term, entry, memory);
+  };
+  Terms terms;
+  graph::interpret<Symbolic>(form, leaf, terms);
+  const Value row = ir::column(columns.own().table, entry);
+  const int logarithms = columns.own().logarithms;
+  if (form.distribution == nullptr) return store_carried(writer, row, logarithms, ir::fold_data(terms[form.roots[0]]));
+  const Value sites = columns.per_instance([&](Vertex node) { return context.layout.forward_site(node); });
+  const Value drawn =
+      draw_from(writer, graph::law_of<Symbolic>(form, terms), stream_at(ir::column(sites, entry)), logarithms);
+  store_carried(writer, row, logarithms, drawn);
+  count_failed_draws(writer, context, columns.vertices(), entry, !is_number(drawn));
+}
+
+/// Its first row, and the list that it is computed from.
+std::vector<Value> triangle_operands(ir::Writer& writer, Columns& columns, const Value& entry) {
+  return {ir::column(columns.own().table, entry), columns.read(columns.form().terms[0], entry, writer.memory())};
 }
 
 }  // namespace
@@ -105,42 +129,59 @@ void Runs::write(ir::Writer& writer, Order order, const Write& write_step) const
   });
 }
 
+void fill_triangle(ir::Writer& writer, Columns& columns, const Value& entry) {
+  writer.run(ir::call(columns.form().triangle()->primitive, triangle_operands(writer, columns, entry)));
+}
+
+void propagate_triangle(ir::Writer& writer, Columns& columns, const Value& entry, const Value& adjoints) {
+  std::vector<Value> operands = triangle_operands(writer, columns, entry);
+  operands.insert(operands.begin(), adjoints);
+  writer.run(ir::call(columns.form().triangle()->adjoint, std::move(operands)));
+}
+
 int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
-  return define_steps(context, name, nodes, [&](ir::Writer& writer, Columns& columns, const Value& entry) {
-    const Value memory = writer.memory();
-    const auto leaf = [&](const Term& term) {
-      return term.kind == Term::Kind::kConstant ? columns.constant(term.column, entry)
-                                                : columns.read(term, entry, memory);
-    };
-    const graph::Form& form = columns.form();
-    Terms terms;
-    graph::interpret<Symbolic>(form, leaf, terms);
-    const Value row = ir::column(columns.own().table, entry);
-    const int logarithms = columns.own().logarithms;
-    if (form.distribution == nullptr)
-      return store_carried(writer, row, logarithms, ir::fold_data(terms[form.roots[0]]));
-    const Value stream = stream_at(row);
-    const Value drawn = draw_from(writer, graph::law_of<Symbolic>(form, terms), stream, logarithms);
-    store_carried(writer, row, logarithms, drawn);
-    count_failed_draws(writer, context, columns.vertices(), entry, !is_number(drawn));
-  });
+  return define_steps(context, name, sort_by_form(context, nodes), true,
+                      std::bind_front(write_value, std::ref(context)));
+}
+
+void run_derived(Context& context, ir::Writer& writer) {
+  const Graph& graph = context.graph;
+  std::vector<Vertex> nodes;
+  for (Vertex node = 0; node < graph.size(); ++node) {
+    if (context.plan.uses[node] != plan::Use::kActive && graph.is_step(node) &&
+        !plan::lacks_forward_draw(graph.form(node)))
+      nodes.push_back(node);
+  }
+  if (nodes.empty()) return;
+  const ByForm all = sort_by_form(context, nodes);
+  ByForm wanted{all.forms, {}, {}};
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (context.plan.uses[nodes[i]] != plan::Use::kDerived) continue;
+    wanted.cases.push_back(all.cases[i]);
+    wanted.entries.push_back(all.entries[i]);
+  }
+  const Value count = sized(static_cast<int>(wanted.cases.size()));
+  writer.run(define_steps(context, "derived_values", std::move(wanted), false,
+                          std::bind_front(write_value, std::ref(context))),
+             {ir::index(0), count});
 }
 
 int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
-  return define_steps(context, name, nodes, [&](ir::Writer& writer, Columns& columns, const Value& entry) {
-    const Value memory = writer.memory();
-    ir::ValueMap slopes;
-    const auto leaf = [&](const Term& term) {
-      if (term.kind == Term::Kind::kConstant) return columns.constant(term.column, entry);
-      Value value = columns.read(term, entry, memory);
-      slopes[ir::plain(value)] = columns.read_slope(term, entry, memory);
-      return value;
-    };
-    Terms terms;
-    graph::interpret<Symbolic>(columns.form(), leaf, terms);
-    store_slope(writer, context, ir::column(columns.own().table, entry),
-                ir::slope(terms[columns.form().roots[0]], slopes));
-  });
+  return define_steps(context, name, sort_by_form(context, nodes), true,
+                      [&](ir::Writer& writer, Columns& columns, const Value& entry) {
+                        const Value memory = writer.memory();
+                        ir::ValueMap slopes;
+                        const auto leaf = [&](const Term& term) {
+                          if (term.kind == Term::Kind::kConstant) return columns.constant(term.column, entry);
+                          Value value = columns.read(term, entry, memory);
+                          slopes[ir::plain(value)] = columns.read_slope(term, entry, memory);
+                          return value;
+                        };
+                        Terms terms;
+                        graph::interpret<Symbolic>(columns.form(), leaf, terms);
+                        store_slope(writer, context, ir::column(columns.own().table, entry),
+                                    ir::slope(terms[columns.form().roots[0]], slopes));
+                      });
 }
 
 }  // namespace manychain::lower

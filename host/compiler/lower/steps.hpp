@@ -13,6 +13,13 @@ namespace manychain::lower {
 /// forward draw for each stochastic one.
 [[nodiscard]] int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
 
+/// Runs the same for the derived nodes. The code serves all that a monitor could make such, and a table says which run.
+void run_derived(Context& context, ir::Writer& writer);
+
+/// The step of a function of a triangle, and its reverse.
+void fill_triangle(ir::Writer& writer, Columns& columns, const Value& entry);
+void propagate_triangle(ir::Writer& writer, Columns& columns, const Value& entry, const Value& adjoints);
+
 /// Defines `name(begin, end)`, which stores the slope of each node, given those of its operands.
 [[nodiscard]] int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
 

@@ -41,7 +41,7 @@ Value Target::row(int member) const { return ir::column(members_[member].table, 
 Value Target::stream() const { return stream_at(site()); }
 
 Value Target::site() const {
-  return group.is_paired() ? ir::offset(tally(), sized(context.layout.rows.values)) : row();
+  return group.is_paired() ? ir::offset(tally(), sized(context.layout.first_pair_site)) : row();
 }
 
 Value Target::tally() const {

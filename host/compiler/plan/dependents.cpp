@@ -24,6 +24,9 @@ std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>
       if (parent >= 0) uses[parent] = std::max(uses[parent], uses[vertex]);
     }
   }
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (graph.is_cell(vertex)) uses[vertex] = uses[graph.parents(vertex)[0]];
+  }
   return uses;
 }
 

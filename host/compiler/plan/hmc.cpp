@@ -126,7 +126,7 @@ class HmcPlanner {
       for (const graph::Operand parent : graph_.parents(vertex)) {
         if (parent >= 0 && hmc_.moves[parent]) depths[vertex] = std::max(depths[vertex], depths[parent] + 1);
       }
-      if (graph_.is_list(vertex)) continue;
+      if (!graph_.is_step(vertex)) continue;
       hmc_.steps.push_back(vertex);
       hmc_.cost += 2 * cost_of(graph_, vertex);
     }

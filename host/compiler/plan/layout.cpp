@@ -21,7 +21,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   Layout layout;
   layout.row_of.assign(graph.size(), graph::kNone);
   int& next = layout.rows.values;
-  layout.logarithms = carried_logarithms(graph, plan.uses);
+  layout.logarithms = carried_logarithms(graph);
   const auto place = [&](Vertex node) {
     layout.row_of[node] = next;
     next += 1 + layout.logarithms_of(graph, node);
@@ -45,10 +45,11 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     layout.hmc_row = next + sampled;
     next = layout.hmc_row + kernels::kHmcVectors * layout_of(*plan.hmc).size + 1;
   }
+  layout.first_pair_site = next;
   std::ranges::for_each(plan.derived, place);
   layout.mishap_tallies.assign(graph.forms.size(), graph::kNone);
   for (Vertex vertex = 0; vertex < graph.size() && plan.method == manychain::Method::kMcmc; ++vertex) {
-    if (plan.uses[vertex] == Use::kUnused || !graph.is_unknown(vertex)) continue;
+    if (!graph.is_unknown(vertex)) continue;
     int& first = layout.mishap_tallies[graph.nodes[vertex].form];
     const int count = kMishaps * static_cast<int>(graph.form(vertex).relations.size());
     if (first == graph::kNone) first = std::exchange(layout.rows.tallies, layout.rows.tallies + count);

@@ -22,7 +22,7 @@ enum Mishap { kInvalidProposals, kFailedDraws, kMishaps };
 
 struct Layout {
   kernels::Rows rows;               // the monitors are watched in order, and then the log density
-  std::vector<int> row_of;          // by vertex, or kNone. An unknown's row is also its site for random numbers
+  std::vector<int> row_of;          // by vertex, or kNone. A sampled node's row is also its site for random numbers
   std::vector<int> first_tallies;   // by group
   std::vector<int> logarithms;      // by form: how many follow each value
   std::vector<int> mishap_tallies;  // by form, or kNone. Those of its relations follow each other
@@ -33,6 +33,10 @@ struct Layout {
   int adjoint_offset = 0;  // likewise, for HMC
   int hmc_row = 0;         // the first of its vectors
   int hmc_tally = 0;
+  int first_pair_site = 0;  // each has that of its tally from there on
+
+  /// It does not depend on the monitors, as the node's row does.
+  [[nodiscard]] int forward_site(Vertex node) const { return first_pair_site + rows.tallies + node; }
 
   [[nodiscard]] int mishap_tally_of(const Graph& graph, Vertex node) const {
     return mishap_tallies[graph.nodes[node].form] +

@@ -71,11 +71,9 @@ std::vector<Needs> needs_of_operands(const graph::Form& form, Needs own) {
 
 class Carriers {
  public:
-  Carriers(const Graph& graph, const std::vector<Use>& uses)
-      : graph_(graph), uses_(uses), offers_(graph.size()), needs_(graph.forms.size()), list_needs_(graph.size()) {
-    for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-      if (uses[vertex] != Use::kUnused) offers_[vertex] = offer_of(vertex);
-    }
+  explicit Carriers(const Graph& graph)
+      : graph_(graph), offers_(graph.size()), needs_(graph.forms.size()), list_needs_(graph.size()) {
+    for (Vertex vertex = 0; vertex < graph.size(); ++vertex) offers_[vertex] = offer_of(vertex);
   }
 
   std::vector<int> find() {
@@ -116,18 +114,23 @@ class Carriers {
   void ask_operands(const graph::Form& form, Needs own) {
     const std::vector<Needs> needs = needs_of_operands(form, own);
     for (int column = 0; column < form.operand_columns; ++column) {
-      for (int instance = 0; needs[column] != 0 && instance < std::ssize(form.vertices); ++instance) {
-        const graph::Operand operand = form.operands_of(instance)[column];
-        if (operand < 0 || uses_[form.vertices[instance]] == Use::kUnused) continue;
-        if (offers_[operand] >= (needs[column] == kSize ? Offer::kClampedInput : Offer::kFormula))
-          ask(operand, needs[column]);
+      if (needs[column] == 0) continue;
+      const Offer least = needs[column] == kSize ? Offer::kClampedInput : Offer::kFormula;
+      std::vector<Vertex> operands;
+      for (int instance = 0; instance < std::ssize(form.vertices); ++instance) {
+        if (const graph::Operand operand = form.operands_of(instance)[column]; operand >= 0)
+          operands.push_back(operand);
       }
+      // As with a list, a column has logarithms only if all its operands do.
+      if (std::ranges::none_of(operands, [&](Vertex operand) { return offers_[operand] >= least; })) continue;
+      for (const Vertex operand : operands) ask(operand, needs[column]);
     }
   }
 
   /// A list has logarithms only if all its elements do.
   void ask(Vertex vertex, Needs needs) {
     if (graph_.is_stochastic(vertex)) return;
+    if (graph_.is_cell(vertex) || (!graph_.is_list(vertex) && graph_.form(vertex).triangle() != nullptr)) return;
     Needs& known = graph_.is_list(vertex) ? list_needs_[vertex] : needs_[graph_.nodes[vertex].form];
     if ((known | needs) == known) return;
     known |= needs;
@@ -138,7 +141,6 @@ class Carriers {
   }
 
   const Graph& graph_;
-  const std::vector<Use>& uses_;
   std::vector<Offer> offers_;      // by vertex
   std::vector<Needs> needs_;       // by form
   std::vector<Needs> list_needs_;  // by vertex
@@ -147,8 +149,6 @@ class Carriers {
 
 }  // namespace
 
-std::vector<int> carried_logarithms(const Graph& graph, const std::vector<Use>& uses) {
-  return Carriers(graph, uses).find();
-}
+std::vector<int> carried_logarithms(const Graph& graph) { return Carriers(graph).find(); }
 
 }  // namespace manychain::plan

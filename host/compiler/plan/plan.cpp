@@ -83,7 +83,7 @@ class Grouper {
   };
 
   [[nodiscard]] std::vector<Vertex> stored_among(std::vector<Vertex> vertices) const {
-    std::erase_if(vertices, [&](Vertex vertex) { return graph_.is_list(vertex); });
+    std::erase_if(vertices, [&](Vertex vertex) { return !graph_.is_step(vertex); });
     return vertices;
   }
 
@@ -195,8 +195,9 @@ void propose_from_prior(const Graph& graph, Plan& plan) {
 }  // namespace
 
 double cost_of(const Graph& graph, Vertex vertex) {
-  if (graph.is_list(vertex)) return 0;  // its readers pay
+  if (!graph.is_step(vertex)) return 0;  // a list's readers pay
   const graph::Form& form = graph.form(vertex);
+  if (form.triangle() != nullptr) return std::pow(graph.parents(graph.parents(vertex)[0]).size(), 1.5) / 2;
   double cost = static_cast<double>(form.terms.size()) + (form.distribution != nullptr ? form.distribution->cost : 0);
   for (const graph::Operand parent : graph.parents(vertex)) {
     if (parent >= 0 && graph.is_list(parent)) cost += static_cast<double>(graph.parents(parent).size());

@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "host/compiler/graph/evaluator.hpp"
-#include "host/compiler/graph/whole.hpp"
 
 namespace manychain::start {
 namespace {
@@ -60,7 +59,7 @@ Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::ve
     array.raise_fault();
     if (!array.numeric || (variable.data != nullptr && !variable.data->numeric))
       text::fail(array.origin, fmt::format("`{}` is not an array of numbers", name));
-    if (graph::dropped(array.extents) != graph::dropped(variable.extents)) {
+    if (catalog::dropped(array.extents) != catalog::dropped(variable.extents)) {
       text::fail(array.origin, fmt::format("`{}` is {} in the model, but its initial value is {}", name,
                                            data::describe(variable.extents), data::describe(array.extents)));
     }
@@ -72,7 +71,7 @@ Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::ve
       if (std::isnan(values[offset])) continue;
       const graph::Vertex unknown = unknown_at(graph, {id, offset}, array);
       const bool is_count = graph.form(unknown).distribution->is_discrete();
-      inits[unknown] = is_count ? graph::without_round_off(values[offset]) : values[offset];
+      inits[unknown] = is_count ? catalog::without_round_off(values[offset]) : values[offset];
     }
   }
   return inits;

@@ -59,14 +59,12 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
     if (job.draws == Draws::kMarkov &&
         (finding.rests_on_few_draws || has_few_deciding_draws(chains, i, finding.estimate)))
       untrusted.push_back(i);
-    if (options.keep > 0) {  // before the quantiles reorder them
-      const int places = chains.filled_places();
-      result.draws = by_chain(chains.kept(i, places), chains.shape().chains, (places - 1) / options.keep + 1);
-    }
+    const int places = chains.filled_places();
+    const std::vector<double> kept = chains.kept(i, places);
+    if (options.keep > 0) result.draws = by_chain(kept, chains.shape().chains, (places - 1) / options.keep + 1);
     if (std::isnan(result.mean)) continue;
-    const std::vector<double> sample = sample_of(chains, i, kDrawsInHistogram);
-    std::ranges::copy(chains.quantiles(i, kQuantileLevels), result.quantiles.begin());
-    result.histogram = histogram(sample, result.quantiles.front(), result.quantiles.back());
+    std::ranges::copy(chains.quantiles(i, kQuantileLevels, kept), result.quantiles.begin());
+    result.histogram = histogram(sample_of(kept, kDrawsInHistogram), result.quantiles.front(), result.quantiles.back());
   }
   withhold_error_bars(untrusted, summary);
 }
@@ -119,6 +117,7 @@ void refine_quantiles(const RunOptions& options, double ess, Ensemble& chains, S
       if (!options.on_progress || options.on_progress({false, chains.sweeps(), share})) continue;
       summary.problems.emplace_back("The run was interrupted, and its quantiles are from few draws.");
       summary.converged = false;
+      summary.interrupted = true;
       return;
     }
     add_kept();

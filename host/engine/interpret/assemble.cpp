@@ -84,8 +84,6 @@ struct Assembly {
   }
 };
 
-bool is_addition(const Step* step) { return step->kind == Step::Kind::kAdd || step->kind == Step::Kind::kAddPart; }
-
 bool adds_to_adjoints(const Step* step) {
   const ir::PrimitiveRow& row = row_of(step->callee.primitive);
   return row.result == Type::kNone && std::ranges::count(row.parameters, Type::kAdjoints) > 0;
@@ -237,7 +235,7 @@ class Assembler {
     if (loop.kind == Step::Kind::kFor && liveness_.constant(loop.operands[2]) == 0.0) return false;
     std::set<VariableId> totals;
     return std::ranges::all_of(body, [&](const Step* step) {
-      return is_addition(step) ? totals.insert(step->operands[0]).second : step->kind == Step::Kind::kCall;
+      return step->adds_to_total() ? totals.insert(step->operands[0]).second : step->kind == Step::Kind::kCall;
     });
   }
 

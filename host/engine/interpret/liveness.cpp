@@ -105,7 +105,7 @@ void Liveness::walk(const ir::Steps& steps) {
     path_.back() = &step;
     Variables operands = operands_of(step);
     const bool is_search = step.kind == Step::Kind::kSearch;
-    const bool adds = step.kind == Step::Kind::kAdd || step.kind == Step::Kind::kAddPart;
+    const bool adds = step.adds_to_total();
     for (std::size_t i = 0; i + (is_search ? 1 : 0) < operands.size(); ++i) use(operands[i], i > 0 || !adds);
     // The parameters of a block last as long as its step, and so does the log density that a search reads after it.
     for (const VariableId id : step.parameters) depths_[id] = path_.size();

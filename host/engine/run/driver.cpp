@@ -14,7 +14,6 @@
 #include "host/engine/run/warmup.hpp"
 #include "host/engine/run/weighted.hpp"
 #include "host/text/source.hpp"
-#include "kernels/samplers/hamiltonian.hpp"
 
 namespace manychain::run {
 namespace {
@@ -82,8 +81,8 @@ class Driver {
     const bool has_lost_monitor =
         std::ranges::any_of(verdict_.findings(), [](const Finding& f) { return std::isnan(f.estimate.sd); });
     summary.problems = problems(count_by_relation(job_, tallies, has_lost_monitor, summary));
-    if (const std::optional<int> first = trajectory_tallies())
-      count_divergences(tallies[*first + kernels::HamiltonianLayout::kDivergences], summary);
+    if (warmup_.sampler_selection().is_using_hmc())
+      count_divergences(tallies[job_.hmc->first + kernels::HmcLayout::kDivergences], summary);
     summary.converged = summary.problems.empty();
     if (recorder != nullptr) recorder->finish(chains_);
     add_parameters(job_, options_, verdict_, chains_, summary);
@@ -104,17 +103,10 @@ class Driver {
            16 * std::llround(options_.ess / chains);
   }
 
-  /// Where the tallies of the trajectories begin, if any were run.
-  [[nodiscard]] std::optional<int> trajectory_tallies() const {
-    if (warmup_.sampler_selection().is_using_hmc()) return job_.hmc->first;
-    const auto found = std::ranges::find(job_.tunables, Tunable::Kind::kHamiltonian, &Tunable::kind);
-    return found == job_.tunables.end() ? std::nullopt : std::optional(found->first);
-  }
-
   /// Of the trajectories among the kept draws, if the nodes' own updates run too and may make up for them.
   [[nodiscard]] double rate_of_excusable_divergences() const {
     if (!warmup_.sampler_selection().is_using_hmc() || warmup_.sampler_selection().period() == 0) return 0;
-    return chains_.mean_tallies(job_.plain_tallies())[job_.hmc->first + kernels::HamiltonianLayout::kDivergences];
+    return chains_.mean_tallies(job_.plain_tallies())[job_.hmc->first + kernels::HmcLayout::kDivergences];
   }
 
   /// After strays in warm-up, even one divergence may mark the way to where they were.
@@ -143,7 +135,7 @@ class Driver {
   void count_divergences(double rate, Summary& summary) const {
     summary.divergences = std::llround(rate * static_cast<double>(summary.draws) * summary.chains);
     if (rate == 0) return;
-    if (job_.hmc && warmup_.sampler_selection().period() > 0) {
+    if (warmup_.sampler_selection().period() > 0) {
       if (const std::vector<std::string> names = unmixed_tails(); !names.empty()) {
         summary.problems.push_back(fmt::format(
             "{} diverged, and the chains have not mixed in the tails of {}. Try more draws, or --sampler slice.",
@@ -151,11 +143,11 @@ class Driver {
       }
       return;
     }
-    summary.problems.push_back(
-        fmt::format("{} diverged, so the chains may have missed a part of the target. {}",
-                    text::counted(*summary.divergences, "trajectory", "trajectories"),
-                    job_.hmc ? "Leave out --sampler, and other updates will run too."
-                             : "Give it bounds where its density ends, and reparametrise any funnel."));
+    summary.problems.push_back(fmt::format(
+        "{} diverged, so the chains may have missed a part of the target. {}",
+        text::counted(*summary.divergences, "trajectory", "trajectories"),
+        !job_.hmc->is_only_update ? "Leave out --sampler, and other updates will run too."
+                                  : "Give it bounds where its density ends, and reparametrise any funnel."));
   }
 
   void observe_to(std::int64_t draws) {
@@ -181,7 +173,7 @@ class Driver {
     const std::vector<double> tallies = chains_.mean_tallies(job_.plain_tallies());
     std::vector<std::string> stuck;
     const bool uses_hmc = warmup_.sampler_selection().is_using_hmc();
-    if (uses_hmc && tallies[job_.hmc->first + kernels::HamiltonianLayout::kAcceptance] == 0)
+    if (uses_hmc && tallies[job_.hmc->first + kernels::HmcLayout::kAcceptance] == 0)
       stuck.push_back(job_.name_of(job_.hmc->label));
     for (const Tunable& tunable : job_.tunables) {
       if (tunable.must_move && tallies[tunable.first] == 0 && !(uses_hmc && tunable.yields))
@@ -273,6 +265,7 @@ Summary drive(const Job& job, const RunOptions& options, const std::shared_ptr<b
     driver.summarise(summary, recorder);
     if (recorder != nullptr) recorder->conclude(chains, summary);
   }
+  summary.interrupted = summary.interrupted || pacer.is_stopped();
   summary.seconds.sampling = stopwatch.lap();
   summary.seconds.total = summary.seconds.compile + summary.seconds.warmup + summary.seconds.sampling;
   return summary;

@@ -175,17 +175,19 @@ std::vector<double> Ensemble::kept(int quantity, int places) const {
   return joined(communicator_.ask({{.verb = Verb::kKept, .first = quantity, .count = places}}), places);
 }
 
-std::vector<double> Ensemble::order_statistics(int quantity, const std::vector<std::size_t>& ranks) {
+std::vector<double> Ensemble::order_statistics(int quantity, const std::vector<std::size_t>& ranks,
+                                               std::span<const double> all) {
   if (communicator_.size() == 1)
     return communicator_.own().chains()->order_statistics(quantity, filled_places(), ranks);
-  const std::vector<double> all = kept(quantity, filled_places());
+  if (all.empty()) return order_statistics(quantity, ranks, kept(quantity, filled_places()));
   backend::Device& device = communicator_.own().device();
   const backend::Memory copy = device.allocate(all.size() * sizeof(double));
   device.copy_in(copy.get(), all.data(), all.size() * sizeof(double));
   return device.order_statistics(static_cast<double*>(copy.get()), all.size(), ranks);
 }
 
-std::vector<double> Ensemble::quantiles(int quantity, std::span<const double> levels) {
+std::vector<double> Ensemble::quantiles(int quantity, std::span<const double> levels,
+                                        std::span<const double> gathered) {
   require(draws() > 0, "there are no draws yet");
   require(quantity >= 0 && quantity < shape_.rows.watched, "no such quantity is watched");
   const double last = static_cast<double>(filled_places()) * shape_.chains - 1;
@@ -196,7 +198,7 @@ std::vector<double> Ensemble::quantiles(int quantity, std::span<const double> le
     ranks.push_back(static_cast<std::size_t>(std::ceil(last * level)));
   }
   std::ranges::sort(ranks);
-  const std::vector<double> sorted = order_statistics(quantity, ranks);
+  const std::vector<double> sorted = order_statistics(quantity, ranks, gathered);
   const auto value_at = [&](double rank) {
     return sorted[std::ranges::lower_bound(ranks, static_cast<std::size_t>(rank)) - ranks.begin()];
   };

@@ -60,8 +60,10 @@ class Ensemble {
   /// The first places of one watched quantity's kept draws, as [place][chain].
   [[nodiscard]] std::vector<double> kept(int quantity, int places) const;
   /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. It may reorder
-  /// those draws, so the chains must `forget` before they advance again.
-  [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels);
+  /// those draws, so the chains must `forget` before they advance again. `gathered` may hold them, to spare other ranks
+  /// sending them again.
+  [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels,
+                                              std::span<const double> gathered = {});
 
   // For checkpoints.
 
@@ -77,7 +79,8 @@ class Ensemble {
   /// Calls `use(row, results)` with the results of all pieces, for each row of a reduction.
   template <class Result, class Use>
   void reduce(const Command& command, int rows, const Use& use) const;
-  [[nodiscard]] std::vector<double> order_statistics(int quantity, const std::vector<std::size_t>& ranks);
+  [[nodiscard]] std::vector<double> order_statistics(int quantity, const std::vector<std::size_t>& ranks,
+                                                     std::span<const double> all);
 
   mutable Communicator communicator_;
   backend::Shape shape_;

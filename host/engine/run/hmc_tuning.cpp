@@ -5,8 +5,7 @@
 #include <cmath>
 #include <vector>
 
-#include "host/engine/run/tuning.hpp"
-#include "kernels/samplers/hamiltonian.hpp"
+#include "kernels/math/special.hpp"
 
 namespace manychain::run {
 namespace {
@@ -114,11 +113,24 @@ class MetricTuner {
   std::vector<double> stretches_;  // of the coordinates, by recentring
 };
 
+void retune_trajectories(std::span<const double> tallies, std::span<double> settings) {
+  constexpr double kHarmonicAcceptance = 0.75;
+  double& step = settings[HmcLayout::kStep];
+  double& length = settings[HmcLayout::kLength];
+  // The energy error grows with the square of the step, but then suddenly, so a step grows only with caution.
+  const double acceptance = std::min(1 / tallies[HmcLayout::kStep], 0.999);
+  const double ratio = kernels::probit(kHarmonicAcceptance / 2) / kernels::probit(acceptance / 2);
+  step *= std::min(std::pow(ratio, acceptance < 0.3 ? 0.6 : 0.25), 2.0);
+  // The criterion's elasticity is 2 for a short trajectory and 0 at the best one, where this gain is about Newton's.
+  const double elasticity = tallies[HmcLayout::kLength] / tallies[HmcLayout::kCriterion];
+  if (std::isfinite(elasticity)) length *= std::exp(0.2 * std::clamp(elasticity, -1.5, 2.0));
+}
+
 }  // namespace
 
 void restart_trajectories(const Hmc& hmc, std::span<double> settings) {
-  settings[kernels::HamiltonianLayout::kStep] = 0.8 * std::pow(hmc.layout.size, -0.25);
-  settings[kernels::HamiltonianLayout::kLength] = 2.2;
+  settings[HmcLayout::kStep] = 0.8 * std::pow(hmc.layout.size, -0.25);
+  settings[HmcLayout::kLength] = 2.2;
   settings[HmcLayout::kMostSteps] = 12;
 }
 
@@ -128,22 +140,22 @@ void begin_hmc_settings(const Hmc& hmc, std::span<double> settings) {
 }
 
 void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> tallies, std::span<double> settings) {
-  using Layout = kernels::HamiltonianLayout;
   MetricTuner metric(hmc.layout, tallies, settings);
   metric.move_centres(round.recentres);
   const double growth = metric.reshape(round.draws / 2);
   if (settings[HmcLayout::kMoving] == 0) return;
 
-  std::vector<double> trajectories(tallies.begin(), tallies.begin() + Layout::kDivergences);
+  std::vector<double> trajectories(tallies.begin(), tallies.begin() + HmcLayout::kDivergences);
   // A few stuck chains then need not shorten the steps of all.
   if (round.is_rescued)
-    trajectories[Layout::kStep] = std::min(tallies[Layout::kStep], std::pow(tallies[Layout::kAcceptance], -2.5));
+    trajectories[HmcLayout::kStep] =
+        std::min(tallies[HmcLayout::kStep], std::pow(tallies[HmcLayout::kAcceptance], -2.5));
   retune_trajectories(trajectories, settings);
-  double& step = settings[Layout::kStep];
+  double& step = settings[HmcLayout::kStep];
   step = std::min(step / std::clamp(growth, 0.5, 2.0), 1.5);
   // Where nothing else holds the members back, their spread is 1 in every coordinate.
   const double longest = std::min(2 * settings[HmcLayout::kMostSteps] * step, 4 * std::sqrt(hmc.layout.size));
-  settings[Layout::kLength] = std::max(std::min(settings[Layout::kLength], longest), hmc.is_alone ? 2.2 : step);
+  settings[HmcLayout::kLength] = std::max(std::min(settings[HmcLayout::kLength], longest), hmc.is_alone ? 2.2 : step);
 }
 
 }  // namespace manychain::run

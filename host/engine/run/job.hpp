@@ -15,7 +15,7 @@ namespace manychain::run {
 /// An update with settings to tune.
 struct Tunable {
   /// kFixed has nothing to tune, but tallies its moves like the others.
-  enum class Kind { kSlice, kMetropolis, kBlock, kHamiltonian, kFixed };
+  enum class Kind { kSlice, kMetropolis, kBlock, kFixed };
 
   Kind kind = Kind::kSlice;
   int first = 0;        // of its settings and tallies
@@ -33,6 +33,7 @@ struct Hmc {
   double relative_cost = 0;  // a guess at a gradient's share of the cost of a sweep without it
   bool is_alone = true;      // whether no other update changes its density in every sweep
   int label = 0;
+  bool is_only_update = false;  // of the job
 };
 
 /// A tally that only a mistake in the user's code raises, and the error that it then causes.
@@ -87,6 +88,7 @@ struct Job {
 
   /// All but HMC's moments, which come last and can be many.
   [[nodiscard]] int plain_tallies() const { return hmc ? hmc->first + kernels::HmcLayout::centre(0) : rows.tallies; }
+  [[nodiscard]] bool has_hmc_alone() const { return hmc && hmc->is_only_update; }
   [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
 
   std::function<std::string(int label)> name_of;

@@ -84,7 +84,10 @@ std::vector<double> read_watched(const Job& job, const Ensemble& chains, int cou
 }
 
 std::vector<double> sample_of(const Ensemble& chains, int quantity, int most) {
-  std::vector<double> all = chains.kept(quantity, chains.filled_places());
+  return sample_of(chains.kept(quantity, chains.filled_places()), most);
+}
+
+std::vector<double> sample_of(const std::vector<double>& all, int most) {
   if (std::ssize(all) <= most) return all;
   // An odd stride visits all of the usual numbers of chains.
   const std::size_t stride = (all.size() - 1) / most / 2 * 2 + 1;

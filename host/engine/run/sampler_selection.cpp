@@ -5,7 +5,9 @@
 namespace manychain::run {
 
 SamplerSelection::SamplerSelection(const Job& job, const RunOptions& options, State& state)
-    : job_(job), is_forced_(options.sampler == Sampler::kHamiltonian), state_(state) {}
+    : job_(job), is_forced_(options.sampler == Sampler::kHamiltonian || job.has_hmc_alone()), state_(state) {
+  if (job.has_hmc_alone()) state_.uses_hmc = true;
+}
 
 int SamplerSelection::period() const {
   if (is_forced_) return 0;

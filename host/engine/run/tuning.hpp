@@ -13,7 +13,4 @@ namespace manychain::run {
 /// One step towards the best settings, given each tally's mean per sweep under the present ones.
 void retune(const std::vector<Tunable>& tunables, std::span<const double> tallies, std::span<double> settings);
 
-/// The same for the step and the length of HamiltonianLayout alone.
-void retune_trajectories(std::span<const double> tallies, std::span<double> settings);
-
 }  // namespace manychain::run

@@ -54,10 +54,11 @@ Verdict Warmup::final_verdict() const {
 /// In a warm-up of fixed length, the two contenders each get a share of the sweeps if that can tell them apart.
 Warmup::Steps Warmup::first_steps() const {
   if (job_.draws == Draws::kIndependent) return {};
+  if (!options_.warmup && job_.has_hmc_alone()) return {{Task::kCycle}};
   if (!options_.warmup) return {{Task::kRound, 4}, {Task::kChoose}, {Task::kCycle}};
   const std::int64_t sweeps = *options_.warmup;
   Steps steps;
-  if (job_.hmc && sweeps >= 200) {
+  if (job_.hmc && !job_.has_hmc_alone() && sweeps >= 200) {
     for (const std::int64_t end : {sweeps / 8, sweeps * 3 / 4})
       steps.insert(steps.end(), {{Task::kTuneUntil, end}, {Task::kWindow, sweeps / 8}, {Task::kChoose}});
   } else {
@@ -109,14 +110,13 @@ Warmup::Steps Warmup::next_cycle() const {
     sweeps += rounds * length;
   };
   if (sampler_selection_.is_using_hmc()) {
-    if (sweeps == 0) add_rounds(6, 2, true);
+    // Without other updates to survey the target, the first metric knows nothing of its scales.
+    if (sweeps == 0) add_rounds(job_.has_hmc_alone() ? 32 : 6, 2, true);
     add_rounds(3, std::max<std::int64_t>(3, sweeps / 24), true);
     add_rounds(3, std::max<std::int64_t>(4, sweeps / 24), false);
   } else {
-    // The three kinds of setting of a library's HMC depend on each other.
-    const int effort = std::ranges::count(job_.tunables, Tunable::Kind::kHamiltonian, &Tunable::kind) > 0 ? 4 : 1;
-    if (sweeps < 16) add_rounds(8 * effort - 1, 4, true);
-    if (!job_.tunables.empty()) add_rounds(4 * effort, std::max<std::int64_t>(8, sweeps / 32 / effort), true);
+    if (sweeps < 16) add_rounds(7, 4, true);
+    if (!job_.tunables.empty()) add_rounds(4, std::max<std::int64_t>(8, sweeps / 32), true);
   }
   steps.insert(steps.end(), {{Task::kWindow, std::max(kFirstWindow, sweeps)}, {Task::kCheckCap}});
   return steps;
@@ -188,8 +188,7 @@ void Warmup::window(std::int64_t sweeps) {
     if (sweeps >= kLongWindow && have_strays_returned(job_, chains_)) verdict.excuse_stray_chains();
   }
   if (sampler_selection_.is_using_hmc() && !pacer_.is_stopped())
-    state_.has_diverged =
-        chains_.mean_tallies(job_.plain_tallies())[job_.hmc->first + kernels::HamiltonianLayout::kDivergences] > 0;
+    state_.has_diverged = chains_.mean_tallies(job_.plain_tallies())[job_.hmc->first + HmcLayout::kDivergences] > 0;
   sampler_selection_.observe(sweeps, verdict.least_ess() / chains_.shape().chains, verdict.all_pass());
   tune_on_latest(!verdict.all_pass(), sampler_selection_.is_using_hmc());
 }
@@ -239,8 +238,9 @@ void Warmup::tune_on_latest(bool recentres, bool surveyed) {
   if (pacer_.is_stopped()) return;
   const std::vector<double> tallies = chains_.mean_tallies(surveyed ? job_.rows.tallies : job_.plain_tallies());
   // Recording a monitor is work too.
+  const bool counts_work = job_.hmc && !job_.has_hmc_alone();
   sampler_selection_.spend(chains_.draws(),
-                           job_.hmc ? tallies[job_.hmc->first + HmcLayout::kMoving] + 12 * job_.rows.watched : 1);
+                           counts_work ? tallies[job_.hmc->first + HmcLayout::kMoving] + 12 * job_.rows.watched : 1);
   std::vector<Tunable> ran;
   std::ranges::copy_if(job_.tunables, std::back_inserter(ran),
                        [&](const Tunable& tunable) { return !tunable.yields || !sampler_selection_.is_using_hmc(); });

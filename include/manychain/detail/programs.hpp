@@ -4,7 +4,7 @@
 #include "manychain/detail/run.hpp"
 #include "manychain/detail/target.hpp"
 // After target.hpp, which sets the width of a pack.
-#include "kernels/samplers/hamiltonian.hpp"
+#include "kernels/samplers/hmc_retries.hpp"
 
 namespace manychain::detail {
 
@@ -23,10 +23,11 @@ struct OnTheLine : Program<Target> {
   }
 
   template <class Base>
-  [[nodiscard]] MC_FN static kernels::Point<Base, kSize> position(const kernels::Chain<Base>& chain) {
+  [[nodiscard]] MC_FN static kernels::Point<Base, kSize> position(const kernels::Chain<Base>& chain,
+                                                                  int first_row = Shared::kLineRow) {
     kernels::Point<Base, kSize> point;
     MC_UNROLL
-    for (int i = 0; i < kSize; ++i) point.at[i] = chain.load(Shared::kLineRow + i);
+    for (int i = 0; i < kSize; ++i) point.at[i] = chain.load(first_row + i);
     return point;
   }
 
@@ -56,16 +57,33 @@ struct Hamiltonian : OnTheLine<Target> {
   static constexpr int kPasses = (kSize + 7) / 8;
   static constexpr int kPerPass = (kSize + kPasses - 1) / kPasses;
 
+  static constexpr int kHmcRow = Program<Target>::kLineRow + kSize;
+
   template <class Base>
   MC_FN void sweep(kernels::Chain<Base>& chain) const {
-    const auto gradient = [&](const kernels::Point<Base, kSize>& point, kernels::Point<Base, kSize>& slopes) {
-      if constexpr (HasGradient<Target>) {
-        return given_gradient(point, slopes);
-      } else {
-        return forward_gradient(point, slopes);
-      }
-    };
-    this->move_to(chain, kernels::hamiltonian(chain.stream(0), chain.tuner(0), gradient, this->position(chain)));
+    // NOLINTNEXTLINE(modernize-avoid-c-arrays): std::array has no device functions
+    const int table[kernels::HmcTable::kMembers] = {kSize, kSize <= kMostDenseCoordinates ? kSize : 0, kHmcRow};
+    kernels::RetryingHmc<Base>(chain, table).sweep(*this, this->kLineRow);
+    this->move_to(chain, this->position(chain));
+  }
+
+  /// A pass of the functor does the work of all three.
+  template <class Base>
+  MC_FN void hmc_place(const kernels::Chain<Base>& /*chain*/) const {}
+  template <class Base>
+  MC_FN void hmc_log_density(const kernels::Chain<Base>& /*chain*/) const {}
+  template <class Base>
+  MC_FN void hmc_gradient(const kernels::Chain<Base>& chain) const {
+    const auto row = [](int vector) { return kHmcRow + vector * kSize; };
+    const kernels::Point<Base, kSize> point = this->position(chain, row(kernels::kCoordinates));
+    kernels::Point<Base, kSize> slopes;
+    if constexpr (HasGradient<Target>) {
+      chain.store(row(kernels::kHmcVectors), given_gradient(point, slopes));
+    } else {
+      chain.store(row(kernels::kHmcVectors), forward_gradient(point, slopes));
+    }
+    MC_UNROLL
+    for (int i = 0; i < kSize; ++i) chain.store(row(kernels::kCoordinateSlopes) + i, slopes.at[i]);
   }
 
   template <class Base>

@@ -85,8 +85,8 @@ std::vector<double> try_start(const Program<Target>& program, const Request& req
   for (const int i : request.on_line) {
     const Line line(program.bounds(i));
     // No point of the line stands for a bound, so such a start moves in, by any amount that the target may need.
-    if (const double y = line.position(x[i].value); !kernels::is_finite(y))
-      x[i] = line.value_at_odds(std::copysign(36 * square(random.uniform().value), y));
+    if (const auto [lower, upper] = program.bounds(i); x[i].value == lower || x[i].value == upper)
+      x[i] = line.value_at_odds((x[i].value == lower ? -36 : 36) * square(random.uniform().value));
     rows[Shared::kLineRow + i] = line.position(x[i].value);
   }
   for (int i = 0; i < Shared::kSize; ++i) rows[i] = x[i].value;

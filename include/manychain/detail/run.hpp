@@ -31,10 +31,14 @@ constexpr double kSmallestStep = 0x1p-1022;
 
 enum class Algorithm { kMetropolis, kHastings, kGibbs, kHamiltonian, kMonteCarlo, kImportance, kRejection };
 
+/// The coordinates whose covariance HMC learns whole. With more, it learns their variances.
+constexpr int kMostDenseCoordinates = 32;
+
 /// Gibbs sampling instead has a tally for each coordinate: its moves if it walks, or else its faulty draws.
 enum HastingsTally { kAcceptedTally, kFaultyTally, kHastingsTallies };
 
-/// A chain's rows are its point, its expectations, its log density or weight, and its point on the real line.
+/// A chain's rows are its point, its expectations, its log density or weight, its point on the real line, and any
+/// vectors of HMC.
 struct Request {
   Algorithm algorithm = Algorithm::kMetropolis;
   Entry entry;

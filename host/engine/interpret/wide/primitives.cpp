@@ -5,7 +5,10 @@ namespace signatures {
 namespace {
 
 #define MC_WITH_ADJOINT(name, ...) MC_KERNEL(name) MC_KERNEL(name##_adjoint)
+#define MC_WITH_SLOPE(name, ...) MC_KERNEL(name) MC_KERNEL(name##_slope)
 MC_ARITHMETIC(MC_KERNEL)
+MC_SERIES(MC_WITH_SLOPE)
+MC_MATRIX_FUNCTIONS(MC_KERNEL)
 MC_SMOOTH_LIST_FUNCTIONS(MC_WITH_ADJOINT)
 MC_CHAIN_FUNCTIONS(MC_KERNEL)
 
@@ -15,10 +18,16 @@ MC_CHAIN_FUNCTIONS(MC_KERNEL)
 #define MC_ADJOINT_CASE(name, signature, ...) \
   case Primitive::name##_adjoint:             \
     return Call<name##_adjoint_kernel, AdjointOf<signature>>::run;
+#define MC_SLOPE_CASE(name, signature, ...) \
+  case Primitive::name##_slope:             \
+    return Call<name##_slope_kernel, SlopeOf<signature>>::run;
 
 Handler handler_of(Primitive primitive) {
   switch (primitive) {
     MC_ARITHMETIC(MC_CASE)
+    MC_SERIES(MC_CASE)
+    MC_SERIES(MC_SLOPE_CASE)
+    MC_MATRIX_FUNCTIONS(MC_CASE)
     MC_SMOOTH_LIST_FUNCTIONS(MC_CASE)
     MC_SMOOTH_LIST_FUNCTIONS(MC_ADJOINT_CASE)
     MC_CHAIN_FUNCTIONS(MC_CASE)
@@ -28,6 +37,8 @@ Handler handler_of(Primitive primitive) {
 }
 
 #undef MC_WITH_ADJOINT
+#undef MC_WITH_SLOPE
+#undef MC_SLOPE_CASE
 #undef MC_CASE
 #undef MC_ADJOINT_CASE
 

@@ -37,6 +37,7 @@ Handler handler_for(Primitive variate) {
       requires { &D::template tails<Real>; } || requires { &D::template tails<Real, kernels::List<Real>>; }) {
     MC_OFFER(draw_truncated);
     MC_OFFER(quantile_of);
+    MC_OFFER(quantile_slope);
   }
 #undef MC_OFFER
   return nullptr;

@@ -1,4 +1,4 @@
-#include "host/compiler/graph/multivariate.hpp"
+#include "host/compiler/catalog/multivariates.hpp"
 
 #include <fmt/format.h>
 
@@ -6,9 +6,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/compiler/graph/whole.hpp"
-
-namespace manychain::graph {
+namespace manychain::catalog {
 namespace {
 
 using Numbers = std::vector<double>;
@@ -23,6 +21,33 @@ Scalar scalar_above(Composer& c, int argument, int least) {
   return x;
 }
 
+/// For a long observed vector that is not the first with these means and factors, the products with the means are those
+/// of the first. What is left is a product with data, so a change of the means costs each node only its length.
+std::optional<Scalars> shared_means(Composer& c, const Scalars& means, const Factors& factors) {
+  const bool is_data =
+      std::ranges::all_of(c.given(), [](const std::optional<Scalar>& x) { return x && x->is_known(); });
+  Regression* shared =
+      is_data && means.size() > Arithmetic::kLongestInline + 1 ? c.regression_on(means, factors) : nullptr;
+  if (shared == nullptr) return std::nullopt;
+  Scalars values = c.values();
+  if (shared->reference.empty()) {
+    shared->reference = std::move(values);
+    return std::nullopt;
+  }
+  Scalars distances;
+  for (std::size_t i = shared->means.size(); i < means.size(); ++i) {
+    shared->means.push_back(c.keep(c.subtract(means[i], c.dot(factors.rows[i], distances))));
+    distances.push_back(c.keep(c.subtract(shared->reference[i], means[i])));
+  }
+  Scalars own;
+  for (int i = 0; i < c.size(); ++i) {
+    values[i] = number(values[i].number - shared->reference[i].number);
+    const Scalar product = c.dot(factors.rows[i], values);
+    own.push_back(c.subtract(shared->means[i], c.keep(product)));
+  }
+  return own;
+}
+
 /// Each element given those before it. With T' D T for the precision, T (x - mean) has independent elements of
 /// precision D. `element(mean, precision, i)` makes node i.
 template <class Element>
@@ -30,6 +55,10 @@ Scalars regress_in_turn(Composer& c, Factoring factoring, const Element& element
   const Scalars means = c.vector(0);
   const Factors factors = c.matrix(1, factoring);
   Scalars values;
+  if (const std::optional<Scalars> shared = shared_means(c, means, factors)) {
+    for (int i = 0; i < c.size(); ++i) values.push_back(element((*shared)[i], factors.pivots[i], i));
+    return values;
+  }
   Scalars distances;
   for (int i = 0; i < c.size(); ++i) {
     values.push_back(element(c.subtract(means[i], c.dot(factors.rows[i], distances)), factors.pivots[i], i));
@@ -170,7 +199,7 @@ Scalars dirichlet(Composer& c) {
   for (std::size_t k = 0; k + 1 < positions.size(); ++k) {
     const Scalar part = c.node("dbeta", {counts[positions[k]], tails[k + 1]}, std::nullopt, positions[k]);
     shares[positions[k]] = c.keep(c.multiply(rest, part));
-    rest = c.keep(c.multiply(rest, c.subtract({Term::Kind::kLiteral, kNone, 1}, part)));
+    rest = c.keep(c.multiply(rest, c.subtract(Scalar::literal(1), part)));
   }
   shares[positions.back()] = rest;
   c.is_simplex = true;
@@ -199,7 +228,7 @@ void multinomial_density(Composer& c, const Scalars& weights, Scalar size) {
     terms.push_back(c.subtract(c.call("log", {is_count}), c.call("logfact", {count})));
   }
   if (!c.is_function()) {
-    c.node(catalog::multinomial_counts(), {c.list(weights), c.list(x), c.sum(terms)}, total, 0);
+    c.node(multinomial_counts(), {c.list(weights), c.list(x), c.sum(terms)}, total, 0);
     if (!size.is_known() || !total.is_known()) c.node("dbern", {c.call("==", {size, total})}, number(1), 0);
     return;
   }
@@ -273,7 +302,7 @@ Scalars sample(Composer& c) {
   // Only their ratios matter, and weights near 1 keep the products in range. The root of a negative one is NaN.
   const Scalar mean = c.keep(c.divide(c.sum(weights), number(c.size())));
   for (Scalar& weight : weights)
-    weight = c.keep(c.call("pow", {c.call("sqrt", {c.divide(weight, mean)}), {Term::Kind::kLiteral, kNone, 2}}));
+    weight = c.keep(c.call("pow", {c.call("sqrt", {c.divide(weight, mean)}), Scalar::literal(2)}));
   const std::vector<Scalars> masses =
       masses_of_choices(c, weights, left.is_known() ? static_cast<int>(left.number) : c.size());
   const auto mass = [&](int item, int fewer) { return c.select(masses[item], c.add(left, number(2 - fewer))); };
@@ -346,4 +375,4 @@ const Multivariate* find_multivariate(std::string_view name) {
   return found == multivariates().end() ? nullptr : &*found;
 }
 
-}  // namespace manychain::graph
+}  // namespace manychain::catalog

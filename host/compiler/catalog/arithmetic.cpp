@@ -1,14 +1,16 @@
-#include "host/compiler/graph/arithmetic.hpp"
+#include "host/compiler/catalog/arithmetic.hpp"
 
 #include <stdexcept>
 #include <string>
 
-namespace manychain::graph {
+#include "kernels/distributions/distribution.hpp"
+
+namespace manychain::catalog {
 
 Scalar Arithmetic::call(std::string_view function, const Scalars& arguments) {
-  const catalog::Function* row = catalog::find_function(function);
+  const Function* row = find_function(function);
   if (row == nullptr) throw std::logic_error("the catalogue lacks " + std::string(function));
-  return forms_.call(*row, arguments, origin_);
+  return apply(*row, arguments);
 }
 
 Scalar Arithmetic::multiply(Scalar a, Scalar b) {
@@ -55,10 +57,10 @@ Scalar Arithmetic::dot(std::span<const Scalar> a, std::span<const Scalar> b) {
 }
 
 Scalar Arithmetic::select(std::span<const Scalar> elements, Scalar position) {
-  if (!position.is_known()) return call(catalog::kSelectElement, {list(elements), position});
+  if (!position.is_known()) return call(kSelectElement, {list(elements), position});
   const bool inside = position.number >= 1 && position.number <= static_cast<double>(elements.size()) &&
                       kernels::is_whole(position.number);
   return inside ? elements[static_cast<std::size_t>(position.number) - 1] : number(kernels::kNaN);
 }
 
-}  // namespace manychain::graph
+}  // namespace manychain::catalog

@@ -4,63 +4,63 @@
 
 #include <functional>
 #include <optional>
-#include <string_view>
-#include <vector>
 
-#include "host/compiler/graph/evaluator.hpp"
+#include "host/compiler/catalog/call.hpp"
+#include "host/compiler/catalog/distributions.hpp"
 
-namespace manychain::graph {
+namespace manychain::catalog {
 
 using Given = std::vector<std::optional<Scalar>>;
 
-/// Collects the parts of one multivariate node, or those of its log density as a function.
-class Composer : public Arithmetic {
- public:
-  /// `places` are those of the elements. With none, nothing is added to the graph but `log_density()`.
-  Composer(Evaluator& evaluator, std::span<const Expression> arguments, Given values, std::vector<Place> places);
+/// What the observed nodes with the same means and matrix share.
+struct Regression {
+  Scalars reference;  // the first one's values
+  Scalars means;      // of each element, if those before it are the reference's. The second node makes them
+};
 
+/// Collects the parts of one multivariate node, or those of its log density as a function.
+class Composer : public Call {
+ public:
   /// The elements, or the rows of a square matrix.
   [[nodiscard]] int size() const { return size_; }
   [[nodiscard]] const Given& given() const { return given_; }
   [[nodiscard]] bool is_given() const { return given_[0].has_value(); }
-  [[nodiscard]] bool is_function() const { return places_.empty(); }
-  [[nodiscard]] Scalars values() const;
+  [[nodiscard]] virtual bool is_function() const = 0;
+  [[nodiscard]] Scalars values() const {
+    Scalars result(given_.size());
+    std::ranges::transform(given_, result.begin(), [](const std::optional<Scalar>& x) { return x.value_or(Scalar{}); });
+    return result;
+  }
 
   // The arguments. These throw InputError for one that does not fit the node.
-  [[nodiscard]] Scalar scalar(int argument);
-  [[nodiscard]] Scalars vector(int argument);
-  [[nodiscard]] Factors matrix(int argument, Factoring factoring);
-  [[nodiscard]] Factors given_matrix();
-  [[nodiscard]] Scalars multiply_out(const Factors& factors);
+  [[nodiscard]] virtual Scalar scalar(int argument) = 0;
+  [[nodiscard]] virtual Scalars vector(int argument) = 0;
+  [[nodiscard]] virtual Factors matrix(int argument, Factoring factoring) = 0;
+  [[nodiscard]] virtual Factors given_matrix() = 0;
+  /// Null unless they are nodes and factors that can be met again.
+  [[nodiscard]] virtual Regression* regression_on(const Scalars& means, const Factors& factors) = 0;
 
   /// A scalar node with the value `x`, or else an unknown one. It is named after that element.
-  Scalar node(const catalog::Distribution& distribution, Scalars arguments, std::optional<Scalar> x, int element);
-  Scalar node(std::string_view distribution, Scalars arguments, std::optional<Scalar> x, int element);
+  virtual Scalar node(const Distribution& distribution, Scalars arguments, std::optional<Scalar> x, int element) = 0;
+  Scalar node(std::string_view distribution, Scalars arguments, std::optional<Scalar> x, int element) {
+    return node(*find_distribution(distribution), std::move(arguments), x, element);
+  }
   /// A further term of the log density of given values.
-  void add_log_density(Scalar term);
-  [[nodiscard]] Scalar log_density() { return sum(terms_); }
+  virtual void add_log_density(Scalar term) = 0;
   /// Throws InputError if the node is data. As a function, its density is 0.
-  void rule_out(const std::string& cause);
-  [[noreturn]] void fail(int argument, const std::string& message) const;
+  virtual void rule_out(const std::string& cause) = 0;
+  /// The message follows the argument's text.
+  [[noreturn]] virtual void fail(int argument, const std::string& message) const = 0;
 
   /// From initial values of the elements to those of the unknown nodes, in the order in which they were made. It
   /// gives none if the values are not possible.
   std::function<std::vector<double>(const std::vector<double>&)> to_unknowns;
-  std::vector<Vertex> unknowns;
   bool is_simplex = false;
   std::optional<Scalar> total;  // of the counts, if the unknowns are all but the last of them
-  bool eliminated = false;      // the given values follow from observed sums
 
-  /// Makes the node a matrix, before anything else is called.
-  void make_square();
-
- private:
-  Evaluator& evaluator_;
-  std::span<const Expression> arguments_;
+ protected:
   Given given_;
-  std::vector<Place> places_;
-  int size_;
-  Scalars terms_;
+  int size_ = 0;
 };
 
 struct Multivariate {
@@ -77,4 +77,4 @@ struct Multivariate {
 /// By name or alias. Null if there is none.
 [[nodiscard]] const Multivariate* find_multivariate(std::string_view name);
 
-}  // namespace manychain::graph
+}  // namespace manychain::catalog

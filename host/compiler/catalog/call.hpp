@@ -1,0 +1,48 @@
+// A call of a function of arrays or of a multivariate distribution, as its row in the catalogue sees it.
+#pragma once
+
+#include <string>
+
+#include "host/compiler/catalog/arithmetic.hpp"
+
+namespace manychain::catalog {
+
+/// A lower triangular matrix with ones on its diagonal, and positive pivots. A pivot is NaN if the matrix that they
+/// come from is not symmetric and positive definite.
+struct Factors {
+  std::vector<Scalars> rows;  // row i has its i elements left of the diagonal
+  Scalars pivots;
+  int id = -1;  // from 0 up for those that several calls can share
+
+  [[nodiscard]] int size() const { return static_cast<int>(pivots.size()); }
+};
+
+enum class Factoring {
+  kPlain,       // the matrix is L D L'
+  kPrecision,   // it is T' D T
+  kCovariance,  // its inverse is T' D T
+};
+
+/// Whatever reads an argument throws InputError for a fault in it.
+class Call : public Arithmetic {
+ public:
+  /// Stands for the whole call in `refuse`.
+  static constexpr int kWhole = -1;
+
+  [[nodiscard]] virtual int arguments() const = 0;
+  [[nodiscard]] virtual Shaped array(int argument) = 0;
+  /// `what` names their use, for messages.
+  [[nodiscard]] virtual std::vector<int> whole_numbers(int argument, std::string_view what) = 0;
+  [[nodiscard]] virtual Factors factorise(int argument, Factoring factoring) = 0;
+  /// The elements of T' D T, whose factors are then known without any work.
+  [[nodiscard]] virtual Scalars multiply_out(const Factors& factors) = 0;
+  /// Of each row with each column, column by column.
+  [[nodiscard]] virtual Scalars inner_products(const std::vector<Scalars>& rows,
+                                               const std::vector<Scalars>& columns) = 0;
+
+  /// Refuses a result past the limit, before it takes any memory.
+  virtual void check_size(double elements) const = 0;
+  [[noreturn]] virtual void refuse(int argument, const std::string& message) const = 0;
+};
+
+}  // namespace manychain::catalog

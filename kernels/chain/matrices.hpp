@@ -1,0 +1,39 @@
+// The primitives that fill a triangle in a chain's rows, so that a matrix takes no memory on a GPU's stack.
+#pragma once
+
+#include "kernels/chain/chain.hpp"
+#include "kernels/math/triangles.hpp"
+
+namespace manychain::kernels {
+
+template <class Real>
+MC_FN Cells<Real, Operands<Real>::kStride> cells_from(Chain<Real>& chain, const Adjoints<Real>& rows, int first) {
+  return {rows.of_row(first).row, chain.team};
+}
+
+/// About a third of the operations of any of them.
+template <class Real>
+MC_FN int triangle_work(const List<Real>& list) {
+  return list.size() * (2 + triangle_rows(list.size()) / 6);
+}
+
+#define MC_MATRIX_PRIMITIVE(name, fill)                                                                            \
+  template <class Real>                                                                                            \
+  MC_FN void name(Chain<Real>& chain, int row, const List<Real>& list) {                                           \
+    fill(list, cells_from(chain, chain.adjoints(0), row));                                                         \
+  }                                                                                                                \
+  template <class Real>                                                                                            \
+  MC_FN void name##_adjoint(Chain<Real>& chain, const Adjoints<Real>& adjoints, int row, const List<Real>& list) { \
+    const auto own = cells_from(chain, adjoints, row);                                                             \
+    fill##_reverse(list, cells_from(chain, chain.adjoints(0), row), own,                                           \
+                   [&](int cell, Real amount) { adjoints(list, cell, amount); });                                  \
+    MC_SHARED_FOR(chain.team, cell, 0, list.size(), true) {                                                        \
+      own.set(cell, 0);                                                                                            \
+    }                                                                                                              \
+  }
+MC_MATRIX_PRIMITIVE(factorise, fill_factors)
+MC_MATRIX_PRIMITIVE(invert_factors, fill_inverse_factors)
+MC_MATRIX_PRIMITIVE(multiply_out, fill_product)
+#undef MC_MATRIX_PRIMITIVE
+
+}  // namespace manychain::kernels
