@@ -177,7 +177,7 @@ std::vector<Function> make_table() {
       of_triangle("(invert factors)", OF(fill_inverse_factors), ir::Primitive::invert_factors,
                   ir::Primitive::invert_factors_adjoint),
       of_triangle("(multiply out)", OF(fill_product), ir::Primitive::multiply_out, ir::Primitive::multiply_out_adjoint),
-      {catalog::kCell, Usage::kElementwise, {kScalar}, {}, Linearity::kNone, {}},
+      {catalog::kCell, Usage::kCell, {kScalar}, {}, Linearity::kNone, {}},
   };
 }
 

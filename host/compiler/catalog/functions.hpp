@@ -15,6 +15,7 @@ enum class Usage {
   kVariadic,     // on each argument as a list; `combine` joins the results
   kPerPosition,  // on the one argument as a list and each position in it
   kTriangle,     // on a list, with a result for each element; see kernels/math/triangles.hpp
+  kCell,         // never: its node is one of those results
 };
 
 /// How the result depends on the arguments, for finding conjugate paths.

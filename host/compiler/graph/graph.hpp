@@ -58,7 +58,7 @@ struct Formula {
     return function != nullptr && function->usage == catalog::Usage::kTriangle ? &function->triangle : nullptr;
   }
   [[nodiscard]] bool is_cell() const {
-    return terms.back().function != nullptr && terms.back().function->name == catalog::kCell;
+    return terms.back().function != nullptr && terms.back().function->usage == catalog::Usage::kCell;
   }
 
   bool operator==(const Formula&) const = default;

@@ -1,4 +1,4 @@
-// Runs a formula on numbers or on symbolic values.
+// Runs a formula on symbolic values, and finds a law among the values of its terms.
 #pragma once
 
 #include <boost/container/static_vector.hpp>
@@ -11,23 +11,23 @@ namespace manychain::graph {
 template <class Domain>
 using TermValues = std::vector<typename Domain::Argument>;
 
-/// Fills `values` with that of each term. `leaf(term)` gives those of the constants, operands and lists.
-template <class Domain, class Leaf>
-void interpret(const Formula& formula, const Leaf& leaf, TermValues<Domain>& values) {
-  using Argument = typename Domain::Argument;
-  values.clear();
+/// The value of each term. `leaf(term)` gives those of the constants, operands and lists.
+template <class Leaf>
+TermValues<catalog::Symbolic> interpret(const Formula& formula, const Leaf& leaf) {
+  TermValues<catalog::Symbolic> values;
   for (const Term& term : formula.terms) {
     if (term.kind == Term::Kind::kLiteral) {
-      values.push_back(Argument{term.number});
+      values.emplace_back(term.number);
     } else if (term.kind == Term::Kind::kCall) {
-      boost::container::static_vector<Argument, kMaxArguments> arguments;
+      boost::container::static_vector<ir::Value, kMaxArguments> arguments;
       for (std::size_t i = 0; i < term.function->parameters.size(); ++i)
         arguments.push_back(values[term.arguments.at(i)]);
-      values.push_back(Argument{term.function->formula[Domain{}]({arguments.data(), arguments.size()})});
+      values.push_back(term.function->formula.symbolic({arguments.data(), arguments.size()}));
     } else {
       values.push_back(leaf(term));
     }
   }
+  return values;
 }
 
 /// The law of a stochastic formula, from the values of its terms.

@@ -42,13 +42,28 @@ catalog::NumberList Values::list(Vertex vertex) const {
 void Values::interpret(Vertex node) {
   const Form& form = graph_->form(node);
   const int instance = graph_->nodes[node].instance;
-  const auto leaf = [&](const Term& term) -> catalog::Numeric::Argument {
-    if (term.kind == Term::Kind::kConstant) return {form.constant(instance, term.column)};
-    const Operand operand = form.operands_of(instance)[term.column];
-    if (term.kind == Term::Kind::kOperand) return {read(operand)};
-    return {0, list(operand)};
-  };
-  graph::interpret<catalog::Numeric>(form, leaf, terms_);
+  const std::span<const Operand> operands = form.operands_of(instance);
+  // Starts spend most of their time here, so only the part of an argument that is in use is copied.
+  if (terms_.size() < form.terms.size()) terms_.resize(form.terms.size());
+  catalog::Numeric::Argument* value = terms_.data();
+  for (const Term& term : form.terms) {
+    if (term.kind == Term::Kind::kLiteral) value->scalar = term.number;
+    if (term.kind == Term::Kind::kConstant) value->scalar = form.constant(instance, term.column);
+    if (term.kind == Term::Kind::kOperand) value->scalar = read(operands[term.column]);
+    value->list = term.kind == Term::Kind::kList ? list(operands[term.column]) : catalog::NumberList{};
+    if (term.kind == Term::Kind::kCall) {
+      const std::vector<catalog::Takes>& parameters = term.function->parameters;
+      for (std::size_t i = 0; i < parameters.size(); ++i) {
+        if (parameters[i] == catalog::Takes::kList) {
+          arguments_[i].list = terms_[term.arguments[i]].list;
+        } else {
+          arguments_[i].scalar = terms_[term.arguments[i]].scalar;
+        }
+      }
+      value->scalar = term.function->formula.numeric(arguments_);
+    }
+    ++value;
+  }
 }
 
 std::pair<Law, double> Values::factor(Vertex node) {

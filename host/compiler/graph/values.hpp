@@ -34,6 +34,7 @@ class Values {
   std::vector<double> values_;    // by vertex
   std::vector<double> elements_;  // laid out as Graph::lists
   TermValues<catalog::Numeric> terms_;
+  std::array<catalog::Numeric::Argument, kMaxArguments> arguments_{};
 };
 
 /// One forward draw of every unknown, the same in every run. Throws InputError if one cannot be made.

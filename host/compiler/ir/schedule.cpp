@@ -26,27 +26,36 @@ constexpr int kWorkOfElement = 3;
 class TableDirectory {
  public:
   int number_of(const Value& table) {
-    const auto [entry, is_new] = numbers_.emplace(table->table.get(), static_cast<int>(tables_.size()));
+    const auto [entry, is_new] = numbers_.emplace(table.get(), static_cast<int>(tables_.size()));
     if (is_new) tables_.push_back(table->table.get());
     return entry->second;
   }
 
   void write_to(Listing& listing) const {
     auto& [routines, reals, indices] = listing;
-    indices.resize(tables_.size());
-    for (std::size_t i = 0; i < tables_.size(); ++i) {
-      const Table& table = *tables_[i];
-      indices[i] = static_cast<int>(table.type == Type::kReals ? reals.size() : indices.size());
-      reals.insert(reals.end(), table.reals.begin(), table.reals.end());
-      indices.insert(indices.end(), table.indices.begin(), table.indices.end());
-      if (std::max(reals.size(), indices.size()) > std::numeric_limits<int>::max())
-        text::fail(fmt::format("the model's tables exceed the limit of {} entries", std::numeric_limits<int>::max()));
+    std::unordered_map<const Table*, std::size_t> offsets;  // several may share their contents
+    std::size_t reals_end = 0;
+    std::size_t indices_end = tables_.size();
+    for (const Table* table : tables_) {
+      if (!offsets.emplace(table, table->type == Type::kReals ? reals_end : indices_end).second) continue;
+      reals_end += table->reals.size();
+      indices_end += table->indices.size();
+    }
+    if (std::max(reals_end, indices_end) > std::numeric_limits<int>::max())
+      text::fail(fmt::format("the model's tables exceed the limit of {} entries", std::numeric_limits<int>::max()));
+    reals.resize(reals_end);
+    indices.resize(indices_end);
+    std::ranges::transform(tables_, indices.begin(),
+                           [&](const Table* table) { return static_cast<int>(offsets[table]); });
+    for (const auto& [table, offset] : offsets) {
+      if (table->type == Type::kReals) std::ranges::copy(table->reals, reals.data() + offset);
+      if (table->type == Type::kIndices) std::ranges::copy(table->indices, indices.data() + offset);
     }
   }
 
  private:
   std::vector<const Table*> tables_;
-  std::unordered_map<const Table*, int> numbers_;
+  std::unordered_map<const Node*, int> numbers_;
 };
 
 /// A block in pieces, each of which can still grow.

@@ -55,12 +55,32 @@ OwnLog own_log_of(Op op, const std::vector<Value>& arguments) {
   return result;
 }
 
+std::string_view bytes_of(const Table& table) {
+  if (table.type == Type::kReals)
+    return {reinterpret_cast<const char*>(table.reals.data()), table.reals.size() * sizeof(double)};
+  return {reinterpret_cast<const char*>(table.indices.data()), table.indices.size() * sizeof(int)};
+}
+
+/// A column of data recurs in each update that reads it, so long tables that are equal share their memory.
+std::shared_ptr<const Table> shared_table(Table contents) {
+  constexpr std::size_t kLeastBytes = 4096;
+  if (bytes_of(contents).size() < kLeastBytes) return std::make_shared<const Table>(std::move(contents));
+  thread_local std::unordered_map<std::size_t, std::weak_ptr<const Table>> tables;  // by their hashes
+  if (tables.size() >= tables.bucket_count())
+    std::erase_if(tables, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<const Table>& known = tables[std::hash<std::string_view>{}(bytes_of(contents))];
+  std::shared_ptr<const Table> table = known.lock();
+  if (!table || table->type != contents.type || bytes_of(*table) != bytes_of(contents))
+    known = table = std::make_shared<const Table>(std::move(contents));
+  return table;
+}
+
 Value table_value(Table contents) {
   Node node;
   node.op = Op::kTable;
   node.type = contents.type;
   node.finite = std::ranges::all_of(contents.reals, [](double x) { return std::isfinite(x); });
-  node.table = std::make_shared<const Table>(std::move(contents));
+  node.table = shared_table(std::move(contents));
   return Value(std::move(node));
 }
 

@@ -90,8 +90,7 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
     return value;
   };
   const graph::Form& form = columns_.form();
-  graph::TermValues<catalog::Symbolic> terms;
-  graph::interpret<catalog::Symbolic>(form, leaf, terms);
+  const graph::TermValues<catalog::Symbolic> terms = graph::interpret(form, leaf);
   factor.law = graph::law_of<catalog::Symbolic>(form, terms);
   if (!viewpoint.members.empty()) factor.slopes[ir::plain(viewpoint.members[0])] = 1;
   if (class_.own >= 0) {

@@ -20,9 +20,8 @@ class Step {
       : context_(context), columns_(columns), entry_(entry), tape_(context, writer) {
     const graph::Form& form = columns.form();
     if (form.triangle() != nullptr) return;
-    graph::TermValues<Symbolic> terms;
-    graph::interpret<Symbolic>(
-        form, [&](const graph::Term& term) { return tape_.read(columns, term, entry); }, terms);
+    const graph::TermValues<Symbolic> terms =
+        graph::interpret(form, [&](const graph::Term& term) { return tape_.read(columns, term, entry); });
     if (form.distribution == nullptr) {
       value_ = ir::fold_data(terms[form.roots[0]]);
       return;

@@ -102,10 +102,11 @@ void define_weigh(Context& context) {
 }
 
 void define_derive(Context& context, const std::vector<Monitor>& monitors) {
+  const bool wants_deviance = std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) > 0;
   const int deviance = context.define("deviance", 0, [&](Writer writer, const Parameters&) {
+    if (!wants_deviance && !serves_any_monitor(context.graph)) return;
     store(writer, sized(context.layout.deviance_row), -2 * log_likelihood(context, writer.memory(), false));
   });
-  const bool wants_deviance = std::ranges::count(monitors, Monitor::Kind::kDeviance, &Monitor::kind) > 0;
   context.define("derive", 0, [&](Writer writer, const Parameters&) {
     run_derived(context, writer);
     writer.loop(ir::index(0), sized(wants_deviance ? 1 : 0),

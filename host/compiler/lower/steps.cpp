@@ -61,8 +61,7 @@ void write_value(Context& context, ir::Writer& writer, Columns& columns, const V
     return term.kind == Term::Kind::kConstant ? columns.constant(term.column, entry)
                                               : columns.read(term, entry, memory);
   };
-  Terms terms;
-  graph::interpret<Symbolic>(form, leaf, terms);
+  const Terms terms = graph::interpret(form, leaf);
   const Value row = ir::column(columns.own().table, entry);
   const int logarithms = columns.own().logarithms;
   if (form.distribution == nullptr) return store_carried(writer, row, logarithms, ir::fold_data(terms[form.roots[0]]));
@@ -148,9 +147,9 @@ void run_derived(Context& context, ir::Writer& writer) {
   const Graph& graph = context.graph;
   std::vector<Vertex> nodes;
   for (Vertex node = 0; node < graph.size(); ++node) {
-    if (context.plan.uses[node] != plan::Use::kActive && graph.is_step(node) &&
-        !plan::lacks_forward_draw(graph.form(node)))
-      nodes.push_back(node);
+    const plan::Use use = context.plan.uses[node];
+    const bool has_code = use == plan::Use::kDerived || (use == plan::Use::kUnused && serves_any_monitor(graph));
+    if (has_code && graph.is_step(node) && !plan::lacks_forward_draw(graph.form(node))) nodes.push_back(node);
   }
   if (nodes.empty()) return;
   const ByForm all = sort_by_form(context, nodes);
@@ -177,8 +176,7 @@ int define_slopes(Context& context, const std::string& name, const std::vector<V
                           slopes[ir::plain(value)] = columns.read_slope(term, entry, memory);
                           return value;
                         };
-                        Terms terms;
-                        graph::interpret<Symbolic>(columns.form(), leaf, terms);
+                        const Terms terms = graph::interpret(columns.form(), leaf);
                         store_slope(writer, context, ir::column(columns.own().table, entry),
                                     ir::slope(terms[columns.form().roots[0]], slopes));
                       });

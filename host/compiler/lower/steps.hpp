@@ -13,7 +13,14 @@ namespace manychain::lower {
 /// forward draw for each stochastic one.
 [[nodiscard]] int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
 
-/// Runs the same for the derived nodes. The code serves all that a monitor could make such, and a table says which run.
+/// Whether there is code for all that a monitor could ask for. In a huge model its tables would cost more than
+/// compiling again does.
+[[nodiscard]] inline bool serves_any_monitor(const Graph& graph) {
+  constexpr int kMostVertices = 200'000;
+  return graph.size() <= kMostVertices;
+}
+
+/// Runs the steps of `define_values` for the derived nodes. A table picks them from all that there is code for.
 void run_derived(Context& context, ir::Writer& writer);
 
 /// The step of a function of a triangle, and its reverse.

@@ -1,9 +1,15 @@
 #include "host/compiler/plan/dependents.hpp"
 
 #include <algorithm>
+#include <limits>
 #include <numeric>
 
 namespace manychain::plan {
+namespace {
+
+constexpr std::uint32_t kSetAside = std::numeric_limits<std::uint32_t>::max();
+
+}  // namespace
 
 bool lacks_forward_draw(const graph::Form& form) {
   return form.is_truncated() && form.distribution->formulas.numeric.log_cdf == nullptr;
@@ -40,14 +46,22 @@ Dependents::Dependents(const Graph& graph, const std::vector<Use>& uses)
       }
     }
   };
-  for_each_edge([&](Vertex parent, Vertex /*child*/) { ++first_child_[parent]; });
+  std::uint32_t edges = 0;
+  for_each_edge([&](Vertex parent, Vertex /*child*/) {
+    ++first_child_[parent];
+    if (++edges == 0) text::fail("the model's nodes have more than 4 billion parents in all");
+  });
   std::partial_sum(first_child_.begin(), first_child_.end(), first_child_.begin());
   children_.resize(first_child_.back());
   for_each_edge([&](Vertex parent, Vertex child) { children_[--first_child_[parent]] = child; });
 }
 
 const Reach& Dependents::reach(std::span<const Vertex> nodes) {
-  ++visit_;
+  if (++visit_ == kSetAside) {
+    std::ranges::replace_if(
+        visits_, [](std::uint32_t visit) { return visit != kSetAside; }, 0);
+    visit_ = 1;
+  }
   reach_.changed.clear();
   reach_.factors.clear();
   for (const Vertex node : nodes) add_children(node);
@@ -59,14 +73,14 @@ const Reach& Dependents::reach(std::span<const Vertex> nodes) {
 }
 
 void Dependents::set_aside(const Reach& vertices) {
-  const auto mark = [&](std::size_t visit) {
+  const auto mark = [&](std::uint32_t visit) {
     for (const std::vector<Vertex>* list : {&aside_.changed, &aside_.factors}) {
       for (const Vertex vertex : *list) visits_[vertex] = visit;
     }
   };
   mark(0);
   aside_ = vertices;
-  mark(std::numeric_limits<std::size_t>::max());
+  mark(kSetAside);
 }
 
 void Dependents::add_children(Vertex parent) {

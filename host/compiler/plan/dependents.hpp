@@ -1,6 +1,7 @@
 // Which vertices take part in sampling, and what a change of some of them reaches.
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -44,10 +45,10 @@ class Dependents {
   void add_children(Vertex parent);
 
   const Graph& graph_;
-  std::vector<std::size_t> first_child_;
+  std::vector<std::uint32_t> first_child_;
   std::vector<Vertex> children_;
-  std::vector<std::size_t> visits_;
-  std::size_t visit_ = 0;
+  std::vector<std::uint32_t> visits_;
+  std::uint32_t visit_ = 0;
   Reach reach_;
   Reach aside_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 #include "host/compiler/start/basins.hpp"
 
@@ -14,12 +15,13 @@ class Disperser {
       : search_(search), state_(state), inits_(inits), roles_(roles), asked_(aim), round_(round) {}
 
   void run() {
-    std::vector<const plan::Crowd*> crowd_of(search_.graph.size());
+    std::unordered_map<Vertex, const plan::Crowd*> crowd_of;
     for (const plan::Crowd& crowd : search_.plan.crowds) {
       for (const Vertex member : crowd.members) crowd_of[member] = &crowd;
     }
     for (Vertex vertex = 0; vertex < search_.graph.size(); ++vertex) {
-      if (const plan::Crowd* crowd = crowd_of[vertex]) {
+      if (const auto found = crowd_of.find(vertex); found != crowd_of.end()) {
+        const plan::Crowd* crowd = found->second;
         if (vertex == crowd->members.back()) move(crowd->members, crowd->joint);
       } else if (search_.is_sampled(vertex)) {
         const plan::Reach& reach = search_.dependents.reach({&vertex, 1});
@@ -58,11 +60,10 @@ class Disperser {
     for (const Vertex vertex : reach.changed) state_.refresh(vertex);
     Score total = state_.score(nodes);
     if (aim != Aim::kNearby) total.log_density = 0;
-    for (const Vertex child : reach.factors) {
-      Score score = state_.score(child);
+    state_.score_each(reach.factors, [&](Vertex child, Score score) {
       if (aim != Aim::kNearby && search_.graph.is_unknown(child)) score.log_density *= kWeightOfUnknownChild;
       total += score;
-    }
+    });
     return total;
   }
 

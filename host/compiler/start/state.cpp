@@ -55,7 +55,7 @@ Score State::score(Vertex node) {
 
 Score State::score(std::span<const Vertex> nodes) {
   Score total;
-  for (const Vertex node : nodes) total += score(node);
+  score_each(nodes, [&](Vertex /*node*/, const Score& own) { total += own; });
   return total;
 }
 

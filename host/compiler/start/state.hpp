@@ -34,6 +34,21 @@ class State : public graph::Values {
   /// Sets the node and refreshes what it reaches.
   void change(Vertex node, double value, const plan::Reach& reach);
   [[nodiscard]] Score score(std::span<const Vertex> nodes);
+  /// Calls `visit(node, score)`. The children of one effect lie all over a large model, so they are fetched ahead.
+  template <class Visit>
+  void score_each(std::span<const Vertex> nodes, const Visit& visit) {
+    constexpr std::size_t kAhead = 4;
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      if (i + 2 * kAhead < nodes.size()) {
+        __builtin_prefetch(&graph_->nodes[nodes[i + 2 * kAhead]]);
+        const graph::Form& form = graph_->form(nodes[i + kAhead]);
+        const std::size_t instance = graph_->nodes[nodes[i + kAhead]].instance;
+        __builtin_prefetch(form.constants.data() + instance * form.constant_columns);
+        __builtin_prefetch(form.operands.data() + instance * form.operand_columns);
+      }
+      visit(nodes[i], score(nodes[i]));
+    }
+  }
 };
 
 /// What the parts of the search share.
