@@ -32,7 +32,7 @@ struct HmcSchedule {
   bool is_known = false;  // the position and the force, from the last trajectory
   bool are_own_updates_due = false;
   bool is_long = false;
-  bool is_retry = false;  // it keeps the shortening of the last
+  bool is_cautious = true;
   int steps = 0;
   double usual_step = 0;
 };
@@ -82,13 +82,16 @@ class Hmc : public HmcMetric<Real> {
   /// Given the force after `done` steps, it kicks, and drifts unless that was the last.
   MC_FN void leapfrog(const HmcSchedule& plan, int done) {
     const bool at_end = done == 0 || done == plan.steps;
-    if (at_end) {
+    if (done == 0) {
+      start_log_density_ = get(kHmcVectors, 0);
+      kinetic_ = 0.5 * squared_length(kMomentum);
+      step_ = plan.usual_step;
+    }
+    if (at_end && plan.is_cautious) {
       const Caution<Real> caution(squared_length(kForce), layout_.size);
       if (done == 0) {
-        start_log_density_ = get(kHmcVectors, 0);
-        kinetic_ = 0.5 * squared_length(kMomentum);
-        if (!plan.is_retry) shortening_ = caution.draw(stream().uniform());
-        step_ = plan.usual_step * exp(-shortening_);
+        shortening_ = caution.draw(stream().uniform());
+        step_ = step_ * exp(-shortening_);
       }
       chances_ = {chances_.second, caution.density(shortening_)};
     }
@@ -174,7 +177,7 @@ class Hmc : public HmcMetric<Real> {
   Real start_log_density_ = 0;
   Real shortening_ = 0;
   Real step_ = 0;
-  Pair<Real> chances_{0, 0};  // of that shortening, at both ends
+  Pair<Real> chances_{1, 1};  // of that shortening, at both ends
 };
 
 /// Takes the steps of a trajectory in each of the `packs`. The procedures of the `model` act on the `chains` of them

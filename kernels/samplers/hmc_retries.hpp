@@ -32,7 +32,7 @@ class RetryingHmc : public Hmc<Real> {
       MC_NO_UNROLL
       for (int turn = 0; turn <= level; ++turn) {
         if (!any_lane(accepted)) break;
-        const HmcSchedule plan = at_level(usual, turn == 0 ? level : turn - 1, level > 0);
+        const HmcSchedule plan = at_level(usual, turn == 0 ? level : turn - 1);
         each([&](int i) { set(kPosition, i, get(turn == 0 ? int{kStartPosition} : kEndPosition, i)); });
         if (turn == 0) this->draw_momentum();
         if (turn > 0) each([&](int i) { set(kMomentum, i, -get(kEndMomentum, i)); });
@@ -72,11 +72,11 @@ class RetryingHmc : public Hmc<Real> {
   static constexpr int kEndPosition = kStartValues + 1;
   static constexpr int kEndMomentum = kStartValues + 2;
 
-  MC_FN static HmcSchedule at_level(HmcSchedule plan, int level, bool is_retry) {
+  MC_FN static HmcSchedule at_level(HmcSchedule plan, int level) {
     plan.steps <<= 2 * level;
     plan.usual_step /= 1 << 2 * level;
     plan.is_known = false;
-    plan.is_retry = is_retry;
+    plan.is_cautious = false;  // a chain far from the mode would crawl, with no other update to bring it in
     return plan;
   }
 

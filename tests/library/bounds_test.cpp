@@ -119,6 +119,14 @@ TEST(Bounds, CostNoPrecisionWhenFar) {
   }
 }
 
+TEST(Hamiltonian, FindsANarrowOrDistantTarget) {
+  for (const Confined& target :
+       {Confined{{}, 0, 1e-8}, Confined{{}, 1e6}, Confined{{.lower = 0}, 1e3}, Confined{{.lower = 0}, 1e4}}) {
+    SCOPED_TRACE(testing::Message() << target.mean << " with sd " << target.sd);
+    expect_means(hamiltonian(target), {target.mean, 0, 1});
+  }
+}
+
 TEST(Bounds, CostNoPrecisionWhenTight) {
   for (const Bounds ends : {Bounds{1, 1 + 1e-11}, Bounds{-1e-20, 3e-20}, Bounds{-1e9 - 0.01, -1e9}, Bounds{-3, 1e-9}}) {
     SCOPED_TRACE(testing::Message() << ends.lower << " to " << ends.upper);

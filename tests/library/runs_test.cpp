@@ -52,7 +52,10 @@ TEST(Keep, GivesAllDrawsOrThinsThemEvenly) {
 
 TEST(Progress, CanCancelAnyPhase) {
   const RunOptions at_once{.keep = 5, .on_progress = [](const Progress&) { return false; }};
-  expect_problem(hamiltonian(Gaussian{}, at_once), "interrupted during warm-up");
+  const Summary stopped = hamiltonian(Gaussian{}, at_once);
+  expect_problem(stopped, "interrupted during warm-up");
+  EXPECT_TRUE(stopped.interrupted);
+  EXPECT_FALSE(hamiltonian(Gaussian{}).interrupted);
   expect_problem(importance(Gaussian{}, Spherical<2>{}, at_once), "interrupted");
   const Summary later =
       gibbs(Gaussian{}, {.draws = 1'000'000, .on_progress = [](const Progress& now) { return now.warming_up; }});

@@ -98,6 +98,27 @@ TEST(Matrices, GiveTheConjugatePosteriorOfAMeanAndAScale) {
   }
 }
 
+// Past some forms, a relation's data keep the calls that they were folded from, which end with their instance.
+TEST(Matrices, ShareMeansAmongComputedObservations) {
+  const MatrixXd y = MatrixXd::NullaryExpr(
+      8, 6, [](Eigen::Index i, Eigen::Index j) { return std::sin(static_cast<double>(3 * i + j * j)); });
+  const TextModel model{
+      "l ~ dunif(1, 3)  for (i in 1:6) { for (j in 1:6) { S[i, j] <- exp(-abs(i - j) / l) } }"
+      "for (g in 1:4) { for (j in 1:6) { m[g, j] ~ dnorm(0, 1) }"
+      "  for (i in 1:2) { f[i, g] <- logdensity.mnorm(y[2 * g + i - 2, ] * 2 + 1, m[g, ], S) } }",
+      as_data("y", y)};
+  const api::Problem problem = model.read();
+  const graph::Graph& graph = problem.graph;
+  const start::State state = evaluate(graph, [](graph::Vertex /*node*/) { return 2.0; });
+  const MatrixXd precision = decaying(6, 2, 0);
+  for (int i = 0; i < 8; ++i) {
+    const VectorXd distance = 2 * y.row(i).array() - 1;
+    EXPECT_NEAR(state.read(graph.variables[graph.find_variable("f")].defined[i]),
+                (std::log(precision.determinant()) - distance.dot(precision * distance)) / 2 - 6 * kernels::kHalfLog2Pi,
+                1e-10);
+  }
+}
+
 TEST(Matrices, LeaveTheScaleOfAFixedOneConjugate) {
   const TextModel model{"t ~ dgamma(2, 1)  y ~ dmnorm(rep(0, 7), t * K)",
                         as_data("K", decaying(7, 2, 0.1)) + "y <- 1:7"};

@@ -31,17 +31,17 @@ std::optional<Scalars> shared_means(Composer& c, const Scalars& means, const Fac
   if (shared == nullptr) return std::nullopt;
   Scalars values = c.values();
   if (shared->reference.empty()) {
-    shared->reference = std::move(values);
+    std::ranges::transform(values, std::back_inserter(shared->reference), &Scalar::number);
     return std::nullopt;
   }
   Scalars distances;
   for (std::size_t i = shared->means.size(); i < means.size(); ++i) {
     shared->means.push_back(c.keep(c.subtract(means[i], c.dot(factors.rows[i], distances))));
-    distances.push_back(c.keep(c.subtract(shared->reference[i], means[i])));
+    distances.push_back(c.keep(c.subtract(number(shared->reference[i]), means[i])));
   }
   Scalars own;
   for (int i = 0; i < c.size(); ++i) {
-    values[i] = number(values[i].number - shared->reference[i].number);
+    values[i] = number(values[i].number - shared->reference[i]);
     const Scalar product = c.dot(factors.rows[i], values);
     own.push_back(c.subtract(shared->means[i], c.keep(product)));
   }

@@ -14,8 +14,8 @@ using Given = std::vector<std::optional<Scalar>>;
 
 /// What the observed nodes with the same means and matrix share.
 struct Regression {
-  Scalars reference;  // the first one's values
-  Scalars means;      // of each element, if those before it are the reference's. The second node makes them
+  std::vector<double> reference;  // the first one's values
+  Scalars means;                  // of each element, if those before it are the reference's. The second node makes them
 };
 
 /// Collects the parts of one multivariate node, or those of its log density as a function.

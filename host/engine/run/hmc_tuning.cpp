@@ -136,6 +136,8 @@ void restart_trajectories(const Hmc& hmc, std::span<double> settings) {
 
 void begin_hmc_settings(const Hmc& hmc, std::span<double> settings) {
   restart_trajectories(hmc, settings);
+  // It starts far from the posterior, where short trajectories shed their energy and long ones fly past.
+  if (hmc.is_only_update) settings[HmcLayout::kStep] = settings[HmcLayout::kLength] = 0.1;
   std::ranges::fill(settings.subspan(hmc.layout.scale(0), hmc.layout.size), 1.0);
 }
 
@@ -152,10 +154,11 @@ void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> t
         std::min(tallies[HmcLayout::kStep], std::pow(tallies[HmcLayout::kAcceptance], -2.5));
   retune_trajectories(trajectories, settings);
   double& step = settings[HmcLayout::kStep];
-  step = std::min(step / std::clamp(growth, 0.5, 2.0), 1.5);
+  step = std::min(step / (hmc.is_only_update ? growth : std::clamp(growth, 0.5, 2.0)), 1.5);
   // Where nothing else holds the members back, their spread is 1 in every coordinate.
   const double longest = std::min(2 * settings[HmcLayout::kMostSteps] * step, 4 * std::sqrt(hmc.layout.size));
-  settings[HmcLayout::kLength] = std::max(std::min(settings[HmcLayout::kLength], longest), hmc.is_alone ? 2.2 : step);
+  settings[HmcLayout::kLength] =
+      std::max(std::min(settings[HmcLayout::kLength], longest), hmc.is_alone && !hmc.is_only_update ? 2.2 : step);
 }
 
 }  // namespace manychain::run

@@ -1,6 +1,7 @@
 #include "host/engine/run/warmup.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/engine/diagnostics/mishaps.hpp"
 #include "host/engine/run/hmc_tuning.hpp"
@@ -109,9 +110,12 @@ Warmup::Steps Warmup::next_cycle() const {
     steps.insert(steps.end(), rounds, {Task::kRound, length, recentres});
     sweeps += rounds * length;
   };
-  if (sampler_selection_.is_using_hmc()) {
-    // Without other updates to survey the target, the first metric knows nothing of its scales.
-    if (sweeps == 0) add_rounds(job_.has_hmc_alone() ? 32 : 6, 2, true);
+  if (job_.has_hmc_alone()) {
+    // No other update has surveyed the target, and the step, the length and the metric depend on each other.
+    if (sweeps == 0) add_rounds(32, 4, true);
+    add_rounds(16, std::max<std::int64_t>(8, sweeps / 128), true);
+  } else if (sampler_selection_.is_using_hmc()) {
+    if (sweeps == 0) add_rounds(6, 2, true);
     add_rounds(3, std::max<std::int64_t>(3, sweeps / 24), true);
     add_rounds(3, std::max<std::int64_t>(4, sweeps / 24), false);
   } else {
@@ -147,7 +151,7 @@ bool Warmup::is_hopeless() const {
   constexpr double kWindowsPerRatio = 4.2;  // for exponential autocorrelation
   const auto all = static_cast<double>(patience(job_));
   const std::int64_t window = latest_window().draws;
-  if (!job_.must_mix || window < (sampler_selection_.is_using_hmc() ? 512 : 2048) ||
+  if (!job_.must_mix || window < (sampler_selection_.is_using_hmc() && !job_.has_hmc_alone() ? 512 : 2048) ||
       sampler_selection_.plain_sweeps() < kShareToTry * all)
     return false;
   const Verdict verdict = final_verdict();
@@ -167,9 +171,12 @@ Warmup::Steps Warmup::check_cap() {
 
 void Warmup::tuning_round(const Step& step) {
   // A poor metric must not waste long trajectories on the first rounds.
-  if (sampler_selection_.is_using_hmc())
+  if (sampler_selection_.is_using_hmc()) {
+    const auto sweeps = static_cast<double>(sampler_selection_.sweeps());
     state_.settings[job_.hmc->first + HmcLayout::kMostSteps] =
-        static_cast<double>(std::clamp<std::int64_t>(sampler_selection_.sweeps() / 2, 12, 512));
+        job_.has_hmc_alone() ? std::clamp(std::floor(sweeps * sweeps / 32), 12.0, 1000.0)
+                             : std::clamp(std::floor(sweeps / 2), 12.0, 512.0);
+  }
   const bool surveys = step.kind == Task::kSurvey || sampler_selection_.is_using_hmc();
   send_settings(true, surveys);
   pacer_.enter_stretch(true, false);
