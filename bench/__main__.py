@@ -28,6 +28,7 @@ BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
     "library": library,
     "speed": speed.against_peers,
     "ess": speed.honesty,
+    "matrices": speed.matrices,
     "execute": scaling.executions,
     "threads": scaling.threads,
     "ranks": ranks.measure,

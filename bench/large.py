@@ -26,6 +26,18 @@ DEEP = """model {
   drift ~ dnorm(0, 1)
 }
 """
+FIELD = """model {
+  for (i in 1:sites) {
+    level[i] <- base
+    for (j in 1:sites) { cov[i, j] <- spread^2 * exp(-abs(place[i] - place[j]) / reach) + noise^2 * (i == j) }
+  }
+  height ~ dmnorm(level, inverse(cov))
+  base ~ dnorm(0, 0.1)
+  spread ~ dunif(0, 5)
+  reach ~ dunif(0.1, 10)
+  noise ~ dunif(0, 2)
+}
+"""
 
 
 def write(folder: Path, text: str, data: Mapping[str, Sequence[float]]) -> Path:
@@ -48,6 +60,19 @@ def wide(rows: int, scratch: Path) -> Model:
     data: dict[str, Sequence[float]] = {"pupils": [rows], "schools": [len(schools)], "hours": hours}
     data |= {"absence": absence, "attends": attends, "passed": passed}
     return Model("wide", ("base", "per_hours", "per_absence", "school_sd"), write(scratch / f"wide{rows}", WIDE, data))
+
+
+def field(sites: int, scratch: Path) -> Model:
+    """A Gaussian process on a line, whose covariance is dense and changes with three unknowns."""
+    dice = random.Random(1)
+    places = sorted(dice.uniform(0, 10) for _ in range(sites))
+    signal, heights = dice.gauss(0, 1), []
+    for before, place in zip([0.0, *places], places, strict=False):
+        kept = math.exp((before - place) / 2)
+        signal = dice.gauss(kept * signal, math.sqrt(1 - kept**2))
+        heights.append(dice.gauss(signal, 0.3))
+    data: dict[str, Sequence[float]] = {"sites": [sites], "place": places, "height": heights}
+    return Model("field", ("base", "spread", "reach", "noise"), write(scratch / f"field{sites}", FIELD, data))
 
 
 def deep(rows: int, scratch: Path) -> Model:

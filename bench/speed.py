@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean, geometric_mean, variance
 from typing import Any
 
+from bench import large
 from bench.estimates import allowed_gap, allowed_ratios, gaps
 from bench.models import Model
 from bench.process import BenchmarkError
@@ -15,6 +16,7 @@ from bench.setup import Setup, measure_each
 
 GOALS = (1_000, 100_000)
 SEEDS = 40
+FIELD_SITES = 100
 
 
 def largest_gap(ours: Run, theirs: list[Run]) -> tuple[float, float]:
@@ -85,6 +87,23 @@ def against_peers(setup: Setup) -> list[Section]:
             + (f", and manychain loses on {', '.join(lost)}." if lost else ".")
         )
     return [rates, times]
+
+
+def matrices(setup: Setup) -> list[Section]:
+    model = large.field(FIELD_SITES, setup.scratch)
+    peers = [peer for peer in setup.peers if peer.family != "NumPyro"][:1]
+    section = Section(
+        f"A dense matrix of {FIELD_SITES} rows", ["model", "manychain", peers[0].family, "ratio", "largest gap (allowed)"]
+    )
+
+    def measure(model: Model) -> list[str]:
+        ours, theirs = (sampler.sample_for(model, setup.seconds) for sampler in (setup.subject, *peers))
+        gap, allowed = largest_gap(ours, [theirs])
+        own, other = (run.least_ess / run.cpu_seconds for run in (ours, theirs))
+        return [f"{own:,.1f}", f"{other:,.1f}", f"{own / other:.1f}x", f"{gap:.1f} ({allowed:.1f})"]
+
+    measure_each([model], section, measure)
+    return [section]
 
 
 def ess_ratios(runs: list[list[dict[str, Any]]]) -> dict[str, float]:

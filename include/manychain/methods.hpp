@@ -74,7 +74,7 @@ template <class Target>
   return detail::run_chains(request, program, options);
 }
 
-/// Hamiltonian Monte Carlo. Warm-up tunes the step size, the trajectory's length and a diagonal mass matrix. An
+/// Hamiltonian Monte Carlo. Warm-up tunes the step size, the trajectory's length and the mass matrix. An
 /// unstable trajectory is tried again with shorter steps, and a run in which one still diverges has not converged. The
 /// gradient is found by forward differentiation, in one pass of the functor for every eight dimensions, unless the
 /// target has its own:

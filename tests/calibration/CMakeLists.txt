@@ -13,6 +13,7 @@ function(add_calibration_test name)
   set_tests_properties(Calibration.${name} PROPERTIES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     SKIP_RETURN_CODE 77
+    LABELS slow
     COST 100  # so that they start first, and leave no core idle at the end
     ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
 endfunction()

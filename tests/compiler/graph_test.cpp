@@ -14,7 +14,7 @@ constexpr const char* kArrays = R"(v <- c(10, 20, 30); g <- c(3, 1, 2); M <- str
                                    A <- structure(1:12, .Dim = c(2, 3, 2)))";
 
 /// The monitors' values when the unknowns are as given.
-std::vector<double> values_of(const TextModel& model, const NamedValues& unknowns = {}) {
+std::vector<double> values_in(const TextModel& model, const NamedValues& unknowns = {}) {
   const api::Problem problem = model.read();
   const start::State state =
       evaluate(problem.graph, [&](graph::Vertex vertex) { return unknowns.at(problem.graph.name(vertex)); });
@@ -63,8 +63,8 @@ TEST(GraphTest, GivesIndicesAndArrayFunctionsTheirMeaning) {
   // The second form makes v unknown, so that nothing can be folded.
   const std::string others = std::string(kArrays).substr(std::string_view(kArrays).find("g <-"));
   for (const auto& [text, x] : table) {
-    EXPECT_EQ(values_of({"x <- " + text, kArrays, {"x"}}), x) << text;
-    EXPECT_EQ(values_of({"for (i in 1:3) { v[i] ~ dnorm(0, 1) }  x <- " + text, others, {"x"}},
+    EXPECT_EQ(values_in({"x <- " + text, kArrays, {"x"}}), x) << text;
+    EXPECT_EQ(values_in({"for (i in 1:3) { v[i] ~ dnorm(0, 1) }  x <- " + text, others, {"x"}},
                         {{"v[1]", 10}, {"v[2]", 20}, {"v[3]", 30}}),
               x)
         << text;
@@ -87,7 +87,7 @@ TEST(GraphTest, GivesRelationsLoopsAndBlocksTheirMeaning) {
       {"var x[n]; data { n <- sum(g) / 3  for (i in 1:n) { w[i] <- -v[i] } } model { x[] <- w }", {-10, -20}},
       {"data { x <- v[1] + 1 } model { x ~ dpois(3) }", {11}},
   };
-  for (const auto& [text, x] : table) EXPECT_EQ(values_of({text, kArrays, {"x"}}), x) << text;
+  for (const auto& [text, x] : table) EXPECT_EQ(values_in({text, kArrays, {"x"}}), x) << text;
 }
 
 TEST(GraphTest, StochasticIndicesPickElements) {
@@ -96,14 +96,14 @@ TEST(GraphTest, StochasticIndicesPickElements) {
       "x <- c(v[z], v[g[z]], M[b + 1, z], M[, z], A[1, n, 2 - b])",
       kArrays,
       {"x"}};
-  EXPECT_THAT(values_of(model, {{"z", 3}, {"b", 0}, {"n", 1}}), ElementsAre(30, 20, 5, 5, 6, 7));
-  EXPECT_THAT(values_of(model, {{"z", 1}, {"b", 1}, {"n", 3}}), ElementsAre(10, 30, 2, 1, 2, 5));
-  EXPECT_THAT(values_of(model, {{"z", 1}, {"b", 1}, {"n", 4}}).back(), testing::IsNan()) << "it is not A[1, 1, 2]";
+  EXPECT_THAT(values_in(model, {{"z", 3}, {"b", 0}, {"n", 1}}), ElementsAre(30, 20, 5, 5, 6, 7));
+  EXPECT_THAT(values_in(model, {{"z", 1}, {"b", 1}, {"n", 3}}), ElementsAre(10, 30, 2, 1, 2, 5));
+  EXPECT_THAT(values_in(model, {{"z", 1}, {"b", 1}, {"n", 4}}).back(), testing::IsNan()) << "it is not A[1, 1, 2]";
 }
 
 TEST(GraphTest, MissingDataAreUnknowns) {
   const TextModel model{"for (i in 1:3) { y[i] ~ dnorm(0, 1) }  y[4] <- sum(y[1:3])", "y <- c(1, NA, 4, NA)", {"y"}};
-  EXPECT_THAT(values_of(model, {{"y[2]", 2}}), ElementsAre(1, 2, 4, 7));
+  EXPECT_THAT(values_in(model, {{"y[2]", 2}}), ElementsAre(1, 2, 4, 7));
   EXPECT_THAT(model.explain(), HasSubstr("2 observed nodes and 1 unknown"));
 }
 
@@ -118,7 +118,7 @@ TEST(GraphTest, AcceptsParametersThatAreValidForSomeUnknowns) {
 
 TEST(GraphTest, FollowsADeepRecursionGivenInReverseOrder) {
   const TextModel model{"for (t in 1:(n - 1)) { x[t] <- x[t + 1] + 1 }  x[n] ~ dnorm(0, 1)", "n <- 200000", {"x[1]"}};
-  EXPECT_THAT(values_of(model, {{"x[200000]", 0.5}}), ElementsAre(199999.5));
+  EXPECT_THAT(values_in(model, {{"x[200000]", 0.5}}), ElementsAre(199999.5));
 }
 
 // Each pattern of known and unknown operands would be a form of its own, and code is generated per form.
@@ -131,7 +131,7 @@ TEST(GraphTest, BoundsTheFormsOfARelation) {
                         "",
                         {"x"}};
   EXPECT_LE(model.read().graph.forms.size(), 20);
-  const std::vector<double> x = values_of(model, {{"u", 3}});
+  const std::vector<double> x = values_in(model, {{"u", 3}});
   ASSERT_EQ(x.size(), 64);
   for (int i = 0; i < 64; ++i) EXPECT_EQ(x[i], 3 * i);
 }

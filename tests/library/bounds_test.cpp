@@ -123,7 +123,7 @@ TEST(Hamiltonian, FindsANarrowOrDistantTarget) {
   for (const Confined& target :
        {Confined{{}, 0, 1e-8}, Confined{{}, 1e6}, Confined{{.lower = 0}, 1e3}, Confined{{.lower = 0}, 1e4}}) {
     SCOPED_TRACE(testing::Message() << target.mean << " with sd " << target.sd);
-    expect_means(hamiltonian(target), {target.mean, 0, 1});
+    expect_means(hamiltonian(target, {.ess = kManyChains.ess}), {target.mean, 0, 1});
   }
 }
 

@@ -121,9 +121,14 @@ class Carriers {
         if (const graph::Operand operand = form.operands_of(instance)[column]; operand >= 0)
           operands.push_back(operand);
       }
-      // As with a list, a column has logarithms only if all its operands do.
-      if (std::ranges::none_of(operands, [&](Vertex operand) { return offers_[operand] >= least; })) continue;
-      for (const Vertex operand : operands) ask(operand, needs[column]);
+      const auto offers = [&](Vertex operand) { return offers_[operand] >= least; };
+      // As with a list, a column has logarithms only if all its operands do. Stored nodes can be made to.
+      const bool asks_all = std::ranges::any_of(operands, offers) && std::ranges::all_of(operands, [&](Vertex x) {
+                              return offers(x) || !graph_.is_stochastic(x);
+                            });
+      for (const Vertex operand : operands) {
+        if (asks_all || offers(operand)) ask(operand, needs[column]);
+      }
     }
   }
 
