@@ -8,7 +8,7 @@ namespace manychain::kernels {
 /// The distance between kept draws after `draws` of them: the least power of two at which they fit.
 MC_FN Word thinning(Word draws, int places) {
   Word stride = 1;
-  while (draws / stride > static_cast<Word>(places)) stride *= 2;
+  for (; draws > static_cast<Word>(places); draws /= 2) stride *= 2;
   return stride;
 }
 
@@ -32,7 +32,7 @@ template <class Real>
 MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chain, Word draw) {
   const Word stride = thinning(draw, launch.kept_places);
   const bool halve = stride > thinning(draw - 1, launch.kept_places);
-  if (!halve && draw % stride != 0) return;
+  if (!halve && (draw & (stride - 1)) != 0) return;
   const int* watched = chain.indices(kWatchedTable);
   const Offset place = launch.chains;
   const int lanes = launch.chains - first_chain;

@@ -31,26 +31,43 @@ class HmcMetric {
     chain_.count(layout_.size * (10.0 + layout_.heads * (surveying ? 3 : 1)));
   }
 
+  /// Several rows of L share each load of the position, and none waits for the others' additions.
   MC_FN void find_coordinates() {
-    MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
-      const Real offset = multiply_add(Real(settings_[layout_.scale(i)]), get(kPosition, i), from_heads(i));
-      set(kCoordinates, i, settings_[HmcLayout::centre(i)] + offset);
+    MC_SHARED_FOR(chain_.team, block, 0, (layout_.size + kBlock - 1) / kBlock, true) {
+      const auto member = [&](int k) {
+        return block * kBlock + k < layout_.size ? block * kBlock + k : layout_.size - 1;
+      };
+      const double* cells[kBlock];  // NOLINT(modernize-avoid-c-arrays)
+      Real sums[kBlock];            // NOLINT(modernize-avoid-c-arrays)
+      MC_UNROLL
+      for (int k = 0; k < kBlock; ++k) {
+        cells[k] = settings_ + layout_.cell(member(k), 0);
+        sums[k] = settings_[layout_.scale(member(k))] * get(kPosition, member(k));
+      }
+      const int common = layout_.columns(member(0));
+      MC_NO_UNROLL
+      for (int j = 0; j < common; ++j) {
+        const Real position = get(kPosition, j);
+        MC_UNROLL
+        for (int k = 0; k < kBlock; ++k) sums[k] = multiply_add(Real(cells[k][j]), position, sums[k]);
+      }
+      MC_UNROLL
+      for (int k = 0; k < kBlock; ++k) {
+        const int end = layout_.columns(member(k));
+        MC_NO_UNROLL
+        for (int j = common; j < end; ++j) sums[k] = multiply_add(Real(cells[k][j]), get(kPosition, j), sums[k]);
+        set(kCoordinates, member(k), settings_[HmcLayout::centre(member(k))] + sums[k]);
+      }
     }
   }
 
   /// The transpose of L times the coordinates' slopes.
   MC_FN void find_force() {
-    const int stride = chain_.team.size();
+    int j = 0;
     MC_NO_UNROLL
-    for (int j = 0; j < layout_.heads; ++j) {
-      Pair<Real> sums{0, 0};
-      int i = j + 1 + chain_.team.rank();
-      MC_NO_UNROLL
-      for (; i + stride < layout_.size; i += 2 * stride)
-        sums = {add_slope(sums.first, i, j), add_slope(sums.second, i + stride, j)};
-      if (i < layout_.size) sums.second = add_slope(sums.second, i, j);
-      set(kForce, j, own_force(j) + chain_.team.sum(sums.first + sums.second));
-    }
+    for (; j + kBlock <= layout_.heads; j += kBlock) find_force_of_heads<kBlock>(j);
+    if (layout_.heads - j >= 2) find_force_of_heads<2>(j);
+    if (layout_.heads % 2 == 1) find_force_of_heads<1>(layout_.heads - 1);
     MC_SHARED_FOR(chain_.team, i, layout_.heads, layout_.size, true) {
       set(kForce, i, own_force(i));
     }
@@ -69,9 +86,32 @@ class HmcMetric {
   const double* settings_;
 
  private:
+  static constexpr int kBlock = 4;
+
   [[nodiscard]] MC_FN Real own_force(int i) const { return settings_[layout_.scale(i)] * get(kCoordinateSlopes, i); }
-  [[nodiscard]] MC_FN Real add_slope(Real sum, int i, int j) const {
-    return multiply_add(Real(settings_[layout_.cell(i, j)]), get(kCoordinateSlopes, i), sum);
+
+  template <int kCount>
+  MC_FN void find_force_of_heads(int first) {
+    Real sums[kCount];  // NOLINT(modernize-avoid-c-arrays)
+    MC_UNROLL
+    for (int k = 0; k < kCount; ++k) sums[k] = 0;
+    const int stride = chain_.team.size();
+    MC_NO_UNROLL
+    for (int i = first + kCount + chain_.team.rank(); i < layout_.size; i += stride) {
+      const double* cells = settings_ + layout_.cell(i, first);
+      const Real slope = get(kCoordinateSlopes, i);
+      MC_UNROLL
+      for (int k = 0; k < kCount; ++k) sums[k] = multiply_add(Real(cells[k]), slope, sums[k]);
+    }
+    MC_UNROLL
+    for (int k = 0; k < kCount; ++k) {
+      Real force = own_force(first + k) + chain_.team.sum(sums[k]);
+      MC_UNROLL
+      for (int i = k + 1; i < kCount; ++i)
+        force =
+            multiply_add(Real(settings_[layout_.cell(first + i, first + k)]), get(kCoordinateSlopes, first + i), force);
+      set(kForce, first + k, force);
+    }
   }
 
   /// Row i of L below the diagonal, times the position.

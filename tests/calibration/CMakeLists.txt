@@ -13,7 +13,6 @@ function(add_calibration_test name)
   set_tests_properties(Calibration.${name} PROPERTIES
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     SKIP_RETURN_CODE 77
-    LABELS slow
     COST 100  # so that they start first, and leave no core idle at the end
     ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
 endfunction()
@@ -29,3 +28,6 @@ add_calibration_test(planted_faults_in_programs ${with_scipy} -m unittest tests/
 foreach(part laws quadrature generator)
   add_calibration_test(${part} ${with_scipy} -m unittest tests/calibration/test_${part}.py)
 endforeach()
+
+set_tests_properties(Calibration.ranks Calibration.planted_faults_in_ranks Calibration.laws Calibration.quadrature
+                     Calibration.generator PROPERTIES LABELS slow)

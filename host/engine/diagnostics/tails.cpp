@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
+
+#include "host/engine/run/recorder.hpp"
 
 namespace manychain::run {
 namespace {
@@ -11,17 +14,17 @@ namespace {
 double tail_ess(const std::vector<double>& draws, int chains) {
   constexpr double kLevel = 0.975;
   constexpr double kLeastShare = 0.005;
-  std::vector<double> sorted = draws;
-  const auto quantile = sorted.begin() + static_cast<std::ptrdiff_t>(kLevel * static_cast<double>(draws.size()));
-  std::ranges::nth_element(sorted, quantile);
-  const double places = static_cast<double>(draws.size()) / chains;
+  constexpr int kDrawsForLevel = 1 << 16;  // the share beyond it is counted, so it need not be exact
+  std::vector<double> sample = sample_of(draws, kDrawsForLevel);
+  const auto quantile = sample.begin() + static_cast<std::ptrdiff_t>(kLevel * static_cast<double>(sample.size()));
+  std::ranges::nth_element(sample, quantile);
+  const double each = chains / static_cast<double>(draws.size());
+  const double level = *quantile;
   std::vector<double> shares(chains);
-  double share = 0;
-  for (std::size_t i = 0; i < draws.size(); ++i) {
-    if (draws[i] <= *quantile) continue;
-    shares[i % chains] += 1 / places;
-    share += 1 / places / chains;
+  for (std::size_t first = 0; first < draws.size(); first += chains) {
+    for (int chain = 0; chain < chains; ++chain) shares[chain] += draws[first + chain] > level ? each : 0;
   }
+  const double share = std::reduce(shares.begin(), shares.end()) / chains;
   if (share < kLeastShare) return kernels::kInfinity;
   double squares = 0;
   for (const double own : shares) squares += kernels::square(own - share);
