@@ -52,20 +52,37 @@ MC_FN Pack scale_by_power_of_two(Pack x, Pack k) {
 #endif
 }
 
-/// log((1 + s) / (1 - s)) for |s| <= 0.172.
+/// log((1 + s) / (1 - s)) for |s| <= 0.2.
 MC_FN Pack twice_atanh(Pack s) {
   const Pack z = s * s;
   const Pack z2 = z * z;
   const Pack z4 = z2 * z2;
   const Pack low = cubic(2.0 / 3, 2.0 / 5, 2.0 / 7, 2.0 / 9, z, z2);
   const Pack high = cubic(2.0 / 11, 2.0 / 13, 2.0 / 15, 2.0 / 17, z, z2);
-  return line(2 * s, line(low, line(high, 2.0 / 19, z4), z4), s * z);
+  return line(2 * s, line(low, line(high, line(2.0 / 19, 2.0 / 21, z), z4), z4), s * z);
+}
+
+/// A NaN stays.
+MC_FN Pack clamp(Pack x, Pack least, Pack most) {
+#if defined(MC_AVX512) || defined(MC_AVX2)
+  asm("vmaxpd %0, %1, %0" : "+v"(x.lanes) : "v"(least.lanes));
+  asm("vminpd %0, %1, %0" : "+v"(x.lanes) : "v"(most.lanes));
+  return x;
+#else
+  return select(x < least, least, select(x > most, most, x));
+#endif
+}
+
+/// log(mantissa 2^exponent), for a mantissa from 2/3 to 3/2.
+MC_FN Pack log_of_parts(Pack mantissa, Pack exponent) {
+  const Pack small_part = multiply_add(exponent, kLog2Low, twice_atanh((mantissa - 1) / (mantissa + 1)));
+  return multiply_add(exponent, kLog2High, small_part);
 }
 
 }  // namespace detail
 
 MC_FN Pack exp(Pack x) {
-  x = select(x < -746, Pack(-746), select(x > 710, Pack(710), x));
+  x = detail::clamp(x, -746, 710);
   const Pack k = multiply_add(x, 1 / kLog2, detail::kRounder) - detail::kRounder;
   const Pack r = multiply_add(k, -detail::kLog2Low, multiply_add(k, -detail::kLog2High, x));
   return detail::scale_by_power_of_two(1 + detail::expm1_near_zero(r), k);
@@ -86,6 +103,14 @@ MC_FN Pack inverse_root(Pack x) {
 MC_FN Pack expm1(Pack x) { return select(abs(x) < kLog2 / 2, detail::expm1_near_zero(x), exp(x) - 1); }
 
 MC_FN Pack log(Pack x) {
+#if defined(MC_AVX512)
+  // The mantissa lies in [3/4, 3/2). It is 1 for 0 and infinity, whose exponents are infinite, and NaN below 0.
+  Pack mantissa;
+  Pack exponent;
+  asm("vgetmantpd $15, %1, %0" : "=v"(mantissa.lanes) : "v"(x.lanes));
+  asm("vgetexppd %1, %0" : "=v"(exponent.lanes) : "v"(x.lanes));
+  return detail::log_of_parts(mantissa, select(mantissa < 1, exponent + 1, exponent));
+#else
   const PackMask subnormal = x < kSmallestNormal;
   // The shift makes the exponent field step at sqrt(2), so the mantissa lies in [sqrt(1/2), sqrt(2)).
   constexpr Wide kSqrtHalfBits = __builtin_bit_cast(Wide, kSqrtHalf);
@@ -93,17 +118,24 @@ MC_FN Pack log(Pack x) {
   const Pack mantissa = from_bits((shifted & 0x000fffffffffffffULL) + kSqrtHalfBits);
   const Pack exponent = from_bits((shifted >> 52) | 0x4330000000000000ULL) -
                         select(subnormal, Pack(0x1p52 + 1023 + 54), Pack(0x1p52 + 1023));
-  const Pack small_part =
-      multiply_add(exponent, detail::kLog2Low, detail::twice_atanh((mantissa - 1) / (mantissa + 1)));
-  const Pack result = multiply_add(exponent, detail::kLog2High, small_part);
+  const Pack result = detail::log_of_parts(mantissa, exponent);
   const Pack unless_positive = select(x == 0, Pack(-kInfinity), Pack(kNaN));
   return select(x > 0, select(x < kInfinity, result, x), unless_positive);
+#endif
 }
 
 MC_FN Pack log1p(Pack x) {
   const Pack rounded = 1 + x;
   const Pack correction = (x - (rounded - 1)) / rounded;  // NaN only where the logarithm is not finite
   return log(rounded) + select(abs(correction) < 1, correction, Pack(0));
+}
+
+/// Takes the place of the template. The argument of its log1p lies from 0 to 1, which leaves no case to tell apart.
+MC_FN Pack logistic_tail(Pack x) {
+  const Pack t = exp(-abs(x));
+  const PackMask is_halved = t > 0.5;
+  return select(is_halved, Pack(kLog2), Pack(0)) +
+         detail::twice_atanh(select(is_halved, t - 1, t) / (t + select(is_halved, Pack(3), Pack(2))));
 }
 
 /// Whole exponents go to the C library, which is exact where it can be and knows negative bases.
