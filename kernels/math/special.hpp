@@ -120,7 +120,8 @@ MC_LARGE_FN Real log_gamma(Real x) {
   const Real ends = x * (x + 7);  // x (x + 1) ... (x + 7), with the factors paired from both ends
   const Real rising = select(small, ends * (ends + 6) * ((ends + 10) * (ends + 12)), Real(1));
   const Real z = select(small, x + 8, x);
-  const Real result = (z - 0.5) * (log(z) - 1) + (kHalfLog2Pi - 0.5) + stirling_series(1 / z) - log(rising);
+  const Real result = (z - 0.5) * (log(z) - 1) + (kHalfLog2Pi - 0.5) + stirling_series(1 / z) -
+                      (any_lane(small) ? log(rising) : Real(0));
   return select(x >= 0, select(x == 1 || x == 2, Real(0), result), Real(kNaN));
 }
 

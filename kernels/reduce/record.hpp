@@ -27,6 +27,20 @@ MC_FN void update_moments(Chain<Real>& chain, const Rows& rows, Word draw) {
   }
 }
 
+/// What one sweep does to each thinned sample.
+struct Keeping {
+  Offset stride;  // from one place to the next
+  int survivors;  // of dropping every other draw, or 0 if none is dropped
+  int place;      // of the new draw, or -1
+};
+
+template <class Real>
+MC_FN void keep_draw(double* kept, Real x, const Keeping& plan) {
+  for (int j = 0; j < plan.survivors; ++j)
+    Lanes<Real>::store(kept + j * plan.stride, Lanes<Real>::load(kept + (2 * j + 1) * plan.stride));
+  if (plan.place >= 0) Lanes<Real>::store(kept + plan.place * plan.stride, x);
+}
+
 /// Keeps draw number `draw` if it is due, first dropping every other kept draw if the places are full.
 template <class Real>
 MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chain, Word draw) {
@@ -35,16 +49,21 @@ MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chai
   if (!halve && (draw & (stride - 1)) != 0) return;
   const int* watched = chain.indices(kWatchedTable);
   const Offset place = launch.chains;
+  const Keeping plan{place, halve ? launch.kept_places / 2 : 0,
+                     draw % stride == 0 ? static_cast<int>(draw / stride) - 1 : -1};
   const int lanes = launch.chains - first_chain;
   MC_SHARED_FOR(chain.team, i, 0, launch.rows.watched, true) {
     double* kept = launch.kept + place * launch.kept_places * i + first_chain;
+    const Real x = chain.values()[watched[i]];
+    if (!chain.team.writes()) continue;
+    if (lanes >= Lanes<Real>::kCount) {
+      keep_draw(kept, x, plan);
+      continue;
+    }
     // The last pack may reach past the last chain, so each lane writes for itself.
-    Lanes<Real>::map(chain.values()[watched[i]], [&](double x, int lane) {
-      if (lane >= lanes || !chain.team.writes()) return x;
-      for (int j = 0; halve && j < launch.kept_places / 2; ++j)
-        kept[j * place + lane] = kept[(2 * j + 1) * place + lane];
-      if (draw % stride == 0) kept[(draw / stride - 1) * place + lane] = x;
-      return x;
+    Lanes<Real>::map(x, [&](double own, int lane) {
+      if (lane < lanes) keep_draw(kept + lane, own, plan);
+      return own;
     });
   }
 }
