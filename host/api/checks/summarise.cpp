@@ -133,7 +133,7 @@ class Checker {
                              [&](double level) { return streamed_->sketches[i].quantile(level); });
     } else {
       const Numbers kept = chains_.kept(quantity, chains_.filled_places());
-      const Numbers draws = run::sample_of(kept, kUsualDraws);
+      const Numbers draws = run::sample_of(kept, chains_.shape().chains, kUsualDraws);
       result.share_below = count_under(draws, result.observed) / static_cast<double>(draws.size());
       std::ranges::copy(chains_.quantiles(quantity, kQuantileLevels, kept), result.quantiles.begin());
     }

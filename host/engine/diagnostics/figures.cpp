@@ -64,7 +64,8 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
     if (options.keep > 0) result.draws = by_chain(kept, chains.shape().chains, (places - 1) / options.keep + 1);
     if (std::isnan(result.mean)) continue;
     std::ranges::copy(chains.quantiles(i, kQuantileLevels, kept), result.quantiles.begin());
-    result.histogram = histogram(sample_of(kept, kDrawsInHistogram), result.quantiles.front(), result.quantiles.back());
+    result.histogram = histogram(sample_of(kept, chains.shape().chains, kDrawsInHistogram), result.quantiles.front(),
+                                 result.quantiles.back());
   }
   withhold_error_bars(untrusted, summary);
 }

@@ -29,7 +29,7 @@ double tail_ess(const std::vector<double>& draws, int chains, double level, doub
 double least_tail_ess(const std::vector<double>& draws, int chains) {
   constexpr double kShare = 0.025;
   constexpr int kDrawsForLevels = 1 << 16;  // the shares beyond them are counted, so they need not be exact
-  std::vector<double> sample = sample_of(draws, kDrawsForLevels);
+  std::vector<double> sample = sample_of(draws, chains, kDrawsForLevels);
   const auto level = [&](std::size_t rank) {
     std::ranges::nth_element(sample, sample.begin() + static_cast<std::ptrdiff_t>(rank));
     return sample[rank];

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace manychain::run {
 namespace {
@@ -84,13 +85,13 @@ std::vector<double> read_watched(const Job& job, const Ensemble& chains, int cou
 }
 
 std::vector<double> sample_of(const Ensemble& chains, int quantity, int most) {
-  return sample_of(chains.kept(quantity, chains.filled_places()), most);
+  return sample_of(chains.kept(quantity, chains.filled_places()), chains.shape().chains, most);
 }
 
-std::vector<double> sample_of(const std::vector<double>& all, int most) {
+std::vector<double> sample_of(const std::vector<double>& all, int chains, int most) {
   if (std::ssize(all) <= most) return all;
-  // An odd stride visits all of the usual numbers of chains.
-  const std::size_t stride = (all.size() - 1) / most / 2 * 2 + 1;
+  std::size_t stride = (all.size() - 1) / most / 2 * 2 + 1;
+  while (std::gcd(stride, static_cast<std::size_t>(chains)) > 1) --stride;  // so that it visits every chain
   std::vector<double> sample;
   sample.reserve(all.size() / stride + 1);
   for (std::size_t i = 0; i < all.size(); i += stride) sample.push_back(all[i]);

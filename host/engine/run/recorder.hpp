@@ -83,6 +83,6 @@ class Recorder {
 
 /// About `most` of a watched quantity's kept draws. Those of two quantities belong together, position by position.
 [[nodiscard]] std::vector<double> sample_of(const Ensemble& chains, int quantity, int most);
-[[nodiscard]] std::vector<double> sample_of(const std::vector<double>& all, int most);
+[[nodiscard]] std::vector<double> sample_of(const std::vector<double>& all, int chains, int most);
 
 }  // namespace manychain::run
