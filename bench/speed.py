@@ -92,9 +92,8 @@ def against_peers(setup: Setup) -> list[Section]:
 def matrices(setup: Setup) -> list[Section]:
     model = large.field(FIELD_SITES, setup.scratch)
     peers = [peer for peer in setup.peers if peer.family != "NumPyro"][:1]
-    section = Section(
-        f"A dense matrix of {FIELD_SITES} rows", ["model", "manychain", peers[0].family, "ratio", "largest gap (allowed)"]
-    )
+    columns = ["model", "manychain", peers[0].family, "ratio", "largest gap (allowed)"]
+    section = Section(f"A dense matrix of {FIELD_SITES} rows", columns)
 
     def measure(model: Model) -> list[str]:
         ours, theirs = (sampler.sample_for(model, setup.seconds) for sampler in (setup.subject, *peers))
