@@ -177,6 +177,17 @@ TEST_P(VerdictTest, AHeavyTailOfTheLogDensityIsNoStray) {
   EXPECT_NEAR(summary["a"].mean, 1 / std::numbers::ln2 - 1, largest_z(1) * summary["a"].mcse);
 }
 
+// In a few runs of a hundred, the largest draws of `far` happen to be alike, and far below those that make its mean.
+TEST_P(VerdictTest, AHeavyTailThatLooksTameHasNoErrorBar) {
+  constexpr int kRuns = 100;
+  for (int seed = 1; seed <= kRuns; ++seed) {
+    options_.seed = seed;
+    const Summary summary = run({"x ~ dnorm(0, 1)  far <- exp(3.5 * x)  near <- exp(x / 2)", "", {"far", "near"}});
+    EXPECT_TRUE(std::isnan(summary["far"].mcse)) << "seed " << seed;
+    EXPECT_NEAR(summary["near"].mean, std::exp(0.125), largest_z(kRuns) * summary["near"].mcse) << "seed " << seed;
+  }
+}
+
 // Neither of the pair can change alone, and the data favour 1 by e^50 against 1e12. All the other nodes are fixed.
 TEST_P(VerdictTest, AStuckPairIsTriedAmongManyNodesThatTheDataFix) {
   const std::string pair = "one ~ dbern(equals(f[8], f[12]))  y ~ dnorm(10 * f[8], 1)\n";

@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
+#include "host/engine/diagnostics/pareto.hpp"
 #include "host/engine/diagnostics/quantile_sketch.hpp"
 #include "host/engine/run/recorder.hpp"
 #include "host/engine/run/shape.hpp"
@@ -26,14 +28,22 @@ std::vector<int> histogram(const std::vector<double>& sample, double from, doubl
   return counts;
 }
 
-/// The test of the chains' own moments is blunt if they are few, so their draws are looked at too.
-bool has_few_deciding_draws(const Ensemble& chains, int quantity, const Estimate& estimate) {
+/// What the test of the chains' own moments misses: it is blunt if they are few, and a heavy tail can pass it by
+/// having shown none of its largest values yet.
+bool has_few_deciding_draws(std::vector<double> draws, int chains, const Estimate& estimate) {
   constexpr int kEnoughChains = 64;
   constexpr double kFewestDeciding = 8;
-  if (chains.shape().chains >= kEnoughChains || !(estimate.sd > 0)) return false;
-  std::vector<double> draws = chains.kept(quantity, chains.filled_places());
+  constexpr double kFewestInHeavyTail = 32;  // independent ones
+  constexpr double kHeavyShape = 0.5;  // beyond it there is no variance
+  if (!(estimate.sd > 0)) return false;
   for (double& x : draws) x = (x - estimate.mean) / estimate.sd;
-  return count_deciding(draws) < std::min(kFewestDeciding, static_cast<double>(draws.size()) / 16);
+  const double deciding = count_deciding(draws);
+  const auto count = static_cast<double>(draws.size());
+  if (chains < kEnoughChains && deciding < std::min(kFewestDeciding, count / 16)) return true;
+  const double independent = std::min(count, estimate.ess);
+  if (!(deciding * independent / count < std::min(kFewestInHeavyTail, independent / 16))) return false;
+  for (double& x : draws) x = std::log(std::abs(x));
+  return pareto_k(std::move(draws)) > kHeavyShape;
 }
 
 Parameter parameter_of(const std::string& name, const Finding& finding) {
@@ -56,11 +66,11 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
   for (int i = 0; i < std::ssize(job.names); ++i) {
     const Finding& finding = verdict.findings()[i];
     Parameter& result = summary.parameters.emplace_back(parameter_of(job.names[i], finding));
-    if (job.draws == Draws::kMarkov &&
-        (finding.rests_on_few_draws || has_few_deciding_draws(chains, i, finding.estimate)))
-      untrusted.push_back(i);
     const int places = chains.filled_places();
     const std::vector<double> kept = chains.kept(i, places);
+    if (job.draws == Draws::kMarkov &&
+        (finding.rests_on_few_draws || has_few_deciding_draws(kept, chains.shape().chains, finding.estimate)))
+      untrusted.push_back(i);
     if (options.keep > 0) result.draws = by_chain(kept, chains.shape().chains, (places - 1) / options.keep + 1);
     if (std::isnan(result.mean)) continue;
     std::ranges::copy(chains.quantiles(i, kQuantileLevels, kept), result.quantiles.begin());
