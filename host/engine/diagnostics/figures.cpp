@@ -34,7 +34,7 @@ bool has_few_deciding_draws(std::vector<double> draws, int chains, const Estimat
   constexpr int kEnoughChains = 64;
   constexpr double kFewestDeciding = 8;
   constexpr double kFewestInHeavyTail = 32;  // independent ones
-  constexpr double kHeavyShape = 0.5;  // beyond it there is no variance
+  constexpr double kHeavyShape = 0.5;        // beyond it there is no variance
   if (!(estimate.sd > 0)) return false;
   for (double& x : draws) x = (x - estimate.mean) / estimate.sd;
   const double deciding = count_deciding(draws);
