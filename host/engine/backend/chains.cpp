@@ -48,6 +48,7 @@ Chains::Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const do
       count_(cuts.back() - first_),
       pieces_(cuts.size() - 1),
       seed_(seed),
+      setting_count_(shape.rows.tallies),
       state_(device_->allocate(state_bytes(shape, count_, device_->tile_width()))),
       kept_(device_->allocate(kept_bytes(shape, count_))),
       reals_(upload(*device_, reals)),
@@ -92,6 +93,10 @@ Chains::Numbers Chains::read(std::span<const int> chains, std::span<const int> r
 }
 
 void Chains::tune(std::span<const double> settings) {
+  if (settings.size() > setting_count_) {
+    settings_ = device_->allocate(settings.size_bytes());
+    setting_count_ = settings.size();
+  }
   device_->copy_in(settings_.get(), settings.data(), settings.size_bytes());
 }
 

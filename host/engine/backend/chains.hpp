@@ -74,6 +74,7 @@ class Chains {
   int count_;
   std::size_t pieces_;
   std::uint64_t seed_;
+  std::size_t setting_count_;
   Memory state_;
   Memory kept_;
   Memory reals_;

@@ -82,7 +82,7 @@ std::vector<double> Ensemble::read_of_all(std::span<const int> rows) const {
 }
 
 void Ensemble::tune(std::span<const double> settings) {
-  require(std::ssize(settings) == shape_.rows.tallies, "every tally needs one setting");
+  require(std::ssize(settings) >= shape_.rows.tallies, "every tally needs one setting");
   communicator_.ask({{.verb = Verb::kTune}, settings});
 }
 

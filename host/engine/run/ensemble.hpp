@@ -38,7 +38,7 @@ class Ensemble {
   /// Likewise, of every chain.
   [[nodiscard]] std::vector<double> read_of_all(std::span<const int> rows) const;
 
-  /// One setting for each tally.
+  /// One setting for each tally, and any number after those.
   void tune(std::span<const double> settings);
 
   /// Drops the tallies, moments and thinned draws so far.
