@@ -6,6 +6,7 @@
 
 #include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
+#include "host/api/witnesses.hpp"
 #include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/build.hpp"
 #include "host/compiler/graph/values.hpp"
@@ -16,7 +17,6 @@
 #include "manychain/errors.hpp"
 
 namespace manychain::api {
-namespace {
 
 data::Arrays from_memory(const Arrays& arrays) {
   data::Arrays result;
@@ -39,6 +39,8 @@ data::Arrays from_memory(const Arrays& arrays) {
   }
   return result;
 }
+
+namespace {
 
 std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
   using Kind = run::Tunable::Kind;
@@ -154,8 +156,8 @@ Problem read_problem(const Sources& sources) {
   return problem;
 }
 
-std::vector<graph::Monitor> Problem::watched() const {
-  std::vector<graph::Monitor> all = monitors;
+std::vector<graph::Monitor> Problem::watched_with(std::vector<graph::Monitor> others) const {
+  std::vector<graph::Monitor> all = std::move(others);
   all.insert(all.end(), extras.predictions.begin(), extras.predictions.end());
   all.insert(all.end(), extras.likelihoods.begin(), extras.likelihoods.end());
   return all;
@@ -163,26 +165,30 @@ std::vector<graph::Monitor> Problem::watched() const {
 
 namespace {
 
-/// Gives `compiled` its plan and layout.
+/// Gives `compiled`, which has its monitors, all else but the code.
 ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Compiled& compiled) {
-  const std::vector<graph::Monitor> watched = problem.watched();
+  std::vector<graph::Monitor> watched = problem.watched_with(compiled.monitors);
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
+  compiled.witnesses = choose_witnesses(problem.graph, compiled.plan, compiled.monitors);
+  watched.insert(watched.end(), compiled.witnesses.begin(), compiled.witnesses.end());
   compiled.layout = plan::lay_out(problem.graph, compiled.plan, watched);
   return finish(lower::lower(problem.graph, compiled.plan, compiled.layout, watched));
 }
 
 }  // namespace
 
-Compiled compile(const Problem& problem, const RunOptions& options) {
+Compiled compile(const Problem& problem, const RunOptions& options, std::vector<graph::Monitor> monitors) {
   Compiled compiled;
+  compiled.monitors = std::move(monitors);
   compiled.code = generate(plan_and_lower(problem, options, compiled));
   return compiled;
 }
 
 ir::Listing listing_of(const Problem& problem, const RunOptions& options) {
   Compiled compiled;
+  compiled.monitors = problem.monitors;
   return plan_and_lower(problem, options, compiled);
 }
 
@@ -191,10 +197,11 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   job.rows = compiled.layout.rows;
   job.reals = compiled.code.reals;
   job.indices = compiled.code.indices;
-  for (const graph::Monitor& monitor : problem.monitors) {
+  for (const graph::Monitor& monitor : compiled.monitors) {
     job.names.push_back(monitor.name);
     job.is_constant.push_back(monitor.kind == graph::Monitor::Kind::kConstant);
   }
+  for (const graph::Monitor& witness : compiled.witnesses) job.witnesses.push_back(witness.name);
   job.relations = relations_of(problem.graph, compiled);
   job.limits = [&] { return limits_of(problem.graph, compiled); };
   if (std::ranges::any_of(problem.graph.forms, &graph::Form::is_truncated))
@@ -208,11 +215,12 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
                hmc->members[0]};
   }
   job.advice =
-      "If the posterior has several modes, as a mixture's labels do, constrain it or monitor values that they share. "
+      "If the posterior has several modes, as a mixture's labels do, constrain it, for instance by ordering them. "
       "If the chains only move slowly, centre the covariates, tighten vague priors, or ask for a longer run with "
       "--warmup and --draws.";
   if (compiled.plan.method != Method::kMcmc)
     job.draws = compiled.plan.method == Method::kImportance ? run::Draws::kImportance : run::Draws::kRejection;
+  job.explores = job.draws == run::Draws::kMarkov;
   job.name_of = [&](int vertex) { return problem.graph.name(vertex); };
   job.program = compiled.code.program;
   if (compiled.plan.method == Method::kMcmc) job.source_for_teams = codegen::for_teams(job.program.source);

@@ -39,8 +39,11 @@ struct Problem {
   std::string inits_digest;
 
   /// The monitors, and then the extras.
-  [[nodiscard]] std::vector<graph::Monitor> watched() const;
+  [[nodiscard]] std::vector<graph::Monitor> watched() const { return watched_with(monitors); }
+  [[nodiscard]] std::vector<graph::Monitor> watched_with(std::vector<graph::Monitor> others) const;
 };
+
+[[nodiscard]] data::Arrays from_memory(const Arrays& arrays);
 
 [[nodiscard]] Problem read_problem(const Sources& sources);
 
@@ -48,9 +51,14 @@ struct Compiled {
   plan::Plan plan;
   plan::Layout layout;
   Code code;
+  std::vector<graph::Monitor> monitors;
+  std::vector<graph::Monitor> witnesses;
 };
 
-[[nodiscard]] Compiled compile(const Problem& problem, const RunOptions& options);
+[[nodiscard]] Compiled compile(const Problem& problem, const RunOptions& options, std::vector<graph::Monitor> monitors);
+[[nodiscard]] inline Compiled compile(const Problem& problem, const RunOptions& options) {
+  return compile(problem, options, problem.monitors);
+}
 
 /// What `compile` makes its code from.
 [[nodiscard]] ir::Listing listing_of(const Problem& problem, const RunOptions& options);

@@ -6,8 +6,8 @@
 #include <limits>
 #include <numeric>
 
-#include "host/engine/run/driver.hpp"
 #include "host/engine/run/recorder.hpp"
+#include "host/engine/run/runner.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/text/source.hpp"
 #include "kernels/samplers/metropolis.hpp"
@@ -163,6 +163,7 @@ Summary run(const Request& request, const RunOptions& options) {
       "If the target has several modes, no method here moves well between them. If the chains only move slowly, "
       "reparametrise it, try another method, or set `warmup` and `draws` for a longer run.";
   describe_algorithm(request, job);
+  job.explores = job.draws == Draws::kMarkov;
 
   std::vector<int> indices(kernels::kFixedTableCount + job.rows.watched);
   indices[kernels::kWatchedTable] = kernels::kFixedTableCount;

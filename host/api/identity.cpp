@@ -39,10 +39,11 @@ std::string digest_of_arrays(const data::Arrays& arrays) {
   return sum.finish();
 }
 
-checkpoint::Identity identity_of(const Problem& problem, const RunOptions& options, const Output& output) {
+checkpoint::Identity identity_of(const Problem& problem, const std::vector<graph::Monitor>& monitors,
+                                 const RunOptions& options, const Output& output) {
   checkpoint::Identity identity{
       digest_of_model(*problem.graph.program->source), problem.data_digest, problem.inits_digest, {}, {}};
-  for (const graph::Monitor& monitor : problem.watched()) identity.watched.push_back(monitor.name);
+  for (const graph::Monitor& monitor : problem.watched_with(monitors)) identity.watched.push_back(monitor.name);
   auto& flags = identity.flags;
   flags["--seed"] = fmt::to_string(options.seed);
   flags["--method"] = detail::word_for(options.method);

@@ -13,6 +13,7 @@ namespace manychain::api {
 /// Of names and numbers, so the files' formats do not count.
 [[nodiscard]] std::string digest_of_arrays(const data::Arrays& arrays);
 
-[[nodiscard]] checkpoint::Identity identity_of(const Problem& problem, const RunOptions& options, const Output& output);
+[[nodiscard]] checkpoint::Identity identity_of(const Problem& problem, const std::vector<graph::Monitor>& monitors,
+                                               const RunOptions& options, const Output& output);
 
 }  // namespace manychain::api

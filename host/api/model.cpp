@@ -1,16 +1,12 @@
 #include "manychain/model.hpp"
 
-#include "host/api/session.hpp"
+#include "host/api/loaded.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
+#include "manychain/chains.hpp"
 
 namespace manychain {
-
-struct Model::Loaded {
-  api::Problem problem;
-  double seconds = 0;
-};
 
 Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
 
@@ -33,14 +29,11 @@ Model Model::load(const ModelFiles& files) {
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }
 
 Summary Model::run(const RunOptions& options, const Output& output) const {
-  Summary summary = api::run_and_save(loaded_->problem, options, output);
-  summary.seconds.compile += loaded_->seconds;
-  summary.seconds.total += loaded_->seconds;
-  return summary;
+  return Chains(*this, options, output).finish();
 }
 
 void Model::check(const RunOptions& options) const {
-  constexpr int kStarts = 8;
+  constexpr int kStarts = run::kExplorers;
   run::check_options(options);
   const api::Compiled compiled = api::compile(loaded_->problem, options);
   const int each_file = static_cast<int>(loaded_->problem.inits.size());

@@ -2,25 +2,36 @@
 
 #include <fmt/format.h>
 
-#include <boost/algorithm/string/predicate.hpp>
-
 #include "host/api/checks/exclusions.hpp"
 #include "host/api/checks/summarise.hpp"
 #include "host/api/identity.hpp"
 #include "host/compiler/plan/explain.hpp"
-#include "host/engine/run/driver.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
-#include "host/io/checkpoint/saved_run.hpp"
 #include "host/io/output/claims.hpp"
 #include "host/io/output/coda.hpp"
-#include "manychain/detail/words.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::api {
-namespace {
 
-namespace fs = std::filesystem;
+/// All that depends on the monitors. Its members refer to those before them.
+struct Session::Program {
+  Compiled compiled;
+  run::Job job = {};
+  checks::Checked checked = {};
+  std::unique_ptr<States> states = {};
+  std::unique_ptr<run::Recorder> recorder = {};
+  std::unique_ptr<checkpoint::SavedRun> saved = {};
+  std::unique_ptr<run::Runner> runner = {};
+
+  /// Few runs need them.
+  const States& states_of(const graph::Graph& graph) {
+    if (!states) states = std::make_unique<States>(graph, compiled);
+    return *states;
+  }
+};
+
+namespace {
 
 /// Slice and Gibbs updates have none.
 std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job, const run::Ensemble& chains) {
@@ -35,147 +46,190 @@ std::vector<std::pair<std::string, double>> acceptance_rates(const run::Job& job
   return rates;
 }
 
-bool has_extension(const fs::path& file, std::string_view extension) {
-  return boost::iequals(file.extension().string(), extension);
-}
-
-void check_output(const Problem& problem, const Output& output) {
-  if (output.thin.value_or(1) < 1 || output.chains.value_or(1) < 1)
-    text::fail("--thin and --keep-chains must be at least 1");
-  if ((output.thin || output.chains) && output.draws.empty() && output.coda.empty())
-    text::fail("--thin and --keep-chains choose the draws to save, but none are", {.help = "add --output or --coda"});
-  if ((output.resume || output.checkpoint_seconds) && output.checkpoint.empty())
-    text::fail("--resume and --checkpoint-every need a checkpoint", {.help = "add --checkpoint FILE"});
-  if (!(output.checkpoint_seconds.value_or(0) >= 0)) text::fail("--checkpoint-every must be 0 or more seconds");
-  if (has_extension(output.draws, ".nc")) {
-    if (const std::optional<std::string> cause = output::why_no_netcdf()) throw MachineError(*cause);
-  } else if (!output.draws.empty() && !has_extension(output.draws, ".csv")) {
-    text::fail(fmt::format("cannot tell the format of {}", output.draws.string()), {.help = "end it in .csv or .nc"});
+/// Where a release has changed what is possible, the chains start afresh.
+std::optional<run::Handover> handover_of(std::optional<checkpoint::OtherChains> other, const States& states) {
+  if (!other) return std::nullopt;
+  run::Handover handover = std::move(other->handover);
+  try {
+    for (const std::vector<double>& elements : other->elements)
+      handover.values.push_back(states.rows_for(to_arrays(other->unknowns, elements), {}));
+  } catch (const InputError&) {
+    handover.values.clear();
   }
-  output::Claims claims;
-  for (const std::string& file : problem.files) claims.read(file);
-  for (const fs::path& file : {output.draws, output.report, output.checkpoint}) {
-    if (!file.empty()) claims.write(file);
-  }
-  if (!output.resume && fs::exists(output.checkpoint)) claims.write(checkpoint::previous_of(output.checkpoint));
-  if (!output.coda.empty()) claims.write_coda(output.coda);
+  return handover;
 }
 
 }  // namespace
 
-output::Draws Session::draws(const RunOptions& options) {
-  if (!spool || selection.draws == 0) throw MachineError("no draws are saved, because the run ended in warm-up");
-  output::Draws result{{}, selection, spool->numbers(), about(options)};
-  for (const Parameter& parameter : summary.parameters) result.names.push_back(parameter.name);
-  return result;
-}
-
-output::About Session::about(const RunOptions& options) const {
-  output::About result;
-  const auto note = [&](const char* key, const auto& value) { result.emplace_back(key, fmt::to_string(value)); };
-  note("format", output::kDrawsFormat);
-  note("inference_library", "manychain");
-  note("inference_library_version", MANYCHAIN_VERSION);
-  note("seed", summary.seed);
-  note("backend", detail::word_for(summary.backend));
-  note("sampler", detail::word_for(options.sampler));
-  note("scan", detail::word_for(options.scan));
-  note("length", options.draws ? "fixed" : fmt::format("until an ESS of {}", options.ess));
-  note("chains_run", summary.chains);
-  note("warmup", summary.warmup);
-  note("draws_run", summary.draws);
-  note("thin", selection.thin);
-  note("converged", summary.converged);
-  return result;
-}
-
-Session run_session(const Problem& problem, const RunOptions& options, const Keeping& keeping) {
-  run::check_options(options);
+Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
+    : problem_(problem), options_(std::move(options)), keeping_(std::move(keeping)) {
+  const Output& output = keeping_.output;
+  if (keeping_.sink == nullptr) check_output(problem, output);
+  run::check_options(options_);
   const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
-  if (options.method != Method::kMcmc &&
-      (has_checks || keeping.spool_folder || keeping.sink != nullptr || keeping.for_report))
+  const bool spools = !output.draws.empty() || !output.coda.empty();
+  if (options_.method != Method::kMcmc && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
   run::Stopwatch stopwatch;
-  const std::shared_ptr<backend::Device> device = run::open_device(options);
-  const Compiled compiled = compile(problem, options);
-  const run::Job job = make_job(problem, compiled);
-  const double preparation = stopwatch.lap();
+  device_ = run::open_device(options_);
+  if (spools) spool_.emplace(output::folder_of(output.draws.empty() ? output::index_file(output.coda) : output.draws));
+  const std::vector<std::string> names =
+      keeping_.restores.empty()
+          ? std::vector<std::string>{}
+          : checkpoint::monitors_in(keeping_.restores, identity_of(problem, {}, options_, output));
+  program_ = prepare(names.empty() ? problem.monitors : graph::find_monitors(problem.graph, names));
+  preparation_ = stopwatch.lap();
 
-  Session session;
-  checks::Checked checked;
-  run::Recorder::Wishes wishes{
-      keeping.sink, keeping.thin, keeping.chains, keeping.for_report, [&](run::Ensemble& chains) {
-        checked = checks::summarise(problem.extras, job, options, chains);
-        if (!keeping.for_report) return;
-        session.material.rates = acceptance_rates(job, chains);
-        for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(job.names), report::kMostSampled); ++i)
-          session.material.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
-      }};
-  wishes.afterwards = [&](run::Ensemble& chains, Summary& summary) {
-    checks::complete(std::move(checked), problem.extras, job, options, chains, summary);
-    if (summary.criteria)
-      checks::withhold_exclusions(problem.graph, compiled.plan, compiled.layout, chains.read(run::Slab{0, 1}),
-                                  *summary.criteria);
-  };
-  if (keeping.spool_folder) wishes.sink = &session.spool.emplace(*keeping.spool_folder);
-  run::Recorder recorder(job, std::move(wishes));
-  std::optional<checkpoint::SavedRun> saved;
-  if (const Output* output = keeping.checkpoint) {
-    saved.emplace(*output, identity_of(problem, options, *output), job, options, recorder.recording(),
-                  session.spool ? &*session.spool : nullptr);
+  Program& program = *program_;
+  std::optional<run::Handover> handover;
+  if (!keeping_.restores.empty() || !output.checkpoint.empty()) {
+    program.saved = std::make_unique<checkpoint::SavedRun>(output, keeping_.restores, contents(program), options_);
+    handover = handover_of(program.saved->other_chains(), program.states_of(problem.graph));
   }
-  session.summary = run::drive(job, options, device, &recorder, saved ? &*saved : nullptr);
-  if (saved && saved->failure())
-    session.summary.unsaved.push_back("the checkpoint is not saved: " + saved->failure().value_or(""));
-  session.summary.seconds.compile += preparation;
-  session.summary.seconds.total += preparation;
-  session.selection = recorder.recording().selection;
-  session.material.traces = recorder.recording().traces;
-  session.material.model = problem.graph.program->source;
-  if (keeping.for_report) session.material.plan = plan::explain(problem.graph, compiled.plan);
-  return session;
+  program.runner = std::make_unique<run::Runner>(program.job, options_, device_, program.recorder.get(),
+                                                 program.saved.get(), std::move(handover));
 }
 
-Summary run_and_save(const Problem& problem, const RunOptions& options, const Output& output) {
-  check_output(problem, output);
-  Keeping keeping{
-      {}, output.thin, output.chains, !output.report.empty(), output.checkpoint.empty() ? nullptr : &output};
-  if (!output.coda.empty()) keeping.spool_folder = output::folder_of(output::index_file(output.coda));
-  if (!output.draws.empty()) keeping.spool_folder = output::folder_of(output.draws);
-  Session session = run_session(problem, options, keeping);
-  const bool was_stopped = session.summary.interrupted;
-  if (was_stopped && !output.checkpoint.empty() && session.summary.unsaved.empty())
-    session.summary.problems.push_back(fmt::format("It goes on from {} with --resume.", output.checkpoint.string()));
+Session::~Session() = default;
 
-  // Having no draws yet is no failure if the run will go on from its checkpoint.
-  const bool saves_draws = session.selection.draws > 0 || output.checkpoint.empty() || !was_stopped;
-  const auto save = [&](const fs::path& file, const auto& write) {
-    try {
-      output::StagedFiles files;
-      if (!file.empty()) write(files);
-      files.commit();
-    } catch (const MachineError& error) {
-      session.summary.unsaved.push_back(fmt::format("{} is not saved: {}", file.string(), error.what()));
-    }
+run::Runner& Session::runner() const { return *program_->runner; }
+const run::Job& Session::job() const { return program_->job; }
+const run::Selection& Session::selection() const { return program_->recorder->recording().selection; }
+
+std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> monitors) {
+  auto made = std::make_unique<Program>(Program{compile(problem_, options_, std::move(monitors))});
+  Program& program = *made;
+  program.job = make_job(problem_, program.compiled);
+  const Output& output = keeping_.output;
+  run::Recorder::Wishes wishes{spool_ ? &*spool_ : keeping_.sink,
+                               output.thin,
+                               output.chains,
+                               options_.draws.has_value(),
+                               !output.report.empty(),
+                               nullptr};
+  wishes.on_finish = [this, &program](run::Ensemble& chains) {
+    program.checked = checks::summarise(problem_.extras, program.job, options_, chains);
+    if (keeping_.output.report.empty()) return;
+    material_.rates = acceptance_rates(program.job, chains);
+    material_.samples.clear();
+    for (int i = 0; i < std::min<std::ptrdiff_t>(std::ssize(program.job.names), report::kMostSampled); ++i)
+      material_.samples.push_back(run::sample_of(chains, i, report::kSampleSize));
   };
-  save(saves_draws ? output.draws : "", [&](output::StagedFiles& files) {
-    (has_extension(output.draws, ".nc") ? output::write_netcdf : output::write_csv)(files, output.draws,
-                                                                                    session.draws(options));
-  });
-  save(saves_draws ? output.coda : "", [&](output::StagedFiles& files) {
-    const output::Draws draws = session.draws(options);
-    std::vector<output::Series> series;
-    for (std::size_t i = 0; i < draws.names.size(); ++i) {
-      series.push_back({draws.names[i], draws.selection.draws, session.summary.warmup + 1, draws.selection.thin,
-                        [&draws, i](std::int64_t draw, int chain) { return draws.at(draw, chain, i); }});
+  wishes.afterwards = [this, &program](run::Ensemble& chains, Summary& summary, bool may_advance) {
+    program.checked.lacks_draws = program.checked.lacks_draws && may_advance;
+    checks::complete(std::move(program.checked), problem_.extras, program.job, options_, chains, summary);
+    if (summary.criteria)
+      checks::withhold_exclusions(problem_.graph, program.compiled.plan, program.compiled.layout,
+                                  chains.read(run::Slab{0, 1}), *summary.criteria);
+  };
+  program.recorder = std::make_unique<run::Recorder>(program.job, std::move(wishes));
+  return made;
+}
+
+checkpoint::Contents Session::contents(Program& program) {
+  const States& states = program.states_of(problem_.graph);
+  return {identity_of(problem_, program.compiled.monitors, options_, keeping_.output),
+          program.job,
+          states.unknowns(),
+          [&states](std::span<const double> rows) { return states.elements(rows); },
+          program.recorder->recording(),
+          spool_ ? &*spool_ : nullptr};
+}
+
+void Session::add_seconds(Summary& summary) const {
+  summary.seconds.compile += preparation_;
+  summary.seconds.total += preparation_;
+}
+
+void Session::aim_at(double ess) {
+  run::check_options({.ess = ess});
+  options_.ess = ess;
+  options_.draws.reset();
+}
+
+Summary Session::summarise() {
+  Summary summary = runner().summarise_all();
+  add_seconds(summary);
+  return summary;
+}
+
+Summary Session::finish() {
+  Summary summary = runner().finish();
+  if (program_->saved && program_->saved->failure())
+    summary.unsaved.push_back("the checkpoint is not saved: " + program_->saved->failure().value_or(""));
+  add_seconds(summary);
+  if (!keeping_.output.report.empty()) {
+    material_.traces = program_->recorder->recording().traces;
+    material_.model = problem_.graph.program->source;
+    material_.plan = plan::explain(problem_.graph, program_->compiled.plan);
+  }
+  write_files(summary);
+  return summary;
+}
+
+/// Other monitors seldom change more than the rows of what is derived, and the tuning then stays.
+void Session::monitor(const std::vector<std::string>& lists) {
+  if (!keeping_.output.checkpoint.empty())
+    text::fail("the monitors of a run with `Output::checkpoint` are fixed", {.help = "call `save` instead"});
+  run::Stopwatch stopwatch;
+  std::unique_ptr<Program> next = prepare(graph::find_monitors(problem_.graph, lists));
+  const run::Ensemble& chains = runner().chains();
+  const plan::Layout& from = program_->compiled.layout;
+  const plan::Layout& to = next->compiled.layout;
+  run::Handover handover{run::shape_of(next->job, options_, chains.shape().chains), chains.sweeps()};
+  handover.shape.superchains = chains.shape().superchains;
+  handover.shape.team = chains.shape().team;
+  const auto is_active = [](plan::Use use) { return use == plan::Use::kActive; };
+  if (std::ranges::equal(program_->compiled.plan.uses, next->compiled.plan.uses, {}, is_active, is_active) &&
+      from.first_pair_site == to.first_pair_site && from.rows.tallies == to.rows.tallies) {
+    handover.values = chains.values(chains.spread(chains.shape().chains));
+    for (std::vector<double>& rows : handover.values) {
+      rows.resize(to.first_pair_site);
+      rows.resize(to.rows.values);
     }
-    output::write_coda(files, output.coda, draws.selection.chains, series, draws.about);
-  });
-  save(output.report, [&](output::StagedFiles& files) {
-    files.write(output.report,
-                [&](std::ostream& stream) { stream << report::page(session.summary, session.material); });
-  });
-  return std::move(session.summary);
+    handover.state = std::make_unique<run::State>(runner().state().without_monitors());
+  } else {
+    const std::vector<Arrays> named = states();
+    const auto fresh = next->job.starts(1, options_.seed);
+    for (const Arrays& state : named)
+      handover.values.push_back(next->states_of(problem_.graph).rows_for(state, fresh[0]));
+    handover.are_final = runner().state().warmup.stage != run::WarmupState::Stage::kExploring;
+  }
+  runner().forget_draws();
+  preparation_ += stopwatch.lap();
+  next->runner =
+      std::make_unique<run::Runner>(next->job, options_, device_, next->recorder.get(), nullptr, std::move(handover));
+  program_ = std::move(next);
+}
+
+std::vector<Arrays> Session::states() const {
+  const States& states = program_->states_of(problem_.graph);
+  const run::Ensemble& chains = runner().chains();
+  std::vector<Arrays> all;
+  for (const std::vector<double>& rows : chains.values(chains.spread(chains.shape().chains)))
+    all.push_back(to_arrays(states.unknowns(), states.elements(rows)));
+  return all;
+}
+
+void Session::set_states(const std::vector<Arrays>& states) {
+  const run::Ensemble& chains = runner().chains();
+  const int count = chains.shape().chains;
+  if (states.empty() || std::ssize(states) > count)
+    text::fail(
+        fmt::format("there are {} for {}", text::counted(states.size(), "state"), text::counted(count, "chain")));
+  std::vector<std::vector<double>> values = chains.values(chains.spread(count));
+  for (std::size_t chain = 0; chain < values.size(); ++chain)
+    values[chain] = program_->states_of(problem_.graph).rows_for(states[chain * states.size() / count], values[chain]);
+  runner().set_values(std::move(values));
+}
+
+void Session::save(const std::filesystem::path& file) {
+  output::Claims claims;
+  for (const std::string& input : problem_.files) claims.read(input);
+  claims.write(file);
+  checkpoint::check_replaceable(file);
+  runner().bring_up_to_date();
+  checkpoint::write_run(file, contents(*program_), runner().state(), runner().chains());
 }
 
 }  // namespace manychain::api

@@ -1,9 +1,12 @@
-// One run of a BUGS model, with all that it keeps beside its summary.
+// The chains of a BUGS model, with all that they keep beside their summary. The public Chains is a view of it.
 #pragma once
 
+#include <memory>
 #include <optional>
 
-#include "host/api/compiled.hpp"
+#include "host/api/states.hpp"
+#include "host/engine/run/runner.hpp"
+#include "host/io/checkpoint/saved_run.hpp"
 #include "host/io/output/draws.hpp"
 #include "host/io/output/spool.hpp"
 #include "host/io/report/page.hpp"
@@ -12,28 +15,57 @@
 namespace manychain::api {
 
 struct Keeping {
-  std::optional<std::filesystem::path> spool_folder = {};  // if draws are to be saved
-  std::optional<std::int64_t> thin = {};
-  std::optional<int> chains = {};
-  bool for_report = false;
-  const Output* checkpoint = nullptr;  // if it names one
-  run::Sink* sink = nullptr;           // takes the draws, in place of a spool
+  Output output = {};
+  run::Sink* sink = nullptr;            // takes the draws that `output` selects, in place of its files
+  std::filesystem::path restores = {};  // a checkpoint that gives the chains and their monitors, and is not written
 };
 
-struct Session {
-  Summary summary;
-  std::optional<output::Spool> spool;
-  run::Selection selection;
-  report::Material material;
+/// Throws InputError for files that cannot be written, or options that lack their file.
+void check_output(const Problem& problem, const Output& output);
 
+/// It refers to the problem.
+class Session {
+ public:
+  /// Refuses a bad path before it samples.
+  Session(const Problem& problem, RunOptions options, Keeping keeping);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
+
+  [[nodiscard]] run::Runner& runner() const;
+  [[nodiscard]] const run::Job& job() const;
+  [[nodiscard]] const run::Selection& selection() const;
+
+  /// In place of the options' `ess` and `draws`.
+  void aim_at(double ess);
+  [[nodiscard]] Summary summarise();
+  /// Runs to the end, and writes the files. One that cannot be written is named in `Summary::unsaved`.
+  [[nodiscard]] Summary finish();
+  [[nodiscard]] output::About about(const Summary& summary) const;
+
+  void monitor(const std::vector<std::string>& lists);
+  [[nodiscard]] std::vector<Arrays> states() const;
+  void set_states(const std::vector<Arrays>& states);
+  void save(const std::filesystem::path& file);
+
+ private:
+  struct Program;
+
+  [[nodiscard]] std::unique_ptr<Program> prepare(std::vector<graph::Monitor> monitors);
+  [[nodiscard]] checkpoint::Contents contents(Program& program);
+  void add_seconds(Summary& summary) const;
   /// They lie in the spool. Throws MachineError if there are none, or some were lost.
-  [[nodiscard]] output::Draws draws(const RunOptions& options);
-  [[nodiscard]] output::About about(const RunOptions& options) const;
+  [[nodiscard]] output::Draws draws(const Summary& summary);
+  void write_files(Summary& summary);
+
+  const Problem& problem_;
+  RunOptions options_;
+  Keeping keeping_;
+  std::shared_ptr<backend::Device> device_;
+  std::optional<output::Spool> spool_;
+  report::Material material_;
+  std::unique_ptr<Program> program_;
+  double preparation_ = 0;  // in seconds
 };
-
-[[nodiscard]] Session run_session(const Problem& problem, const RunOptions& options, const Keeping& keeping);
-
-/// Refuses a bad path before it samples. A file that then cannot be written is named in `Summary::unsaved`.
-[[nodiscard]] Summary run_and_save(const Problem& problem, const RunOptions& options, const Output& output);
 
 }  // namespace manychain::api

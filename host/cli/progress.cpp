@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <atomic>
+#include <cmath>
 #include <csignal>
 #include <iostream>
 #include <utility>
@@ -15,6 +16,15 @@ constexpr std::chrono::milliseconds kPause(100);
 constexpr const char* kEraseLine = "\r\033[K";
 
 std::atomic<bool> interrupted = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): for the handler
+
+std::string time_to_go(const Progress& progress) {
+  if (!progress.seconds_left) return "";
+  const double seconds = std::ceil(*progress.seconds_left);
+  const auto [unit, name] = seconds < 100    ? std::pair(1, "s")
+                            : seconds < 6000 ? std::pair(60, "min")
+                                             : std::pair(3600, "h");
+  return fmt::format(", about {:.0f} {} {}to go", seconds / unit, name, progress.warming_up ? "or more " : "");
+}
 
 }  // namespace
 
@@ -41,9 +51,9 @@ bool ProgressBar::report(const Progress& progress) {
   if ((on_terminal_ || always_) && now >= next_drawing_) {
     constexpr int kWidth = 30;
     const std::string filled(static_cast<std::size_t>(progress.fraction * kWidth), '#');
-    std::cerr << fmt::format("{}{} [{:{}}] {:3.0f}%  sweep {}{}", on_terminal_ ? kEraseLine : "progress: ",
+    std::cerr << fmt::format("{}{} [{:{}}] {:3.0f}%  sweep {}{}{}", on_terminal_ ? kEraseLine : "progress: ",
                              progress.warming_up ? "warming up" : "sampling  ", filled, kWidth, 100 * progress.fraction,
-                             progress.sweeps, on_terminal_ ? "" : "\n");
+                             progress.sweeps, time_to_go(progress), on_terminal_ ? "" : "\n");
     drawn_ = on_terminal_;
     next_drawing_ = now + kPause;
   }

@@ -49,7 +49,7 @@ double independent_error(const MarkovState& state, double draws) {
 std::vector<std::string> states_that_miss(const MarkovSummary& summary, double ess) {
   constexpr double kFalseAlarm = 1e-4;
   const double level = kFalseAlarm / 2 / static_cast<double>(summary.states.size());
-  const double errors = quantile(complement(boost::math::students_t(summary.chains - 1), level));
+  const double errors = quantile(complement(boost::math::students_t(std::max(summary.chains - 1, 1)), level));
   // A state with few visits has an error that is far from normal.
   const double effective = std::min(ess, static_cast<double>(summary.draws) * summary.chains);
   const double slack = 10 / effective;

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "host/engine/interpret/assemble.hpp"
-#include "host/engine/run/driver.hpp"
+#include "host/engine/run/runner.hpp"
 #include "kernels/chain/finite_chain.hpp"
 
 namespace manychain::markov {
@@ -78,6 +78,7 @@ Summary simulate(const Matrix& matrix, const std::vector<ClosedClass>& classes, 
     }
     return starts;
   };
+  job.explores = false;
   job.must_mix = classes.size() == 1;
   job.advice = advice_for(classes);
   return run::drive(job, options, run::open_device(options));

@@ -1,6 +1,7 @@
 // The whole public API.
 #pragma once
 
+#include "manychain/chains.hpp"
 #include "manychain/errors.hpp"
 #include "manychain/markov.hpp"
 #include "manychain/methods.hpp"

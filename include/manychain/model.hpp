@@ -68,6 +68,7 @@ class Model {
   [[nodiscard]] std::string ir(const RunOptions& options = {}) const;
 
  private:
+  friend class Chains;
   struct Loaded;
   explicit Model(std::shared_ptr<const Loaded> loaded);
 

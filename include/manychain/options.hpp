@@ -29,6 +29,8 @@ struct Progress {
   bool warming_up = true;
   std::int64_t sweeps = 0;  ///< Per chain, since the start of the run.
   double fraction = 0;      ///< Of the current stretch of sweeps. Another may follow it.
+  /// At the present pace, once a window has shown how fast the chains mix. In warm-up it may well be more.
+  std::optional<double> seconds_left = {};
 };
 
 /// What is left unset is chosen automatically. Later releases may add members, so set them by name.

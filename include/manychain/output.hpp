@@ -16,7 +16,7 @@ struct Output {
   std::filesystem::path draws = {};   ///< Ends in .csv, or in .nc for NetCDF as ArviZ reads it.
   std::filesystem::path coda = {};    ///< A stem, to which `index.txt`, `chain1.txt` and so on are added.
   std::filesystem::path report = {};  ///< One HTML page.
-  /// Which draws are saved. What is left unset is chosen to give about 8,000 in all.
+  /// Which draws are saved. By default, four chains that are long enough for the checks of other tools.
   std::optional<std::int64_t> thin = {};
   std::optional<int> chains = {};
 

@@ -29,14 +29,16 @@ constexpr int kThreadsPerBlock = 64;
 struct Launch {
   double* state = nullptr;
   double* kept = nullptr;            // the thinned draws, as [quantity][place][chain]
+  double* marks = nullptr;           // the running means, thinned and laid out alike, which give batch means
   const double* reals = nullptr;     // tables of data
   const int* indices = nullptr;      // tables of indices, after a directory of all tables
-  const double* settings = nullptr;  // one for each tally
+  const double* settings = nullptr;  // one for each tally, and perhaps more
   Rows rows;
   int chains = 0;
   int chains_before = 0;  // on other devices; a chain's random numbers follow its number among all
   int team = 1;           // the threads that share a chain
   int kept_places = 0;    // even
+  int mark_places = 0;    // likewise, or 0
   Wide seed = 0;
   Word first_iteration = 0;
   Word recorded = 0;  // draws already in the running moments; 0 clears them and the tallies

@@ -1,4 +1,4 @@
-// What a chain keeps of its draws: running moments, and an evenly thinned sample of fixed size.
+// What a chain keeps of its draws: running moments, and evenly thinned samples of the draws and of the running means.
 #pragma once
 
 #include "kernels/chain/chain.hpp"
@@ -41,20 +41,20 @@ MC_FN void keep_draw(double* kept, Real x, const Keeping& plan) {
   if (plan.place >= 0) Lanes<Real>::store(kept + plan.place * plan.stride, x);
 }
 
-/// Keeps draw number `draw` if it is due, first dropping every other kept draw if the places are full.
+/// Keeps draw number `draw`, or the running means, if that is due. If the places are full, it first drops every other.
 template <class Real>
-MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chain, Word draw) {
-  const Word stride = thinning(draw, launch.kept_places);
-  const bool halve = stride > thinning(draw - 1, launch.kept_places);
+MC_FN void keep_if_due(Chain<Real>& chain, const Launch& launch, int first_chain, Word draw, bool of_means) {
+  const int places = of_means ? launch.mark_places : launch.kept_places;
+  const Word stride = thinning(draw, places);
+  const bool halve = stride > thinning(draw - 1, places);
   if (!halve && (draw & (stride - 1)) != 0) return;
   const int* watched = chain.indices(kWatchedTable);
   const Offset place = launch.chains;
-  const Keeping plan{place, halve ? launch.kept_places / 2 : 0,
-                     draw % stride == 0 ? static_cast<int>(draw / stride) - 1 : -1};
+  const Keeping plan{place, halve ? places / 2 : 0, draw % stride == 0 ? static_cast<int>(draw / stride) - 1 : -1};
   const int lanes = launch.chains - first_chain;
   MC_SHARED_FOR(chain.team, i, 0, launch.rows.watched, true) {
-    double* kept = launch.kept + place * launch.kept_places * i + first_chain;
-    const Real x = chain.values()[watched[i]];
+    double* kept = (of_means ? launch.marks : launch.kept) + place * places * i + first_chain;
+    const Real x = chain.values()[of_means ? launch.rows.first_mean() + i : watched[i]];
     if (!chain.team.writes()) continue;
     if (lanes >= Lanes<Real>::kCount) {
       keep_draw(kept, x, plan);
@@ -66,6 +66,14 @@ MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chai
       return own;
     });
   }
+}
+
+/// The moments must include this draw.
+template <class Real>
+MC_FN void keep_thinned(Chain<Real>& chain, const Launch& launch, int first_chain, Word draw) {
+  const int kinds = launch.mark_places > 0 ? 2 : 1;
+  MC_NO_UNROLL
+  for (int kind = 0; kind < kinds; ++kind) keep_if_due(chain, launch, first_chain, draw, kind == 1);
 }
 
 }  // namespace manychain::kernels

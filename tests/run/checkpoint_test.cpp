@@ -4,6 +4,7 @@
 #include "host/engine/backend/files.hpp"
 #include "host/io/checkpoint/file.hpp"
 #include "host/io/checkpoint/header.hpp"
+#include "manychain/chains.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/run/schools.hpp"
 
@@ -70,7 +71,7 @@ class Saving {
     options_.sampler = Sampler::kAuto;
 
     checkpoint::Reader reader(output_.checkpoint);
-    const std::size_t bytes = fs::file_size(output_.checkpoint) - std::string_view("manychain checkpoint 1\n").size() -
+    const std::size_t bytes = fs::file_size(output_.checkpoint) - std::string_view("manychain checkpoint 2\n").size() -
                               sizeof(std::uint64_t) - reader.header().size() - backend::kDigestLength;
     checkpoint::Header header = checkpoint::decode(reader.header(), checkpoint::decode(reader.header(), "").program);
     EXPECT_NE(header.program, own.program);
@@ -100,6 +101,37 @@ class CheckpointTest : public testing::Test, protected Saving {};
 TEST_F(CheckpointTest, ARunStoppedAfterEverySweepGivesTheSameAnswer) {
   EXPECT_EQ(figures(resume_after_every(1)), figures(uninterrupted()));
   EXPECT_GT(messages_.size(), 100) << "each resumption leaves a note";
+}
+
+TEST_F(CheckpointTest, SoDoesTheDefaultRunOnAnyThreads) {
+  options_.chains.reset();
+  const Summary expected = uninterrupted();
+  EXPECT_EQ(expected.chains, 16);
+  options_.threads = 3;
+  EXPECT_EQ(figures(resume_after_every(1)), figures(expected));
+}
+
+TEST_F(CheckpointTest, SoDoRunsThatChangeTheirChains) {
+  options_.chains.reset();
+  options_.ess = 100'000;
+  const Summary grown = uninterrupted();
+  EXPECT_GT(grown.chains, 16);
+  options_.threads = 3;
+  EXPECT_EQ(figures(resume_after_every(3)), figures(grown));
+
+  fs::remove(output_.checkpoint);
+  options_.ess = 500;
+  options_.chains = 3;
+  EXPECT_EQ(figures(resume_after_every(3)), figures(uninterrupted()));
+
+  // Scouts join these, and then jump between two modes.
+  fs::remove(output_.checkpoint);
+  model_ = Model::load(
+      {.text = "model { x ~ dnorm(0.1, 1)  w ~ dnorm(0.1, 1)  y ~ dnorm(x * w, 100) }", .arrays = {{"y", {{9}}}}});
+  options_.chains.reset();
+  const Summary jumping = uninterrupted();
+  EXPECT_TRUE(jumping.converged);
+  EXPECT_EQ(figures(resume_after_every(3)), figures(jumping));
 }
 
 TEST_F(CheckpointTest, SoDoRunsOfOtherKinds) {
@@ -204,7 +236,7 @@ TEST_F(CheckpointTest, RefusesEveryKindOfDamage) {
     expect_refusal_of(sound.substr(0, at), "damaged");
   }
   expect_refusal_of(sound + "\n", "checksum");
-  expect_refusal_of("manychain checkpoint 2\n", "format version 2");
+  expect_refusal_of("manychain checkpoint 3\n", "format version 3");
 }
 
 TEST_F(CheckpointTest, AFreshStartLosesNoFile) {
@@ -245,9 +277,28 @@ TEST_F(CheckpointTest, KeepsTheDrawsOfAnotherProgram) {
   expect_agreement(resume(), uninterrupted());
 }
 
-TEST_F(CheckpointTest, StartsAfreshFromTheWarmUpOfAnotherProgram) {
-  run_another_program([&] { return resume_for(5); });
-  EXPECT_EQ(figures(resume()), figures(uninterrupted()));
+TEST_F(CheckpointTest, GoesOnWithTheChainsOfAnotherProgram) {
+  const std::vector<Arrays> saved = run_another_program([&] {
+    resume_for(5);
+    return Chains::restore(model_, output_.checkpoint, options_).states();
+  });
+  Chains chains(model_, options_, output_);
+  for (const auto& [name, array] : saved.at(35)) EXPECT_EQ(chains.states().at(35).at(name).values, array.values);
+  expect_agreement(chains.finish(), uninterrupted());
+}
+
+// A release with a fault has drawn from another posterior.
+TEST_F(CheckpointTest, DoesNotPoolDrawsThatDifferFromNewOnes) {
+  const Summary right = uninterrupted();
+  run_another_program([&] {
+    ModelFiles files = schools();
+    for (double& y : files.arrays["y"].values) y += 1;
+    return Model::load(files).run(options_, output_);
+  });
+  const std::string foreign = contents(output_.checkpoint);
+  expect_agreement(resume(), right);
+  EXPECT_THAT(messages_, Contains(HasSubstr("differ from new ones in mu")));
+  EXPECT_TRUE(contents(folder_.path() / "run.checkpoint.previous") == foreign);
 }
 
 // Never make this file again. Users have others like it.

@@ -73,6 +73,10 @@ std::vector<double> pooled(const Trace& trace, int row, std::size_t stride = 1) 
   return draws;
 }
 
+std::vector<double> quantiles_of(const run::Ensemble& chains, int quantity) {
+  return chains.quantiles(chains.kept(quantity, chains.filled_places()), kLevels);
+}
+
 std::vector<double> reference_quantiles(std::vector<double> draws) {
   std::ranges::sort(draws);
   std::vector<double> quantiles;
@@ -92,7 +96,7 @@ std::vector<double> everything_in(Ensemble& chains) {
   for (const auto& quantity : chains.moments(0, chains.shape().rows.watched)) {
     for (const kernels::SuperchainMoments& superchain : quantity) append(fields_of(superchain));
   }
-  append(chains.quantiles(0, kLevels));
+  append(quantiles_of(chains, 0));
   return all;
 }
 
@@ -148,10 +152,10 @@ TEST_P(EnsembleTest, QuantilesComeFromEvenlyThinnedDraws) {
     chains.forget();
     const Trace trace = trace_of(chains, draws);
     for (const int row : {toy::kWalk, toy::kFirstUniform}) {
-      EXPECT_THAT(chains.quantiles(row, kLevels),
+      EXPECT_THAT(quantiles_of(chains, row),
                   Pointwise(DoubleNear(1e-12), reference_quantiles(pooled(trace, row, stride))));
     }
-    EXPECT_THAT(chains.quantiles(2, kLevels), Each(toy::kConstant));
+    EXPECT_THAT(quantiles_of(chains, 2), Each(toy::kConstant));
   }
 }
 
@@ -159,7 +163,7 @@ TEST_P(EnsembleTest, QuantilesOfInfiniteDrawsAreInfinite) {
   Ensemble chains = toy::make_chains(device());
   chains.start({{kernels::kInfinity, 0, 0, 0}});
   chains.advance(2, false);
-  EXPECT_THAT(chains.quantiles(0, kLevels), Each(kernels::kInfinity));
+  EXPECT_THAT(quantiles_of(chains, 0), Each(kernels::kInfinity));
 }
 
 TEST_P(EnsembleTest, StoresTheLogDensityInEverySweepOnlyWhenAsked) {

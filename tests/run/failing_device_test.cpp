@@ -5,7 +5,7 @@
 #include <iostream>
 
 #include "host/api/compiled.hpp"
-#include "host/engine/run/driver.hpp"
+#include "host/engine/run/runner.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/run/schools.hpp"
 

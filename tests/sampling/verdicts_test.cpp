@@ -217,7 +217,7 @@ TEST_P(VerdictTest, OnlyALateStrayBringsLongTrajectories) {
     run::State state;
     state.warmup.strayed_until = strayed_until;
     run::Pacer pacer(job, options_, chains, state, nullptr, nullptr);
-    EXPECT_TRUE(run::Warmup(job, options_, chains, pacer, state.warmup).run());
+    EXPECT_TRUE(run::Warmup(job, options_, chains, pacer, state).run());
     return state.warmup.settings[setting];
   };
   EXPECT_EQ(long_period(50), 0);

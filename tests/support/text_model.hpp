@@ -9,7 +9,7 @@
 #include "host/api/compiled.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/state.hpp"
-#include "host/engine/run/driver.hpp"
+#include "host/engine/run/runner.hpp"
 
 namespace manychain::test {
 

@@ -33,3 +33,15 @@ write.csv(as.data.frame(hard), "hard.csv")
 expect_agreement("hard.csv", hard)
 write.csv2(as.data.frame(hard)[sample(1503), ], "shuffled.csv", row.names = FALSE, eol = "\r\n")
 expect_agreement("shuffled.csv", hard)
+
+# The default draws are four chains that pass a referee's checks, though the run's own are short.
+writeLines("model { a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  s ~ dunif(0, 1)  y ~ dnorm(a + b, 1 / s) }", "slow.bug")
+writeLines("y <- 1", "slow.R")
+for (chains in list(NULL, c("--chains", "1024"))) {
+  unsaved <- manychain("run", "slow.bug", "--data", "slow.R", "--ess", "400", chains)
+  fit <- manychain("run", "slow.bug", "--data", "slow.R", "--ess", "400", chains, "--output", "slow.csv")
+  stopifnot(identical(fit$parameters, unsaved$parameters))
+  draws <- posterior::as_draws_df(read_csv_draws("slow.csv"))
+  checks <- posterior::summarise_draws(draws, "rhat", "ess_bulk", "ess_tail")
+  stopifnot(posterior::nchains(draws) == 4, checks$rhat <= 1.01, checks$ess_bulk >= 400, checks$ess_tail >= 400)
+}

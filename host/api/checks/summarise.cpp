@@ -5,8 +5,8 @@
 #include "host/api/checks/criteria.hpp"
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/quantile_sketch.hpp"
+#include "host/engine/diagnostics/verdict.hpp"
 #include "host/engine/run/recorder.hpp"
-#include "host/engine/run/warmup.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -135,7 +135,7 @@ class Checker {
       const Numbers kept = chains_.kept(quantity, chains_.filled_places());
       const Numbers draws = run::sample_of(kept, chains_.shape().chains, kUsualDraws);
       result.share_below = count_under(draws, result.observed) / static_cast<double>(draws.size());
-      std::ranges::copy(chains_.quantiles(quantity, kQuantileLevels, kept), result.quantiles.begin());
+      std::ranges::copy(chains_.quantiles(kept, kQuantileLevels), result.quantiles.begin());
     }
     return result;
   }

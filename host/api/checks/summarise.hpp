@@ -15,7 +15,7 @@ struct Checked {
   bool lacks_draws = false;  // the chains kept too few for these figures
 };
 
-/// From the moments and the kept draws, which it reorders.
+/// From the moments and the kept draws.
 [[nodiscard]] Checked summarise(const Extras& extras, const run::Job& job, const RunOptions& options,
                                 run::Ensemble& chains);
 

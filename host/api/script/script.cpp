@@ -230,7 +230,7 @@ class Interpreter {
   }
 
   void sample(Run& run) {
-    constexpr int kChainsEach = 16;  // more than most scripts keep, for the tests of convergence
+    constexpr int kChainsEach = 32;  // more than most scripts keep, for the tests of convergence
     std::vector<const Trace*> wanted;
     for (const Trace& trace : run.traces) {
       if (trace.end > trace.start) wanted.push_back(&trace);
@@ -246,20 +246,21 @@ class Interpreter {
     for (const double seed : run.seeds_in_inits) options.seed = mixed(options.seed, std::bit_cast<std::uint64_t>(seed));
     options.draws = sink.draws();
     options.chains = std::max(options_.chains.value_or(0), (kept + kChainsEach - 1) / kChainsEach * kChainsEach);
-    const api::Session session =
-        api::run_session(run.problem, options, {.thin = sink.thin(), .chains = kept, .sink = saves ? &sink : nullptr});
-    Summary& summary = summaries_.emplace_back(session.summary);
+    api::Keeping keeping;
+    if (saves) keeping = {{.thin = sink.thin(), .chains = kept}, &sink};
+    api::Session session(run.problem, options, keeping);
+    Summary& summary = summaries_.emplace_back(session.finish());
     stopped_ = summary.interrupted;
     for (const Coda& coda : run.codas) {
       try {
-        write(coda, sink, session, options);
+        write(coda, sink, session, summary);
       } catch (const MachineError& error) {
         summary.unsaved.push_back(fmt::format("{} is not saved: {}", coda.command->file.string(), error.what()));
       }
     }
   }
 
-  static void write(const Coda& coda, TraceSink& sink, const api::Session& session, const RunOptions& options) {
+  static void write(const Coda& coda, TraceSink& sink, const api::Session& session, const Summary& summary) {
     std::vector<output::Series> series;
     std::set<std::tuple<std::string, std::int64_t, std::int64_t>> seen;  // `x` and `x[1]` may both be monitored
     for (const Trace* trace : coda.traces) {
@@ -269,7 +270,7 @@ class Interpreter {
     }
     if (series.empty()) throw MachineError("the run ended before its first draw");
     output::StagedFiles files;
-    output::write_coda(files, coda.command->file, session.selection.chains, series, session.about(options));
+    output::write_coda(files, coda.command->file, session.selection().chains, series, session.about(summary));
     files.commit();
   }
 

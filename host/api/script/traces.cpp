@@ -37,7 +37,7 @@ void TraceSink::append(std::span<const double> draw) {
   spooled_ += wanted.size();
 }
 
-void TraceSink::halve(std::size_t /*numbers_in_a_draw*/) {
+void TraceSink::keep(std::size_t /*numbers_in_a_draw*/, std::int64_t /*draws*/, int /*stride*/) {
   throw std::logic_error("a script's draws were thinned beyond what it asked for");
 }
 

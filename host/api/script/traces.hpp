@@ -27,7 +27,7 @@ class TraceSink final : public run::Sink {
   [[nodiscard]] std::int64_t draws() const { return end_ - start_; }
 
   void append(std::span<const double> draw) override;
-  void halve(std::size_t numbers_in_a_draw) override;
+  void keep(std::size_t numbers_in_a_draw, std::int64_t draws, int stride) override;
 
   /// The trace up to that iteration, or as far as the run came. Throws MachineError if draws were lost.
   [[nodiscard]] std::vector<output::Series> series(const Trace& trace, std::int64_t end);

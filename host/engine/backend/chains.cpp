@@ -10,8 +10,8 @@ std::size_t state_bytes(const Shape& shape, std::size_t chains, int tile_width) 
   return (chains + tile_width - 1) / tile_width * tile_width * shape.rows.count() * sizeof(double);
 }
 
-std::size_t kept_bytes(const Shape& shape, std::size_t chains) {
-  return chains * shape.kept_places * shape.rows.watched * sizeof(double);
+std::size_t kept_bytes(const Shape& shape, std::size_t chains, Series series) {
+  return chains * places_of(shape, series) * shape.rows.watched * sizeof(double);
 }
 
 template <class T>
@@ -36,7 +36,8 @@ std::vector<int> counted_within(std::span<const int> numbers, int first, int las
 }  // namespace
 
 std::size_t bytes_needed(const Shape& shape, int chains, int tile_width) {
-  return state_bytes(shape, chains, tile_width) + kept_bytes(shape, chains) + shape.rows.tallies * sizeof(double);
+  return state_bytes(shape, chains, tile_width) + kept_bytes(shape, chains, Series::kDraws) +
+         kept_bytes(shape, chains, Series::kMarks) + shape.rows.tallies * sizeof(double);
 }
 
 Chains::Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const double> reals,
@@ -50,7 +51,8 @@ Chains::Chains(std::shared_ptr<Device> device, Kernel kernel, std::span<const do
       seed_(seed),
       setting_count_(shape.rows.tallies),
       state_(device_->allocate(state_bytes(shape, count_, device_->tile_width()))),
-      kept_(device_->allocate(kept_bytes(shape, count_))),
+      kept_(device_->allocate(kept_bytes(shape, count_, Series::kDraws))),
+      marks_(device_->allocate(kept_bytes(shape, count_, Series::kMarks))),
       reals_(upload(*device_, reals)),
       indices_(upload(*device_, indices)),
       settings_(device_->allocate(shape.rows.tallies * sizeof(double))),
@@ -103,6 +105,7 @@ void Chains::tune(std::span<const double> settings) {
 void Chains::advance(Clock clock, int sweeps, bool with_log_density, std::int64_t sweeps_ahead) {
   kernel_({.state = doubles(state_),
            .kept = doubles(kept_),
+           .marks = doubles(marks_),
            .reals = doubles(reals_),
            .indices = integers(indices_),
            .settings = doubles(settings_),
@@ -111,6 +114,7 @@ void Chains::advance(Clock clock, int sweeps, bool with_log_density, std::int64_
            .chains_before = first_,
            .team = shape_.team,
            .kept_places = shape_.kept_places,
+           .mark_places = shape_.mark_places,
            .seed = seed_,
            .first_iteration = static_cast<kernels::Word>(clock.sweeps),
            .recorded = static_cast<kernels::Word>(clock.draws),
@@ -132,29 +136,31 @@ Chains::Numbers Chains::tally_sums(int count) const {
   return device_->map(kernels::SumRows{view(), pieces(), shape_.rows.first_tally()}, pieces_ * count);
 }
 
-Chains::Numbers Chains::kept(int quantity, int places) const {
-  Numbers values(static_cast<std::size_t>(places) * count_);
-  device_->copy_out(values.data(), kept_of(quantity), values.size() * sizeof(double));
+Chains::Numbers Chains::kept(Series series, int first, int count, int places) const {
+  const std::size_t each = static_cast<std::size_t>(places) * count_;
+  const std::size_t stride = static_cast<std::size_t>(places_of(shape_, series)) * count_;
+  Numbers values((count - 1) * stride + each);
+  device_->copy_out(values.data(), kept_of(series, first), values.size() * sizeof(double));
+  for (int i = 1; i < count && each < stride; ++i)
+    std::copy_n(values.data() + i * stride, each, values.data() + i * each);
+  values.resize(count * each);
   return values;
 }
 
-void Chains::write_kept(int quantity, std::span<const double> all) {
+void Chains::write_kept(Series series, int quantity, std::span<const double> all) {
   Numbers own;
   for (std::size_t start = first_; start < all.size(); start += shape_.chains)
     own.insert(own.end(), &all[start], &all[start] + count_);
-  device_->copy_in(kept_of(quantity), own.data(), own.size() * sizeof(double));
-}
-
-Chains::Numbers Chains::order_statistics(int quantity, int places, const std::vector<std::size_t>& ranks) {
-  return device_->order_statistics(kept_of(quantity), static_cast<std::size_t>(places) * count_, ranks);
+  device_->copy_in(kept_of(series, quantity), own.data(), own.size() * sizeof(double));
 }
 
 kernels::StateView Chains::view() const { return {doubles(state_), shape_.rows, device_->tile_width()}; }
 
 kernels::Pieces Chains::pieces() const { return {integers(cuts_), static_cast<int>(pieces_)}; }
 
-double* Chains::kept_of(int quantity) const {
-  return doubles(kept_) + static_cast<std::size_t>(quantity) * shape_.kept_places * count_;
+double* Chains::kept_of(Series series, int quantity) const {
+  return doubles(series == Series::kDraws ? kept_ : marks_) +
+         static_cast<std::size_t>(quantity) * places_of(shape_, series) * count_;
 }
 
 }  // namespace manychain::backend

@@ -18,7 +18,15 @@ struct Shape {
   int superchains = 0;  // divides `chains`; a superchain is a run of consecutive chains
   int kept_places = 0;  // thinned draws per chain and watched quantity; even, and at least 2
   int team = 1;         // the threads that share a chain, as the kernel was compiled
+  int mark_places = 0;  // running means per chain and watched quantity; even, or 0 if the chains are many
 };
+
+/// What chains keep of each watched quantity at even intervals.
+enum class Series { kDraws, kMarks };
+
+[[nodiscard]] inline int places_of(const Shape& shape, Series series) {
+  return series == Series::kDraws ? shape.kept_places : shape.mark_places;
+}
 
 /// Sweeps since the start, and since the running moments were last cleared.
 struct Clock {
@@ -54,18 +62,16 @@ class Chains {
   [[nodiscard]] Numbers weighted_moments() const;
   [[nodiscard]] Numbers tally_sums(int count) const;
 
-  /// The first places of one watched quantity's kept draws, as [place][chain].
-  [[nodiscard]] Numbers kept(int quantity, int places) const;
+  /// The first places of `count` watched quantities, as [quantity][place][chain].
+  [[nodiscard]] Numbers kept(Series series, int first, int count, int places) const;
   /// Takes its own from those of the whole run.
-  void write_kept(int quantity, std::span<const double> all);
-  /// Device::order_statistics of the same, which it reorders.
-  [[nodiscard]] Numbers order_statistics(int quantity, int places, const std::vector<std::size_t>& ranks);
+  void write_kept(Series series, int quantity, std::span<const double> all);
 
  private:
   void write_tiles(int first, int end, int rows, const std::function<const double*(int chain)>& rows_of);
   [[nodiscard]] kernels::StateView view() const;
   [[nodiscard]] kernels::Pieces pieces() const;
-  [[nodiscard]] double* kept_of(int quantity) const;
+  [[nodiscard]] double* kept_of(Series series, int quantity) const;
 
   std::shared_ptr<Device> device_;
   Kernel kernel_;
@@ -77,6 +83,7 @@ class Chains {
   std::size_t setting_count_;
   Memory state_;
   Memory kept_;
+  Memory marks_;
   Memory reals_;
   Memory indices_;
   Memory settings_;

@@ -32,7 +32,7 @@ double variance_of(const std::vector<double>& values) {
   const double mean = mean_of(values);
   double sum = 0;
   for (const double value : values) sum += (value - mean) * (value - mean);
-  return sum / static_cast<double>(values.size() - 1);
+  return values.size() > 1 ? sum / static_cast<double>(values.size() - 1) : 0;
 }
 
 Grouped chain_means(const Sample& sample) {
@@ -76,6 +76,14 @@ Distances distances_from_median(std::vector<double>& values) {
 
 constexpr double kLeastStrayDistance = 10;
 
+/// That of the mean over all chains.
+MeanError error_by_chains(const Grouped& grouped, int chains_each) {
+  const auto superchains = static_cast<double>(grouped.means.size());
+  const double chains = superchains * chains_each;
+  return {(grouped.within + chains_each * (superchains - 1) * variance_of(grouped.means)) / (chains - 1) / chains,
+          chains - 1};
+}
+
 }  // namespace
 
 Estimate estimate(const Sample& sample) {
@@ -93,6 +101,7 @@ Estimate estimate(const Sample& sample) {
   result.sd = std::sqrt((chains * squares + draws * spread) / (chains * draws - 1));
   result.mcse = std::sqrt(spread / (chains - 1) / chains);
   result.superchain_mcse = std::sqrt(between / superchains);
+  result.freedom = chains - 1;
   result.ess = kernels::square(result.sd / result.mcse);
   result.rhat =
       std::sqrt(1 + between / (within_variance(grouped, sample.chains_each) + (draws > 1 ? squares / (draws - 1) : 0)));
@@ -102,6 +111,26 @@ Estimate estimate(const Sample& sample) {
   return std::isfinite(result.sd) ? result : Estimate{result.mean, kNaN, kNaN, kNaN, kNaN, kNaN};
 }
 
+Estimate estimate(const Sample& sample, const Batches& batches, double covered, double false_alarm) {
+  Estimate result = estimate(sample);
+  if (!(result.sd > 0) || batches.freedom == 0) return result;
+  const double chains = result.freedom + 1;
+  if (chains < kFewestWholeChains) {
+    const double between = kernels::square(batches.of_halves / result.sd);
+    result.rhat = std::sqrt(1 - 2 / static_cast<double>(sample.draws) +
+                            between / std::max(1 - between * (1 - 0.5 / chains), 0.0));
+  }
+  const double mcse = batches.mcse * std::sqrt(covered);
+  const double ratio = kernels::square(result.mcse / mcse);
+  if (chains > 1 && ratio > 1 &&
+      (std::isinf(ratio) || cdf(complement(boost::math::fisher_f(chains - 1, batches.freedom), ratio)) < false_alarm))
+    return result;
+  result.mcse = mcse;
+  result.ess = kernels::square(result.sd / mcse);
+  result.freedom = batches.freedom;
+  return result;
+}
+
 Scatter scatter_of(std::vector<double> log_densities) {
   constexpr double kQuartileDistances = 60;
   std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
@@ -109,14 +138,19 @@ Scatter scatter_of(std::vector<double> log_densities) {
   return {median, farthest, std::max(kLeastStrayDistance, kQuartileDistances * usual)};
 }
 
-bool has_stray_chain(std::vector<double> log_densities, const Sample& whole) {
+bool has_stray_chain(std::vector<double> log_densities, const Sample& whole, const Batches& batches) {
   constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
   constexpr std::int64_t kFewestDrawsToJudge = 256;
+  constexpr std::int64_t kFewestDrawsForBatches = 64;
   constexpr double kDeviations = 15;
+  constexpr double kErrors = 30;
   std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
   if (log_densities.empty()) return false;
   const Scatter scatter = scatter_of(log_densities);
   if (log_densities.size() >= kFewestChains) return scatter.farthest > scatter.stray_distance;
+  if (batches.freedom > 0 && whole.draws >= kFewestDrawsForBatches &&
+      scatter.farthest > std::max(kLeastStrayDistance, kErrors * batches.of_chain))
+    return true;
   double variance = 0;
   for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
   variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
@@ -155,19 +189,44 @@ double count_deciding(std::span<const double> deviations) {
   return squares * squares / fourth_powers;
 }
 
-double ess_confidence_factor(int chains) { return quantile(boost::math::chi_squared(chains - 1), 0.05) / (chains - 1); }
-
-AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm) {
-  const double level = false_alarm / (6 * static_cast<double>(quantities));
-  const double freedom = superchains - 1;
-  largest_f_ = chains_each == 1
-                   ? kernels::kInfinity
-                   : quantile(complement(boost::math::fisher_f(freedom, superchains * (chains_each - 1.0)), level));
-  largest_t_ = quantile(complement(boost::math::students_t(freedom), level / 2));
-  largest_pooled_t_ = quantile(complement(boost::math::students_t(superchains * chains_each - 1.0), level / 2));
+double largest_t(double freedom, double level) {
+  return freedom >= 1 ? quantile(complement(boost::math::students_t(freedom), level / 2)) : kernels::kInfinity;
 }
 
-Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& whole, double ess) const {
+double ess_confidence_factor(double freedom) {
+  return freedom >= 1 ? quantile(boost::math::chi_squared(freedom), 0.05) / freedom : 0;
+}
+
+bool differ(const Sample& one, const Estimate& of_one, const Sample& other, const Estimate& of_other,
+            double false_alarm) {
+  // Welch's test. Every comparison is false for NaN.
+  const auto is_beyond = [&](double difference, const MeanError& a, const MeanError& b) {
+    const double share = a.variance / (a.variance + b.variance);
+    const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
+    return std::abs(difference) > largest_t(freedom, false_alarm / 2) * std::sqrt(a.variance + b.variance);
+  };
+  if (of_one.sd == 0 && of_other.sd == 0) return std::abs(of_one.mean - of_other.mean) > 1e-9 * std::abs(of_one.mean);
+  // A rare event may be missing from either.
+  if (rests_on_few_draws(one, 8) || rests_on_few_draws(other, 8)) return false;
+  const Grouped squares = chain_squares(one, of_one.mean);
+  const Grouped other_squares = chain_squares(other, of_one.mean);
+  return is_beyond(of_one.mean - of_other.mean, {kernels::square(of_one.mcse), of_one.freedom},
+                   {kernels::square(of_other.mcse), of_other.freedom}) ||
+         is_beyond(mean_of(squares.means) - mean_of(other_squares.means), error_by_chains(squares, one.chains_each),
+                   error_by_chains(other_squares, other.chains_each));
+}
+
+AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm)
+    : level_(false_alarm / (6 * static_cast<double>(quantities))),
+      largest_f_(chains_each == 1
+                     ? kernels::kInfinity
+                     : quantile(complement(boost::math::fisher_f(superchains - 1, superchains * (chains_each - 1.0)),
+                                           level_))),
+      largest_t_(largest_t(superchains - 1, level_)),
+      largest_pooled_t_(largest_t(superchains * chains_each - 1.0, level_)) {}
+
+Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& whole, double ess,
+                                        const Estimate& batched) const {
   const Estimate overall = estimate(whole);
   const int each = whole.chains_each;
   const auto superchains = static_cast<double>(whole.superchains.size());
@@ -177,7 +236,7 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
   if (!(overall.sd > 0)) return result;
 
   // Every comparison is false for NaN, so moments that overflow raise no alarm.
-  const auto test = [&](const Grouped& all, const Grouped& first, double variance) {
+  const auto test = [&](const Grouped& all, const Grouped& first, double variance, double by_batches) {
     const double between = variance_of(all.means);
     const double expected = within_variance(all, each) / each;
     if (each > 1 && between > largest_f_ * expected && between - expected > negligible * variance)
@@ -188,16 +247,15 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
     for (std::size_t k = 0; k < changes.size(); ++k) changes[k] = (all.means[k] - first.means[k]) / later_share;
     const double change = mean_of(changes);
     // Few superchains give a blunt test. The error of the whole mean bounds that of the change, with far more freedom.
-    const double chains = superchains * each;
-    const double whole_error = (all.within + each * (superchains - 1) * between) / (chains - 1) / chains;
-    const double threshold =
-        std::min(largest_t_ * std::sqrt(variance_of(changes) / superchains),
-                 largest_pooled_t_ * std::sqrt(kAntitheticMargin * whole_error / later_share / (1 - later_share)));
+    const double of_whole = std::fmin(largest_pooled_t_ * std::sqrt(error_by_chains(all, each).variance), by_batches);
+    const double threshold = std::fmin(largest_t_ * std::sqrt(variance_of(changes) / superchains),
+                                       of_whole * std::sqrt(kAntitheticMargin / later_share / (1 - later_share)));
     if (std::abs(change) > threshold && change * change > negligible * variance) result.drifts = true;
   };
   const double variance = overall.sd * overall.sd;
-  test(chain_means(whole), chain_means(earlier), variance);
-  test(chain_squares(whole, overall.mean), chain_squares(earlier, overall.mean), 2 * variance * variance);
+  test(chain_means(whole), chain_means(earlier), variance,
+       superchains * each < kFewestWholeChains ? largest_t(batched.freedom, level_) * batched.mcse : kNaN);
+  test(chain_squares(whole, overall.mean), chain_squares(earlier, overall.mean), 2 * variance * variance, kNaN);
   return result;
 }
 

@@ -1,16 +1,19 @@
 // Estimates and convergence tests for one quantity, from the moments of its superchains. No draws are needed: the
-// error of a mean is read from the spread of the chains' own means.
+// error of a mean is read from the spread of the chains' own means, or of their batches' means.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "host/engine/diagnostics/batches.hpp"
 #include "kernels/reduce/superchain.hpp"
 
 namespace manychain::run {
 
 constexpr double kLargestRhat = 1.01;
+/// Fewer chains are split in halves for R-hat.
+constexpr int kFewestWholeChains = 16;
 
 struct Sample {
   std::span<const kernels::SuperchainMoments> superchains;
@@ -26,17 +29,25 @@ struct Estimate {
   double ess = 0;
   double rhat = 0;
   double superchain_mcse = 0;  // still honest if the chains of a superchain remember their shared start
+  double freedom = 0;          // of `mcse`
 };
 
 [[nodiscard]] Estimate estimate(const Sample& sample);
 
+/// Takes the error from the batches, unless the chains' own means lie further apart than those can explain, with a
+/// chance below `false_alarm`. `covered` is the share of the draws that are in whole batches.
+[[nodiscard]] Estimate estimate(const Sample& sample, const Batches& batches, double covered, double false_alarm);
+
+/// The size that Student's t exceeds with that chance.
+[[nodiscard]] double largest_t(double freedom, double level);
+
 /// The share of an estimated ESS that the true one exceeds with a confidence of 95%.
-[[nodiscard]] double ess_confidence_factor(int chains);
+[[nodiscard]] double ess_confidence_factor(double freedom);
 
 /// Whether the mean log density of some chain lies absurdly far from those of most others. Nested R-hat and the tests
 /// below cannot see such chains, since they widen the spread within superchains as much as that between them.
-/// Few chains are judged by the spread within them, as `whole` gives it.
-[[nodiscard]] bool has_stray_chain(std::vector<double> log_densities, const Sample& whole);
+/// Few chains are judged by the spread within them, as `whole` and any `batches` give it.
+[[nodiscard]] bool has_stray_chain(std::vector<double> log_densities, const Sample& whole, const Batches& batches = {});
 
 /// Where the mean log densities of many chains lie.
 struct Scatter {
@@ -58,6 +69,10 @@ struct Scatter {
 /// How many of some deviations from a mean hold their variance between them. It is NaN if all are 0.
 [[nodiscard]] double count_deciding(std::span<const double> deviations);
 
+/// Whether two independent samples differ in the mean or in the spread, by more than chance does at that rate.
+[[nodiscard]] bool differ(const Sample& one, const Estimate& of_one, const Sample& other, const Estimate& of_other,
+                          double false_alarm);
+
 struct Disagreement {
   bool remembers_starts = false;  // superchains differ more than their chains do
   bool drifts = false;            // the earlier draws differ from the later ones
@@ -70,10 +85,12 @@ class AgreementTests {
   AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm);
 
   /// `earlier` is of the first draws of `whole`. An effect too small to matter at the effective sample size `ess`
-  /// passes, however significant it is.
-  [[nodiscard]] Disagreement operator()(const Sample& earlier, const Sample& whole, double ess) const;
+  /// passes, however significant it is. Few chains need the estimate that their batches give.
+  [[nodiscard]] Disagreement operator()(const Sample& earlier, const Sample& whole, double ess,
+                                        const Estimate& batched = {}) const;
 
  private:
+  double level_;
   double largest_f_;
   double largest_t_;
   double largest_pooled_t_;

@@ -60,7 +60,7 @@ Parameter parameter_of(const std::string& name, const Finding& finding) {
 
 }  // namespace
 
-void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, Ensemble& chains,
+void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, const Ensemble& chains,
                     Summary& summary) {
   std::vector<int> untrusted;
   for (int i = 0; i < std::ssize(job.names); ++i) {
@@ -73,7 +73,7 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
       untrusted.push_back(i);
     if (options.keep > 0) result.draws = by_chain(kept, chains.shape().chains, (places - 1) / options.keep + 1);
     if (std::isnan(result.mean)) continue;
-    std::ranges::copy(chains.quantiles(i, kQuantileLevels, kept), result.quantiles.begin());
+    std::ranges::copy(chains.quantiles(kept, kQuantileLevels), result.quantiles.begin());
     result.histogram = histogram(sample_of(kept, chains.shape().chains, kDrawsInHistogram), result.quantiles.front(),
                                  result.quantiles.back());
   }

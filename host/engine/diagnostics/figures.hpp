@@ -5,8 +5,8 @@
 
 namespace manychain::run {
 
-/// Adds the parameters, and notes on what is withheld. It reorders the kept draws.
-void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, Ensemble& chains,
+/// Adds the parameters, and notes on what is withheld.
+void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, const Ensemble& chains,
                     Summary& summary);
 
 /// Takes the error bar and the ESS from the parameters at these positions, and adds notes that say why.

@@ -45,10 +45,7 @@ std::vector<std::string> count_by_relation(const Job& job, std::span<const doubl
 namespace {
 
 std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
-  const int all = chains.shape().chains;
-  std::vector<int> chosen(std::min<std::int64_t>(all, most));
-  for (int i = 0; i < std::ssize(chosen); ++i) chosen[i] = static_cast<int>(std::int64_t{i} * all / std::ssize(chosen));
-  return chosen;
+  return chains.spread(static_cast<int>(std::min<std::int64_t>(chains.shape().chains, most)));
 }
 
 }  // namespace

@@ -2,52 +2,64 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
+#include "host/engine/diagnostics/batches.hpp"
 #include "host/engine/run/recorder.hpp"
 
 namespace manychain::run {
 namespace {
 
-/// Of the tail beyond a level, from the spread of the chains' own shares in it. `side` is 1 for the upper one and -1
-/// for the lower. It is infinite for a value that has no such tail.
-double tail_ess(const std::vector<double>& draws, int chains, double level, double side) {
+/// `side` is 1 for the upper tail and -1 for the lower. Neighbours are pooled, to leave few numbers of each chain.
+double ess_beyond(const std::vector<double>& draws, int chains, double level, double side) {
   constexpr double kLeastShare = 0.005;
-  std::vector<int> counts(chains);
-  for (std::size_t first = 0; first < draws.size(); first += chains) {
-    for (int chain = 0; chain < chains; ++chain)
-      counts[chain] += static_cast<int>(side * draws[first + chain] > side * level);
+  constexpr std::size_t kMostNumbers = 2048;
+  const std::size_t places = draws.size() / chains;
+  const std::size_t length = std::min(places, (draws.size() - 1) / kMostNumbers + 1);
+  std::vector<double> counts(places / length * chains);
+  double beyond = 0;
+  for (std::size_t place = 0; place < places / length * length; ++place) {
+    const double* const from = &draws[place * chains];
+    double* const to = &counts[place / length * chains];
+    for (int chain = 0; chain < chains; ++chain) to[chain] += side * from[chain] > side * level ? 1 : 0;
   }
-  const double places = static_cast<double>(draws.size()) / chains;
-  const double share = std::reduce(counts.begin(), counts.end()) / places / chains;
+  for (const double count : counts) beyond += count;
+  const double share = beyond / static_cast<double>(counts.size() * length);
   if (share < kLeastShare) return kernels::kInfinity;
-  double squares = 0;
-  for (const int count : counts) squares += kernels::square(count / places - share);
-  return share * (1 - share) / (squares / (chains - 1) / chains);
+  return share * (1 - share) * static_cast<double>(length * length) / error_of_mean(counts, chains).variance;
 }
 
-double least_tail_ess(const std::vector<double>& draws, int chains) {
-  constexpr double kShare = 0.025;
-  constexpr int kDrawsForLevels = 1 << 16;  // the shares beyond them are counted, so they need not be exact
+double least_ess_beyond(const std::vector<double>& draws, int chains, double share) {
+  constexpr int kDrawsForLevels = 1 << 12;  // the shares beyond them are counted, so they need not be exact
   std::vector<double> sample = sample_of(draws, chains, kDrawsForLevels);
   const auto level = [&](std::size_t rank) {
     std::ranges::nth_element(sample, sample.begin() + static_cast<std::ptrdiff_t>(rank));
     return sample[rank];
   };
-  const auto high = static_cast<std::size_t>((1 - kShare) * static_cast<double>(sample.size()));
-  return std::min(tail_ess(draws, chains, level(high), 1),
-                  tail_ess(draws, chains, level(sample.size() - 1 - high), -1));
+  const auto high = static_cast<std::size_t>((1 - share) * static_cast<double>(sample.size()));
+  return std::min(ess_beyond(draws, chains, level(high), 1),
+                  ess_beyond(draws, chains, level(sample.size() - 1 - high), -1));
 }
 
 }  // namespace
 
-std::vector<std::string> find_unmixed_tails(const Job& job, const Ensemble& chains, double ess) {
-  std::vector<std::string> names;
-  for (int i = 0; i < std::ssize(job.names); ++i) {
-    const std::vector<double> draws = chains.kept(i, chains.filled_places());
+std::vector<double> tail_ess(const Job& job, const Ensemble& chains, double share, double wanted) {
+  std::vector<double> found(job.names.size(), kernels::kInfinity);
+  const int places = chains.filled_places();
+  for (int i = 0; i < std::ssize(found); ++i) {
+    const std::vector<double> draws = chains.kept(i, places);
     if (std::ranges::any_of(draws, [](double x) { return std::isnan(x); })) continue;
-    if (least_tail_ess(draws, chains.shape().chains) < std::min(ess, static_cast<double>(draws.size()) / 4))
-      names.push_back(job.names[i]);
+    const double ess = least_ess_beyond(draws, chains.shape().chains, share);
+    const double most = static_cast<double>(draws.size()) / 4;
+    if (places == chains.draws() || most >= wanted || ess < most) found[i] = ess;
+  }
+  return found;
+}
+
+std::vector<std::string> find_unmixed_tails(const Job& job, const Ensemble& chains, double ess) {
+  const std::vector<double> found = tail_ess(job, chains, kQuantileLevels.front(), ess);
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    if (found[i] < ess) names.push_back(job.names[i]);
   }
   return names;
 }

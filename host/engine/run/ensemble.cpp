@@ -50,13 +50,40 @@ double interpolate(double low, double high, double fraction) {
 }  // namespace
 
 Ensemble::Ensemble(Communicator communicator, const Job& job, const backend::Shape& shape, std::uint64_t seed)
-    : communicator_(std::move(communicator)), shape_(checked(shape)), cuts_(cuts_of(shape, 0, 1)) {
-  communicator_.ask({{.verb = Verb::kLoad, .shape = shape, .seed = seed},
+    : communicator_(std::move(communicator)), shape_(checked(shape)), seed_(seed) {
+  load(job);
+}
+
+void Ensemble::load(const Job& job) {
+  cuts_ = cuts_of(shape_, 0, 1);
+  communicator_.ask({{.verb = Verb::kLoad, .shape = shape_, .seed = seed_},
                      job.reals,
                      job.indices,
-                     shape.team > 1 ? job.source_for_teams : job.program.source,
+                     shape_.team > 1 ? job.source_for_teams : job.program.source,
                      job.program.bytecode,
                      job.entry});
+}
+
+void Ensemble::reshape(const Job& job, const backend::Shape& shape, std::vector<std::vector<double>> starts) {
+  require(shape.team == shape_.team, "the kernel fixes the team");
+  shape_ = checked(shape);
+  load(job);
+  start(std::move(starts));
+  forget();
+}
+
+std::vector<int> Ensemble::spread(int count) const {
+  std::vector<int> chosen(count);
+  for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * shape_.chains / count);
+  return chosen;
+}
+
+std::vector<std::vector<double>> Ensemble::values(std::span<const int> chains) const {
+  const std::ptrdiff_t rows = shape_.rows.values;
+  const std::vector<double> all = read(chains, counting(0, shape_.rows.values));
+  std::vector<std::vector<double>> each;
+  for (auto first = all.begin(); first != all.end(); first += rows) each.emplace_back(first, first + rows);
+  return each;
 }
 
 void Ensemble::start(std::vector<std::vector<double>> starts) {
@@ -166,31 +193,27 @@ std::vector<double> Ensemble::mean_tallies(std::optional<int> count) const {
   return means;
 }
 
-int Ensemble::filled_places() const {
-  return static_cast<int>(draws() / kernels::thinning(static_cast<kernels::Word>(draws()), shape_.kept_places));
+int Ensemble::filled_places(backend::Series series) const {
+  const int places = places_of(shape_, series);
+  return places == 0 ? 0 : static_cast<int>(draws() / kernels::thinning(static_cast<kernels::Word>(draws()), places));
 }
 
 std::vector<double> Ensemble::kept(int quantity, int places) const {
   require(quantity >= 0 && quantity < shape_.rows.watched && places <= shape_.kept_places, "no such draws are kept");
-  return joined(communicator_.ask({{.verb = Verb::kKept, .first = quantity, .count = places}}), places);
+  return joined(communicator_.ask({{.verb = Verb::kKept, .first = quantity, .count = 1, .places = places}}), places);
 }
 
-std::vector<double> Ensemble::order_statistics(int quantity, const std::vector<std::size_t>& ranks,
-                                               std::span<const double> all) {
-  if (communicator_.size() == 1)
-    return communicator_.own().chains()->order_statistics(quantity, filled_places(), ranks);
-  if (all.empty()) return order_statistics(quantity, ranks, kept(quantity, filled_places()));
-  backend::Device& device = communicator_.own().device();
-  const backend::Memory copy = device.allocate(all.size() * sizeof(double));
-  device.copy_in(copy.get(), all.data(), all.size() * sizeof(double));
-  return device.order_statistics(static_cast<double*>(copy.get()), all.size(), ranks);
+std::vector<double> Ensemble::marks(int first, int count) const {
+  const int places = filled_places(backend::Series::kMarks);
+  if (places == 0 || count == 0) return {};
+  const Command command{
+      .verb = Verb::kKept, .first = first, .count = count, .places = places, .series = backend::Series::kMarks};
+  return joined(communicator_.ask({command}), static_cast<std::size_t>(count) * places);
 }
 
-std::vector<double> Ensemble::quantiles(int quantity, std::span<const double> levels,
-                                        std::span<const double> gathered) {
-  require(draws() > 0, "there are no draws yet");
-  require(quantity >= 0 && quantity < shape_.rows.watched, "no such quantity is watched");
-  const double last = static_cast<double>(filled_places()) * shape_.chains - 1;
+std::vector<double> Ensemble::quantiles(std::span<const double> draws, std::span<const double> levels) const {
+  require(!draws.empty(), "there are no draws yet");
+  const auto last = static_cast<double>(draws.size() - 1);
   std::vector<std::size_t> ranks;
   for (const double level : levels) {
     require(level >= 0 && level <= 1, "a quantile's level lies from 0 to 1");
@@ -198,7 +221,10 @@ std::vector<double> Ensemble::quantiles(int quantity, std::span<const double> le
     ranks.push_back(static_cast<std::size_t>(std::ceil(last * level)));
   }
   std::ranges::sort(ranks);
-  const std::vector<double> sorted = order_statistics(quantity, ranks, gathered);
+  backend::Device& device = communicator_.own().device();
+  const backend::Memory copy = device.allocate(draws.size_bytes());
+  device.copy_in(copy.get(), draws.data(), draws.size_bytes());
+  const std::vector<double> sorted = device.order_statistics(static_cast<double*>(copy.get()), draws.size(), ranks);
   const auto value_at = [&](double rank) {
     return sorted[std::ranges::lower_bound(ranks, static_cast<std::size_t>(rank)) - ranks.begin()];
   };
@@ -234,9 +260,9 @@ void Ensemble::write(Slab slab, std::span<const double> rows) {
   communicator_.ask({{.verb = Verb::kWrite, .first = slab.first, .count = slab.count}, rows});
 }
 
-void Ensemble::write_kept(int quantity, std::span<const double> kept) {
-  require(std::ssize(kept) <= std::int64_t{shape_.chains} * shape_.kept_places, "too many draws to keep");
-  communicator_.ask({{.verb = Verb::kWriteKept, .first = quantity}, kept});
+void Ensemble::write_kept(int quantity, std::span<const double> kept, backend::Series series) {
+  require(std::ssize(kept) <= std::int64_t{shape_.chains} * places_of(shape_, series), "too many draws to keep");
+  communicator_.ask({{.verb = Verb::kWriteKept, .first = quantity, .series = series}, kept});
 }
 
 }  // namespace manychain::run

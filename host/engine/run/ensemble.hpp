@@ -26,6 +26,7 @@ class Ensemble {
   Ensemble(Communicator communicator, const Job& job, const backend::Shape& shape, std::uint64_t seed);
 
   [[nodiscard]] const backend::Shape& shape() const { return shape_; }
+  [[nodiscard]] const Communicator& communicator() const { return communicator_; }
   /// Sweeps since the start, and since the last `forget`.
   [[nodiscard]] std::int64_t sweeps() const { return clock_.sweeps; }
   [[nodiscard]] std::int64_t draws() const { return clock_.draws; }
@@ -33,6 +34,13 @@ class Ensemble {
   /// Gives each chain its `rows.values` values. The chains fall into `starts.size()` equal runs, and each run takes
   /// one start. Sweeps, draws and moments carry on.
   void start(std::vector<std::vector<double>> starts);
+  /// Replaces the chains by those of another shape, which take these starts and have no draws or settings yet. Sweeps
+  /// carry on. The job must be the one that was loaded.
+  void reshape(const Job& job, const backend::Shape& shape, std::vector<std::vector<double>> starts);
+  /// That many chains, spread evenly so that they come from all the starts.
+  [[nodiscard]] std::vector<int> spread(int count) const;
+  /// The value rows of each of some chains, which ascend.
+  [[nodiscard]] std::vector<std::vector<double>> values(std::span<const int> chains) const;
   /// Some rows of some chains, which ascend, as [chain][row]. A negative row gives 0.
   [[nodiscard]] std::vector<double> read(std::span<const int> chains, std::span<const int> rows) const;
   /// Likewise, of every chain.
@@ -55,15 +63,14 @@ class Ensemble {
   /// Each tally's mean per sweep since the last `forget`, over all chains; or those of only the first `count`.
   [[nodiscard]] std::vector<double> mean_tallies(std::optional<int> count = std::nullopt) const;
 
-  /// How many places hold a kept draw, if draws are not weighted.
-  [[nodiscard]] int filled_places() const;
+  /// How many places hold a kept draw or a mark, if draws are not weighted.
+  [[nodiscard]] int filled_places(backend::Series series = backend::Series::kDraws) const;
   /// The first places of one watched quantity's kept draws, as [place][chain].
   [[nodiscard]] std::vector<double> kept(int quantity, int places) const;
-  /// Interpolated at position (count - 1) * level of the sorted thinned draws of one watched quantity. It may reorder
-  /// those draws, so the chains must `forget` before they advance again. `gathered` may hold them, to spare other ranks
-  /// sending them again.
-  [[nodiscard]] std::vector<double> quantiles(int quantity, std::span<const double> levels,
-                                              std::span<const double> gathered = {});
+  /// The running means of `count` watched quantities in the filled places, as [quantity][place][chain].
+  [[nodiscard]] std::vector<double> marks(int first, int count) const;
+  /// Interpolated at position (count - 1) * level of the sorted draws. The device sorts a copy.
+  [[nodiscard]] std::vector<double> quantiles(std::span<const double> draws, std::span<const double> levels) const;
 
   // For checkpoints.
 
@@ -72,19 +79,19 @@ class Ensemble {
   /// Every row, as [chain][row].
   [[nodiscard]] std::vector<double> read(Slab slab) const;
   void write(Slab slab, std::span<const double> rows);
-  void write_kept(int quantity, std::span<const double> kept);
+  void write_kept(int quantity, std::span<const double> kept, backend::Series series = backend::Series::kDraws);
   void set_clock(backend::Clock clock) { clock_ = clock; }
 
  private:
   /// Calls `use(row, results)` with the results of all pieces, for each row of a reduction.
   template <class Result, class Use>
   void reduce(const Command& command, int rows, const Use& use) const;
-  [[nodiscard]] std::vector<double> order_statistics(int quantity, const std::vector<std::size_t>& ranks,
-                                                     std::span<const double> all);
+  void load(const Job& job);
 
   mutable Communicator communicator_;
   backend::Shape shape_;
   std::vector<int> cuts_;
+  std::uint64_t seed_;
   backend::Clock clock_;
 };
 

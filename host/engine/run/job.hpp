@@ -9,6 +9,7 @@
 
 #include "host/engine/backend/device.hpp"
 #include "kernels/samplers/hmc_layout.hpp"
+#include "kernels/samplers/jump_layout.hpp"
 
 namespace manychain::run {
 
@@ -34,6 +35,13 @@ struct Hmc {
   bool is_alone = true;      // whether no other update changes its density in every sweep
   int label = 0;
   bool is_only_update = false;  // of the job
+};
+
+/// Moves of all unknowns at once, between the places where chains have been.
+struct Jumps {
+  kernels::JumpLayout layout;
+  int first = 0;             // of their settings and tallies
+  std::vector<int> choices;  // how many values each member has that is not on the line
 };
 
 /// A tally that only a mistake in the user's code raises, and the error that it then causes.
@@ -67,10 +75,12 @@ struct Job {
   kernels::Rows rows;
   std::span<const double> reals;
   std::span<const int> indices;
-  std::vector<std::string>
-      names;  // of the first watched quantities, which are judged. The last is the log density or weight
+  /// The watched quantities begin with these, and end with the witnesses and then the log density or weight.
+  std::vector<std::string> names;
+  std::vector<std::string> witnesses;  // unknowns that are judged, though they are not monitored
   std::vector<Tunable> tunables;
   std::optional<Hmc> hmc;
+  std::optional<Jumps> jumps;
   double cost = 0;  // roughly the arithmetic operations of one sweep
 
   Draws draws = Draws::kMarkov;
@@ -84,10 +94,12 @@ struct Job {
   std::vector<Fault> faults;
   int must_vary = 0;     // how many of the first names it is a problem to find constant
   bool must_mix = true;  // false if the target is the chance of each way in which a chain can be trapped
+  bool explores = true;  // whether warm-up may change the number of chains
   std::string advice;    // for a run that meets its cap
 
   /// All but HMC's moments, which come last and can be many.
   [[nodiscard]] int plain_tallies() const { return hmc ? hmc->first + kernels::HmcLayout::centre(0) : rows.tallies; }
+  [[nodiscard]] int first_witness() const { return rows.watched - 1 - static_cast<int>(witnesses.size()); }
   [[nodiscard]] bool has_hmc_alone() const { return hmc && hmc->is_only_update; }
   [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
 

@@ -1,9 +1,9 @@
 #include "host/engine/run/pacer.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "host/engine/diagnostics/units.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/text/source.hpp"
 
@@ -11,95 +11,104 @@ namespace manychain::run {
 
 Pacer::Pacer(const Job& job, const RunOptions& options, Ensemble& chains, State& state, Recorder* recorder,
              Checkpoint* checkpoint)
-    : job_(job),
-      options_(options),
-      chains_(chains),
-      state_(state),
-      recorder_(recorder),
-      checkpoint_(checkpoint),
-      resumes_(chains.draws() > 0) {}
+    : job_(job), options_(options), chains_(chains), state_(state), recorder_(recorder), checkpoint_(checkpoint) {}
 
 void Pacer::enter_stretch(bool warming_up, bool with_log_density) {
   if (stopped_) return;
   warming_up_ = warming_up;
   with_log_density_ = with_log_density;
-  if (std::exchange(resumes_, false)) return;
+  if (std::exchange(state_.is_in_stretch, true)) return;
   chains_.forget();
-  state_.sampling.halfway = {};
+  state_.sampling.halfway = state_.sampling.later = {};
 }
 
-void Pacer::enter_sampling(std::int64_t planned_draws) {
-  constexpr std::int64_t kDrawsForTallies = 16;
-  enter_stretch(false, false);
-  if (checkpoint_ != nullptr && checkpoint_->has_draws_to_carry()) {
-    advance_to(kDrawsForTallies);
-    checkpoint_->carry_draws_over(state_.sampling, chains_);
+void Pacer::advance_to(std::int64_t draws) { advance(chains_, draws, draws); }
+
+void Pacer::advance_sequel(Ensemble& saved, std::int64_t draws) {
+  expected_ = 0;
+  advance(saved, draws, draws);
+}
+
+void Pacer::observe_to(std::int64_t draws, std::int64_t goal) {
+  if (state_.sampling.halfway.goal != goal && draws >= goal / 2) {
+    advance(chains_, goal / 2, goal);
+    if (stopped_) return;
+    note_halfway(goal);
   }
-  if (state_.sampling.goal == 0 && recorder_ != nullptr) recorder_->begin_sampling(chains_, planned_draws);
-  state_.sampling.set_first_goal(options_, planned_draws, chains_.draws());
+  advance(chains_, draws, goal);
 }
 
-void Pacer::advance_to(std::int64_t draws) { advance(draws, draws); }
-
-Stretch Pacer::observe_to(std::int64_t draws) {
+/// Where the chains are past the middle already, an earlier look stands in for it.
+void Pacer::note_halfway(std::int64_t goal) {
   Halfway& halfway = state_.sampling.halfway;
-  if (halfway.goal != draws) {
-    advance(draws / 2, draws);
-    halfway = {draws, chains_.draws(), chains_.draws() > 0 ? judged_moments() : Moments{}};
+  Halfway& later = state_.sampling.later;
+  const auto is_near_middle = [&](std::int64_t draws) { return 5 * draws <= 3 * goal; };
+  const auto now = [&] {
+    return Halfway{goal, chains_.draws(), chains_.draws() > 0 ? judged_moments(job_, chains_) : Moments{}};
+  };
+  if (is_near_middle(chains_.draws()) || halfway.draws == 0) {
+    halfway = now();
+    later = {};
+    return;
   }
-  advance(draws, draws);
-  if (!stopped_) raise_faults();
-  return {.earlier = halfway.moments,
-          .earlier_draws = halfway.draws,
-          .whole = judged_moments(),
-          .draws = chains_.draws(),
-          .log_densities = chains_.chain_means(job_.rows.watched - 1)};
+  if (later.draws > 0 && is_near_middle(later.draws)) halfway = std::exchange(later, {});
+  if (later.draws == 0) later = now();
+  halfway.goal = goal;
 }
 
-void Pacer::finish() {
-  if (checkpoint_ != nullptr && !stopped_) checkpoint_->offer(state_, chains_, true);
+Stretch Pacer::stretch() const {
+  if (!stopped_ && !job_.faults.empty()) {
+    const std::vector<double> tallies = chains_.mean_tallies();
+    for (const Fault& fault : job_.faults) {
+      if (tallies[fault.tally] > 0) text::fail(fault.message, {.help = fault.help});
+    }
+  }
+  return read_stretch(job_, chains_, state_.sampling.halfway.moments, state_.sampling.halfway.draws);
 }
 
-void Pacer::advance(std::int64_t draws, std::int64_t goal) {
+void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal) {
   constexpr double kLaunchSeconds = 0.1;
-  while (!stopped_ && chains_.draws() < draws) {
-    std::int64_t sweeps = std::min(sweeps_per_launch_, draws - chains_.draws());
-    if (recorder_ != nullptr) sweeps = std::min(sweeps, recorder_->sweeps_until_due(chains_));
+  constexpr double kMemorySeconds = 2;
+  const bool is_sequel = &chains != &chains_;
+  if (std::exchange(paced_chains_, chains.shape().chains) != chains.shape().chains) {
+    sweeps_per_launch_ = 1;
+    recent_seconds_ = recent_sweeps_ = 0;
+  }
+  while (!stopped_ && chains.draws() < draws) {
+    std::int64_t sweeps = std::min(sweeps_per_launch_, draws - chains.draws());
+    if (recorder_ != nullptr) sweeps = std::min(sweeps, recorder_->sweeps_until_due(chains, is_sequel));
     Stopwatch stopwatch;
-    chains_.advance(static_cast<int>(sweeps), with_log_density_, sweeps_ahead(goal) - sweeps);
-    const double fitting = kLaunchSeconds / stopwatch.lap() * static_cast<double>(sweeps);
-    sweeps_per_launch_ = static_cast<std::int64_t>(
-        std::clamp(fitting, 1.0, std::min(8.0 * static_cast<double>(sweeps_per_launch_), 1e6)));
-    if (recorder_ != nullptr) recorder_->look(chains_);
-    const Progress progress{warming_up_, chains_.sweeps(),
-                            static_cast<double>(chains_.draws()) / static_cast<double>(goal)};
+    chains.advance(static_cast<int>(sweeps), with_log_density_, sweeps_ahead(goal - chains.draws()) - sweeps);
+    const double seconds = stopwatch.lap();
+    sweeps_per_launch_ =
+        static_cast<std::int64_t>(std::clamp(kLaunchSeconds / seconds * static_cast<double>(sweeps), 1.0,
+                                             std::min(8.0 * static_cast<double>(sweeps_per_launch_), 1e6)));
+    const double fading = std::exp(-seconds / kMemorySeconds);
+    recent_seconds_ = fading * recent_seconds_ + seconds;
+    recent_sweeps_ = fading * recent_sweeps_ + static_cast<double>(sweeps);
+    if (recorder_ != nullptr) recorder_->look(chains, is_sequel);
+    const Progress progress{warming_up_, chains.sweeps(),
+                            static_cast<double>(chains.draws()) / static_cast<double>(goal),
+                            seconds_left(goal - chains.draws())};
     stopped_ = options_.on_progress && !options_.on_progress(progress);
-    if (checkpoint_ != nullptr) checkpoint_->offer(state_, chains_, stopped_);
+    if (checkpoint_ == nullptr || !(stopped_ || checkpoint_->is_due())) continue;
+    if (is_sequel) recorder_->note_sequel(chains);
+    checkpoint_->save(state_, chains_, stopped_);
   }
 }
 
-/// Those that are sure to come.
-std::int64_t Pacer::sweeps_ahead(std::int64_t goal) const {
-  const std::int64_t in_stretch = goal - chains_.draws();
-  if (!warming_up_) return in_stretch;
-  return std::max(in_stretch, options_.warmup.value_or(0) - chains_.sweeps()) + options_.draws.value_or(0);
+/// Those that are sure to come, and half of those that are likely to.
+std::int64_t Pacer::sweeps_ahead(std::int64_t in_stretch) const {
+  const std::int64_t likely = in_stretch + static_cast<std::int64_t>(std::min(expected_.value_or(0), 1e9) / 2);
+  if (!warming_up_) return likely;
+  return std::max(likely,
+                  std::max(in_stretch, options_.warmup.value_or(0) - chains_.sweeps()) + options_.draws.value_or(0));
 }
 
-/// Those of the monitors and the log density, without the predictions and likelihoods between them.
-Moments Pacer::judged_moments() const {
-  const auto monitors = static_cast<int>(job_.names.size());
-  if (monitors + 1 == job_.rows.watched) return moments_in_units(chains_, 0, job_.rows.watched);
-  Moments moments = moments_in_units(chains_, 0, monitors);
-  moments.push_back(moments_in_units(chains_, job_.rows.watched - 1, 1)[0]);
-  return moments;
-}
-
-void Pacer::raise_faults() const {
-  if (job_.faults.empty()) return;
-  const std::vector<double> tallies = chains_.mean_tallies();
-  for (const Fault& fault : job_.faults) {
-    if (tallies[fault.tally] > 0) text::fail(fault.message, {.help = fault.help});
-  }
+std::optional<double> Pacer::seconds_left(std::int64_t in_stretch) const {
+  if (!expected_) return std::nullopt;
+  if (warming_up_) in_stretch = std::max(in_stretch, options_.warmup.value_or(0) - chains_.sweeps());
+  return (static_cast<double>(in_stretch) + *expected_) * recent_seconds_ / recent_sweeps_;
 }
 
 }  // namespace manychain::run

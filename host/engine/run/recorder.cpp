@@ -1,8 +1,11 @@
 #include "host/engine/run/recorder.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 #include <numeric>
+
+#include "host/engine/run/policy.hpp"
 
 namespace manychain::run {
 namespace {
@@ -10,47 +13,111 @@ namespace {
 constexpr int kTracedChains = 128;
 constexpr int kTracedValues = 12;
 constexpr std::size_t kMostFrames = 400;
+/// Fewer would lose much of the ESS that the checks of other tools need.
+constexpr std::int64_t kFewestSaved = 4000;
 
 }  // namespace
 
 std::int64_t Recorder::usual_draws_in_all() const {
-  return std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names), 1000, 8000);
+  return std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names),
+                                  recording_.selection.goes_on ? kFewestSaved : 1000, 8000);
+}
+
+std::size_t Recorder::numbers_in_a_draw() const {
+  return static_cast<std::size_t>(recording_.selection.chains) * recording_.selection.values;
 }
 
 /// Few long chains serve other tools better than many short ones.
-void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws) {
+void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws, double sweeps_per_draw) {
   if (wishes_.sink == nullptr) return;
   Selection& selection = recording_.selection;
+  selection.goes_on = !wishes_.has_fixed_length && !wishes_.thin && wishes_.chains.value_or(0) <= kSavedChains;
   const std::int64_t wanted = usual_draws_in_all();
   const std::int64_t each = (planned_draws - 1) / wishes_.thin.value_or(1) + 1;
-  const auto enough = static_cast<int>(std::max<std::int64_t>(8, (wanted - 1) / each + 1));
+  const auto enough =
+      static_cast<int>(selection.goes_on ? kSavedChains : std::max<std::int64_t>(8, (wanted - 1) / each + 1));
   selection.values = static_cast<int>(job_.names.size());
   selection.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
-  selection.thin = wishes_.thin.value_or(std::max<std::int64_t>(1, planned_draws * selection.chains / wanted));
+  std::int64_t in_all = planned_draws * selection.chains;
+  if (selection.goes_on)
+    in_all = std::max<std::int64_t>(in_all, std::llround(std::min(ess_to_save() * sweeps_per_draw, 4e9)));
+  selection.thin = wishes_.thin.value_or(std::max<std::int64_t>(1, in_all / wanted));
 }
 
-std::int64_t Recorder::sweeps_until_due(const Ensemble& chains) const {
-  const auto& [selection, traces, trace_stride] = recording_;
+void Recorder::forget_draws() {
+  if (recording_.selection.draws > 0) wishes_.sink->keep(numbers_in_a_draw(), 0, 1);
+  recording_.selection = {};
+  recording_.sequel = {};
+}
+
+double Recorder::ess_to_save() const {
+  constexpr double kMargin = 1.2;  // for thinning, and for the error of the ESS that it is planned by
+  return kMargin * run::ess_to_save(recording_.selection.chains, recording_.selection.values);
+}
+
+std::int64_t Recorder::draws_to_save(double in_all) const {
+  const Selection& selection = recording_.selection;
+  return std::max<std::int64_t>(std::llround(std::fmin(in_all / selection.chains, 1e9)),
+                                (kFewestSaved - 1) / selection.chains * selection.thin + 1);
+}
+
+bool Recorder::has_saved(std::int64_t draws) const {
+  return recording_.selection.draws * recording_.selection.thin >= draws;
+}
+
+void Recorder::begin_sequel(const Ensemble& chains, Ensemble& saved) {
+  Sequel& sequel = recording_.sequel;
+  if (sequel.values.empty()) {
+    static_cast<void>(sweeps_until_due(chains, false));
+    sequel = {chains.draws(), {chains.sweeps(), chains.draws()}, chains.values(chains.spread(saved.shape().chains))};
+  }
+  saved.start(sequel.values);
+  saved.set_clock(sequel.clock);
+}
+
+void Recorder::note_sequel(const Ensemble& saved) {
+  recording_.sequel.clock = {saved.sweeps(), saved.draws()};
+  recording_.sequel.values = saved.values(saved.spread(saved.shape().chains));
+}
+
+std::int64_t Recorder::sweeps_until_due(const Ensemble& chains, bool is_sequel) {
+  auto& [selection, traces, trace_stride, sequel] = recording_;
+  if (!is_sequel && sequel.parted_at > 0) {
+    selection.draws = (std::exchange(sequel, {}).parted_at - 1) / selection.thin + 1;
+    wishes_.sink->keep(numbers_in_a_draw(), selection.draws, 1);
+  }
   std::int64_t sweeps = std::numeric_limits<std::int64_t>::max();
   if (selection.chains > 0) sweeps = selection.draws * selection.thin + 1 - chains.draws();
-  return wishes_.traces ? std::min(sweeps, trace_stride - chains.sweeps() % trace_stride) : sweeps;
+  return wishes_.traces && !is_sequel ? std::min(sweeps, trace_stride - chains.sweeps() % trace_stride) : sweeps;
 }
 
-void Recorder::look(const Ensemble& chains) {
-  auto& [selection, traces, trace_stride] = recording_;
-  const auto monitors = static_cast<int>(job_.names.size());
+void Recorder::look(const Ensemble& chains, bool is_sequel) {
+  Selection& selection = recording_.selection;
   if (selection.chains > 0 && chains.draws() == selection.draws * selection.thin + 1) {
-    wishes_.sink->append(read_watched(job_, chains, selection.chains, monitors));
+    wishes_.sink->append(read_watched(job_, chains, selection.chains, selection.values));
     // A run can go on for far longer than it was first planned to.
     if (++selection.draws >= 4 * (usual_draws_in_all() / selection.chains + 1) && !wishes_.thin) {
-      wishes_.sink->halve(static_cast<std::size_t>(selection.chains) * monitors);
+      wishes_.sink->keep(numbers_in_a_draw(), selection.draws, 2);
       selection.draws = (selection.draws + 1) / 2;
       selection.thin *= 2;
     }
   }
-  if (!wishes_.traces || chains.sweeps() % trace_stride != 0) return;
-  traces.chains = std::min(kTracedChains, chains.shape().chains);
-  traces.values = std::min(kTracedValues, monitors);
+  if (wishes_.traces && !is_sequel && chains.sweeps() % recording_.trace_stride == 0) trace(chains);
+}
+
+/// It follows the chains that the run began with, or as many of those as are left.
+void Recorder::trace(const Ensemble& chains) {
+  auto& [selection, traces, trace_stride, sequel] = recording_;
+  const int count = std::min(traces.frames.empty() ? kTracedChains : traces.chains, chains.shape().chains);
+  traces.values = std::min(kTracedValues, static_cast<int>(job_.names.size()));
+  for (std::size_t i = 0; i < traces.frames.size() && count < traces.chains; ++i) {
+    std::vector<double> left;
+    for (std::ptrdiff_t chain = 0; chain < count; ++chain)
+      std::copy_n(traces.frames[i].begin() + chain * traces.chains / count * traces.values, traces.values,
+                  std::back_inserter(left));
+    traces.frames[i] = std::move(left);
+  }
+  traces.chains = count;
   traces.sweeps.push_back(chains.sweeps());
   traces.frames.push_back(read_watched(job_, chains, traces.chains, traces.values));
   if (traces.frames.size() < kMostFrames) return;
@@ -67,16 +134,13 @@ void Recorder::finish(Ensemble& chains) const {
   if (wishes_.on_finish) wishes_.on_finish(chains);
 }
 
-void Recorder::conclude(Ensemble& chains, Summary& summary) const {
-  if (wishes_.afterwards) wishes_.afterwards(chains, summary);
+void Recorder::conclude(Ensemble& chains, Summary& summary, bool may_advance) const {
+  if (wishes_.afterwards) wishes_.afterwards(chains, summary, may_advance);
 }
 
-/// The chains are spread evenly, so that they come from all the starts.
 std::vector<double> read_watched(const Job& job, const Ensemble& chains, int count, int values) {
   const std::span<const int> operands = job.indices.subspan(job.indices[kernels::kWatchedTable], values);
-  std::vector<int> chosen(count);
-  for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * chains.shape().chains / count);
-  std::vector<double> frame = chains.read(chosen, operands);
+  std::vector<double> frame = chains.read(chains.spread(count), operands);
   for (std::size_t i = 0; i < frame.size(); ++i) {
     if (const int operand = operands[i % values]; operand < 0)
       frame[i] = job.reals[job.indices[kernels::kConstantsTable] + ~operand];
@@ -90,7 +154,7 @@ std::vector<double> sample_of(const Ensemble& chains, int quantity, int most) {
 
 std::vector<double> sample_of(const std::vector<double>& all, int chains, int most) {
   if (std::ssize(all) <= most) return all;
-  std::size_t stride = (all.size() - 1) / most / 2 * 2 + 1;
+  std::size_t stride = (all.size() - 1) / most + 1;
   while (std::gcd(stride, static_cast<std::size_t>(chains)) > 1) --stride;  // so that it visits every chain
   std::vector<double> sample;
   sample.reserve(all.size() / stride + 1);

@@ -1,67 +1,105 @@
 #include "host/engine/run/sampler_selection.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace manychain::run {
+namespace {
 
-SamplerSelection::SamplerSelection(const Job& job, const RunOptions& options, State& state)
-    : job_(job), is_forced_(options.sampler == Sampler::kHamiltonian || job.has_hmc_alone()), state_(state) {
-  if (job.has_hmc_alone()) state_.uses_hmc = true;
+constexpr double kSweepsInFirstTrial = 80;
+
+}  // namespace
+
+SamplerSelection::SamplerSelection(std::vector<Candidate::Guess> guesses, State& state)
+    : guesses_(std::move(guesses)), state_(state) {
+  state_.records.resize(guesses_.size());
+}
+
+double SamplerSelection::spent() const {
+  double all = 0;
+  for (const Record& each : state_.records) all += each.spent;
+  return all;
 }
 
 int SamplerSelection::period() const {
-  if (is_forced_) return 0;
+  if (guesses_[chosen()].is_forced) return 0;
   int period = 1;
-  while (period < 32 && period * state_.contenders[1].work < 10 * state_.contenders[0].work) period *= 2;
+  while (period < 32 && period * current().work < 10 * record(0).work) period *= 2;
   return period;
 }
 
 void SamplerSelection::spend(std::int64_t sweeps, double work) {
-  Contender& contender = state_.contenders[state_.uses_hmc ? 1 : 0];
-  contender.sweeps += sweeps;
-  contender.work = work;
-  state_.work += static_cast<double>(sweeps) * work;
-  if (state_.uses_hmc) state_.work_at_last_hmc = state_.work;
-  constexpr double kUsualGradients = 4;
-  if (job_.hmc && state_.contenders[1].sweeps == 0)
-    state_.contenders[1].work = work * (kUsualGradients * job_.hmc->relative_cost + (job_.hmc->is_alone ? 0.1 : 0.7));
+  Record& own = state_.records[chosen()];
+  own.sweeps += sweeps;
+  own.work = work;
+  own.spent += static_cast<double>(sweeps) * work;
+  own.spent_by_all = spent();
+  guess_work();
 }
 
-/// A chain that never moves still has an ESS of 1.
-void SamplerSelection::observe(std::int64_t sweeps, double ess, bool passed) {
-  Contender& contender = state_.contenders[state_.uses_hmc ? 1 : 0];
-  contender.sweeps_per_draw = std::max(static_cast<double>(sweeps) / std::max(ess - 1, 0.01), 0.1);
-  contender.passed = passed;
-}
-
-/// One that has not been measured is given the benefit of the doubt, but must pay for its tuning.
-double SamplerSelection::work_to_reach(bool uses_hmc, double ess) const {
-  constexpr double kDrawsToSettle = 15;
-  const Contender& contender = state_.contenders[uses_hmc ? 1 : 0];
-  if (contender.sweeps_per_draw == 0) return contender.work * ((uses_hmc ? 1.5 : 3) * ess + 100);
-  return contender.work * contender.sweeps_per_draw * (ess + (contender.passed ? 0 : kDrawsToSettle));
-}
-
-void SamplerSelection::forget_stale_rival() {
-  if (!job_.hmc || is_forced_) return;
-  Contender& other = state_.contenders[state_.uses_hmc ? 0 : 1];
-  const bool is_stale = other.sweeps_per_draw > 0 && !other.passed && !state_.has_retried_settled;
-  if (is_stale && state_.uses_hmc && has_settled()) {
-    state_.has_retried_settled = true;
-    other.sweeps_per_draw = 0;
-  } else if (is_stale && !state_.uses_hmc && job_.hmc->is_alone &&
-             (has_settled() || state_.work > 4 * state_.work_at_last_hmc)) {
-    state_.has_retried_settled = has_settled();
-    other = {};
-    spend(0, state_.contenders[0].work);
+void SamplerSelection::guess_work() {
+  for (std::size_t i = 1; i < guesses_.size(); ++i) {
+    if (state_.records[i].sweeps == 0) state_.records[i].work = record(0).work * guesses_[i].work;
   }
 }
 
-bool SamplerSelection::should_switch(double ess) const {
+void SamplerSelection::observe(double sweeps_per_draw, bool passed) {
+  state_.records[chosen()].sweeps_per_draw = sweeps_per_draw;
+  state_.records[chosen()].passed = passed;
+}
+
+void SamplerSelection::unsettle() {
+  for (Record& each : state_.records) each.passed = false;
+}
+
+/// Each cycle of tuning and a window is about as long as all before it.
+double SamplerSelection::work_of_trial(int candidate) const {
+  const Record& own = record(candidate);
+  return own.passed ? 0 : own.work * std::max(kSweepsInFirstTrial, 1.5 * static_cast<double>(own.sweeps));
+}
+
+/// One that has not been measured is given the benefit of the doubt, but must pay for its tuning.
+double SamplerSelection::work_to_reach(int candidate, double ess) const {
+  constexpr double kDrawsToSettle = 15;
+  const Record& own = record(candidate);
+  if (own.sweeps_per_draw == 0) return own.work * guesses_[candidate].sweeps_per_draw * ess + work_of_trial(candidate);
+  const double each = own.work * own.sweeps_per_draw;
+  return each * ess + (own.passed ? 0 : std::max(each * kDrawsToSettle, work_of_trial(candidate)));
+}
+
+void SamplerSelection::forget_stale_rivals() {
+  constexpr double kStaleAfter = 4;
+  for (int i = 0; i < std::ssize(guesses_); ++i) {
+    Record& other = state_.records[i];
+    if (i == chosen() || other.sweeps_per_draw == 0 || other.passed || state_.has_retried_settled) continue;
+    if (i == 0 && current().passed) {
+      other.sweeps_per_draw = 0;
+    } else if (guesses_[i].ages && (current().passed || spent() > kStaleAfter * other.spent_by_all)) {
+      other = {.spent = other.spent};
+    } else {
+      continue;
+    }
+    state_.has_retried_settled = current().passed;
+  }
+  guess_work();
+}
+
+/// A rival's trials may cost a share of what the chosen one has cost and is going to.
+int SamplerSelection::best(double ess) const {
   constexpr double kClearGain = 0.8;
-  if (!job_.hmc) return false;
-  if (is_forced_) return !state_.uses_hmc;
-  return work_to_reach(!state_.uses_hmc, ess) < kClearGain * work_to_reach(state_.uses_hmc, ess);
+  constexpr double kShareForTrials = 0.35;
+  if (const auto forced = std::ranges::find_if(guesses_, &Candidate::Guess::is_forced); forced != guesses_.end())
+    return static_cast<int>(forced - guesses_.begin());
+  const double budget = kShareForTrials * (current().spent + work_to_reach(chosen(), ess));
+  double least = kClearGain * work_to_reach(chosen(), ess);
+  int best = chosen();
+  for (int i = 0; i < std::ssize(guesses_); ++i) {
+    const bool is_trial = record(i).sweeps_per_draw == 0;
+    if (i == chosen() || work_to_reach(i, ess) >= least || (is_trial && record(i).spent + work_of_trial(i) > budget))
+      continue;
+    least = work_to_reach(best = i, ess);
+  }
+  return best;
 }
 
 }  // namespace manychain::run

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/run/partition.hpp"
 #include "kernels/lanes/team.hpp"
 #include "manychain/errors.hpp"
@@ -12,7 +13,6 @@
 namespace manychain::run {
 namespace {
 
-constexpr int kFewestDefaultChains = 16;
 constexpr int kMostChains = 1 << 24;
 
 template <class Number>
@@ -21,46 +21,71 @@ void check_range(std::string_view name, std::optional<Number> value, Number leas
   throw InputError(fmt::format("error: --{} is {}, but must be from {} to {}", name, *value, least, most));
 }
 
-int superchains_of(int chains) {
+int superchains_of(const Job& job, int chains) {
+  if (job.explores && chains % kExplorers == 0) return kExplorers;
   const int wanted = chains < 64 ? 8 : 16;
-  for (int count = std::min(wanted, chains / 2); count >= 4; --count) {
+  for (int count = std::min(wanted, chains / 2); count >= 4 && chains >= kFewestWholeChains; --count) {
     if (chains % count == 0) return count;
   }
   return chains;  // each chain starts by itself, and nested R-hat is the classic one
 }
+
+/// Many chains show the error of a mean by their spread alone. So must those that may be periodic.
+int mark_places_of(const Job& job, int chains) {
+  constexpr std::int64_t kPerQuantity = 2048;
+  constexpr std::int64_t kInAll = 1 << 22;
+  constexpr std::int64_t kFewest = 8;
+  if (chains * kFewest > kPerQuantity || (!job.explores && chains >= kFewestWholeChains)) return 0;
+  const std::int64_t each = std::clamp<std::int64_t>(kInAll / job.rows.watched, 128, kPerQuantity);
+  return static_cast<int>(std::max(each / chains / 2 * 2, kFewest));
+}
+
+int chains_on_gpus(const Job& job, const Communicator& communicator) {
+  constexpr int kMostNumbersOnEach = 1 << 28;
+  const int threads = communicator.own().device().concurrent_chains();
+  const int wanted = std::min(threads / team_size(job, std::nullopt, threads), kMostNumbersOnEach / job.rows.count());
+  const auto each = static_cast<int>(std::bit_floor<unsigned>(std::max(wanted, kExplorers)));
+  return each * std::min(communicator.size(), kMostChains / each);
+}
+
+/// On a CPU every chain pays for its own warm-up, so only the explorers make it, if they can be copied afterwards.
+int first_chains(const Job& job, const RunOptions& options, const Communicator& communicator) {
+  const int asked = options.chains.value_or(0);
+  if (job.explores && asked > 0 && asked < kExplorers &&
+      options.warmup.value_or(kWarmupWithWindow) >= kWarmupWithWindow)
+    return kExplorers;
+  if (communicator.own().device().backend() == Backend::kCuda)
+    return asked > 0 ? asked : chains_on_gpus(job, communicator);
+  if (job.explores && !options.warmup && asked % kExplorers == 0) return kExplorers;
+  return asked > 0 ? asked : usual_chains(workload_of(job), options.draws ? 0 : options.ess);
+}
+
+}  // namespace
 
 backend::Shape shape_of(const Job& job, const RunOptions& options, int chains) {
   chains = chains_that_run(chains, job.is_weighted());
   constexpr std::int64_t kKeptInAll = 1 << 25;
   const std::int64_t kept = std::min(kKeptPerQuantity, kKeptInAll / job.rows.watched);
   const std::int64_t asked = std::min<std::int64_t>(options.keep, options.draws.value_or(options.keep));
-  return {job.rows, chains, superchains_of(chains),
-          static_cast<int>(std::max<std::int64_t>({kept / chains / 2, 1, (asked + 1) / 2}) * 2)};
+  return {.rows = job.rows,
+          .chains = chains,
+          .superchains = superchains_of(job, chains),
+          .kept_places = static_cast<int>(std::max<std::int64_t>({kept / chains / 2, 1, (asked + 1) / 2}) * 2),
+          .mark_places = mark_places_of(job, chains)};
 }
 
-/// On a CPU every chain pays for its own warm-up, so there are only as many as the wanted ESS makes cheap.
-int wanted_chains(const Job& job, const RunOptions& options, const Communicator& communicator) {
-  const backend::Device& device = communicator.own().device();
-  if (device.backend() == Backend::kCuda) {
-    const int threads = device.concurrent_chains();
-    const auto each = static_cast<int>(std::bit_floor<unsigned>(threads / team_size(job, std::nullopt, threads)));
-    return each * std::min(communicator.size(), kMostChains / each);
-  }
-  if (job.cost > 2e5) return job.cost > 1e8 ? kFewestDefaultChains : job.cost > 1e7 ? 32 : 64;
-  const double ess = options.draws ? 0 : options.ess;
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(ess / 2048, 128.0, 1024.0))));
-}
-
-void warn_of_idle_ranks(const backend::Shape& shape, int ranks, const RunOptions& options) {
+void warn_of_idle_ranks(int chains, int ranks, const RunOptions& options) {
   int idle = 0;
   for (int rank = 0; rank < ranks; ++rank)
-    idle += first_chain_of(shape.chains, rank, ranks) == first_chain_of(shape.chains, rank + 1, ranks) ? 1 : 0;
+    idle += first_chain_of(chains, rank, ranks) == first_chain_of(chains, rank + 1, ranks) ? 1 : 0;
   if (idle == 0 || !options.on_message) return;
   options.on_message(fmt::format("warning: {} chains leave {} of the {} ranks idle; more --chains would employ them",
-                                 shape.chains, idle, ranks));
+                                 chains, idle, ranks));
 }
 
-}  // namespace
+std::int64_t patience(const Job& job) {
+  return static_cast<std::int64_t>(std::clamp(1e10 / job.cost, 4096.0, 1048576.0));
+}
 
 int chains_that_run(int asked, bool is_weighted) {
   return is_weighted ? asked + (-asked & (kernels::tile_width(1) - 1)) : asked;
@@ -76,12 +101,14 @@ int team_size(const Job& job, std::optional<int> chains, int threads) {
 
 void check_options(const RunOptions& options) {
   constexpr std::int64_t kMostSweeps = 1'000'000'000;
-  check_range("chains", options.chains, 2, kMostChains);
+  check_range("chains", options.chains, 1, kMostChains);
   check_range("threads", options.threads, 1, 4096);
   check_range<std::int64_t>("warmup", options.warmup, 0, kMostSweeps);
   check_range<std::int64_t>("draws", options.draws, 1, kMostSweeps);
   check_range<int>("keep", options.keep, 0, 1 << 20);
   check_range<double>("ess", options.ess, 1, 1e11);
+  if (options.chains == 1 && options.draws.value_or(4) < 4)
+    throw InputError("error: one chain needs --draws 4 or more for an error bar");
 }
 
 std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains) {
@@ -97,40 +124,38 @@ std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int c
   return draws;
 }
 
-backend::Shape choose_shape(const Job& job, const RunOptions& options, const Communicator& communicator,
-                            const std::optional<backend::Shape>& saved) {
-  const backend::Device& device = communicator.own().device();
+void check_fit(const Job& job, const RunOptions& options, const Communicator& communicator, const backend::Shape& shape,
+               bool is_saved) {
   const std::size_t free = communicator.free_bytes();
-
-  const auto bytes = [&](const backend::Shape& shape) {
+  const auto bytes = [&](const backend::Shape& of) {
     return job.reals.size_bytes() + job.indices.size_bytes() +
-           backend::bytes_needed(shape, first_chain_of(shape.chains, 1, communicator.size()), device.tile_width());
+           backend::bytes_needed(of, first_chain_of(of.chains, 1, communicator.size()),
+                                 communicator.own().device().tile_width());
   };
-  const auto halve_to_fit = [&](int chains, int fewest, std::size_t room) {
-    while (chains > fewest && bytes(shape_of(job, options, chains)) > room) chains /= 2;
-    return chains;
-  };
-  backend::Shape shape;
-  if (saved) {
-    shape = {job.rows, saved->chains, saved->superchains, saved->kept_places};
-  } else {
-    shape = shape_of(job, options,
-                     options.chains
-                         ? *options.chains
-                         : halve_to_fit(wanted_chains(job, options, communicator), kFewestDefaultChains, free / 2));
-  }
+  if (bytes(shape) <= free) return;
+  int fitting = shape.chains;
+  while (fitting > 0 && bytes(shape_of(job, options, fitting)) > free) fitting /= 2;
+  std::string cure = fitting > 0 ? fmt::format("--chains {} would fit", fitting) : "monitor fewer values";
+  if (fitting > 0 && fitting < kExplorers && job.explores)
+    cure +=
+        fmt::format(", with a --warmup below {}, since a longer one takes {} chains", kWarmupWithWindow, kExplorers);
+  throw MachineError(fmt::format("error: {} chains need {} MiB{}, but {} MiB are free\nhelp: {}", shape.chains,
+                                 bytes(shape) >> 20, communicator.size() > 1 ? " on each rank" : "", free >> 20,
+                                 is_saved ? "a checkpoint keeps its chains, so use more memory or more ranks" : cure));
+}
+
+backend::Shape first_shape(const Job& job, const RunOptions& options, const Communicator& communicator,
+                           const std::optional<backend::Shape>& saved) {
+  backend::Shape shape = saved ? *saved : shape_of(job, options, first_chains(job, options, communicator));
+  shape.rows = job.rows;
   // Teams round differently, so for given chains the choice must not depend on the ranks. A saved team stays one.
   std::optional<int> given = options.chains;
   if (saved) given = saved->team > 1 ? std::nullopt : std::optional(saved->chains);
-  if (device.backend() == Backend::kCuda) shape.team = team_size(job, given, device.concurrent_chains());
-  warn_of_idle_ranks(shape, communicator.size(), options);
-  if (bytes(shape) <= free) return shape;
-
-  const int fitting = halve_to_fit(shape.chains, 1, free);
-  const std::string cure = fitting >= 2 ? fmt::format("--chains {} would fit", fitting) : "monitor fewer values";
-  throw MachineError(fmt::format("error: {} chains need {} MiB{}, but {} MiB are free\nhelp: {}", shape.chains,
-                                 bytes(shape) >> 20, communicator.size() > 1 ? " on each rank" : "", free >> 20,
-                                 saved ? "a checkpoint keeps its chains, so use more memory or more ranks" : cure));
+  const backend::Device& device = communicator.own().device();
+  shape.team = device.backend() == Backend::kCuda ? team_size(job, given, device.concurrent_chains()) : 1;
+  if (options.chains && !saved) check_fit(job, options, communicator, shape_of(job, options, *options.chains));
+  check_fit(job, options, communicator, shape, saved.has_value());
+  return shape;
 }
 
 }  // namespace manychain::run

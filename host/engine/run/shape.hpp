@@ -2,10 +2,13 @@
 
 #include "host/engine/run/communicator.hpp"
 #include "host/engine/run/job.hpp"
+#include "host/engine/run/policy.hpp"
 
 namespace manychain::run {
 
 constexpr std::int64_t kKeptPerQuantity = 1 << 18;
+/// A warm-up of fixed length needs so many sweeps for a window.
+constexpr std::int64_t kWarmupWithWindow = 64;
 
 /// Throws InputError for an option outside its range.
 void check_options(const RunOptions& options);
@@ -13,10 +16,24 @@ void check_options(const RunOptions& options);
 /// How many chains run if so many are asked for. Weighted draws are kept a whole pack at a time.
 [[nodiscard]] int chains_that_run(int asked, bool is_weighted);
 
-/// The numbers of chains, superchains and kept draws. They never depend on the number of threads, and are those of
-/// the `saved` run if there is one. Throws MachineError if the chains do not fit in the devices' memory.
-[[nodiscard]] backend::Shape choose_shape(const Job& job, const RunOptions& options, const Communicator& communicator,
-                                          const std::optional<backend::Shape>& saved);
+[[nodiscard]] inline Workload workload_of(const Job& job) { return {job.cost, job.rows.count()}; }
+
+/// The superchains and kept draws that go with so many chains.
+[[nodiscard]] backend::Shape shape_of(const Job& job, const RunOptions& options, int chains);
+
+/// The shape that a run begins with, which is that of the `saved` chains if there are any. Throws as `check_fit` does,
+/// also for the chains that were asked for.
+[[nodiscard]] backend::Shape first_shape(const Job& job, const RunOptions& options, const Communicator& communicator,
+                                         const std::optional<backend::Shape>& saved);
+
+/// Throws MachineError if the chains do not fit in the devices' memory.
+void check_fit(const Job& job, const RunOptions& options, const Communicator& communicator, const backend::Shape& shape,
+               bool is_saved = false);
+
+void warn_of_idle_ranks(int chains, int ranks, const RunOptions& options);
+
+/// How many sweeps without HMC to try before giving up. It counts work and not seconds, so that a run repeats.
+[[nodiscard]] std::int64_t patience(const Job& job);
 
 /// The cap on the draws per chain of a method that has no warm-up to judge its speed by.
 [[nodiscard]] std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains);

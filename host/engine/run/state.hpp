@@ -2,38 +2,69 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <deque>
+#include <memory>
 #include <utility>
 
 #include "host/engine/diagnostics/verdict.hpp"
+#include "host/engine/run/modes.hpp"
 #include "host/engine/run/sampler_selection.hpp"
 
 namespace manychain::run {
 
 /// Raise it when WarmupState or the meaning of a part of it changes. Older checkpoints then warm up again.
-constexpr int kWarmupStateRevision = 2;
+constexpr int kWarmupStateRevision = 3;
 
-/// An item of warm-up's agenda. The first four kinds advance the chains, and the others plan.
+/// An item of warm-up's agenda.
 struct Step {
-  enum class Kind { kRound, kSurvey, kWindow, kRest, kTuneUntil, kChoose, kSwitch, kCycle, kCheckCap, kConclude };
+  enum class Kind {
+    // These advance the chains.
+    kRound,
+    kSurvey,
+    kWindow,
+    kRest,
+    kRoam,  // scouts find their own modes
+    // These plan, or change the chains.
+    kTuneUntil,
+    kChoose,
+    kSwitch,
+    kCycle,
+    kCheckCap,
+    kConclude,
+    kResize,
+    kScout,
+    kFitScouts,
+  };
 
   Kind kind = Kind::kRound;
   std::int64_t sweeps = 0;  // its length; for kRest and kTuneUntil, the sweep that it ends at
-  bool recentres = true;
+  bool may_change_coordinates = true;
+  int number = 0;  // the candidate of kSurvey and kSwitch, or the chains of kResize
 };
 
 struct WarmupState {
+  enum class Stage {
+    kExploring,  // the number of chains may still change
+    kScouting,   // and more have joined the explorers
+    kParting,    // copies of the explorers are to forget them
+    kFinal,
+  };
+
   std::deque<Step> agenda;  // the first is under way
+  Stage stage = Stage::kFinal;
+  int scouting_rounds = 0;
   bool has_failed = false;
+  bool has_warned = false;
   bool has_diverged = false;       // in the latest window of HMC
   std::int64_t strayed_until = 0;  // the middle of the latest window that had a stray chain
+  std::int64_t least_draws = 0;    // that sampling must make, after it was given up once
   std::vector<double> settings;
   SamplerSelection::State sampler_selection;
-  std::array<Stretch, 2> windows;  // the latest of each contender
+  std::vector<Stretch> windows;  // the latest of each candidate
+  ModesState modes;
 };
 
-/// The moments halfway to `goal` draws, which the test for drift needs.
+/// The moments after some of the draws on the way to `goal`, which the test for drift needs.
 struct Halfway {
   std::int64_t goal = 0;
   std::int64_t draws = 0;
@@ -43,8 +74,10 @@ struct Halfway {
 struct SamplingState {
   std::int64_t goal = 0;  // the draws per chain at the next look; 0 until sampling begins
   Halfway halfway;        // of warm-up's windows too
+  Halfway later;          // which takes its place when the goal has grown
   double ess = 0;         // that the goal was set for
   bool had_heavy_tail = false;
+  bool has_carried_draws = false;  // of another program
 
   /// For a run that begins to sample, or resumes with some `draws`.
   void set_first_goal(const RunOptions& options, std::int64_t planned_draws, std::int64_t draws) {
@@ -55,8 +88,26 @@ struct SamplingState {
 };
 
 struct State {
+  int asked_chains = 0;        // or 0 for the default
+  bool is_in_stretch = false;  // whether the chains' draws are those of the step or the sampling that is under way
   WarmupState warmup;
   SamplingState sampling;
+
+  /// For chains that go on with other monitors. A warm-up that is under way repeats its latest step.
+  [[nodiscard]] State without_monitors() const {
+    State rest{asked_chains, false, warmup, {}};
+    std::ranges::fill(rest.warmup.windows, Stretch{});
+    return rest;
+  }
+};
+
+/// Chains that go on in another program.
+struct Handover {
+  backend::Shape shape;
+  std::int64_t sweeps = 0;
+  std::vector<std::vector<double>> values = {};  // the rows of each, or none for fresh starts
+  bool are_final = true;                         // or else explorers, whose number may still change
+  std::unique_ptr<State> state = {};             // if the program tunes alike
 };
 
 /// Where a run is saved, and perhaps was before.
@@ -64,20 +115,19 @@ class Checkpoint {
  public:
   virtual ~Checkpoint() = default;
 
-  /// That of the saved run, if there is one to go on from.
+  /// That of the saved chains, if they are of this very program, so that `restore` can be called.
   [[nodiscard]] virtual std::optional<backend::Shape> shape() const = 0;
-
-  /// Whether the saved chains are those of this very program, so that `restore` can be called.
-  [[nodiscard]] virtual bool fits_program() const = 0;
   virtual void restore(State& state, Ensemble& chains) = 0;
 
-  /// Whether it holds the draws of another release's program. New chains must then warm up and make a few draws.
+  /// Whether it holds the draws of another release's program. The chains must then warm up again and make some draws.
   /// Nothing is saved before `carry_draws_over` has put the saved ones in their place.
-  [[nodiscard]] virtual bool has_draws_to_carry() const = 0;
+  [[nodiscard]] virtual std::int64_t draws_to_carry() const = 0;
   virtual void carry_draws_over(SamplingState& state, Ensemble& chains) = 0;
+  /// They are not of the same posterior in these monitors. The file is kept, under another name.
+  virtual void reject_carried_draws(const std::vector<std::string>& names) = 0;
 
-  /// Saves the run if that is due, or if this is the last chance.
-  virtual void offer(const State& state, const Ensemble& chains, bool is_last) = 0;
+  [[nodiscard]] virtual bool is_due() = 0;
+  virtual void save(const State& state, const Ensemble& chains, bool is_last) = 0;
 };
 
 }  // namespace manychain::run

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/engine/diagnostics/mishaps.hpp"
-#include "host/engine/run/hmc_tuning.hpp"
+#include "host/engine/run/shape.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "kernels/samplers/leap.hpp"
 
@@ -15,60 +15,64 @@ using kernels::HmcLayout;
 using Task = Step::Kind;
 
 constexpr double kWarmupFalseAlarm = 0.05;  // it only costs another window
-constexpr std::int64_t kFirstWindow = 32;
+constexpr std::int64_t kWindowForModes = 64;
 constexpr std::int64_t kLongWindow = 1024;
+constexpr std::int64_t kRoamingSweeps = 128;
+
+std::vector<Candidate::Guess> guesses_of(const Candidates& candidates) {
+  std::vector<Candidate::Guess> guesses;
+  for (const auto& candidate : candidates) guesses.push_back(candidate->guess());
+  return guesses;
+}
 
 }  // namespace
 
-std::int64_t patience(const Job& job) {
-  return static_cast<std::int64_t>(std::clamp(1e10 / job.cost, 4096.0, 1048576.0));
-}
-
-Warmup::Warmup(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, WarmupState& state)
+Warmup::Warmup(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, State& state)
     : job_(job),
       options_(options),
       chains_(chains),
       pacer_(pacer),
-      state_(state),
-      sampler_selection_(job, options, state.sampler_selection),
-      ess_(options.draws ? static_cast<double>(*options.draws) * chains.shape().chains : options.ess) {
-  if (chains.sweeps() > 0) return;
-  state_.settings = initial_settings(job);
+      state_(state.warmup),
+      asked_chains_(state.asked_chains),
+      candidates_(candidates_of(job, options)),
+      sampler_selection_(guesses_of(candidates_), state_.sampler_selection) {
+  state_.windows.resize(candidates_.size());
+  if (job.jumps) modes_.emplace(*job.jumps, job.rows.tallies, state_.modes);
+}
+
+void Warmup::plan(bool are_final) {
+  const bool may_resize = job_.explores && !are_final && chains_.shape().chains == kExplorers &&
+                          (!options_.warmup || (asked_chains_ > 0 && asked_chains_ < kExplorers));
+  state_.stage = may_resize ? Stage::kExploring : Stage::kFinal;
+  state_.settings = initial_settings(job_);
   std::ranges::copy(first_steps(), std::back_inserter(state_.agenda));
 }
 
 bool Warmup::run() {
-  while (!state_.agenda.empty() && !pacer_.is_stopped()) {
+  while (!state_.agenda.empty()) {
     const Steps next = take(state_.agenda.front());
+    if (pacer_.is_stopped()) return false;
+    pacer_.leave_stretch();
     state_.agenda.pop_front();
     state_.agenda.insert(state_.agenda.begin(), next.begin(), next.end());
   }
-  send_settings(false, false);
+  send_settings(nullptr);
   return !state_.has_failed;
+}
+
+void Warmup::reopen(const Stretch& stretch, int growth) {
+  state_.least_draws = growth * stretch.draws;
+  state_.windows[sampler_selection_.chosen()] = stretch;
+  sampler_selection_.spend(stretch.draws, sampler_selection_.current().work);
+  sampler_selection_.unsettle();
+  observe(stretch, final_verdict(), false);
+  state_.agenda = {{Task::kCheckCap}};
+  pacer_.leave_stretch();
 }
 
 Verdict Warmup::final_verdict() const {
   if (latest_window().draws == 0) return {};
-  return {job_, latest_window(), chains_.shape(), kFinalFalseAlarm, ess_};
-}
-
-/// In a warm-up of fixed length, the two contenders each get a share of the sweeps if that can tell them apart.
-Warmup::Steps Warmup::first_steps() const {
-  if (job_.draws == Draws::kIndependent) return {};
-  if (!options_.warmup && job_.has_hmc_alone()) return {{Task::kCycle}};
-  if (!options_.warmup) return {{Task::kRound, 4}, {Task::kChoose}, {Task::kCycle}};
-  const std::int64_t sweeps = *options_.warmup;
-  Steps steps;
-  if (job_.hmc && !job_.has_hmc_alone() && sweeps >= 200) {
-    for (const std::int64_t end : {sweeps / 8, sweeps * 3 / 4})
-      steps.insert(steps.end(), {{Task::kTuneUntil, end}, {Task::kWindow, sweeps / 8}, {Task::kChoose}});
-  } else {
-    if (options_.sampler == Sampler::kHamiltonian) steps = {{Task::kTuneUntil, sweeps / 4}, {Task::kChoose}};
-    // A window shows whether the chains mix, which a few kept draws could not.
-    if (sweeps >= 64) steps.insert(steps.end(), {{Task::kTuneUntil, sweeps * 3 / 4}, {Task::kWindow, sweeps / 8}});
-  }
-  steps.insert(steps.end(), {{Task::kTuneUntil, sweeps}, {Task::kRest, sweeps}});
-  return steps;
+  return {job_, latest_window(), kFinalFalseAlarm, window_test(latest_window().chains)};
 }
 
 Warmup::Steps Warmup::take(const Step& step) {
@@ -78,146 +82,145 @@ Warmup::Steps Warmup::take(const Step& step) {
       tuning_round(step);
       return {};
     case Task::kWindow:
-      window(step.sweeps);
-      return {};
+      return window(step.sweeps);
     case Task::kRest:
-      rest_until(step.sweeps);
+    case Task::kRoam:
+      send_settings(&step);
+      pacer_.enter_stretch(true, step.kind == Task::kRoam);
+      pacer_.advance_to(step.kind == Task::kRoam ? step.sweeps : step.sweeps - chains_.sweeps() + chains_.draws());
       return {};
     case Task::kTuneUntil:
       return tune_until(step.sweeps);
     case Task::kChoose:
       return choose();
     case Task::kSwitch:
-      if (!sampler_selection_.has_tuned_hmc())
-        restart_trajectories(*job_.hmc, std::span(state_.settings).subspan(job_.hmc->first));
-      sampler_selection_.switch_over();
+      if (sampler_selection_.record(step.number).sweeps == 0) candidates_[step.number]->begin(state_.settings);
+      sampler_selection_.choose(step.number);
       return {};
     case Task::kCycle:
       return next_cycle();
     case Task::kCheckCap:
       return check_cap();
     case Task::kConclude:
-      return sampler_selection_.has_settled() ? Steps{} : Steps{{Task::kCycle}};
+      return conclude();
+    case Task::kResize:
+      resize(step.number, false);
+      return {};
+    case Task::kScout:
+      resize(scouts(workload_of(job_)), true);
+      return {{Task::kRoam, kRoamingSweeps}, {Task::kRoam, kRoamingSweeps}, {Task::kFitScouts}};
+    case Task::kFitScouts:
+      if (modes_) modes_->fit(chains_, true, true);
+      return {};
   }
-  return {};
-}
-
-/// Some tuning, and then a frozen window that is as long as all the sweeps of its updates before it.
-Warmup::Steps Warmup::next_cycle() const {
-  Steps steps;
-  std::int64_t sweeps = sampler_selection_.sweeps();
-  const auto add_rounds = [&](int rounds, std::int64_t length, bool recentres) {
-    steps.insert(steps.end(), rounds, {Task::kRound, length, recentres});
-    sweeps += rounds * length;
-  };
-  if (job_.has_hmc_alone()) {
-    // No other update has surveyed the target, and the step, the length and the metric depend on each other.
-    if (sweeps == 0) add_rounds(32, 4, true);
-    add_rounds(16, std::max<std::int64_t>(8, sweeps / 128), true);
-  } else if (sampler_selection_.is_using_hmc()) {
-    if (sweeps == 0) add_rounds(6, 2, true);
-    add_rounds(3, std::max<std::int64_t>(3, sweeps / 24), true);
-    add_rounds(3, std::max<std::int64_t>(4, sweeps / 24), false);
-  } else {
-    if (sweeps < 16) add_rounds(7, 4, true);
-    if (!job_.tunables.empty()) add_rounds(4, std::max<std::int64_t>(8, sweeps / 32), true);
-  }
-  steps.insert(steps.end(), {{Task::kWindow, std::max(kFirstWindow, sweeps)}, {Task::kCheckCap}});
-  return steps;
-}
-
-Warmup::Steps Warmup::tune_until(std::int64_t end) const {
-  const std::int64_t length = (sampler_selection_.is_using_hmc() ? 2 : 4) + sampler_selection_.sweeps() / 8;
-  if (chains_.sweeps() + length > end) return {};
-  return {{Task::kRound, length, chains_.sweeps() + 3 * length <= end}, {Task::kTuneUntil, end}};
-}
-
-/// HMC takes its first metric from a few sweeps of the other updates.
-Warmup::Steps Warmup::choose() {
-  constexpr double kUsualExcess = 1.4;  // of the ESS that sampling reaches
-  sampler_selection_.forget_stale_rival();
-  if (!sampler_selection_.should_switch(kUsualExcess * ess_ / chains_.shape().chains)) return {};
-  const std::int64_t room = (options_.warmup.value_or(INT64_MAX) - chains_.sweeps()) / 3;
-  Steps steps(sampler_selection_.has_tuned_hmc() ? 0 : std::clamp<std::int64_t>(room, 0, 3), {Task::kSurvey, 3});
-  steps.push_back({Task::kSwitch});
-  return steps;
-}
-
-/// The share of a quantity's variance that lies within chains grows at best in proportion to a window's length, whether
-/// they creep or hop between modes. So a long window tells how long one would have to be to pass.
-bool Warmup::is_hopeless() const {
-  constexpr double kShareToTry = 1.0 / 48;  // of the patience; this leaves time for stray chains to come in
-  constexpr double kShareForWindow = 0.25;  // sampling takes several times as long again
-  constexpr double kWindowsPerRatio = 4.2;  // for exponential autocorrelation
-  const auto all = static_cast<double>(patience(job_));
-  const std::int64_t window = latest_window().draws;
-  if (!job_.must_mix || window < (sampler_selection_.is_using_hmc() && !job_.has_hmc_alone() ? 512 : 2048) ||
-      sampler_selection_.plain_sweeps() < kShareToTry * all)
-    return false;
-  const Verdict verdict = final_verdict();
-  return std::ranges::any_of(verdict.findings(), [&](const Finding& finding) {
-    const double within_to_between = finding.estimate.ess / (chains_.shape().chains - 1) - 1;
-    return finding.is_stuck && kWindowsPerRatio * static_cast<double>(window) * sampler_selection_.relative_work() >
-                                   within_to_between * kShareForWindow * all;
-  });
-}
-
-Warmup::Steps Warmup::check_cap() {
-  const bool has_hope = sampler_selection_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless();
-  if (has_hope || sampler_selection_.has_settled()) return {{Task::kChoose}, {Task::kConclude}};
-  state_.has_failed = !final_verdict().all_pass();
   return {};
 }
 
 void Warmup::tuning_round(const Step& step) {
-  // A poor metric must not waste long trajectories on the first rounds.
-  if (sampler_selection_.is_using_hmc()) {
-    const auto sweeps = static_cast<double>(sampler_selection_.sweeps());
-    state_.settings[job_.hmc->first + HmcLayout::kMostSteps] =
-        job_.has_hmc_alone() ? std::clamp(std::floor(sweeps * sweeps / 32), 12.0, 1000.0)
-                             : std::clamp(std::floor(sweeps / 2), 12.0, 512.0);
-  }
-  const bool surveys = step.kind == Task::kSurvey || sampler_selection_.is_using_hmc();
-  send_settings(true, surveys);
+  send_settings(&step);
   pacer_.enter_stretch(true, false);
   pacer_.advance_to(step.sweeps);
-  tune_on_latest(step.recentres, surveys);
+  if (!pacer_.is_stopped()) tune_on_latest(step);
 }
 
-void Warmup::window(std::int64_t sweeps) {
-  send_settings(true, sampler_selection_.is_using_hmc());
+Warmup::Steps Warmup::window(std::int64_t sweeps) {
+  Step step{Task::kWindow, sweeps};
+  send_settings(&step);
   pacer_.enter_stretch(true, true);
-  const Stretch& stretch = state_.windows[sampler_selection_.is_using_hmc() ? 1 : 0] = pacer_.observe_to(sweeps);
-  Verdict verdict(job_, stretch, chains_.shape(), kWarmupFalseAlarm, ess_);
-  if (verdict.has_stray_chain() && !pacer_.is_stopped()) {
+  pacer_.observe_to(sweeps);
+  if (pacer_.is_stopped()) return {};
+  const Stretch& stretch = state_.windows[sampler_selection_.chosen()] = pacer_.stretch();
+  Verdict verdict(job_, stretch, kWarmupFalseAlarm, window_test(stretch.chains));
+  if (verdict.has_stray_chain()) {
     state_.strayed_until = chains_.sweeps() - sweeps / 2;
     // Where the log density has a heavy tail, no window is ever free of strays.
     if (sweeps >= kLongWindow && have_strays_returned(job_, chains_)) verdict.excuse_stray_chains();
   }
-  if (sampler_selection_.is_using_hmc() && !pacer_.is_stopped())
+  if (has_trajectories())
     state_.has_diverged = chains_.mean_tallies(job_.plain_tallies())[job_.hmc->first + HmcLayout::kDivergences] > 0;
-  sampler_selection_.observe(sweeps, verdict.least_ess() / chains_.shape().chains, verdict.all_pass());
-  tune_on_latest(!verdict.all_pass(), sampler_selection_.is_using_hmc());
+  observe(stretch, verdict, verdict.all_pass());
+  step.may_change_coordinates = !verdict.all_pass();
+  tune_on_latest(step);
+  return verdict.all_pass() ? Steps{} : free_chains(verdict, sweeps);
 }
 
-void Warmup::rest_until(std::int64_t end) {
-  send_settings(false, false);
-  pacer_.enter_stretch(true, false);
-  pacer_.advance_to(end - chains_.sweeps() + chains_.draws());
+/// The monitors need the ESS that is wanted, and all else the one that R-hat does. A chain that never moves still has
+/// an ESS of 1.
+void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed) {
+  double of_witnesses = kernels::kInfinity;
+  for (const Finding& finding : std::span(verdict.findings()).subspan(job_.names.size(), job_.witnesses.size()))
+    of_witnesses = std::fmin(of_witnesses, finding.estimate.ess);
+  const auto sweeps_per_draw = [&](double ess) {
+    const double each = ess / stretch.chains;
+    return static_cast<double>(stretch.draws) / std::max(each - std::min(1.0, 2 / each), 0.01);
+  };
+  const double slowest = std::max(sweeps_per_draw(verdict.least_ess()),
+                                  sweeps_per_draw(of_witnesses) * std::min(1.0, kEssForRhat / wanted_ess()));
+  sampler_selection_.observe(std::max(slowest, 0.1), passed);
+  const int chains = stretch.chains;
+  const auto planned = static_cast<double>(options_.draws.value_or(planned_draws(options_.ess, chains, slowest)));
+  // A window in which the chains are stuck says only that it was too short.
+  const bool tells = options_.draws || slowest < static_cast<double>(stretch.draws);
+  pacer_.expect(tells ? std::optional(planned) : std::nullopt);
+}
+
+/// Trapped chains show that there are several modes, so scouts look for more before jumps draw all chains together.
+/// Chains that are merely slow lie along their ridge, and try slides.
+Warmup::Steps Warmup::free_chains(const Verdict& verdict, std::int64_t sweeps) {
+  if (!modes_ || options_.warmup || sweeps < kWindowForModes || sampler_selection_.period() == 0) return {};
+  const bool is_stuck = std::ranges::any_of(verdict.findings(), &Finding::is_stuck);
+  // Only batches tell the two apart.
+  const bool is_trapped = verdict.has_stray_chain() || std::ranges::any_of(verdict.findings(), &Finding::is_trapped) ||
+                          (is_stuck && latest_window().batches.empty() && sweeps >= kLongWindow / 4);
+  if (is_trapped && sweeps >= 2 * kWindowForModes) {
+    if (state_.stage == Stage::kExploring && state_.scouting_rounds == 0 && scouts(workload_of(job_)) > kExplorers)
+      return {{Task::kScout}};
+    modes_->fit(chains_, true, false);
+  } else if (is_stuck && sweeps >= std::max(2 * kWindowForModes, state_.modes.next_slide_trial)) {
+    modes_->fit(chains_, false, false);
+    state_.modes.next_slide_trial = 4 * sweeps;
+  }
+  return {};
+}
+
+/// The chains that stay, or are copied, are spread evenly over the old ones and over the new.
+void Warmup::resize(int count, bool with_scouts) {
+  const int before = chains_.shape().chains;
+  std::vector<std::vector<double>> starts = chains_.values(chains_.spread(std::min(count, before)));
+  backend::Shape shape = shape_of(job_, options_, count);
+  shape.team = chains_.shape().team;
+  if (with_scouts) {
+    constexpr std::uint64_t kOddStep = 0x9E3779B97F4A7C15;
+    auto fresh = job_.starts(count - before, options_.seed + kOddStep * ++state_.scouting_rounds);
+    for (int i = 0; i < before; ++i) fresh.insert(fresh.begin() + i * count / before, std::move(starts[i]));
+    starts = std::move(fresh);
+    shape.superchains = count;
+    sampler_selection_.choose(0);
+    sampler_selection_.unsettle();
+    state_.stage = Stage::kScouting;
+  } else if (state_.stage == Stage::kScouting) {
+    state_.stage = Stage::kExploring;
+  } else {
+    state_.stage = count > before ? Stage::kParting : Stage::kFinal;
+  }
+  check_fit(job_, options_, chains_.communicator(), shape);
+  chains_.reshape(job_, shape, std::move(starts));
+  pacer_.expect(std::nullopt);
 }
 
 /// No leap is left out of warm-up, which must find any other mode that leaps can reach, nor after a sign of one.
 int Warmup::period(bool is_tuning) const {
-  const bool needs_leaps = is_tuning || state_.strayed_until > 0 || state_.has_diverged;
-  return needs_leaps ? std::min<int>(sampler_selection_.period(), kernels::kSweepsPerLeap)
-                     : sampler_selection_.period();
+  const bool needs_leaps = is_tuning || state_.strayed_until > 0 || state_.has_diverged || state_.modes.are_traps;
+  int most = needs_leaps ? static_cast<int>(kernels::kSweepsPerLeap) : INT32_MAX;
+  if (modes_ && modes_->has_traffic()) most = 2;
+  return std::min(sampler_selection_.period(), most);
 }
 
-/// A stray this late has not come from its start. It may be on a shelf, such as that of a spread near 0.
-int Warmup::long_period() const {
-  constexpr std::int64_t kLateStray = 256;
-  constexpr int kSweeps = 13;  // odd, to meet all the times of the Halton sequence
-  return state_.strayed_until >= kLateStray && sampler_selection_.period() > 0 ? kSweeps : 0;
+/// Modes that have emptied are still offered, but less often.
+int Warmup::jump_period(bool is_tuning) const {
+  constexpr int kIdlePeriod = 4;
+  const int wanted = is_tuning || (modes_ && modes_->has_traffic()) ? 1 : kIdlePeriod;
+  return has_trajectories() ? std::max(wanted, period(is_tuning)) : wanted;
 }
 
 /// Where chains took long to leave, they are as slow to return, so warm-up may have ended just because none was there.
@@ -225,38 +228,54 @@ int Warmup::long_period() const {
 std::int64_t Warmup::draws_to_see_strays() const {
   constexpr double kUsualEss = 1e4;
   constexpr double kUsualChains = 128;
-  return std::llround(static_cast<double>(state_.strayed_until) * std::sqrt(ess_ / kUsualEss) *
-                      std::min(1.0, kUsualChains / chains_.shape().chains));
+  return std::llround(static_cast<double>(state_.strayed_until) * std::sqrt(wanted_ess() / kUsualEss) *
+                      std::min(static_cast<double>(kUsualChains / kExplorers), kUsualChains / chains_.shape().chains));
 }
 
-/// With `surveys`, the moments of HMC's members are tallied.
-void Warmup::send_settings(bool is_tuning, bool surveys) {
-  if (job_.hmc) {
-    const std::span<double> own = std::span(state_.settings).subspan(job_.hmc->first);
-    own[HmcLayout::kMoving] = sampler_selection_.is_using_hmc() ? 1 : 0;
-    own[HmcLayout::kSurveying] = surveys ? 1 : 0;
-    own[HmcLayout::kPeriod] = period(is_tuning);
-    own[HmcLayout::kLongPeriod] = long_period();
+std::int64_t Warmup::draws_to_see_modes() const {
+  if (!modes_) return 0;
+  return std::llround(
+      std::min(modes_->jumps_to_watch(wanted_ess()) * jump_period(false) / chains_.shape().chains, 1e15));
+}
+
+void Warmup::send_settings(const Step* step) {
+  constexpr std::int64_t kLateStray = 256;  // it has not come from its start, but may be on a shelf
+  const Task task = step != nullptr ? step->kind : Task::kRest;
+  const bool is_tuning = task != Task::kRest;
+  for (int i = 0; i < std::ssize(candidates_); ++i) {
+    const bool is_chosen = i == sampler_selection_.chosen();
+    candidates_[i]->configure({.is_chosen = is_chosen,
+                               .is_tuned = is_tuning && (is_chosen || (task == Task::kSurvey && i == step->number)),
+                               .is_round = task == Task::kRound,
+                               .sweeps_made = sampler_selection_.record(i).sweeps,
+                               .period = period(is_tuning),
+                               .has_shelf = state_.strayed_until >= kLateStray},
+                              state_.settings);
+  }
+  if (modes_) {
+    const bool surveys = task == Task::kRoam || (task == Task::kWindow && step->sweeps >= 2 * kWindowForModes);
+    modes_->configure(task == Task::kRoam ? 0 : jump_period(is_tuning), surveys, state_.settings);
   }
   chains_.tune(state_.settings);
 }
 
-void Warmup::tune_on_latest(bool recentres, bool surveyed) {
-  if (pacer_.is_stopped()) return;
-  const std::vector<double> tallies = chains_.mean_tallies(surveyed ? job_.rows.tallies : job_.plain_tallies());
+void Warmup::tune_on_latest(const Step& step) {
+  const bool is_survey = step.kind == Task::kSurvey;
+  const std::vector<double> tallies =
+      chains_.mean_tallies(is_survey || has_trajectories() ? job_.rows.tallies : job_.plain_tallies());
   // Recording a monitor is work too.
-  const bool counts_work = job_.hmc && !job_.has_hmc_alone();
-  sampler_selection_.spend(chains_.draws(),
-                           counts_work ? tallies[job_.hmc->first + HmcLayout::kMoving] + 12 * job_.rows.watched : 1);
-  std::vector<Tunable> ran;
-  std::ranges::copy_if(job_.tunables, std::back_inserter(ran),
-                       [&](const Tunable& tunable) { return !tunable.yields || !sampler_selection_.is_using_hmc(); });
-  retune(ran, tallies, state_.settings);
-  if (!surveyed) return;
-  const HmcRound round{static_cast<double>(chains_.draws()) * chains_.shape().chains, recentres,
-                       sampler_selection_.period() > 0};
-  retune_hmc(*job_.hmc, round, std::span(tallies).subspan(job_.hmc->first),
-             std::span(state_.settings).subspan(job_.hmc->first));
+  sampler_selection_.spend(chains_.draws(), candidates_.size() > 1
+                                                ? tallies[job_.hmc->first + HmcLayout::kMoving] + 12 * job_.rows.watched
+                                                : 1);
+  const Tallied stretch{tallies, static_cast<double>(chains_.draws()) * chains_.shape().chains,
+                        step.may_change_coordinates, sampler_selection_.period() > 0};
+  chosen().retune(stretch, state_.settings);
+  if (is_survey) candidates_[step.number]->retune(stretch, state_.settings);
+  if (!modes_) return;
+  modes_->count_visits(tallies, stretch.draws, step.kind == Task::kWindow);
+  if (step.kind == Task::kWindow)
+    modes_->judge_slides(
+        tallies, std::min(sampler_selection_.current().sweeps_per_draw, 4.0 * static_cast<double>(step.sweeps)));
 }
 
 }  // namespace manychain::run

@@ -3,64 +3,76 @@
 
 #include <vector>
 
-#include "host/engine/run/job.hpp"
+#include "host/engine/run/candidates.hpp"
 #include "host/engine/run/pacer.hpp"
-#include "host/engine/run/sampler_selection.hpp"
 
 namespace manychain::run {
-
-/// How many sweeps without HMC to try before giving up. It counts work and not seconds, so that a run repeats.
-[[nodiscard]] std::int64_t patience(const Job& job);
-
-constexpr double kFinalFalseAlarm = 1e-4;
 
 /// It works through an agenda, and not through loops, so that a checkpoint can hold its place.
 class Warmup {
  public:
-  /// It plans from the start, unless the chains have advanced.
-  Warmup(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, WarmupState& state);
+  Warmup(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, State& state);
 
+  /// Plans from the start. Chains that `are_final` keep their number.
+  void plan(bool are_final);
   /// Whether the chains have settled, or the options gave its length. The tuning is frozen afterwards.
   bool run();
+  /// Plans to go on, since the draws after it were not to be trusted. The next must be `growth` times as many.
+  void reopen(const Stretch& stretch, int growth);
 
+  [[nodiscard]] bool has_trajectories() const { return chosen().has_trajectories(); }
   [[nodiscard]] const SamplerSelection& sampler_selection() const { return sampler_selection_; }
-  /// The sweeps between the own updates of HMC's members.
+  /// The sweeps between the own updates of the nodes that trajectories move, or 0 for never.
   [[nodiscard]] int period(bool is_tuning = false) const;
+  /// What sampling needs to see chains return to where some have been: to a stray's place, and to a mode.
   [[nodiscard]] std::int64_t draws_to_see_strays() const;
-  /// The latest window of the updates that were chosen, which is empty if there was none.
-  [[nodiscard]] const Stretch& latest_window() const {
-    return state_.windows[sampler_selection_.is_using_hmc() ? 1 : 0];
-  }
-  /// On that window. Only a clear alarm counts, since a chance one would cost the run.
+  [[nodiscard]] std::int64_t draws_to_see_modes() const;
+  [[nodiscard]] bool may_have_missed_modes() const { return modes_ && modes_->has_rare_find(); }
+  /// On the latest window of the chosen sweep, if there was one. Only a clear alarm counts, since a chance one would
+  /// cost the run.
   [[nodiscard]] Verdict final_verdict() const;
 
  private:
   using Steps = std::vector<Step>;
+  using Stage = WarmupState::Stage;
 
+  [[nodiscard]] const Candidate& chosen() const { return *candidates_[sampler_selection_.chosen()]; }
+  [[nodiscard]] const Stretch& latest_window() const { return state_.windows[sampler_selection_.chosen()]; }
+  [[nodiscard]] double wanted_ess() const;
+  [[nodiscard]] int final_chains() const;
+  [[nodiscard]] WindowTest window_test(int chains) const;
+
+  // In warmup_plan.cpp. Each returns the steps that are to come next.
   [[nodiscard]] Steps first_steps() const;
-  /// Returns the steps that are to come next.
-  [[nodiscard]] Steps take(const Step& step);
   [[nodiscard]] Steps next_cycle() const;
   [[nodiscard]] Steps tune_until(std::int64_t end) const;
   [[nodiscard]] Steps choose();
-  [[nodiscard]] bool is_hopeless() const;
   [[nodiscard]] Steps check_cap();
+  [[nodiscard]] Steps conclude();
+  [[nodiscard]] bool is_hopeless() const;
+  void warn_if_slow();
 
+  [[nodiscard]] Steps take(const Step& step);
   void tuning_round(const Step& step);
-  void window(std::int64_t sweeps);
-  void rest_until(std::int64_t end);
+  [[nodiscard]] Steps window(std::int64_t sweeps);
+  void observe(const Stretch& stretch, const Verdict& verdict, bool passed);
+  void resize(int count, bool with_scouts);
+  [[nodiscard]] Steps free_chains(const Verdict& verdict, std::int64_t sweeps);
 
-  [[nodiscard]] int long_period() const;
-  void send_settings(bool is_tuning, bool surveys);
-  void tune_on_latest(bool recentres, bool surveyed);
+  [[nodiscard]] int jump_period(bool is_tuning) const;
+  /// `step` is none for sampling.
+  void send_settings(const Step* step);
+  void tune_on_latest(const Step& step);
 
   const Job& job_;
   const RunOptions& options_;
   Ensemble& chains_;
   Pacer& pacer_;
   WarmupState& state_;
+  const int& asked_chains_;
+  Candidates candidates_;
   SamplerSelection sampler_selection_;
-  double ess_;  // that sampling is to reach
+  std::optional<Modes> modes_;
 };
 
 }  // namespace manychain::run

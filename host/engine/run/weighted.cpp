@@ -91,14 +91,11 @@ class WeightedRun {
   void sample() {
     const int chains = chains_.shape().chains;
     const std::int64_t cap = most_independent_draws(job_, options_, chains);
-    // Pareto k needs many weights, however few draws the ESS does.
-    pacer_.enter_sampling(
-        options_.draws.value_or(std::llround(std::ceil(std::max(1.3 * options_.ess, 65536.0) / chains))));
     std::int64_t& draws = state_.goal;
     while (true) {
       pacer_.advance_to(draws);
       estimate();
-      const double shortfall = options_.ess / (least_ess() * ess_confidence_factor(chains));
+      const double shortfall = options_.ess / (least_ess() * ess_confidence_factor(chains - 1));
       if (options_.draws || pacer_.is_stopped() || (shortfall <= 1 && !has_collapsed())) return;
       if (draws >= cap) break;
       state_.had_heavy_tail = has_heavy_tail_;
@@ -109,7 +106,6 @@ class WeightedRun {
   }
 
   void summarise() {
-    pacer_.finish();
     summary_.draws = chains_.draws();
     const std::vector<double> log_weights = chains_.kept(last_, places());
     const Thinned thinned =
@@ -264,6 +260,27 @@ class WeightedRun {
 };
 
 }  // namespace
+
+/// Pareto k needs many weights, however few draws the ESS does.
+std::int64_t first_weighted_goal(const RunOptions& options, int chains) {
+  return options.draws.value_or(std::llround(std::ceil(std::max(1.3 * options.ess, 65536.0) / chains)));
+}
+
+std::vector<std::string> find_differences(const Job& job, int chains, const std::vector<kernels::WeightedMoments>& one,
+                                          const std::vector<kernels::WeightedMoments>& other) {
+  const double errors = largest_t(chains - 1, kFinalFalseAlarm / static_cast<double>(job.names.size()));
+  const auto variance = [](const kernels::WeightedMoments& own) { return own.spread / (1 - own.share_squares); };
+  const auto has_error_bars = [](const kernels::WeightedMoments& weights) {
+    return 2 * weights.log_weight - weights.log_squares > std::log(kFewestEffectiveDraws);
+  };
+  std::vector<std::string> names;
+  for (std::size_t i = 0; i < job.names.size() && has_error_bars(one.back()) && has_error_bars(other.back()); ++i) {
+    if (variance(one[i]) > 0 && variance(other[i]) > 0 &&
+        std::abs(one[i].mean - other[i].mean) > errors * std::sqrt(variance(one[i]) + variance(other[i])))
+      names.push_back(job.names[i]);
+  }
+  return names;
+}
 
 void sample_weighted(const Job& job, const RunOptions& options, Ensemble& chains, Pacer& pacer, SamplingState& state,
                      Summary& summary) {

@@ -38,9 +38,9 @@ std::vector<double> Worker::obey(const Order& order) {
     case Verb::kChainMeans:
       return chain_means(command.first, command.count);
     case Verb::kKept:
-      return chains_->kept(command.first, command.count);
+      return chains_->kept(command.series, command.first, command.count, command.places);
     case Verb::kWriteKept:
-      chains_->write_kept(command.first, order.reals);
+      chains_->write_kept(command.series, command.first, order.reals);
       return {};
     default:
       return {};
@@ -49,6 +49,7 @@ std::vector<double> Worker::obey(const Order& order) {
 
 double Worker::open(const Command& command) {
   chains_.reset();
+  kernel_ = nullptr;
   if (!device_) {
     RunOptions options{.backend = command.backend, .execution = command.execution};
     if (command.count > 0) options.threads = command.count;
@@ -59,15 +60,17 @@ double Worker::open(const Command& command) {
 }
 
 void Worker::load(const Order& order) {
+  chains_.reset();
   shape_ = order.command.shape;
   const std::vector<int> cuts = cuts_of(shape_, place_.rank, place_.count);
   if (cuts.size() == 1) return;
-  backend::Kernel kernel =
-      order.entry != nullptr
-          ? device_->adopt(*order.entry)
-          : device_->load({std::string(order.source), {order.bytecode.begin(), order.bytecode.end()}});
-  chains_ = std::make_unique<backend::Chains>(device_, std::move(kernel), order.reals, order.indices, shape_, cuts,
-                                              order.command.seed);
+  if (!kernel_) {
+    kernel_ = order.entry != nullptr
+                  ? device_->adopt(*order.entry)
+                  : device_->load({std::string(order.source), {order.bytecode.begin(), order.bytecode.end()}});
+  }
+  chains_ =
+      std::make_unique<backend::Chains>(device_, kernel_, order.reals, order.indices, shape_, cuts, order.command.seed);
 }
 
 std::vector<double> Worker::chain_means(int quantity, int stride) const {

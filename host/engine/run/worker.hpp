@@ -14,7 +14,7 @@ namespace manychain::run {
 /// Most call the function of backend::Chains that has their name.
 enum class Verb {
   kOpen,  // a device, with `count` threads or else the default; it answers with its free bytes
-  kLoad,
+  kLoad,  // chains of another shape keep the kernel of those before
   kStart,
   kWrite,
   kRead,  // the first `count` indices are chains, and the rest rows
@@ -39,6 +39,8 @@ struct Command {
   Verb verb = Verb::kLeave;
   int first = 0;
   int count = 0;
+  int places = 0;
+  backend::Series series = backend::Series::kDraws;
   bool with_log_density = false;
   Backend backend = Backend::kCpu;
   Execution execution = Execution::kAuto;
@@ -65,8 +67,6 @@ class Worker {
   [[nodiscard]] std::vector<double> obey(const Order& order);
 
   [[nodiscard]] backend::Device& device() const { return *device_; }
-  /// Null if there are more ranks than blocks of chains, and this one has none.
-  [[nodiscard]] backend::Chains* chains() const { return chains_.get(); }
 
  private:
   [[nodiscard]] double open(const Command& command);
@@ -75,7 +75,8 @@ class Worker {
 
   detail::Ranks::Place place_;
   std::shared_ptr<backend::Device> device_;
-  std::unique_ptr<backend::Chains> chains_;
+  backend::Kernel kernel_;
+  std::unique_ptr<backend::Chains> chains_;  // null if there are more ranks than blocks of chains, and it has none
   backend::Shape shape_;
 };
 

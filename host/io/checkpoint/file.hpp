@@ -11,7 +11,7 @@
 
 namespace manychain::checkpoint {
 
-constexpr int kFormat = 1;
+constexpr int kFormat = 2;
 
 using PutNumbers = std::function<void(std::span<const double>)>;
 

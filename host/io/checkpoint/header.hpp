@@ -18,6 +18,14 @@ struct Identity {
   std::map<std::string, std::string> flags;  // by name, with the values of those that are in force
 };
 
+/// Some elements of a variable.
+struct Unknowns {
+  std::string name;
+  std::vector<int> extents;
+  std::vector<int> offsets;  // with the first index running fastest
+};
+
+/// The members that format 1 lacks are empty or 0 for it.
 struct Header {
   std::string release;
   Identity identity;
@@ -27,6 +35,10 @@ struct Header {
   int places = 0;  // of kept draws, that the file holds
   run::State state;
   run::Recording recording;
+  int monitors = 0;  // how many of the watched quantities they are
+  std::vector<std::string> witnesses = {};
+  std::vector<Unknowns> unknowns = {};
+  int mark_places = 0;  // that the file holds
 };
 
 [[nodiscard]] std::string encode(const Header& header);

@@ -7,6 +7,7 @@
 
 #include "host/engine/backend/digest.hpp"
 #include "host/engine/backend/embedded_headers.hpp"
+#include "host/engine/run/partition.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/io/output/staged.hpp"
 #include "host/text/source.hpp"
@@ -35,7 +36,73 @@ std::string described(const std::map<std::string, std::string>& flags, const std
   return found->second.empty() ? "with " + flag : fmt::format("with {} {}", flag, found->second);
 }
 
+Header read_header(const fs::path& file, const Reader& reader, const std::string& program) {
+  try {
+    return decode(reader.header(), program);
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& error) {
+    refuse(file, fmt::format("its header is damaged: {}", error.what()));
+  }
+}
+
+std::size_t count_elements(const std::vector<Unknowns>& unknowns) {
+  std::size_t count = 0;
+  for (const Unknowns& each : unknowns) count += each.offsets.size();
+  return count;
+}
+
+/// Those of the monitors and of the log density stay, and the witnesses between them get none.
+void fit_to_witnesses(run::Halfway& halfway, std::size_t monitors, std::size_t witnesses) {
+  if (halfway.moments.empty()) return;
+  const std::vector<kernels::SuperchainMoments> last = halfway.moments.back();
+  halfway.moments.resize(monitors);
+  halfway.moments.resize(monitors + witnesses, std::vector(last.size(), kernels::SuperchainMoments{kernels::kNaN}));
+  halfway.moments.push_back(last);
+}
+
 }  // namespace
+
+void write_run(const fs::path& file, const Contents& contents, const run::State& state, const run::Ensemble& chains,
+               const std::function<void()>& before_replacing) {
+  const backend::Shape& shape = chains.shape();
+  const auto places = static_cast<int>(std::min<std::int64_t>(shape.kept_places, chains.draws()));
+  const Header header{MANYCHAIN_VERSION,
+                      contents.identity,
+                      digest_of_program(contents.job),
+                      shape,
+                      {chains.sweeps(), chains.draws()},
+                      places,
+                      state,
+                      contents.recording,
+                      static_cast<int>(contents.job.names.size()),
+                      contents.job.witnesses,
+                      contents.unknowns,
+                      chains.filled_places(backend::Series::kMarks)};
+  write_file(file, encode(header), [&](const PutNumbers& put) {
+    for (const run::Slab slab : chains.slabs()) {
+      for (const std::vector<double>& rows : chains.values(run::counting(slab.first, slab.count)))
+        put(contents.elements(rows));
+    }
+    for (const run::Slab slab : chains.slabs()) put(chains.read(slab));
+    for (int quantity = 0; quantity < shape.rows.watched; ++quantity) put(chains.kept(quantity, places));
+    put(chains.marks(0, shape.rows.watched));
+    if (contents.spool != nullptr) put(contents.spool->numbers());
+    if (before_replacing) before_replacing();
+  });
+}
+
+void check_replaceable(const fs::path& file) {
+  if (fs::exists(file) && !fs::is_empty(file) && !looks_like_checkpoint(file))
+    text::fail(fmt::format("{} is not a checkpoint, and would be overwritten", file.string()));
+}
+
+std::vector<std::string> monitors_in(const fs::path& file, const Identity& identity) {
+  Header header = read_header(file, Reader(file), "");
+  const bool is_same = header.identity.model == identity.model && header.identity.data == identity.data;
+  header.identity.watched.resize(is_same ? header.monitors : 0);
+  return header.identity.watched;
+}
 
 fs::path previous_of(const fs::path& file) {
   const std::string stem = output::target_of(file).string() + ".previous";
@@ -44,70 +111,75 @@ fs::path previous_of(const fs::path& file) {
   return name;
 }
 
-SavedRun::SavedRun(const Output& output, Identity identity, const run::Job& job, const RunOptions& options,
-                   run::Recording& recording, output::Spool* spool)
-    : output_(output),
+SavedRun::SavedRun(const Output& output, const fs::path& restores, Contents contents, const RunOptions& options)
+    : file_(restores.empty() ? output.checkpoint : restores),
+      writes_(restores.empty()),
+      interval_(output.checkpoint_seconds),
       options_(options),
-      identity_(std::move(identity)),
-      program_(digest_of_program(job)),
-      monitors_(static_cast<int>(job.names.size())),
-      recording_(recording),
-      spool_(spool),
-      seconds_to_wait_(output.checkpoint_seconds.value_or(kUsualSeconds)) {
-  const fs::path& file = output.checkpoint;
-  if (fs::exists(file) && output.resume) {
+      contents_(std::move(contents)),
+      program_(digest_of_program(contents_.job)),
+      monitors_(static_cast<int>(contents_.job.names.size())),
+      seconds_to_wait_(interval_.value_or(kUsualSeconds)) {
+  if (!writes_ || (fs::exists(file_) && output.resume)) {
     open();
-  } else if (fs::exists(file) && !fs::is_empty(file)) {
-    if (!looks_like_checkpoint(file))
-      text::fail(fmt::format("{} is not a checkpoint, and would be overwritten", file.string()));
+  } else if (fs::exists(file_) && !fs::is_empty(file_)) {
+    check_replaceable(file_);
     sets_old_aside_ = true;
     tell(fmt::format("note: without --resume the run starts afresh, and the old checkpoint becomes {}",
-                     previous_of(file).string()));
+                     previous_of(file_).string()));
   }
-  output::remove_leftovers(file);
+  if (writes_) output::remove_leftovers(file_);
 }
 
 void SavedRun::open() {
-  saved_ = std::make_unique<Saved>(Saved{Reader(output_.checkpoint), {}});
-  Header& header = saved_->header;
-  try {
-    header = decode(saved_->reader.header(), program_);
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    refuse(output_.checkpoint, fmt::format("its header is damaged: {}", error.what()));
-  }
+  saved_ = std::make_unique<Saved>(Saved{Reader(file_), {}});
+  const Header& header = saved_->header = read_header(file_, saved_->reader, program_);
   check_identity(header);
-  const std::string name = output_.checkpoint.string();
-  if (fits_program()) {
-    tell(fmt::format("note: resuming from {} at sweep {}", name, header.clock.sweeps));
-    return;
-  }
-  const bool has_draws = header.state.sampling.goal > 0;
-  tell(fmt::format("note: {} is from another build of manychain ({}), so the chains warm up again{}", name,
+  if (header.program != program_) return open_other_program();
+  for (int chain = 0; chain < header.shape.chains; ++chain)
+    static_cast<void>(saved_->reader.numbers(count_elements(header.unknowns)));
+  tell(fmt::format("note: resuming from {} at sweep {}", file_.string(), header.clock.sweeps));
+}
+
+/// Chains that were saved in warm-up go on if they are the explorers, or already those that were asked for.
+void SavedRun::open_other_program() {
+  const Header& header = saved_->header;
+  const bool has_draws = header.state.sampling.goal > 0 && header.clock.draws > 0;
+  const int chains = header.shape.chains;
+  tell(fmt::format("note: {} is from another build of manychain ({}), so the chains warm up again{}", file_.string(),
                    header.release,
                    has_draws ? fmt::format(". They keep their {} draws each", header.clock.draws) : ""));
+  OtherChains other{
+      {header.shape, header.clock.sweeps, {}, has_draws || chains != run::kExplorers}, header.unknowns, {}};
+  for (int chain = 0; chain < chains && !header.unknowns.empty(); ++chain)
+    other.elements.push_back(saved_->reader.numbers(count_elements(header.unknowns)));
+  // Fresh starts need the sweeps without leaps.
+  if (other.elements.empty()) other.handover.sweeps = 0;
+  const bool are_scouts = chains > run::kExplorers && header.shape.superchains == chains && options_.chains != chains;
+  if (has_draws || (!other.elements.empty() && !are_scouts)) other_chains_ = std::move(other);
   if (!has_draws) saved_.reset();
 }
 
 void SavedRun::check_identity(const Header& header) const {
   const Identity& old = header.identity;
   const auto require = [&](bool same, const std::string& how) {
-    if (!same) refuse(output_.checkpoint, "it was made " + how);
+    if (!same) refuse(file_, "it was made " + how);
   };
-  require(old.model == identity_.model, "from another model");
-  require(old.data == identity_.data, "from other data");
-  require(old.inits == identity_.inits, "from other initial values");
-  for (const auto* flags : {&old.flags, &identity_.flags}) {
+  require(old.model == contents_.identity.model, "from another model");
+  require(old.data == contents_.identity.data, "from other data");
+  require(old.inits == contents_.identity.inits, "from other initial values");
+  for (const auto* flags : {&old.flags, &contents_.identity.flags}) {
     for (const auto& entry : *flags) {
       const std::string then = described(old.flags, entry.first);
-      const std::string now = described(identity_.flags, entry.first);
+      const std::string now = described(contents_.identity.flags, entry.first);
       require(then == now, fmt::format("{}, and this run is {}", then, now));
     }
   }
-  require(old.watched == identity_.watched || differs_only_in_checks(header),
+  require(old.watched == contents_.identity.watched || differs_only_in_checks(header),
           "with other monitors: " + text::listed(old.watched));
-  const int chains = header.shape.chains;
+  const bool are_final = header.state.asked_chains == 0 || header.state.sampling.goal > 0;
+  const int chains = are_final ? header.shape.chains
+                               : run::chains_that_run(header.state.asked_chains, options_.method != Method::kMcmc);
   const int asked = options_.chains.value_or(chains);
   require(run::chains_that_run(asked, options_.method != Method::kMcmc) == chains,
           fmt::format("with {} chains, and this run is with --chains {}", chains, asked));
@@ -116,23 +188,36 @@ void SavedRun::check_identity(const Header& header) const {
 /// Another program may check other observations of the same model. Its monitors' draws still count.
 bool SavedRun::differs_only_in_checks(const Header& header) const {
   const std::vector<std::string>& old = header.identity.watched;
-  const std::vector<std::string>& now = identity_.watched;
+  const std::vector<std::string>& now = contents_.identity.watched;
   const auto is_check = [&](const std::string& name) {
     return std::any_of(now.begin() + monitors_, now.end(),
                        [&](const std::string& own) { return own == name || own.starts_with(name + " "); });
   };
-  const auto judged = std::ssize(header.state.sampling.halfway.moments);
+  const auto judged = std::ssize(header.state.sampling.halfway.moments) - std::ssize(header.witnesses);
   const int saved = header.recording.selection.values;
   return std::ssize(old) > monitors_ && std::equal(now.begin(), now.begin() + monitors_, old.begin()) &&
-         is_check(old[monitors_]) && (judged == 0 || judged == monitors_ + 1) && (saved == 0 || saved == monitors_);
+         is_check(old[monitors_]) && (judged <= 0 || judged == monitors_ + 1) && (saved == 0 || saved == monitors_);
 }
 
-int SavedRun::carried(const Header& header) const {
-  return header.identity.watched == identity_.watched ? header.shape.rows.watched : monitors_;
+std::vector<int> SavedRun::places_now(const Header& header) const {
+  const run::Job& job = contents_.job;
+  const int shared = header.identity.watched == contents_.identity.watched ? job.first_witness() : monitors_;
+  std::vector<int> places = run::counting(0, shared);
+  places.resize(header.identity.watched.size(), -1);
+  for (std::size_t i = 0; i < header.witnesses.size(); ++i) {
+    const bool is_same = i < job.witnesses.size() && job.witnesses[i] == header.witnesses[i];
+    places.push_back(is_same ? job.first_witness() + static_cast<int>(i) : -1);
+  }
+  places.push_back(job.rows.watched - 1);  // the log density
+  return places;
 }
 
 std::optional<backend::Shape> SavedRun::shape() const {
-  return saved_ ? std::optional(saved_->header.shape) : std::nullopt;
+  return saved_ && saved_->header.program == program_ ? std::optional(saved_->header.shape) : std::nullopt;
+}
+
+std::int64_t SavedRun::draws_to_carry() const {
+  return saved_ && saved_->header.program != program_ ? saved_->header.clock.draws : 0;
 }
 
 void SavedRun::restore(run::State& state, run::Ensemble& chains) {
@@ -151,7 +236,7 @@ void SavedRun::carry_draws_over(run::SamplingState& state, run::Ensemble& chains
   const Header& header = saved->header;
   const kernels::Rows from = header.shape.rows;
   const kernels::Rows to = chains.shape().rows;
-  const int count = carried(header);
+  const std::vector<int> places = places_now(header);
   const double stretch = static_cast<double>(header.clock.draws) / static_cast<double>(chains.draws());
   for (const run::Slab slab : chains.slabs()) {
     std::vector<double> rows = chains.read(slab);
@@ -160,70 +245,75 @@ void SavedRun::carry_draws_over(run::SamplingState& state, run::Ensemble& chains
       for (double& tally : chain.subspan(to.first_tally(), to.tallies)) tally *= stretch;
       const std::vector<double> old = saved->reader.numbers(from.count());
       std::fill(chain.begin() + to.first_mean(), chain.end(), kernels::kNaN);
-      for (const int half : {0, 1}) {
-        const auto source = std::span(old).subspan(from.first_mean() + half * from.watched, from.watched);
-        const auto target = chain.subspan(to.first_mean() + half * to.watched, to.watched);
-        std::ranges::copy(source.first(count), target.begin());
-        target.back() = source.back();  // the log density
+      for (int i = 0; i < from.watched; ++i) {
+        if (places[i] < 0) continue;
+        chain[to.first_mean() + places[i]] = old[from.first_mean() + i];
+        chain[to.first_squares() + places[i]] = old[from.first_squares() + i];
       }
     }
     chains.write(slab, rows);
   }
   chains.set_clock({std::max(chains.sweeps(), header.clock.sweeps), header.clock.draws});
   state = header.state.sampling;
+  for (run::Halfway* halfway : {&state.halfway, &state.later})
+    fit_to_witnesses(*halfway, monitors_, contents_.job.witnesses.size());
   restore_draws(*saved, chains);
+  contents_.recording.sequel.values.clear();
+}
+
+void SavedRun::reject_carried_draws(const std::vector<std::string>& names) {
+  sets_old_aside_ = writes_;
+  tell(fmt::format("warning: the draws in {} differ from new ones in {}, so they do not count{}", file_.string(),
+                   text::listed(names),
+                   writes_ ? fmt::format(". The file becomes {}", previous_of(file_).string()) : ""));
 }
 
 void SavedRun::restore_draws(Saved& saved, run::Ensemble& chains) {
   const Header& header = saved.header;
-  const std::size_t each = static_cast<std::size_t>(header.places) * header.shape.chains;
-  const int count = carried(header);
-  for (int quantity = 0; quantity < header.shape.rows.watched; ++quantity) {
-    const std::vector<double> kept = saved.reader.numbers(each);
-    if (quantity < count) chains.write_kept(quantity, kept);
+  const std::vector<int> places = places_now(header);
+  for (const backend::Series series : {backend::Series::kDraws, backend::Series::kMarks}) {
+    const std::size_t each =
+        static_cast<std::size_t>(series == backend::Series::kDraws ? header.places : header.mark_places) *
+        header.shape.chains;
+    std::vector<bool> is_saved(chains.shape().rows.watched);
+    for (const int place : places) {
+      const std::vector<double> kept = saved.reader.numbers(each);
+      if (place < 0 || each == 0) continue;
+      chains.write_kept(place, kept, series);
+      is_saved[place] = true;
+    }
+    for (int place = 0; place < std::ssize(is_saved) && each > 0; ++place) {
+      if (!is_saved[place]) chains.write_kept(place, std::vector(each, kernels::kNaN), series);
+    }
   }
-  for (int quantity = count; quantity < chains.shape().rows.watched; ++quantity)
-    chains.write_kept(quantity, std::vector(each, kernels::kNaN));
-  recording_ = header.recording;
-  const run::Selection& selection = recording_.selection;
+  contents_.recording = header.recording;
+  const run::Selection& selection = header.recording.selection;
   for (std::int64_t draw = 0; draw < selection.draws; ++draw)
-    spool_->append(saved.reader.numbers(static_cast<std::size_t>(selection.chains) * selection.values));
+    contents_.spool->append(saved.reader.numbers(static_cast<std::size_t>(selection.chains) * selection.values));
 }
 
+bool SavedRun::is_due() { return (seconds_to_wait_ -= stopwatch_.lap()) <= 0 && writes_ && !saved_; }
+
 /// A full disk must not end a long run, so a failure is only a warning until the last.
-void SavedRun::offer(const run::State& state, const run::Ensemble& chains, bool is_last) {
-  if (saved_) return;
-  seconds_to_wait_ -= stopwatch_.lap();
-  if (seconds_to_wait_ > 0 && !is_last) return;
+void SavedRun::save(const run::State& state, const run::Ensemble& chains, bool is_last) {
+  if (saved_ || !writes_) return;
+  static_cast<void>(stopwatch_.lap());
   const bool has_warned = std::exchange(failure_, std::nullopt).has_value();
   try {
-    save(state, chains);
+    write_run(file_, contents_, state, chains, [&] {
+      if (sets_old_aside_) set_old_aside();  // only now, so that the new file has taken its permissions
+    });
   } catch (const MachineError& error) {
     failure_ = error.what();
   } catch (const std::bad_alloc&) {
     failure_ = "out of memory";
   }
   if (failure_ && !has_warned && !is_last) tell("warning: the checkpoint is not saved: " + *failure_);
-  seconds_to_wait_ = std::max(kUsualSeconds, kRunningPerSaving * stopwatch_.lap());
-  seconds_to_wait_ = output_.checkpoint_seconds.value_or(seconds_to_wait_);
-}
-
-void SavedRun::save(const run::State& state, const run::Ensemble& chains) {
-  const fs::path& file = output_.checkpoint;
-  const backend::Shape& shape = chains.shape();
-  const auto places = static_cast<int>(std::min<std::int64_t>(shape.kept_places, chains.draws()));
-  const Header header{MANYCHAIN_VERSION, identity_, program_, shape, {chains.sweeps(), chains.draws()}, places, state,
-                      recording_};
-  write_file(file, encode(header), [&](const PutNumbers& put) {
-    for (const run::Slab slab : chains.slabs()) put(chains.read(slab));
-    for (int quantity = 0; quantity < shape.rows.watched; ++quantity) put(chains.kept(quantity, places));
-    if (spool_ != nullptr) put(spool_->numbers());
-    if (sets_old_aside_) set_old_aside();  // only now, so that the new file has taken its permissions
-  });
+  seconds_to_wait_ = interval_.value_or(std::max(kUsualSeconds, kRunningPerSaving * stopwatch_.lap()));
 }
 
 void SavedRun::set_old_aside() {
-  const fs::path& file = output_.checkpoint;
+  const fs::path& file = file_;
   std::error_code error;
   fs::rename(output::target_of(file), previous_of(file), error);
   if (error && fs::exists(file)) throw output::write_error(previous_of(file), error.message());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 
 #include "host/engine/run/stopwatch.hpp"
@@ -12,21 +13,52 @@
 
 namespace manychain::checkpoint {
 
+/// What a checkpoint holds beside the state and the chains.
+struct Contents {
+  Identity identity;
+  const run::Job& job;
+  const std::vector<Unknowns>& unknowns;
+  /// Their values, given a chain's value rows.
+  std::function<std::vector<double>(std::span<const double> rows)> elements;
+  run::Recording& recording;
+  output::Spool* spool;  // null unless draws are saved
+};
+
+/// Replaces the file whole or not at all, after calling `before_replacing`. Throws MachineError if it cannot.
+void write_run(const std::filesystem::path& file, const Contents& contents, const run::State& state,
+               const run::Ensemble& chains, const std::function<void()>& before_replacing = nullptr);
+
+/// Throws InputError if there is a file of another kind.
+void check_replaceable(const std::filesystem::path& file);
+
 /// A name beside it that is not taken, which the file gets if a run starts afresh.
 [[nodiscard]] std::filesystem::path previous_of(const std::filesystem::path& file);
 
+/// None if its format does not tell, or it is of another model than that.
+[[nodiscard]] std::vector<std::string> monitors_in(const std::filesystem::path& file, const Identity& identity);
+
+/// The chains of another program, by name if its format has that.
+struct OtherChains {
+  run::Handover handover;  // which lacks its values
+  std::vector<Unknowns> unknowns;
+  std::vector<std::vector<double>> elements;  // by chain
+};
+
 class SavedRun final : public run::Checkpoint {
  public:
-  /// The spool is null unless draws are saved. Throws InputError if the file is there and cannot be used.
-  SavedRun(const Output& output, Identity identity, const run::Job& job, const RunOptions& options,
-           run::Recording& recording, output::Spool* spool);
+  /// It goes on from `restores` and writes nothing, or else does as the output says. Throws InputError if the file is
+  /// there and cannot be used.
+  SavedRun(const Output& output, const std::filesystem::path& restores, Contents contents, const RunOptions& options);
+
+  [[nodiscard]] std::optional<OtherChains> other_chains() { return std::exchange(other_chains_, std::nullopt); }
 
   [[nodiscard]] std::optional<backend::Shape> shape() const override;
-  [[nodiscard]] bool fits_program() const override { return saved_ && saved_->header.program == program_; }
   void restore(run::State& state, run::Ensemble& chains) override;
-  [[nodiscard]] bool has_draws_to_carry() const override { return saved_ && !fits_program(); }
+  [[nodiscard]] std::int64_t draws_to_carry() const override;
   void carry_draws_over(run::SamplingState& state, run::Ensemble& chains) override;
-  void offer(const run::State& state, const run::Ensemble& chains, bool is_last) override;
+  void reject_carried_draws(const std::vector<std::string>& names) override;
+  [[nodiscard]] bool is_due() override;
+  void save(const run::State& state, const run::Ensemble& chains, bool is_last) override;
 
   /// Why the last save failed, if it did.
   [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
@@ -38,23 +70,24 @@ class SavedRun final : public run::Checkpoint {
   };
 
   void open();
+  void open_other_program();
   void check_identity(const Header& header) const;
   [[nodiscard]] bool differs_only_in_checks(const Header& header) const;
-  /// How many of its first watched quantities this run shares.
-  [[nodiscard]] int carried(const Header& header) const;
+  /// For each of its watched quantities, the place among this run's, or -1.
+  [[nodiscard]] std::vector<int> places_now(const Header& header) const;
   void restore_draws(Saved& saved, run::Ensemble& chains);
-  void save(const run::State& state, const run::Ensemble& chains);
   void set_old_aside();
   void tell(const std::string& line) const;
 
-  const Output& output_;
+  std::filesystem::path file_;
+  bool writes_;
+  std::optional<double> interval_;
   const RunOptions& options_;
-  Identity identity_;
+  Contents contents_;
   std::string program_;
   int monitors_;
-  run::Recording& recording_;
-  output::Spool* spool_;
   std::unique_ptr<Saved> saved_;  // until it is restored
+  std::optional<OtherChains> other_chains_;
   bool sets_old_aside_ = false;
   run::Stopwatch stopwatch_;
   double seconds_to_wait_;

@@ -29,12 +29,11 @@ void Spool::append(std::span<const double> numbers) {
   count_ += numbers.size();
 }
 
-void Spool::halve(std::size_t numbers_in_a_draw) try {
-  Spool half(folder_);
-  const std::span<const double> all = numbers();
-  for (std::size_t first = 0; first < all.size(); first += 2 * numbers_in_a_draw)
-    half.append(all.subspan(first, numbers_in_a_draw));
-  *this = std::move(half);
+void Spool::keep(std::size_t numbers_in_a_draw, std::int64_t draws, int stride) try {
+  Spool kept(folder_);
+  for (std::int64_t draw = 0; draw < draws; draw += stride)
+    kept.append(numbers().subspan(draw * numbers_in_a_draw, numbers_in_a_draw));
+  *this = std::move(kept);
 } catch (const MachineError&) {
   if (error_ == 0) error_ = EIO;
 }

@@ -19,7 +19,7 @@ class Spool final : public run::Sink {
 
   /// A failure, such as a full disk, waits for `numbers`, so that the run goes on.
   void append(std::span<const double> numbers) override;
-  void halve(std::size_t numbers_in_a_draw) override;
+  void keep(std::size_t numbers_in_a_draw, std::int64_t draws, int stride) override;
   /// Maps the file, until more are appended. Throws MachineError if some numbers are lost.
   [[nodiscard]] std::span<const double> numbers();
 

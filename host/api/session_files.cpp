@@ -1,0 +1,106 @@
+// The files that a session writes at its end.
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/predicate.hpp>
+
+#include "host/api/session.hpp"
+#include "host/io/output/claims.hpp"
+#include "host/io/output/coda.hpp"
+#include "manychain/detail/words.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::api {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool has_extension(const fs::path& file, std::string_view extension) {
+  return boost::iequals(file.extension().string(), extension);
+}
+
+}  // namespace
+
+void check_output(const Problem& problem, const Output& output) {
+  if (output.thin.value_or(1) < 1 || output.chains.value_or(1) < 1)
+    text::fail("--thin and --keep-chains must be at least 1");
+  if ((output.thin || output.chains) && output.draws.empty() && output.coda.empty())
+    text::fail("--thin and --keep-chains choose the draws to save, but none are", {.help = "add --output or --coda"});
+  if ((output.resume || output.checkpoint_seconds) && output.checkpoint.empty())
+    text::fail("--resume and --checkpoint-every need a checkpoint", {.help = "add --checkpoint FILE"});
+  if (!(output.checkpoint_seconds.value_or(0) >= 0)) text::fail("--checkpoint-every must be 0 or more seconds");
+  if (has_extension(output.draws, ".nc")) {
+    if (const std::optional<std::string> cause = output::why_no_netcdf()) throw MachineError(*cause);
+  } else if (!output.draws.empty() && !has_extension(output.draws, ".csv")) {
+    text::fail(fmt::format("cannot tell the format of {}", output.draws.string()), {.help = "end it in .csv or .nc"});
+  }
+  output::Claims claims;
+  for (const std::string& file : problem.files) claims.read(file);
+  for (const fs::path& file : {output.draws, output.report, output.checkpoint}) {
+    if (!file.empty()) claims.write(file);
+  }
+  if (!output.resume && fs::exists(output.checkpoint)) claims.write(checkpoint::previous_of(output.checkpoint));
+  if (!output.coda.empty()) claims.write_coda(output.coda);
+}
+
+output::Draws Session::draws(const Summary& summary) {
+  if (!spool_ || selection().draws == 0) throw MachineError("no draws are saved, because the run ended in warm-up");
+  output::Draws result{{}, selection(), spool_->numbers(), about(summary)};
+  for (const Parameter& parameter : summary.parameters) result.names.push_back(parameter.name);
+  return result;
+}
+
+output::About Session::about(const Summary& summary) const {
+  output::About result;
+  const auto note = [&](const char* key, const auto& value) { result.emplace_back(key, fmt::to_string(value)); };
+  note("format", output::kDrawsFormat);
+  note("inference_library", "manychain");
+  note("inference_library_version", MANYCHAIN_VERSION);
+  note("seed", summary.seed);
+  note("backend", detail::word_for(summary.backend));
+  note("sampler", detail::word_for(options_.sampler));
+  note("scan", detail::word_for(options_.scan));
+  note("length", options_.draws ? "fixed" : fmt::format("until an ESS of {}", options_.ess));
+  note("chains_run", summary.chains);
+  note("warmup", summary.warmup);
+  note("draws_run", summary.draws);
+  note("thin", selection().thin);
+  note("converged", summary.converged);
+  return result;
+}
+
+void Session::write_files(Summary& summary) {
+  const Output& output = keeping_.output;
+  const bool was_stopped = summary.interrupted;
+  if (was_stopped && !output.checkpoint.empty() && summary.unsaved.empty())
+    summary.problems.push_back(fmt::format("It goes on from {} with --resume.", output.checkpoint.string()));
+
+  // Having no draws yet is no failure if the run will go on from its checkpoint.
+  const bool saves_draws = selection().draws > 0 || output.checkpoint.empty() || !was_stopped;
+  const auto save = [&](const fs::path& file, const auto& write) {
+    try {
+      output::StagedFiles files;
+      if (!file.empty()) write(files);
+      files.commit();
+    } catch (const MachineError& error) {
+      summary.unsaved.push_back(fmt::format("{} is not saved: {}", file.string(), error.what()));
+    }
+  };
+  save(saves_draws ? output.draws : "", [&](output::StagedFiles& files) {
+    (has_extension(output.draws, ".nc") ? output::write_netcdf : output::write_csv)(files, output.draws,
+                                                                                    this->draws(summary));
+  });
+  save(saves_draws ? output.coda : "", [&](output::StagedFiles& files) {
+    const output::Draws draws = this->draws(summary);
+    std::vector<output::Series> series;
+    for (std::size_t i = 0; i < draws.names.size(); ++i) {
+      series.push_back({draws.names[i], draws.selection.draws, summary.warmup + 1, draws.selection.thin,
+                        [&draws, i](std::int64_t draw, int chain) { return draws.at(draw, chain, i); }});
+    }
+    output::write_coda(files, output.coda, draws.selection.chains, series, draws.about);
+  });
+  save(output.report, [&](output::StagedFiles& files) {
+    files.write(output.report, [&](std::ostream& stream) { stream << report::page(summary, material_); });
+  });
+}
+
+}  // namespace manychain::api

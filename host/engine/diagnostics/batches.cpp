@@ -1,0 +1,107 @@
+#include "host/engine/diagnostics/batches.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "host/engine/diagnostics/statistics.hpp"
+#include "kernels/math/special.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr std::size_t kFewestPlaces = 4;
+
+/// The means of `parts` equal stretches of each chain, as [part][chain]. A few places in between may be left out.
+std::vector<double> means_of_parts(std::span<const double> series, std::size_t chains, std::size_t parts) {
+  const std::size_t places = series.size() / chains;
+  const std::size_t length = places / parts;
+  std::vector<double> means(parts * chains);
+  for (std::size_t part = 0; part < parts; ++part) {
+    const std::size_t first = part * (places - length) / (parts - 1);
+    for (std::size_t place = first; place < first + length; ++place) {
+      for (std::size_t chain = 0; chain < chains; ++chain)
+        means[part * chains + chain] += series[place * chains + chain] / static_cast<double>(length);
+    }
+  }
+  return means;
+}
+
+double usual_error_of_chain(std::span<const double> series, std::size_t chains) {
+  const std::size_t parts = std::min<std::size_t>(8, series.size() / chains);
+  const std::vector<double> means = means_of_parts(series, chains, parts);
+  std::vector<double> own(parts);
+  std::vector<double> variances(chains);
+  for (std::size_t chain = 0; chain < chains; ++chain) {
+    for (std::size_t part = 0; part < parts; ++part) own[part] = means[part * chains + chain];
+    variances[chain] = checks::variance(own) / static_cast<double>(parts);
+  }
+  const auto median = variances.begin() + std::ssize(variances) / 2;
+  std::ranges::nth_element(variances, median);
+  return std::sqrt(*median);
+}
+
+/// Makes the largest deviation from the mean 1, so that squares stay in range. Returns what it was.
+double standardise(std::vector<double>& numbers) {
+  const double centre = checks::mean(numbers);
+  double largest = 0;
+  for (double& x : numbers) largest = std::max(largest, std::abs(x -= centre));
+  if (!std::isnormal(largest) || !std::isfinite(centre)) return 0;
+  for (double& x : numbers) x /= largest;
+  return largest;
+}
+
+}  // namespace
+
+MeanError error_of_mean(std::span<const double> series, int chains) {
+  const std::ptrdiff_t places = std::ssize(series) / chains;
+  const auto count = static_cast<double>(series.size());
+  std::vector<double> deviations(series.size());
+  std::ranges::transform(series, deviations.begin(), [centre = checks::mean(series)](double x) { return x - centre; });
+  const auto products = [&](std::ptrdiff_t lag) {
+    return std::transform_reduce(deviations.begin() + lag * chains, deviations.end(), deviations.begin(), 0.0);
+  };
+  const double squares = products(0);
+  double total = -squares;
+  auto pairs = static_cast<double>(-places);  // of draws in a chain, whose products are in the total
+  double bound = kernels::kInfinity;
+  for (std::ptrdiff_t lag = 0; lag < places; lag += 2) {
+    bound = std::min(bound, (lag == 0 ? squares : products(lag)) + products(lag + 1));
+    if (lag > 0 && !(bound > 0)) break;
+    total += 2 * bound;
+    pairs += static_cast<double>(2 * (2 * (places - lag) - 1));
+  }
+  // Centring has taken this share of the variance away. The floor is for chains that overshoot their mean.
+  const double share = std::min(pairs / static_cast<double>(places) / count, 0.5);
+  return {std::max(total / (1 - share), squares / std::log10(count + 10)) / count / count, 1 / share - 1};
+}
+
+Batches batches_of(std::span<const double> marks, int chains) {
+  const auto width = static_cast<std::size_t>(chains);
+  const std::size_t places = marks.size() / width;
+  if (places < kFewestPlaces) return {};
+  std::vector<double> means(marks.begin(), marks.end());
+  for (std::size_t place = 1; place < places; ++place) {
+    for (std::size_t i = place * width; i < (place + 1) * width; ++i)
+      means[i] += static_cast<double>(place) * (marks[i] - marks[i - width]);
+  }
+  const double unit = standardise(means);
+  if (unit == 0) return {};
+  const MeanError error = error_of_mean(means, chains);
+  return {unit * std::sqrt(error.variance), error.freedom,
+          unit * std::sqrt(checks::variance(means_of_parts(means, width, 2))),
+          unit * usual_error_of_chain(means, width)};
+}
+
+double folded_split_rhat(std::span<const double> draws, int chains) {
+  std::vector<double> distances(draws.begin(), draws.end());
+  if (draws.size() / chains < kFewestPlaces || standardise(distances) == 0) return kernels::kNaN;
+  for (double& x : distances) x = std::abs(x);
+  const double between = checks::variance(means_of_parts(distances, chains, 2));
+  const double within = checks::variance(distances) - between * (1 - 0.5 / chains);
+  // The distances of a fair coin differ by round-off alone.
+  if (!(within + between > 1e-20)) return kernels::kNaN;
+  return std::sqrt(1 - 2.0 * chains / static_cast<double>(draws.size()) + between / std::max(within, 0.0));
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,50 @@
+#include "host/engine/diagnostics/stretch.hpp"
+
+#include <array>
+
+#include "host/engine/diagnostics/diagnostics.hpp"
+#include "host/engine/diagnostics/units.hpp"
+#include "kernels/reduce/record.hpp"
+
+namespace manychain::run {
+namespace {
+
+/// The first and the count of each run of judged quantities. Predictions and likelihoods lie between.
+std::array<std::pair<int, int>, 2> judged_ranges(const Job& job) {
+  return {{{0, static_cast<int>(job.names.size())}, {job.first_witness(), job.rows.watched - job.first_witness()}}};
+}
+
+}  // namespace
+
+Moments judged_moments(const Job& job, const Ensemble& chains) {
+  if (job.first_witness() == std::ssize(job.names)) return moments_in_units(chains, 0, job.rows.watched);
+  Moments moments;
+  for (const auto& [first, count] : judged_ranges(job))
+    std::ranges::move(moments_in_units(chains, first, count), std::back_inserter(moments));
+  return moments;
+}
+
+Stretch read_stretch(const Job& job, const Ensemble& chains, Moments earlier, std::int64_t earlier_draws) {
+  const backend::Shape& shape = chains.shape();
+  Stretch stretch{std::move(earlier),
+                  earlier_draws,
+                  judged_moments(job, chains),
+                  chains.draws(),
+                  chains.chain_means(job.rows.watched - 1),
+                  shape.chains};
+  if (shape.mark_places == 0) return stretch;
+  const auto draws = static_cast<kernels::Word>(chains.draws());
+  stretch.batched_share = 1 - static_cast<double>(draws % kernels::thinning(draws, shape.mark_places)) / draws;
+  for (const auto& [first, count] : judged_ranges(job)) {
+    const std::vector<double> marks = chains.marks(first, count);
+    for (int i = 0; i < count; ++i) {
+      const std::size_t each = marks.size() / count;
+      stretch.batches.push_back(batches_of(std::span(marks).subspan(i * each, each), shape.chains));
+      if (shape.chains < kFewestWholeChains)
+        stretch.folded_rhats.push_back(folded_split_rhat(chains.kept(first + i, chains.filled_places()), shape.chains));
+    }
+  }
+  return stretch;
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,60 @@
+// The places where chains have been trapped, and the moves between them. See kernels/samplers/jump_layout.hpp.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "host/engine/run/ensemble.hpp"
+
+namespace manychain::run {
+
+struct Mode {
+  std::vector<double> means;  // of the members' coordinates
+  std::vector<double> variances;
+  double log_density = 0;
+  double chains = 0;   // that were there when it was fitted
+  double finders = 0;  // the scouts among those, which came by themselves
+  double visits = 0;   // by any chain, before a jump
+  double share = 1;    // of the visits in the latest window
+};
+
+struct ModesState {
+  std::vector<Mode> modes;
+  bool are_traps = false;  // or else just the places of slow chains, between which they slide
+  bool slides = false;
+  std::int64_t next_slide_trial = 0;  // the length of a window that is worth one
+};
+
+class Modes {
+ public:
+  Modes(const Jumps& jumps, int first_of_mixture, ModesState& state)
+      : jumps_(jumps), first_of_mixture_(first_of_mixture), state_(state) {}
+
+  /// Adds those of the chains that have just been surveyed. One that was a trap before is kept.
+  void fit(const Ensemble& chains, bool are_traps, bool by_scouts);
+  /// `tallies` are means over `sweeps`, which are those of all chains together.
+  void count_visits(std::span<const double> tallies, double sweeps, bool is_window);
+  /// Ends the slides unless they have moved the chains about as fast as all else.
+  void judge_slides(std::span<const double> tallies, double sweeps_per_draw);
+
+  /// Whether more than one holds chains.
+  [[nodiscard]] bool has_traffic() const;
+  /// Whether a mode that holds chains was found by so few scouts that others like it may have been missed.
+  [[nodiscard]] bool has_rare_find() const;
+  /// A mode that chains were slow to leave is as slow to fill again, so it may be empty by chance. After this many
+  /// jumps of all chains together, one that is still empty has too little mass to matter.
+  [[nodiscard]] double jumps_to_watch(double ess) const;
+
+  /// A period of 0 switches the moves off.
+  void configure(int period, bool surveys, std::vector<double>& settings) const;
+
+ private:
+  [[nodiscard]] bool holds(const Mode& mode, const Mode& other) const;
+  void write_mixture(std::span<double> mixture) const;
+
+  const Jumps& jumps_;
+  int first_of_mixture_;
+  ModesState& state_;
+};
+
+}  // namespace manychain::run

@@ -1,0 +1,100 @@
+#include "host/engine/run/policy.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <boost/math/distributions/chi_squared.hpp>
+#include <cmath>
+
+#include "host/engine/diagnostics/diagnostics.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr std::int64_t kFewestDraws = 16;
+constexpr double kMostDraws = 2e9;
+constexpr double kMostNumbers = 1 << 25;  // in all chains, unless the explorers alone have more
+constexpr double kRhatExcess = kLargestRhat * kLargestRhat - 1;
+
+std::int64_t as_draws(double draws) {
+  return std::max(kFewestDraws, static_cast<std::int64_t>(std::ceil(std::fmin(draws, kMostDraws))));
+}
+
+/// A power of two, from the explorers up to `most`.
+int fitting(const Workload& load, double most) {
+  return static_cast<int>(
+      std::bit_floor(static_cast<unsigned>(std::max<double>(kExplorers, std::min(most, kMostNumbers / load.rows)))));
+}
+
+}  // namespace
+
+int usual_chains(const Workload& load, double ess) {
+  if (load.cost > 2e5) return fitting(load, load.cost > 1e8 ? kExplorers : load.cost > 1e7 ? 32 : 64);
+  return fitting(load, std::clamp(ess / 2048, 128.0, 1024.0));
+}
+
+int chains_for_sampling(const Workload& load, double ess, double sweeps_per_draw) {
+  constexpr double kLeastWork = 2e8;  // less is over before anyone could notice
+  constexpr double kShareForParting = 0.15;
+  constexpr int kFewestCopies = 4;
+  const auto draws = static_cast<double>(planned_draws(ess, kExplorers, sweeps_per_draw));
+  if (draws * kExplorers * load.cost < kLeastWork) return kExplorers;
+  for (int copies = usual_chains(load, ess) / kExplorers; copies > 1; copies /= 2) {
+    const auto [rest, window] = parting(copies, sweeps_per_draw);
+    const double share = static_cast<double>(copies * (rest + window)) / draws;
+    if (share <= (copies >= kFewestCopies ? kShareForParting : kShareForParting / 4)) return copies * kExplorers;
+  }
+  return kExplorers;
+}
+
+int scouts(const Workload& load) {
+  constexpr double kWorkOfAll = 2e7;  // in a sweep
+  return fitting(load, std::min(128.0, kWorkOfAll / load.cost));
+}
+
+/// A memory of the parent shrinks by exp(-4) in variance over one effective draw, and the more copies, the less of it
+/// shows.
+Parting parting(int copies, double sweeps_per_draw) {
+  constexpr double kDrawsInWindow = 3.5;
+  const double each = std::max(sweeps_per_draw, 1.0);
+  return {std::llround(each * (0.5 + std::log(copies) / 3)),
+          std::max<std::int64_t>(8, std::llround(each * kDrawsInWindow))};
+}
+
+std::int64_t planned_draws(double ess, int chains, double sweeps_per_draw) {
+  constexpr double kMargin = 1.2;  // for the confidence bound
+  return as_draws(kMargin * std::max(ess, std::min(kEssForRhat, 64.0 * chains)) * sweeps_per_draw / chains);
+}
+
+std::int64_t first_look(std::int64_t planned) {
+  constexpr double kShare = 0.7;
+  return as_draws(kShare * static_cast<double>(planned));
+}
+
+/// Looking again too soon would stop on a lucky estimate, and R-hat is noisier than an ESS from batches.
+std::optional<std::int64_t> next_look(const Look& look, double ess) {
+  constexpr double kMargin = 1.04;
+  constexpr double kLeastGrowth = 1.1;
+  constexpr double kMostGrowth = 16;
+  constexpr double kLeastGrowthForRhat = 1.25;
+  constexpr double kMostGrowthForRhat = 2;
+  const double modest = std::min(ess, kTailEss);
+  const double shortfall = std::max({ess / look.ess_bound, modest / look.ess_of_all, modest / look.tail_ess});
+  double growth = shortfall > 1 ? std::clamp(kMargin * shortfall, kLeastGrowth, kMostGrowth) : 0;
+  if (look.rhat > kLargestRhat) {
+    const double excess = (look.rhat * look.rhat - 1) / kRhatExcess;
+    growth = std::max(growth, std::clamp(excess, kLeastGrowthForRhat, kMostGrowthForRhat));
+  }
+  if (growth == 0) return std::nullopt;
+  return as_draws(growth * static_cast<double>(look.draws));
+}
+
+/// The square of a split R-hat, less 1, is a mean square of the halves over the ESS of one. Each value has two.
+double ess_to_save(int chains, int values) {
+  constexpr double kFailures = 1e-3;
+  constexpr double kLeastEss = 1500;
+  const double halves = 2.0 * chains;
+  const double square = quantile(complement(boost::math::chi_squared(halves - 1), kFailures / (2.0 * values)));
+  return std::max(kLeastEss, halves * square / (halves - 1) / kRhatExcess);
+}
+
+}  // namespace manychain::run

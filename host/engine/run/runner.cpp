@@ -1,0 +1,302 @@
+#include "host/engine/run/runner.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/engine/diagnostics/figures.hpp"
+#include "host/engine/diagnostics/mishaps.hpp"
+#include "host/engine/diagnostics/tails.hpp"
+#include "host/engine/run/divergences.hpp"
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/stopwatch.hpp"
+#include "host/engine/run/weighted.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+
+struct Runner::Opening {
+  std::shared_ptr<backend::Device> device;
+  Ensemble chains;
+  Seconds seconds;
+  std::unique_ptr<State> state;  // unless warm-up is still to be planned
+  bool are_final = false;
+};
+
+Runner::Opening Runner::open(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device,
+                             const Checkpoint* checkpoint, std::optional<Handover> handover) {
+  Stopwatch stopwatch;
+  Communicator communicator(device, options);
+  std::optional<backend::Shape> saved = checkpoint != nullptr ? checkpoint->shape() : std::nullopt;
+  const bool resumes = saved.has_value();
+  if (handover) saved = handover->shape;
+  const backend::Shape shape = first_shape(job, options, communicator, saved);
+
+  // Starts come first, so that impossible data are refused without waiting for a compiler.
+  std::vector<std::vector<double>> starts;
+  if (handover) starts = std::move(handover->values);
+  if (!resumes && starts.empty()) starts = job.starts(shape.superchains, options.seed);
+  const Seconds seconds{.warmup = stopwatch.lap()};
+  Opening opening{device, Ensemble(std::move(communicator), job, shape, options.seed), seconds, {}};
+  opening.seconds.compile = stopwatch.lap();
+  if (!resumes) opening.chains.start(std::move(starts));
+  if (handover) {
+    opening.chains.set_clock({handover->sweeps, 0});
+    opening.state = std::move(handover->state);
+    opening.are_final = handover->are_final;
+  }
+  return opening;
+}
+
+Runner::Runner(const Job& job, const RunOptions& options, const std::shared_ptr<backend::Device>& device,
+               Recorder* recorder, Checkpoint* checkpoint, std::optional<Handover> handover)
+    : Runner(job, options, recorder, checkpoint, open(job, options, device, checkpoint, std::move(handover))) {}
+
+Runner::Runner(const Job& job, const RunOptions& options, Recorder* recorder, Checkpoint* checkpoint, Opening opening)
+    : job_(job),
+      options_(options),
+      device_(std::move(opening.device)),
+      recorder_(recorder),
+      checkpoint_(checkpoint),
+      seconds_(opening.seconds),
+      chains_(std::move(opening.chains)),
+      state_(opening.state ? *opening.state
+                           : State{.asked_chains = options.chains.value_or(0), .warmup = {}, .sampling = {}}),
+      pacer_(job, options, chains_, state_, recorder, checkpoint),
+      warmup_(job, options, chains_, pacer_, state_) {
+  if (checkpoint != nullptr && checkpoint->shape()) {
+    checkpoint->restore(state_, chains_);
+  } else if (!opening.state) {
+    warmup_.plan(opening.are_final);
+  }
+}
+
+bool Runner::warm_up() {
+  Stopwatch stopwatch;
+  pacer_.go_on();
+  if (std::exchange(has_spent_draws_, false)) forget_draws();
+  const bool settled = warmup_.run();
+  seconds_.warmup += stopwatch.lap();
+  return settled;
+}
+
+/// Returns whether it was not stopped on the way.
+bool Runner::enter_sampling(std::int64_t first_goal) {
+  pacer_.enter_stretch(false, false);
+  pacer_.expect(0);
+  if (checkpoint_ != nullptr && checkpoint_->draws_to_carry() > 0) carry_draws_over();
+  if (pacer_.is_stopped()) return false;
+  if (!is_sampling()) {
+    warn_of_idle_ranks(chains_.shape().chains, chains_.communicator().size(), options_);
+    if (recorder_ != nullptr)
+      recorder_->begin_sampling(chains_, planned(), warmup_.sampler_selection().current().sweeps_per_draw);
+  }
+  state_.sampling.set_first_goal(options_, first_goal, chains_.draws());
+  return true;
+}
+
+/// A release may have mended a fault, so the old draws must agree with new ones before they count.
+void Runner::carry_draws_over() {
+  constexpr double kEssToCompare = 4000;
+  constexpr std::int64_t kFewestDraws = 64;
+  const double sweeps_per_draw = std::max(warmup_.sampler_selection().current().sweeps_per_draw, 1.0);
+  pacer_.advance_to(std::max(
+      kFewestDraws,
+      std::min(checkpoint_->draws_to_carry(), planned_draws(kEssToCompare, chains_.shape().chains, sweeps_per_draw))));
+  if (pacer_.is_stopped()) return;
+  const Stretch fresh = job_.is_weighted() ? Stretch{} : pacer_.stretch();
+  const auto fresh_weighted = job_.is_weighted() ? chains_.weighted_moments() : std::vector<kernels::WeightedMoments>{};
+  checkpoint_->carry_draws_over(state_.sampling, chains_);
+  state_.sampling.has_carried_draws = true;
+  const std::vector<std::string> names =
+      job_.is_weighted() ? find_differences(job_, chains_.shape().chains, fresh_weighted, chains_.weighted_moments())
+                         : find_differences(job_, fresh, read_stretch(job_, chains_, {}, 0));
+  if (names.empty()) return;
+  checkpoint_->reject_carried_draws(names);
+  forget_draws();
+  pacer_.enter_stretch(false, false);
+}
+
+void Runner::forget_draws() {
+  pacer_.leave_stretch();
+  state_.sampling = {};
+  chains_.forget();
+  cap_.clear();
+  judged_at_ = -1;
+  if (recorder_ != nullptr) recorder_->forget_draws();
+}
+
+/// The draws of another program are in its checkpoint alone until they are carried over.
+void Runner::bring_up_to_date() {
+  if (std::exchange(has_spent_draws_, false)) forget_draws();
+  if (checkpoint_ != nullptr && checkpoint_->draws_to_carry() > 0 && !(warm_up() && enter_sampling(planned())))
+    text::fail("these chains must first warm up again and take over their old draws");
+}
+
+void Runner::set_values(std::vector<std::vector<double>> values) {
+  chains_.start(std::move(values));
+  forget_draws();
+}
+
+bool Runner::advance(std::int64_t count, std::int64_t thin, const std::function<void()>& take) {
+  if (!warm_up() && pacer_.is_stopped()) return false;
+  Stopwatch stopwatch;
+  if (!enter_sampling(count * thin)) return false;
+  const std::int64_t goal = state_.sampling.goal = chains_.draws() + count * thin;
+  while (chains_.draws() < goal && !pacer_.is_stopped()) {
+    const std::int64_t next = take ? chains_.draws() + thin : goal;
+    pacer_.observe_to(next, goal);
+    if (take && chains_.draws() == next) take();
+  }
+  cap_.clear();
+  seconds_.sampling += stopwatch.lap();
+  return !pacer_.is_stopped();
+}
+
+std::int64_t Runner::usual_cap() const {
+  const int chains = chains_.shape().chains;
+  if (job_.draws == Draws::kIndependent) return most_independent_draws(job_, options_, chains);
+  return std::llround(static_cast<double>(patience(job_)) /
+                      std::max(1.0, warmup_.sampler_selection().relative_work())) +
+         16 * std::llround(options_.ess / chains);
+}
+
+/// Without a window, the draws are taken for independent.
+std::int64_t Runner::planned() const {
+  const double measured = warmup_.sampler_selection().current().sweeps_per_draw;
+  return options_.draws.value_or(planned_draws(options_.ess, chains_.shape().chains, measured > 0 ? measured : 1));
+}
+
+void Runner::sample() {
+  for (bool goes_on = true; goes_on && warm_up();) {
+    Stopwatch stopwatch;
+    goes_on = sample_until_enough();
+    (goes_on ? seconds_.warmup : seconds_.sampling) += stopwatch.lap();
+  }
+}
+
+bool Runner::sample_until_enough() {
+  constexpr std::int64_t kMostDraws = 2'000'000'000;
+  const std::int64_t watch =
+      std::max({warmup_.draws_to_see_strays(), warmup_.draws_to_see_modes(), state_.warmup.least_draws});
+  const std::int64_t least = std::min(watch, usual_cap());
+  const std::int64_t expected = std::max(planned(), least);
+  const std::int64_t cap = std::min(std::max(16 * expected, usual_cap()), kMostDraws);
+  cap_.clear();
+  if (!enter_sampling(options_.draws.value_or(std::max(first_look(planned()), least)))) return false;
+  for (std::int64_t& goal = state_.sampling.goal;;) {
+    pacer_.expect(options_.draws || state_.sampling.later.draws > 0 || goal != first_look(planned())
+                      ? 0
+                      : static_cast<double>(expected - goal));
+    pacer_.observe_to(goal);
+    if (options_.draws || pacer_.is_stopped()) return false;
+    const Stretch stretch = pacer_.stretch();
+    verdict_ = Verdict(job_, stretch, kFinalFalseAlarm);
+    judged_at_ = chains_.sweeps();
+    // A chain that has just strayed gets some time to come back.
+    const bool is_astray = verdict_.has_stray_chain() && !have_strays_returned(job_, chains_);
+    const bool awaits_stray = is_astray && goal < kLongerWatch * expected;
+    if (reopens_warmup(stretch, is_astray && !awaits_stray)) return true;
+    std::optional<std::int64_t> next = next_goal(awaits_stray);
+    if (goal < least) next = std::max(next.value_or(0), least);
+    if (!next) return false;
+    if (goal >= cap) break;
+    goal = std::min(*next, cap);
+  }
+  const std::vector<std::string> slowest = verdict_.slowest(job_, verdict_.least_ess_of_all());
+  cap_ = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.",
+                     chains_.draws(), verdict_.least_ess_of_all(), slowest.empty() ? "all values" : slowest[0]);
+  if (const auto names = find_unmixed_tails(job_, chains_, std::min(options_.ess, kTailEss)); !names.empty())
+    cap_ += fmt::format(" The outer quantiles of {} rest on too few draws.", text::listed(names));
+  return false;
+}
+
+/// The draws may show what the last window was too short for. They then count as warm-up, and more must follow than
+/// would show the same again.
+bool Runner::reopens_warmup(const Stretch& stretch, bool has_lost_chain) {
+  constexpr double kEssOfSlowChain = 3;
+  if (options_.warmup || job_.draws != Draws::kMarkov || !job_.must_mix || state_.sampling.has_carried_draws ||
+      state_.warmup.least_draws >= usual_cap())
+    return false;
+  const bool is_stuck = verdict_.largest_rhat() > kLargestRhat &&
+                        verdict_.least_ess_of_all() < kEssOfSlowChain * stretch.chains && stretch.draws > planned();
+  if (!is_stuck && !has_lost_chain && !verdict_.disagrees()) return false;
+  warmup_.reopen(stretch, is_stuck || has_lost_chain ? kLongerWatch : 2);
+  forget_draws();
+  return true;
+}
+
+/// The tails come last, since they need the kept draws.
+std::optional<std::int64_t> Runner::next_goal(bool awaits_stray) const {
+  Look look{chains_.draws(), verdict_.least_ess_bound(), verdict_.least_ess_of_all(), kernels::kInfinity,
+            verdict_.largest_rhat()};
+  const Divergences divergences(job_, options_, chains_, warmup_);
+  std::int64_t least = std::min(divergences.draws_to_excuse(), usual_cap());
+  if (awaits_stray || (job_.draws == Draws::kIndependent && !verdict_.has_enough_draws()))
+    least = std::max(least, 2 * look.draws);
+  if (!next_look(look, options_.ess) && least <= look.draws && job_.must_mix) {
+    const double usual = std::min(options_.ess, kTailEss);
+    const double wanted = std::max(usual, divergences.tail_ess_to_excuse(verdict_.least_ess()));
+    look.tail_ess = std::ranges::min(tail_ess(job_, chains_, kQuantileLevels.front(), wanted)) * usual / wanted;
+  }
+  const std::optional<std::int64_t> next = next_look(look, options_.ess);
+  return least > look.draws ? std::max(least, next.value_or(0)) : next;
+}
+
+/// Four chains are too few for a GPU or for several ranks.
+void Runner::go_on_with_saved_chains(Summary& summary) {
+  constexpr double kReferees = 0.05;  // the share in the tails that other tools test
+  if (recorder_ == nullptr || !recorder_->recording().selection.goes_on || options_.draws) return;
+  const double wanted = recorder_->ess_to_save();
+  const double ess =
+      std::min({verdict_.least_ess(), std::ranges::min(tail_ess(job_, chains_, kReferees, kernels::kInfinity)),
+                std::ranges::min(tail_ess(job_, chains_, 0.5, kernels::kInfinity))});
+  const std::int64_t draws =
+      recorder_->draws_to_save(wanted / ess * static_cast<double>(chains_.draws()) * chains_.shape().chains);
+  if (recorder_->has_saved(draws)) return;
+  const RunOptions alone{.backend = Backend::kCpu, .threads = 1, .execution = options_.execution};
+  Communicator communicator(device_->backend() == Backend::kCpu ? device_ : backend::open_device(alone), alone);
+  const int count = recorder_->recording().selection.chains;
+  Ensemble saved(std::move(communicator), job_, {job_.rows, count, count, 2}, options_.seed);
+  recorder_->begin_sequel(chains_, saved);
+  saved.tune(state_.warmup.settings);
+  pacer_.advance_sequel(saved, draws);
+  recorder_->note_sequel(saved);
+  if (!pacer_.is_stopped()) return;
+  summary.problems.emplace_back(
+      "The run was interrupted, and its saved chains are shorter than other tools' checks need.");
+  summary.converged = false;
+  summary.interrupted = true;
+}
+
+Summary Runner::finish() {
+  Summary summary;
+  if (job_.is_weighted()) {
+    Stopwatch stopwatch;
+    pacer_.go_on();
+    static_cast<void>(enter_sampling(first_weighted_goal(options_, chains_.shape().chains)));
+    describe(summary);
+    sample_weighted(job_, options_, chains_, pacer_, state_.sampling, summary);
+    seconds_.sampling += stopwatch.lap();
+  } else {
+    sample();
+    summary = summarise();
+  }
+  Stopwatch stopwatch;
+  if (summary.converged) go_on_with_saved_chains(summary);
+  if (checkpoint_ != nullptr && !pacer_.is_stopped()) checkpoint_->save(state_, chains_, true);
+  if (!job_.is_weighted()) {
+    const std::int64_t sweeps = chains_.sweeps();
+    if (recorder_ != nullptr) recorder_->finish(chains_);
+    if (summary.converged)
+      refine_quantiles(options_, options_.draws ? verdict_.least_ess() : options_.ess, chains_, summary);
+    if (recorder_ != nullptr) recorder_->conclude(chains_, summary, true);
+    has_spent_draws_ = chains_.sweeps() != sweeps;
+  }
+  seconds_.sampling += stopwatch.lap();
+  describe(summary);
+  return summary;
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,184 @@
+// What warm-up does next. None of it touches the chains.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/warmup.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr std::int64_t kFirstWindow = 32;
+constexpr int kMostScoutingRounds = 8;
+
+}  // namespace
+
+/// That sampling is to reach.
+double Warmup::wanted_ess() const {
+  if (!options_.draws) return options_.ess;
+  const int chains =
+      state_.stage == Stage::kFinal || state_.stage == Stage::kParting ? chains_.shape().chains : final_chains();
+  return static_cast<double>(*options_.draws) * chains;
+}
+
+int Warmup::final_chains() const {
+  if (asked_chains_ > 0) return asked_chains_;
+  if (options_.draws) return usual_chains(workload_of(job_), 0);
+  return chains_for_sampling(workload_of(job_), options_.ess, sampler_selection_.current().sweeps_per_draw);
+}
+
+/// R-hat is left to the kept draws where those are sure to be enough for it, and to come from all the starts. A window
+/// then shows that each chain has been through its range several times.
+WindowTest Warmup::window_test(int chains) const {
+  constexpr double kEssPerChain = 2.5;
+  constexpr double kEssPerExplorer = 6;
+  constexpr double kEssOfFewChains = 100;
+  if (!job_.explores || options_.warmup || chains_.shape().mark_places == 0)
+    return {wanted_ess(), kEssPerChain, state_.stage != Stage::kParting || options_.draws.has_value()};
+  switch (state_.stage) {
+    case Stage::kExploring:
+      return {wanted_ess(), kEssPerExplorer, final_chains() < chains || (options_.draws && final_chains() == chains)};
+    case Stage::kScouting:
+      return {wanted_ess(), kEssPerExplorer, false};
+    case Stage::kParting:
+      return {wanted_ess(), kEssPerChain, options_.draws.has_value()};
+    default:
+      return {wanted_ess(), std::max(kEssPerExplorer, kEssOfFewChains / chains), options_.draws.has_value()};
+  }
+}
+
+/// In a warm-up of fixed length, two candidates each get a share of the sweeps if that can tell them apart.
+Warmup::Steps Warmup::first_steps() const {
+  using enum Step::Kind;
+  if (job_.draws != Draws::kMarkov) return {};
+  if (!options_.warmup && job_.has_hmc_alone()) return {{kCycle}};
+  if (!options_.warmup) return {{kRound, 4}, {kChoose}, {kCycle}};
+  const std::int64_t sweeps = *options_.warmup;
+  const std::int64_t start = chains_.sweeps();
+  Steps steps;
+  if (candidates_.size() > 1 && sweeps >= 200) {
+    for (const std::int64_t end : {sweeps / 8, sweeps * 3 / 4})
+      steps.insert(steps.end(), {{kTuneUntil, start + end}, {kWindow, sweeps / 8}, {kChoose}});
+  } else {
+    if (options_.sampler == Sampler::kHamiltonian) steps = {{kTuneUntil, start + sweeps / 4}, {kChoose}};
+    // A window shows whether the chains mix, which a few kept draws could not.
+    if (sweeps >= kWarmupWithWindow)
+      steps.insert(steps.end(), {{kTuneUntil, start + sweeps * 3 / 4}, {kWindow, sweeps / 8}});
+  }
+  steps.insert(steps.end(), {{kTuneUntil, start + sweeps}, {kRest, start + sweeps}});
+  if (state_.stage == Stage::kExploring) steps.push_back({.kind = kResize, .number = asked_chains_});
+  return steps;
+}
+
+/// Some tuning, and then a frozen window that is as long as all the sweeps of the same candidate before it.
+Warmup::Steps Warmup::next_cycle() const {
+  using enum Step::Kind;
+  Steps steps;
+  std::int64_t sweeps = sampler_selection_.current().sweeps;
+  if (state_.stage == Stage::kParting && 2 * latest_window().draws < sweeps)
+    return {{kWindow, std::max<std::int64_t>(8, 2 * latest_window().draws)}, {kCheckCap}};
+  for (const Rounds& rounds : chosen().rounds(sweeps, chains_.shape().chains)) {
+    steps.insert(steps.end(), rounds.count, {kRound, rounds.sweeps, rounds.may_change_coordinates});
+    sweeps += rounds.count * rounds.sweeps;
+  }
+  steps.insert(steps.end(), {{kWindow, std::max(kFirstWindow, sweeps)}, {kCheckCap}});
+  return steps;
+}
+
+Warmup::Steps Warmup::tune_until(std::int64_t end) const {
+  const std::int64_t length = (has_trajectories() ? 2 : 4) + sampler_selection_.current().sweeps / 8;
+  if (chains_.sweeps() + length > end) return {};
+  return {{Step::Kind::kRound, length, chains_.sweeps() + 3 * length <= end}, {Step::Kind::kTuneUntil, end}};
+}
+
+Warmup::Steps Warmup::choose() {
+  constexpr double kUsualExcess = 1.25;  // of the ESS that sampling reaches
+  sampler_selection_.forget_stale_rivals();
+  const int chains = chains_.shape().chains;
+  const double ess = options_.draws ? wanted_ess() : std::max(options_.ess, kEssForRhat);
+  const int best = sampler_selection_.best(kUsualExcess * ess / chains);
+  if (best == sampler_selection_.chosen()) return {};
+  const std::int64_t length = chains < 64 && !options_.warmup ? 4 : 3;
+  std::int64_t surveys = sampler_selection_.record(best).sweeps > 0 ? 0 : candidates_[best]->guess().surveys;
+  if (options_.warmup)
+    surveys =
+        std::min(surveys, (std::ranges::max(state_.agenda, {}, &Step::sweeps).sweeps - chains_.sweeps()) / length);
+  Steps steps(std::max<std::int64_t>(surveys, 0), {.kind = Step::Kind::kSurvey, .sweeps = length, .number = best});
+  steps.push_back({.kind = Step::Kind::kSwitch, .number = best});
+  return steps;
+}
+
+/// The share of a quantity's variance that lies within chains grows at best in proportion to a window's length, whether
+/// they creep or hop between modes. So a long window tells how long one would have to be to pass.
+bool Warmup::is_hopeless() const {
+  constexpr double kShareToTry = 1.0 / 48;  // of the patience; this leaves time for stray chains to come in
+  constexpr double kShareForWindow = 0.25;  // sampling takes several times as long again
+  constexpr double kWindowsPerRatio = 4.2;  // for exponential autocorrelation
+  const auto all = static_cast<double>(patience(job_));
+  const std::int64_t window = latest_window().draws;
+  if (!job_.must_mix || window < (sampler_selection_.chosen() > 0 ? 512 : 2048) ||
+      sampler_selection_.plain_sweeps() < kShareToTry * all)
+    return false;
+  const Verdict verdict = final_verdict();
+  return std::ranges::any_of(verdict.findings(), [&](const Finding& finding) {
+    const double within_to_between = finding.estimate.ess / std::max(latest_window().chains - 1, 1) - 1;
+    return finding.is_stuck && kWindowsPerRatio * static_cast<double>(window) * sampler_selection_.relative_work() >
+                                   within_to_between * kShareForWindow * all;
+  });
+}
+
+/// Once, and after about a second's work, so that the user need not wait for the end to act.
+void Warmup::warn_if_slow() {
+  constexpr double kLongWork = 4e9;
+  constexpr std::int64_t kTellingWindow = 256;
+  constexpr double kEssOfSlowChain = 2.5;
+  const int chains = latest_window().chains;
+  if (state_.has_warned || !job_.must_mix || latest_window().draws < kTellingWindow ||
+      sampler_selection_.plain_sweeps() * job_.cost * std::min(chains, 128) < kLongWork)
+    return;
+  const std::vector<std::string> names = final_verdict().slowest(job_, kEssOfSlowChain * chains);
+  state_.has_warned = !names.empty();
+  if (names.empty() || !options_.on_message) return;
+  options_.on_message(fmt::format("note: after {} sweeps the chains are still stuck apart in {}. Warm-up goes on. {}",
+                                  chains_.sweeps(), text::listed(names), job_.advice));
+}
+
+Warmup::Steps Warmup::check_cap() {
+  using enum Step::Kind;
+  const bool has_settled = sampler_selection_.current().passed;
+  if (state_.stage == Stage::kParting &&
+      (has_settled || 2 * latest_window().draws < sampler_selection_.current().sweeps))
+    return {{kConclude}};
+  if (has_settled) return {{kChoose}, {kConclude}};
+  if (sampler_selection_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless()) {
+    warn_if_slow();
+    return {{kChoose}, {kConclude}};
+  }
+  state_.has_failed = !final_verdict().all_pass();
+  if (state_.has_failed) return {};
+  sampler_selection_.observe(sampler_selection_.current().sweeps_per_draw, true);
+  return {{kConclude}};
+}
+
+/// Chains that agree may become fewer, or be copied.
+Warmup::Steps Warmup::conclude() {
+  using enum Step::Kind;
+  if (!sampler_selection_.current().passed) return {{kCycle}};
+  const Step back{.kind = kResize, .number = kExplorers};
+  if (may_have_missed_modes() && state_.scouting_rounds < kMostScoutingRounds && state_.stage == Stage::kScouting)
+    return {back, {kScout}, {kCycle}};
+  if (state_.stage == Stage::kScouting) {
+    if (options_.draws || final_chains() < kExplorers) return {back, {kWindow, latest_window().draws}, {kCheckCap}};
+    return {back, {kConclude}};
+  }
+  const int count = final_chains();
+  if (std::exchange(state_.stage, Stage::kFinal) != Stage::kExploring || count == kExplorers) return {};
+  if (count < kExplorers) return {{.kind = kResize, .number = count}};
+  const auto [rest, window] = parting(count / kExplorers, sampler_selection_.current().sweeps_per_draw);
+  return {{.kind = kResize, .number = count}, {kRest, chains_.sweeps() + rest}, {kWindow, window}, {kCheckCap}};
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "manychain/model.hpp"
+
+namespace manychain {
+
+namespace api {
+class Session;
+}
+
+/// Consecutive draws of some chains.
+struct Draws {
+  std::vector<std::string> names;
+  int chains = 0;
+  std::int64_t count = 0;        ///< Per chain.
+  std::int64_t first_sweep = 0;  ///< That of the first draw, counted from the start of warm-up.
+  std::int64_t thin = 1;
+  std::vector<double> values;  ///< As [draw][chain][name].
+
+  [[nodiscard]] double at(std::int64_t draw, int chain, std::size_t name) const {
+    return values.at(static_cast<std::size_t>(draw * chains + chain) * names.size() + name);
+  }
+};
+
+/// A model's chains with their tuning, which outlive a call. `Model::run` is `Chains(...).finish()`.
+///
+/// The chains keep the moments of all their draws since warm-up, and `summary` is of those. Whatever advances them
+/// calls `RunOptions::on_progress`, and returns early if that says so. They can then go on as if it never had.
+/// Functions throw as `Model::run` does. Only `finish` is for importance and rejection sampling too.
+class Chains {
+ public:
+  /// Starts them, or resumes them if `output` says so.
+  explicit Chains(const Model& model, const RunOptions& options = {}, const Output& output = {});
+  /// Those of a checkpoint, with its monitors. The options must be as `Output::resume` needs them.
+  [[nodiscard]] static Chains restore(const Model& model, const std::filesystem::path& file,
+                                      const RunOptions& options = {}, const Output& output = {});
+  Chains(Chains&& other) noexcept;
+  Chains& operator=(Chains&& other) noexcept;
+  ~Chains();
+
+  /// Warm-up may change it.
+  [[nodiscard]] int count() const;
+  /// Per chain: since the start, and those that count as draws.
+  [[nodiscard]] std::int64_t sweeps() const;
+  [[nodiscard]] std::int64_t draws() const;
+  [[nodiscard]] const std::vector<std::string>& monitors() const;
+
+  /// Returns whether it has ended with chains that agree. The calls below make it first, unless it is over.
+  bool warm_up();
+  /// Makes so many more draws in each chain. Returns whether it was not stopped.
+  bool advance(std::int64_t sweeps);
+  /// Advances by `count * thin`, and hands out every `thin`th draw of all chains, or of some from all the starts.
+  [[nodiscard]] Draws draw(std::int64_t count, std::int64_t thin = 1, std::optional<int> chains = {});
+  /// Advances until the options' `ess` or `draws` is reached. If the draws turn out not to be from the posterior yet,
+  /// they count as warm-up. Returns whether it was not stopped.
+  bool sample();
+  /// The same for another ESS, which takes the place of both.
+  bool sample(double ess);
+
+  /// Of the draws so far, of which there must be some.
+  [[nodiscard]] Summary summary();
+  /// Samples, summarises and writes the files. With thousands of monitors or with model checks, the figures may take
+  /// further sweeps, after which the draws are forgotten.
+  [[nodiscard]] Summary finish();
+
+  /// As `ModelFiles::monitors`. It forgets the draws, but compiles nothing and changes no later draw.
+  void monitor(const std::vector<std::string>& lists);
+  void forget_draws();
+
+  /// For each chain, the unknowns that the data depend on, with NaN for other elements. They serve as initial values.
+  [[nodiscard]] std::vector<Arrays> states() const;
+  /// The chains fall into as many runs as there are states. What a state leaves out stays as it is, and so does the
+  /// tuning. It forgets the draws, or throws and changes nothing if a state is impossible.
+  void set_states(const std::vector<Arrays>& states);
+
+  /// Writes a checkpoint, whole or not at all. It replaces no other kind of file.
+  void save(const std::filesystem::path& file);
+
+ private:
+  Chains(const Model& model, const RunOptions& options, const Output& output, const std::filesystem::path& restores);
+
+  Model model_;
+  std::unique_ptr<api::Session> session_;
+};
+
+}  // namespace manychain
