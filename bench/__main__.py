@@ -1,4 +1,4 @@
-"""Measures manychain against JAGS, NumPyro and samplers written by hand. Prints tables, and writes JSON and a page."""
+"""Measures manychain against JAGS, nutpie, NumPyro and hand-written code. Prints tables, and writes JSON and a page."""
 
 import argparse
 import math
@@ -9,7 +9,7 @@ from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
-from bench import jags, large, machine, metropolis, numpyro_peer, page, ranks, report, scaling, speed
+from bench import jags, large, machine, metropolis, numpyro_peer, nutpie_peer, page, ranks, report, scaling, speed, wait
 from bench.manychain import Manychain
 from bench.models import MODELS, ROOT
 from bench.process import BenchmarkError
@@ -25,6 +25,7 @@ def library(setup: Setup) -> list[report.Section]:
 
 
 BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
+    "wait": wait.measure,
     "library": library,
     "speed": speed.against_peers,
     "ess": speed.honesty,
@@ -66,10 +67,12 @@ def choose_peers(subject: Manychain) -> tuple[list[Sampler], str]:
     if jags.is_installed():
         peers = [jags.Jags(modules, subject.seed) for modules in ((), ("glm",))]
         description = f"{jags.version()} on one core"
+    if nutpie := nutpie_peer.version():
+        peers.append(nutpie_peer.Nutpie(subject.seed))
     if version := numpyro_peer.version():
         for chains in (1, numpyro_peer.VECTORISED_CHAINS[subject.backend]):
             peers.append(numpyro_peer.NumPyro(subject.backend, chains, subject.seed))
-    return peers, f"{description}; {version or 'NumPyro is not installed'}"
+    return peers, f"{description}; {nutpie or 'nutpie is not installed'}; {version or 'NumPyro is not installed'}"
 
 
 def measure(arguments: argparse.Namespace, scratch: Path) -> bool:

@@ -63,8 +63,10 @@ class Jags:
         generator = f'".RNG.name" <- "base::Mersenne-Twister"\n".RNG.seed" <- {self.seed}\n'
         (folder / "inits.R").write_text(generator + (start.read_text() if start.exists() else ""))
 
-    def run(self, model: Model, folder: Path, sweeps: int, *afterwards: str) -> process.Finished:
-        sampling = [f"update {WARMUP_SWEEPS}", *(f"monitor {name}" for name in model.monitors), f"update {sweeps}"]
+    def run(
+        self, model: Model, folder: Path, sweeps: int, *afterwards: str, warmup: int = WARMUP_SWEEPS
+    ) -> process.Finished:
+        sampling = [f"update {warmup}", *(f"monitor {name}" for name in model.monitors), f"update {sweeps}"]
         script = [
             *(f"load {module}" for module in self.modules),
             'model in "model.bug"',

@@ -63,7 +63,9 @@ class Manychain:
         return lengthen(lambda ess: self.run(model, "--ess", str(ess)), FIRST_ESS[self.backend], seconds)
 
     def sample_for(self, model: Model, seconds: float) -> Run:
-        _, outcome = self.run_for(model, seconds)
+        return self.to_run(self.run_for(model, seconds)[1])
+
+    def to_run(self, outcome: Outcome) -> Run:
         summary = outcome.summary
         estimates = {
             row["name"]: Estimate(row["mean"], row["sd"], row["mcse"], row["ess"]) for row in summary["parameters"]

@@ -1,7 +1,6 @@
 """Runs one model under NumPyro's NUTS, and prints its times and estimates as JSON. Only this file needs NumPyro."""
 
 import json
-import re
 import sys
 import time
 from collections.abc import Callable
@@ -18,15 +17,10 @@ from numpyro.diagnostics import effective_sample_size
 from numpyro.infer.hmc import hmc
 from numpyro.infer.util import initialize_model
 
-Data = dict[str, Any]
+from bench.dump import Data, read_dump
+
 CHUNK = 100  # draws per call of the compiled code
 WARMUP_CHUNKS = 5
-
-
-def read_dump(path: Path) -> Data:
-    """Enough of R's format for the benchmark's own files. Arrays come back flat."""
-    pieces = re.findall(r"^(\w+) <- (?:structure\()?(?:c\(([^)]*)\)|(\S+))", path.read_text(), re.MULTILINE)
-    return {name: np.array((many or one).replace("NA", "nan").split(","), float) for name, many, one in pieces}
 
 
 def failures(data: Data) -> None:

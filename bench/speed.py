@@ -32,6 +32,13 @@ def largest_gap(ours: Run, theirs: list[Run]) -> tuple[float, float]:
     return gap, allowed
 
 
+def verdict(family: str, ratios: dict[str, float]) -> str:
+    """Of ratios by model, in which more than 1 is a win."""
+    lost = [name for name, ratio in ratios.items() if ratio < 1]
+    ending = f", and manychain loses on {'; '.join(lost)}." if lost else "."
+    return f"Against {family}, the geometric mean of the ratios is {geometric_mean(ratios.values()):.2f}x{ending}"
+
+
 def times_to_goals(setup: Setup, model: Model) -> dict[int, tuple[float, float]]:
     """Seconds with an empty kernel cache, and with a warm one."""
     times = {}
@@ -80,12 +87,7 @@ def against_peers(setup: Setup) -> list[Section]:
         return [*row, f"{gap:.1f} ({allowed:.1f})"]
 
     measure_each(setup.models, rates, measure)
-    for family in families if not rates.faults else []:
-        lost = [name for name, ratio in ratios[family].items() if ratio < 1]
-        rates.notes.append(
-            f"Against {family}, the geometric mean of the ratios is {geometric_mean(ratios[family].values()):.1f}x"
-            + (f", and manychain loses on {', '.join(lost)}." if lost else ".")
-        )
+    rates.notes += [verdict(family, ratios[family]) for family in families if not rates.faults]
     return [rates, times]
 
 
