@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/chain/chain.hpp"
+#include "kernels/samplers/jumps.hpp"
 #include "kernels/samplers/metropolis.hpp"
 
 namespace manychain::kernels {

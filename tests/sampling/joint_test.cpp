@@ -1,45 +1,27 @@
 // Geweke's test: a correct sweep keeps exact draws from the joint distribution exact, so burn-in and autocorrelation
 // play no part. Data are constants in a compiled model, so y is left unknown, and a child that says nothing about it
 // keeps it in the sweep.
+#include "tests/sampling/joint.hpp"
+
 #include <gmock/gmock.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <random>
 
 #include "kernels/samplers/leap.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/support/bare_chains.hpp"
-#include "tests/support/statistics.hpp"
-#include "tests/support/text_model.hpp"
 
 namespace manychain::test {
 namespace {
-
-using Joint = std::array<double, 3>;  // a, b and y
-
-class Dice {
- public:
-  double normal(double mean, double sd) { return std::normal_distribution(mean, sd)(engine_); }
-  double gamma(double shape, double rate) { return std::gamma_distribution(shape, 1 / rate)(engine_); }
-  double poisson(double mean) { return std::poisson_distribution(mean)(engine_); }
-  double binomial(double p, double n) { return std::binomial_distribution(static_cast<int>(n), p)(engine_); }
-  double beta(double a, double b) {
-    const double first = gamma(a, 1);
-    return first / (first + gamma(b, 1));
-  }
-
- private:
-  std::mt19937_64 engine_{1};
-};
 
 struct JointCase {
   std::string name;
   std::string update;  // as `explain` names it
   std::string relations;
-  Joint (*draw)(Dice&);
-  std::string call;  // the fault replaces the first call of this in the generated source
+  Joint (*draw)(Dice&);  // a, b and y
+  std::string call;      // the fault replaces the first call of this in the generated source
   std::string fault;
   Sampler sampler = Sampler::kAuto;
 };
@@ -141,71 +123,6 @@ std::string with_fault(std::string source, const JointCase& model) {
                            model.call + model.fault + "; }\n");
 }
 
-std::vector<double> rows_at(const Joint& point, const api::Problem& problem, const api::Compiled& compiled,
-                            const std::array<graph::Vertex, 3>& nodes) {
-  const start::State state = evaluate(
-      problem.graph, [&](graph::Vertex vertex) { return point.at(std::ranges::find(nodes, vertex) - nodes.begin()); });
-  std::vector<double> rows(compiled.layout.rows.values);
-  for (graph::Vertex vertex = 0; vertex < problem.graph.size(); ++vertex) {
-    const int row = compiled.layout.row_of[vertex];
-    if (row == graph::kNone) continue;
-    const int logarithms = compiled.layout.logarithms_of(problem.graph, vertex);
-    rows[row] = state.read(vertex);
-    if (logarithms >= 1) rows[row + 1] = std::log(rows[row]);
-    if (logarithms == 2) rows[row + 2] = std::log1p(-rows[row]);
-  }
-  return rows;
-}
-
-constexpr int kStatistics = 9;
-
-/// Takes from each coordinate its regression on 1 and on the earlier ones. A wrong conditional variance shows far more
-/// clearly in what is left.
-void take_residuals(std::vector<Joint>& first, std::vector<Joint>& second) {
-  for (int i = 0; i < 3; ++i) {
-    for (int j = -1; j < i; ++j) {
-      const auto regressor = [j](const Joint& point) { return j < 0 ? 1 : point[j]; };
-      double products = 0;
-      double squares = 0;
-      for (const Joint& point : second) {
-        products += point[i] * regressor(point);
-        squares += regressor(point) * regressor(point);
-      }
-      for (std::vector<Joint>* sample : {&first, &second}) {
-        for (Joint& point : *sample) point[i] -= products / squares * regressor(point);
-      }
-    }
-  }
-}
-
-/// The largest two-sample |z| over the first and second moments.
-double worst_z(std::vector<Joint> first, std::vector<Joint> second) {
-  take_residuals(first, second);
-  double worst = 0;
-  for (int i = 0; i < 3; ++i) {
-    for (int j = i; j <= 3; ++j) {
-      double difference = 0;
-      double variance = 0;
-      for (const std::vector<Joint>* sample : {&first, &second}) {
-        const auto count = static_cast<double>(sample->size());
-        double mean = 0;
-        double square = 0;
-        for (const Joint& point : *sample) {
-          const double value = point[i] * (j == 3 ? 1 : point[j]);
-          mean += value / count;
-          square += value * value / count;
-        }
-        difference = mean - difference;
-        variance += (square - mean * mean) / count;
-      }
-      const double z = std::abs(difference) / std::sqrt(variance);
-      if (std::isnan(z)) return z;
-      worst = std::max(worst, z);
-    }
-  }
-  return worst;
-}
-
 using JointTest = testing::TestWithParam<std::tuple<std::size_t, std::string>>;
 INSTANTIATE_TEST_SUITE_P(Updates, JointTest,
                          testing::Combine(testing::Range<std::size_t>(0, joint_cases().size()),
@@ -247,13 +164,13 @@ TEST_P(JointTest, KeepsTheJointDistributionAndCatchesAFault) {
   };
 
   const std::vector<Joint> after = swept_by(compiled.code.program);
-  EXPECT_LT(worst_z(after, fresh), largest_z(kStatistics));
+  EXPECT_LT(worst_z(after, fresh), largest_joint_z(nodes.size()));
   for (std::size_t node = 0; node < nodes.size(); ++node) {
     int moved = 0;
     for (int chain = 0; chain < kChains; ++chain) moved += std::abs(after[chain][node] - before[chain][node]) > 1e-6;
     EXPECT_GT(moved, kChains / 4) << problem.graph.name(nodes[node]);
   }
-  EXPECT_GT(worst_z(swept_by({with_fault(compiled.code.program.source, model)}), fresh), largest_z(kStatistics));
+  EXPECT_GT(worst_z(swept_by({with_fault(compiled.code.program.source, model)}), fresh), largest_joint_z(nodes.size()));
 }
 
 }  // namespace

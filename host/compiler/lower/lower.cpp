@@ -4,6 +4,7 @@
 
 #include "host/compiler/lower/factors.hpp"
 #include "host/compiler/lower/hmc.hpp"
+#include "host/compiler/lower/jumps.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/updates.hpp"
 
@@ -34,35 +35,43 @@ void write_random_scan(Writer& writer, const plan::Plan& plan, const Update& upd
   });
 }
 
-void define_sweep(Context& context) {
+/// `due` is 1 if the nodes that HMC moves are to have their own updates too.
+void write_updates(Writer& writer, const plan::Plan& plan, const std::vector<int>& updates, const Value& due) {
   using Part = plan::Hmc::Part;
+  const auto part = [&](int group) { return plan.hmc ? plan.hmc->parts[group] : Part::kApart; };
+  const auto update = [&](Writer& body, int group, const Value& begin, const Value& count) {
+    const Value wanted = part(group) == Part::kMoved ? ir::call(Primitive::multiply_indices, {count, due}) : count;
+    body.run(updates[group], {begin, ir::offset(begin, wanted)});
+  };
+  if (plan.scan == Scan::kRandom && !updates.empty()) return write_random_scan(writer, plan, update);
+  // A trajectory leaves the nodes that it summed out stale, so they are drawn before anything reads them.
+  for (const bool summed : {true, false}) {
+    for (int group = 0; group < std::ssize(updates); ++group) {
+      if ((part(group) == Part::kSummed) != summed) continue;
+      const Value targets = sized(plan.groups[group].targets());
+      if (!plan.groups[group].is_paired()) {
+        update(writer, group, ir::index(0), targets);
+        continue;
+      }
+      const auto cut = [&](int next) {
+        return ir::call(Primitive::first_of_turn, {targets, sized(plan.groups[group].turns), ir::index(next)});
+      };
+      writer.run(updates[group], {cut(0), cut(1)});
+    }
+  }
+}
+
+/// `log_density` is the procedure that jumps use.
+void define_sweep(Context& context, int log_density) {
   const plan::Plan& plan = context.plan;
   std::vector<int> updates(plan.groups.size());
   for (int group = 0; group < std::ssize(updates); ++group) updates[group] = define_update(context, group);
   const Value hmc = plan.hmc ? define_hmc(context) : 0;
-  const auto part = [&](int group) { return plan.hmc ? plan.hmc->parts[group] : Part::kApart; };
   context.define("sweep", 0, [&](Writer writer, const Parameters&) {
-    const Value due = plan.hmc ? writer.let(ir::call(Primitive::sweep_hmc, {hmc})) : 0;
-    const auto update = [&](Writer& body, int group, const Value& begin, const Value& count) {
-      const Value wanted = part(group) == Part::kMoved ? ir::call(Primitive::multiply_indices, {count, due}) : count;
-      body.run(updates[group], {begin, ir::offset(begin, wanted)});
-    };
-    if (plan.scan == Scan::kRandom && !updates.empty()) return write_random_scan(writer, plan, update);
-    // A trajectory leaves the nodes that it summed out stale, so they are drawn before anything reads them.
-    for (const bool summed : {true, false}) {
-      for (int group = 0; group < std::ssize(updates); ++group) {
-        if ((part(group) == Part::kSummed) != summed) continue;
-        const Value targets = sized(plan.groups[group].targets());
-        if (!plan.groups[group].is_paired()) {
-          update(writer, group, ir::index(0), targets);
-          continue;
-        }
-        const auto cut = [&](int next) {
-          return ir::call(Primitive::first_of_turn, {targets, sized(plan.groups[group].turns), ir::index(next)});
-        };
-        writer.run(updates[group], {cut(0), cut(1)});
-      }
-    }
+    const Value due = plan.hmc ? writer.let(ir::call(Primitive::sweep_hmc, {hmc})) : ir::index(1);
+    write_updates(writer, plan, updates, due);
+    // Only after a sweep with the members' own updates does HMC take its gradient again.
+    if (plan.jumps) write_jumps(context, writer, *plan.jumps, log_density, due);
   });
 }
 
@@ -92,8 +101,8 @@ Value log_likelihood(Context& context, const Value& memory, bool with_eliminated
       [](const Factor& factor) { return factor.sum(factor.whole_log_density()); });
 }
 
-void define_weigh(Context& context) {
-  context.define("weigh", 0, [&](Writer writer, const Parameters&) {
+int define_weigh(Context& context) {
+  return context.define("weigh", 0, [&](Writer writer, const Parameters&) {
     Value log_weight = log_likelihood(context, writer.memory(), true);
     if (context.plan.method == Method::kRejection)
       log_weight = writer.let(ir::call(Primitive::accept_or_reject, {log_weight}));
@@ -116,8 +125,8 @@ void define_derive(Context& context, const std::vector<Monitor>& monitors) {
   });
 }
 
-void define_log_density(Context& context) {
-  context.define("log_density", 0, [&](Writer writer, const Parameters&) {
+int define_log_density(Context& context) {
+  return context.define("log_density", 0, [&](Writer writer, const Parameters&) {
     const Value memory = writer.memory();
     const Value total = sum_over_forms(
         context, memory, [](const graph::Form&) { return true; },
@@ -147,13 +156,8 @@ std::vector<Value> fixed_tables(const Context& context, const std::vector<Monito
 ir::Program lower(const Graph& graph, const plan::Plan& plan, const plan::Layout& layout,
                   const std::vector<Monitor>& monitors) {
   Context context(graph, plan, layout);
-  define_sweep(context);
+  define_sweep(context, plan.method == Method::kMcmc ? define_log_density(context) : define_weigh(context));
   define_derive(context, monitors);
-  if (plan.method == Method::kMcmc) {
-    define_log_density(context);
-  } else {
-    define_weigh(context);
-  }
   context.program.fixed_tables = fixed_tables(context, monitors);
   return std::move(context.program);
 }

@@ -79,7 +79,7 @@ std::vector<Value> triangle_operands(ir::Writer& writer, Columns& columns, const
 
 }  // namespace
 
-Runs::Runs(Context& context, const std::vector<Vertex>& nodes) {
+Runs::Runs(Context& context, const std::vector<Vertex>& nodes, const std::vector<int>& depths) {
   const ByForm sorted = sort_by_form(context, nodes);
   forms_ = sorted.forms;
   std::vector<int> even(forms_.size());
@@ -88,7 +88,6 @@ Runs::Runs(Context& context, const std::vector<Vertex>& nodes) {
   std::vector<int> begins;
   std::vector<int> ends;
   std::vector<int> independent;
-  const std::vector<int>& depths = context.hmc().depths;
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     if (cases.empty() || cases.back() != sorted.cases[i]) {
       cases.push_back(sorted.cases[i]);
@@ -141,6 +140,24 @@ void propagate_triangle(ir::Writer& writer, Columns& columns, const Value& entry
 int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
   return define_steps(context, name, sort_by_form(context, nodes), true,
                       std::bind_front(write_value, std::ref(context)));
+}
+
+std::optional<int> define_refresh(Context& context, const std::string& name) {
+  const Graph& graph = context.graph;
+  std::vector<Vertex> nodes;
+  std::vector<int> depths(graph.size());
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (context.plan.uses[vertex] != plan::Use::kActive || graph.is_stochastic(vertex)) continue;
+    for (const graph::Operand parent : graph.parents(vertex)) {
+      if (parent >= 0) depths[vertex] = std::max(depths[vertex], depths[parent] + 1);
+    }
+    if (graph.is_step(vertex)) nodes.push_back(vertex);
+  }
+  if (nodes.empty()) return std::nullopt;
+  std::ranges::stable_sort(nodes, {}, [&](Vertex v) { return std::pair(depths[v], graph.nodes[v].form); });
+  return context.define(name, 0, [&](ir::Writer writer, const std::vector<Value>&) {
+    Runs(context, nodes, depths).write(writer, Runs::kForward, std::bind_front(write_value, std::ref(context)));
+  });
 }
 
 void run_derived(Context& context, ir::Writer& writer) {

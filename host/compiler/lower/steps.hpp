@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace manychain::lower {
 /// Defines `name(begin, end)`, which stores the value of each deterministic node in that stretch of `nodes`, and a
 /// forward draw for each stochastic one.
 [[nodiscard]] int define_values(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
+
+/// Defines `name()`, which recomputes all active stored nodes, unless there are none.
+[[nodiscard]] std::optional<int> define_refresh(Context& context, const std::string& name);
 
 /// Whether there is code for all that a monitor could ask for. In a huge model its tables would cost more than
 /// compiling again does.
@@ -30,13 +34,16 @@ void propagate_triangle(ir::Writer& writer, Columns& columns, const Value& entry
 /// Defines `name(begin, end)`, which stores the slope of each node, given those of its operands.
 [[nodiscard]] int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
 
-/// Some of HMC's steps as runs of one form, for code that goes through all of it.
+/// Some steps as runs of one form, for code that goes through all of them.
 class Runs {
  public:
   enum Order { kForward, kBackward };
   using Write = std::function<void(ir::Writer&, Columns&, const Value& entry)>;
 
-  Runs(Context& context, const std::vector<Vertex>& nodes);
+  /// `depths` is by vertex. Steps of one depth do not read each other.
+  Runs(Context& context, const std::vector<Vertex>& nodes, const std::vector<int>& depths);
+  /// Of HMC's steps.
+  Runs(Context& context, const std::vector<Vertex>& nodes) : Runs(context, nodes, context.hmc().depths) {}
   void write(ir::Writer& writer, Order order, const Write& write_step) const;
 
  private:

@@ -4,6 +4,7 @@
 
 #include "host/compiler/plan/logarithms.hpp"
 #include "kernels/reduce/weighted.hpp"
+#include "kernels/samplers/jumps.hpp"
 
 namespace manychain::plan {
 
@@ -16,6 +17,8 @@ int tallies_per_target(const Group& group) {
 }
 
 kernels::HmcLayout layout_of(const Hmc& hmc) { return {static_cast<int>(hmc.members.size()), hmc.heads}; }
+
+kernels::JumpLayout layout_of(const Jumps& jumps) { return {static_cast<int>(jumps.members.size()), jumps.on_line}; }
 
 Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Monitor>& monitors) {
   Layout layout;
@@ -31,6 +34,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     layout.first_tallies.push_back(layout.rows.tallies);
     layout.rows.tallies += group.targets() * tallies_per_target(group);
   }
+  layout.unknown_rows = next;
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) place(vertex);
   }
@@ -45,6 +49,8 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     layout.hmc_row = next + sampled;
     next = layout.hmc_row + kernels::kHmcVectors * layout_of(*plan.hmc).size + 1;
   }
+  layout.jump_row = next;
+  if (plan.jumps) next += kernels::JumpRows::kCoordinates + layout_of(*plan.jumps).size + layout.unknown_rows;
   layout.first_pair_site = next;
   std::ranges::for_each(plan.derived, place);
   layout.mishap_tallies.assign(graph.forms.size(), graph::kNone);
@@ -54,6 +60,8 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     const int count = kMishaps * static_cast<int>(graph.form(vertex).relations.size());
     if (first == graph::kNone) first = std::exchange(layout.rows.tallies, layout.rows.tallies + count);
   }
+  layout.jump_tally = layout.rows.tallies;
+  if (plan.jumps) layout.rows.tallies += layout_of(*plan.jumps).width();
   layout.hmc_tally = layout.rows.tallies;
   if (plan.hmc) layout.rows.tallies += layout_of(*plan.hmc).width();
   if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;

@@ -9,6 +9,7 @@
 #include "host/compiler/plan/plan.hpp"
 #include "kernels/chain/launch.hpp"
 #include "kernels/samplers/hmc_layout.hpp"
+#include "kernels/samplers/jump_layout.hpp"
 
 namespace manychain::plan {
 
@@ -19,6 +20,7 @@ enum Mishap { kInvalidProposals, kFailedDraws, kMishaps };
 [[nodiscard]] int tallies_per_target(const Group& group);
 
 [[nodiscard]] kernels::HmcLayout layout_of(const Hmc& hmc);
+[[nodiscard]] kernels::JumpLayout layout_of(const Jumps& jumps);
 
 struct Layout {
   kernels::Rows rows;               // the monitors are watched in order, and then the log density
@@ -26,6 +28,7 @@ struct Layout {
   std::vector<int> first_tallies;   // by group
   std::vector<int> logarithms;      // by form: how many follow each value
   std::vector<int> mishap_tallies;  // by form, or kNone. Those of its relations follow each other
+  int unknown_rows = 0;             // the sampled unknowns have the first rows
   int deviance_row = 0;
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
@@ -33,6 +36,8 @@ struct Layout {
   int adjoint_offset = 0;  // likewise, for HMC
   int hmc_row = 0;         // the first of its vectors
   int hmc_tally = 0;
+  int jump_row = 0;         // the first of kernels::JumpRows
+  int jump_tally = 0;       // the mixture's settings begin at `rows.tallies`
   int first_pair_site = 0;  // each has that of its tally from there on
 
   /// It does not depend on the monitors, as the node's row does.

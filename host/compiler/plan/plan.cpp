@@ -252,6 +252,7 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
     if (plan.uses[vertex] != Use::kUnused) plan.cost += cost_of(graph, vertex);
   }
   if (sampler == Sampler::kAuto) plan.hmc = plan_hmc(graph, plan, dependents);
+  if (options.sampler == Sampler::kAuto) plan.jumps = plan_jumps(graph, plan);
   return plan;
 }
 

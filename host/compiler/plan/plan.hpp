@@ -6,6 +6,7 @@
 
 #include "host/compiler/plan/crowds.hpp"
 #include "host/compiler/plan/hmc.hpp"
+#include "host/compiler/plan/jumps.hpp"
 #include "manychain/options.hpp"
 
 namespace manychain::plan {
@@ -88,6 +89,7 @@ struct Plan {
   double cost = 0;  // roughly the arithmetic operations of one sweep
   std::optional<Hmc> hmc = {};
   std::vector<Crowd> crowds = {};
+  std::optional<Jumps> jumps = {};
 };
 
 /// Roughly the arithmetic operations of a node's value or density.

@@ -1,0 +1,28 @@
+#include "host/compiler/plan/jumps.hpp"
+
+#include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/plan/plan.hpp"
+
+namespace manychain::plan {
+
+std::optional<Jumps> plan_jumps(const Graph& graph, const Plan& plan) {
+  constexpr std::size_t kMostMembers = 4096;
+  Jumps jumps;
+  std::vector<Vertex> enumerated;
+  for (const Group& group : plan.groups) {
+    if (group.is_paired()) continue;
+    std::vector<Vertex>& list = group.method == Method::kEnumerate ? enumerated : jumps.members;
+    list.insert(list.end(), group.members.begin(), group.members.end());
+  }
+  const std::size_t size = jumps.members.size() + enumerated.size();
+  if (size == 0 || size > kMostMembers) return std::nullopt;
+  jumps.on_line = static_cast<int>(jumps.members.size());
+  for (const Vertex node : enumerated) {
+    const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
+    jumps.members.push_back(node);
+    jumps.choices.push_back(support.last - support.first + 1);
+  }
+  return jumps;
+}
+
+}  // namespace manychain::plan
