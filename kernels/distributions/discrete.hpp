@@ -61,8 +61,9 @@ struct Binomial {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real probability, Real size) {
-    return log_choose(size, x, log_factorial(size), log_factorial(x)) + weighted(x, log(probability)) +
-           weighted(size - x, log1m(probability));
+    const Pair<Real> logarithms = log_both(probability);
+    return log_choose(size, x, log_factorial(size), log_factorial(x)) + weighted(x, logarithms.first) +
+           weighted(size - x, logarithms.second);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real probability, Real size) {

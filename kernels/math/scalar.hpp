@@ -11,13 +11,14 @@
 
 // The functions that are too rare in models to deserve a vector form. A pack calls them lane by lane.
 #define MC_RARE_FUNCTIONS(X) \
-  X(sin) X(cos) X(tan) X(sinh) X(cosh) X(tanh) X(asin) X(acos) X(atan) X(asinh) X(acosh) X(atanh) X(erfc)
+  X(sin) X(cos) X(tan) X(sinh) X(cosh) X(tanh) X(asin) X(acos) X(atan) X(asinh) X(acosh) X(atanh)
 
 namespace manychain::kernels {
 
 #define MC_SCALAR_FUNCTION(name) \
   MC_FN double name(double x) { return MC_LIBM(name)(x); }
 MC_RARE_FUNCTIONS(MC_SCALAR_FUNCTION)
+MC_SCALAR_FUNCTION(erfc)
 MC_SCALAR_FUNCTION(exp)
 MC_SCALAR_FUNCTION(expm1)
 MC_SCALAR_FUNCTION(log)

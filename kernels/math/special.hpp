@@ -5,6 +5,7 @@
 
 #if MC_LANES > 1
 #include "kernels/math/pack.hpp"
+#include "kernels/math/pack_normal.hpp"
 #endif
 
 namespace manychain::kernels {
@@ -80,6 +81,12 @@ MC_FN Real log1m(Real x) {
 template <class Real>
 MC_FN Real log_either(Mask<Real> first, Real p) {
   return log(select(first, p, 1 - p));
+}
+
+/// log(p) and log(1 - p). For a symbolic value they share what is costly in a link.
+template <class Real>
+MC_FN Pair<Real> log_both(Real p) {
+  return {log(p), log1m(p)};
 }
 
 template <class Real>

@@ -75,9 +75,9 @@ TEST_P(MathTest, Logarithms) {
 
 TEST_P(MathTest, RareFunctionsGoToTheCLibrary) {
   const std::vector<std::pair<std::string, Long (*)(Long)>> functions{
-      {"sin", std::sin},     {"cos", std::cos},     {"tan", std::tan},     {"sinh", std::sinh}, {"cosh", std::cosh},
-      {"tanh", std::tanh},   {"asin", std::asin},   {"acos", std::acos},   {"atan", std::atan}, {"erfc", std::erfc},
-      {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh},
+      {"sin", std::sin},   {"cos", std::cos},     {"tan", std::tan},     {"sinh", std::sinh},
+      {"cosh", std::cosh}, {"tanh", std::tanh},   {"asin", std::asin},   {"acos", std::acos},
+      {"atan", std::atan}, {"asinh", std::asinh}, {"acosh", std::acosh}, {"atanh", std::atanh},
   };
   for (const auto& [name, exact] : functions)
     expect_matches(name, exact, {-3, -0.6, 0, 0.3, 1, 1.7, kNaN}, 8 * kEpsilon);
@@ -146,6 +146,25 @@ TEST_P(MathTest, NormalDistributionFunction) {
   Column left = arguments(-60, 0);
   std::erase_if(left, [](double x) { return x > 0; });
   expect_matches("log_phi", exact_log, left, 8 * kEpsilon);
+}
+
+TEST_P(MathTest, ComplementaryErrorFunction) {
+  expect_matches("erfc", std::erfc, arguments(-6, 28), 6 * kEpsilon, 2 * DBL_TRUE_MIN);
+  EXPECT_THAT(run("erfc", {{-kInf, 0, kInf}})[0], ElementsAre(2, 1, 0));
+  EXPECT_THAT(run("phi", {{-kInf, 0, kInf}})[0], ElementsAre(0, 0.5, 1));
+}
+
+// A pack without a positive lane takes a shorter way.
+TEST_P(MathTest, LogPhiDoesNotDependOnOtherLanes) {
+  Column left;
+  Column mixed;
+  for (int i = 0; i < 400; ++i) {
+    left.push_back(-0.11 * i);
+    mixed.insert(mixed.end(), {left.back(), 1});
+  }
+  const Column alone = run("log_phi", {left})[0];
+  const Column beside = run("log_phi", {mixed})[0];
+  for (std::size_t i = 0; i < left.size(); ++i) ASSERT_EQ(alone[i], beside[2 * i]) << left[i];
 }
 
 TEST_P(MathTest, ProbitInvertsPhi) {

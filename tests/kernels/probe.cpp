@@ -195,7 +195,7 @@ constexpr Named kOperations[] = {
     MC_RARE_FUNCTIONS(UNARY)
     UNARY(abs) UNARY(sqrt) UNARY(floor) UNARY(exp) UNARY(expm1) UNARY(log) UNARY(log1p) UNARY(unit_circle)
     UNARY(log_gamma) UNARY(phi) UNARY(log_phi) UNARY(probit) UNARY(softplus) UNARY(ilogit) UNARY(logit)
-    UNARY(cloglog) UNARY(icloglog) UNARY(round_half_up) UNARY(truncate)
+    UNARY(cloglog) UNARY(icloglog) UNARY(round_half_up) UNARY(truncate) UNARY(erfc)
     // clang-format on
     OF(pow, in[0], in[1]),
     OF(product, in[0], in[1]),

@@ -54,6 +54,7 @@ Value log(const Value& x);
 Value log1p(const Value& x);
 Value log1m(const Value& x);
 Value log_either(const Value& first, const Value& p);
+kernels::Pair<Value> log_both(const Value& p);
 Value logistic_tail(const Value& x);
 Value softplus(const Value& x);
 Value log_gamma(const Value& x);

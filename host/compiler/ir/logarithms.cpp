@@ -126,4 +126,12 @@ Value log_either(const Value& first, const Value& p) {
   return log(select(first, p, difference(1, p)));
 }
 
+/// The larger of a normal's tails follows from the smaller, which is the cheaper side of log_phi.
+kernels::Pair<Value> log_both(const Value& p) {
+  if (!p.is(Op::kPhi)) return {log(p), log1m(p)};
+  const Value smaller = log_phi(-abs(p[0]));
+  const Value larger = plain_log1m(exp(smaller));
+  return {select(p[0] < 0, smaller, larger), select(p[0] < 0, larger, smaller)};
+}
+
 }  // namespace manychain::ir
