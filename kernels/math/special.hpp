@@ -59,6 +59,13 @@ MC_FN Real either(Mask<Real> mask, Real yes, Real no) {
   return select(mask, yes, no);
 }
 
+/// A value or a list as it is. Of a symbolic one, the compiler forgets the logarithms that it knows, so that a
+/// quotient's two sides agree where they have underflowed.
+template <class Thing>
+MC_FN Thing as_stored(const Thing& x) {
+  return x;
+}
+
 /// What is left of 1. It is 0 where round-off alone has made it negative.
 template <class Real>
 MC_FN Real remainder_of_one(Real x) {

@@ -157,6 +157,7 @@ const std::map<std::string_view, Wide (*)(A)>& formulas() {
       {"dround", decimals},
       // Only the graph can name these.
       {"[]", element},
+      {"(log total)", [](A x) { return least(x) >= 0 ? logarithm(sum_of(x)) : kNan; }},
       {"(min)", least},
       {"(max)", greatest},
       {"(remainder)", [](A x) { return x[0]; }},  // these two only undo round-off

@@ -6,6 +6,24 @@
 #include "tests/direct/functions.hpp"
 
 namespace manychain::test {
+namespace {
+
+/// Those of any form of dcat. It ignores the totals that the graph has made.
+Wides weights_of(const graph::Form& form, const std::vector<Wides>& terms) {
+  const auto argument = [&](std::size_t i) -> const Wides& { return terms[form.roots[i]]; };
+  const bool is_picked = form.distribution == &catalog::picked_categorical();
+  if (!is_picked && form.distribution != &catalog::inline_categorical()) return argument(0);
+  const auto size = static_cast<int>(argument(is_picked ? 3 : 0)[0].rounded());
+  Wides weights;
+  for (int i = 1; i <= size; ++i) {
+    Wides picking = argument(0);
+    if (is_picked) picking.push_back((argument(2)[0] - 1) * size + i);
+    weights.push_back(is_picked ? wide_call("[]", picking) : argument(i)[0]);
+  }
+  return weights;
+}
+
+}  // namespace
 
 std::vector<Component> components_of(const graph::Graph& graph) {
   std::vector<int> label(graph.size(), graph::kNone);  // none for what depends on no unknown
@@ -104,6 +122,7 @@ const WideState::Evaluated& WideState::evaluated(Vertex node) const {
     result->value = terms[form.roots[0]][0];
   } else {
     result->law = {form.distribution->name, joined(form.roots)};
+    if (form.distribution->name == "dcat") result->law.parameters = weights_of(form, terms);
     if (form.from != graph::kNone) result->law.from = terms[form.from][0];
     if (form.to != graph::kNone) result->law.to = terms[form.to][0];
     if (form.observed != graph::kNone) result->value = terms[form.observed][0];

@@ -170,6 +170,26 @@ const ConjugateLink* Distribution::link(Family family) const {
 std::span<const Distribution> distributions() { return std::span(all_rows()).first(kFirstUnnamed); }
 const Distribution& potential() { return all_rows()[static_cast<std::size_t>(ir::DistributionId::Potential)]; }
 const Distribution& multinomial_counts() { return all_rows()[static_cast<std::size_t>(ir::DistributionId::Counts)]; }
+const Distribution& picked_categorical() {
+  return all_rows()[static_cast<std::size_t>(ir::DistributionId::PickedCategorical)];
+}
+const Distribution& inline_categorical() {
+  return all_rows()[static_cast<std::size_t>(ir::DistributionId::InlineCategorical)];
+}
+
+std::vector<double> weights_of(const Law<Numeric>& law) {
+  const std::vector<Numeric::Argument>& given = law.arguments;
+  const bool is_picked = law.distribution == &picked_categorical();
+  if (!is_picked && law.distribution != &inline_categorical())
+    return {given[0].list.values.begin(), given[0].list.values.end()};
+  const double size = given[is_picked ? 3 : 0].scalar;
+  std::vector<double> weights(static_cast<std::size_t>(size), kernels::kNaN);
+  if (is_picked && !kernels::is_whole(given[2].scalar)) return weights;
+  for (int i = 0; i < std::ssize(weights); ++i)
+    weights[i] =
+        is_picked ? kernels::list_at(given[0].list, (given[2].scalar - 1) * size + i + 1) : given[i + 1].scalar;
+  return weights;
+}
 
 const Distribution* find_distribution(std::string_view name) {
   const auto found =

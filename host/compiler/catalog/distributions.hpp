@@ -83,6 +83,9 @@ struct Distribution {
 /// The factors of kernels/distributions/parts.hpp, which a model cannot name.
 [[nodiscard]] const Distribution& potential();
 [[nodiscard]] const Distribution& multinomial_counts();
+/// The forms of `dcat` in kernels/distributions/categorical_rows.hpp.
+[[nodiscard]] const Distribution& picked_categorical();
+[[nodiscard]] const Distribution& inline_categorical();
 
 /// Whether only JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
 [[nodiscard]] bool is_in_jags(std::string_view name);
@@ -115,5 +118,9 @@ struct Law {
 
 extern template struct Law<Numeric>;
 extern template struct Law<Symbolic>;
+
+/// The weights of any form of `dcat`, with NaN for a row that does not exist. Of another law, the elements of its first
+/// argument.
+[[nodiscard]] std::vector<double> weights_of(const Law<Numeric>& law);
 
 }  // namespace manychain::catalog

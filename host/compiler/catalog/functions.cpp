@@ -8,6 +8,7 @@
 
 #include "host/compiler/bugs/syntax.hpp"
 #include "host/compiler/catalog/distributions.hpp"
+#include "kernels/distributions/categorical_rows.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/lists.hpp"
 #include "kernels/math/triangles.hpp"
@@ -161,6 +162,7 @@ std::vector<Function> make_table() {
       row<kList>("max", Usage::kVariadic, OF(list_max), Linearity::kNone, "(max)"),
       row<kList>(
           "mean", Usage::kWhole, [](auto x) { return list_sum(x) / list_size(x); }, Linearity::kListSum),
+      row<kList>(catalog::kLogTotal, Usage::kWhole, OF(log_total_weight)),
       row<kList>("sd", Usage::kWhole, OF(list_sd)),
       row<kList, kList>("inprod", Usage::kWhole, OF(list_dot), Linearity::kListSum),
       row<kScalar, kList>("dinterval", Usage::kWhole,

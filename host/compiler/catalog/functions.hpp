@@ -51,6 +51,8 @@ struct Function {
 
 /// `list[position]`, which a stochastic index becomes. A model cannot spell its name.
 constexpr std::string_view kSelectElement = "[]";
+/// The logarithm of the sum of a list of weights, or NaN if `dcat` does not allow them.
+constexpr std::string_view kLogTotal = "(log total)";
 /// A further result of the function of a triangle that its argument calls.
 constexpr std::string_view kCell = "(cell)";
 

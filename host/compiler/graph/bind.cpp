@@ -161,7 +161,7 @@ class InstanceBinder final : public Binder, public Scope {
       if (is_sum && variable.data != nullptr) note_sums(evaluator, origin, place.variable);
       return bind_deterministic(evaluator, origin, place.variable);
     }
-    StochasticParts parts = evaluate_law(evaluator, graph_, relation);
+    StochasticParts parts = evaluate_law(evaluator, graph_, relation, observed);
     if (observed) parts.value = Scalar::constant(variable.data->values[place.offset]);
     if (parts.value && parts.distribution->is_discrete()) parts.value = without_round_off(*parts.value);
     if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {

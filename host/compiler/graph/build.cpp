@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "host/compiler/graph/categorical.hpp"
 #include "host/compiler/graph/recursion.hpp"
 #include "host/compiler/graph/values.hpp"
 
@@ -76,7 +77,9 @@ Builder::Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data
     graph_ = blank;
     binder_ = make_binder(unroll(blank.program->model_block, blank.program->declarations, *data_), graph_,
                           std::move(eliminations));
-    return binder_->bind_all();
+    auto sums = binder_->bind_all();
+    merge_repeated_terms(graph_);
+    return sums;
   };
   sums_ = bind({});
   std::vector<Elimination> eliminations = choose_eliminations(graph_, sums_);

@@ -92,6 +92,15 @@ Scalar Evaluator::as_list(ListArgument& argument) {
   return *argument.list;
 }
 
+bool Evaluator::is_indexed_by_all_counters(const Expression& expression) const {
+  const auto is_index = [&](std::string_view counter) {
+    return std::ranges::any_of(expression.arguments, [&](const Expression& index) {
+      return index.kind == Expression::Kind::kVariable && index.name == counter;
+    });
+  };
+  return expression.kind == Expression::Kind::kVariable && std::ranges::all_of(counters_.names, is_index);
+}
+
 const std::vector<int>& Evaluator::counters_in(const Expression& expression) {
   const auto [entry, is_new] = work_.counters.try_emplace(&expression);
   for (int i = 0; is_new && i < std::ssize(counters_.names); ++i) {

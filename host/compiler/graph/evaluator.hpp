@@ -46,6 +46,18 @@ struct ListArgument {  // NOLINT(bugprone-exception-escape): moving a small_vect
   std::optional<Scalar> list;                  // once it is needed
 };
 
+/// What categorical.cpp keeps between instances.
+struct Categoricals {
+  struct Table {
+    Scalar weights;
+    Scalar log_totals;
+  };
+
+  std::map<std::vector<Vertex>, std::optional<Table>> tables;  // by the lists that are their columns
+  std::unordered_map<Vertex, std::size_t> simplex_of;          // by share
+  std::size_t composites_seen = 0;
+};
+
 /// What the evaluators of one scope share. What some counter does not affect is kept, so that `mean(x[i, ])` or
 /// `mu[z[i]]` in a loop costs the length of the array once, and not once per instance.
 struct Workspace {
@@ -58,6 +70,7 @@ struct Workspace {
   std::map<std::pair<const catalog::Function*, Vertex>, Scalar> aggregates{};     // by their list
   std::map<std::vector<int>, Scalar> choices{};
   Matrices matrices{};
+  Categoricals categoricals{};
   std::map<std::pair<int, std::vector<int>>, catalog::Regression> regressions{};  // by the factors and the means
 };
 
@@ -71,6 +84,11 @@ class Evaluator {
   /// `what` names the value's use, for messages.
   [[nodiscard]] Scalar scalar(const Expression& expression, std::string_view what);
   [[nodiscard]] Scalar list(const Expression& expression);
+  /// The two steps of `list`. The first returns `scratch`, or what all instances share.
+  ListArgument& argument(const Expression& expression, ListArgument& scratch);
+  Scalar as_list(ListArgument& argument);
+  /// As `p[i, t, ]` is in loops over i and t, so that no other instance reads those elements.
+  [[nodiscard]] bool is_indexed_by_all_counters(const Expression& expression) const;
   /// As `evaluate`, but once for all instances where no counter affects it.
   [[nodiscard]] Shaped array(const Expression& expression);
   [[nodiscard]] Factors factorise(const Expression& expression, Factoring factoring);
@@ -130,9 +148,7 @@ class Evaluator {
   std::optional<Shaped> multivariate_log_density(const Expression& expression);
 
   // evaluator.cpp
-  ListArgument& argument(const Expression& expression, ListArgument& scratch);
   static ListArgument as_argument(Shaped array);
-  Scalar as_list(ListArgument& argument);
   /// The positions of those that it reads.
   const std::vector<int>& counters_in(const Expression& expression);
   void expect_arguments(const Expression& call, std::size_t count) const;

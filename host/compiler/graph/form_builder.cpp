@@ -149,19 +149,40 @@ std::vector<Scalar> FormBuilder::elements(Vertex list) const {
 }
 
 std::optional<Selection> FormBuilder::common_selection(std::span<const Scalar> elements) const {
-  Selection selection;
+  const std::optional<Picks> picks = common_picks(elements);
+  return picks ? std::optional(Selection{candidates(*picks), picks->position}) : std::nullopt;
+}
+
+std::optional<Picks> FormBuilder::common_picks(std::span<const Scalar> elements) const {
+  Picks picks;
   for (const Scalar& element : elements) {
     if (element.kind != Kind::kCall || calls_[element.id].function->linearity != catalog::Linearity::kSelection)
       return std::nullopt;
-    const std::vector<Scalar> options = this->elements(calls_[element.id].arguments[0].id);
     const Scalar& position = calls_[element.id].arguments[1];
-    if (selection.candidates.empty()) selection = {std::vector<std::vector<Scalar>>(options.size()), position};
-    if (position.kind != selection.position.kind || position.id != selection.position.id ||
-        options.size() != selection.candidates.size())
+    if (picks.lists.empty()) picks.position = position;
+    picks.lists.push_back(calls_[element.id].arguments[0].id);
+    if (position.kind != picks.position.kind || position.id != picks.position.id ||
+        graph_.parents(picks.lists.back()).size() != graph_.parents(picks.lists[0]).size())
       return std::nullopt;
-    for (std::size_t i = 0; i < options.size(); ++i) selection.candidates[i].push_back(options[i]);
   }
-  return selection;
+  return picks;
+}
+
+std::vector<Scalars> FormBuilder::candidates(const Picks& picks) const {
+  std::vector<Scalars> arrays;
+  for (const Vertex list : picks.lists) {
+    const std::span<const Operand> options = graph_.parents(list);
+    arrays.resize(options.size());
+    for (std::size_t i = 0; i < options.size(); ++i) arrays[i].push_back(scalar(options[i]));
+  }
+  return arrays;
+}
+
+const catalog::Function* FormBuilder::last_call(Scalar value) const {
+  if (value.kind == Kind::kCall) return calls_[value.id].function;
+  if (value.kind != Kind::kOperand || !graph_.is_deterministic(value.id)) return nullptr;
+  const Form& form = graph_.form(value.id);
+  return form.terms[form.roots[0]].function;
 }
 
 std::optional<WholeRange> FormBuilder::range(Scalar index) const {

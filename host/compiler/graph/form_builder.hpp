@@ -39,6 +39,12 @@ struct Selection {
   Scalar position;
 };
 
+/// The same, as the list that each element is picked from.
+struct Picks {
+  std::vector<Vertex> lists;
+  Scalar position;
+};
+
 class FormBuilder {
  public:
   explicit FormBuilder(Graph& graph) : graph_(graph) {}
@@ -64,6 +70,10 @@ class FormBuilder {
   [[nodiscard]] std::vector<Scalar> elements(Vertex list) const;
   /// If every element is picked by the same stochastic index, as those of `M[, , z]` are.
   [[nodiscard]] std::optional<Selection> common_selection(std::span<const Scalar> elements) const;
+  [[nodiscard]] std::optional<Picks> common_picks(std::span<const Scalar> elements) const;
+  [[nodiscard]] std::vector<Scalars> candidates(const Picks& picks) const;
+  /// The function whose result a pending call or a deterministic node is. Otherwise null.
+  [[nodiscard]] const catalog::Function* last_call(Scalar value) const;
 
   /// The values that a stochastic index can take, where that is plain.
   [[nodiscard]] std::optional<WholeRange> range(Scalar index) const;

@@ -18,6 +18,10 @@ class KnownLaw {
  public:
   KnownLaw(const Graph& graph, Vertex vertex)
       : graph_(graph), form_(graph.form(vertex)), instance_(graph.nodes[vertex].instance) {
+    if (form_.distribution == &catalog::picked_categorical() || form_.distribution == &catalog::inline_categorical()) {
+      take_as_plain_categorical();
+      return;
+    }
     law_.distribution = form_.distribution;
     for (const int root : form_.roots) law_.arguments.push_back(value(root));
     if (form_.from != kNone) law_.from = value(form_.from).scalar;
@@ -42,6 +46,18 @@ class KnownLaw {
   }
 
  private:
+  /// Some of its weights, or else the row, are unknown.
+  void take_as_plain_categorical() {
+    const bool is_picked = form_.distribution == &catalog::picked_categorical();
+    std::vector<double>& weights = lists_[0];
+    weights.assign(static_cast<std::size_t>(value(form_.roots[is_picked ? 3 : 0]).scalar), kNaN);
+    for (std::size_t i = 0; i < weights.size() && !is_picked; ++i) weights[i] = value(form_.roots[i + 1]).scalar;
+    law_.distribution = catalog::find_distribution(form_.distribution->name);
+    law_.arguments = {{0, {weights}}};
+    has_unknown_element_ = true;
+    complete_ = false;
+  }
+
   Numeric::Argument value(int position) {
     const Term& term = form_.terms[position];
     if (term.kind == Term::Kind::kLiteral) return {term.number};
@@ -124,6 +140,10 @@ std::string describe(const catalog::Law<Numeric>& law, std::string_view unknown)
     const bool would_look_whole = x != std::round(x) && std::abs(x - std::round(x)) < 1e-5 * std::abs(x);
     return would_look_whole ? fmt::format("{}", x) : fmt::format("{:.6g}", x);
   };
+  if (law.distribution == &catalog::picked_categorical() || law.distribution == &catalog::inline_categorical()) {
+    const std::vector<double> weights = catalog::weights_of(law);
+    return describe({catalog::find_distribution(law.distribution->name), {{0, {weights}}}, law.from, law.to}, unknown);
+  }
   std::vector<std::string> arguments;
   for (std::size_t i = 0; i < law.arguments.size(); ++i) {
     std::vector<std::string> elements;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/compiler/graph/categorical.hpp"
 #include "host/compiler/graph/composer.hpp"
 
 namespace manychain::graph {
@@ -128,9 +129,12 @@ bool has_bounds(const bugs::Relation& relation) {
   return relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty;
 }
 
-StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation) {
+StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation,
+                             bool is_observed) {
   StochasticParts parts;
   parts.distribution = &distribution_of(relation);
+  if (parts.distribution->name == "dcat" && !has_bounds(relation))
+    return categorical_law(evaluator, relation.value.arguments[0], is_observed);
   for (std::size_t i = 0; i < parts.distribution->parameters.size(); ++i) {
     const Expression& argument = relation.value.arguments[i];
     const bool is_list = parts.distribution->parameters[i] == catalog::Takes::kList;

@@ -5,7 +5,8 @@
 namespace manychain::graph {
 
 /// The right side of one instance of a `~` relation. Throws InputError for whatever is not supported.
-[[nodiscard]] StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation);
+[[nodiscard]] StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation,
+                                           bool is_observed);
 
 /// Adds the parts of one instance of a multivariate relation that defines a part of variable `id`, and returns its
 /// elements. A variable that has no extents yet gets those of the node. `from_sums` gives an element's value if

@@ -14,22 +14,32 @@ namespace {
 /// Chains take the logarithm of an inverse link from its argument, so to them dbern(ilogit(900)) can give 0. Here such
 /// a parameter is kept off the end that it has rounded to, lest possible data be refused.
 void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
+  if (form.distribution->id == ir::DistributionId::InlineCategorical) return;  // which takes no such logarithm
   for (const int root : form.roots) {
+    double& x = values[root].scalar;
+    if (x != 0 && x != 1) continue;
     const Term& term = form.terms[root];
     if (term.kind != Term::Kind::kCall || !std::isfinite(values[term.arguments[0]].scalar)) continue;
     const std::string_view name = term.function->name;
     const bool is_probability = name == "ilogit" || name == "phi" || name == "icloglog";
-    double& x = values[root].scalar;
     if (x == 0 && (is_probability || name == "exp")) x = std::numeric_limits<double>::min();
     if (x == 1 && is_probability) x = std::nextafter(1.0, 0.0);
   }
   // Likewise towards the Poisson limit.
-  if (form.distribution->name != "dnegbin" || form.terms[form.roots[0]].kind == Term::Kind::kConstant) return;
+  if (form.distribution->id != ir::DistributionId::NegativeBinomial ||
+      form.terms[form.roots[0]].kind == Term::Kind::kConstant)
+    return;
   double& probability = values[form.roots[0]].scalar;
   double& size = values[form.roots[1]].scalar;
   if (probability != 1 || !(size > 0x1p40)) return;
   probability = 1 - 0x1p-40;
   size = 0x1p40;
+}
+
+/// By parts, since a wide load cannot follow at once on the store of a scalar.
+void copy(const catalog::Numeric::Argument& from, catalog::Numeric::Argument& to) {
+  to.scalar = from.scalar;
+  to.list = from.list;
 }
 
 }  // namespace
@@ -41,38 +51,51 @@ catalog::NumberList Values::list(Vertex vertex) const {
 
 void Values::interpret(Vertex node) {
   const Form& form = graph_->form(node);
-  const int instance = graph_->nodes[node].instance;
-  const std::span<const Operand> operands = form.operands_of(instance);
+  const std::size_t instance = graph_->nodes[node].instance;
+  const Operand* operands = form.operands.data() + instance * form.operand_columns;
+  const double* constants = form.constants.data() + instance * form.constant_columns;
   // Starts spend most of their time here, so only the part of an argument that is in use is copied.
   if (terms_.size() < form.terms.size()) terms_.resize(form.terms.size());
-  catalog::Numeric::Argument* value = terms_.data();
+  catalog::Numeric::Argument* const first = terms_.data();
+  catalog::Numeric::Argument* value = first;
   for (const Term& term : form.terms) {
-    if (term.kind == Term::Kind::kLiteral) value->scalar = term.number;
-    if (term.kind == Term::Kind::kConstant) value->scalar = form.constant(instance, term.column);
-    if (term.kind == Term::Kind::kOperand) value->scalar = read(operands[term.column]);
-    value->list = term.kind == Term::Kind::kList ? list(operands[term.column]) : catalog::NumberList{};
     if (term.kind == Term::Kind::kCall) {
-      const std::vector<catalog::Takes>& parameters = term.function->parameters;
-      for (std::size_t i = 0; i < parameters.size(); ++i) {
-        if (parameters[i] == catalog::Takes::kList) {
-          arguments_[i].list = terms_[term.arguments[i]].list;
-        } else {
-          arguments_[i].scalar = terms_[term.arguments[i]].scalar;
-        }
+      const catalog::Function& function = *term.function;
+      if (function.usage == catalog::Usage::kElementwise && function.parameters.size() <= 2) {
+        arguments_[0].scalar = first[term.arguments[0]].scalar;
+        arguments_[1].scalar = first[term.arguments[1]].scalar;
+      } else {
+        for (std::size_t i = 0; i < function.parameters.size(); ++i) copy(first[term.arguments[i]], arguments_[i]);
       }
-      value->scalar = term.function->formula.numeric(arguments_);
+      value->scalar = function.formula.numeric(arguments_);
+    } else if (term.kind == Term::Kind::kOperand) {
+      value->scalar = read(operands[term.column]);
+    } else if (term.kind == Term::Kind::kList) {
+      value->list = list(operands[term.column]);
+    } else {
+      value->scalar = term.kind == Term::Kind::kLiteral ? term.number : constants[term.column];
     }
     ++value;
   }
 }
 
-std::pair<Law, double> Values::factor(Vertex node) {
+std::pair<const Law&, double> Values::passing_factor(Vertex node) {
   interpret(node);
   const Form& form = graph_->form(node);
   undo_saturation(form, terms_);
-  return {law_of<catalog::Numeric>(form, terms_),
-          form.observed != kNone ? terms_[form.observed].scalar : values_[node]};
+  law_.distribution = form.distribution;
+  law_.arguments.resize(form.roots.size());
+  for (std::size_t i = 0; i < form.roots.size(); ++i) {
+    const bool is_list = form.terms[form.roots[i]].kind == Term::Kind::kList;
+    law_.arguments[i].scalar = is_list ? 0 : terms_[form.roots[i]].scalar;
+    law_.arguments[i].list = is_list ? terms_[form.roots[i]].list : catalog::NumberList{};
+  }
+  law_.from = form.from != kNone ? std::optional(terms_[form.from].scalar) : std::nullopt;
+  law_.to = form.to != kNone ? std::optional(terms_[form.to].scalar) : std::nullopt;
+  return {law_, form.observed != kNone ? terms_[form.observed].scalar : values_[node]};
 }
+
+std::pair<Law, double> Values::factor(Vertex node) { return passing_factor(node); }
 
 void Values::refresh(Vertex vertex) {
   if (graph_->is_list(vertex)) {

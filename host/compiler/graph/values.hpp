@@ -23,6 +23,8 @@ class Values {
   /// A node's law, which refers to the lists here, and its datum or else its value.
   [[nodiscard]] std::pair<Law, double> factor(Vertex node);
   [[nodiscard]] Law law(Vertex node) { return factor(node).first; }
+  /// As `factor`, without an allocation. The law lasts until the next call of any of these.
+  [[nodiscard]] std::pair<const Law&, double> passing_factor(Vertex node);
 
  protected:
   const Graph* graph_;
@@ -35,6 +37,7 @@ class Values {
   std::vector<double> elements_;  // laid out as Graph::lists
   TermValues<catalog::Numeric> terms_;
   std::array<catalog::Numeric::Argument, kMaxArguments> arguments_{};
+  Law law_;
 };
 
 /// One forward draw of every unknown, the same in every run. Throws InputError if one cannot be made.

@@ -45,6 +45,7 @@ Value either(const Value& mask, const Value& yes, const Value& no);
 Value carry(const Value& value, const Value& log, const std::optional<Value>& log1m = std::nullopt,
             bool may_leave_range = false);
 inline bool carries_log1m(const Value& x) { return x.is(Op::kCarry) && x->arguments.size() == 3; }
+Value as_stored(const Value& x);
 
 Value exp(const Value& x);
 Value expm1(const Value& x);

@@ -29,11 +29,13 @@
   X(Rounded,             R(R, R),       "dround",     "",         "exact", "digits")                     \
   X(Interval,            R(R, List),    "dinterval",  "",         "time", "cuts")
 
-/// With the factors of kernels/distributions/parts.hpp, which a model cannot name.
+/// With the factors of kernels/distributions/parts.hpp and categorical_rows.hpp, which a model cannot name.
 #define MC_DISTRIBUTIONS(X)                                                                              \
   MC_NAMED_DISTRIBUTIONS(X)                                                                              \
   X(Potential,           R(R),             "a density", "",       "logarithm")                           \
-  X(Counts,              R(List, List, R), "dmulti",    "",       "weights", "counts", "log coefficient")
+  X(Counts,              R(List, List, R), "dmulti",    "",       "weights", "counts", "log coefficient")\
+  X(PickedCategorical,   R(List, List, R, R), "dcat",   "",       "table", "log totals", "row", "size")  \
+  X(InlineCategorical,   R(R, R, R, R, R, R, R, R), "dcat", "",   "size", "1", "2", "3", "4", "5", "6", "7")
 // clang-format on
 
 namespace manychain::ir {

@@ -53,6 +53,12 @@ Value carry(const Value& value, const Value& log, const std::optional<Value>& lo
   return Value(std::move(node));
 }
 
+Value as_stored(const Value& x) {
+  Node node = *plain(x).get();
+  node.own_log = {};
+  return Value(std::move(node));
+}
+
 Value exp(const Value& x) { return call(Primitive::exp, {x}); }
 Value expm1(const Value& x) { return call(Primitive::expm1, {x}); }
 Value ilogit(const Value& x) { return call(Primitive::ilogit, {x}, x->finite); }

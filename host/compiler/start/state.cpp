@@ -26,7 +26,7 @@ double gap_of_observable(const Law& law, double x) {
 double gap_of(const Law& law, double x) {
   if (law.distribution->observable) return gap_of_observable(law, x);
   double gap = outside(x, law.lower().value_or(-kInfinity), law.upper().value_or(kInfinity));
-  for (const double weight : law.arguments[0].list.values) gap += outside(weight, 0, kInfinity);
+  for (const double weight : catalog::weights_of(law)) gap += outside(weight, 0, kInfinity);
   return gap;
 }
 
