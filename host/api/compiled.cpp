@@ -214,6 +214,8 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
     job.hmc = {plan::layout_of(*hmc), compiled.layout.hmc_tally, hmc->cost / job.cost, hmc->is_alone(),
                hmc->members[0]};
   }
+  if (const std::optional<plan::Jumps>& jumps = compiled.plan.jumps)
+    job.jumps = {plan::layout_of(*jumps), compiled.layout.jump_tally, jumps->choices};
   job.advice =
       "If the posterior has several modes, as a mixture's labels do, constrain it, for instance by ordering them. "
       "If the chains only move slowly, centre the covariates, tighten vague priors, or ask for a longer run with "

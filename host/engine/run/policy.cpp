@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
+#include "kernels/math/special.hpp"
 
 namespace manychain::run {
 namespace {
@@ -72,13 +73,19 @@ std::int64_t first_look(std::int64_t planned) {
 
 /// Looking again too soon would stop on a lucky estimate, and R-hat is noisier than an ESS from batches.
 std::optional<std::int64_t> next_look(const Look& look, double ess) {
-  constexpr double kMargin = 1.04;
+  constexpr double kMargin = 1.03;
   constexpr double kLeastGrowth = 1.1;
   constexpr double kMostGrowth = 16;
   constexpr double kLeastGrowthForRhat = 1.25;
   constexpr double kMostGrowthForRhat = 2;
   const double modest = std::min(ess, kTailEss);
-  const double shortfall = std::max({ess / look.ess_bound, modest / look.ess_of_all, modest / look.tail_ess});
+  double for_bound = ess / look.ess_bound;
+  // The bound comes nearer to the estimate as the draws grow.
+  if (for_bound > 1 && look.ess > look.ess_bound) {
+    const double half_gap = (1 - look.ess_bound / look.ess) / 2;
+    for_bound = kernels::square(half_gap + std::sqrt(half_gap * half_gap + ess / look.ess));
+  }
+  const double shortfall = std::max({for_bound, modest / look.ess_of_all, modest / look.tail_ess});
   double growth = shortfall > 1 ? std::clamp(kMargin * shortfall, kLeastGrowth, kMostGrowth) : 0;
   if (look.rhat > kLargestRhat) {
     const double excess = (look.rhat * look.rhat - 1) / kRhatExcess;

@@ -45,6 +45,7 @@ struct Parting {
 struct Look {
   std::int64_t draws = 0;  // per chain
   double ess_bound = 0;    // of the monitors: the lower confidence bound
+  double ess = 0;          // and their estimate
   double ess_of_all = kernels::kInfinity;
   double tail_ess = kernels::kInfinity;
   double rhat = 1;  // the largest

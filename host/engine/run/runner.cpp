@@ -202,6 +202,10 @@ bool Runner::sample_until_enough() {
     if (goal < least) next = std::max(next.value_or(0), least);
     if (!next) return false;
     if (goal >= cap) break;
+    if (!state_.sampling.has_carried_draws && warmup_.reselects(stretch, verdict_, *next - goal)) {
+      forget_draws();
+      return true;
+    }
     goal = std::min(*next, cap);
   }
   const std::vector<std::string> slowest = verdict_.slowest(job_, verdict_.least_ess_of_all());
@@ -229,8 +233,11 @@ bool Runner::reopens_warmup(const Stretch& stretch, bool has_lost_chain) {
 
 /// The tails come last, since they need the kept draws.
 std::optional<std::int64_t> Runner::next_goal(bool awaits_stray) const {
-  Look look{chains_.draws(), verdict_.least_ess_bound(), verdict_.least_ess_of_all(), kernels::kInfinity,
-            verdict_.largest_rhat()};
+  Look look{.draws = chains_.draws(),
+            .ess_bound = verdict_.least_ess_bound(),
+            .ess = verdict_.least_ess(),
+            .ess_of_all = verdict_.least_ess_of_all(),
+            .rhat = verdict_.largest_rhat()};
   const Divergences divergences(job_, options_, chains_, warmup_);
   std::int64_t least = std::min(divergences.draws_to_excuse(), usual_cap());
   if (awaits_stray || (job_.draws == Draws::kIndependent && !verdict_.has_enough_draws()))

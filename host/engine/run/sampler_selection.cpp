@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+
 namespace manychain::run {
 namespace {
 
@@ -58,12 +59,18 @@ double SamplerSelection::work_of_trial(int candidate) const {
   return own.passed ? 0 : own.work * std::max(kSweepsInFirstTrial, 1.5 * static_cast<double>(own.sweeps));
 }
 
-/// One that has not been measured is given the benefit of the doubt, but must pay for its tuning.
+bool SamplerSelection::is_on_trial(int candidate) const {
+  return record(candidate).sweeps_per_draw == 0 || (guesses_[candidate].ages && !record(candidate).passed);
+}
+
+/// One that has not been measured, or whose tuning has not settled, is given the benefit of the doubt, but must pay for
+/// its tuning.
 double SamplerSelection::work_to_reach(int candidate, double ess) const {
   constexpr double kDrawsToSettle = 15;
   const Record& own = record(candidate);
   if (own.sweeps_per_draw == 0) return own.work * guesses_[candidate].sweeps_per_draw * ess + work_of_trial(candidate);
-  const double each = own.work * own.sweeps_per_draw;
+  const bool may_improve = candidate != chosen() || own.sweeps < 2 * kSweepsInFirstTrial;
+  const double each = own.work * own.sweeps_per_draw * (is_on_trial(candidate) && may_improve ? 0.4 : 1);
   return each * ess + (own.passed ? 0 : std::max(each * kDrawsToSettle, work_of_trial(candidate)));
 }
 
@@ -94,9 +101,10 @@ int SamplerSelection::best(double ess) const {
   double least = kClearGain * work_to_reach(chosen(), ess);
   int best = chosen();
   for (int i = 0; i < std::ssize(guesses_); ++i) {
-    const bool is_trial = record(i).sweeps_per_draw == 0;
-    if (i == chosen() || work_to_reach(i, ess) >= least || (is_trial && record(i).spent + work_of_trial(i) > budget))
-      continue;
+    if (i == chosen() || work_to_reach(i, ess) >= least) continue;
+    const bool is_better = record(i).sweeps_per_draw > 0 && record(i).work * record(i).sweeps_per_draw <
+                                                                kClearGain * current().work * current().sweeps_per_draw;
+    if (is_on_trial(i) && !is_better && record(i).spent + work_of_trial(i) > budget) continue;
     least = work_to_reach(best = i, ess);
   }
   return best;

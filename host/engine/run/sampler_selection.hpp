@@ -48,11 +48,12 @@ class SamplerSelection {
   void forget_stale_rivals();
   /// The one that promises to reach `ess` more effective draws per chain soonest, within the budget for trials.
   [[nodiscard]] int best(double ess) const;
+  [[nodiscard]] double work_to_reach(int candidate, double ess) const;
   void choose(int candidate) { state_.chosen = candidate; }
 
  private:
   [[nodiscard]] double spent() const;
-  [[nodiscard]] double work_to_reach(int candidate, double ess) const;
+  [[nodiscard]] bool is_on_trial(int candidate) const;
   [[nodiscard]] double work_of_trial(int candidate) const;
   void guess_work();
 

@@ -70,6 +70,22 @@ void Warmup::reopen(const Stretch& stretch, int growth) {
   pacer_.leave_stretch();
 }
 
+bool Warmup::reselects(const Stretch& stretch, const Verdict& verdict, std::int64_t sweeps_left) {
+  constexpr double kClearGain = 0.5;
+  if (options_.warmup || candidates_.size() == 1) return false;
+  const SamplerSelection::State before = state_.sampler_selection;
+  observe(stretch, verdict, true);
+  const int best = sampler_selection_.best(ess_per_chain());
+  if (best == sampler_selection_.chosen() ||
+      sampler_selection_.work_to_reach(best, ess_per_chain()) >
+          kClearGain * static_cast<double>(sweeps_left) * sampler_selection_.current().work) {
+    state_.sampler_selection = before;
+    return false;
+  }
+  state_.agenda = {{Task::kChoose}, {Task::kConclude}};
+  return true;
+}
+
 Verdict Warmup::final_verdict() const {
   if (latest_window().draws == 0) return {};
   return {job_, latest_window(), kFinalFalseAlarm, window_test(latest_window().chains)};

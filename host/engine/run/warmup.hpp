@@ -19,6 +19,8 @@ class Warmup {
   bool run();
   /// Plans to go on, since the draws after it were not to be trusted. The next must be `growth` times as many.
   void reopen(const Stretch& stretch, int growth);
+  /// Plans to go on if the draws after it mix so slowly that another candidate could start afresh and still end sooner.
+  [[nodiscard]] bool reselects(const Stretch& stretch, const Verdict& verdict, std::int64_t sweeps_left);
 
   [[nodiscard]] bool has_trajectories() const { return chosen().has_trajectories(); }
   [[nodiscard]] const SamplerSelection& sampler_selection() const { return sampler_selection_; }
@@ -39,6 +41,7 @@ class Warmup {
   [[nodiscard]] const Candidate& chosen() const { return *candidates_[sampler_selection_.chosen()]; }
   [[nodiscard]] const Stretch& latest_window() const { return state_.windows[sampler_selection_.chosen()]; }
   [[nodiscard]] double wanted_ess() const;
+  [[nodiscard]] double ess_per_chain() const;
   [[nodiscard]] int final_chains() const;
   [[nodiscard]] WindowTest window_test(int chains) const;
 

@@ -24,6 +24,12 @@ double Warmup::wanted_ess() const {
   return static_cast<double>(*options_.draws) * chains;
 }
 
+/// That sampling is likely to reach, if the chains stay as many as they are.
+double Warmup::ess_per_chain() const {
+  constexpr double kUsualExcess = 1.25;
+  return kUsualExcess * (options_.draws ? wanted_ess() : std::max(options_.ess, kEssForRhat)) / chains_.shape().chains;
+}
+
 int Warmup::final_chains() const {
   if (asked_chains_ > 0) return asked_chains_;
   if (options_.draws) return usual_chains(workload_of(job_), 0);
@@ -95,11 +101,9 @@ Warmup::Steps Warmup::tune_until(std::int64_t end) const {
 }
 
 Warmup::Steps Warmup::choose() {
-  constexpr double kUsualExcess = 1.25;  // of the ESS that sampling reaches
   sampler_selection_.forget_stale_rivals();
   const int chains = chains_.shape().chains;
-  const double ess = options_.draws ? wanted_ess() : std::max(options_.ess, kEssForRhat);
-  const int best = sampler_selection_.best(kUsualExcess * ess / chains);
+  const int best = sampler_selection_.best(ess_per_chain());
   if (best == sampler_selection_.chosen()) return {};
   const std::int64_t length = chains < 64 && !options_.warmup ? 4 : 3;
   std::int64_t surveys = sampler_selection_.record(best).sweeps > 0 ? 0 : candidates_[best]->guess().surveys;
