@@ -148,7 +148,9 @@ bool has_stray_chain(std::vector<double> log_densities, const Sample& whole, con
   if (log_densities.empty()) return false;
   const Scatter scatter = scatter_of(log_densities);
   if (log_densities.size() >= kFewestChains) return scatter.farthest > scatter.stray_distance;
-  if (batches.freedom > 0 && whole.draws >= kFewestDrawsForBatches &&
+  // Chains that are merely slow all lie apart.
+  const bool stands_out = std::ssize(log_densities) < kFewestWholeChains || scatter.farthest > scatter.stray_distance;
+  if (stands_out && batches.freedom > 0 && whole.draws >= kFewestDrawsForBatches &&
       scatter.farthest > std::max(kLeastStrayDistance, kErrors * batches.of_chain))
     return true;
   double variance = 0;

@@ -110,12 +110,13 @@ void Modes::fit(const Ensemble& chains, bool are_traps, bool by_scouts) {
   if (modes.size() > JumpLayout::kMostModes) modes.resize(JumpLayout::kMostModes);
 }
 
-void Modes::count_visits(std::span<const double> tallies, double sweeps, bool is_window) {
+void Modes::count_visits(std::span<const double> tallies, std::int64_t sweeps, int chains, bool is_window) {
   const std::span<const double> own = tallies.subspan(jumps_.first);
   if (!(own[JumpLayout::kJump] > 0)) return;
   for (int k = 0; k < std::ssize(state_.modes); ++k) {
     const double visits = std::fmax(own[JumpLayout::visits(k)], 0);
-    state_.modes[k].visits += visits * sweeps;
+    state_.modes[k].visits += visits * static_cast<double>(sweeps) * chains;
+    state_.modes[k].stay += std::min(visits * chains, own[JumpLayout::kJump]) * static_cast<double>(sweeps);
     if (is_window) state_.modes[k].share = visits / own[JumpLayout::kJump];
   }
 }
@@ -131,21 +132,24 @@ bool Modes::has_traffic() const {
   return state_.slides || (state_.are_traps && std::ranges::count_if(state_.modes, is_occupied) > 1);
 }
 
-bool Modes::has_rare_find() const {
+double Modes::share_of_rare_finds() const {
   constexpr double kFewestFinders = 4;
-  return state_.are_traps && std::ranges::any_of(state_.modes, [&](const Mode& mode) {
-           double finders = 0;
-           for (const Mode& other : state_.modes)
-             finders += holds(mode, other) || holds(other, mode) ? other.finders : 0;
-           return mode.share >= kShareOfOccupied && mode.finders > 0 && finders < kFewestFinders;
-         });
+  double share = 0;
+  for (const Mode& mode : state_.modes) {
+    if (!state_.are_traps || mode.share < kShareOfOccupied || mode.finders == 0) continue;
+    double finders = 0;
+    for (const Mode& other : state_.modes) finders += holds(mode, other) || holds(other, mode) ? other.finders : 0;
+    if (finders < kFewestFinders) share += mode.share;
+  }
+  return share;
 }
 
 double Modes::jumps_to_watch(double ess) const {
   constexpr double kStaysPerRootOfEss = 5;  // a mode of 1% of the mass is then entered three times at an ESS of 4,000
   double longest = 0;
   for (const Mode& mode : state_.modes) {
-    if (state_.are_traps && mode.share < kShareOfOccupied) longest = std::max(longest, mode.visits / mode.chains);
+    if (state_.are_traps && mode.share < kShareOfOccupied)
+      longest = std::max(longest, std::min(mode.visits / mode.chains, mode.stay));
   }
   return kStaysPerRootOfEss * std::sqrt(ess) * longest;
 }

@@ -15,6 +15,7 @@ struct Mode {
   double chains = 0;   // that were there when it was fitted
   double finders = 0;  // the scouts among those, which came by themselves
   double visits = 0;   // by any chain, before a jump
+  double stay = 0;     // the most jumps that one chain can have spent there
   double share = 1;    // of the visits in the latest window
 };
 
@@ -32,15 +33,15 @@ class Modes {
 
   /// Adds those of the chains that have just been surveyed. One that was a trap before is kept.
   void fit(const Ensemble& chains, bool are_traps, bool by_scouts);
-  /// `tallies` are means over `sweeps`, which are those of all chains together.
-  void count_visits(std::span<const double> tallies, double sweeps, bool is_window);
+  /// `tallies` are means over the sweeps and the chains.
+  void count_visits(std::span<const double> tallies, std::int64_t sweeps, int chains, bool is_window);
   /// Ends the slides unless they have moved the chains about as fast as all else.
   void judge_slides(std::span<const double> tallies, double sweeps_per_draw);
 
   /// Whether more than one holds chains.
   [[nodiscard]] bool has_traffic() const;
-  /// Whether a mode that holds chains was found by so few scouts that others like it may have been missed.
-  [[nodiscard]] bool has_rare_find() const;
+  /// The share of the chains that is in modes which so few scouts found that others like them may have been missed.
+  [[nodiscard]] double share_of_rare_finds() const;
   /// A mode that chains were slow to leave is as slow to fill again, so it may be empty by chance. After this many
   /// jumps of all chains together, one that is still empty has too little mass to matter.
   [[nodiscard]] double jumps_to_watch(double ess) const;

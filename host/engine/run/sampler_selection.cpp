@@ -49,8 +49,20 @@ void SamplerSelection::observe(double sweeps_per_draw, bool passed) {
   state_.records[chosen()].passed = passed;
 }
 
-void SamplerSelection::unsettle() {
-  for (Record& each : state_.records) each.passed = false;
+void SamplerSelection::unsettle(std::int64_t most_sweeps) {
+  for (Record& each : state_.records) {
+    each.passed = false;
+    each.sweeps = std::min(each.sweeps, most_sweeps);
+  }
+}
+
+bool SamplerSelection::has_settled_rival() const {
+  return std::ranges::count(state_.records, true, &Record::passed) > (current().passed ? 1 : 0);
+}
+
+bool SamplerSelection::has_overrun() const {
+  constexpr double kFarMore = 4;
+  return current().sweeps_per_draw == 0 && chosen() > 0 && relative_work() > kFarMore * guesses_[chosen()].work;
 }
 
 /// Each cycle of tuning and a window is about as long as all before it.
@@ -69,8 +81,10 @@ double SamplerSelection::work_to_reach(int candidate, double ess) const {
   constexpr double kDrawsToSettle = 15;
   const Record& own = record(candidate);
   if (own.sweeps_per_draw == 0) return own.work * guesses_[candidate].sweeps_per_draw * ess + work_of_trial(candidate);
-  const bool may_improve = candidate != chosen() || own.sweeps < 2 * kSweepsInFirstTrial;
-  const double each = own.work * own.sweeps_per_draw * (is_on_trial(candidate) && may_improve ? 0.4 : 1);
+  const bool may_improve = is_on_trial(candidate) && (candidate != chosen() || own.sweeps < 2 * kSweepsInFirstTrial);
+  // A window that was too short to pass has not seen the slowest moves.
+  const double change = may_improve ? 0.4 : own.passed ? 1 : 1.5;
+  const double each = own.work * own.sweeps_per_draw * change;
   return each * ess + (own.passed ? 0 : std::max(each * kDrawsToSettle, work_of_trial(candidate)));
 }
 
@@ -100,6 +114,11 @@ int SamplerSelection::best(double ess) const {
   const double budget = kShareForTrials * (current().spent + work_to_reach(chosen(), ess));
   double least = kClearGain * work_to_reach(chosen(), ess);
   int best = chosen();
+  for (int i = 0; i < std::ssize(guesses_) && !current().passed; ++i) {
+    const double allowed = kShareForTrials * (record(i).spent + work_to_reach(i, ess));
+    if (record(i).passed && current().spent + work_of_trial(chosen()) > allowed)
+      least = work_to_reach(chosen(), ess) / kClearGain;
+  }
   for (int i = 0; i < std::ssize(guesses_); ++i) {
     if (i == chosen() || work_to_reach(i, ess) >= least) continue;
     const bool is_better = record(i).sweeps_per_draw > 0 && record(i).work * record(i).sweeps_per_draw <

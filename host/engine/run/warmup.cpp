@@ -95,8 +95,7 @@ Warmup::Steps Warmup::take(const Step& step) {
   switch (step.kind) {
     case Task::kRound:
     case Task::kSurvey:
-      tuning_round(step);
-      return {};
+      return tuning_round(step);
     case Task::kWindow:
       return window(step.sweeps);
     case Task::kRest:
@@ -132,11 +131,17 @@ Warmup::Steps Warmup::take(const Step& step) {
   return {};
 }
 
-void Warmup::tuning_round(const Step& step) {
+Warmup::Steps Warmup::tuning_round(const Step& step) {
   send_settings(&step);
   pacer_.enter_stretch(true, false);
   pacer_.advance_to(step.sweeps);
-  if (!pacer_.is_stopped()) tune_on_latest(step);
+  if (pacer_.is_stopped()) return {};
+  tune_on_latest(step);
+  if (options_.warmup || !sampler_selection_.has_overrun() ||
+      sampler_selection_.best(ess_per_chain()) == sampler_selection_.chosen())
+    return {};
+  state_.agenda.resize(1);
+  return {{Task::kChoose}, {Task::kCycle}};
 }
 
 Warmup::Steps Warmup::window(std::int64_t sweeps) {
@@ -163,15 +168,15 @@ Warmup::Steps Warmup::window(std::int64_t sweeps) {
 /// The monitors need the ESS that is wanted, and all else the one that R-hat does. A chain that never moves still has
 /// an ESS of 1.
 void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed) {
-  double of_witnesses = kernels::kInfinity;
-  for (const Finding& finding : std::span(verdict.findings()).subspan(job_.names.size(), job_.witnesses.size()))
-    of_witnesses = std::fmin(of_witnesses, finding.estimate.ess);
+  double of_others = kernels::kInfinity;
+  for (const Finding& finding : std::span(verdict.findings()).subspan(job_.names.size()))
+    of_others = std::fmin(of_others, finding.estimate.ess);
   const auto sweeps_per_draw = [&](double ess) {
     const double each = ess / stretch.chains;
     return static_cast<double>(stretch.draws) / std::max(each - std::min(1.0, 2 / each), 0.01);
   };
   const double slowest = std::max(sweeps_per_draw(verdict.least_ess()),
-                                  sweeps_per_draw(of_witnesses) * std::min(1.0, kEssForRhat / wanted_ess()));
+                                  sweeps_per_draw(of_others) * std::min(1.0, kEssForRhat / wanted_ess()));
   sampler_selection_.observe(std::max(slowest, 0.1), passed);
   const int chains = stretch.chains;
   const auto planned = static_cast<double>(options_.draws.value_or(planned_draws(options_.ess, chains, slowest)));
@@ -184,6 +189,7 @@ void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed
 /// Chains that are merely slow lie along their ridge, and try slides.
 Warmup::Steps Warmup::free_chains(const Verdict& verdict, std::int64_t sweeps) {
   if (!modes_ || options_.warmup || sweeps < kWindowForModes || sampler_selection_.period() == 0) return {};
+  if (sampler_selection_.has_settled_rival()) return {};
   const bool is_stuck = std::ranges::any_of(verdict.findings(), &Finding::is_stuck);
   // Only batches tell the two apart.
   const bool is_trapped = verdict.has_stray_chain() || std::ranges::any_of(verdict.findings(), &Finding::is_trapped) ||
@@ -212,7 +218,7 @@ void Warmup::resize(int count, bool with_scouts) {
     starts = std::move(fresh);
     shape.superchains = count;
     sampler_selection_.choose(0);
-    sampler_selection_.unsettle();
+    sampler_selection_.unsettle(2 * kWindowForModes);
     state_.stage = Stage::kScouting;
   } else if (state_.stage == Stage::kScouting) {
     state_.stage = Stage::kExploring;
@@ -228,14 +234,19 @@ void Warmup::resize(int count, bool with_scouts) {
 int Warmup::period(bool is_tuning) const {
   const bool needs_leaps = is_tuning || state_.strayed_until > 0 || state_.has_diverged || state_.modes.are_traps;
   int most = needs_leaps ? static_cast<int>(kernels::kSweepsPerLeap) : INT32_MAX;
-  if (modes_ && modes_->has_traffic()) most = 2;
+  if (needs_frequent_jumps()) most = 2;
   return std::min(sampler_selection_.period(), most);
+}
+
+bool Warmup::needs_frequent_jumps() const {
+  return modes_ && (modes_->has_traffic() || modes_->jumps_to_watch(wanted_ess()) * kernels::kSweepsPerLeap >
+                                                 wanted_ess() * sampler_selection_.current().sweeps_per_draw);
 }
 
 /// Modes that have emptied are still offered, but less often.
 int Warmup::jump_period(bool is_tuning) const {
   constexpr int kIdlePeriod = 4;
-  const int wanted = is_tuning || (modes_ && modes_->has_traffic()) ? 1 : kIdlePeriod;
+  const int wanted = is_tuning || needs_frequent_jumps() ? 1 : kIdlePeriod;
   return has_trajectories() ? std::max(wanted, period(is_tuning)) : wanted;
 }
 
@@ -244,9 +255,13 @@ int Warmup::jump_period(bool is_tuning) const {
 std::int64_t Warmup::draws_to_see_strays() const {
   constexpr double kUsualEss = 1e4;
   constexpr double kUsualChains = 128;
+  if (state_.modes.are_traps) return 0;  // jumps lead back there, and are watched in their place
   return std::llround(static_cast<double>(state_.strayed_until) * std::sqrt(wanted_ess() / kUsualEss) *
                       std::min(static_cast<double>(kUsualChains / kExplorers), kUsualChains / chains_.shape().chains));
 }
+
+/// The neck of a funnel looks like many small modes, each found once.
+bool Warmup::may_have_missed_modes() const { return modes_ && modes_->share_of_rare_finds() > 0.1; }
 
 std::int64_t Warmup::draws_to_see_modes() const {
   if (!modes_) return 0;
@@ -288,7 +303,7 @@ void Warmup::tune_on_latest(const Step& step) {
   chosen().retune(stretch, state_.settings);
   if (is_survey) candidates_[step.number]->retune(stretch, state_.settings);
   if (!modes_) return;
-  modes_->count_visits(tallies, stretch.draws, step.kind == Task::kWindow);
+  modes_->count_visits(tallies, chains_.draws(), chains_.shape().chains, step.kind == Task::kWindow);
   if (step.kind == Task::kWindow)
     modes_->judge_slides(
         tallies, std::min(sampler_selection_.current().sweeps_per_draw, 4.0 * static_cast<double>(step.sweeps)));

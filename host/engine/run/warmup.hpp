@@ -29,7 +29,7 @@ class Warmup {
   /// What sampling needs to see chains return to where some have been: to a stray's place, and to a mode.
   [[nodiscard]] std::int64_t draws_to_see_strays() const;
   [[nodiscard]] std::int64_t draws_to_see_modes() const;
-  [[nodiscard]] bool may_have_missed_modes() const { return modes_ && modes_->has_rare_find(); }
+  [[nodiscard]] bool may_have_missed_modes() const;
   /// On the latest window of the chosen sweep, if there was one. Only a clear alarm counts, since a chance one would
   /// cost the run.
   [[nodiscard]] Verdict final_verdict() const;
@@ -56,12 +56,13 @@ class Warmup {
   void warn_if_slow();
 
   [[nodiscard]] Steps take(const Step& step);
-  void tuning_round(const Step& step);
+  [[nodiscard]] Steps tuning_round(const Step& step);
   [[nodiscard]] Steps window(std::int64_t sweeps);
   void observe(const Stretch& stretch, const Verdict& verdict, bool passed);
   void resize(int count, bool with_scouts);
   [[nodiscard]] Steps free_chains(const Verdict& verdict, std::int64_t sweeps);
 
+  [[nodiscard]] bool needs_frequent_jumps() const;
   [[nodiscard]] int jump_period(bool is_tuning) const;
   /// `step` is none for sampling.
   void send_settings(const Step* step);

@@ -47,7 +47,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplerSelection::State, chosen, records, has
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batches, mcse, freedom, of_halves, of_chain)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, earlier, earlier_draws, whole, draws, log_densities, chains, batches,
                                    batched_share, folded_rhats)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, means, variances, log_density, chains, finders, visits, share)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, means, variances, log_density, chains, finders, visits, stay, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModesState, modes, are_traps, slides, next_slide_trial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, stage, scouting_rounds, has_failed, has_warned, has_diverged,
                                    strayed_until, least_draws, settings, sampler_selection, windows, modes)
