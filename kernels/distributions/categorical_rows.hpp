@@ -14,35 +14,38 @@ MC_FN ElementOf<List> log_total_weight(const List& weights) {
   return select(are_weights(as_stored(weights), total) && is_positive(total), log(total), Real(kNaN));
 }
 
-/// dcat(table[row, ]). The table lists its rows of `size` weights in turn, and each row has its log_total_weight.
+/// dcat(table[row, ]). The table lists its rows of `size` weights in turn. `log_total` is that row's
+/// log_total_weight, or NaN if there is no such row.
 struct PickedCategorical {
   static constexpr Support kSupport = Support::kFinite;
   static constexpr int kBetaLink = 0;
 
   template <class Real, class List>
-  MC_FN static Mask<Real> valid(const List& /*table*/, const List& log_totals, Real row, Real /*size*/) {
-    return is_number(list_at(log_totals, row));
+  MC_FN static Mask<Real> valid(const List& /*table*/, Real log_total, Real /*row*/, Real /*size*/) {
+    return is_number(log_total);
   }
   template <class Real, class List>
-  MC_FN static Real lower(const List& /*table*/, const List& /*log_totals*/, Real /*row*/, Real /*size*/) {
+  MC_FN static Real lower(const List& /*table*/, Real /*log_total*/, Real /*row*/, Real /*size*/) {
     return Real(1);
   }
   template <class Real, class List>
-  MC_FN static Real upper(const List& /*table*/, const List& /*log_totals*/, Real /*row*/, Real size) {
+  MC_FN static Real upper(const List& /*table*/, Real /*log_total*/, Real /*row*/, Real size) {
     return size;
   }
   template <class Real, class List>
-  MC_FN static Real log_density(Real x, const List& table, const List& log_totals, Real row, Real size) {
-    return log(list_at(as_stored(table), (row - 1) * size + x)) - list_at(log_totals, row);
+  MC_FN static Real log_density(Real x, const List& table, Real log_total, Real row, Real size) {
+    return log(list_at(as_stored(table), (row - 1) * size + x)) - log_total;
   }
   template <class Real, class List>
-  MC_FN static Real draw(const Stream<Real>& stream, const List& table, const List& log_totals, Real row, Real size) {
-    return draw_categorical(stream, Row<List>{table, (row - 1) * size, table.size() / log_totals.size()});
+  MC_FN static Real draw(const Stream<Real>& stream, const List& table, Real /*log_total*/, Real row, Real size) {
+    int length = 1;  // all lanes have the same size
+    while (any_lane(size > length)) ++length;
+    return draw_categorical(stream, Row<List>{table, (row - 1) * size, length});
   }
   /// As for Categorical.
   template <class Real, class List>
-  MC_FN static Statistics<Real> as_beta_child(const List& slopes, Real x, const List& /*table*/,
-                                              const List& /*log_totals*/, Real row, Real size) {
+  MC_FN static Statistics<Real> as_beta_child(const List& slopes, Real x, const List& /*table*/, Real /*log_total*/,
+                                              Real row, Real size) {
     const Real slope = list_at(slopes, (row - 1) * size + x);
     return {indicator<Real>(slope > 0), indicator<Real>(slope < 0)};
   }

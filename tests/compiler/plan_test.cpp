@@ -106,6 +106,39 @@ TEST(CodeTest, TablesGrowLinearlyAlongARecursion) {
   }
 }
 
+TEST(CodeTest, StoresNoWeightsForAPickedRow) {
+  const auto rows = [](int n) {
+    const TextModel model{R"(for (k in 1:2) { P[k, 1:3] ~ ddirch(c(1, 1, 1))  s[k] ~ dexp(1)  Q[k, 1:2] <- c(s[k], 1) }
+                             z[1] ~ dcat(c(1, 1))
+                             for (t in 2:length(y)) { z[t] ~ dcat(Q[z[t - 1], ])  y[t] ~ dcat(P[z[t], ]) })",
+                          "y <- c(" + repeat("1, ", n) + "3)",
+                          {"s"}};
+    EXPECT_THAT(account_of("P[1,1]", model), HasSubstr("conjugate beta"));
+    return std::ranges::count_if(api::compile(model.read(), {}).layout.row_of, [](int row) { return row >= 0; });
+  };
+  EXPECT_EQ(rows(30) - rows(20), 10) << "one for each z";
+}
+
+/// Those of the first update.
+std::size_t calls_of(const std::string& primitive, const TextModel& model) {
+  const std::string listing = ir::to_string(api::listing_of(model.read(), {}));
+  const std::size_t begin = listing.find("routine update_0(");
+  const std::string update = listing.substr(begin, listing.find("\n\n", begin) - begin);
+  std::size_t count = 0;
+  for (std::size_t at = 0; (at = update.find("= " + primitive + "(", at + 1)) != std::string::npos;) ++count;
+  return count;
+}
+
+TEST(CodeTest, EvaluatesEachLinkOnce) {
+  const std::string data = "x <- c(-1, 0.5, 2); y <- c(1, 2, 3)";
+  EXPECT_EQ(calls_of("log_phi", {"b ~ dnorm(0, 1)  for (i in 1:3) { y[i] ~ dbin(phi(b * x[i]), 4) }", data}), 1);
+  EXPECT_EQ(calls_of("ilogit", {R"(b ~ dnorm(0, 1)
+                                   for (i in 1:3) { for (j in 1:2) { logit(q[i, j]) <- j - b * x[i] }
+                                     p[i, 1:3] <- c(q[i, 1], q[i, 2] - q[i, 1], 1 - q[i, 2])  y[i] ~ dcat(p[i, ]) })",
+                                data}),
+            2);
+}
+
 TEST(CodeTest, EqualAggregatesAreOneNode) {
   for (const char* effect : {"u[j] ~ dnorm(0, 1)", "z[j] ~ dnorm(0, 1)  u[j] <- s * z[j]"}) {
     const auto entries = [&](int n) {

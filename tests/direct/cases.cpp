@@ -240,6 +240,40 @@ std::vector<DirectCase> arrays() {
   };
 }
 
+std::vector<DirectCase> categorical_rows() {
+  // The cuts keep apart, since the difference that the model writes would otherwise cancel in any double.
+  const auto ordinal = [](const std::string& link) {
+    return DirectCase{
+        "ordinal " + link,
+        "b ~ dnorm(0, 0.001)  gap ~ dlnorm(0, 0.01)  cut[1] <- 0  cut[2] <- 0.1 + gap\n"
+        "for (i in 1:3) { for (j in 1:2) { " +
+            link +
+            "(q[i, j]) <- cut[j] - b * x[i] }\n"
+            "p[i, 1] <- q[i, 1]  p[i, 2] <- q[i, 2] - q[i, 1]  p[i, 3] <- 1 - q[i, 2]  y[i] ~ dcat(p[i, ]) }",
+        "x <- c(-1, 0.5, 2); y <- c(1, 2, 3)"};
+  };
+  return {
+      ordinal("logit"),
+      ordinal("probit"),
+      {"inline weight below zero", "u ~ dnorm(0.5, 1)  for (i in 1:2) { y[i] ~ dcat(c(2, u * x[i], 0, 1 - u)) }",
+       "x <- c(1, 3); y <- c(1, 4)"},
+      {"picked Dirichlet",
+       R"(for (k in 1:2) { P[k, 1:3] ~ ddirch(a[k, ]) }  z[1] ~ dcat(c(1, 2))
+          for (t in 2:3) { z[t] ~ dcat(Q[z[t - 1], ]) }  for (t in 1:3) { y[t] ~ dcat(P[z[t], ]) })",
+       "a <- structure(c(1, 2, 0.5, 0, 3, 1), .Dim = c(2, 3)); Q <- structure(c(3, 1, 1, 2), .Dim = c(2, 2))\n"
+       "y <- c(1, 3, 2)"},
+      {"picked row that may be invalid",
+       R"(u ~ dnorm(1, 1)  w[1, 1:2] <- c(0, 0)  w[2, 1:2] <- c(u, 2)  w[3, 1:2] <- c(1, exp(u))
+          z ~ dcat(c(1, 1, 1))  y ~ dcat(w[z, ]))",
+       "y <- 2"},
+      {"Dirichlet across the rows",
+       "for (k in 1:2) { P[1:2, k] ~ ddirch(c(1, 2)) }  z ~ dcat(c(1, 2))  y ~ dcat(P[z, ])", "y <- 2"},
+      {"Dirichlet in two rows",
+       "p[1:2] ~ ddirch(c(1, 2))  P[1, 1:2] <- p  P[2, 1:2] <- c(p[2], p[1])  z ~ dcat(c(1, 2))  y ~ dcat(P[z, ])",
+       "y <- 2"},
+  };
+}
+
 /// A fault here shows at ordinary states too, and would hide HMC's density of any case that is compiled with them.
 std::vector<DirectCase> exact_zeros() {
   return {
@@ -279,6 +313,7 @@ const std::vector<DirectSuite>& direct_suites() {
       {"limits", limits()},
       {"links", links()},
       {"arrays", arrays()},
+      {"categorical_rows", categorical_rows()},
       {"exact_zeros", exact_zeros()},
   };
   return suites;

@@ -99,6 +99,9 @@ std::vector<Case> selection_cases() {
     {"conjugate beta", "x ~ dbeta(2, 2)  z ~ dbern(0.4)  y ~ dbin(ifelse(z, x, 0.5), 5)", "y <- 4",
      {{"x", 0, 1}, {"z", 0, 1, kWhole}},
      [](P p) { return odds(p[0], 1, 1) * (p[1] == 1 ? .4 * dbin(4, p[0], 5) : .6 * dbin(4, .5, 5)); }},
+    {"conjugate beta", "for (k in 1:2) { P[k, 1:2] ~ ddirch(c(k + 1, 2)) }  z ~ dcat(c(1, 2))  y ~ dcat(P[z, ])  w ~ dcat(P[z, ])",
+     "y <- 1", {{"P[1,1]", 0, 1}, {"P[2,1]", 0, 1}, {"z", 1, 2, kWhole}, {"w", 1, 2, kWhole}},
+     [=](P p) { return odds(p[0], 1, 1) * odds(p[1], 2, 1) * p[2] * odds(pick(p, 2), 3 - p[3], p[3] - 1); }},
     // The same gamma node is picked once, twice or not at all.
     {"slice", "r[1] ~ dgamma(3, 1)  r[2] <- 2  z ~ dbern(0.5)  w ~ dbern(0.3)  y ~ dpois(r[z + 1] + r[w + 1])",
      "y <- 7", {{"r[1]", 0, 25}, {"z", 0, 1, kWhole}, {"w", 0, 1, kWhole}},
@@ -235,6 +238,9 @@ std::vector<Case> formula_cases() {
     {"enumeration", "x ~ dbeta(2, 1)  q[1, 1:2] <- c(x, 1)  q[2, 1:2] <- c(3, x)  z ~ dcat(q[1, ])  y ~ dcat(q[z, ])",
      "y <- 2", {{"x", 0, 1}, {"z", 1, 2, kWhole}},
      [](P p) { const double x = p[0]; return x / (x + 1) * (p[1] == 1 ? x / (x + 1) : x / (3 + x)); }},
+    {"slice", "x ~ dnorm(0, 1)  for (i in 1:2) { for (j in 1:2) { probit(q[i, j]) <- j - i * x }"
+     "y[i] ~ dcat(c(q[i, 1], q[i, 2] - q[i, 1], 1 - q[i, 2])) }", "y <- c(2, 3)", {{"x", -3, 6}},
+     [](P p) { return dnorm(p[0], 0, 1) * (pnorm(2 - p[0]) - pnorm(1 - p[0])) * pnorm(2 * p[0] - 2); }},
     {"slice", "x ~ dnorm(0, 1)  cloglog(q) <- x  y ~ dbin(q, 5)  w ~ dnegbin(ilogit(-x), 2)  v ~ dbeta(exp(x), 2)",
      "y <- 2; w <- 1; v <- 0.3", {{"x", -7, 3}},
      [](P p) { const double a = exp(p[0]);

@@ -81,7 +81,9 @@ std::optional<StochasticParts> picked_law(Evaluator& evaluator, std::span<const 
   if (is_new) table = table_of(evaluator, work.forms.candidates(*picks));
   if (!table) return std::nullopt;
   const Scalar size = Scalar::constant(static_cast<double>(weights.size()));
-  return StochasticParts{&catalog::picked_categorical(), {table->weights, table->log_totals, picks->position, size}};
+  const Scalar log_total = work.forms.call(*catalog::find_function(catalog::kSelectElement),
+                                           std::array{table->log_totals, picks->position}, evaluator.origin());
+  return StochasticParts{&catalog::picked_categorical(), {table->weights, log_total, picks->position, size}};
 }
 
 /// As in an ordinal model. Other weights mostly change one at a time, which storing them makes use of.

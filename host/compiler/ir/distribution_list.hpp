@@ -34,7 +34,7 @@
   MC_NAMED_DISTRIBUTIONS(X)                                                                              \
   X(Potential,           R(R),             "a density", "",       "logarithm")                           \
   X(Counts,              R(List, List, R), "dmulti",    "",       "weights", "counts", "log coefficient")\
-  X(PickedCategorical,   R(List, List, R, R), "dcat",   "",       "table", "log totals", "row", "size")  \
+  X(PickedCategorical,   R(List, R, R, R), "dcat",      "",       "table", "log total", "row", "size")   \
   X(InlineCategorical,   R(R, R, R, R, R, R, R, R), "dcat", "",   "size", "1", "2", "3", "4", "5", "6", "7")
 // clang-format on
 
