@@ -12,6 +12,7 @@
 #include "host/compiler/graph/values.hpp"
 #include "host/compiler/lower/lower.hpp"
 #include "host/compiler/start/start.hpp"
+#include "host/engine/backend/machine.hpp"
 #include "host/engine/codegen/codegen.hpp"
 #include "host/io/data/formats.hpp"
 #include "manychain/errors.hpp"
@@ -169,6 +170,7 @@ namespace {
 ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Compiled& compiled) {
   std::vector<graph::Monitor> watched = problem.watched_with(compiled.monitors);
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
+  compiled.threads = options.threads ? *options.threads : backend::usable_cores();
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
   compiled.witnesses = choose_witnesses(problem.graph, compiled.plan, compiled.monitors);
@@ -229,7 +231,8 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   job.starts = [&](int count, std::uint64_t seed) {
     if (compiled.plan.method != Method::kMcmc)
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));
-    return start::find_starts(problem.graph, compiled.plan, compiled.layout, problem.inits, count, seed);
+    return start::find_starts(problem.graph, compiled.plan, compiled.layout,
+                              {problem.inits, problem.monitors, count, seed, compiled.threads});
   };
   return job;
 }

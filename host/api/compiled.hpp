@@ -48,6 +48,7 @@ struct Problem {
 [[nodiscard]] Problem read_problem(const Sources& sources);
 
 struct Compiled {
+  int threads = 1;  // for finding starts
   plan::Plan plan;
   plan::Layout layout;
   Code code;

@@ -146,6 +146,54 @@ TEST(AutomaticStartsTest, SuitVaguePriorsAndSums) {
   expect_starts({"for (i in 1:20) { x[i] ~ dbin(0.05, 3) }  y ~ sum(x)", "y <- 55"});
 }
 
+// The moves of a large model are judged by some of the rows, and these are not among them.
+TEST(AutomaticStartsTest, SuitRareRowsOfALargeModel) {
+  const std::string rows = "b ~ dnorm(0, 1)  for (i in 1:51000) { y[i] ~ dpois(exp(b * x[i])) }";
+  const auto data = [](const std::string& first) {
+    return "y <- c(" + repeat("1, ", 50999) + "1); x <- c(" + first + repeat(", 0.1", 50999) + ")";
+  };
+  expect_starts({"edge ~ dunif(b - 0.001, b + 0.001)  " + rows, data("0.1") + "; edge <- 0"});
+
+  const api::Problem problem = TextModel{rows, data("300")}.read();
+  const api::Compiled compiled = api::compile(problem, {});
+  const std::vector<Numbers> starts = api::make_job(problem, compiled).starts(8, 1);
+  const int row = compiled.layout.row_of[vertex_named(problem.graph, "b")];
+  for (const int unfitted : {0, 1, 4, 5})
+    EXPECT_LT(std::exp(300 * starts[unfitted][row]), 9 * 51000) << "a move may cost each row 8";
+}
+
+TEST(AutomaticStartsTest, DoNotDependOnThreads) {
+  for (const std::string law : {"dnorm(m, 1)", "dpois(exp(m))"}) {
+    const api::Problem problem =
+        TextModel{"m ~ dnorm(0, 1)  for (i in 1:60) { u[i] ~ " + law + "  y[i] ~ dnorm(u[i], 1) }",
+                  "y <- c(" + repeat("1, ", 59) + "4)"}
+            .read();
+    const auto starts_on = [&](int threads) {
+      const api::Compiled compiled = api::compile(problem, {.threads = threads});
+      return api::make_job(problem, compiled).starts(16, 1);
+    };
+    EXPECT_EQ(starts_on(1), starts_on(3)) << law;
+  }
+}
+
+TEST(AutomaticStartsTest, ShareAnOrderOnlyWhereItCannotMatter) {
+  const auto all_ascend = [](const std::string& more, const std::string& monitor) {
+    const api::Problem problem = TextModel{
+        "a <- sort(u)  for (k in 1:3) { y[k] ~ dnorm(a[k], 1) }  " + more,
+        "y <- c(1, 2, 3)",
+        {monitor}}.read();
+    const api::Compiled compiled = api::compile(problem, {});
+    const auto row = [&](const char* name) { return compiled.layout.row_of[vertex_named(problem.graph, name)]; };
+    return std::ranges::all_of(api::make_job(problem, compiled).starts(32, 1), [&](const Numbers& rows) {
+      return rows[row("u[1]")] < rows[row("u[2]")] && rows[row("u[2]")] < rows[row("u[3]")];
+    });
+  };
+  const std::string alike = "m ~ dnorm(0, 1)  for (k in 1:3) { u[k] ~ dnorm(m, 1) }  first <- u[1]  ranks <- rank(u)";
+  EXPECT_TRUE(all_ascend(alike, "a"));
+  for (const char* shown : {"u[2]", "first", "ranks"}) EXPECT_FALSE(all_ascend(alike, shown)) << shown;
+  EXPECT_FALSE(all_ascend("for (k in 1:3) { u[k] ~ dnorm(0, k) }", "a"));
+}
+
 TEST(AutomaticStartsTest, SuitLinksThatRoundToAnEnd) {
   expect_starts({R"(b ~ dunif(0, 1)  y[1] ~ dbern(ilogit(b + 900))  y[2] ~ dbin(phi(b - 90), 3)
                     cloglog(p) <- b + 9  y[3] ~ dbern(p)  y[4] ~ dpois(exp(b - 900)))",
@@ -180,6 +228,12 @@ TEST(ImpossibleDataTest, AreRefusedWithElementValueParametersAndLine) {
        "`y[2]` is 5, which dbin(probability = unknown, size = 4) cannot give"},
       {"for (i in 1:2) { y[i] ~ dpois(m) }", "y <- c(0, -1)", "`y[2]` is -1, which dpois(mean = unknown) cannot give"},
       {"y ~ dbern(0)", "y <- 1", "`y` is 1, which dbern(probability = 0) cannot give"},
+      {"z ~ dcat(c(1, 1))  W[1, 1:2] <- c(1, 0)  W[2, 1:2] <- c(1, 0)  y ~ dcat(W[z, ])", "y <- 2",
+       "is impossible under dcat(weights = (1, 0))"},
+      {"z ~ dcat(c(1, 1))  W[1, 1:2] <- c(1, 0)  W[2, 1:2] <- c(1, 0)  y ~ dcat(W[z, ])", "y <- 3",
+       "`y` is 3, which dcat(weights = (unknown, unknown)) cannot give"},
+      {"u ~ dbeta(1, 1)  for (i in 1:1) { y[i] ~ dcat(c(u * i, 2, 1 - u)) }", "y <- 4",
+       "is 4, which dcat(weights = (unknown, 2, unknown)) cannot give"},
       {"y ~ dcat(c(1, 0, 2))", "y <- 2", "`y` is 2, which dcat(weights = (1, 0, 2)) cannot give"},
       {"k ~ dinterval(3, 5)", "k <- 1", "`k` is 1, which dinterval(time = 3, cuts = (5)) cannot give"},
       {"n ~ dbin(m, 4)  y ~ dbin(0.5, n)", "y <- 5", "y = 5 is impossible under dbin(probability = 0.5, size = "},

@@ -6,15 +6,19 @@
 
 namespace manychain::start {
 
-bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double length, double tolerance) {
+bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double weight, double length, double tolerance) {
   constexpr double kImpossible = 1e100;  // finite, for the parabolas of Brent's method
   constexpr std::array kShares{-0.25, 0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0};
   constexpr std::size_t kOrigin = 1;
   const double old = state.read(node);
-  const double origin = to_line(state.law(node), old);
+  const Line line(state.passing_factor(node).first);
+  const double origin = line.coordinate(old);
   const auto depth_at = [&](double share) {
-    const Score score = state.move(node, from_line(state.law(node), origin + share * length), reach);
-    return score.violations == 0 ? std::min(-score.log_density, kImpossible) : kImpossible;
+    state.change(node, line.value(origin + share * length), reach);
+    const Score own = state.score(node);
+    const Score children = own.violations == 0 ? state.score(reach.factors) : own;
+    if (children.violations > 0) return kImpossible;
+    return std::min(-(own.log_density + weight * children.log_density), kImpossible);
   };
   const auto peak_between = [&](std::size_t first, std::size_t last) {
     std::uintmax_t most_steps = 50;

@@ -8,33 +8,24 @@ namespace manychain::start {
 using kernels::kInfinity;
 using kernels::kNaN;
 
-namespace {
-
-/// Bounds far off on both sides of 0 only stand for a flat prior.
-bool is_unbounded(const Law& law) {
+Line::Line(const Law& law) : lower_(law.lower()), upper_(law.upper()) {
+  // Bounds far off on both sides of 0 only stand for a flat prior.
   constexpr double kFar = 1000;
-  return law.lower().value_or(-kInfinity) < -kFar && law.upper().value_or(kInfinity) > kFar;
+  if (lower_.value_or(-kInfinity) < -kFar && upper_.value_or(kInfinity) > kFar) lower_ = upper_ = std::nullopt;
 }
 
-}  // namespace
-
-double to_line(const Law& law, double x) {
-  const std::optional<double> lower = law.lower();
-  const std::optional<double> upper = law.upper();
-  if (is_unbounded(law)) return x;
-  return (lower ? std::log(x - *lower) : 0) - (upper ? std::log(*upper - x) : 0);
+double Line::coordinate(double x) const {
+  if (is_linear()) return x;
+  return (lower_ ? std::log(x - *lower_) : 0) - (upper_ ? std::log(*upper_ - x) : 0);
 }
 
-double from_line(const Law& law, double y) {
-  const std::optional<double> lower = law.lower();
-  const std::optional<double> upper = law.upper();
-  if (is_unbounded(law)) return y;
-  if (lower && upper) {
-    const double distance = (*upper - *lower) * kernels::ilogit(-std::abs(y));
-    return y < 0 ? *lower + distance : *upper - distance;
+double Line::value(double y) const {
+  if (lower_ && upper_) {
+    const double distance = (*upper_ - *lower_) * kernels::ilogit(-std::abs(y));
+    return y < 0 ? *lower_ + distance : *upper_ - distance;
   }
-  if (lower) return *lower + std::exp(y);
-  return upper ? *upper - std::exp(-y) : y;
+  if (lower_) return *lower_ + std::exp(y);
+  return upper_ ? *upper_ - std::exp(-y) : y;
 }
 
 double Proposals::draw(const Law& law) {
@@ -44,6 +35,7 @@ double Proposals::draw(const Law& law) {
 
 std::vector<double> Proposals::draws(const Law& law, std::size_t count) {
   std::vector<double> found;
+  found.reserve(count);
   for (std::size_t attempt = 0; attempt < 4 * count && found.size() < count; ++attempt) {
     if (const double x = draw(law); std::isfinite(x)) found.push_back(x);
   }
@@ -62,7 +54,7 @@ double Proposals::from_prior(const Law& law, std::optional<int> quarter) {
     x = sample[quarter ? *quarter % sample.size() : sample.size() / 2];
   }
   if (!std::isfinite(x)) return typical(law);
-  if (law.distribution->is_discrete() || is_unbounded(law)) return x;
+  if (law.distribution->is_discrete() || Line(law).is_linear()) return x;
   const double usual = to_line(law, typical(law));
   return std::isfinite(usual) ? from_line(law, std::clamp(to_line(law, x), usual - kFarthest, usual + kFarthest)) : x;
 }
@@ -90,7 +82,7 @@ double Proposals::typical(const Law& law) {
   const double origin = from_line(law, 0);
   const double drop = law.log_density(median) - law.log_density(origin);
   // A gamma of tiny shape has its median near 0, where its density is huge but that of the logarithm is not.
-  const double drop_on_line = drop - (!is_unbounded(law) ? std::abs(std::min(to_line(law, median), 0.0)) : 0);
+  const double drop_on_line = drop - (!Line(law).is_linear() ? std::abs(std::min(to_line(law, median), 0.0)) : 0);
   return drop > kToleratedDrop && drop_on_line > kToleratedDrop ? median : origin;
 }
 

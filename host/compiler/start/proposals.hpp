@@ -9,13 +9,26 @@ namespace manychain::start {
 
 using graph::Law;
 
-/// The coordinate of a continuous value on the unconstrained scale, and back.
-[[nodiscard]] double to_line(const Law& law, double x);
-[[nodiscard]] double from_line(const Law& law, double y);
+/// The unconstrained scale of a continuous law.
+class Line {
+ public:
+  explicit Line(const Law& law);
+
+  [[nodiscard]] double coordinate(double x) const;
+  [[nodiscard]] double value(double y) const;
+  [[nodiscard]] bool is_linear() const { return !lower_ && !upper_; }
+
+ private:
+  std::optional<double> lower_;
+  std::optional<double> upper_;
+};
+
+[[nodiscard]] inline double to_line(const Law& law, double x) { return Line(law).coordinate(x); }
+[[nodiscard]] inline double from_line(const Law& law, double y) { return Line(law).value(y); }
 
 class Proposals {
  public:
-  explicit Proposals(std::uint64_t seed) : stream_{0, seed, kIteration, 0} {}
+  Proposals(std::uint64_t seed, int number) : stream_{static_cast<kernels::Word>(number), seed, kIteration, 0} {}
 
   /// On (-1, 1).
   [[nodiscard]] double signed_uniform() { return 2 * next().uniform() - 1; }

@@ -1,10 +1,14 @@
 #include "host/compiler/start/start.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
+#include <future>
 #include <map>
 
 #include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/start/exchangeable.hpp"
+#include "host/compiler/start/fit.hpp"
 #include "host/compiler/start/mend.hpp"
 #include "host/compiler/start/repair.hpp"
 #include "host/compiler/start/spread.hpp"
@@ -15,6 +19,9 @@ namespace {
 
 constexpr int kShortPatience = 3;
 constexpr int kLongPatience = 40;
+constexpr int kVerticesPerThread = 32;
+
+bool is_large(const graph::Graph& graph) { return graph.size() >= 50'000; }
 
 /// The user's values, those of `aim` for the rest, and then whatever changes the data demand.
 State possible_state(Search& search, const Inits& inits, Aim aim, int patience) {
@@ -55,14 +62,77 @@ State first_state(Search& search, const Inits& inits) {
   return possible_state(search, inits, Aim::kNearby, kLongPatience);
 }
 
-/// Four kinds of start take turns.
-void spread(Search& search, State& state, const Inits& inits, std::span<const Role> roles, int number) {
+/// Four kinds of start take turns. Returns the log density that it was allowed to cost.
+double spread(Search& search, State& state, const Inits& inits, std::span<const Role> roles, int number) {
   const int kind = number % 4;
   const int round = number / 4;
   const std::array aims{Aim::kNearby, Aim::kPriorDraw, Aim::kPriorCentre,
                         round % 2 == 0 ? Aim::kNearby : Aim::kPriorDraw};
-  disperse(search, state, inits, roles, aims.at(kind), round);
+  const double tolerated = disperse(search, state, inits, roles, aims.at(kind), round);
   if (kind >= 2) fit_to_data(search, state, inits, kind == 2);
+  return tolerated;
+}
+
+/// Of the data, or -infinity if any factor rules the state out.
+double log_likelihood(const Search& search, State& state) {
+  double total = 0;
+  for (Vertex vertex = 0; vertex < search.graph.size(); ++vertex) {
+    if (search.plan.uses[vertex] != plan::Use::kActive || !search.graph.is_stochastic(vertex)) continue;
+    const Score score = state.score(vertex);
+    if (score.violations > 0) return -kernels::kInfinity;
+    if (search.graph.is_observed(vertex)) total += score.log_density;
+  }
+  return total;
+}
+
+/// What the starts around one set of initial values have in common.
+struct Origin {
+  const Inits& inits;
+  State state;
+  double log_likelihood = 0;  // for a hasty search
+  std::vector<Role> roles;
+};
+
+Origin origin_of(Search& search, const Inits& inits) {
+  State state = first_state(search, inits);
+  const double likelihood = is_large(search.graph) ? log_likelihood(search, state) : 0;
+  std::vector<Role> roles = find_vague_effects(search, state);
+  return {inits, std::move(state), likelihood, std::move(roles)};
+}
+
+/// A hasty search can miss a rare row, such as one with a bound or a huge covariate. A careful one then follows.
+State spread_from(Search& search, const State& first, double first_likelihood, const Origin& origin, int number) {
+  for (search.is_hasty = is_large(search.graph);; search.is_hasty = false) {
+    State state = first;
+    const double tolerated = spread(search, state, origin.inits, origin.roles, number);
+    if (!search.is_hasty || log_likelihood(search, state) >= first_likelihood - tolerated) return state;
+  }
+}
+
+/// Calls `task(search, k)` for each start k. Each has its own random numbers, so the threads change nothing.
+template <class Task>
+void for_each_start(const Search& shared, const Request& request, const Task& task) {
+  std::atomic<int> next = 0;
+  const auto work = [&] {
+    Search search = shared;
+    for (int k = next++; k < request.count; k = next++) {
+      search.proposals = Proposals(request.seed, k + 1);
+      task(search, k);
+    }
+  };
+  // A thread takes time to start, and a copy of the model's edges.
+  const int most = is_large(shared.graph) ? 4 : std::min(8, 1 + shared.graph.size() / kVerticesPerThread);
+  std::vector<std::future<void>> helpers;
+  for (int i = 1; i < std::min({request.threads, request.count, most}); ++i) helpers.push_back(std::async(work));
+  work();
+  for (std::future<void>& helper : helpers) helper.get();
+}
+
+void put_in_order(State& state, const std::vector<Vertex>& nodes) {
+  std::vector<double> values(nodes.size());
+  std::ranges::transform(nodes, values.begin(), [&](Vertex node) { return state.read(node); });
+  std::ranges::sort(values);
+  for (std::size_t i = 0; i < nodes.size(); ++i) state.set(nodes[i], values[i]);
 }
 
 /// Gives each discrete unknown that is alike in all starts another value in one of them, where the data allow that.
@@ -121,38 +191,43 @@ std::vector<double> rows_of(const State& state, const graph::Graph& graph, const
 }  // namespace
 
 std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const plan::Plan& plan,
-                                             const plan::Layout& layout, const std::vector<Inits>& inits, int count,
-                                             std::uint64_t seed) {
+                                             const plan::Layout& layout, const Request& request) {
   const Inits none;
-  const int files = std::max(static_cast<int>(inits.size()), 1);
-  Search search{graph, plan, {graph, plan.uses}, Proposals(seed)};
+  const int files = std::max(static_cast<int>(request.inits.size()), 1);
+  Search search{graph, plan, {graph, plan.uses}, Proposals(request.seed, 0)};
+  std::vector<Origin> origins;
+  for (int file = 0; file < std::min(files, request.count); ++file)
+    origins.push_back(origin_of(search, request.inits.empty() ? none : request.inits[file]));
+
+  // Hard constraints can split discrete nodes into regions that no move connects. Starts that were repaired apart may
+  // fall in different ones.
   const bool has_discrete =
       std::ranges::any_of(plan.groups, [&](const plan::Group& group) { return search.is_discrete(group.members[0]); });
-  bool may_find_others = has_discrete;
   std::vector<State> states;
-  std::vector<int> numbers;
-  std::vector<std::vector<double>> starts(count);
-  for (int file = 0; file < std::min(files, count); ++file) {
-    const Inits& given = inits.empty() ? none : inits[file];
-    const State first = first_state(search, given);
-    const std::vector<Role> roles = find_vague_effects(search, first);
-    for (int k = file; k < count; k += files) {
-      // Hard constraints can split discrete nodes into regions that no move connects. Starts that were repaired apart
-      // may fall in different ones.
-      std::optional<State> other = may_find_others && k > file ? try_state(search, given, Aim::kNearby) : std::nullopt;
-      may_find_others = may_find_others && (other || k == file);
-      State state = std::move(other).value_or(first);
-      spread(search, state, given, roles, k / files);
-      if (has_discrete) {
-        states.push_back(std::move(state));
-        numbers.push_back(k);
-      } else {
-        starts[k] = rows_of(state, graph, plan, layout);
-      }
-    }
+  for (int k = 0; has_discrete && k < request.count; ++k) states.push_back(origins[k % files].state);
+  for (int k = files; k < std::ssize(states); ++k) {
+    std::optional<State> other = try_state(search, origins[k % files].inits, Aim::kNearby);
+    if (!other) break;
+    states[k] = std::move(*other);
   }
+
+  const std::vector<std::vector<Vertex>> exchangeable = find_exchangeable(graph, plan.uses, request.monitors);
+  std::vector<std::vector<double>> starts(request.count);
+  const auto finish = [&](State state, int k) {
+    for (const std::vector<Vertex>& nodes : exchangeable) put_in_order(state, nodes);
+    starts[k] = rows_of(state, graph, plan, layout);
+  };
+  for_each_start(search, request, [&](Search& own, int k) {
+    const Origin& origin = origins[k % files];
+    if (has_discrete) {
+      const double likelihood = is_large(graph) ? log_likelihood(own, states[k]) : 0;
+      states[k] = spread_from(own, states[k], likelihood, origin, k / files);
+    } else {
+      finish(spread_from(own, origin.state, origin.log_likelihood, origin, k / files), k);
+    }
+  });
   if (states.size() > 1) vary_discrete_nodes(search, states);
-  for (std::size_t i = 0; i < states.size(); ++i) starts[numbers[i]] = rows_of(states[i], graph, plan, layout);
+  for (int k = 0; k < std::ssize(states); ++k) finish(std::move(states[k]), k);
   return starts;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "host/compiler/plan/layout.hpp"
@@ -8,10 +9,16 @@
 
 namespace manychain::start {
 
-/// The value rows of `count` dispersed starts, all of positive density. Start k lies around the initial values
-/// k % inits.size(), if there are any. Throws InputError if no possible start is found.
+struct Request {
+  std::span<const Inits> inits;  // start k lies around the values k % inits.size(), if there are any
+  std::span<const graph::Monitor> monitors;
+  int count = 0;
+  std::uint64_t seed = 0;
+  int threads = 1;  // they do not change the result
+};
+
+/// The value rows of dispersed starts, all of positive density. Throws InputError if no possible start is found.
 [[nodiscard]] std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const plan::Plan& plan,
-                                                           const plan::Layout& layout, const std::vector<Inits>& inits,
-                                                           int count, std::uint64_t seed);
+                                                           const plan::Layout& layout, const Request& request);
 
 }  // namespace manychain::start

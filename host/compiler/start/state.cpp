@@ -1,5 +1,6 @@
 #include "host/compiler/start/state.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace manychain::start {
@@ -41,9 +42,16 @@ bool Score::improves_on(const Score& other) const {
   return depth != other.depth ? depth < other.depth : gap < other.gap * (1 - 1e-6);
 }
 
+double ceiling_over(std::span<const double> log_densities) {
+  constexpr double kHeadroom = 3;
+  double highest = 0;
+  for (const double each : log_densities) highest = std::max(highest, each);
+  return highest + kHeadroom;
+}
+
 Score State::score(Vertex node) {
   constexpr double kUnmeasured = 1e3;  // so that no move gains by making a fault one that has no measure
-  const auto [own, x] = factor(node);
+  const auto [own, x] = passing_factor(node);
   const double log_density = own.log_density(x);
   // A continuous unknown on its bound has no place on the unconstrained scale.
   const bool on_bound =
@@ -54,14 +62,39 @@ Score State::score(Vertex node) {
 }
 
 Score State::score(std::span<const Vertex> nodes) {
+  constexpr std::size_t kAhead = 4;
   Score total;
-  score_each(nodes, [&](Vertex /*node*/, const Score& own) { total += own; });
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    if (i + 2 * kAhead < nodes.size()) {
+      __builtin_prefetch(&graph_->nodes[nodes[i + 2 * kAhead]]);
+      prefetch_columns(nodes[i + kAhead]);
+    }
+    total += score(nodes[i]);
+  }
   return total;
 }
 
 void State::change(Vertex node, double value, const plan::Reach& reach) {
   set(node, value);
-  for (const Vertex vertex : reach.changed) refresh(vertex);
+  refresh_all(reach.changed);
+}
+
+void State::refresh_all(std::span<const Vertex> vertices) {
+  for (const Vertex vertex : vertices) refresh(vertex);
+}
+
+void State::prefetch(std::span<const Vertex> nodes) const {
+  constexpr std::size_t kMost = 16;
+  nodes = nodes.first(std::min(nodes.size(), kMost));
+  for (const Vertex node : nodes) __builtin_prefetch(&graph_->nodes[node]);
+  for (const Vertex node : nodes) prefetch_columns(node);
+}
+
+void State::prefetch_columns(Vertex node) const {
+  const graph::Form& form = graph_->form(node);
+  const std::size_t instance = graph_->nodes[node].instance;
+  __builtin_prefetch(form.constants.data() + instance * form.constant_columns);
+  __builtin_prefetch(form.operands.data() + instance * form.operand_columns);
 }
 
 Score State::move(Vertex node, double value, const plan::Reach& reach) {

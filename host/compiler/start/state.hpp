@@ -34,22 +34,17 @@ class State : public graph::Values {
   /// Sets the node and refreshes what it reaches.
   void change(Vertex node, double value, const plan::Reach& reach);
   [[nodiscard]] Score score(std::span<const Vertex> nodes);
-  /// Calls `visit(node, score)`. The children of one effect lie all over a large model, so they are fetched ahead.
-  template <class Visit>
-  void score_each(std::span<const Vertex> nodes, const Visit& visit) {
-    constexpr std::size_t kAhead = 4;
-    for (std::size_t i = 0; i < nodes.size(); ++i) {
-      if (i + 2 * kAhead < nodes.size()) {
-        __builtin_prefetch(&graph_->nodes[nodes[i + 2 * kAhead]]);
-        const graph::Form& form = graph_->form(nodes[i + kAhead]);
-        const std::size_t instance = graph_->nodes[nodes[i + kAhead]].instance;
-        __builtin_prefetch(form.constants.data() + instance * form.constant_columns);
-        __builtin_prefetch(form.operands.data() + instance * form.operand_columns);
-      }
-      visit(nodes[i], score(nodes[i]));
-    }
-  }
+  void refresh_all(std::span<const Vertex> vertices);
+  /// The children of one effect lie all over a large model, so they are fetched ahead.
+  void prefetch(std::span<const Vertex> nodes) const;
+
+ private:
+  void prefetch_columns(Vertex node) const;
 };
+
+/// What no factor is expected to exceed after a move, given their log densities before. A trial stops once it would
+/// fail even if all the rest reached that.
+[[nodiscard]] double ceiling_over(std::span<const double> log_densities);
 
 /// What the parts of the search share.
 struct Search {
@@ -57,6 +52,7 @@ struct Search {
   const plan::Plan& plan;
   plan::Dependents dependents;
   Proposals proposals;
+  bool is_hasty = false;  // a move is judged by a part of its factors, so the state must be checked afterwards
 
   [[nodiscard]] bool is_sampled(Vertex vertex) const {
     return plan.uses[vertex] == plan::Use::kActive && graph.is_unknown(vertex);
