@@ -162,6 +162,23 @@ TEST(AutomaticStartsTest, SuitRareRowsOfALargeModel) {
     EXPECT_LT(std::exp(300 * starts[unfitted][row]), 9 * 51000) << "a move may cost each row 8";
 }
 
+// The moves are judged by the first steps, where the series has not yet overflowed.
+TEST(AutomaticStartsTest, SuitTheEndOfALongRecursion) {
+  expect_starts({R"(r ~ dunif(0, 1.2)  m[1] <- r  for (t in 2:26000) { m[t] <- r * m[t - 1] + 1 }
+                    for (t in 1:26000) { y[t] ~ dt(m[t], 1, 1) })",
+                 "y <- c(" + repeat("1e6, ", 25999) + "1e6)"});
+}
+
+TEST(AutomaticStartsTest, FitANodeThatFewOfItsChildrenSelect) {
+  const api::Problem problem =
+      TextModel{"k ~ dcat(c(0, 1))  b ~ dnorm(0, 0.01)  for (i in 1:64) { y[i] ~ dnorm(ifelse(i > 61 + k, b, 0), 1) }",
+                "y <- c(" + repeat("0, ", 63) + "50)"}
+          .read();
+  const api::Compiled compiled = api::compile(problem, {});
+  const Numbers fitted = api::make_job(problem, compiled).starts(4, 1).back();
+  EXPECT_NEAR(fitted[compiled.layout.row_of[vertex_named(problem.graph, "b")]], 50, 40);
+}
+
 TEST(AutomaticStartsTest, DoNotDependOnThreads) {
   for (const std::string law : {"dnorm(m, 1)", "dpois(exp(m))"}) {
     const api::Problem problem =

@@ -90,7 +90,8 @@ class Contest {
     return trial_.total + weight_ * static_cast<double>(count_ - trial_.children.size()) * ceiling_ < best_.total;
   }
 
-  /// Whether it would lose even if the children so far had each done better by some standard errors.
+  /// Whether it would lose even if the children so far had each done better by some standard errors. Children that
+  /// the value does not affect, such as those in another class of a mixture, are no evidence.
   [[nodiscard]] bool is_clearly_behind() const {
     constexpr std::size_t kFewest = 8;
     constexpr double kStandardErrors = 2;
@@ -98,12 +99,14 @@ class Contest {
     if (seen < kFewest || best_.children.empty()) return false;
     double gain = 0;
     double squares = 0;
+    std::size_t affected = 0;
     for (std::size_t i = 0; i < seen; ++i) {
       gain += trial_.children[i] - best_.children[i];
       squares += kernels::square(trial_.children[i] - best_.children[i]);
+      if (trial_.children[i] != best_.children[i]) ++affected;
     }
     const double scale = weight_ * static_cast<double>(count_) / static_cast<double>(seen);
-    return trial_.own + scale * (gain + kStandardErrors * std::sqrt(squares)) < best_.own;
+    return affected >= kFewest && trial_.own + scale * (gain + kStandardErrors * std::sqrt(squares)) < best_.own;
   }
 
   State& state_;

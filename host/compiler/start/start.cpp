@@ -196,6 +196,7 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
   const int files = std::max(static_cast<int>(request.inits.size()), 1);
   Search search{graph, plan, {graph, plan.uses}, Proposals(request.seed, 0)};
   std::vector<Origin> origins;
+  origins.reserve(files);
   for (int file = 0; file < std::min(files, request.count); ++file)
     origins.push_back(origin_of(search, request.inits.empty() ? none : request.inits[file]));
 

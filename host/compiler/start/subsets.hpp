@@ -9,7 +9,8 @@ namespace manychain::start {
 [[nodiscard]] std::vector<graph::Vertex> some_of(const std::vector<graph::Vertex>& all, std::size_t most);
 
 /// Up to `most` factors in stages, of which the first has `first` and each later one doubles the number so far. Each
-/// is spread over all, and has the changed vertices that it needs and no earlier one has.
+/// is spread over all, and has the changed vertices that it needs and no earlier one has. Of a long
+/// recursion they are the first factors, since a late one needs all that came before.
 [[nodiscard]] std::vector<plan::Reach> stages_of(const graph::Graph& graph, const plan::Reach& reach, std::size_t first,
                                                  std::size_t most);
 
