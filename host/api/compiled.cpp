@@ -232,7 +232,7 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
     if (compiled.plan.method != Method::kMcmc)
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));
     return start::find_starts(problem.graph, compiled.plan, compiled.layout,
-                              {problem.inits, problem.monitors, count, seed, compiled.threads});
+                              {problem.inits, compiled.monitors, count, seed, compiled.threads});
   };
   return job;
 }

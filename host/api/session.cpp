@@ -6,6 +6,7 @@
 #include "host/api/checks/summarise.hpp"
 #include "host/api/identity.hpp"
 #include "host/compiler/plan/explain.hpp"
+#include "host/compiler/start/exchangeable.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/io/output/claims.hpp"
@@ -57,6 +58,22 @@ std::optional<run::Handover> handover_of(std::optional<checkpoint::OtherChains> 
     handover.values.clear();
   }
   return handover;
+}
+
+/// Exchangeable unknowns start in one order. Once a monitor tells them apart, the chains must stand for every order.
+void undo_orders(const graph::Graph& graph, const Compiled& from, const Compiled& to,
+                 std::vector<std::vector<double>>& values) {
+  const auto still_exchangeable = start::find_exchangeable(graph, to.plan.uses, to.monitors);
+  for (const std::vector<graph::Vertex>& set : start::find_exchangeable(graph, from.plan.uses, from.monitors)) {
+    if (std::ranges::count(still_exchangeable, set) > 0) continue;
+    for (std::size_t chain = 0; chain < values.size(); ++chain) {
+      const std::vector<double> old = values[chain];
+      for (std::size_t i = 0; i < set.size(); ++i) {
+        std::copy_n(old.begin() + to.layout.row_of[set[(i + chain) % set.size()]],
+                    1 + to.layout.logarithms_of(graph, set[i]), values[chain].begin() + to.layout.row_of[set[i]]);
+      }
+    }
+  }
 }
 
 }  // namespace
@@ -195,6 +212,7 @@ void Session::monitor(const std::vector<std::string>& lists) {
       handover.values.push_back(next->states_of(problem_.graph).rows_for(state, fresh[0]));
     handover.are_final = runner().state().warmup.stage != run::WarmupState::Stage::kExploring;
   }
+  undo_orders(problem_.graph, program_->compiled, next->compiled, handover.values);
   runner().forget_draws();
   preparation_ += stopwatch.lap();
   next->runner =

@@ -4,7 +4,34 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "host/compiler/start/exchangeable.hpp"
+
 namespace manychain::api {
+namespace {
+
+/// The order of exchangeable unknowns means nothing, so the nodes that sort them stand in for them.
+std::vector<graph::Vertex> nodes_to_judge(const graph::Graph& graph, const plan::Plan& plan,
+                                          const std::vector<graph::Monitor>& monitors) {
+  std::vector<bool> is_unordered(graph.size());
+  for (const std::vector<graph::Vertex>& set : start::find_exchangeable(graph, plan.uses, monitors)) {
+    for (const graph::Vertex node : set) is_unordered[node] = true;
+  }
+  const auto has_unordered_parent = [&](graph::Vertex vertex) {
+    return std::ranges::any_of(graph.parents(vertex), [&](graph::Operand p) { return p >= 0 && is_unordered[p]; });
+  };
+  std::vector<graph::Vertex> nodes;
+  for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != plan::Use::kActive || is_unordered[vertex]) continue;
+    if (graph.is_list(vertex)) {
+      is_unordered[vertex] = has_unordered_parent(vertex);
+    } else if (graph.is_unknown(vertex) || (graph.is_deterministic(vertex) && has_unordered_parent(vertex))) {
+      nodes.push_back(vertex);
+    }
+  }
+  return nodes;
+}
+
+}  // namespace
 
 std::vector<graph::Monitor> choose_witnesses(const graph::Graph& graph, const plan::Plan& plan,
                                              const std::vector<graph::Monitor>& monitors) {
@@ -13,8 +40,7 @@ std::vector<graph::Monitor> choose_witnesses(const graph::Graph& graph, const pl
   if (plan.method != Method::kMcmc) return {};
   std::unordered_map<const bugs::Relation*, std::size_t> positions;
   std::vector<std::vector<graph::Vertex>> by_relation;
-  for (graph::Vertex node = 0; node < graph.size(); ++node) {
-    if (plan.uses[node] != plan::Use::kActive || !graph.is_unknown(node)) continue;
+  for (const graph::Vertex node : nodes_to_judge(graph, plan, monitors)) {
     const auto [entry, is_new] = positions.try_emplace(&graph.relation(node), by_relation.size());
     if (is_new) by_relation.emplace_back();
     by_relation[entry->second].push_back(node);

@@ -85,6 +85,20 @@ TEST_P(LastingChainsTest, OtherMonitorsChangeNoDraw) {
   EXPECT_EQ(chains.draws(), 10);
 }
 
+// Each raw value is as likely to be the one near -5 as the one near 5.
+TEST_P(LastingChainsTest, SortedUnknownsThatGetAMonitorShowEveryOrder) {
+  model_ = Model::load({.text = "model { for (k in 1:2) { raw[k] ~ dnorm(0, 0.01)  y[k] ~ dnorm(cut[k], 100) } "
+                                "cut <- sort(raw) }",
+                        .monitors = {"cut[1]"},
+                        .arrays = {{"y", {{-5, 5}}}}});
+  Chains chains = warm();
+  chains.monitor({"raw[1]"});
+  chains.advance(20);
+  const Summary summary = chains.summary();
+  EXPECT_FALSE(summary.converged);
+  EXPECT_NEAR(summary["raw[1]"].sd, 5, 0.1);
+}
+
 TEST_P(LastingChainsTest, HandOutAndTakeStates) {
   Chains chains = warm();
   const Draws last = chains.draw(1);

@@ -105,26 +105,29 @@ void SamplerSelection::forget_stale_rivals() {
   guess_work();
 }
 
-/// A rival's trials may cost a share of what the chosen one has cost and is going to.
+/// The trials of one candidate may cost a share of what the other has cost and is going to.
+bool SamplerSelection::is_in_budget(int candidate, int other, double ess) const {
+  constexpr double kShareForTrials = 0.35;
+  return record(candidate).spent + work_of_trial(candidate) <=
+         kShareForTrials * (record(other).spent + work_to_reach(other, ess));
+}
+
 int SamplerSelection::best(double ess) const {
   constexpr double kClearGain = 0.8;
-  constexpr double kShareForTrials = 0.35;
   if (const auto forced = std::ranges::find_if(guesses_, &Candidate::Guess::is_forced); forced != guesses_.end())
     return static_cast<int>(forced - guesses_.begin());
-  const double budget = kShareForTrials * (current().spent + work_to_reach(chosen(), ess));
-  double least = kClearGain * work_to_reach(chosen(), ess);
+  const auto per_draw = [](const Record& of) { return of.work * of.sweeps_per_draw; };
+  const auto deserves_turn = [&](int rival) {
+    const bool ends_trial = record(rival).passed && !current().passed && !is_in_budget(chosen(), rival, ess);
+    if (work_to_reach(rival, ess) >= work_to_reach(chosen(), ess) * (ends_trial ? 1 / kClearGain : kClearGain))
+      return false;
+    const bool is_ahead = per_draw(record(rival)) > 0 && per_draw(record(rival)) < kClearGain * per_draw(current());
+    return !is_on_trial(rival) || is_ahead || is_in_budget(rival, chosen(), ess);
+  };
   int best = chosen();
-  for (int i = 0; i < std::ssize(guesses_) && !current().passed; ++i) {
-    const double allowed = kShareForTrials * (record(i).spent + work_to_reach(i, ess));
-    if (record(i).passed && current().spent + work_of_trial(chosen()) > allowed)
-      least = work_to_reach(chosen(), ess) / kClearGain;
-  }
   for (int i = 0; i < std::ssize(guesses_); ++i) {
-    if (i == chosen() || work_to_reach(i, ess) >= least) continue;
-    const bool is_better = record(i).sweeps_per_draw > 0 && record(i).work * record(i).sweeps_per_draw <
-                                                                kClearGain * current().work * current().sweeps_per_draw;
-    if (is_on_trial(i) && !is_better && record(i).spent + work_of_trial(i) > budget) continue;
-    least = work_to_reach(best = i, ess);
+    if (i != chosen() && deserves_turn(i) && (best == chosen() || work_to_reach(i, ess) < work_to_reach(best, ess)))
+      best = i;
   }
   return best;
 }

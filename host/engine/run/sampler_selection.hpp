@@ -56,6 +56,7 @@ class SamplerSelection {
 
  private:
   [[nodiscard]] double spent() const;
+  [[nodiscard]] bool is_in_budget(int candidate, int other, double ess) const;
   [[nodiscard]] bool is_on_trial(int candidate) const;
   [[nodiscard]] double work_of_trial(int candidate) const;
   void guess_work();

@@ -169,7 +169,9 @@ Warmup::Steps Warmup::window(std::int64_t sweeps) {
 /// an ESS of 1.
 void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed) {
   double of_others = kernels::kInfinity;
-  for (const Finding& finding : std::span(verdict.findings()).subspan(job_.names.size()))
+  const std::span<const Finding> others = std::span(verdict.findings()).subspan(job_.names.size());
+  // The log density must mix for a window to pass, but sampling does not ask for it.
+  for (const Finding& finding : passed ? others.first(job_.witnesses.size()) : others)
     of_others = std::fmin(of_others, finding.estimate.ess);
   const auto sweeps_per_draw = [&](double ess) {
     const double each = ess / stretch.chains;

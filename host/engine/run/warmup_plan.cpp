@@ -24,10 +24,13 @@ double Warmup::wanted_ess() const {
   return static_cast<double>(*options_.draws) * chains;
 }
 
-/// That sampling is likely to reach, if the chains stay as many as they are.
+/// That sampling is likely to reach, in terms of the chains that there are now.
 double Warmup::ess_per_chain() const {
   constexpr double kUsualExcess = 1.25;
-  return kUsualExcess * (options_.draws ? wanted_ess() : std::max(options_.ess, kEssForRhat)) / chains_.shape().chains;
+  constexpr int kFewestThatCostLess = 8;
+  const int now = chains_.shape().chains;
+  const int chains = asked_chains_ > 0 ? std::min(now, std::max(asked_chains_, kFewestThatCostLess)) : now;
+  return kUsualExcess * (options_.draws ? wanted_ess() : std::max(options_.ess, kEssForRhat)) / chains;
 }
 
 int Warmup::final_chains() const {
@@ -36,17 +39,19 @@ int Warmup::final_chains() const {
   return chains_for_sampling(workload_of(job_), options_.ess, sampler_selection_.current().sweeps_per_draw);
 }
 
-/// R-hat is left to the kept draws where those are sure to be enough for it, and to come from all the starts. A window
+/// R-hat is left to the kept draws where those are sure to be enough for it. A window
 /// then shows that each chain has been through its range several times.
 WindowTest Warmup::window_test(int chains) const {
   constexpr double kEssPerChain = 2.5;
   constexpr double kEssPerExplorer = 6;
+  constexpr double kEssBeforeDropping = 20;  // one explorer that keeps 0.9 sd apart then fails the window
   constexpr double kEssOfFewChains = 100;
   if (!job_.explores || options_.warmup || chains_.shape().mark_places == 0)
     return {wanted_ess(), kEssPerChain, state_.stage != Stage::kParting || options_.draws.has_value()};
   switch (state_.stage) {
     case Stage::kExploring:
-      return {wanted_ess(), kEssPerExplorer, final_chains() < chains || (options_.draws && final_chains() == chains)};
+      return {wanted_ess(), final_chains() < chains ? kEssBeforeDropping : kEssPerExplorer,
+              options_.draws && final_chains() <= chains};
     case Stage::kScouting:
       return {wanted_ess(), kEssPerExplorer, false};
     case Stage::kParting:
