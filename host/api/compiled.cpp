@@ -54,7 +54,7 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
       tunables.push_back({group.method == plan::Method::kBlock ? Kind::kBlock : scalar,
                           compiled.layout.first_tallies[id] + target * width, group.size, group.members_of(target)[0],
                           compiled.plan.hmc && compiled.plan.hmc->parts[id] == plan::Hmc::Part::kMoved, group.turns,
-                          !group.is_paired()});
+                          !group.is_extra()});
     }
   }
   return tunables;

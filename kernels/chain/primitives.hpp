@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/chain/chain.hpp"
+#include "kernels/samplers/flip.hpp"
 #include "kernels/samplers/jumps.hpp"
 #include "kernels/samplers/metropolis.hpp"
 
@@ -86,6 +87,11 @@ MC_FN Real standard_normal(Chain<Real>& chain, int site) {
 template <class Real>
 MC_FN Real jitter(const Chain<Real>& chain, int site) {
   return chain.jitter(site);
+}
+
+template <class Real>
+MC_FN Real uniform_at(const Stream<Real>& stream, int attempt) {
+  return stream.uniforms(attempt).first;
 }
 
 template <class Real>

@@ -21,9 +21,10 @@ struct JointModel {
   std::string relations;
   std::vector<std::string> unknowns;
   Joint (*draw)(Dice&);
+  std::string data = {};
 
   [[nodiscard]] TextModel text() const {
-    return {relations + "  one ~ dbern(0.5 + 0 * " + unknowns.back() + ")", "one <- 1"};
+    return {relations + "  one ~ dbern(0.5 + 0 * " + unknowns.back() + ")", "one <- 1\n" + data};
   }
 };
 
@@ -33,18 +34,23 @@ class Moves {
   Moves(const JointModel& model, const std::function<bool(const plan::Group&)>& keeps, int chains)
       : problem(model.text().read()),
         compiled(api::compile(problem, {})),
-        program(lower::lower(problem.graph, compiled.plan, compiled.layout, problem.watched())),
         job(api::make_job(problem, compiled)),
         settings(run::initial_settings(job)) {
-    for (std::size_t id = 0; id < compiled.plan.groups.size(); ++id) {
-      if (!keeps(compiled.plan.groups[id])) skip("update_" + std::to_string(id));
-    }
+    lower_plan(keeps);
     for (const std::string& name : model.unknowns) nodes.push_back(vertex_named(problem.graph, name));
     Dice dice;
     for (int chain = 0; chain < chains; ++chain) {
       fresh.push_back(model.draw(dice));
       before.push_back(model.draw(dice));
       starts.push_back(rows_at(before.back(), problem, compiled, nodes));
+    }
+  }
+
+  /// A test may change the plan, and then call this again.
+  void lower_plan(const std::function<bool(const plan::Group&)>& keeps) {
+    program = lower::lower(problem.graph, compiled.plan, compiled.layout, problem.watched());
+    for (std::size_t id = 0; id < compiled.plan.groups.size(); ++id) {
+      if (!keeps(compiled.plan.groups[id])) skip("update_" + std::to_string(id));
     }
   }
 

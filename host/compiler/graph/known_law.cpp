@@ -109,6 +109,13 @@ std::optional<WholeRange> finite_support(const Graph& graph, Vertex vertex) {
   return WholeRange{static_cast<int>(first), static_cast<int>(last)};
 }
 
+bool is_never_negative(const Graph& graph, Vertex vertex) {
+  const KnownLaw known(graph, vertex);
+  catalog::Law<Numeric> untruncated = known.law();
+  untruncated.from.reset();
+  return untruncated.lower().value_or(-1) >= 0 || known.law().from.value_or(-1) >= 0;
+}
+
 bool may_have_pole(const Graph& graph, Vertex vertex) {
   const KnownLaw known(graph, vertex);
   const catalog::Support support = known.law().distribution->support;

@@ -18,6 +18,9 @@ struct WholeRange {
 /// The values that a discrete node can take, if they are finitely many whatever the unknowns are.
 [[nodiscard]] std::optional<WholeRange> finite_support(const Graph& graph, Vertex vertex);
 
+/// Whether the data alone keep it from going below 0.
+[[nodiscard]] bool is_never_negative(const Graph& graph, Vertex vertex);
+
 /// Whether its density could be infinite at the lower end of its support.
 [[nodiscard]] bool may_have_pole(const Graph& graph, Vertex vertex);
 

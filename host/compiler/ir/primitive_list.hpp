@@ -199,10 +199,11 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(shuffled,              Index(Chain, Index, Index),      kCall,   1,    none)                  \
   X(standard_normal,       R(Chain, Index),                 kCall,   110,  none)                  \
   X(jitter,                R(Chain, Index),                 kCall,   60,   none)                  \
-  X(first_jump_stage,      Index(Chain, Indices, Index),    kCall,   0,    none)                  \
-  X(end_of_jump_stages,    Index(Chain, Indices, Index),    kCall,   0,    none)                  \
+  X(uniform_at,            R(Stream, Index),                 kCall,   60,   none)                 \
+  X(first_jump_stage,      Index(Chain, Indices, Index),     kCall,   0,    none)                 \
+  X(end_of_jump_stages,    Index(Chain, Indices, Index),     kCall,   0,    none)                 \
   X(run_jump_stage,        Effect(Chain, Indices, Index, Index), kCall, 0, none)                  \
-  X(survey_if_due,         Effect(Chain, Indices),          kCall,   0,    none)                  \
+  X(survey_if_due,         Effect(Chain, Indices),           kCall,   0,    none)                 \
   X(accept_or_reject,      R(Chain, R),                     kCall,   100,  none)                  \
   X(draw_gamma,            Two(Stream, R, R),               kCall,   600,  none)                  \
   X(draw_beta,             Three(Stream, R, R),             kCall,   1200, none)
@@ -238,6 +239,7 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(slice_unless,          R(Stream, Tuner, Density, R, Mask, R), kCall, 600, none)               \
   X(metropolis,            R(Stream, Tuner, Density, R),          kCall, 400, none)               \
   X(block_metropolis,      R(Stream, Tuner, Density),             kCall, 400, none)               \
+  X(flip_and_redraw,       R(Stream, Density),                    kCall, 900, none)               \
   X(enumerate,             R(Stream, Density, Index, Index),      kCall, 120, none)               \
   X(log_sum_over,          R(Chain, Density, Index, Index),       kCall, 40,  none)
 

@@ -54,8 +54,8 @@ class Verifier {
         break;
     }
     std::vector<Type> types = step.callee.argument_types();
-    types.resize(types.size() + 1 + (step.callee == Primitive::block_metropolis ? step.results.size() : 0),
-                 Type::kReal);
+    const bool takes_point = step.callee == Primitive::block_metropolis || step.callee == Primitive::flip_and_redraw;
+    types.resize(types.size() + 1 + (takes_point ? step.results.size() : 0), Type::kReal);
     return types;
   }
 

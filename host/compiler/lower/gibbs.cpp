@@ -78,17 +78,18 @@ Value draw_conjugate(Writer& writer, const Target& target) {
     return target.now.members[0] + total.second * variance + normal * sqrt(variance);
   }
   // The slice update that may follow has the stream itself.
-  const auto path = static_cast<int>(kernels::Stream<double>{}.branch(2).branch(1).path);
   const Value drawn = writer.let(ir::call(family == Family::kGamma ? Primitive::draw_gamma : Primitive::draw_beta,
-                                          {stream_at(target.site(), path), total.first, total.second}));
+                                          {target.side_stream(), total.first, total.second}));
   return ir::carry(part(drawn, 0), part(drawn, 1),
                    family == Family::kGamma ? std::nullopt : std::optional(part(drawn, 2)));
 }
 
-std::pair<Value, Value> enumerated_values(const Graph& graph, const plan::Group& group, const Value& target) {
+std::pair<Value, Value> enumerated_values(const Graph& graph, const plan::Group& group, const Value& target,
+                                          int member) {
   std::vector<int> firsts;
   std::vector<int> counts;
-  for (const Vertex node : group.members) {
+  for (int i = 0; i < group.targets(); ++i) {
+    const Vertex node = group.members_of(i)[member];
     const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
     firsts.push_back(support.first);
     counts.push_back(support.last - support.first + 1);
@@ -116,6 +117,33 @@ Value draw_enumerated(Writer& writer, const Target& target) {
   return writer.search(
       Primitive::enumerate, {target.stream(), first, count}, 1,
       [&](Writer body, const std::vector<Value>& x) { return target.log_conditional(body, x[0], x); })[0];
+}
+
+std::vector<Value> draw_tied(Writer& writer, const Target& target) {
+  std::vector<std::pair<Value, Value>> supports;
+  Value states = ir::index(1);
+  for (int member = 0; member < target.group.size; ++member) {
+    supports.push_back(enumerated_values(target.context.graph, target.group, target.now.target, member));
+    states = ir::call(Primitive::multiply_indices, {states, supports.back().second});
+  }
+  // The members are the digits of the state's number.
+  const auto values_at = [&](Value number) {
+    std::vector<Value> values;
+    for (const auto& [first, count] : supports) {
+      const Value base = ir::call(Primitive::to_real, {count});
+      const Value rest = floor((number + 0.5) / base);
+      values.push_back(ir::call(Primitive::to_real, {first}) + (number - rest * base));
+      number = rest;
+    }
+    return values;
+  };
+  const Value drawn = writer.search(
+      Primitive::enumerate, {target.stream(), ir::index(0), states}, 1,
+      [&](Writer body, const std::vector<Value>& x) { return target.log_conditional(body, x[0], values_at(x[0])); })[0];
+  std::vector<Value> values = values_at(drawn);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    values[i] = select(is_number(drawn), values[i], target.now.members[i]);
+  return values;
 }
 
 Value draw_thinned(Writer& writer, const Target& target) {

@@ -1,34 +1,17 @@
 #include "host/compiler/lower/jumps.hpp"
 
 #include "host/compiler/graph/known_law.hpp"
-#include "host/compiler/graph/values.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "kernels/samplers/jumps.hpp"
 
 namespace manychain::lower {
 namespace {
 
-/// Whether the data alone keep a continuous node from going below 0.
-bool is_never_negative(const Graph& graph, Vertex node) {
-  const graph::Form& form = graph.form(node);
-  const auto known = [&](int position) {
-    const graph::Term& term = form.terms[position];
-    if (term.kind == graph::Term::Kind::kLiteral) return term.number;
-    if (term.kind == graph::Term::Kind::kConstant) return form.constant(graph.nodes[node].instance, term.column);
-    const graph::Operand operand = term.kind == graph::Term::Kind::kOperand ? graph.parents(node)[term.column] : 0;
-    return operand < 0 ? graph.constants[~operand] : kernels::kNaN;
-  };
-  graph::Law untruncated;
-  untruncated.distribution = form.distribution;
-  for (const int root : form.roots) untruncated.arguments.push_back({known(root)});
-  return untruncated.lower().value_or(-1) >= 0 || (form.from != graph::kNone && known(form.from) >= 0);
-}
-
 kernels::JumpCoordinate coordinate_on_line(const Context& context, Vertex node) {
   if (context.graph.form(node).distribution->is_discrete()) return kernels::kLogOfCount;
   const int logarithms = context.layout.logarithms_of(context.graph, node);
   if (logarithms > 0) return logarithms == 2 ? kernels::kCarriedLogit : kernels::kCarriedLog;
-  return is_never_negative(context.graph, node) ? kernels::kLogOfValue : kernels::kOwnValue;
+  return graph::is_never_negative(context.graph, node) ? kernels::kLogOfValue : kernels::kOwnValue;
 }
 
 /// As kernels::JumpTable has it.

@@ -49,7 +49,7 @@ void write_updates(Writer& writer, const plan::Plan& plan, const std::vector<int
     for (int group = 0; group < std::ssize(updates); ++group) {
       if ((part(group) == Part::kSummed) != summed) continue;
       const Value targets = sized(plan.groups[group].targets());
-      if (!plan.groups[group].is_paired()) {
+      if (!plan.groups[group].is_extra()) {
         update(writer, group, ir::index(0), targets);
         continue;
       }

@@ -82,6 +82,9 @@ std::vector<Way> ways_of(plan::Method method) {
       return {{"pair", on_the_line}};
     case plan::Method::kThinned:
     case plan::Method::kCensored:
+    case plan::Method::kTied:
+    case plan::Method::kFlip:
+    case plan::Method::kRidge:
       break;
   }
   return {};

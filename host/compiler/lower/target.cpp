@@ -8,8 +8,9 @@
 
 namespace manychain::lower {
 
-Target::Target(Context& context_in, int id)
+Target::Target(Context& context_in, int id_in)
     : context(context_in),
+      id(id_in),
       group(context.plan.groups[id]),
       name(fmt::format("update_{}", id)),
       first_tally_(context.layout.first_tallies[id]),
@@ -40,8 +41,12 @@ Value Target::row(int member) const { return ir::column(members_[member].table, 
 
 Value Target::stream() const { return stream_at(site()); }
 
+Value Target::side_stream() const {
+  return stream_at(site(), static_cast<int>(kernels::Stream<double>{}.branch(2).branch(1).path));
+}
+
 Value Target::site() const {
-  return group.is_paired() ? ir::offset(tally(), sized(context.layout.first_pair_site)) : row();
+  return group.is_extra() ? ir::offset(now.target, sized(context.layout.first_sites[id])) : row();
 }
 
 Value Target::tally() const {
@@ -57,10 +62,14 @@ Value Target::tuner() const {
 
 Factor Target::prior(int member) const { return std::ranges::find(classes, member, &Factors::own)->at(now); }
 
+void Target::refresh(ir::Writer& writer) const {
+  if (has_steps()) writer.run(refresh_, steps());
+}
+
 void Target::write(ir::Writer& writer, const std::vector<Value>& values) const {
   for (int member = 0; member < group.size; ++member)
     store_carried(writer, row(member), logarithms(member), values[member]);
-  if (has_steps()) writer.run(refresh_, steps());
+  refresh(writer);
 }
 
 Value Target::log_conditional(ir::Writer& writer, const Value& since, const std::vector<Value>& candidates) const {

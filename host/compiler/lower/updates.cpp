@@ -1,6 +1,8 @@
 #include "host/compiler/lower/updates.hpp"
 
+#include "host/compiler/lower/flips.hpp"
 #include "host/compiler/lower/gibbs.hpp"
+#include "host/compiler/lower/ridges.hpp"
 #include "host/compiler/lower/scale.hpp"
 
 namespace manychain::lower {
@@ -8,11 +10,6 @@ namespace {
 
 using ir::Writer;
 using plan::Method;
-
-/// A candidate that has rounded onto a pole of its density would always be accepted.
-Value without_poles(const Value& log_density) {
-  return log_density + kernels::barrier<Value>(log_density < kernels::kInfinity);
-}
 
 /// Whether the draw fits its bounds does not depend on the node's value, so a slice update may stand in where it fails.
 Value draw_within_bounds(Writer& writer, const Target& target) {
@@ -76,6 +73,10 @@ std::vector<Value> update(Writer& writer, const Target& target) {
     case Method::kExchange:
     case Method::kShift:
       return move_pair(writer, target);
+    case Method::kTied:
+      return draw_tied(writer, target);
+    case Method::kFlip:
+      return flip_indicators(writer, target);
     case Method::kSlice:
       return Line(target).sample(writer, Primitive::slice);
     case Method::kMetropolis:
@@ -94,6 +95,7 @@ int define_update(Context& context, int group) {
         range[0], range[1],
         [&](Writer writer, const Value& position) {
           target.begin(writer, position);
+          if (target.group.method == Method::kRidge) return move_along_ridge(writer, target);
           target.write(writer, update(writer, target));
         },
         sized(target.group.is_independent ? 1 : 0));

@@ -6,6 +6,8 @@
 #include <map>
 #include <sstream>
 
+#include "kernels/samplers/tuner.hpp"
+
 namespace manychain::plan {
 namespace {
 
@@ -58,6 +60,12 @@ std::string update_of(const Group& group, const graph::Form& form) {
       return "slice sampling of pairs, in which one gains what the other loses";
     case Method::kShift:
       return "slice sampling of a count and its total together";
+    case Method::kTied:
+      return "Gibbs, by enumeration of tied nodes together, with the nodes that they decide following";
+    case Method::kFlip:
+      return "Metropolis flips and swaps of indicators, with their coefficients drawn from a fitted normal";
+    case Method::kRidge:
+      return "slice sampling along a ridge, which scales hidden counts and their rates together";
     default:
       return fmt::format("{}{}", group.method == Method::kSlice ? "slice sampling" : "random-walk Metropolis", scale);
   }
@@ -79,6 +87,12 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
                          graph.relation(group.obstacle).value.name);
     case Reason::kBalance:
       return "they share a total, and the term that makes it up may be unable to move";
+    case Reason::kTie:
+      return "probabilities at or near 0 may keep each from changing alone";
+    case Reason::kVagueSlab:
+      return "a draw from the slab would hardly ever suit the data or the spike";
+    case Reason::kLargeCount:
+      return "a large count pins its rate, and the rate pins the count";
     case Reason::kSameChildren:
       return "they are not conjugate and have the same children, so they are likely to be correlated";
     default:
@@ -162,11 +176,14 @@ std::string explain(const Graph& graph, const Plan& plan) {
   for (const Group& group : plan.groups) {
     const graph::Form& form = graph.form(group.members[0]);
     std::vector<Vertex> nodes = group.members;
-    if (group.is_paired()) {
+    if (group.is_extra()) {
+      std::ranges::copy_if(group.steps.entries, std::back_inserter(nodes),
+                           [&](Vertex v) { return graph.is_unknown(v); });
       std::ranges::sort(nodes);
       nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
     }
-    text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, nodes, std::max(group.size, 3)),
+    const int most_shown = std::clamp(group.size, 3, kernels::kMaxBlock);
+    text += fmt::format("\n{}\n  update:   {}\n  why:      {}\n{}", names_of(graph, nodes, most_shown),
                         update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
   }
   const bool weighted = plan.method != manychain::Method::kMcmc;

@@ -99,7 +99,7 @@ class HmcPlanner {
 
   /// A trajectory knows nothing of the walls that an observed function puts up.
   [[nodiscard]] bool can_move(const Group& group) const {
-    if (discrete_[group.members[0]] || group.is_paired()) return false;
+    if (discrete_[group.members[0]] || group.is_extra()) return false;
     return std::ranges::none_of(group.factors, [&](const FactorClass& factors) {
       const graph::Form& form = graph_.forms[factors.form];
       return form.distribution->observable && std::ranges::any_of(factors.instances.entries, [&](int instance) {

@@ -10,7 +10,7 @@ std::optional<Jumps> plan_jumps(const Graph& graph, const Plan& plan) {
   Jumps jumps;
   std::vector<Vertex> enumerated;
   for (const Group& group : plan.groups) {
-    if (group.is_paired()) continue;
+    if (group.is_extra()) continue;
     std::vector<Vertex>& list = group.method == Method::kEnumerate ? enumerated : jumps.members;
     list.insert(list.end(), group.members.begin(), group.members.end());
   }

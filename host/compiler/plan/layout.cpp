@@ -11,7 +11,8 @@ namespace manychain::plan {
 int tallies_per_target(const Group& group) {
   if (group.method == Method::kBlock) return kernels::BlockLayout{group.size}.width();
   return group.method == Method::kSlice || group.method == Method::kBoundedConjugate ||
-                 group.method == Method::kMetropolis || group.is_paired()
+                 group.method == Method::kMetropolis || group.method == Method::kExchange ||
+                 group.method == Method::kShift || group.method == Method::kRidge
              ? 1
              : 0;
 }
@@ -30,7 +31,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     next += 1 + layout.logarithms_of(graph, node);
   };
   for (const Group& group : plan.groups) {
-    if (!group.is_paired()) std::ranges::for_each(group.members, place);
+    if (!group.is_extra()) std::ranges::for_each(group.members, place);
     layout.first_tallies.push_back(layout.rows.tallies);
     layout.rows.tallies += group.targets() * tallies_per_target(group);
   }
@@ -51,7 +52,9 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   }
   layout.jump_row = next;
   if (plan.jumps) next += kernels::JumpRows::kCoordinates + layout_of(*plan.jumps).size + layout.unknown_rows;
-  layout.first_pair_site = next;
+  for (const Group& group : plan.groups)
+    layout.origin_rows.push_back(std::exchange(next, next + kRowsOfOrigin * static_cast<int>(group.strides.size())));
+  layout.first_forward_site = next;
   std::ranges::for_each(plan.derived, place);
   layout.mishap_tallies.assign(graph.forms.size(), graph::kNone);
   for (Vertex vertex = 0; vertex < graph.size() && plan.method == manychain::Method::kMcmc; ++vertex) {
@@ -65,6 +68,8 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
   layout.hmc_tally = layout.rows.tallies;
   if (plan.hmc) layout.rows.tallies += layout_of(*plan.hmc).width();
   if (plan.method == manychain::Method::kRejection) layout.rows.tallies = kernels::kRejectionTallies;
+  int site = layout.forward_site(graph.size());
+  for (const Group& group : plan.groups) layout.first_sites.push_back(std::exchange(site, site + group.targets()));
   layout.deviance_row = next++;
   layout.log_density_row = next++;
   layout.rows.watched = static_cast<int>(monitors.size()) + 1;

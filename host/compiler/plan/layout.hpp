@@ -16,6 +16,8 @@ namespace manychain::plan {
 /// What is counted for each form of unknowns, from its first tally.
 enum Mishap { kInvalidProposals, kFailedDraws, kMishaps };
 
+constexpr int kRowsOfOrigin = 4;  // a coordinate, and a value with its logarithms
+
 /// The settings, and as many tallies, of one target.
 [[nodiscard]] int tallies_per_target(const Group& group);
 
@@ -26,6 +28,8 @@ struct Layout {
   kernels::Rows rows;               // the monitors are watched in order, and then the log density
   std::vector<int> row_of;          // by vertex, or kNone. A sampled node's row is also its site for random numbers
   std::vector<int> first_tallies;   // by group
+  std::vector<int> first_sites;     // by group: of its targets' random numbers, if it is extra
+  std::vector<int> origin_rows;     // by group: the first in which a ridge keeps where its members started
   std::vector<int> logarithms;      // by form: how many follow each value
   std::vector<int> mishap_tallies;  // by form, or kNone. Those of its relations follow each other
   int unknown_rows = 0;             // the sampled unknowns have the first rows
@@ -36,12 +40,12 @@ struct Layout {
   int adjoint_offset = 0;  // likewise, for HMC
   int hmc_row = 0;         // the first of its vectors
   int hmc_tally = 0;
-  int jump_row = 0;         // the first of kernels::JumpRows
-  int jump_tally = 0;       // the mixture's settings begin at `rows.tallies`
-  int first_pair_site = 0;  // each has that of its tally from there on
+  int jump_row = 0;    // the first of kernels::JumpRows
+  int jump_tally = 0;  // the mixture's settings begin at `rows.tallies`
+  int first_forward_site = 0;
 
   /// It does not depend on the monitors, as the node's row does.
-  [[nodiscard]] int forward_site(Vertex node) const { return first_pair_site + rows.tallies + node; }
+  [[nodiscard]] int forward_site(Vertex node) const { return first_forward_site + node; }
 
   [[nodiscard]] int mishap_tally_of(const Graph& graph, Vertex node) const {
     return mishap_tallies[graph.nodes[node].form] +

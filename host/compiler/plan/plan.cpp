@@ -10,7 +10,10 @@
 #include <utility>
 
 #include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/plan/flips.hpp"
+#include "host/compiler/plan/ridges.hpp"
 #include "host/compiler/plan/targets.hpp"
+#include "host/compiler/plan/ties.hpp"
 
 namespace manychain::plan {
 namespace {
@@ -24,22 +27,31 @@ class Grouper {
 
   void add(const Target& target) {
     if (target.crowd != crowd_) enter(target.crowd);
-    const Reach& reach = dependents_.reach(target.members);
+    std::vector<Vertex> moved = target.members;
+    moved.insert(moved.end(), target.gates.begin(), target.gates.end());
+    const Reach& reach = dependents_.reach(moved);
     const int id = group_of(target, reach);
     Group& group = plan_.groups[id];
     const int position = group.targets();
     group.members.insert(group.members.end(), target.members.begin(), target.members.end());
+    group.strides.insert(group.strides.end(), target.strides.begin(), target.strides.end());
     if (plan_.scan != Scan::kRandom) group.turns = std::max(group.turns, target.turns);
 
     const auto role_of = [&](graph::Operand operand) {
       if (operand >= 0 && dependents_.is_reached(operand) && !graph_.is_stochastic(operand)) return kChanged;
+      if (std::ranges::binary_search(target.gates, operand)) return kChanged;
       const auto found = std::ranges::find(target.members, operand);
       return found == target.members.end() ? kUnchanged : static_cast<Role>(found - target.members.begin());
     };
     std::vector<Vertex> factors = target.members;
-    std::ranges::copy_if(reach.factors, std::back_inserter(factors), [&](Vertex x) { return role_of(x) < 0; });
-    add_factors(id, factors, false, role_of);
+    std::ranges::copy_if(reach.factors, std::back_inserter(factors),
+                         [&](Vertex x) { return role_of(x) == kUnchanged; });
+    // A ridge may have many members, so its factors read them all from memory and have one class for each form.
+    const bool has_roles = target.method != Method::kRidge;
+    add_factors(id, factors, false, [&](graph::Operand operand) { return has_roles ? role_of(operand) : kUnchanged; });
     std::vector<Vertex> steps = stored_among(reach.changed);
+    const auto gates = steps.insert(steps.end(), target.gates.begin(), target.gates.end());
+    std::ranges::inplace_merge(steps, gates);
     plan_.cost += target.evaluations * (total_cost(factors) + total_cost(steps) + shared_cost_) / target.turns;
     plan_.cost += kCostOfDraw / target.turns;
     if (crowd_ == nullptr) return set(group.steps, position, steps);
@@ -171,6 +183,21 @@ bool has_independent_targets(const Graph& graph, const Group& group, int id, std
   return true;
 }
 
+/// The moves that help where the updates of single nodes would stick.
+void add_joint_moves(const Graph& graph, const Plan& plan, Dependents& dependents, Grouper& grouper) {
+  std::vector<int> choices(graph.size());
+  for (const Group& group : plan.groups) {
+    if (group.method != Method::kEnumerate) continue;
+    for (const Vertex node : group.members) {
+      const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
+      choices[node] = support.last - support.first + 1;
+    }
+  }
+  for (const Target& target : choose_ties(graph, plan.uses, choices)) grouper.add(target);
+  for (const Target& target : choose_flips(graph, plan.uses, choices, dependents)) grouper.add(target);
+  for (const Target& target : choose_ridges(graph, plan.uses, choices)) grouper.add(target);
+}
+
 void propose_from_prior(const Graph& graph, Plan& plan) {
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] != Use::kActive) continue;
@@ -238,6 +265,7 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
   for (const Target& target : choose_targets(graph, plan.uses, plan.crowds, dependents, sampler)) grouper.add(target);
   grouper.enter(nullptr);
   for (const Target& pair : choose_pairs(graph, plan.uses)) grouper.add(pair);
+  if (options.sampler == Sampler::kAuto) add_joint_moves(graph, plan, dependents, grouper);
   std::vector<int> claims(graph.size(), graph::kNone);
   for (int id = 0; id < std::ssize(plan.groups); ++id) {
     Group& group = plan.groups[id];

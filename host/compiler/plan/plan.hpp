@@ -22,10 +22,33 @@ enum class Method {
   kBlock,
   kExchange,  // two terms of a balance move in opposite directions. Each has an update of its own too
   kShift,     // the total of a balance and one of its terms move together; likewise
+  kTied,      // discrete nodes are enumerated together, and the gates that they decide follow; likewise
+  kFlip,      // indicators change, and their coefficients are drawn afresh; likewise
+  kRidge,     // hidden counts and their rates are scaled together; likewise
 };
 
 /// Why a group has its method.
-enum class Reason { kConjugate, kOneChild, kFiniteSupport, kForced, kNoFamily, kObstacle, kSameChildren, kBalance };
+enum class Reason {
+  kConjugate,
+  kOneChild,
+  kFiniteSupport,
+  kForced,
+  kNoFamily,
+  kObstacle,
+  kSameChildren,
+  kBalance,
+  kTie,
+  kVagueSlab,
+  kLargeCount
+};
+
+/// How a member moves along a ridge.
+struct Stride {
+  enum Coordinate : char { kLogOfCount, kLog, kOwnValue, kLogOfIlogit };
+
+  Coordinate coordinate = kLog;
+  int power = 0;  // the change of that coordinate per unit of distance
+};
 
 /// A list for each target, as ranges of one table. An empty one is [0, 0).
 struct Ranges {
@@ -65,11 +88,13 @@ struct Group {
   int size = 1;                                     // members per target
   std::vector<Vertex> members;                      // [target][member]
   std::vector<FactorClass> factors;
-  Ranges steps;                // the stored nodes to refresh, in order
-  bool is_independent = true;  // whether its targets have no factor or stored node in common
-  int turns = 1;               // the sweeps over which its targets are spread
+  Ranges steps;                      // the stored nodes and gates to refresh, in order
+  bool is_independent = true;        // whether its targets have no factor or stored node in common
+  int turns = 1;                     // the sweeps over which its targets are spread
+  std::vector<Stride> strides = {};  // of a ridge, like the members
 
-  [[nodiscard]] bool is_paired() const { return method == Method::kExchange || method == Method::kShift; }
+  /// Whether its members have updates of their own too.
+  [[nodiscard]] bool is_extra() const { return method >= Method::kExchange; }
 
   [[nodiscard]] int targets() const { return static_cast<int>(members.size()) / size; }
   [[nodiscard]] std::span<const Vertex> members_of(int target) const {
@@ -96,8 +121,8 @@ struct Plan {
 [[nodiscard]] double cost_of(const Graph& graph, Vertex vertex);
 
 /// Chooses an update for every active unknown: a draw given its only child, then enumeration, then conjugate, then a
-/// block, then slice. Each lands in exactly one target, apart from pairs, and equal inputs give equal plans. Throws
-/// InputError if the options' method does not suit the model.
+/// block, then slice. Each lands in exactly one target, apart from extra ones, and equal inputs give equal plans.
+/// Throws InputError if the options' method does not suit the model.
 [[nodiscard]] Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
                               const RunOptions& options);
 

@@ -14,6 +14,8 @@ struct Target {
   int evaluations = 1;  // of its conditional, per update
   int turns = 1;        // the sweeps from one update to the next
   const Crowd* crowd = nullptr;
+  std::vector<Vertex> gates = {};  // unknowns that follow from the members, in order
+  std::vector<Stride> strides = {};
 };
 
 /// Those of a crowd follow each other.

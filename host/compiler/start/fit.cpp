@@ -140,7 +140,7 @@ void fit_to_data(Search& search, State& state, const Inits& inits, bool scales_o
   constexpr std::size_t kMostEvaluations = 2'000'000;
   std::vector<std::pair<std::size_t, Vertex>> by_children;
   for (const plan::Group& group : search.plan.groups) {
-    for (int target = 0; target < group.targets() && !group.is_paired(); ++target) {
+    for (int target = 0; target < group.targets() && !group.is_extra(); ++target) {
       std::size_t children = 0;
       for (const plan::FactorClass& factors : group.factors)
         children += factors.own == plan::kUnchanged ? factors.instances.of(target).size() : 0;

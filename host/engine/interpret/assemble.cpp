@@ -266,21 +266,24 @@ class Assembler {
     close(position);
   }
 
-  /// The packs of a slice finish at different times. Its density gets its own copy of what it reads, in which the
-  /// packs that are left can close ranks.
+  /// The packs of a slice or a flip finish at different times. Its density gets its own copy of what it reads, in which
+  /// the packs that are left can close ranks.
   void emit_search(const Step& step) {
-    const std::size_t views = step.callee == Primitive::log_sum_over ? 0 : step.callee == Primitive::enumerate ? 2 : 4;
+    constexpr int kWordsOfView = 2;
+    const auto views = kWordsOfView * std::ranges::count_if(step.callee.argument_types(), ir::is_view);
+    const bool ends_unevenly = step.callee == Primitive::slice || step.callee == Primitive::slice_unless ||
+                               step.callee == Primitive::flip_and_redraw;
     Words words = operands_of(step);
     words.pop_back();
-    const int position = emit(step.callee.primitive, Words(words.begin(), words.begin() + static_cast<int>(views)));
-    emit(Opcode::kOperands, Words(words.begin() + static_cast<int>(views), words.end()));
+    const int position = emit(step.callee.primitive, Words(words.begin(), words.begin() + views));
+    emit(Opcode::kOperands, Words(words.begin() + views, words.end()));
     emit(Opcode::kOperands, allocate(step.parameters));
     emit(Opcode::kOperands, allocate(step.results));
 
     std::map<VariableId, int> originals;
     const int copies = emit(Opcode::kOperands, {});
     for (const VariableId id : liveness_.captured_by(step)) {
-      if (is_index(id) || (step.callee != Primitive::slice && step.callee != Primitive::slice_unless)) continue;
+      if (is_index(id) || !ends_unevenly) continue;
       originals[id] = registers_[id];
       emit(Opcode::kOperands, {allocate({id})[0], originals[id]});
     }

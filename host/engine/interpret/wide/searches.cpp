@@ -132,12 +132,26 @@ void run_metropolis(const Linked& linked, Frame& frame) {
   }).run_all();
 }
 
+MC_FN Coordinates start_of(const Linked& linked, const Frame& frame, const Place& at) {
+  const int* const arguments = part_of(linked, interpret::kSearchArguments);
+  Coordinates start{{}, linked.instruction.operands[interpret::kSearchSize]};
+  for (int i = 0; i < start.count; ++i) start.at[i] = frame.reals(arguments[i])[at.element];
+  return start;
+}
+
 void run_block(const Linked& linked, Frame& frame) {
   const Tuned given(linked, frame);
   Searches<BlockSearch<Real, Coordinates>>(linked, frame, [&](const Place& at) {
-    Coordinates start{{}, linked.instruction.operands[interpret::kSearchSize]};
-    for (int i = 0; i < start.count; ++i) start.at[i] = frame.reals(given.arguments[i])[at.element];
-    return BlockSearch<Real, Coordinates>(given.stream.get(at), given.tuner.get(at), start);
+    return BlockSearch<Real, Coordinates>(given.stream.get(at), given.tuner.get(at), start_of(linked, frame, at));
+  }).run_all();
+}
+
+void run_flip(const Linked& linked, Frame& frame) {
+  using Search = FlipSearch<Real, Coordinates, kMostRedrawn>;
+  const int* words = linked.instruction.operands;
+  const Operand<Type::kStream> stream(frame, words);
+  Searches<Search>(linked, frame, [&](const Place& at) {
+    return Search(stream.get(at), start_of(linked, frame, at));
   }).run_all();
 }
 
@@ -168,6 +182,8 @@ Handler search_handler(const interpret::Instruction& instruction) {
       return run_metropolis;
     case Primitive::block_metropolis:
       return run_block;
+    case Primitive::flip_and_redraw:
+      return run_flip;
     case Primitive::enumerate:
       return run_enumeration;
     case Primitive::log_sum_over:
