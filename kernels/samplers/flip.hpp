@@ -9,21 +9,21 @@ namespace manychain::kernels {
 constexpr int kMostRedrawn = 6;
 
 /// Newton's method in up to `Most` coordinates, with derivatives from three points on each axis and on each diagonal
-/// between two. It starts from 0, so that its normal depends on nothing but the density. A lane that has settled
-/// repeats its last round, and so does not depend on how long the others take.
+/// between two. A lane that has settled repeats its last round, and so does not depend on how long the others take.
+/// All loops run to `Most`, since one whose bounds vary is not unrolled in time to keep a GPU's arrays off its stack.
 template <class Real, int Most>
 class NormalFit {
  public:
   using Vector = Point<Real, Most>;
 
-  MC_FN void begin(int size) {
+  MC_FN void begin(const Vector& start, int size) {
     size_ = size;
     round_ = 0;
     best_log_density_ = -kInfinity;
     is_settled_ = Mask<Real>(false);
     MC_UNROLL_POINT
     for (int i = 0; i < Most; ++i) {
-      centre_.at[i] = best_.at[i] = 0;
+      centre_.at[i] = best_.at[i] = start.at[i];
       widths_.at[i] = kFirstWidth;
     }
   }
@@ -54,8 +54,9 @@ class NormalFit {
       if (j >= size_) continue;
       normals.at[j] = -slopes_.at[j];
       MC_UNROLL_POINT
-      for (int i = j; i < Most; ++i) {
-        if (i < size_) normals.at[j] = normals.at[j] + cell(i, j) * ((point.at[i] - centre_.at[i]) / widths_.at[i]);
+      for (int i = 0; i < Most; ++i) {
+        if (i >= j && i < size_)
+          normals.at[j] = normals.at[j] + cell(i, j) * ((point.at[i] - centre_.at[i]) / widths_.at[i]);
       }
     }
     return normals;
@@ -67,8 +68,8 @@ class NormalFit {
       if (j >= size_) continue;
       point.at[j] = point.at[j] + slopes_.at[j];
       MC_UNROLL_POINT
-      for (int i = j + 1; i < Most; ++i) {
-        if (i < size_) point.at[j] = point.at[j] - cell(i, j) * point.at[i];
+      for (int i = 0; i < Most; ++i) {
+        if (i > j && i < size_) point.at[j] = point.at[j] - cell(i, j) * point.at[i];
       }
       point.at[j] = point.at[j] / cell(j, j);
     }
@@ -90,6 +91,7 @@ class NormalFit {
  private:
   static constexpr double kFirstWidth = 0.1;
   static constexpr int kMostRounds = 12;
+  static constexpr double kNearPeak = 4;            // in variances. The normal is centred a step further on
   static constexpr double kLeastFactor = 1.0 / 32;  // by which a round changes a width
   static constexpr double kMostFactor = 1 << 14;
 
@@ -101,9 +103,12 @@ class NormalFit {
     const Real curvature = (at_centre_ - ahead_) + (at_centre_ - behind);
     MC_UNROLL_POINT
     for (int i = 0; i < Most; ++i) {
+      if (i >= size_) continue;
       slopes_.at[i] = select(Mask<Real>(i == row_ && i == column_), 0.5 * (ahead_ - behind), slopes_.at[i]);
       MC_UNROLL_POINT
-      for (int j = 0; j <= i; ++j) cell(i, j) = select(Mask<Real>(i == row_ && j == column_), curvature, cell(i, j));
+      for (int j = 0; j < Most; ++j) {
+        if (j <= i) cell(i, j) = select(Mask<Real>(i == row_ && j == column_), curvature, cell(i, j));
+      }
     }
     column_ = column_ < row_ ? column_ + 1 : 0;
     if (column_ == 0) ++row_;
@@ -117,10 +122,13 @@ class NormalFit {
     for (int i = 0; i < Most; ++i) {
       if (i >= size_) continue;
       MC_UNROLL_POINT
-      for (int j = 0; j <= i; ++j) {
+      for (int j = 0; j < Most; ++j) {
+        if (j > i) continue;
         Real rest = j == i ? cell(i, i) : 0.5 * (cell(i, j) - along_axes.at[i] - along_axes.at[j]);
         MC_UNROLL_POINT
-        for (int k = 0; k < j; ++k) rest = rest - cell(i, k) * cell(j, k);
+        for (int k = 0; k < Most; ++k) {
+          if (k < j) rest = rest - cell(i, k) * cell(j, k);
+        }
         cell(i, j) = j == i ? sqrt(rest) : rest / cell(j, j);
         slopes_.at[i] = j == i ? slopes_.at[i] / cell(i, i) : slopes_.at[i] - cell(i, j) * slopes_.at[j];
       }
@@ -143,7 +151,7 @@ class NormalFit {
     const Real distance = factorise(along_axes);
     const Mask<Real> has_gained = at_centre_ > best_log_density_ - 1;
     const Mask<Real> is_hopeless = Mask<Real>(round_ == 0) && !has_gained;
-    is_settled_ = is_settled_ || is_hopeless || (has_gained && are_widths_near && distance < 1);
+    is_settled_ = is_settled_ || is_hopeless || (has_gained && are_widths_near && distance < kNearPeak);
     if (++round_ == kMostRounds || !any_lane(!is_settled_)) return true;
 
     const Mask<Real> advances = has_gained && !is_settled_;
@@ -179,7 +187,9 @@ class NormalFit {
   int sign_ = 0;
 };
 
-/// The first coordinate is 0 for the indicators as they are, and 1 for them flipped. The coefficients follow it.
+/// In a trial and in the result, the first coordinate is 0 for the indicators as they are, and 1 for them flipped. The
+/// coefficients follow it. At the start, its bits say which coefficients are worth starting a fit from; the others
+/// start from 0. The fit for the way back starts likewise from the proposal, which keeps the move reversible.
 template <class Real, class Coordinates, int Most>
 class FlipSearch {
  public:
@@ -188,7 +198,7 @@ class FlipSearch {
     begin_fit();
   }
 
-  [[nodiscard]] MC_FN bool is_open() const { return side_ < 2; }
+  [[nodiscard]] MC_FN bool is_open() const { return side_ >= 0; }
   [[nodiscard]] MC_FN const Coordinates& trial() const { return trial_; }
   [[nodiscard]] MC_FN Real share() const { return is_fitting_ ? indicator<Real>(!fit_.is_settled()) : Real(1); }
 
@@ -199,8 +209,8 @@ class FlipSearch {
     Vector point{};
     for_each([&](int i) { point.at[i] = side_ == 0 ? point_.at[1 + i] : draw_normals(stream_, 1 + i).first; });
     const Real log_proposal = fit_.log_density(side_ == 0 ? fit_.to_normals(point) : point);
-    log_ratio_ = select(is_finite(log_proposal), side_ == 0 ? log_proposal : log_ratio_ - log_proposal, Real(kNaN));
-    if (side_ == 1) point = fit_.from_normals(point);
+    log_ratio_ = select(is_finite(log_proposal), side_ == 0 ? log_ratio_ + log_proposal : -log_proposal, Real(kNaN));
+    if (side_ == 1) point = proposal_ = fit_.from_normals(point);
     for_each([&](int i) { trial_.at[1 + i] = point.at[i]; });
   }
 
@@ -222,32 +232,41 @@ class FlipSearch {
     for_each([&](int i) { trial_.at[1 + i] = fit_.trial(i); });
   }
 
+  /// From the latest trial.
   MC_FN void begin_fit() {
+    Vector start{};
+    Real bits = point_.at[0];
+    for_each([&](int i) {
+      const Real higher = floor(0.5 * bits);
+      start.at[i] = select(bits > 2 * higher, trial_.at[1 + i], Real(0));
+      bits = higher;
+    });
     is_fitting_ = true;
-    fit_.begin(point_.size() - 1);
+    fit_.begin(start, point_.size() - 1);
     trial_.at[0] = side_;
     follow_fit();
   }
 
   /// By Barker's rule, since Metropolis's would flip an indicator of even odds in every sweep.
   MC_FN void weigh(Real log_density) {
-    if (++side_ == 1) {
-      log_ratio_ = log_ratio_ - log_density;
+    if (--side_ == 0) {
+      log_ratio_ = select(log_density < kInfinity, log_ratio_ + log_density, Real(kNaN));
       return begin_fit();
     }
     const Real u = stream_.uniform();
-    Mask<Real> accepted = log_density < kInfinity && log(u / (1 - u)) < log_ratio_ + log_density;
-    for_each([&](int i) { accepted = accepted && is_finite(trial_.at[1 + i]); });
+    Mask<Real> accepted = log(u / (1 - u)) < log_ratio_ - log_density;
+    for_each([&](int i) { accepted = accepted && is_finite(proposal_.at[i]); });
     point_.at[0] = indicator<Real>(accepted);
-    for_each([&](int i) { point_.at[1 + i] = select(accepted, trial_.at[1 + i], point_.at[1 + i]); });
+    for_each([&](int i) { point_.at[1 + i] = select(accepted, proposal_.at[i], point_.at[1 + i]); });
   }
 
   Stream<Real> stream_;
   Coordinates point_;
   Coordinates trial_;
+  Vector proposal_{};
   NormalFit<Real, Most> fit_;
   Real log_ratio_ = 0;
-  int side_ = 0;
+  int side_ = 1;
   bool is_fitting_ = true;
 };
 

@@ -77,18 +77,19 @@ MoveCase descendants() {
   return {"RidgesOfDescendants",
           Method::kRidge,
           {"g ~ dgamma(10, 0.1)  a ~ dnorm(0, 9)  u ~ dunif(0.2, 0.8)  b ~ dnorm(0, 1)  r ~ dbeta(3, 2)"
-           "n ~ dpois(g * exp(a))  m ~ dbin(u * ilogit(b), n)  k ~ dbin(r, m)  large ~ dnorm(0 * k, 1e-4)",
-           {"g", "a", "u", "b", "r", "n", "m", "k"},
+           "s ~ dbeta(2, 4)"
+           "n ~ dpois(g * exp(a))  m ~ dbin(u * ilogit(b), n)  k ~ dbin(r * (1 - s), m)  large ~ dnorm(0 * k, 1e-4)",
+           {"g", "a", "u", "b", "r", "s", "n", "m", "k"},
            [](Dice& dice) {
-             Joint x{dice.gamma(10, 0.1), dice.normal(0, 1.0 / 3), dice.uniform(0.2, 0.8), dice.normal(0, 1),
-                     dice.beta(3, 2)};
+             Joint x{dice.gamma(10, 0.1), dice.normal(0, 1.0 / 3), dice.uniform(0.2, 0.8),
+                     dice.normal(0, 1),   dice.beta(3, 2),         dice.beta(2, 4)};
              x.push_back(dice.poisson(x[0] * std::exp(x[1])));
-             x.push_back(dice.binomial(x[2] / (1 + std::exp(-x[3])), x[5]));
-             x.push_back(dice.binomial(x[4], x[6]));
+             x.push_back(dice.binomial(x[2] / (1 + std::exp(-x[3])), x[6]));
+             x.push_back(dice.binomial(x[4] * (1 - x[5]), x[7]));
              return x;
            },
            "large <- 100"},
-          {"g", "a", "u", "b", "r", "n", "m", "k"},
+          {"g", "a", "u", "b", "r", "s", "n", "m", "k"},
           "r"};
 }
 
@@ -150,9 +151,25 @@ MoveCase large_network() {
           {"z[1]", "z[3]", "z[6]", "g[1]"}};
 }
 
+/// The gate has no value where x is negative, which rules that out.
+MoveCase thresholds() {
+  return {"SlicesOfTheInputsOfGates",
+          Method::kTiedSlice,
+          {"x ~ dnorm(1, 1)  n ~ dpois(2)  g ~ dbern(step(log(x) + n - 2))  y ~ dnorm(2 * g, 1)",
+           {"x", "n", "g", "y"},
+           [](Dice& dice) {
+             double x = -1;
+             while (x < 0) x = dice.normal(1, 1);
+             const double n = dice.poisson(2);
+             const double g = std::log(x) + n >= 2 ? 1 : 0;
+             return Joint{x, n, g, dice.normal(2 * g, 1)};
+           }},
+          {"x", "n", "g"}};
+}
+
 const std::vector<MoveCase>& move_cases() {
-  static const std::vector<MoveCase> cases{selection(), model_choice(),  spike(),        descendants(),
-                                           thinning(),  small_network(), large_network()};
+  static const std::vector<MoveCase> cases{selection(), model_choice(),  spike(),         descendants(),
+                                           thinning(),  small_network(), large_network(), thresholds()};
   return cases;
 }
 
@@ -286,6 +303,14 @@ TEST(ExtraMoves, TieOnlyNodesThatCannotMoveAlone) {
   EXPECT_THAT(ties("0.00001 + 0.99998 * a * b"), ElementsAre("a b c"));
   EXPECT_THAT(ties("0.1 + 0.8 * a * b"), IsEmpty());
   EXPECT_THAT(ties("q * a * b"), IsEmpty());
+}
+
+TEST(ExtraMoves, TieLogicThatIsTooWideToTabulate) {
+  const std::string inputs = "for (i in 1:20) { z[i] ~ dbern(0.1) }";
+  EXPECT_THAT(targets_of(Method::kTied, {inputs + "g ~ dbern(1 - max(z))  y ~ dnorm(g, 1)", "y <- 1"}),
+              testing::Contains("z[1] z[2]"));
+  EXPECT_THAT(targets_of(Method::kTied, {inputs + "y ~ dbern(sum(z) == 3)", "y <- 1"}), testing::Contains("z[1] z[9]"));
+  EXPECT_THAT(targets_of(Method::kTied, {inputs + "g ~ dbern(mean(z))  y ~ dnorm(g, 1)", "y <- 1"}), IsEmpty());
 }
 
 TEST(ExtraMoves, AreNamedByExplain) {

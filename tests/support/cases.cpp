@@ -247,6 +247,20 @@ std::vector<Case> formula_cases() {
                return dnorm(p[0], 0, 1) * odds(1 - exp(-a), 2, 3) * odds(ilogit(-p[0]), 2, 1) * a * (a + 1) * pow(.3, a); }},
   };
 }
+
+std::vector<Case> stuck_cases() {
+  return {
+    {"flips and swaps", "a ~ dnorm(0, 1)  for (k in 1:2) { z[k] ~ dbern(0.5)  b[k] ~ dnorm(0, 1e-6) }"
+     "y ~ dnorm(a + z[1] * b[1] + 2 * z[2] * b[2], 1)", "y <- 5", {{"z[1]", 0, 1, kWhole}, {"z[2]", 0, 1, kWhole}},
+     [](P p) { const double precision = 1 / (2 + 1e6 * (p[0] + 4 * p[1]));
+               return sqrt(precision) * exp(-12.5 * precision); }},
+    {"along a ridge", "q ~ dunif(0.3, 0.7)  r ~ dbeta(1, 2)  n ~ dbin(r, 1000)  y ~ dbin(q, n)", "y <- 60",
+     {{"q", .3, .7}, {"r", 0, .5}}, [](P p) { return (1 - p[1]) * odds(p[0] * p[1], 60, 940); }},
+    {"tied nodes", "a ~ dbern(0.2)  b ~ dbern(0.3)  g ~ dbern(max(a, b))  y ~ dbern(0.2 + 0.6 * g)", "y <- 1",
+     {{"a", 0, 1, kWhole}, {"b", 0, 1, kWhole}},
+     [](P p) { return dbin(p[0], .2, 1) * dbin(p[1], .3, 1) * (p[0] + p[1] > 0 ? .8 : .2); }},
+  };
+}
 // clang-format on
 
 }  // namespace
@@ -264,6 +278,7 @@ const std::vector<TestModel>& test_models() {
       {"blocks", block_cases()},
       {"unobserved", unobserved_cases()},
       {"formulas", formula_cases()},
+      {"stuck", stuck_cases()},
       {"hamiltonian", hmc_cases(), Sampler::kHamiltonian},
       {"random_scan", {normal_cases()[3], selection_cases()[1], block_cases()[0]}, Sampler::kAuto, Scan::kRandom},
       {"forced_slice",

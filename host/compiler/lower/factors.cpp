@@ -98,8 +98,9 @@ Factor Factors::at(const Viewpoint& viewpoint) const {
   } else if (form.observed != graph::kNone) {
     factor.x = terms[form.observed];
   } else {
-    factor.x = viewpoint.tape != nullptr ? viewpoint.tape->read(columns_.own(), entry)
-                                         : columns_.own().read(entry, viewpoint.memory);
+    const Value& memory = class_.own == plan::kChanged ? viewpoint.changed_memory : viewpoint.memory;
+    factor.x =
+        viewpoint.tape != nullptr ? viewpoint.tape->read(columns_.own(), entry) : columns_.own().read(entry, memory);
   }
   return factor;
 }

@@ -1,5 +1,7 @@
 #include "host/compiler/lower/flips.hpp"
 
+#include <cmath>
+
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/scale.hpp"
 
@@ -36,6 +38,10 @@ std::vector<Value> flip_indicators(ir::Writer& writer, const Target& target) {
   for (int member = indicators; member < target.group.size; ++member) {
     const Scale& scale = scales.emplace_back(target.prior(member).law, target.logarithms(member));
     arguments.push_back(scale.to_line(old[member], target.row(member)));
+    // One that is switched on may have been anywhere in its slab.
+    const int own = target.group.switches[member];
+    const Value bit = std::ldexp(1.0, member - indicators);
+    arguments[1] = arguments[1] + (own == graph::kNone ? bit : select(proposed[own] == old[own], bit, 0));
   }
   const auto values_at = [&](const std::vector<Value>& point) {
     std::vector<Value> values(target.group.size);

@@ -83,6 +83,7 @@ std::vector<Way> ways_of(plan::Method method) {
     case plan::Method::kThinned:
     case plan::Method::kCensored:
     case plan::Method::kTied:
+    case plan::Method::kTiedSlice:
     case plan::Method::kFlip:
     case plan::Method::kRidge:
       break;

@@ -74,11 +74,14 @@ class RidgeMembers {
       return log(x +
                  writer.let(ir::call(Primitive::uniform_at, {target_.side_stream(), ir::column(attempts_, entry)})));
     if (coordinate_ == Stride::kLog) return log(x);
+    if (coordinate_ == Stride::kLogOfComplement) return log1m(x);
     return coordinate_ == Stride::kOwnValue ? ir::plain(x) : -softplus(-x);
   }
 
   [[nodiscard]] Value value_at(const Value& y) const {
     if (coordinate_ == Stride::kLogOfCount) return floor(exp(y));
+    if (coordinate_ == Stride::kLogOfComplement)
+      return own_.logarithms == 2 ? ir::carry(-expm1(y), log(-expm1(y)), y) : -expm1(y);
     if (coordinate_ == Stride::kLog)
       return own_.logarithms == 2 ? ir::carry(ir::plain(positive_from_log(y)), y, log(-expm1(y)))
                                   : positive_from_log(y);

@@ -69,6 +69,8 @@ void write_value(Context& context, ir::Writer& writer, Columns& columns, const V
   const Value drawn =
       draw_from(writer, graph::law_of<Symbolic>(form, terms), stream_at(ir::column(sites, entry)), logarithms);
   store_carried(writer, row, logarithms, drawn);
+  // A gate fails only at a candidate that is impossible, which its density then says.
+  if (context.plan.uses[columns.vertices()[0]] == plan::Use::kActive) return;
   count_failed_draws(writer, context, columns.vertices(), entry, !is_number(drawn));
 }
 

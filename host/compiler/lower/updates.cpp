@@ -78,6 +78,7 @@ std::vector<Value> update(Writer& writer, const Target& target) {
     case Method::kFlip:
       return flip_indicators(writer, target);
     case Method::kSlice:
+    case Method::kTiedSlice:
       return Line(target).sample(writer, Primitive::slice);
     case Method::kMetropolis:
       return Line(target).sample(writer, Primitive::metropolis);
@@ -118,7 +119,7 @@ Value Line::log_density(Writer& writer, const std::vector<Value>& point) const {
 std::vector<Value> Line::sample(Writer& writer, Primitive search, const std::vector<Value>& more) const {
   std::vector<Value> arguments{target_.stream(), target_.tuner()};
   for (int member = 0; member < target_.group.size; ++member)
-    arguments.push_back(scales_[member].to_line(target_.now.members[member], target_.row(member)));
+    arguments.push_back(scales_[member].to_line(target_.now.members[member], target_.site()));
   arguments.insert(arguments.end(), more.begin(), more.end());
   return values_at(
       writer.search(search, std::move(arguments), target_.group.size,

@@ -62,6 +62,8 @@ std::string update_of(const Group& group, const graph::Form& form) {
       return "slice sampling of a count and its total together";
     case Method::kTied:
       return "Gibbs, by enumeration of tied nodes together, with the nodes that they decide following";
+    case Method::kTiedSlice:
+      return "slice sampling, with the nodes that it decides following";
     case Method::kFlip:
       return "Metropolis flips and swaps of indicators, with their coefficients drawn from a fitted normal";
     case Method::kRidge:
@@ -112,7 +114,7 @@ std::string factors_of(const Graph& graph, const Group& group) {
   for (const FactorClass& factor : group.factors) {
     const graph::Form& form = graph.forms[factor.form];
     const std::vector<int>& instances = factor.instances.entries;
-    auto& [statement, counts] = by_relation[{factor.own == kUnchanged, form.relation(instances[0]).span.offset}];
+    auto& [statement, counts] = by_relation[{factor.own < 0, form.relation(instances[0]).span.offset}];
     statement = statement_of(form, instances[0], std::ranges::max(instances) > std::ranges::min(instances));
     counts.resize(group.targets());
     for (int target = 0; target < group.targets(); ++target)

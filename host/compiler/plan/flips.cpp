@@ -201,11 +201,15 @@ class FlipChooser {
     Target target{.method = Method::kFlip, .reason = Reason::kVagueSlab};
     std::vector<Vertex>& members = target.members;
     for (const Indicator* indicator : indicators) members.push_back(indicator->node);
-    for (const Indicator* indicator : indicators)
+    target.switches.resize(members.size(), graph::kNone);
+    for (int i = 0; const Indicator* indicator : indicators) {
       members.insert(members.end(), indicator->coefficients.begin(), indicator->coefficients.end());
+      target.switches.resize(members.size(), i++);
+    }
     members.insert(members.end(), intercepts.begin(), intercepts.end());
     const int redrawn = std::min(static_cast<int>(members.size() - indicators.size()), kernels::kMostRedrawn);
     members.resize(indicators.size() + redrawn);
+    target.switches.resize(members.size(), graph::kNone);
     target.evaluations = 2 + kRoundsOfBothFits * (1 + redrawn * (redrawn + 1));
     target.turns = std::max(1, static_cast<int>(target.evaluations * targets_per_indicator / kEvaluationsPerIndicator));
     targets_.push_back(std::move(target));

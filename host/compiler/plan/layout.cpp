@@ -9,12 +9,10 @@
 namespace manychain::plan {
 
 int tallies_per_target(const Group& group) {
+  constexpr std::array kWithOneWidth{Method::kSlice, Method::kBoundedConjugate, Method::kMetropolis, Method::kExchange,
+                                     Method::kShift, Method::kTiedSlice,        Method::kRidge};
   if (group.method == Method::kBlock) return kernels::BlockLayout{group.size}.width();
-  return group.method == Method::kSlice || group.method == Method::kBoundedConjugate ||
-                 group.method == Method::kMetropolis || group.method == Method::kExchange ||
-                 group.method == Method::kShift || group.method == Method::kRidge
-             ? 1
-             : 0;
+  return static_cast<int>(std::ranges::count(kWithOneWidth, group.method));
 }
 
 kernels::HmcLayout layout_of(const Hmc& hmc) { return {static_cast<int>(hmc.members.size()), hmc.heads}; }

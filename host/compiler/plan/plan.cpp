@@ -34,6 +34,7 @@ class Grouper {
     Group& group = plan_.groups[id];
     const int position = group.targets();
     group.members.insert(group.members.end(), target.members.begin(), target.members.end());
+    group.switches = target.switches;
     group.strides.insert(group.strides.end(), target.strides.begin(), target.strides.end());
     if (plan_.scan != Scan::kRandom) group.turns = std::max(group.turns, target.turns);
 
@@ -44,8 +45,7 @@ class Grouper {
       return found == target.members.end() ? kUnchanged : static_cast<Role>(found - target.members.begin());
     };
     std::vector<Vertex> factors = target.members;
-    std::ranges::copy_if(reach.factors, std::back_inserter(factors),
-                         [&](Vertex x) { return role_of(x) == kUnchanged; });
+    std::ranges::copy_if(reach.factors, std::back_inserter(factors), [&](Vertex x) { return role_of(x) < 0; });
     // A ridge may have many members, so its factors read them all from memory and have one class for each form.
     const bool has_roles = target.method != Method::kRidge;
     add_factors(id, factors, false, [&](graph::Operand operand) { return has_roles ? role_of(operand) : kUnchanged; });
@@ -129,6 +129,7 @@ class Grouper {
   int group_of(const Target& target, const Reach& reach) {
     key_ = {static_cast<int>(target.method), static_cast<int>(target.family)};
     for (const Vertex member : target.members) key_.push_back(graph_.nodes[member].form);
+    key_.insert(key_.end(), target.switches.begin(), target.switches.end());
     if (graph_.form(target.members[0]).is_shared()) {
       std::set<int> forms;
       for (const Vertex factor : reach.factors) forms.insert(graph_.nodes[factor].form);
@@ -251,8 +252,9 @@ void Ranges::repeat(int target, int earlier) {
 }
 
 bool Group::is_indirect() const {
-  return std::ranges::any_of(factors,
-                             [](const FactorClass& factor) { return std::ranges::count(factor.roles, kChanged) > 0; });
+  return std::ranges::any_of(factors, [](const FactorClass& factor) {
+    return factor.own == kChanged || std::ranges::count(factor.roles, kChanged) > 0;
+  });
 }
 
 Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors, const RunOptions& options) {

@@ -20,11 +20,12 @@ enum class Method {
   kSlice,
   kMetropolis,
   kBlock,
-  kExchange,  // two terms of a balance move in opposite directions. Each has an update of its own too
-  kShift,     // the total of a balance and one of its terms move together; likewise
-  kTied,      // discrete nodes are enumerated together, and the gates that they decide follow; likewise
-  kFlip,      // indicators change, and their coefficients are drawn afresh; likewise
-  kRidge,     // hidden counts and their rates are scaled together; likewise
+  kExchange,   // two terms of a balance move in opposite directions. Each has an update of its own too
+  kShift,      // the total of a balance and one of its terms move together; likewise
+  kTied,       // discrete nodes are enumerated together, and the gates that they decide follow; likewise
+  kTiedSlice,  // a node has a slice update in which its gates follow; likewise
+  kFlip,       // indicators change, and their coefficients are drawn afresh; likewise
+  kRidge,      // hidden counts and their rates are scaled together; likewise
 };
 
 /// Why a group has its method.
@@ -44,7 +45,7 @@ enum class Reason {
 
 /// How a member moves along a ridge.
 struct Stride {
-  enum Coordinate : char { kLogOfCount, kLog, kOwnValue, kLogOfIlogit };
+  enum Coordinate : char { kLogOfCount, kLog, kLogOfComplement, kOwnValue, kLogOfIlogit };
 
   Coordinate coordinate = kLog;
   int power = 0;  // the change of that coordinate per unit of distance
@@ -74,7 +75,7 @@ constexpr Role kChanged = -2;  // a stored node or a list that depends on a memb
 /// Factors of the conditionals that share their code.
 struct FactorClass {
   int form = 0;
-  Role own = kUnchanged;    // a member if these are its priors
+  Role own = kUnchanged;    // a member if these are its priors, and kChanged if they are gates
   std::vector<Role> roles;  // by operand column
   Ranges instances;
 };
@@ -91,6 +92,7 @@ struct Group {
   Ranges steps;                      // the stored nodes and gates to refresh, in order
   bool is_independent = true;        // whether its targets have no factor or stored node in common
   int turns = 1;                     // the sweeps over which its targets are spread
+  std::vector<int> switches = {};    // of a flip, by member: the member that is its indicator, or kNone
   std::vector<Stride> strides = {};  // of a ridge, like the members
 
   /// Whether its members have updates of their own too.

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/plan/sources.hpp"
 
 namespace manychain::plan {
 namespace {
@@ -71,9 +72,13 @@ class ProportionReader {
     }
     if (term.kind != Term::Kind::kCall) return;
     const std::string_view name = term.function->name;
-    if (name == "*" || name == "/" || name == "round" || name == "trunc")
+    if (name == "*" || name == "/" || name == "round" || name == "trunc" || name == "(remainder)")
       add_product(node, term.arguments[0], power, depth);
     if (name == "*" || name == "/") add_product(node, term.arguments[1], name == "*" ? power : -power, depth);
+    if (name == "-" && number_of(graph_, node, term.arguments[0]) == 1) {
+      const Vertex share = vertex_of(node, graph_.form(node).terms[term.arguments[1]]);
+      if (share != graph::kNone && is_continuous(share)) add(share, Stride::kLogOfComplement, power);
+    }
     if (name == "exp" || name == "ilogit")
       add_sum(node, term.arguments[0], {name == "exp" ? Stride::kOwnValue : Stride::kLogOfIlogit, power}, depth);
   }
@@ -147,9 +152,7 @@ class RidgeChooser {
     const graph::Form& form = graph_.form(node);
     if (form.observed == graph::kNone)
       return graph::finite_support(graph_, node).value_or(graph::WholeRange{}).last >= kLargeSize;
-    const Term& datum = form.terms[form.observed];
-    return datum.kind == Term::Kind::kConstant &&
-           form.constant(graph_.nodes[node].instance, datum.column) >= kLargeCount;
+    return number_of(graph_, node, form.observed) >= kLargeCount;
   }
 
   /// The term that is to restore a proportion: its own count, or else a hidden count if its own is not one, and
@@ -171,15 +174,19 @@ class RidgeChooser {
   /// be done, or if most of the counts are small.
   Strides trace(Vertex rate, bool keeps_all) {
     constexpr std::size_t kMostMembers = 1024;
+    constexpr std::size_t kMostReaders = 16 * kMostMembers;
     constexpr int kMostPower = 1024;
     const std::vector<Vertex>& own = readers_.at(rate);
     Strides moved{{rate, {proportions_.at(own[0]).terms.at(rate).coordinate, 1}}};
+    work_ += own.size();
     int majority = 0;  // of large counts
-    for (std::set<Vertex> open(own.begin(), own.end()); !open.empty(); ++work_) {
+    for (std::set<Vertex> open(own.begin(), own.end()); !open.empty();) {
       const Proportion& proportion = proportions_.at(open.extract(open.begin()).value());
       int excess = 0;
       for (const auto& [term, stride] : proportion.terms) {
-        if (const auto found = moved.find(term); found != moved.end()) excess += stride.power * found->second.power;
+        const auto found = moved.find(term);
+        if (found != moved.end() && found->second.coordinate == stride.coordinate)
+          excess += stride.power * found->second.power;
       }
       if (excess == 0) continue;
       const Vertex term = term_to_move(proportion, moved);
@@ -188,7 +195,10 @@ class RidgeChooser {
       const Stride& stride = proportion.terms.at(term);
       moved[term] = {stride.coordinate, -excess * stride.power};
       majority += is_large_[proportion.count] ? 1 : -1;
-      open.insert(readers_.at(term).begin(), readers_.at(term).end());
+      const std::vector<Vertex>& readers = readers_.at(term);
+      if (readers.size() > kMostReaders) return {};
+      open.insert(readers.begin(), readers.end());
+      work_ += readers.size();
     }
     return moved.size() > 1 && majority >= 0 ? moved : Strides{};
   }

@@ -23,4 +23,13 @@ std::optional<Sources> sources_of(const Graph& graph, Vertex node, std::size_t m
   return sources;
 }
 
+double number_of(const Graph& graph, Vertex node, int position) {
+  using Kind = graph::Term::Kind;
+  const graph::Term& term = graph.form(node).terms[position];
+  if (term.kind == Kind::kLiteral) return term.number;
+  if (term.kind == Kind::kConstant) return graph.form(node).constant(graph.nodes[node].instance, term.column);
+  const graph::Operand operand = term.kind == Kind::kOperand ? graph.parents(node)[term.column] : 0;
+  return operand < 0 ? graph.constants[~operand] : kernels::kNaN;
+}
+
 }  // namespace manychain::plan

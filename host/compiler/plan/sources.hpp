@@ -16,4 +16,7 @@ struct Sources {
 /// None if that takes more than `most_edges` to find.
 [[nodiscard]] std::optional<Sources> sources_of(const Graph& graph, Vertex node, std::size_t most_edges);
 
+/// The number that a term of the node stands for, or NaN unless the data give it outright.
+[[nodiscard]] double number_of(const Graph& graph, Vertex node, int position);
+
 }  // namespace manychain::plan

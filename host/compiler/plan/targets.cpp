@@ -145,15 +145,14 @@ class Chooser {
   std::map<catalog::Family, Vertex> shared_obstacles_;
 };
 
-/// How far apart in a balance of that size the terms of its pairs are: any distance, if that is affordable.
+}  // namespace
+
 std::vector<std::size_t> distances_of_pairs(std::size_t size, bool has_all) {
   std::vector<std::size_t> distances;
   for (std::size_t distance = 1; 2 * distance <= size; distance = has_all || distance < 4 ? distance + 1 : 2 * distance)
     distances.push_back(distance);
   return distances;
 }
-
-}  // namespace
 
 std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& uses, const std::vector<Crowd>& crowds,
                                    Dependents& dependents, Sampler sampler) {

@@ -15,6 +15,7 @@ struct Target {
   int turns = 1;        // the sweeps from one update to the next
   const Crowd* crowd = nullptr;
   std::vector<Vertex> gates = {};  // unknowns that follow from the members, in order
+  std::vector<int> switches = {};
   std::vector<Stride> strides = {};
 };
 
@@ -22,6 +23,10 @@ struct Target {
 [[nodiscard]] std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& uses,
                                                  const std::vector<Crowd>& crowds, Dependents& dependents,
                                                  Sampler sampler);
+
+/// How far apart in a ring of that size the nodes of its pairs are: any distance, or a few small ones and their
+/// doubles.
+[[nodiscard]] std::vector<std::size_t> distances_of_pairs(std::size_t size, bool has_all);
 
 /// Pairs of unknowns that move together, so that the remainder of their balance can stay. Without them, nothing would
 /// move where that remainder cannot.

@@ -6,7 +6,7 @@
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/graph/values.hpp"
-#include "host/compiler/plan/sources.hpp"
+#include "host/compiler/plan/certainty.hpp"
 
 namespace manychain::plan {
 namespace {
@@ -62,6 +62,15 @@ class TieFinder {
     work_ += sources ? 4 * (1 + sources->between.size() + sources->stochastic.size()) : kMostEdges;
     if (!sources) return std::nullopt;
     Tie tie;
+    const bool is_certain = is_certain_given(graph_, factor, *sources);
+    if (is_certain && !is_observed) {
+      std::ranges::copy_if(sources->stochastic, std::back_inserter(tie.nodes),
+                           [&](Vertex source) { return graph_.is_unknown(source); });
+      if (tie.nodes.empty()) return std::nullopt;
+      tie.gate = factor;
+      tie.nodes.push_back(factor);
+      return tie;
+    }
     bool is_fixed = true;  // whether the table is the same in every sweep
     for (const Vertex source : sources->stochastic) {
       if (choices_[source] >= 2) {
@@ -72,8 +81,9 @@ class TieFinder {
       }
     }
     if (!is_observed) tie.nodes.push_back(factor);
-    if (tie.nodes.size() < 2 || joint_states(tie.nodes, choices_) > (is_fixed ? kMostTabulated : kMostWithParameters))
-      return std::nullopt;
+    if (tie.nodes.size() < 2) return std::nullopt;
+    if (is_certain && is_fixed) return tie;
+    if (joint_states(tie.nodes, choices_) > (is_fixed ? kMostTabulated : kMostWithParameters)) return std::nullopt;
 
     const std::vector<double> table = tabulate(factor, tie.nodes, sources->between);
     const double least = is_fixed ? std::ranges::max(table) + kLogOfRare : -kernels::kInfinity;
@@ -140,7 +150,8 @@ class TieBlocks {
   TieBlocks(const std::vector<Tie>& ties, const std::vector<int>& choices) : ties_(ties), choices_(choices) {
     for (const Tie& tie : ties) {
       for (const Vertex node : tie.nodes) {
-        neighbours_[node].insert(neighbours_[node].end(), tie.nodes.begin(), tie.nodes.end());
+        neighbours_[node].push_back(tie.nodes.back());
+        neighbours_[tie.nodes.back()].push_back(node);
         if (tie.gate == graph::kNone || node == tie.gate) continue;
         inputs_[tie.gate].push_back(node);
         gates_[node].push_back(tie.gate);
@@ -149,20 +160,20 @@ class TieBlocks {
   }
 
   /// The free nodes of a whole network if they have few states, or else those behind each tie, or else pairs of those.
+  /// An input that is not enumerated moves by itself.
   std::vector<Target> choose() {
+    constexpr std::size_t kSmallNetwork = 64;
     constexpr double kMostStates = 32;
-    constexpr std::size_t kMostForAllPairs = 8;
     for (const Tie& tie : ties_) {
-      std::vector<Vertex> free = without_gates(closure(tie.nodes, neighbours_));
-      if (free.empty() || joint_states(free, choices_) > kMostStates) free = without_gates(closure(tie.nodes, inputs_));
+      for (const Vertex node : tie.nodes) {
+        if (choices_[node] == 0) add({node}, 1);
+      }
+      std::vector<Vertex> free = free_among(closure(tie.nodes, neighbours_, kSmallNetwork));
+      if (free.empty() || joint_states(free, choices_) > kMostStates) free = free_among(closure(tie.nodes, inputs_));
       if (free.size() <= 2 || joint_states(free, choices_) <= kMostStates) {
         add(free, 1);
-        continue;
-      }
-      const std::size_t farthest = free.size() <= kMostForAllPairs ? free.size() / 2 : 1;
-      for (std::size_t distance = 1; distance <= farthest; ++distance) {
-        for (std::size_t i = 0; i < free.size(); ++i)
-          add({free[i], free[(i + distance) % free.size()]}, static_cast<int>(farthest));
+      } else {
+        add_pairs(free);
       }
     }
     return std::move(targets_);
@@ -171,10 +182,10 @@ class TieBlocks {
  private:
   using Links = std::map<Vertex, std::vector<Vertex>>;
 
-  /// The nodes and all that the links lead to, in order. It is empty if they are so many that planning would not be
-  /// linear.
-  static std::vector<Vertex> closure(std::vector<Vertex> open, const Links& links) {
-    constexpr std::size_t kMostNodes = 256;
+  /// The nodes and all that the links lead to, in order. It is empty if they are too many, or if planning has taken
+  /// too long.
+  std::vector<Vertex> closure(std::vector<Vertex> open, const Links& links, std::size_t most = 4096) {
+    constexpr std::size_t kMostWork = 1 << 23;
     std::set<Vertex> all(open.begin(), open.end());
     while (!open.empty()) {
       const auto found = links.find(open.back());
@@ -182,28 +193,37 @@ class TieBlocks {
       if (found == links.end()) continue;
       for (const Vertex next : found->second) {
         if (all.insert(next).second) open.push_back(next);
-        if (all.size() > kMostNodes) return {};
+        if (all.size() > most || ++work_ > kMostWork) return {};
       }
     }
     return {all.begin(), all.end()};
   }
 
-  [[nodiscard]] std::vector<Vertex> without_gates(std::vector<Vertex> nodes) const {
-    std::erase_if(nodes, [&](Vertex node) { return inputs_.contains(node); });
+  [[nodiscard]] std::vector<Vertex> free_among(std::vector<Vertex> nodes) const {
+    std::erase_if(nodes, [&](Vertex node) { return inputs_.contains(node) || choices_[node] < 2; });
     return nodes;
   }
 
+  void add_pairs(const std::vector<Vertex>& nodes) {
+    const std::vector<std::size_t> distances = distances_of_pairs(nodes.size(), false);
+    for (const std::size_t distance : distances) {
+      for (std::size_t i = 0; i < nodes.size(); ++i)
+        add({nodes[i], nodes[(i + distance) % nodes.size()]}, static_cast<int>(distances.size()));
+    }
+  }
+
   void add(std::vector<Vertex> members, int turns) {
+    constexpr int kEvaluationsOfSlice = 9;
     std::ranges::sort(members);
     const double states = joint_states(members, choices_);
     if (states > kMostTabulated || !blocks_.insert(members).second) return;
     std::vector<Vertex> gates = closure(members, gates_);
     if (gates.empty()) return;
     std::erase_if(gates, [&](Vertex node) { return !inputs_.contains(node); });
-    targets_.push_back({.method = Method::kTied,
+    targets_.push_back({.method = states > 0 ? Method::kTied : Method::kTiedSlice,
                         .reason = Reason::kTie,
                         .members = std::move(members),
-                        .evaluations = static_cast<int>(states),
+                        .evaluations = states > 0 ? static_cast<int>(states) : kEvaluationsOfSlice,
                         .turns = turns,
                         .gates = std::move(gates)});
   }
@@ -215,12 +235,13 @@ class TieBlocks {
   Links gates_;   // by input
   std::set<std::vector<Vertex>> blocks_;
   std::vector<Target> targets_;
+  std::size_t work_ = 0;
 };
 
 }  // namespace
 
 std::vector<Target> choose_ties(const Graph& graph, const std::vector<Use>& uses, const std::vector<int>& choices) {
-  if (std::ranges::count_if(choices, [](int count) { return count >= 2; }) < 2) return {};
+  if (std::ranges::none_of(choices, [](int count) { return count >= 2; })) return {};
   const std::vector<Tie> ties = TieFinder(graph, choices).find_all(uses);
   return TieBlocks(ties, choices).choose();
 }
