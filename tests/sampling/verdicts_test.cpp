@@ -190,6 +190,7 @@ TEST_P(VerdictTest, AHeavyTailThatLooksTameHasNoErrorBar) {
 
 // Neither of the pair can change alone, and the data favour 1 by e^50 against 1e12. All the other nodes are fixed.
 TEST_P(VerdictTest, AStuckPairIsTriedAmongManyNodesThatTheDataFix) {
+  options_.sampler = Sampler::kSlice;  // or the pair would be enumerated together
   const std::string pair = "one ~ dbern(equals(f[8], f[12]))  y ~ dnorm(10 * f[8], 1)\n";
   std::string data = "one <- 1; y <- 10; o <- c(1";
   std::string statements;
