@@ -198,10 +198,10 @@ void Session::monitor(const std::vector<std::string>& lists) {
   handover.shape.team = chains.shape().team;
   const auto is_active = [](plan::Use use) { return use == plan::Use::kActive; };
   if (std::ranges::equal(program_->compiled.plan.uses, next->compiled.plan.uses, {}, is_active, is_active) &&
-      from.first_pair_site == to.first_pair_site && from.rows.tallies == to.rows.tallies) {
+      from.first_forward_site == to.first_forward_site && from.rows.tallies == to.rows.tallies) {
     handover.values = chains.values(chains.spread(chains.shape().chains));
     for (std::vector<double>& rows : handover.values) {
-      rows.resize(to.first_pair_site);
+      rows.resize(to.first_forward_site);
       rows.resize(to.rows.values);
     }
     handover.state = std::make_unique<run::State>(runner().state().without_monitors());

@@ -79,11 +79,13 @@ bool SamplerSelection::is_on_trial(int candidate) const {
 /// its tuning.
 double SamplerSelection::work_to_reach(int candidate, double ess) const {
   constexpr double kDrawsToSettle = 15;
+  constexpr double kHope = 0.4;  // of the sweeps per draw, after more tuning
+  constexpr double kDoubt = 1.5;
   const Record& own = record(candidate);
   if (own.sweeps_per_draw == 0) return own.work * guesses_[candidate].sweeps_per_draw * ess + work_of_trial(candidate);
   const bool may_improve = is_on_trial(candidate) && (candidate != chosen() || own.sweeps < 2 * kSweepsInFirstTrial);
   // A window that was too short to pass has not seen the slowest moves.
-  const double change = may_improve ? 0.4 : own.passed ? 1 : 1.5;
+  const double change = may_improve ? kHope : own.passed ? 1 : kDoubt;
   const double each = own.work * own.sweeps_per_draw * change;
   return each * ess + (own.passed ? 0 : std::max(each * kDrawsToSettle, work_of_trial(candidate)));
 }
