@@ -57,6 +57,8 @@ struct WarmupState {
   bool has_warned = false;
   bool has_diverged = false;       // in the latest window of HMC
   std::int64_t strayed_until = 0;  // the middle of the latest window that had a stray chain
+  std::int64_t agreed_at = 0;      // the end of the latest window that passed
+  std::int64_t longest_stray = 0;  // the most sweeps for which a chain can have been astray
   std::int64_t least_draws = 0;    // that sampling must make, after it was given up once
   std::vector<double> settings;
   SamplerSelection::State sampler_selection;

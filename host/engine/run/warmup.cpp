@@ -75,10 +75,12 @@ bool Warmup::reselects(const Stretch& stretch, const Verdict& verdict, std::int6
   if (options_.warmup || candidates_.size() == 1) return false;
   const SamplerSelection::State before = state_.sampler_selection;
   observe(stretch, verdict, true);
-  const int best = sampler_selection_.best(ess_per_chain());
-  if (best == sampler_selection_.chosen() ||
-      sampler_selection_.work_to_reach(best, ess_per_chain()) >
-          kClearGain * static_cast<double>(sweeps_left) * sampler_selection_.current().work) {
+  const double ess = ess_per_chain();
+  const double work = sampler_selection_.current().work;
+  const double left = std::max(static_cast<double>(sweeps_left) * work,
+      sampler_selection_.work_to_reach(sampler_selection_.chosen(), ess) - static_cast<double>(stretch.draws) * work);
+  const int best = sampler_selection_.best(ess);
+  if (best == sampler_selection_.chosen() || sampler_selection_.work_to_reach(best, ess) > kClearGain * left) {
     state_.sampler_selection = before;
     return false;
   }
@@ -154,12 +156,14 @@ Warmup::Steps Warmup::window(std::int64_t sweeps) {
   Verdict verdict(job_, stretch, kWarmupFalseAlarm, window_test(stretch.chains));
   if (verdict.has_stray_chain()) {
     state_.strayed_until = chains_.sweeps() - sweeps / 2;
+    state_.longest_stray = std::max(state_.longest_stray, state_.strayed_until - state_.agreed_at);
     // Where the log density has a heavy tail, no window is ever free of strays.
     if (sweeps >= kLongWindow && have_strays_returned(job_, chains_)) verdict.excuse_stray_chains();
   }
   if (has_trajectories())
     state_.has_diverged = chains_.mean_tallies(job_.plain_tallies())[job_.hmc->first + HmcLayout::kDivergences] > 0;
   observe(stretch, verdict, verdict.all_pass());
+  if (verdict.all_pass()) state_.agreed_at = chains_.sweeps();
   step.may_change_coordinates = !verdict.all_pass();
   tune_on_latest(step);
   return verdict.all_pass() ? Steps{} : free_chains(verdict, sweeps);
@@ -258,7 +262,7 @@ std::int64_t Warmup::draws_to_see_strays() const {
   constexpr double kUsualEss = 1e4;
   constexpr double kUsualChains = 128;
   if (state_.modes.are_traps) return 0;  // jumps lead back there, and are watched in their place
-  return std::llround(static_cast<double>(state_.strayed_until) * std::sqrt(wanted_ess() / kUsualEss) *
+  return std::llround(static_cast<double>(state_.longest_stray) * std::sqrt(wanted_ess() / kUsualEss) *
                       std::min(static_cast<double>(kUsualChains / kExplorers), kUsualChains / chains_.shape().chains));
 }
 

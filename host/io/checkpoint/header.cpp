@@ -50,7 +50,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, earlier, earlier_draws, whole, draws
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, means, variances, log_density, chains, finders, visits, stay, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModesState, modes, are_traps, slides, next_slide_trial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, stage, scouting_rounds, has_failed, has_warned, has_diverged,
-                                   strayed_until, least_draws, settings, sampler_selection, windows, modes)
+                                   strayed_until, agreed_at, longest_stray, least_draws, settings, sampler_selection,
+                                   windows, modes)
 
 }  // namespace manychain::run
 
