@@ -28,7 +28,7 @@ struct JumpRows {
     kLogCorrection,  // all of the acceptance ratio but the two densities
     kStride,         // of a slide, as a share of its line
     kModeLogDensities,
-    kCoordinates = kModeLogDensities + JumpLayout::kMostModes,
+    kPoint = kModeLogDensities + JumpLayout::kMostModes,
   };
 };
 
@@ -50,7 +50,7 @@ class Jumps {
   MC_LARGE_FN void survey() {
     static_cast<void>(enter(JumpLayout::kSurvey));
     MC_SHARED_FOR(chain_.team, i, 0, layout_.size, true) {
-      const Real y = get(JumpRows::kCoordinates + i);
+      const Real y = get(JumpRows::kPoint + i);
       tuner().tally(JumpLayout::sum(i), y);
       tuner().tally(layout_.squares(i), y * y);
     }
@@ -102,7 +102,7 @@ class Jumps {
   [[nodiscard]] MC_FN const int* member(int i) const { return table_ + JumpTable::kMembers + i * JumpTable::kEntry; }
   [[nodiscard]] MC_FN Stream<Real> stream(int move) const { return chain_.stream(table_[JumpTable::kFirstRow] + move); }
 
-  [[nodiscard]] MC_FN int saved(int row) const { return JumpRows::kCoordinates + layout_.size + row; }
+  [[nodiscard]] MC_FN int saved(int row) const { return JumpRows::kPoint + layout_.size + row; }
   [[nodiscard]] MC_FN Real get(int row) const { return chain_.load(table_[JumpTable::kFirstRow] + row); }
   MC_FN void set(int row, Real value) const { chain_.store(table_[JumpTable::kFirstRow] + row, value); }
 
@@ -129,7 +129,7 @@ class Jumps {
         y = log(greater(x, Real(kSmallestNormal)));
         own = select(x >= kSmallestNormal, y, Real(kNaN));
       }
-      set(JumpRows::kCoordinates + i, y);
+      set(JumpRows::kPoint + i, y);
       log_jacobian = log_jacobian + chain_.team.own(own);
     }
     chain_.count(kWorkOfTransform * layout_.on_line);
@@ -142,7 +142,7 @@ class Jumps {
     MC_SHARED_FOR(chain_.team, i, 0, count, true) {
       const int row = member(i)[JumpTable::kRow];
       const int kind = member(i)[JumpTable::kCoordinate];
-      const Real y = get(JumpRows::kCoordinates + i);
+      const Real y = get(JumpRows::kPoint + i);
       const Real log1m = kind == kCarriedLogit ? -softplus(y) : Real(0);
       const Real log_x = kind == kCarriedLogit ? -softplus(-y) : y;
       Real x = kind == kOwnValue ? y : exp(log_x);
@@ -173,7 +173,7 @@ class Jumps {
       Real bonus = 0;
       MC_NO_UNROLL
       for (int i = chain_.team.rank(); i < layout_.size; i += chain_.team.size()) {
-        const Real offset = get(JumpRows::kCoordinates + i) - mixture()[layout_.centre(mode, i)];
+        const Real offset = get(JumpRows::kPoint + i) - mixture()[layout_.centre(mode, i)];
         if (i < layout_.on_line) {
           distance = distance + square(offset * mixture()[layout_.sharpness(mode, i)]);
         } else {
@@ -221,9 +221,9 @@ class Jumps {
       const Real sharpness = of_mode(mode, layout_.sharpness(0, i));
       const double first = member(i)[JumpTable::kFirstChoice];
       const double choices = member(i)[JumpTable::kChoices];
-      set(JumpRows::kCoordinates + i, i < layout_.on_line
-                                          ? centre + spread * normals_from(u.fine, u.second).first / sharpness
-                                          : select(u.fine < sharpness, centre, first + floor(u.second * choices)));
+      set(JumpRows::kPoint + i, i < layout_.on_line
+                                    ? centre + spread * normals_from(u.fine, u.second).first / sharpness
+                                    : select(u.fine < sharpness, centre, first + floor(u.second * choices)));
     }
     chain_.count(kWorkOfDraw * layout_.size);
   }
@@ -241,7 +241,7 @@ class Jumps {
     set(JumpRows::kStride, stride);
     MC_SHARED_FOR(chain_.team, i, 0, layout_.on_line, true) {
       const Real line = of_mode(to, layout_.centre(0, i)) - of_mode(from, layout_.centre(0, i));
-      set(JumpRows::kCoordinates + i, get(JumpRows::kCoordinates + i) + stride * line);
+      set(JumpRows::kPoint + i, get(JumpRows::kPoint + i) + stride * line);
     }
     chain_.count(10.0 * layout_.on_line);
   }

@@ -49,7 +49,7 @@ Layout lay_out(const Graph& graph, const Plan& plan, const std::vector<graph::Mo
     next = layout.hmc_row + kernels::kHmcVectors * layout_of(*plan.hmc).size + 1;
   }
   layout.jump_row = next;
-  if (plan.jumps) next += kernels::JumpRows::kCoordinates + layout_of(*plan.jumps).size + layout.unknown_rows;
+  if (plan.jumps) next += kernels::JumpRows::kPoint + layout_of(*plan.jumps).size + layout.unknown_rows;
   for (const Group& group : plan.groups)
     layout.origin_rows.push_back(std::exchange(next, next + kRowsOfOrigin * static_cast<int>(group.strides.size())));
   layout.first_forward_site = next;
