@@ -6,6 +6,7 @@
 
 #include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
+#include "host/api/states.hpp"
 #include "host/api/witnesses.hpp"
 #include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/build.hpp"
@@ -233,6 +234,9 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));
     return start::find_starts(problem.graph, compiled.plan, compiled.layout,
                               {problem.inits, compiled.monitors, count, seed, compiled.threads});
+  };
+  job.cross = [&](std::span<const double> one, std::span<const double> other, std::uint64_t seed) {
+    return States(problem.graph, compiled).cross(one, other, seed);
   };
   return job;
 }

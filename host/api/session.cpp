@@ -60,20 +60,9 @@ std::optional<run::Handover> handover_of(std::optional<checkpoint::OtherChains> 
   return handover;
 }
 
-/// Exchangeable unknowns start in one order. Once a monitor tells them apart, the chains must stand for every order.
-void undo_orders(const graph::Graph& graph, const Compiled& from, const Compiled& to,
-                 std::vector<std::vector<double>>& values) {
-  const auto still_exchangeable = start::find_exchangeable(graph, to.plan.uses, to.monitors);
-  for (const std::vector<graph::Vertex>& set : start::find_exchangeable(graph, from.plan.uses, from.monitors)) {
-    if (std::ranges::count(still_exchangeable, set) > 0) continue;
-    for (std::size_t chain = 0; chain < values.size(); ++chain) {
-      const std::vector<double> old = values[chain];
-      for (std::size_t i = 0; i < set.size(); ++i) {
-        std::copy_n(old.begin() + to.layout.row_of[set[(i + chain) % set.size()]],
-                    1 + to.layout.logarithms_of(graph, set[i]), values[chain].begin() + to.layout.row_of[set[i]]);
-      }
-    }
-  }
+bool have_same_exchangeables(const graph::Graph& graph, const Compiled& one, const Compiled& other) {
+  return start::find_exchangeable(graph, one.plan.uses, one.monitors) ==
+         start::find_exchangeable(graph, other.plan.uses, other.monitors);
 }
 
 }  // namespace
@@ -118,6 +107,7 @@ std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> m
   Program& program = *made;
   program.job = make_job(problem_, program.compiled);
   const Output& output = keeping_.output;
+  program.job.fewest_chains = std::min(output.chains.value_or(0), 1 << 24);
   run::Recorder::Wishes wishes{spool_ ? &*spool_ : keeping_.sink,
                                output.thin,
                                output.chains,
@@ -197,8 +187,13 @@ void Session::monitor(const std::vector<std::string>& lists) {
   handover.shape.superchains = chains.shape().superchains;
   handover.shape.team = chains.shape().team;
   const auto is_active = [](plan::Use use) { return use == plan::Use::kActive; };
-  if (std::ranges::equal(program_->compiled.plan.uses, next->compiled.plan.uses, {}, is_active, is_active) &&
-      from.first_forward_site == to.first_forward_site && from.rows.tallies == to.rows.tallies) {
+  handover.are_final = runner().state().warmup.stage != run::WarmupState::Stage::kExploring;
+  if (!have_same_exchangeables(problem_.graph, program_->compiled, next->compiled)) {
+    // They started in one order, which a monitor may now tell from the others.
+    handover.sweeps = 0;
+  } else if (!runner().has_ended_warmup_stuck() &&
+             std::ranges::equal(program_->compiled.plan.uses, next->compiled.plan.uses, {}, is_active, is_active) &&
+             from.first_forward_site == to.first_forward_site && from.rows.tallies == to.rows.tallies) {
     handover.values = chains.values(chains.spread(chains.shape().chains));
     for (std::vector<double>& rows : handover.values) {
       rows.resize(to.first_forward_site);
@@ -210,9 +205,7 @@ void Session::monitor(const std::vector<std::string>& lists) {
     const auto fresh = next->job.starts(1, options_.seed);
     for (const Arrays& state : named)
       handover.values.push_back(next->states_of(problem_.graph).rows_for(state, fresh[0]));
-    handover.are_final = runner().state().warmup.stage != run::WarmupState::Stage::kExploring;
   }
-  undo_orders(problem_.graph, program_->compiled, next->compiled, handover.values);
   runner().forget_draws();
   preparation_ += stopwatch.lap();
   next->runner =

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <random>
 #include <set>
 
 #include "host/compiler/start/state.hpp"
+#include "manychain/errors.hpp"
 
 namespace manychain::api {
 
@@ -99,6 +101,23 @@ std::vector<double> States::rows_for(const Arrays& state, std::span<const double
       std::copy_n(rows.begin() + row, logarithms + 1, result.begin() + row);
   }
   return result;
+}
+
+std::optional<std::vector<double>> States::cross(std::span<const double> one, std::span<const double> other,
+                                                 std::uint64_t seed) const {
+  const plan::Layout& layout = compiled_.layout;
+  std::mt19937_64 engine(seed);
+  std::vector<double> rows(one.begin(), one.end());
+  for (Vertex node = 0; node < graph_.size(); ++node) {
+    if (compiled_.plan.uses[node] != plan::Use::kActive || !graph_.is_unknown(node) || engine() % 2 == 0) continue;
+    const int row = layout.row_of[node];
+    std::copy_n(other.begin() + row, 1 + layout.logarithms_of(graph_, node), rows.begin() + row);
+  }
+  try {
+    return rows_for({}, rows);
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
 }
 
 Arrays to_arrays(const std::vector<checkpoint::Unknowns>& unknowns, std::span<const double> elements) {

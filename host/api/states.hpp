@@ -21,6 +21,9 @@ class States {
   /// The value rows of a chain that takes this state. What it leaves out stays as in `rows`, if there are any. Throws
   /// InputError if it does not fit the model, or is impossible.
   [[nodiscard]] std::vector<double> rows_for(const Arrays& state, std::span<const double> rows) const;
+  /// Those of a chain that takes each unknown from either of two at random, unless that state is impossible.
+  [[nodiscard]] std::optional<std::vector<double>> cross(std::span<const double> one, std::span<const double> other,
+                                                         std::uint64_t seed) const;
 
  private:
   const graph::Graph& graph_;

@@ -71,7 +71,8 @@ class Chains {
   /// further sweeps, after which the draws are forgotten.
   [[nodiscard]] Summary finish();
 
-  /// As `ModelFiles::monitors`. It forgets the draws, but compiles nothing and changes no later draw.
+  /// As `ModelFiles::monitors`. It is otherwise like `forget_draws`, unless the new monitors change how the model
+  /// is sampled. The chains then warm up again.
   void monitor(const std::vector<std::string>& lists);
   void forget_draws();
 

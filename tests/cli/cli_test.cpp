@@ -127,7 +127,7 @@ TEST_F(CliTest, RefusesBadFlagsAndFilesWithStatus2) {
     EXPECT_THAT(result.err, AllOf(HasSubstr("error: "), HasSubstr(message)));
   };
   const std::vector<Arguments> bad_flags{
-      {"--chains", "1"},  {"--chains", "2.5"}, {"--chains", "1e10"}, {"--chains", ""},
+      {"--chains", "0"},  {"--chains", "2.5"}, {"--chains", "1e10"}, {"--chains", ""},
       {"--draws", "0"},   {"--draws", "nan"},  {"--warmup", "-1"},   {"--seed", "18446744073709551616"},
       {"--seed", "inf"},  {"--threads", "0"},  {"--ess", "0"},       {"--ess", "nan"},
       {"--ess", "many"},  {"--ess", ""},       {"--backend", "tpu"}, {"--sampler", "gibbs"},

@@ -34,7 +34,8 @@ class MpiTest : public CliTest {
 };
 
 TEST_F(MpiTest, AnyNumberOfRanksPrintsWhatOneProcessDoes) {
-  const Arguments run = on_model("run", {"--backend", "cpu", "--json", "--output", path("draws.csv")});
+  const Arguments run =
+      on_model("run", {"--backend", "cpu", "--json", "--chains", "64", "--output", path("draws.csv")});
   const Printed alone = call(run);
   const std::string draws = written("draws.csv");
   for (const int count : {1, 2, 3}) {
@@ -55,7 +56,7 @@ TEST_F(MpiTest, BadInputIsReportedOnce) {
 }
 
 TEST_F(MpiTest, AFailureOfOneRankEndsTheJob) {
-  Arguments run = on_model("run", {"--backend", "cpu", "--execute", "compile"});
+  Arguments run = on_model("run", {"--backend", "cpu", "--execute", "compile", "--chains", "64"});
   run.insert(run.end(), {":", "-n", "1", "env", "MANYCHAIN_CXX=nonesuch", program_});
   const Printed printed = call(run, on_ranks(2));
   EXPECT_EQ(printed.status, 1);

@@ -90,7 +90,7 @@ TEST(Options, AreChecked) {
   refuses({.ess = kernels::kNaN}, "ess is nan");
   refuses({.draws = 0}, "draws is 0");
   refuses({.warmup = -1}, "warmup is -1");
-  refuses({.chains = 1}, "chains is 1");
+  refuses({.chains = 0}, "chains is 0");
   refuses({.threads = 0}, "threads is 0");
   refuses({.keep = -1}, "keep is -1");
   refuses({.method = Method::kImportance}, "are for BUGS models");

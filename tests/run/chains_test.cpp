@@ -56,7 +56,7 @@ TEST_P(LastingChainsTest, TheDrawsHandedOutAreThoseSummarised) {
   Chains other = warm();
   other.advance(30);
   const Draws thinned = other.draw(10, 3, 4);
-  for (int draw = 0; draw < 10; ++draw) EXPECT_EQ(thinned.at(draw, 3, 0), draws.at(32 + 3 * draw, 24, 0));
+  for (int draw = 0; draw < 10; ++draw) EXPECT_EQ(thinned.at(draw, 3, 0), draws.at(32 + 3 * draw, 6, 0));
   EXPECT_EQ(other.draws(), 60);
 }
 
@@ -73,14 +73,17 @@ TEST_P(LastingChainsTest, GoOnToAHigherEss) {
 }
 
 TEST_P(LastingChainsTest, OtherMonitorsChangeNoDraw) {
-  const Draws before = warm().draw(20);
+  Chains plain = warm();
+  plain.advance(10);
+  plain.forget_draws();
+  const Draws before = plain.draw(10);
   Chains chains = warm();
   chains.advance(10);
   chains.monitor({"theta[2]", "deviance", "sigma"});
   EXPECT_EQ(chains.draws(), 0);
   const Draws after = chains.draw(10);
   EXPECT_THAT(after.names, testing::ElementsAre("theta[2]", "deviance", "sigma"));
-  for (int chain = 0; chain < 32; ++chain) EXPECT_EQ(after.at(9, chain, 2), before.at(19, chain, 1));
+  for (int chain = 0; chain < 32; ++chain) EXPECT_EQ(after.at(9, chain, 2), before.at(9, chain, 1));
   EXPECT_THAT([&] { chains.monitor({"nothing"}); }, ThrowsMessage<InputError>(HasSubstr("nothing")));
   EXPECT_EQ(chains.draws(), 10);
 }
@@ -93,10 +96,9 @@ TEST_P(LastingChainsTest, SortedUnknownsThatGetAMonitorShowEveryOrder) {
                         .arrays = {{"y", {{-5, 5}}}}});
   Chains chains = warm();
   chains.monitor({"raw[1]"});
-  chains.advance(20);
-  const Summary summary = chains.summary();
-  EXPECT_FALSE(summary.converged);
-  EXPECT_NEAR(summary["raw[1]"].sd, 5, 0.1);
+  const Summary summary = chains.finish();
+  EXPECT_TRUE(summary.converged);
+  EXPECT_NEAR(summary["raw[1]"].mean, 0, largest_z(1) * summary["raw[1]"].mcse);
 }
 
 TEST_P(LastingChainsTest, HandOutAndTakeStates) {

@@ -70,17 +70,23 @@ class Saving {
     auto result = run();
     options_.sampler = Sampler::kAuto;
 
+    rewrite_header([&](checkpoint::Header& header) {
+      EXPECT_NE(header.program, own.program);
+      EXPECT_NE(header.shape.rows.values, own.shape.rows.values);
+      EXPECT_NE(header.shape.rows.tallies, own.shape.rows.tallies);
+      header.identity = own.identity;
+    });
+    return result;
+  }
+
+  void rewrite_header(const std::function<void(checkpoint::Header&)>& change) const {
     checkpoint::Reader reader(output_.checkpoint);
     const std::size_t bytes = fs::file_size(output_.checkpoint) - std::string_view("manychain checkpoint 2\n").size() -
                               sizeof(std::uint64_t) - reader.header().size() - backend::kDigestLength;
     checkpoint::Header header = checkpoint::decode(reader.header(), checkpoint::decode(reader.header(), "").program);
-    EXPECT_NE(header.program, own.program);
-    EXPECT_NE(header.shape.rows.values, own.shape.rows.values);
-    EXPECT_NE(header.shape.rows.tallies, own.shape.rows.tallies);
-    header.identity = own.identity;
+    change(header);
     checkpoint::write_file(output_.checkpoint, checkpoint::encode(header),
                            [&](const checkpoint::PutNumbers& put) { put(reader.numbers(bytes / sizeof(double))); });
-    return result;
   }
 
   void expect_refusal(const std::string& reason) const {
@@ -287,6 +293,19 @@ TEST_F(CheckpointTest, GoesOnWithTheChainsOfAnotherProgram) {
   expect_agreement(chains.finish(), uninterrupted());
 }
 
+TEST_F(CheckpointTest, OneChainOfAnotherProgramStillSeesBothModes) {
+  model_ = Model::load(
+      {.text = "model { s ~ dnorm(0, 1)  u ~ dnorm(0, 1)  y ~ dnorm(s * u, 100) }", .arrays = {{"y", {{9}}}}});
+  options_.chains = 1;
+  const Summary first = resume();
+  ASSERT_NEAR(first["s"].sd, 3, 0.2);
+  rewrite_header([](checkpoint::Header& header) { header.program = "another"; });
+  const Summary second = resume();
+  EXPECT_THAT(messages_, Contains(HasSubstr("the chains warm up again")));
+  EXPECT_GE(second.draws, first.draws);
+  expect_agreement(second, first);
+}
+
 // A release with a fault has drawn from another posterior.
 TEST_F(CheckpointTest, DoesNotPoolDrawsThatDifferFromNewOnes) {
   const Summary right = uninterrupted();
@@ -313,6 +332,26 @@ TEST_F(CheckpointTest, OpensFormat1) {
   EXPECT_NEAR(stored["mu"].mean, 0.8519888289704522, 1e-12);
   EXPECT_NEAR(stored["sigma"].sd, 0.7226686989708946, 1e-12);
   EXPECT_NEAR(stored["sigma"].quantiles[2], 0.8011784708144264, 1e-12);
+  EXPECT_NEAR(summarise_draws(output_.draws).parameters[0].mean, stored["mu"].mean, 1e-12);
+
+  options_.draws.reset();
+  options_.ess = 5000;
+  expect_agreement(resume(), uninterrupted());
+}
+
+// Nor this one.
+TEST_F(CheckpointTest, OpensFormat2) {
+  fs::copy_file(STORED_CHECKPOINTS "/format-2.checkpoint", output_.checkpoint);
+  options_.chains.reset();
+  options_.draws = 400;
+  output_.draws = folder_.path() / "draws.csv";
+  EXPECT_EQ(Chains(model_, options_, output_).states().at(2).at("sigma").values[0], 1.1204116367963945);
+  const Summary stored = resume();
+  EXPECT_EQ(stored.chains, 3);
+  EXPECT_EQ(stored.draws, 400);
+  EXPECT_NEAR(stored["mu"].mean, 0.8135491919426122, 1e-12);
+  EXPECT_NEAR(stored["mu"].mcse, 0.02164023132113384, 1e-12);
+  EXPECT_NEAR(stored["sigma"].quantiles[2], 0.8215802629683744, 1e-12);
   EXPECT_NEAR(summarise_draws(output_.draws).parameters[0].mean, stored["mu"].mean, 1e-12);
 
   options_.draws.reset();

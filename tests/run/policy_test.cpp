@@ -44,7 +44,8 @@ TEST(PolicyTest, StopsNearTheEssThatIsWanted) {
   constexpr double kSweepsPerDraw = 10;
   constexpr double kFreedom = 150;
   std::mt19937_64 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
-  std::vector<double> reached;
+  int too_few = 0;
+  int too_many = 0;
   for (int trial = 0; trial < 1000; ++trial) {
     const double guess = kSweepsPerDraw * std::exp2(std::uniform_real_distribution(-1.0, 1.0)(engine));
     double ess = 0;
@@ -53,11 +54,11 @@ TEST(PolicyTest, StopsNearTheEssThatIsWanted) {
       const double estimate = ess * kFreedom / std::chi_squared_distribution(kFreedom)(engine);
       draws = run::next_look({.draws = *draws, .ess_bound = estimate * run::ess_confidence_factor(kFreedom)}, kEss);
     }
-    reached.push_back(ess / kEss);
+    too_few += ess < kEss ? 1 : 0;
+    too_many += ess > 1.4 * kEss ? 1 : 0;
   }
-  std::ranges::sort(reached);
-  EXPECT_GE(reached[50], 1);
-  EXPECT_LE(reached[500], 1.4);
+  EXPECT_LE(too_few, 50);
+  EXPECT_LT(too_many, 500);
 }
 
 TEST(PolicyTest, SavesMoreWhereMoreValuesCouldFail) {

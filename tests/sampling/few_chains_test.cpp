@@ -67,7 +67,7 @@ TEST_P(FewChainsTest, TheEssIsNearTheTruthAndNearWhatIsWanted) {
   for (const int chains : {1, 2, 3, 16}) {
     SCOPED_TRACE(chains);
     options.chains = chains;
-    std::vector<double> overshoots;
+    int near = 0;
     for (options.seed = 1; options.seed <= kSeeds; ++options.seed) {
       const Summary summary = run::drive(job, options, device());
       const double ess = static_cast<double>(summary.draws) * chains * (1 - 0.64) / (1 + 0.64);
@@ -76,10 +76,9 @@ TEST_P(FewChainsTest, TheEssIsNearTheTruthAndNearWhatIsWanted) {
       EXPECT_NEAR(summary["a"].mean, 4.0 / 9, largest_z(4 * kSeeds) * std::sqrt(5.0 / 9 / ess));
       // The estimate has some 150 degrees of freedom.
       EXPECT_NEAR(std::log(summary["a"].ess / ess), 0, largest_z(4 * kSeeds) * std::sqrt(2.0 / 150));
-      overshoots.push_back(ess / options.ess);
+      near += ess >= options.ess && ess <= 1.5 * options.ess ? 1 : 0;
     }
-    std::ranges::sort(overshoots);
-    EXPECT_THAT(overshoots[kSeeds / 2], testing::AllOf(testing::Ge(1), testing::Le(1.5)));
+    EXPECT_GT(near, kSeeds / 2);
   }
 }
 

@@ -22,7 +22,9 @@ void expect_right_gradient(const TextModel& model) {
   const std::vector<graph::Vertex>& members = compiled.plan.hmc->members;
   const int size = job.hmc->layout.size;
 
-  ChainValues starts(size + 1, job.starts(1, 1)[0]);
+  // A start may lie too near the edge of the support for finite differences.
+  const auto device = open_named(device_names().front()).device;
+  ChainValues starts(size + 1, sweep_from(job.starts(1, 1), job, compiled.code.program, device, 5)[0]);
   for (int i = 0; i < size; ++i) {
     const int logarithms = compiled.layout.logarithms_of(problem.graph, members[i]);
     double* const rows = &starts[i][compiled.layout.row_of[members[i]]];
@@ -32,8 +34,7 @@ void expect_right_gradient(const TextModel& model) {
   }
   std::vector<double> settings = hmc_settings(job);
   settings[job.hmc->first + kernels::HmcLayout::kLength] = 0;
-  const ChainValues found =
-      sweep_from(starts, job, compiled.code.program, open_named(device_names().front()).device, 1, settings);
+  const ChainValues found = sweep_from(starts, job, compiled.code.program, device, 1, settings);
 
   const auto at = [&](int chain, int vector, int i) {
     return found[chain][compiled.layout.hmc_row + vector * size + i];

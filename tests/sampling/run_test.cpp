@@ -201,6 +201,7 @@ TEST_P(RunTest, NamesAValueWithSeparateModes) {
   const api::Compiled compiled = api::compile(problem, options_);
   run::Job job = api::make_job(problem, compiled);
   job.cost = 1e9;
+  job.jumps.reset();
   const Summary summary = run::drive(job, options_, device());
   EXPECT_FALSE(summary.converged);
   EXPECT_THAT(summary.problems,

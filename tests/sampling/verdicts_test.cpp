@@ -5,6 +5,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/engine/run/tuning.hpp"
 #include "host/engine/run/warmup.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/reading/refusal.hpp"
@@ -216,6 +217,7 @@ TEST_P(VerdictTest, OnlyALateStrayBringsLongTrajectories) {
     run::Ensemble chains({device(), {}}, job, {job.rows, 64, 16, 2}, 1);
     chains.start(job.starts(16, 1));
     run::State state;
+    state.warmup.settings = run::initial_settings(job);
     state.warmup.strayed_until = strayed_until;
     run::Pacer pacer(job, options_, chains, state, nullptr, nullptr);
     EXPECT_TRUE(run::Warmup(job, options_, chains, pacer, state).run());

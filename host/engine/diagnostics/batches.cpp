@@ -11,6 +11,7 @@ namespace manychain::run {
 namespace {
 
 constexpr std::size_t kFewestPlaces = 4;
+constexpr double kRoundOff = 1e-20;  // the variance of the distances of a fair coin
 
 /// The means of `parts` equal stretches of each chain, as [part][chain]. A few places in between may be left out.
 std::vector<double> means_of_parts(std::span<const double> series, std::size_t chains, std::size_t parts) {
@@ -93,14 +94,29 @@ Batches batches_of(std::span<const double> marks, int chains) {
           unit * usual_error_of_chain(means, width)};
 }
 
+double f_ratio(std::span<const double> draws, int chains) {
+  std::vector<double> numbers(draws.begin(), draws.end());
+  if (standardise(numbers) == 0) return 0;
+  const auto ratio = [&] {
+    const std::vector<double> parts = means_of_parts(numbers, chains, kPartsOfChain);
+    std::vector<double> means(chains);
+    for (std::size_t i = 0; i < parts.size(); ++i) means[i % chains] += parts[i] / kPartsOfChain;
+    double within = 0;
+    for (std::size_t i = 0; i < parts.size(); ++i) within += kernels::square(parts[i] - means[i % chains]);
+    return kPartsOfChain * checks::variance(means) / (within / chains / (kPartsOfChain - 1) + kRoundOff);
+  };
+  const double of_draws = ratio();
+  for (double& x : numbers) x = std::abs(x);
+  return std::max(of_draws, ratio());
+}
+
 double folded_split_rhat(std::span<const double> draws, int chains) {
   std::vector<double> distances(draws.begin(), draws.end());
   if (draws.size() / chains < kFewestPlaces || standardise(distances) == 0) return kernels::kNaN;
   for (double& x : distances) x = std::abs(x);
   const double between = checks::variance(means_of_parts(distances, chains, 2));
   const double within = checks::variance(distances) - between * (1 - 0.5 / chains);
-  // The distances of a fair coin differ by round-off alone.
-  if (!(within + between > 1e-20)) return kernels::kNaN;
+  if (!(within + between > kRoundOff)) return kernels::kNaN;
   return std::sqrt(1 - 2.0 * chains / static_cast<double>(draws.size()) + between / std::max(within, 0.0));
 }
 

@@ -30,4 +30,10 @@ struct Batches {
 /// The R-hat of split chains, for the distances of draws from their mean. They are as [place][chain].
 [[nodiscard]] double folded_split_rhat(std::span<const double> draws, int chains);
 
+constexpr int kPartsOfChain = 8;
+
+/// The variance between chains over that between the parts of each, for the draws or else for their distances from the
+/// mean, whichever is larger. They are as [place][chain].
+[[nodiscard]] double f_ratio(std::span<const double> draws, int chains);
+
 }  // namespace manychain::run

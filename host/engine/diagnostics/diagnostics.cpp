@@ -195,6 +195,10 @@ double largest_t(double freedom, double level) {
   return freedom >= 1 ? quantile(complement(boost::math::students_t(freedom), level / 2)) : kernels::kInfinity;
 }
 
+double largest_f(double freedom, double other_freedom, double level) {
+  return quantile(complement(boost::math::fisher_f(freedom, other_freedom), level));
+}
+
 double ess_confidence_factor(double freedom) {
   return freedom >= 1 ? quantile(boost::math::chi_squared(freedom), 0.05) / freedom : 0;
 }
@@ -220,10 +224,8 @@ bool differ(const Sample& one, const Estimate& of_one, const Sample& other, cons
 
 AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t quantities, double false_alarm)
     : level_(false_alarm / (6 * static_cast<double>(quantities))),
-      largest_f_(chains_each == 1
-                     ? kernels::kInfinity
-                     : quantile(complement(boost::math::fisher_f(superchains - 1, superchains * (chains_each - 1.0)),
-                                           level_))),
+      largest_f_(chains_each == 1 ? kernels::kInfinity
+                                  : largest_f(superchains - 1, superchains * (chains_each - 1.0), level_)),
       largest_t_(largest_t(superchains - 1, level_)),
       largest_pooled_t_(largest_t(superchains * chains_each - 1.0, level_)) {}
 

@@ -41,6 +41,9 @@ struct Estimate {
 /// The size that Student's t exceeds with that chance.
 [[nodiscard]] double largest_t(double freedom, double level);
 
+/// The value that Fisher's F exceeds with that chance.
+[[nodiscard]] double largest_f(double freedom, double other_freedom, double level);
+
 /// The share of an estimated ESS that the true one exceeds with a confidence of 95%.
 [[nodiscard]] double ess_confidence_factor(double freedom);
 

@@ -14,6 +14,15 @@ std::array<std::pair<int, int>, 2> judged_ranges(const Job& job) {
   return {{{0, static_cast<int>(job.names.size())}, {job.first_witness(), job.rows.watched - job.first_witness()}}};
 }
 
+/// They stand in for marks, which a checkpoint of format 1 lacks.
+std::vector<double> running_means(std::vector<double> draws, std::size_t chains) {
+  for (std::size_t i = chains; i < draws.size(); ++i) {
+    const std::size_t count = i / chains + 1;
+    draws[i] = draws[i - chains] + (draws[i] - draws[i - chains]) / static_cast<double>(count);
+  }
+  return draws;
+}
+
 }  // namespace
 
 Moments judged_moments(const Job& job, const Ensemble& chains) {
@@ -32,16 +41,24 @@ Stretch read_stretch(const Job& job, const Ensemble& chains, Moments earlier, st
                   chains.draws(),
                   chains.chain_means(job.rows.watched - 1),
                   shape.chains};
-  if (shape.mark_places == 0) return stretch;
+  const bool are_few = shape.chains < kFewestWholeChains;
+  if (shape.mark_places == 0 && !are_few) return stretch;
+  constexpr int kPlacesToCompare = 6 * kPartsOfChain;
+  const int places = chains.filled_places();
+  const bool are_single = !are_few && shape.superchains == shape.chains && places >= kPlacesToCompare;
   const auto draws = static_cast<kernels::Word>(chains.draws());
-  stretch.batched_share = 1 - static_cast<double>(draws % kernels::thinning(draws, shape.mark_places)) / draws;
+  if (shape.mark_places > 0)
+    stretch.batched_share = 1 - static_cast<double>(draws % kernels::thinning(draws, shape.mark_places)) / draws;
   for (const auto& [first, count] : judged_ranges(job)) {
     const std::vector<double> marks = chains.marks(first, count);
     for (int i = 0; i < count; ++i) {
       const std::size_t each = marks.size() / count;
-      stretch.batches.push_back(batches_of(std::span(marks).subspan(i * each, each), shape.chains));
-      if (shape.chains < kFewestWholeChains)
-        stretch.folded_rhats.push_back(folded_split_rhat(chains.kept(first + i, chains.filled_places()), shape.chains));
+      const std::vector<double> kept = are_few || are_single ? chains.kept(first + i, places) : std::vector<double>{};
+      stretch.batches.push_back(shape.mark_places > 0
+                                    ? batches_of(std::span(marks).subspan(i * each, each), shape.chains)
+                                    : batches_of(running_means(kept, shape.chains), shape.chains));
+      if (are_few) stretch.folded_rhats.push_back(folded_split_rhat(kept, shape.chains));
+      if (are_single) stretch.f_ratios.push_back(f_ratio(kept, shape.chains));
     }
   }
   return stretch;

@@ -19,6 +19,7 @@ struct Stretch {
   std::vector<Batches> batches = {};      // empty if the chains keep no marks
   double batched_share = 1;               // of the draws
   std::vector<double> folded_rhats = {};  // empty unless the chains are few
+  std::vector<double> f_ratios = {};      // empty unless they are many, long, and each a superchain
 
   [[nodiscard]] int superchains() const { return static_cast<int>(whole[0].size()); }
 };

@@ -13,6 +13,7 @@ namespace manychain::run {
 namespace {
 
 constexpr double kEssOfStuckChain = 1.5;
+constexpr double kEssOfTrappedChain = 6;
 constexpr double kBatchFalseAlarm = 0.01;  // it only costs a wider error bar
 
 bool has_high_rhat(const Finding& finding) { return finding.estimate.rhat > kLargestRhat; }
@@ -101,22 +102,37 @@ Verdict::Verdict(const Job& job, const Stretch& stretch, double false_alarm, std
       finding.is_stuck = job.must_mix && own.ess < kEssOfStuckChain * chains_;
       // R-hat asks for about as much, but few superchains can pass it by chance.
       const bool is_slow = window && job.must_mix && own.ess < window->least_ess_per_chain * chains_;
-      finding.is_trapped = is_slow && scaled.is_trapped();
+      finding.is_trapped = job.must_mix && (is_slow || own.ess < kEssOfTrappedChain * chains_) && scaled.is_trapped();
       is_too_short_ = is_too_short_ || is_slow;
     }
     for (double* figure : {&own.mean, &own.sd, &own.mcse, &own.superchain_mcse}) *figure *= unit;
     if (i < monitors_ && !is_constant)
       least_ess_ = std::fmin(least_ess_, own.sd == 0 ? static_cast<double>(draws_) * chains_ : own.ess);
   }
+  if (!is_independent_ && job.must_mix) compare_single_chains(stretch);
   has_lost_log_density_ = window && is_not_finite(findings_.back());
   has_stray_chain_ = !is_independent_ && job.must_mix &&
                      run::has_stray_chain(stretch.log_densities, {stretch.whole.back(), each, draws_},
                                           stretch.batches.empty() ? Batches{} : stretch.batches.back());
 }
 
+/// Parts of a chain stand in for the chains of a superchain, once they are long enough to be nearly independent.
+void Verdict::compare_single_chains(const Stretch& stretch) {
+  constexpr double kEssPerPart = 3;
+  if (stretch.f_ratios.empty() || least_ess_of_all() < kEssPerPart * kPartsOfChain * chains_) return;
+  const double largest = largest_f(chains_ - 1, chains_ * (kPartsOfChain - 1),
+                                   kFinalFalseAlarm / (2 * static_cast<double>(findings_.size())));
+  for (std::size_t i = 0; i < findings_.size(); ++i) {
+    Finding& finding = findings_[i];
+    if (finding.estimate.sd > 0 && stretch.f_ratios[i] > largest)
+      finding.disagreement.remembers_starts = finding.is_trapped = true;
+  }
+}
+
 void Verdict::require_mixing(const Verdict& window) {
   constexpr std::int64_t kFewestDrawsAlone = 100;
   constexpr double kNarrower = 1.5;
+  unmixed_.clear();
   for (std::size_t i = 0; i < findings_.size(); ++i) {
     const Finding& now = findings_[i];
     if (window.findings_.empty()) {

@@ -43,6 +43,7 @@ class Verdict {
   /// After a warm-up of fixed length, nothing has shown yet that the chains mix. They do not in a quantity that is
   /// stuck in the last `window` of warm-up, if there was one, and here too or else only in a part of that range.
   void require_mixing(const Verdict& window);
+  [[nodiscard]] bool is_unmixed() const { return !unmixed_.empty(); }
 
   /// Of the monitors. One that never varied counts its draws, since it may be a rare event. It is infinite if all are
   /// constants.
@@ -59,6 +60,7 @@ class Verdict {
   [[nodiscard]] std::vector<std::string> problems(const Job& job) const;
 
  private:
+  void compare_single_chains(const Stretch& stretch);
   [[nodiscard]] std::vector<std::size_t> worst_first() const;
 
   std::vector<Finding> findings_;

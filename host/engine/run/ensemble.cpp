@@ -74,7 +74,8 @@ void Ensemble::reshape(const Job& job, const backend::Shape& shape, std::vector<
 
 std::vector<int> Ensemble::spread(int count) const {
   std::vector<int> chosen(count);
-  for (int i = 0; i < count; ++i) chosen[i] = static_cast<int>(std::int64_t{i} * shape_.chains / count);
+  for (int i = 0; i < count; ++i)
+    chosen[i] = static_cast<int>(std::int64_t{i} * shape_.chains / std::max(count, shape_.superchains));
   return chosen;
 }
 

@@ -37,7 +37,7 @@ class Ensemble {
   /// Replaces the chains by those of another shape, which take these starts and have no draws or settings yet. Sweeps
   /// carry on. The job must be the one that was loaded.
   void reshape(const Job& job, const backend::Shape& shape, std::vector<std::vector<double>> starts);
-  /// That many chains, spread evenly so that they come from all the starts.
+  /// That many chains, from as many starts as can be. The first starts take the kinds and the initial values in turn.
   [[nodiscard]] std::vector<int> spread(int count) const;
   /// The value rows of each of some chains, which ascend.
   [[nodiscard]] std::vector<std::vector<double>> values(std::span<const int> chains) const;

@@ -92,10 +92,11 @@ struct Job {
   std::function<std::vector<std::string>(const std::vector<double>& rows)> far_truncations;
   std::vector<bool> is_constant;  // by name, if any is known to be
   std::vector<Fault> faults;
-  int must_vary = 0;     // how many of the first names it is a problem to find constant
-  bool must_mix = true;  // false if the target is the chance of each way in which a chain can be trapped
-  bool explores = true;  // whether warm-up may change the number of chains
-  std::string advice;    // for a run that meets its cap
+  int must_vary = 0;      // how many of the first names it is a problem to find constant
+  bool must_mix = true;   // false if the target is the chance of each way in which a chain can be trapped
+  bool explores = true;   // whether warm-up may change the number of chains
+  int fewest_chains = 0;  // that it ends with by default
+  std::string advice;     // for a run that meets its cap
 
   /// All but HMC's moments, which come last and can be many.
   [[nodiscard]] int plain_tallies() const { return hmc ? hmc->first + kernels::HmcLayout::centre(0) : rows.tallies; }
@@ -109,6 +110,10 @@ struct Job {
   std::string source_for_teams;          // empty if threads cannot share a chain
   /// The value rows of that many dispersed starts.
   std::function<std::vector<std::vector<double>>(int count, std::uint64_t seed)> starts;
+  /// Those of a chain that takes each unknown from either of two, unless that state is impossible. Jumps need it.
+  std::function<std::optional<std::vector<double>>(std::span<const double>, std::span<const double>,
+                                                   std::uint64_t seed)>
+      cross;
 };
 
 }  // namespace manychain::run

@@ -11,6 +11,8 @@ namespace {
 using kernels::JumpLayout;
 
 constexpr double kShareOfOccupied = 1.0 / 64;
+constexpr double kFarInSds = 3;
+constexpr double kVarianceOfChoice = 0.09;  // so that only a value that is hardly ever taken sets modes apart
 
 /// Some chains, evenly by their mean log densities, so that the lowest and the highest are among them.
 std::vector<int> chains_to_fit(const std::vector<double>& log_densities) {
@@ -26,7 +28,7 @@ std::vector<int> chains_to_fit(const std::vector<double>& log_densities) {
 }
 
 /// One mode for each chain, the narrowest first. A chain that has changed modes would otherwise join them.
-std::vector<Mode> places_of(const Jumps& jumps, const Ensemble& chains) {
+std::vector<Mode> places_of(const Jumps& jumps, const Ensemble& chains, int finders) {
   const JumpLayout& layout = jumps.layout;
   const kernels::Rows& rows = chains.shape().rows;
   const std::vector<double> log_densities = chains.read_of_all(std::array{rows.first_squares() - 1});
@@ -35,7 +37,11 @@ std::vector<Mode> places_of(const Jumps& jumps, const Ensemble& chains) {
   std::vector<std::pair<double, Mode>> places;
   for (std::size_t k = 0; k < chosen.size(); ++k) {
     const std::span<const double> tallies = std::span(all).subspan(k * layout.width());
-    Mode mode{.means = {}, .variances = {}, .log_density = log_densities[chosen[k]], .chains = 1};
+    Mode mode{.means = {},
+              .variances = {},
+              .log_density = log_densities[chosen[k]],
+              .chains = 1,
+              .finders = chosen[k] < finders ? 1.0 : 0.0};
     double log_volume = 0;
     for (int i = 0; i < layout.size; ++i) {
       const double mean = mode.means.emplace_back(tallies[JumpLayout::sum(i)] / tallies[JumpLayout::kSurvey]);
@@ -64,8 +70,6 @@ void pool(Mode& mode, const Mode& other) {
 }  // namespace
 
 bool Modes::holds(const Mode& mode, const Mode& other) const {
-  constexpr double kFarInSds = 3;
-  constexpr double kVarianceOfChoice = 0.09;  // so that only a value that is hardly ever taken sets modes apart
   for (int i = 0; i < jumps_.layout.size; ++i) {
     const double least = i < jumps_.layout.on_line ? 0 : kVarianceOfChoice;
     const double variance = std::max(least, std::sqrt(mode.variances[i]) * std::sqrt(other.variances[i]));
@@ -75,8 +79,8 @@ bool Modes::holds(const Mode& mode, const Mode& other) const {
   return true;
 }
 
-void Modes::fit(const Ensemble& chains, bool are_traps, bool by_scouts) {
-  std::vector<Mode> places = places_of(jumps_, chains);
+void Modes::fit(const Ensemble& chains, bool are_traps, int finders) {
+  std::vector<Mode> places = places_of(jumps_, chains, finders);
   const double stand_for = chains.shape().chains / static_cast<double>(places.size());
   std::vector<Mode>& modes = state_.modes;
   state_.slides = true;
@@ -91,14 +95,16 @@ void Modes::fit(const Ensemble& chains, bool are_traps, bool by_scouts) {
   for (Mode& place : places) {
     auto mode = std::ranges::find_if(modes, [&](const Mode& each) { return holds(each, place); });
     if (mode == modes.end()) {
-      mode = modes.insert(mode, std::move(place));
-    } else if (mode >= modes.begin() + static_cast<std::ptrdiff_t>(known)) {
+      modes.push_back(std::move(place));
+      continue;
+    }
+    if (mode >= modes.begin() + static_cast<std::ptrdiff_t>(known)) {
       pool(*mode, place);
-    } else if (by_scouts) {
+    } else if (finders > 0) {
       mode->chains += stand_for;
     }
     mode->share = 1;
-    mode->finders += by_scouts ? 1 : 0;
+    mode->finders += place.finders;
   }
   for (Mode& mode : std::span(modes).subspan(known)) mode.chains = 1 + (mode.chains - 1) * stand_for;
   // Where there is no room for all, those go that every chain left at once. A chain whose own goes waits for a later
@@ -132,14 +138,42 @@ bool Modes::has_traffic() const {
   return state_.slides || (state_.are_traps && std::ranges::count_if(state_.modes, is_occupied) > 1);
 }
 
+/// A funnel or a ridge is fitted as many modes, but one touches the next.
+double Modes::finders_around(const Mode& mode) const {
+  constexpr double kShareOfLink = 0.002;
+  const auto touch = [&](const Mode& one, const Mode& other) {
+    for (int i = 0; i < jumps_.layout.size; ++i) {
+      const double least = i < jumps_.layout.on_line ? 0 : kVarianceOfChoice;
+      const double variance = std::max({least, one.variances[i], other.variances[i]});
+      if (kernels::square(one.means[i] - other.means[i]) > kFarInSds * kFarInSds * variance) return false;
+    }
+    return true;
+  };
+  std::vector<const Mode*> linked{&mode};
+  double finders = 0;
+  for (std::size_t next = 0; next < linked.size(); ++next) {
+    const Mode& one = *linked[next];
+    finders += one.finders;
+    if (next > 0 && one.share < kShareOfLink) continue;
+    for (const Mode& other : state_.modes) {
+      if (std::ranges::count(linked, &other) > 0) continue;
+      if (other.share < kShareOfLink ? holds(one, other) : touch(one, other)) linked.push_back(&other);
+    }
+  }
+  return finders;
+}
+
+/// As in Good and Turing's estimate, about as much mass again lies in modes that no scout has found.
 double Modes::share_of_rare_finds() const {
-  constexpr double kFewestFinders = 4;
+  constexpr double kFewestFinders = 3;
+  if (!state_.are_traps) return 0;
+  // The more modes there are, the more their chances of being found differ.
+  const auto occupied =
+      std::ranges::count_if(state_.modes, [](const Mode& mode) { return mode.share >= kShareOfOccupied; });
+  const double enough = std::max(kFewestFinders, static_cast<double>(occupied));
   double share = 0;
   for (const Mode& mode : state_.modes) {
-    if (!state_.are_traps || mode.share < kShareOfOccupied || mode.finders == 0) continue;
-    double finders = 0;
-    for (const Mode& other : state_.modes) finders += holds(mode, other) || holds(other, mode) ? other.finders : 0;
-    if (finders < kFewestFinders) share += mode.share;
+    if (mode.share > 0 && finders_around(mode) < enough) share += mode.share;
   }
   return share;
 }

@@ -13,7 +13,7 @@ struct Mode {
   std::vector<double> variances;
   double log_density = 0;
   double chains = 0;   // that were there when it was fitted
-  double finders = 0;  // the scouts among those, which came by themselves
+  double finders = 0;  // the scouts that have come there from fresh starts
   double visits = 0;   // by any chain, before a jump
   double stay = 0;     // the most jumps that one chain can have spent there
   double share = 1;    // of the visits in the latest window
@@ -31,8 +31,9 @@ class Modes {
   Modes(const Jumps& jumps, int first_of_mixture, ModesState& state)
       : jumps_(jumps), first_of_mixture_(first_of_mixture), state_(state) {}
 
-  /// Adds those of the chains that have just been surveyed. One that was a trap before is kept.
-  void fit(const Ensemble& chains, bool are_traps, bool by_scouts);
+  /// Adds those of the chains that have just been surveyed. One that was a trap before is kept. The first
+  /// `finders` have come from fresh starts by themselves.
+  void fit(const Ensemble& chains, bool are_traps, int finders = 0);
   /// `tallies` are means over the sweeps and the chains.
   void count_visits(std::span<const double> tallies, std::int64_t sweeps, int chains, bool is_window);
   /// Ends the slides unless they have moved the chains about as fast as all else.
@@ -51,6 +52,7 @@ class Modes {
 
  private:
   [[nodiscard]] bool holds(const Mode& mode, const Mode& other) const;
+  [[nodiscard]] double finders_around(const Mode& mode) const;
   void write_mixture(std::span<double> mixture) const;
 
   const Jumps& jumps_;

@@ -49,7 +49,7 @@ int chains_for_sampling(const Workload& load, double ess, double sweeps_per_draw
 
 int scouts(const Workload& load) {
   constexpr double kWorkOfAll = 2e7;  // in a sweep
-  return fitting(load, std::min(128.0, kWorkOfAll / load.cost));
+  return fitting(load, std::clamp(kWorkOfAll / load.cost, 64.0, 128.0));
 }
 
 /// A memory of the parent shrinks by exp(-4) in variance over one effective draw, and the more copies, the less of it

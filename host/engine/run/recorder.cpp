@@ -110,13 +110,7 @@ void Recorder::trace(const Ensemble& chains) {
   auto& [selection, traces, trace_stride, sequel] = recording_;
   const int count = std::min(traces.frames.empty() ? kTracedChains : traces.chains, chains.shape().chains);
   traces.values = std::min(kTracedValues, static_cast<int>(job_.names.size()));
-  for (std::size_t i = 0; i < traces.frames.size() && count < traces.chains; ++i) {
-    std::vector<double> left;
-    for (std::ptrdiff_t chain = 0; chain < count; ++chain)
-      std::copy_n(traces.frames[i].begin() + chain * traces.chains / count * traces.values, traces.values,
-                  std::back_inserter(left));
-    traces.frames[i] = std::move(left);
-  }
+  for (std::vector<double>& frame : traces.frames) frame.resize(static_cast<std::size_t>(count) * traces.values);
   traces.chains = count;
   traces.sweeps.push_back(chains.sweeps());
   traces.frames.push_back(read_watched(job_, chains, traces.chains, traces.values));

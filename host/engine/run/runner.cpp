@@ -108,7 +108,7 @@ void Runner::carry_draws_over() {
   const Stretch fresh = job_.is_weighted() ? Stretch{} : pacer_.stretch();
   const auto fresh_weighted = job_.is_weighted() ? chains_.weighted_moments() : std::vector<kernels::WeightedMoments>{};
   checkpoint_->carry_draws_over(state_.sampling, chains_);
-  state_.sampling.has_carried_draws = true;
+  state_.sampling.keeps_draws = true;
   const std::vector<std::string> names =
       job_.is_weighted() ? find_differences(job_, chains_.shape().chains, fresh_weighted, chains_.weighted_moments())
                          : find_differences(job_, fresh, read_stretch(job_, chains_, {}, 0));
@@ -149,6 +149,7 @@ bool Runner::advance(std::int64_t count, std::int64_t thin, const std::function<
     pacer_.observe_to(next, goal);
     if (take && chains_.draws() == next) take();
   }
+  state_.sampling.keeps_draws = true;
   cap_.clear();
   seconds_.sampling += stopwatch.lap();
   return !pacer_.is_stopped();
@@ -181,12 +182,18 @@ bool Runner::sample_until_enough() {
   const std::int64_t watch =
       std::max({warmup_.draws_to_see_strays(), warmup_.draws_to_see_modes(), state_.warmup.least_draws});
   const std::int64_t least = std::min(watch, usual_cap());
-  const std::int64_t expected = std::max(planned(), least);
+  // A window in which the chains were stuck says little of how long they need, and they may well stay stuck.
+  constexpr std::int64_t kShareForStuckChains = 48;
+  const bool was_stuck = warmup_.has_ended_stuck();
+  const std::int64_t plan =
+      was_stuck ? std::min(planned(), std::max(16 * options_.warmup.value_or(0), usual_cap() / kShareForStuckChains))
+                : planned();
+  const std::int64_t expected = std::max(plan, least);
   const std::int64_t cap = std::min(std::max(16 * expected, usual_cap()), kMostDraws);
   cap_.clear();
-  if (!enter_sampling(options_.draws.value_or(std::max(first_look(planned()), least)))) return false;
+  if (!enter_sampling(options_.draws.value_or(std::max(first_look(plan), least)))) return false;
   for (std::int64_t& goal = state_.sampling.goal;;) {
-    pacer_.expect(options_.draws || state_.sampling.later.draws > 0 || goal != first_look(planned())
+    pacer_.expect(options_.draws || state_.sampling.later.draws > 0 || goal != first_look(plan)
                       ? 0
                       : static_cast<double>(expected - goal));
     pacer_.observe_to(goal);
@@ -194,15 +201,20 @@ bool Runner::sample_until_enough() {
     const Stretch stretch = pacer_.stretch();
     verdict_ = Verdict(job_, stretch, kFinalFalseAlarm);
     judged_at_ = chains_.sweeps();
+    if (was_stuck) verdict_.require_mixing(warmup_.final_verdict());
+    if (verdict_.is_unmixed()) return false;
     // A chain that has just strayed gets some time to come back.
     const bool is_astray = verdict_.has_stray_chain() && !have_strays_returned(job_, chains_);
     const bool awaits_stray = is_astray && goal < kLongerWatch * expected;
     if (reopens_warmup(stretch, is_astray && !awaits_stray)) return true;
     std::optional<std::int64_t> next = next_goal(awaits_stray);
     if (goal < least) next = std::max(next.value_or(0), least);
-    if (!next) return false;
+    if (!next) {
+      state_.sampling.keeps_draws = true;
+      return false;
+    }
     if (goal >= cap) break;
-    if (!state_.sampling.has_carried_draws && warmup_.reselects(stretch, verdict_, *next - goal)) {
+    if (!state_.sampling.keeps_draws && warmup_.reselects(stretch, verdict_, *next - goal)) {
       forget_draws();
       return true;
     }
@@ -220,14 +232,16 @@ bool Runner::sample_until_enough() {
 /// would show the same again.
 bool Runner::reopens_warmup(const Stretch& stretch, bool has_lost_chain) {
   constexpr double kEssOfSlowChain = 3;
-  if (options_.warmup || job_.draws != Draws::kMarkov || !job_.must_mix || state_.sampling.has_carried_draws ||
+  if (options_.warmup || job_.draws != Draws::kMarkov || !job_.must_mix || state_.sampling.keeps_draws ||
       state_.warmup.least_draws >= usual_cap())
     return false;
+  const bool is_slow = verdict_.least_ess_of_all() < kEssOfSlowChain * std::max(stretch.chains, kSavedChains) &&
+                       (stretch.draws > planned() || state_.warmup.modes.are_traps);
   const bool is_stuck = verdict_.largest_rhat() > kLargestRhat &&
-                        verdict_.least_ess_of_all() < kEssOfSlowChain * stretch.chains && stretch.draws > planned();
+                        (is_slow || std::ranges::any_of(verdict_.findings(), &Finding::is_trapped));
   if (!is_stuck && !has_lost_chain && !verdict_.disagrees()) return false;
-  warmup_.reopen(stretch, is_stuck || has_lost_chain ? kLongerWatch : 2);
   forget_draws();
+  warmup_.reopen(stretch, is_stuck || has_lost_chain ? kLongerWatch : 2);
   return true;
 }
 
@@ -288,6 +302,9 @@ Summary Runner::finish() {
     seconds_.sampling += stopwatch.lap();
   } else {
     sample();
+    // The window of a warm-up that has failed may have been forgotten since.
+    constexpr std::int64_t kDrawsToShow = 256;
+    if (chains_.draws() == 0) advance(kDrawsToShow, 1);
     summary = summarise();
   }
   Stopwatch stopwatch;

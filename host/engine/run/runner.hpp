@@ -40,6 +40,7 @@ class Runner {
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] bool is_sampling() const { return state_.sampling.goal > 0; }
   [[nodiscard]] std::int64_t draws() const { return is_sampling() && !has_spent_draws_ ? chains_.draws() : 0; }
+  [[nodiscard]] bool has_ended_warmup_stuck() const { return warmup_.has_ended_stuck(); }
   [[nodiscard]] bool is_stopped() const { return pacer_.is_stopped(); }
 
  private:

@@ -107,7 +107,10 @@ std::vector<std::string> Runner::problems(const std::vector<std::string>& failur
   } else if (!is_sampling()) {
     limit = "Sampling has not begun, and these figures are from the last sweeps of warm-up.";
   } else if (warmup_.may_have_missed_modes()) {
-    limit = "The posterior has many modes. Few starts found those that hold its mass, so others may have been missed.";
+    const std::vector<std::string>& names = state_.warmup.trapped_in;
+    limit = fmt::format(
+        "The posterior has many modes{}. Few starts found some that hold mass, so others may have been missed.",
+        names.empty() ? "" : ", which differ in " + text::listed(names));
   } else if (chains_.draws() < warmup_.draws_to_see_modes()) {
     limit =
         fmt::format("Some chains were slow to leave another mode, and it takes {} draws per chain to tell its mass.",

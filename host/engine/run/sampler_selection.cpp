@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-
 namespace manychain::run {
 namespace {
 
@@ -49,11 +48,16 @@ void SamplerSelection::observe(double sweeps_per_draw, bool passed) {
   state_.records[chosen()].passed = passed;
 }
 
-void SamplerSelection::unsettle(std::int64_t most_sweeps) {
-  for (Record& each : state_.records) {
-    each.passed = false;
-    each.sweeps = std::min(each.sweeps, most_sweeps);
-  }
+void SamplerSelection::unsettle() {
+  for (Record& each : state_.records) each.passed = false;
+}
+
+void SamplerSelection::start_anew(std::int64_t most_sweeps) {
+  state_.chosen = 0;
+  state_.records[0].passed = false;
+  state_.records[0].sweeps = std::min(record(0).sweeps, most_sweeps);
+  for (Record& each : std::span(state_.records).subspan(1)) each = {.spent = each.spent};
+  guess_work();
 }
 
 bool SamplerSelection::has_settled_rival() const {

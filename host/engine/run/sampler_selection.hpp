@@ -41,8 +41,11 @@ class SamplerSelection {
   void spend(std::int64_t sweeps, double work);
   /// Notes its latest window: the sweeps per effective draw, and whether it passed the tests.
   void observe(double sweeps_per_draw, bool passed);
-  /// The chains are no longer those that were measured. The next windows are as short as after so many sweeps.
-  void unsettle(std::int64_t most_sweeps = INT64_MAX);
+  /// The windows that passed were too short.
+  void unsettle();
+  /// For other chains. The first candidate goes on as if it had made at most so many sweeps, and the others are
+  /// untried.
+  void start_anew(std::int64_t most_sweeps);
   [[nodiscard]] bool has_settled_rival() const;
   /// Whether the chosen one has had no window yet, and its sweeps cost far more than was guessed.
   [[nodiscard]] bool has_overrun() const;

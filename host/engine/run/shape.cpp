@@ -56,7 +56,7 @@ int first_chains(const Job& job, const RunOptions& options, const Communicator& 
     return kExplorers;
   if (communicator.own().device().backend() == Backend::kCuda)
     return asked > 0 ? asked : chains_on_gpus(job, communicator);
-  if (job.explores && !options.warmup && asked % kExplorers == 0) return kExplorers;
+  if (job.explores && !options.warmup) return kExplorers;
   return asked > 0 ? asked : usual_chains(workload_of(job), options.draws ? 0 : options.ess);
 }
 

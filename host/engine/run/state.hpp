@@ -13,7 +13,7 @@
 namespace manychain::run {
 
 /// Raise it when WarmupState or the meaning of a part of it changes. Older checkpoints then warm up again.
-constexpr int kWarmupStateRevision = 3;
+constexpr int kWarmupStateRevision = 4;
 
 /// An item of warm-up's agenda.
 struct Step {
@@ -39,7 +39,7 @@ struct Step {
   Kind kind = Kind::kRound;
   std::int64_t sweeps = 0;  // its length; for kRest and kTuneUntil, the sweep that it ends at
   bool may_change_coordinates = true;
-  int number = 0;  // the candidate of kSurvey and kSwitch, or the chains of kResize
+  int number = 0;  // the candidate of kSurvey and kSwitch, the chains of kResize, or the finders of kFitScouts
 };
 
 struct WarmupState {
@@ -52,7 +52,9 @@ struct WarmupState {
 
   std::deque<Step> agenda;  // the first is under way
   Stage stage = Stage::kFinal;
+  backend::Shape home;  // to go back to, if the final chains have made way for explorers or scouts
   int scouting_rounds = 0;
+  std::vector<std::string> trapped_in;  // the values that showed it first
   bool has_failed = false;
   bool has_warned = false;
   bool has_diverged = false;       // in the latest window of HMC
@@ -79,7 +81,7 @@ struct SamplingState {
   Halfway later;          // which takes its place when the goal has grown
   double ess = 0;         // that the goal was set for
   bool had_heavy_tail = false;
-  bool has_carried_draws = false;  // of another program
+  bool keeps_draws = false;  // some were enough once, or are of another program, so they never count as warm-up
 
   /// For a run that begins to sample, or resumes with some `draws`.
   void set_first_goal(const RunOptions& options, std::int64_t planned_draws, std::int64_t draws) {

@@ -15,9 +15,6 @@ using kernels::HmcLayout;
 using Task = Step::Kind;
 
 constexpr double kWarmupFalseAlarm = 0.05;  // it only costs another window
-constexpr std::int64_t kWindowForModes = 64;
-constexpr std::int64_t kLongWindow = 1024;
-constexpr std::int64_t kRoamingSweeps = 128;
 
 std::vector<Candidate::Guess> guesses_of(const Candidates& candidates) {
   std::vector<Candidate::Guess> guesses;
@@ -45,6 +42,7 @@ void Warmup::plan(bool are_final) {
                           (!options_.warmup || (asked_chains_ > 0 && asked_chains_ < kExplorers));
   state_.stage = may_resize ? Stage::kExploring : Stage::kFinal;
   state_.settings = initial_settings(job_);
+  explore_if_few();
   std::ranges::copy(first_steps(), std::back_inserter(state_.agenda));
 }
 
@@ -66,18 +64,23 @@ void Warmup::reopen(const Stretch& stretch, int growth) {
   sampler_selection_.spend(stretch.draws, sampler_selection_.current().work);
   sampler_selection_.unsettle();
   observe(stretch, final_verdict(), false);
-  state_.agenda = {{Task::kCheckCap}};
+  explore_if_few();
+  state_.agenda = {{Task::kCycle}};
   pacer_.leave_stretch();
 }
 
 bool Warmup::reselects(const Stretch& stretch, const Verdict& verdict, std::int64_t sweeps_left) {
   constexpr double kClearGain = 0.5;
-  if (options_.warmup || candidates_.size() == 1) return false;
+  constexpr double kEssOfOneMode = 100;  // less may be the mark of a change of mode, which must not be forgotten
+  if (options_.warmup || candidates_.size() == 1 || needs_frequent_jumps() ||
+      verdict.least_ess_of_all() < std::max(kEssOfOneMode, 3.0 * stretch.chains))
+    return false;
   const SamplerSelection::State before = state_.sampler_selection;
   observe(stretch, verdict, true);
   const double ess = ess_per_chain();
   const double work = sampler_selection_.current().work;
-  const double left = std::max(static_cast<double>(sweeps_left) * work,
+  const double left = std::max(
+      static_cast<double>(sweeps_left) * work,
       sampler_selection_.work_to_reach(sampler_selection_.chosen(), ess) - static_cast<double>(stretch.draws) * work);
   const int best = sampler_selection_.best(ess);
   if (best == sampler_selection_.chosen() || sampler_selection_.work_to_reach(best, ess) > kClearGain * left) {
@@ -91,6 +94,12 @@ bool Warmup::reselects(const Stretch& stretch, const Verdict& verdict, std::int6
 Verdict Warmup::final_verdict() const {
   if (latest_window().draws == 0) return {};
   return {job_, latest_window(), kFinalFalseAlarm, window_test(latest_window().chains)};
+}
+
+bool Warmup::has_ended_stuck() const {
+  if (!options_.warmup) return false;
+  const Verdict verdict = final_verdict();
+  return std::ranges::any_of(verdict.findings(), &Finding::is_stuck);
 }
 
 Warmup::Steps Warmup::take(const Step& step) {
@@ -121,13 +130,12 @@ Warmup::Steps Warmup::take(const Step& step) {
     case Task::kConclude:
       return conclude();
     case Task::kResize:
-      resize(step.number, false);
+      resize(step.number);
       return {};
     case Task::kScout:
-      resize(scouts(workload_of(job_)), true);
-      return {{Task::kRoam, kRoamingSweeps}, {Task::kRoam, kRoamingSweeps}, {Task::kFitScouts}};
+      return send_scouts();
     case Task::kFitScouts:
-      if (modes_) modes_->fit(chains_, true, true);
+      if (modes_) modes_->fit(chains_, true, step.number);
       return {};
   }
   return {};
@@ -191,51 +199,6 @@ void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed
   pacer_.expect(tells ? std::optional(planned) : std::nullopt);
 }
 
-/// Trapped chains show that there are several modes, so scouts look for more before jumps draw all chains together.
-/// Chains that are merely slow lie along their ridge, and try slides.
-Warmup::Steps Warmup::free_chains(const Verdict& verdict, std::int64_t sweeps) {
-  if (!modes_ || options_.warmup || sweeps < kWindowForModes || sampler_selection_.period() == 0) return {};
-  if (sampler_selection_.has_settled_rival()) return {};
-  const bool is_stuck = std::ranges::any_of(verdict.findings(), &Finding::is_stuck);
-  // Only batches tell the two apart.
-  const bool is_trapped = verdict.has_stray_chain() || std::ranges::any_of(verdict.findings(), &Finding::is_trapped) ||
-                          (is_stuck && latest_window().batches.empty() && sweeps >= kLongWindow / 4);
-  if (is_trapped && sweeps >= 2 * kWindowForModes) {
-    if (state_.stage == Stage::kExploring && state_.scouting_rounds == 0 && scouts(workload_of(job_)) > kExplorers)
-      return {{Task::kScout}};
-    modes_->fit(chains_, true, false);
-  } else if (is_stuck && sweeps >= std::max(2 * kWindowForModes, state_.modes.next_slide_trial)) {
-    modes_->fit(chains_, false, false);
-    state_.modes.next_slide_trial = 4 * sweeps;
-  }
-  return {};
-}
-
-/// The chains that stay, or are copied, are spread evenly over the old ones and over the new.
-void Warmup::resize(int count, bool with_scouts) {
-  const int before = chains_.shape().chains;
-  std::vector<std::vector<double>> starts = chains_.values(chains_.spread(std::min(count, before)));
-  backend::Shape shape = shape_of(job_, options_, count);
-  shape.team = chains_.shape().team;
-  if (with_scouts) {
-    constexpr std::uint64_t kOddStep = 0x9E3779B97F4A7C15;
-    auto fresh = job_.starts(count - before, options_.seed + kOddStep * ++state_.scouting_rounds);
-    for (int i = 0; i < before; ++i) fresh.insert(fresh.begin() + i * count / before, std::move(starts[i]));
-    starts = std::move(fresh);
-    shape.superchains = count;
-    sampler_selection_.choose(0);
-    sampler_selection_.unsettle(2 * kWindowForModes);
-    state_.stage = Stage::kScouting;
-  } else if (state_.stage == Stage::kScouting) {
-    state_.stage = Stage::kExploring;
-  } else {
-    state_.stage = count > before ? Stage::kParting : Stage::kFinal;
-  }
-  check_fit(job_, options_, chains_.communicator(), shape);
-  chains_.reshape(job_, shape, std::move(starts));
-  pacer_.expect(std::nullopt);
-}
-
 /// No leap is left out of warm-up, which must find any other mode that leaps can reach, nor after a sign of one.
 int Warmup::period(bool is_tuning) const {
   const bool needs_leaps = is_tuning || state_.strayed_until > 0 || state_.has_diverged || state_.modes.are_traps;
@@ -266,8 +229,10 @@ std::int64_t Warmup::draws_to_see_strays() const {
                       std::min(static_cast<double>(kUsualChains / kExplorers), kUsualChains / chains_.shape().chains));
 }
 
-/// The neck of a funnel looks like many small modes, each found once.
-bool Warmup::may_have_missed_modes() const { return modes_ && modes_->share_of_rare_finds() > 0.1; }
+/// A mode with less mass moves no mean by more than a few standard errors.
+bool Warmup::may_have_missed_modes() const {
+  return modes_ && modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), 1e4));
+}
 
 std::int64_t Warmup::draws_to_see_modes() const {
   if (!modes_) return 0;
@@ -290,7 +255,7 @@ void Warmup::send_settings(const Step* step) {
                               state_.settings);
   }
   if (modes_) {
-    const bool surveys = task == Task::kRoam || (task == Task::kWindow && step->sweeps >= 2 * kWindowForModes);
+    const bool surveys = task == Task::kRoam || (task == Task::kWindow && step->sweeps >= kSurveyedWindow);
     modes_->configure(task == Task::kRoam ? 0 : jump_period(is_tuning), surveys, state_.settings);
   }
   chains_.tune(state_.settings);

@@ -33,10 +33,14 @@ class Warmup {
   /// On the latest window of the chosen sweep, if there was one. Only a clear alarm counts, since a chance one would
   /// cost the run.
   [[nodiscard]] Verdict final_verdict() const;
+  /// Whether its length was given, and the chains were still stuck apart at its end.
+  [[nodiscard]] bool has_ended_stuck() const;
 
  private:
   using Steps = std::vector<Step>;
   using Stage = WarmupState::Stage;
+  static constexpr std::int64_t kSurveyedWindow = 128;  // the shortest that modes are fitted to
+  static constexpr std::int64_t kLongWindow = 1024;
 
   [[nodiscard]] const Candidate& chosen() const { return *candidates_[sampler_selection_.chosen()]; }
   [[nodiscard]] const Stretch& latest_window() const { return state_.windows[sampler_selection_.chosen()]; }
@@ -59,8 +63,15 @@ class Warmup {
   [[nodiscard]] Steps tuning_round(const Step& step);
   [[nodiscard]] Steps window(std::int64_t sweeps);
   void observe(const Stretch& stretch, const Verdict& verdict, bool passed);
-  void resize(int count, bool with_scouts);
+
+  // In warmup_chains.cpp.
   [[nodiscard]] Steps free_chains(const Verdict& verdict, std::int64_t sweeps);
+  void explore_if_few();
+  [[nodiscard]] Steps send_scouts();
+  [[nodiscard]] std::vector<std::vector<double>> fresh_starts(int count) const;
+  void start_anew(std::vector<std::vector<double>> starts, Stage stage);
+  void resize(int count);
+  void reshape(backend::Shape shape, std::vector<std::vector<double>> starts);
 
   [[nodiscard]] bool needs_frequent_jumps() const;
   [[nodiscard]] int jump_period(bool is_tuning) const;

@@ -34,9 +34,13 @@ double Warmup::ess_per_chain() const {
 }
 
 int Warmup::final_chains() const {
+  if (state_.home.chains > 0) return state_.home.chains;
   if (asked_chains_ > 0) return asked_chains_;
-  if (options_.draws) return usual_chains(workload_of(job_), 0);
-  return chains_for_sampling(workload_of(job_), options_.ess, sampler_selection_.current().sweeps_per_draw);
+  const Workload load = workload_of(job_);
+  const int usual = usual_chains(load, 0);
+  const int fewest = std::min(usual, (job_.fewest_chains + kExplorers - 1) / kExplorers * kExplorers);
+  if (options_.draws) return usual;
+  return std::max(fewest, chains_for_sampling(load, options_.ess, sampler_selection_.current().sweeps_per_draw));
 }
 
 /// R-hat is left to the kept draws where those are sure to be enough for it. A window
@@ -80,7 +84,7 @@ Warmup::Steps Warmup::first_steps() const {
       steps.insert(steps.end(), {{kTuneUntil, start + sweeps * 3 / 4}, {kWindow, sweeps / 8}});
   }
   steps.insert(steps.end(), {{kTuneUntil, start + sweeps}, {kRest, start + sweeps}});
-  if (state_.stage == Stage::kExploring) steps.push_back({.kind = kResize, .number = asked_chains_});
+  if (state_.stage == Stage::kExploring) steps.push_back({.kind = kResize, .number = final_chains()});
   return steps;
 }
 
@@ -106,6 +110,11 @@ Warmup::Steps Warmup::tune_until(std::int64_t end) const {
 }
 
 Warmup::Steps Warmup::choose() {
+  // Scouts that have not come together yet would spoil any tuning that all chains share.
+  const SamplerSelection::Record& first = sampler_selection_.record(0);
+  if (state_.stage == Stage::kScouting && sampler_selection_.chosen() == 0 &&
+      (first.passed ? may_have_missed_modes() : first.sweeps < kLongWindow))
+    return {};
   sampler_selection_.forget_stale_rivals();
   const int chains = chains_.shape().chains;
   const int best = sampler_selection_.best(ess_per_chain());
@@ -177,8 +186,7 @@ Warmup::Steps Warmup::conclude() {
   using enum Step::Kind;
   if (!sampler_selection_.current().passed) return {{kCycle}};
   const Step back{.kind = kResize, .number = kExplorers};
-  if (may_have_missed_modes() && state_.scouting_rounds < kMostScoutingRounds && state_.stage == Stage::kScouting)
-    return {back, {kScout}, {kCycle}};
+  if (may_have_missed_modes() && state_.scouting_rounds < kMostScoutingRounds) return {{kScout}, {kCycle}};
   if (state_.stage == Stage::kScouting) {
     if (options_.draws || final_chains() < kExplorers) return {back, {kWindow, latest_window().draws}, {kCheckCap}};
     return {back, {kConclude}};
@@ -186,7 +194,7 @@ Warmup::Steps Warmup::conclude() {
   const int count = final_chains();
   if (std::exchange(state_.stage, Stage::kFinal) != Stage::kExploring || count == kExplorers) return {};
   if (count < kExplorers) return {{.kind = kResize, .number = count}};
-  const auto [rest, window] = parting(count / kExplorers, sampler_selection_.current().sweeps_per_draw);
+  const auto [rest, window] = parting((count - 1) / kExplorers + 1, sampler_selection_.current().sweeps_per_draw);
   return {{.kind = kResize, .number = count}, {kRest, chains_.sweeps() + rest}, {kWindow, window}, {kCheckCap}};
 }
 

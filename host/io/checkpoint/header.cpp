@@ -38,20 +38,19 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traces, chains, values, sweeps, frames)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sequel, parted_at, clock, values)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Recording, selection, traces, trace_stride, sequel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Halfway, goal, draws, moments)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SamplingState, goal, halfway, later, ess, had_heavy_tail,
-                                                has_carried_draws)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SamplingState, goal, halfway, later, ess, had_heavy_tail, keeps_draws)
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Step, kind, sweeps, may_change_coordinates, number)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplerSelection::Record, work, sweeps_per_draw, sweeps, spent, spent_by_all, passed)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SamplerSelection::State, chosen, records, has_retried_settled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Batches, mcse, freedom, of_halves, of_chain)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, earlier, earlier_draws, whole, draws, log_densities, chains, batches,
-                                   batched_share, folded_rhats)
+                                   batched_share, folded_rhats, f_ratios)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, means, variances, log_density, chains, finders, visits, stay, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModesState, modes, are_traps, slides, next_slide_trial)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, stage, scouting_rounds, has_failed, has_warned, has_diverged,
-                                   strayed_until, agreed_at, longest_stray, least_draws, settings, sampler_selection,
-                                   windows, modes)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, stage, home, scouting_rounds, trapped_in, has_failed,
+                                   has_warned, has_diverged, strayed_until, agreed_at, longest_stray, least_draws,
+                                   settings, sampler_selection, windows, modes)
 
 }  // namespace manychain::run
 
