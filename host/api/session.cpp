@@ -129,6 +129,13 @@ std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> m
       checks::withhold_exclusions(problem_.graph, program.compiled.plan, program.compiled.layout,
                                   chains.read(run::Slab{0, 1}), *summary.criteria);
   };
+  wishes.falls_short = [this](const Summary& summary) {
+    try {
+      return output::falls_short(draws(summary), summary);
+    } catch (const MachineError&) {
+      return false;  // writing the files reports it
+    }
+  };
   program.recorder = std::make_unique<run::Recorder>(program.job, std::move(wishes));
   return made;
 }

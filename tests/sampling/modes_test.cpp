@@ -55,9 +55,13 @@ TEST_P(ModesTest, ManyAreAllFoundOrTheRunSaysSo) {
       "x ~ dunif(0, 24)  z ~ dunif(0, 24)  k <- trunc(x) + 1  o ~ dnorm(x - k + 0.5, 400)  p ~ dnorm(z - c[k], 400)",
       places + "); o <- 0; p <- 0",
       {"x"}};
+  const api::Problem problem = model.read();
+  const api::Compiled compiled = api::compile(problem, options_);
+  run::Job job = api::make_job(problem, compiled);
+  job.cost = 1e5;  // which lowers the cap
   for (options_.seed = 1; options_.seed <= 4; ++options_.seed) {
     options_.chains = options_.seed % 2 == 0 ? 16 : 20;
-    const Summary summary = run(model);
+    const Summary summary = run::drive(job, options_, device());
     if (summary.converged) {
       EXPECT_NEAR(summary["x"].mean, 12, largest_z(4) * summary["x"].mcse) << options_.seed;
     } else {

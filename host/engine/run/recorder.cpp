@@ -57,8 +57,18 @@ double Recorder::ess_to_save() const {
 
 std::int64_t Recorder::draws_to_save(double in_all) const {
   const Selection& selection = recording_.selection;
-  return std::max<std::int64_t>(std::llround(std::fmin(in_all / selection.chains, 1e9)),
-                                (kFewestSaved - 1) / selection.chains * selection.thin + 1);
+  const std::int64_t fewest = (kFewestSaved - 1) / selection.chains * selection.thin + 1;
+  const double planned = std::fmin(std::ldexp(in_all / selection.chains, recording_.sequel.doublings), 1e9);
+  return std::max<std::int64_t>(std::llround(planned), fewest);
+}
+
+/// A chain may linger where the run's own chains seldom did.
+bool Recorder::plans_longer(const Summary& summary) {
+  constexpr int kMostDoublings = 3;
+  if (recording_.sequel.doublings == kMostDoublings || !wishes_.falls_short || !wishes_.falls_short(summary))
+    return false;
+  ++recording_.sequel.doublings;
+  return true;
 }
 
 bool Recorder::has_saved(std::int64_t draws) const {
@@ -69,7 +79,10 @@ void Recorder::begin_sequel(const Ensemble& chains, Ensemble& saved) {
   Sequel& sequel = recording_.sequel;
   if (sequel.values.empty()) {
     static_cast<void>(sweeps_until_due(chains, false));
-    sequel = {chains.draws(), {chains.sweeps(), chains.draws()}, chains.values(chains.spread(saved.shape().chains))};
+    sequel = {chains.draws(),
+              {chains.sweeps(), chains.draws()},
+              chains.values(chains.spread(saved.shape().chains)),
+              sequel.doublings};
   }
   saved.start(sequel.values);
   saved.set_clock(sequel.clock);

@@ -35,6 +35,7 @@ struct Sequel {
   std::int64_t parted_at = 0;  // the run's draws per chain then; 0 if they have not
   backend::Clock clock;
   std::vector<std::vector<double>> values;  // the rows of each, at that clock
+  int doublings = 0;                        // of the length that was planned
 };
 
 struct Recording {
@@ -66,6 +67,8 @@ class Recorder {
     std::function<void(Ensemble&)> on_finish;
     /// Called once the summary is complete. It may add to that, and advance the chains if it is told that it may.
     std::function<void(Ensemble&, Summary&, bool may_advance)> afterwards = nullptr;
+    /// Whether the draws in the sink have turned out to be worth far fewer than was planned.
+    std::function<bool(const Summary&)> falls_short = nullptr;
   };
 
   Recorder(const Job& job, Wishes wishes) : job_(job), wishes_(std::move(wishes)) {}
@@ -81,6 +84,8 @@ class Recorder {
   [[nodiscard]] double ess_to_save() const;
   [[nodiscard]] std::int64_t draws_to_save(double in_all) const;
   [[nodiscard]] bool has_saved(std::int64_t draws) const;
+  /// Doubles their length if they have turned out far worse than was planned, and have not been doubled too often.
+  [[nodiscard]] bool plans_longer(const Summary& summary);
   /// Gives `saved` the selected chains, as far as they have come.
   void begin_sequel(const Ensemble& chains, Ensemble& saved);
   void note_sequel(const Ensemble& saved);

@@ -265,7 +265,6 @@ std::optional<std::int64_t> Runner::next_goal(bool awaits_stray) const {
   return least > look.draws ? std::max(least, next.value_or(0)) : next;
 }
 
-/// Four chains are too few for a GPU or for several ranks.
 void Runner::go_on_with_saved_chains(Summary& summary) {
   constexpr double kReferees = 0.05;  // the share in the tails that other tools test
   if (recorder_ == nullptr || !recorder_->recording().selection.goes_on || options_.draws) return;
@@ -273,9 +272,20 @@ void Runner::go_on_with_saved_chains(Summary& summary) {
   const double ess =
       std::min({verdict_.least_ess(), std::ranges::min(tail_ess(job_, chains_, kReferees, kernels::kInfinity)),
                 std::ranges::min(tail_ess(job_, chains_, 0.5, kernels::kInfinity))});
-  const std::int64_t draws =
-      recorder_->draws_to_save(wanted / ess * static_cast<double>(chains_.draws()) * chains_.shape().chains);
-  if (recorder_->has_saved(draws)) return;
+  const double in_all = wanted / ess * static_cast<double>(chains_.draws()) * chains_.shape().chains;
+  do {
+    if (const std::int64_t draws = recorder_->draws_to_save(in_all); !recorder_->has_saved(draws))
+      advance_saved_chains(draws);
+  } while (!pacer_.is_stopped() && recorder_->plans_longer(summary));
+  if (!pacer_.is_stopped()) return;
+  summary.problems.emplace_back(
+      "The run was interrupted, and its saved chains are shorter than other tools' checks need.");
+  summary.converged = false;
+  summary.interrupted = true;
+}
+
+/// Four chains are too few for a GPU or for several ranks.
+void Runner::advance_saved_chains(std::int64_t draws) {
   const RunOptions alone{.backend = Backend::kCpu, .threads = 1, .execution = options_.execution};
   Communicator communicator(device_->backend() == Backend::kCpu ? device_ : backend::open_device(alone), alone);
   const int count = recorder_->recording().selection.chains;
@@ -284,11 +294,6 @@ void Runner::go_on_with_saved_chains(Summary& summary) {
   saved.tune(state_.warmup.settings);
   pacer_.advance_sequel(saved, draws);
   recorder_->note_sequel(saved);
-  if (!pacer_.is_stopped()) return;
-  summary.problems.emplace_back(
-      "The run was interrupted, and its saved chains are shorter than other tools' checks need.");
-  summary.converged = false;
-  summary.interrupted = true;
 }
 
 Summary Runner::finish() {

@@ -59,6 +59,7 @@ class Runner {
   [[nodiscard]] bool reopens_warmup(const Stretch& stretch, bool has_lost_chain);
   [[nodiscard]] std::optional<std::int64_t> next_goal(bool awaits_stray) const;
   void go_on_with_saved_chains(Summary& summary);
+  void advance_saved_chains(std::int64_t draws);
 
   // In runner_summary.cpp.
   [[nodiscard]] Summary summarise();

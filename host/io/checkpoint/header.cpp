@@ -35,7 +35,7 @@ namespace manychain::run {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Selection, chains, values, thin, draws, goes_on)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Traces, chains, values, sweeps, frames)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Sequel, parted_at, clock, values)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Sequel, parted_at, clock, values, doublings)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Recording, selection, traces, trace_stride, sequel)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Halfway, goal, draws, moments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(SamplingState, goal, halfway, later, ess, had_heavy_tail, keeps_draws)

@@ -30,6 +30,10 @@ struct Draws {
   }
 };
 
+/// Whether some of the values that mix worst in the summary are near to failing the checks of other tools, or fail
+/// them.
+[[nodiscard]] bool falls_short(const Draws& draws, const Summary& summary);
+
 void write_csv(StagedFiles& files, const std::filesystem::path& file, const Draws& draws);
 
 /// The shortest digits that read back exactly, or R's words.

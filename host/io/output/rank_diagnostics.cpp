@@ -6,6 +6,7 @@
 #include <unsupported/Eigen/FFT>
 
 #include "host/engine/diagnostics/statistics.hpp"
+#include "host/io/output/draws.hpp"
 #include "host/io/output/read_draws.hpp"
 #include "kernels/math/lists.hpp"
 #include "manychain/output.hpp"
@@ -121,6 +122,27 @@ DrawsSummary::Row summarise(const output::Column& column) {
 }  // namespace manychain::checks
 
 namespace manychain {
+
+bool output::falls_short(const Draws& draws, const Summary& summary) {
+  constexpr std::size_t kMostChecked = 64;
+  constexpr double kLeastEss = 600;
+  constexpr double kLargestRhat = 1.01;
+  std::vector<std::pair<double, std::size_t>> slowest;
+  for (std::size_t i = 0; i < summary.parameters.size(); ++i) {
+    if (summary.parameters[i].ess > 0) slowest.emplace_back(summary.parameters[i].ess, i);
+  }
+  std::ranges::sort(slowest);
+  slowest.resize(std::min(slowest.size(), kMostChecked));
+  return std::ranges::any_of(slowest, [&](const auto& value) {
+    Column column{{}, checks::Chains(draws.selection.chains)};
+    for (std::int64_t draw = 0; draw < draws.selection.draws; ++draw) {
+      for (int chain = 0; chain < draws.selection.chains; ++chain)
+        column.chains[chain].push_back(draws.at(draw, chain, value.second));
+    }
+    const DrawsSummary::Row row = checks::summarise(column);
+    return row.rhat > kLargestRhat || row.ess_bulk < kLeastEss || row.ess_tail < kLeastEss;
+  });
+}
 
 DrawsSummary summarise_draws(const std::filesystem::path& file) {
   const std::vector<output::Column> columns = output::read_draws(file);
