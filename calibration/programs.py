@@ -21,7 +21,7 @@ from calibration.generator.program import LARGEST_KURTOSIS, Program, generate
 from calibration.runs import MOST_GIVING_UP, Manychain, RefusalError, RunError, TimeLimitError, write_inputs
 
 ESS = 10_000
-LARGEST_SCORE = 6  # Student's t on 128 chains passes this once in 50 million
+LARGEST_SCORE = 6  # Student's t with 128 degrees of freedom passes this once in 50 million
 SQUARES_ESS = ESS / 4  # a run promises nothing of the squares, which HMC mixes more slowly than the values
 RARE_DRAWS = 30  # a state that is due fewer draws may get none, and then adds nothing to the error bar
 

@@ -1,4 +1,4 @@
-"""The benchmark's check of the ESS passes honest error bars, and fails others."""
+"""The benchmark passes honest error bars and fails others, and its waits name the cases that are lost."""
 
 import random
 import unittest
@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
-from bench import speed
+from bench import speed, wait
+from bench.estimates import Estimate
+from bench.sampler import Run
 from bench.setup import Setup
 
 
@@ -36,3 +38,21 @@ class Honesty(unittest.TestCase):
         for mcse in (0.5, 2):
             (fault,) = faults(mcse)
             self.assertIn("times the reported one", fault)
+
+
+def run(seconds, ess=1000, warmup=0.0, mean=0.0):
+    return Run("peer", seconds, seconds, 1, 1, {"x": Estimate(mean, 1, ess**-0.5, ess)}, 0, warmup, compile_seconds=50)
+
+
+class Waits(unittest.TestCase):
+    def test_a_peer_pays_for_its_warm_up_and_not_for_compiling(self):
+        peer = {"nutpie": run(11, ess=10_000, warmup=1)}
+        cases = {"won": wait.Case([run(0.1), run(0.25), run(9)], peer), "lost": wait.Case([run(4)], peer)}
+        section = wait.tabulate(cases, ["nutpie"])
+        self.assertEqual([row[3] for row in section.rows], ["8.00x", "0.50x"])
+        self.assertIn("2.00x, and manychain loses on lost.", section.notes[1])
+
+    def test_another_posterior_gets_no_ratio(self):
+        section = wait.tabulate({"model": wait.Case([run(1)], {"JAGS": run(1, mean=1)})}, ["JAGS"])
+        self.assertEqual(section.rows, [])
+        self.assertIn("standard errors apart", section.faults[0])
