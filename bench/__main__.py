@@ -68,7 +68,7 @@ def choose_peers(subject: Manychain) -> tuple[list[Sampler], str]:
         peers = [jags.Jags(modules, subject.seed) for modules in ((), ("glm",))]
         description = f"{jags.version()} on one core"
     if nutpie := nutpie_peer.version():
-        peers.append(nutpie_peer.Nutpie(subject.seed))
+        peers += [nutpie_peer.Nutpie(subject.seed, tuned) for tuned in (False, True)]
     if version := numpyro_peer.version():
         for chains in (1, numpyro_peer.VECTORISED_CHAINS[subject.backend]):
             peers.append(numpyro_peer.NumPyro(subject.backend, chains, subject.seed))

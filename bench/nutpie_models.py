@@ -1,4 +1,4 @@
-"""The benchmark's models in PyMC, each in the form that nutpie samples fastest.
+"""The benchmark's models in PyMC.
 
 Every hierarchy is centred, since the data say much about each group. A `Potential` stands for a likelihood where
 that spares the gradient some work.
@@ -48,17 +48,20 @@ def survival(data: Data) -> None:
     pm.Potential("lifetime", (log_hazard - pt.exp(log_rate + shape * log_time)).sum())
 
 
-def wide(data: Data) -> None:
+def wide(data: Data, centres_predictors: bool = False) -> None:
     slopes = {name: pm.Normal(f"per_{name}", 0, 10) for name in ("hours", "absence")}
-    # The predictors are centred, and the intercept's prior moves with them, so that `base` keeps its own.
-    shift = sum(slope * data[name].mean() for name, slope in slopes.items())
+    centres = {name: data[name].mean() if centres_predictors else 0 for name in slopes}
+    # The intercept's prior moves with the centres, so that `base` keeps its own.
+    shift = sum(slope * centres[name] for name, slope in slopes.items())
     middle = pm.Normal("middle", shift, 10)
     pm.Deterministic("base", middle - shift)
-    school = pm.Normal("school", middle, pm.Uniform("school_sd", 0, 5), shape=int(data["schools"][0]))
-    logits = school[data["attends"].astype(int) - 1]
+    mean, offset = (middle, 0) if centres_predictors else (0, middle)
+    school = pm.Normal("school", mean, pm.Uniform("school_sd", 0, 5), shape=int(data["schools"][0]))
+    logits = offset + school[data["attends"].astype(int) - 1]
     for name, slope in slopes.items():
-        logits = logits + slope * (data[name] - data[name].mean())
+        logits = logits + slope * (data[name] - centres[name])
     pm.Potential("passed", -pt.softplus((1 - 2 * data["passed"]) * logits).sum())
 
 
 MODELS: dict[str, Callable[[Data], None]] = {f.__name__: f for f in (failures, growth, trial, survival, wide)}
+TUNED_MODELS = MODELS | {"wide": lambda data: wide(data, centres_predictors=True)}

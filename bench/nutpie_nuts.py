@@ -15,7 +15,7 @@ import pyarrow
 import pymc
 
 from bench.dump import read_dump
-from bench.nutpie_models import MODELS
+from bench.nutpie_models import MODELS, TUNED_MODELS
 from bench.sampler import lengthen
 
 FIRST_DRAWS = 500
@@ -27,9 +27,9 @@ class Sampled:
     chains: list[Any]  # Arrow tables, which begin with the draws of tuning
 
 
-def compile_model(name: str, folder: Path, monitors: list[str]) -> Any:
+def compile_model(name: str, folder: Path, monitors: list[str], tuned: bool) -> Any:
     with pymc.Model(check_bounds=False) as model:
-        MODELS[name](read_dump(folder / "data.R"))
+        (TUNED_MODELS if tuned else MODELS)[name](read_dump(folder / "data.R"))
     compiled = nutpie.compile_pymc_model(model, backend="numba", var_names=monitors, freeze_model=True)
     sample(compiled, draws=1, tune=5, chains=1, seed=1)  # the first call has costs of its own
     return compiled
@@ -48,9 +48,11 @@ def estimate(sampled: Sampled, monitor: str, tune: int) -> list[float]:
     return [draws.mean(), draws.std(), draws.std() / ess**0.5, ess]
 
 
-def measure(name: str, folder: str, monitors: list[str], seconds: float, settings: dict[str, Any]) -> dict[str, Any]:
+def measure(
+    name: str, folder: str, monitors: list[str], seconds: float, tuned: bool, settings: dict[str, Any]
+) -> dict[str, Any]:
     began = sum(os.times()[:4])  # with children, since PyTensor may call a C compiler
-    compiled = compile_model(name, Path(folder), monitors)
+    compiled = compile_model(name, Path(folder), monitors, tuned)
     compiling = sum(os.times()[:4]) - began
     # Each chain samples as soon as it is tuned, so tuning is timed by a run with the same seed that stops there.
     tuning = sample(compiled, draws=1, **settings).seconds

@@ -11,9 +11,9 @@ from bench.estimates import Estimate
 from bench.models import ROOT, Model
 from bench.sampler import Run
 
-# The settings with the shortest waits. docs/benchmarks.md says which were tried.
 CHAINS = 4
-SETTINGS: dict[str, Any] = {"chains": CHAINS, "tune": 100, "target_accept": 0.7}
+USUAL: dict[str, Any] = {"chains": CHAINS, "tune": 400}  # its default, which is needed to tell draws from tuning
+TUNED: dict[str, Any] = {"chains": CHAINS, "tune": 100, "target_accept": 0.7}
 EXCEPTIONS: dict[str, dict[str, Any]] = {"growth": {"tune": 200}, "wide": {"low_rank_modified_mass_matrix": True}}
 
 
@@ -28,13 +28,21 @@ def version() -> str | None:
 @dataclass(frozen=True)
 class Nutpie:
     seed: int = 1
-    name = "nutpie"
-    family = "nutpie"
+    tuned: bool = False  # with the settings and the form of each model chosen by hand
+
+    @property
+    def name(self) -> str:
+        return "nutpie, tuned" if self.tuned else "nutpie"
+
+    @property
+    def family(self) -> str:
+        return self.name
 
     def sample_for(self, model: Model, seconds: float) -> Run:
         """All its times are CPU times."""
         request = {"name": model.name, "folder": str(model.folder), "monitors": model.monitors, "seconds": seconds}
-        request["settings"] = SETTINGS | EXCEPTIONS.get(model.name, {}) | {"seed": self.seed}
+        settings = TUNED | EXCEPTIONS.get(model.name, {}) if self.tuned else USUAL
+        request |= {"tuned": self.tuned, "settings": settings | {"seed": self.seed}}
         variables = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "NUMBA", "RAYON")}
         finished = process.run([sys.executable, "-m", "bench.nutpie_nuts", json.dumps(request)], ROOT, variables)
         found = json.loads(finished.stdout)

@@ -20,7 +20,8 @@ from bench.speed import largest_gap, verdict
 ESS = 1000
 SEEDS = 5
 LARGE_ROWS = 10_000
-FAMILIES = (Jags.family, Nutpie.family)
+NUTPIE = Nutpie().family
+FAMILIES = (Jags.family, NUTPIE, Nutpie(tuned=True).family)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def measure_case(setup: Setup, model: Model) -> Case:
 
 def tabulate(cases: Mapping[str, Case], families: Sequence[str], faults: Sequence[str] = ()) -> Section:
     columns = ["model", "manychain", *(column for family in families for column in (family, "ratio"))]
-    columns += ["nutpie's compiling"] if Nutpie.family in families else []
+    columns += ["nutpie's compiling"] if NUTPIE in families else []
     columns += ["largest gap (allowed)"] if families else []
     section = Section("The wait", columns, faults=list(faults), plot=Plot("model", "CPU seconds", bars=True))
     section.notes.append(
@@ -73,7 +74,7 @@ def tabulate(cases: Mapping[str, Case], families: Sequence[str], faults: Sequenc
             section.plot.add(family, label, theirs)
             ratios[family][label] = theirs / ours
             row += [f"{theirs:,.3f}", f"{theirs / ours:.2f}x"]
-        row += [f"{case.theirs[Nutpie.family].compile_seconds:.1f}"] if Nutpie.family in families else []
+        row += [f"{case.theirs[NUTPIE].compile_seconds:.1f}"] if NUTPIE in families else []
         section.rows.append([*row, *(f"{gap:.1f} ({allowed:.1f})" for gap, allowed in gaps)])
     section.notes += [verdict(family, ratios[family]) for family in families if not section.faults]
     section.notes += [f"Skipped {family}: it is not installed." for family in FAMILIES if family not in families]

@@ -9,6 +9,12 @@
 namespace manychain::api {
 namespace {
 
+bool has_fixed_prior(const graph::Graph& graph, graph::Vertex node) {
+  return std::ranges::all_of(graph.parents(node), [&](graph::Operand parent) {
+    return parent < 0 || (graph.is_list(parent) && std::ranges::max(graph.parents(parent)) < 0);
+  });
+}
+
 /// The order of exchangeable unknowns means nothing, so the nodes that sort them stand in for them.
 std::vector<graph::Vertex> nodes_to_judge(const graph::Graph& graph, const plan::Plan& plan,
                                           const std::vector<graph::Monitor>& monitors) {
@@ -47,16 +53,16 @@ std::vector<graph::Monitor> choose_witnesses(const graph::Graph& graph, const pl
   }
   std::unordered_set<graph::Vertex> monitored;
   for (const graph::Monitor& monitor : monitors) monitored.insert(monitor.vertex);
-  const auto is_constant = [&](graph::Operand operand) {
-    return operand < 0 || (graph.is_list(operand) && std::ranges::max(graph.parents(operand)) < 0);
-  };
-  const auto is_at_top = [&](graph::Vertex node) { return std::ranges::all_of(graph.parents(node), is_constant); };
+  const auto is_at_top = [&](graph::Vertex node) { return has_fixed_prior(graph, node); };
 
   std::vector<graph::Monitor> witnesses;
   const auto add = [&](const std::vector<graph::Vertex>& nodes, std::size_t count) {
     for (std::size_t i = 0; i < count; ++i) {
       const graph::Vertex node = nodes[i * (nodes.size() - 1) / std::max<std::size_t>(count - 1, 1)];
-      if (!monitored.contains(node)) witnesses.push_back({graph.name(node), graph::Monitor::Kind::kVertex, node});
+      if (monitored.contains(node)) continue;
+      witnesses.push_back({graph.name(node), graph::Monitor::Kind::kVertex, node});
+      // A precision may have a heavy tail that its logarithm lacks. Under an unknown shape, the reverse may hold.
+      witnesses.back().prefers_logarithm = graph.is_unknown(node) && is_at_top(node);
     }
   };
   for (const std::vector<graph::Vertex>& nodes : by_relation) {

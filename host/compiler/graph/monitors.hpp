@@ -15,6 +15,7 @@ struct Monitor {
   Kind kind = Kind::kVertex;
   Vertex vertex = kNone;
   double constant = 0;
+  bool prefers_logarithm = false;  // which is then watched, if the node is positive and unbounded
 };
 
 /// None if the element has no value.

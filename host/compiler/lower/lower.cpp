@@ -142,9 +142,12 @@ std::vector<Value> fixed_tables(const Context& context, const std::vector<Monito
     if (monitor.kind == Monitor::Kind::kConstant) {
       watched.push_back(~static_cast<int>(constants.size()));
       constants.push_back(monitor.constant);
+    } else if (monitor.kind == Monitor::Kind::kVertex) {
+      const bool takes_log =
+          monitor.prefers_logarithm && context.layout.logarithms_of(context.graph, monitor.vertex) == 1;
+      watched.push_back(context.layout.row_of[monitor.vertex] + (takes_log ? 1 : 0));
     } else {
-      watched.push_back(monitor.kind == Monitor::Kind::kVertex ? context.layout.row_of[monitor.vertex]
-                                                               : context.layout.deviance_row);
+      watched.push_back(context.layout.deviance_row);
     }
   }
   watched.push_back(context.layout.log_density_row);

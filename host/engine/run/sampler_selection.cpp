@@ -114,8 +114,12 @@ void SamplerSelection::forget_stale_rivals() {
 /// The trials of one candidate may cost a share of what the other has cost and is going to.
 bool SamplerSelection::is_in_budget(int candidate, int other, double ess) const {
   constexpr double kShareForTrials = 0.35;
-  return record(candidate).spent + work_of_trial(candidate) <=
-         kShareForTrials * (record(other).spent + work_to_reach(other, ess));
+  constexpr double kTrustedGrowth = 8;
+  const Record& leader = record(other);
+  double ahead = work_to_reach(other, ess);
+  // A window that has failed may have seen only chains that are still on their way in.
+  if (!leader.passed && leader.sweeps_per_draw > 0) ahead = std::min(ahead, kTrustedGrowth * leader.spent);
+  return record(candidate).spent + work_of_trial(candidate) <= kShareForTrials * (leader.spent + ahead);
 }
 
 int SamplerSelection::best(double ess) const {
