@@ -22,9 +22,10 @@ std::vector<double> means_of_parts(std::span<const double> series, std::size_t c
     const std::size_t first = part * (places - length) / (parts - 1);
     for (std::size_t place = first; place < first + length; ++place) {
       for (std::size_t chain = 0; chain < chains; ++chain)
-        means[part * chains + chain] += series[place * chains + chain] / static_cast<double>(length);
+        means[part * chains + chain] += series[place * chains + chain];
     }
   }
+  for (double& mean : means) mean /= static_cast<double>(length);
   return means;
 }
 
@@ -48,7 +49,8 @@ double standardise(std::vector<double>& numbers) {
   double largest = 0;
   for (double& x : numbers) largest = std::max(largest, std::abs(x -= centre));
   if (!std::isnormal(largest) || !std::isfinite(centre)) return 0;
-  for (double& x : numbers) x /= largest;
+  const double inverse = 1 / largest;
+  for (double& x : numbers) x *= inverse;
   return largest;
 }
 

@@ -115,10 +115,12 @@ void SamplerSelection::forget_stale_rivals() {
 bool SamplerSelection::is_in_budget(int candidate, int other, double ess) const {
   constexpr double kShareForTrials = 0.35;
   constexpr double kTrustedGrowth = 8;
+  constexpr double kUnnoticedWork = 2e6;  // of a chain; a few milliseconds in all
   const Record& leader = record(other);
   double ahead = work_to_reach(other, ess);
   // A window that has failed may have seen only chains that are still on their way in.
-  if (!leader.passed && leader.sweeps_per_draw > 0) ahead = std::min(ahead, kTrustedGrowth * leader.spent);
+  if (!leader.passed && leader.sweeps_per_draw > 0 && work_of_trial(candidate) > kUnnoticedWork)
+    ahead = std::min(ahead, kTrustedGrowth * leader.spent);
   return record(candidate).spent + work_of_trial(candidate) <= kShareForTrials * (leader.spent + ahead);
 }
 
