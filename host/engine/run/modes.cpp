@@ -53,6 +53,7 @@ std::vector<Mode> places_of(const Jumps& jumps, const Ensemble& chains, int find
   }
   std::ranges::stable_sort(places, {}, &std::pair<double, Mode>::first);
   std::vector<Mode> sorted;
+  sorted.reserve(places.size());
   for (auto& [log_volume, mode] : places) sorted.push_back(std::move(mode));
   return sorted;
 }
