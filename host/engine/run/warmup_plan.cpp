@@ -195,7 +195,21 @@ Warmup::Steps Warmup::conclude() {
   if (std::exchange(state_.stage, Stage::kFinal) != Stage::kExploring || count == kExplorers) return {};
   if (count < kExplorers) return {{.kind = kResize, .number = count}};
   const auto [rest, window] = parting((count - 1) / kExplorers + 1, sampler_selection_.current().sweeps_per_draw);
-  return {{.kind = kResize, .number = count}, {kRest, chains_.sweeps() + rest}, {kWindow, window}, {kCheckCap}};
+  Steps steps{{.kind = kResize, .number = count}, {kRest, chains_.sweeps() + rest}};
+  // So many chains tune better than the explorers could, which a long run repays.
+  constexpr std::int64_t kDrawsPerTuningSweep = 8;
+  Steps tuning;
+  std::int64_t length = 0;
+  for (const Rounds& rounds : chosen().rounds(sampler_selection_.current().sweeps, count)) {
+    tuning.insert(tuning.end(), rounds.count, {kRound, rounds.sweeps, rounds.may_change_coordinates});
+    length += rounds.count * rounds.sweeps;
+  }
+  const std::int64_t draws =
+      options_.draws.value_or(planned_draws(options_.ess, count, sampler_selection_.current().sweeps_per_draw));
+  if (has_trajectories() && kDrawsPerTuningSweep * length <= draws)
+    steps.insert(steps.end(), tuning.begin(), tuning.end());
+  steps.insert(steps.end(), {{kWindow, window}, {kCheckCap}});
+  return steps;
 }
 
 }  // namespace manychain::run
