@@ -28,7 +28,7 @@ def version() -> str | None:
 @dataclass(frozen=True)
 class Nutpie:
     seed: int = 1
-    tuned: bool = False  # with the settings and the form of each model chosen by hand
+    tuned: bool = False  # with the settings and the form of each model chosen for speed
 
     @property
     def name(self) -> str:
