@@ -12,9 +12,9 @@ namespace {
 /// `side` is 1 for the upper tail and -1 for the lower. Neighbours are pooled, to leave few numbers of each chain.
 double ess_beyond(const std::vector<double>& draws, int chains, double level, double side) {
   constexpr double kLeastShare = 0.005;
-  constexpr std::size_t kMostNumbers = 2048;
+  constexpr std::size_t kMostCounts = 2048;
   const std::size_t places = draws.size() / chains;
-  const std::size_t length = std::min(places, (draws.size() - 1) / kMostNumbers + 1);
+  const std::size_t length = std::min(places, (draws.size() - 1) / kMostCounts + 1);
   std::vector<double> counts(places / length * chains);
   double beyond = 0;
   for (std::size_t place = 0; place < places / length * length; ++place) {

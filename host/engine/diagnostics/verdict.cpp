@@ -54,7 +54,7 @@ class Scaled {
 
   /// Slow chains also lie apart, but then each wanders as widely as its draws are spread.
   [[nodiscard]] bool is_trapped() const {
-    constexpr double kFarInSds = 4;
+    constexpr double kApartInSds = 4;
     constexpr double kEssOfFreeChain = 20;  // eight batches of a random walk give about 9
     std::vector<double> means;
     std::vector<double> variances;
@@ -66,7 +66,7 @@ class Scaled {
     std::ranges::sort(variances);
     const double variance = variances[variances.size() / 2];
     return batches_.freedom > 0 && variance >= kEssOfFreeChain * kernels::square(batches_.of_chain) &&
-           std::ranges::max(means) - std::ranges::min(means) > kFarInSds * std::sqrt(variance);
+           std::ranges::max(means) - std::ranges::min(means) > kApartInSds * std::sqrt(variance);
   }
 
  private:
