@@ -139,43 +139,46 @@ bool Modes::has_traffic() const {
   return state_.slides || (state_.are_traps && std::ranges::count_if(state_.modes, is_occupied) > 1);
 }
 
-/// A funnel or a ridge is fitted as many modes, but one touches the next.
-double Modes::finders_around(const Mode& mode) const {
+/// A funnel, a ridge or a mode with slow chains is fitted as many, but one touches the next. The first is that mode.
+std::vector<const Mode*> Modes::linked_to(const Mode& mode) const {
   constexpr double kShareOfLink = 0.002;
   const auto touch = [&](const Mode& one, const Mode& other) {
     for (int i = 0; i < jumps_.layout.size; ++i) {
       const double least = i < jumps_.layout.on_line ? 0 : kVarianceOfChoice;
-      const double variance = std::max({least, one.variances[i], other.variances[i]});
-      if (kernels::square(one.means[i] - other.means[i]) > kFarInSds * kFarInSds * variance) return false;
+      const double sds = std::max(std::sqrt(least), std::sqrt(one.variances[i]) + std::sqrt(other.variances[i]));
+      if (std::abs(one.means[i] - other.means[i]) > kFarInSds * sds) return false;
     }
     return true;
   };
   std::vector<const Mode*> linked{&mode};
-  double finders = 0;
   for (std::size_t next = 0; next < linked.size(); ++next) {
     const Mode& one = *linked[next];
-    finders += one.finders;
     if (next > 0 && one.share < kShareOfLink) continue;
     for (const Mode& other : state_.modes) {
       if (std::ranges::count(linked, &other) > 0) continue;
       if (other.share < kShareOfLink ? holds(one, other) : touch(one, other)) linked.push_back(&other);
     }
   }
-  return finders;
+  return linked;
 }
 
 /// As in Good and Turing's estimate, about as much mass again lies in modes that no scout has found.
 double Modes::share_of_rare_finds() const {
   constexpr double kFewestFinders = 3;
   if (!state_.are_traps) return 0;
-  // The more modes there are, the more their chances of being found differ.
-  const auto occupied =
-      std::ranges::count_if(state_.modes, [](const Mode& mode) { return mode.share >= kShareOfOccupied; });
-  const double enough = std::max(kFewestFinders, static_cast<double>(occupied));
-  double share = 0;
+  const auto is_occupied = [](const Mode* mode) { return mode->share >= kShareOfOccupied; };
+  double separate = 0;
+  std::vector<double> finders;
   for (const Mode& mode : state_.modes) {
-    if (mode.share > 0 && finders_around(mode) < enough) share += mode.share;
+    const std::vector<const Mode*> linked = linked_to(mode);
+    if (is_occupied(&mode)) separate += 1 / static_cast<double>(std::ranges::count_if(linked, is_occupied));
+    double& own = finders.emplace_back(0);
+    for (const Mode* each : linked) own += each->finders;
   }
+  // The more modes there are, the more their chances of being found differ.
+  const double enough = std::max(kFewestFinders, std::round(separate));
+  double share = 0;
+  for (std::size_t k = 0; k < finders.size(); ++k) share += finders[k] < enough ? state_.modes[k].share : 0;
   return share;
 }
 

@@ -52,7 +52,7 @@ class Modes {
 
  private:
   [[nodiscard]] bool holds(const Mode& mode, const Mode& other) const;
-  [[nodiscard]] double finders_around(const Mode& mode) const;
+  [[nodiscard]] std::vector<const Mode*> linked_to(const Mode& mode) const;
   void write_mixture(std::span<double> mixture) const;
 
   const Jumps& jumps_;
