@@ -284,13 +284,20 @@ TEST_F(CheckpointTest, KeepsTheDrawsOfAnotherProgram) {
 }
 
 TEST_F(CheckpointTest, GoesOnWithTheChainsOfAnotherProgram) {
-  const std::vector<Arrays> saved = run_another_program([&] {
-    resume_for(5);
-    return Chains::restore(model_, output_.checkpoint, options_).states();
-  });
-  Chains chains(model_, options_, output_);
-  for (const auto& [name, array] : saved.at(35)) EXPECT_EQ(chains.states().at(35).at(name).values, array.values);
-  expect_agreement(chains.finish(), uninterrupted());
+  for (const bool is_exploring : {true, false}) {
+    const std::vector<Arrays> saved = run_another_program([&] {
+      if (is_exploring) resume_for(5);
+      if (!is_exploring) stop_in_sampling();
+      return Chains::restore(model_, output_.checkpoint, options_).states();
+    });
+    ASSERT_EQ(saved.size(), is_exploring ? 16 : 36);
+    Chains chains(model_, options_, output_);
+    for (const auto& [name, array] : saved.back())
+      EXPECT_EQ(chains.states().at(saved.size() - 1).at(name).values, array.values);
+    const Summary summary = chains.finish();
+    EXPECT_EQ(summary.chains, 36);
+    expect_agreement(summary, uninterrupted());
+  }
 }
 
 TEST_F(CheckpointTest, OneChainOfAnotherProgramStillSeesBothModes) {
