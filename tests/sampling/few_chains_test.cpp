@@ -97,6 +97,15 @@ TEST_P(FewChainsTest, OneChainThatDriftsHasNotConverged) {
   EXPECT_THAT(summary.problems, Contains(HasSubstr("R-hat")));
 }
 
+// These draws are independent, and among so many indicators some have the same count in every chain.
+TEST_P(FewChainsTest, CountsThatTieAreNoDrift) {
+  const TextModel model{"for (i in 1:200) { z[i] ~ dbern(0.002) }", "", {"z"}};
+  for (const int chains : {2, 3, 4}) {
+    const Summary summary = model.run({.draws = 1000, .warmup = 20, .chains = chains}, device());
+    EXPECT_THAT(summary.problems, testing::Not(Contains(HasSubstr("drifting")))) << chains;
+  }
+}
+
 TEST_P(FewChainsTest, AnUnknownThatIsNotMonitoredIsJudged) {
   const TextModel model{
       "a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  y ~ dnorm(a + b, 1e6)  fine ~ dnorm(0, 1)", "y <- 0", {"fine"}};

@@ -236,6 +236,8 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
   const auto superchains = static_cast<double>(whole.superchains.size());
   const double negligible = 0.2 / std::max(ess, superchains * each);
   constexpr double kAntitheticMargin = 1.5;  // the two parts of a short stretch can be negatively correlated
+  constexpr double kRoundOffOfTie = 1e-5;
+  const bool are_few = superchains * each < kFewestWholeChains;
   Disagreement result;
   if (!(overall.sd > 0)) return result;
 
@@ -250,15 +252,19 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
     std::vector<double> changes(all.means.size());
     for (std::size_t k = 0; k < changes.size(); ++k) changes[k] = (all.means[k] - first.means[k]) / later_share;
     const double change = mean_of(changes);
+    // A few chains' counts of a discrete value often tie, which says nothing of their error.
+    const auto error = [&](double squared) {
+      return are_few && squared < kernels::square(kRoundOffOfTie * change) ? kernels::kInfinity : std::sqrt(squared);
+    };
     // Few superchains give a blunt test. The error of the whole mean bounds that of the change, with far more freedom.
-    const double of_whole = std::fmin(largest_pooled_t_ * std::sqrt(error_by_chains(all, each).variance), by_batches);
-    const double threshold = std::fmin(largest_t_ * std::sqrt(variance_of(changes) / superchains),
+    const double of_whole = std::fmin(largest_pooled_t_ * error(error_by_chains(all, each).variance), by_batches);
+    const double threshold = std::fmin(largest_t_ * error(variance_of(changes) / superchains),
                                        of_whole * std::sqrt(kAntitheticMargin / later_share / (1 - later_share)));
     if (std::abs(change) > threshold && change * change > negligible * variance) result.drifts = true;
   };
   const double variance = overall.sd * overall.sd;
   test(chain_means(whole), chain_means(earlier), variance,
-       superchains * each < kFewestWholeChains ? largest_t(batched.freedom, level_) * batched.mcse : kNaN);
+       are_few ? largest_t(batched.freedom, level_) * batched.mcse : kNaN);
   test(chain_squares(whole, overall.mean), chain_squares(earlier, overall.mean), 2 * variance * variance, kNaN);
   return result;
 }
