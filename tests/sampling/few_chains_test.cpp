@@ -101,8 +101,10 @@ TEST_P(FewChainsTest, OneChainThatDriftsHasNotConverged) {
 TEST_P(FewChainsTest, CountsThatTieAreNoDrift) {
   const TextModel model{"for (i in 1:200) { z[i] ~ dbern(0.002) }", "", {"z"}};
   for (const int chains : {2, 3, 4}) {
-    const Summary summary = model.run({.draws = 1000, .warmup = 20, .chains = chains}, device());
-    EXPECT_THAT(summary.problems, testing::Not(Contains(HasSubstr("drifting")))) << chains;
+    for (const int draws : {1000, 1001}) {  // unequal halves nearly tie
+      const Summary summary = model.run({.draws = draws, .warmup = 20, .chains = chains}, device());
+      EXPECT_THAT(summary.problems, testing::Not(Contains(HasSubstr("drifting")))) << chains << " " << draws;
+    }
   }
 }
 

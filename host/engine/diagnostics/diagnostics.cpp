@@ -227,7 +227,8 @@ AgreementTests::AgreementTests(int superchains, int chains_each, std::size_t qua
       largest_f_(chains_each == 1 ? kernels::kInfinity
                                   : largest_f(superchains - 1, superchains * (chains_each - 1.0), level_)),
       largest_t_(largest_t(superchains - 1, level_)),
-      largest_pooled_t_(largest_t(superchains * chains_each - 1.0, level_)) {}
+      largest_pooled_t_(largest_t(superchains * chains_each - 1.0, level_)),
+      largest_t_of_both_(largest_t(2 * (superchains - 1), level_)) {}
 
 Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& whole, double ess,
                                         const Estimate& batched) const {
@@ -252,14 +253,17 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
     std::vector<double> changes(all.means.size());
     for (std::size_t k = 0; k < changes.size(); ++k) changes[k] = (all.means[k] - first.means[k]) / later_share;
     const double change = mean_of(changes);
-    // A few chains' counts of a discrete value often tie, which says nothing of their error.
-    const auto error = [&](double squared) {
-      return are_few && squared < kernels::square(kRoundOffOfTie * change) ? kernels::kInfinity : std::sqrt(squared);
-    };
+    const double of_changes = variance_of(changes) / superchains;
     // Few superchains give a blunt test. The error of the whole mean bounds that of the change, with far more freedom.
-    const double of_whole = std::fmin(largest_pooled_t_ * error(error_by_chains(all, each).variance), by_batches);
-    const double threshold = std::fmin(largest_t_ * error(variance_of(changes) / superchains),
-                                       of_whole * std::sqrt(kAntitheticMargin / later_share / (1 - later_share)));
+    const double whole_to_change = kAntitheticMargin / later_share / (1 - later_share);
+    const double of_whole = whole_to_change * error_by_chains(all, each).variance;
+    double threshold = std::fmin(largest_t_ * std::sqrt(of_changes), largest_pooled_t_ * std::sqrt(of_whole));
+    if (are_few) {
+      // Counts of a discrete value often tie in either figure, and a tie in both says nothing of their error.
+      const double error = std::sqrt((of_changes + of_whole) / 2);
+      threshold = std::fmin(error > kRoundOffOfTie * std::abs(change) ? largest_t_of_both_ * error : kNaN,
+                            by_batches * std::sqrt(whole_to_change));
+    }
     if (std::abs(change) > threshold && change * change > negligible * variance) result.drifts = true;
   };
   const double variance = overall.sd * overall.sd;

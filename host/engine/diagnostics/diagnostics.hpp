@@ -97,6 +97,7 @@ class AgreementTests {
   double largest_f_;
   double largest_t_;
   double largest_pooled_t_;
+  double largest_t_of_both_;
 };
 
 }  // namespace manychain::run
