@@ -11,19 +11,19 @@
 namespace manychain::run {
 namespace {
 
-constexpr std::int64_t kFewestDraws = 16;
-constexpr double kMostDraws = 2e9;
-constexpr double kMostNumbers = 1 << 25;  // in all chains, unless the explorers alone have more
+constexpr std::int64_t kShortestPlan = 16;
+constexpr double kLongestPlan = 2e9;
+constexpr double kMostRowsInAll = 1 << 25;  // in all chains, unless the explorers alone have more
 constexpr double kRhatExcess = kLargestRhat * kLargestRhat - 1;
 
 std::int64_t as_draws(double draws) {
-  return std::max(kFewestDraws, static_cast<std::int64_t>(std::ceil(std::fmin(draws, kMostDraws))));
+  return std::max(kShortestPlan, static_cast<std::int64_t>(std::ceil(std::fmin(draws, kLongestPlan))));
 }
 
 /// A power of two, from the explorers up to `most`.
 int fitting(const Workload& load, double most) {
   return static_cast<int>(
-      std::bit_floor(static_cast<unsigned>(std::max<double>(kExplorers, std::min(most, kMostNumbers / load.rows)))));
+      std::bit_floor(static_cast<unsigned>(std::max<double>(kExplorers, std::min(most, kMostRowsInAll / load.rows)))));
 }
 
 }  // namespace
