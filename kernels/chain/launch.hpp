@@ -11,7 +11,7 @@ struct Rows {
   int values = 0;
   int tallies = 0;
   int watched = 0;
-  int first_adjoint = 0;  // these rows are among the values
+  int first_adjoint = 0;  // among the values; a sampled row has its adjoint so many rows on
   int adjoints = 0;
 
   [[nodiscard]] MC_FN constexpr int first_tally() const { return values; }

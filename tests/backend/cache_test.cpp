@@ -17,6 +17,13 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
+Binary read_or_write(const std::string& source, const std::string& toolchain,
+                     const std::function<std::string()>& compile, const backend::Messages& messages) {
+  const backend::CacheEntry entry(source, toolchain, messages);
+  std::optional<Binary> found = entry.read();
+  return found ? std::move(*found) : entry.write(compile());
+}
+
 class CacheTest : public testing::Test {
  protected:
   Binary get(const std::string& source = "source", const std::string& toolchain = "toolchain") {
@@ -24,8 +31,8 @@ class CacheTest : public testing::Test {
       ++compiles;
       return source + '\0' + toolchain;
     };
-    Binary binary = backend::compile_through_cache(source, toolchain, compile,
-                                                   [&](const std::string& message) { messages.push_back(message); });
+    Binary binary =
+        read_or_write(source, toolchain, compile, [&](const std::string& message) { messages.push_back(message); });
     EXPECT_EQ(binary.bytes, source + '\0' + toolchain);
     return binary;
   }
@@ -111,7 +118,7 @@ TEST_F(CacheTest, DistrustsAFolderThatOthersCanWrite) {
 
 TEST_F(CacheTest, StoresNothingWhenCompilingFails) {
   const auto fail = []() -> std::string { throw MachineError("no luck"); };
-  EXPECT_THAT([&] { return backend::compile_through_cache("source", "toolchain", fail, nullptr); },
+  EXPECT_THAT([&] { return read_or_write("source", "toolchain", fail, nullptr); },
               testing::ThrowsMessage<MachineError>("no luck"));
   EXPECT_THAT(entries(), IsEmpty());
 }
@@ -123,7 +130,7 @@ TEST_F(CacheTest, ConcurrentUsersSeeOnlyWholeEntries) {
     for (int i = 0; i < kSources; ++i) {
       const auto compile = [&] { return std::string(1 << 18, static_cast<char>(i)); };
       const auto count_warning = [&](const std::string& /*message*/) { ++faults; };
-      if (backend::compile_through_cache(std::to_string(i), "", compile, count_warning).bytes != compile()) ++faults;
+      if (read_or_write(std::to_string(i), "", compile, count_warning).bytes != compile()) ++faults;
     }
     return faults;
   };

@@ -7,49 +7,25 @@
 #include "host/api/compiled.hpp"
 #include "host/engine/run/runner.hpp"
 #include "tests/backend/devices.hpp"
+#include "tests/run/forwarding_device.hpp"
 #include "tests/run/schools.hpp"
 
 namespace manychain::test::failing {
 namespace {
 
 /// After some calls, all fail, as they do after a fault in a CUDA kernel.
-class FailingDevice final : public backend::Device {
+class FailingDevice final : public ForwardingDevice {
  public:
-  FailingDevice(std::shared_ptr<Device> real, int sound_calls) : real_(std::move(real)), left_(sound_calls) {}
+  FailingDevice(std::shared_ptr<Device> real, int sound_calls)
+      : ForwardingDevice(std::move(real)), left_(sound_calls) {}
 
   [[nodiscard]] bool has_failed() const { return left_ < 0; }
 
-  [[nodiscard]] Backend backend() const override { return real_->backend(); }
-  [[nodiscard]] std::string description() const override { return real_->description(); }
-  [[nodiscard]] int tile_width() const override { return real_->tile_width(); }
-  [[nodiscard]] backend::Card card() const override { return real_->card(); }
-  [[nodiscard]] std::size_t free_bytes() const override { return call().free_bytes(); }
-  backend::Memory allocate(std::size_t bytes) override { return call().allocate(bytes); }
-  void copy_in(void* to, const void* from, std::size_t bytes) override { call().copy_in(to, from, bytes); }
-  void copy_out(void* to, const void* from, std::size_t bytes) override { call().copy_out(to, from, bytes); }
-  backend::Kernel adopt(const detail::Entry& entry) override { return call().adopt(entry); }
-
-  backend::Kernel load(const backend::Program& program) override {
-    return [this, kernel = call().load(program)](const kernels::Launch& launch) {
-      call();
-      kernel(launch);
-    };
-  }
-  std::vector<double> map(const backend::Reduction& reduction, std::size_t count) override {
-    return call().map(reduction, count);
-  }
-  std::vector<double> order_statistics(double* values, std::size_t count,
-                                       const std::vector<std::size_t>& ranks) override {
-    return call().order_statistics(values, count, ranks);
-  }
-
  private:
-  Device& call() const {
+  void before_call() const override {
     if (--left_ < 0) throw MachineError("the device is lost");
-    return *real_;
   }
 
-  std::shared_ptr<Device> real_;
   mutable int left_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "host/io/checkpoint/header.hpp"
 #include "manychain/errors.hpp"
+#include "tests/run/forwarding_device.hpp"
 #include "tests/run/thread_ranks.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -16,42 +17,26 @@ std::shared_ptr<backend::Device> open_cpu(int threads = 1) {
   return backend::open_cpu(backend::cpu_targets().front(), threads, nullptr, Execution::kInterpret);
 }
 
-class FakeGpu final : public backend::Device {
+class FakeGpu final : public ForwardingDevice {
  public:
-  explicit FakeGpu(backend::Card card) : card_(card) {}
+  explicit FakeGpu(backend::Card card) : ForwardingDevice(open_cpu()), card_(card) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
   [[nodiscard]] std::string description() const override { return "a fake"; }
-  [[nodiscard]] int tile_width() const override { return real_->tile_width(); }
   [[nodiscard]] backend::Card card() const override { return card_; }
   [[nodiscard]] std::size_t free_bytes() const override { return free; }
-  backend::Memory allocate(std::size_t bytes) override { return real_->allocate(bytes); }
-  void copy_in(void* to, const void* from, std::size_t bytes) override { real_->copy_in(to, from, bytes); }
-  void copy_out(void* to, const void* from, std::size_t bytes) override { real_->copy_out(to, from, bytes); }
-  backend::Kernel adopt(const detail::Entry& entry) override { return real_->adopt(entry); }
-  std::vector<double> map(const backend::Reduction& reduction, std::size_t count) override {
-    return real_->map(reduction, count);
-  }
-  std::vector<double> order_statistics(double* values, std::size_t count,
-                                       const std::vector<std::size_t>& ranks) override {
-    return real_->order_statistics(values, count, ranks);
-  }
-
-  backend::Kernel load(const backend::Program& program) override {
-    return [this, kernel = real_->load(program)](const kernels::Launch& launch) {
-      if (!first_sweep) first_sweep = launch.first_iteration;
-      samplers |= launch.samplers;
-      kernel(launch);
-    };
-  }
 
   std::size_t free = std::size_t{1} << 32;
   std::optional<kernels::Word> first_sweep;
   kernels::Word samplers = 0;
 
  private:
+  void before_launch(const kernels::Launch& launch) override {
+    if (!first_sweep) first_sweep = launch.first_iteration;
+    samplers |= launch.samplers;
+  }
+
   backend::Card card_;
-  std::shared_ptr<Device> real_ = open_cpu();
 };
 
 class MemoryCheckpoint final : public run::Checkpoint {

@@ -48,6 +48,7 @@ inline void expect_to_stay_in_registers(const TextModel& model, const RunOptions
   const GpuReport report = gpu.compile_all();
   SCOPED_TRACE(to_table(report));
   EXPECT_THAT(gpu.link(kernels::kAllSamplers).cubin, testing::StartsWith("\177ELF"));
+  for (const auto& [unit, code] : gpu.codes()) EXPECT_THAT(code.log, testing::Not(testing::HasSubstr("warning")));
   EXPECT_THAT(report.kernels.back().stack, testing::AllOf(testing::Gt(0), testing::Le(2048)));
   for (const GpuReport::Procedure& procedure : report.procedures) {
     if (procedure.name == "sweep_hmc") continue;

@@ -26,7 +26,7 @@ int cost_of_pass(const Step& loop) {
   bool reads_own_adjoint = false;
   for_each_step(loop.blocks[0], [&](const Step& step) {
     ++steps;
-    is_flat = is_flat && step.blocks.empty() && step.kind != Step::Kind::kRun;
+    is_flat = is_flat && step.runs_no_others();
     if (step.kind != Step::Kind::kCall) return;
     const PrimitiveRow& row = row_of(step.callee.primitive);
     const bool adds = row.result == Type::kNone && std::ranges::count(row.parameters, Type::kAdjoints) > 0;

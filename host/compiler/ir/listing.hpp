@@ -51,6 +51,7 @@ struct Step {
 
   [[nodiscard]] bool adds_to_total() const { return kind == Kind::kAdd || kind == Kind::kAddPart; }
   [[nodiscard]] bool is_loop() const { return kind == Kind::kFor || kind == Kind::kSum; }
+  [[nodiscard]] bool runs_no_others() const { return blocks.empty() && kind != Kind::kRun; }
 };
 
 struct Routine {

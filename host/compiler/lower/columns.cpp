@@ -92,7 +92,7 @@ Context::Context(const Graph& graph_in, const plan::Plan& plan_in, const plan::L
       layout(layout_in),
       constants(graph.constants),
       slope_offset(sized(layout.slope_offset)),
-      adjoint_offset(sized(layout.adjoint_offset)) {
+      adjoint_offset(sized(layout.rows.first_adjoint)) {
   lists = list_table();
 }
 

@@ -21,7 +21,7 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
   table.set(FieldTable::kFirstRow, first_row);
   table.set(FieldTable::kSize, field.size());
   table.set(FieldTable::kCells, field.cells());
-  table.set(FieldTable::kAdjointOffset, layout.adjoint_offset);
+  table.set(FieldTable::kAdjointOffset, layout.rows.first_adjoint);
   table.set(FieldTable::kFirstCoordinate, vector_row(kernels::kCoordinates));
   table.set(FieldTable::kFirstSlope, vector_row(kernels::kCoordinateSlopes));
   table.set(FieldTable::kFirstSite, layout.field_site);

@@ -65,7 +65,7 @@ Layout lay_out(const Graph& model, const Plan& plan, const std::vector<graph::Mo
     next += sampled;
   }
   if (plan.hmc) {
-    layout.rows.first_adjoint = layout.adjoint_offset = next;
+    layout.rows.first_adjoint = next;
     layout.rows.adjoints = sampled;
     layout.hmc_row = next + sampled;
     next = layout.hmc_row + kernels::kHmcVectors * layout_of(*plan.hmc).size + 1;

@@ -38,8 +38,7 @@ struct Layout {
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
   int slope_offset = 0;
-  int adjoint_offset = 0;  // likewise, for HMC
-  int hmc_row = 0;         // the first of its vectors
+  int hmc_row = 0;  // the first of its vectors
   int hmc_tally = 0;
   int circuit_row = 0;  // these three are the first of their tables in kernels/marginal
   int integral_row = 0;

@@ -127,11 +127,4 @@ Binary CacheEntry::write(std::string bytes) const {
   return {std::move(bytes), file_};
 }
 
-Binary compile_through_cache(const std::string& source, const std::string& toolchain,
-                             const std::function<std::string()>& compile, const Messages& messages) {
-  const CacheEntry entry(source, toolchain, messages);
-  std::optional<Binary> found = entry.read();
-  return found ? std::move(*found) : entry.write(compile());
-}
-
 }  // namespace manychain::backend

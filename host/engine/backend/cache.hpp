@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <optional>
 #include <string>
 
@@ -41,9 +40,5 @@ class CacheEntry {
   Messages messages_;
   std::optional<std::filesystem::path> file_;
 };
-
-/// The result of `compile`, which is called only if the cache has no sound entry.
-[[nodiscard]] Binary compile_through_cache(const std::string& source, const std::string& toolchain,
-                                           const std::function<std::string()>& compile, const Messages& messages);
 
 }  // namespace manychain::backend

@@ -29,20 +29,35 @@ fs::path own_group(const fs::path& root, const std::string& controller) {
   return "/";
 }
 
-/// The folders of the process's group and of those above it, as far as they are mounted. A line of mountinfo has the
-/// mounted group and the mount point as its fourth and fifth words, and ends with the type, the source and the options.
-std::vector<fs::path> group_folders(const fs::path& root, const std::string& controller) {
+struct Mount {
+  std::string group;
+  fs::path point;
+  std::string type;
+  std::string options;
+};
+
+/// A line of mountinfo has the mounted group and the mount point as its fourth and fifth words, and ends with the type,
+/// the source and the options.
+std::vector<Mount> read_mounts(const fs::path& root) {
   constexpr std::size_t kFewestWords = 10;
-  std::vector<fs::path> folders;
-  std::ifstream mounts(root / "proc/self/mountinfo");
-  for (std::string line; std::getline(mounts, line);) {
+  std::vector<Mount> mounts;
+  std::ifstream lines(root / "proc/self/mountinfo");
+  for (std::string line; std::getline(lines, line);) {
     std::istringstream stream(line);
     const std::vector<std::string> words{std::istream_iterator<std::string>(stream), {}};
-    if (words.size() < kFewestWords) continue;
-    const std::string& type = words.end()[-3];
-    if (controller.empty() ? type != "cgroup2" : type != "cgroup" || !lists(words.back(), controller)) continue;
-    folders.push_back(root / fs::path(words[4]).relative_path());
-    for (const fs::path& name : own_group(root, controller).lexically_relative(words[3])) {
+    if (words.size() >= kFewestWords) mounts.push_back({words[3], words[4], words.end()[-3], words.back()});
+  }
+  return mounts;
+}
+
+/// The folders of the process's group and of those above it, as far as they are mounted.
+std::vector<fs::path> group_folders(const fs::path& root, const std::vector<Mount>& mounts,
+                                    const std::string& controller) {
+  std::vector<fs::path> folders;
+  for (const auto& [group, point, type, options] : mounts) {
+    if (controller.empty() ? type != "cgroup2" : type != "cgroup" || !lists(options, controller)) continue;
+    folders.push_back(root / point.relative_path());
+    for (const fs::path& name : own_group(root, controller).lexically_relative(group)) {
       if (name == "..") break;
       folders.push_back(folders.back() / name);
     }
@@ -59,16 +74,17 @@ double limit_in(const fs::path& file) {
 }  // namespace
 
 GroupLimits read_group_limits(const fs::path& root) {
+  const std::vector<Mount> mounts = read_mounts(root);
   GroupLimits limits{kernels::kInfinity, kernels::kInfinity};
   const auto lower = [](double& limit, double to) { limit = to > 0 ? std::min(limit, to) : limit; };
-  for (const fs::path& folder : group_folders(root, "")) {
+  for (const fs::path& folder : group_folders(root, mounts, "")) {
     double quota = 0;
     if (double period = 0; std::ifstream(folder / "cpu.max") >> quota >> period) lower(limits.cores, quota / period);
     lower(limits.bytes, limit_in(folder / "memory.max"));
   }
-  for (const fs::path& folder : group_folders(root, "cpu"))
+  for (const fs::path& folder : group_folders(root, mounts, "cpu"))
     lower(limits.cores, limit_in(folder / "cpu.cfs_quota_us") / limit_in(folder / "cpu.cfs_period_us"));
-  for (const fs::path& folder : group_folders(root, "memory"))
+  for (const fs::path& folder : group_folders(root, mounts, "memory"))
     lower(limits.bytes, limit_in(folder / "memory.limit_in_bytes"));
   return limits;
 }

@@ -22,6 +22,8 @@ class GpuProgram {
   [[nodiscard]] kernels::Word optional_samplers() const;
   /// Compiles all that `link` could need.
   [[nodiscard]] GpuReport compile_all();
+  /// Of the units that have been compiled so far, by their number.
+  [[nodiscard]] const std::map<std::size_t, GpuCode>& codes() const { return codes_; }
 
  private:
   /// Returns how many were not in the cache.

@@ -24,6 +24,9 @@ namespace fs = std::filesystem;
 
 constexpr int kCudaMajor = CUDART_VERSION / 1000;
 
+/// A cubin also runs on later minor versions of its architecture.
+bool cubin_runs_on(int compiled_for, int later) { return compiled_for / 10 == later / 10; }
+
 class Nvrtc {
  public:
   Nvrtc()
@@ -91,10 +94,9 @@ class Nvrtc {
                                    log.empty() ? "" : "\n", log));
   }
 
-  // A cubin also runs on later minor versions of its architecture.
   [[nodiscard]] std::string target_for(int architecture) const {
     const int nearest = nearest_known(architecture);
-    return fmt::format("{}_{}", nearest / 10 == architecture / 10 ? "sm" : "compute", nearest);
+    return fmt::format("{}_{}", cubin_runs_on(nearest, architecture) ? "sm" : "compute", nearest);
   }
 
   // Only multiply_add fuses, so that the bits do not depend on what is inlined where.
@@ -158,7 +160,7 @@ GpuCode compile_for_gpu(const std::string& source, int architecture, bool with_r
 
 std::optional<int> cubin_architecture(int architecture) {
   const int nearest = Nvrtc().nearest_known(architecture);
-  return nearest / 10 == architecture / 10 ? std::optional(nearest) : std::nullopt;
+  return cubin_runs_on(nearest, architecture) ? std::optional(nearest) : std::nullopt;
 }
 
 std::string gpu_toolchain(int architecture, Linkage linkage) { return Nvrtc().toolchain(architecture, linkage); }

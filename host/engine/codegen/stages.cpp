@@ -48,8 +48,7 @@ std::vector<std::size_t> find_cuts(const ir::Routine& routine, const ir::Steps& 
 
 std::vector<Stage> split_into_stages(const ir::Routine& routine, const Step& loop) {
   const ir::Steps& steps = loop.blocks[0];
-  const auto is_simple = [](const Step& step) { return step.blocks.empty() && step.kind != Step::Kind::kRun; };
-  if (steps.size() > kMostSteps || !std::ranges::all_of(steps, is_simple)) return {};
+  if (steps.size() > kMostSteps || !std::ranges::all_of(steps, &Step::runs_no_others)) return {};
   std::vector<std::size_t> ends = find_cuts(routine, steps);
   if (ends.empty()) return {};
   ends.push_back(steps.size());

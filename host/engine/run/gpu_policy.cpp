@@ -48,9 +48,9 @@ double sweeps_to_sample(const RunOptions& options, int chains, double sweeps_per
 }
 
 double cpu_sampling_seconds(const Workload& load, const RunOptions& options, double sweeps_per_draw, bool are_copies) {
-  const int chains =
-      options.chains.value_or(are_copies && !options.draws ? chains_for_sampling(load, options.ess, sweeps_per_draw)
-                                                           : usual_chains(load, options.draws ? 0 : options.ess));
+  const int chains = are_copies && !options.draws && !options.chains
+                         ? chains_for_sampling(load, options.ess, sweeps_per_draw)
+                         : chains_on_cpus(load, options);
   return cpu_sweep_seconds(load, chains) * sweeps_to_sample(options, chains, sweeps_per_draw, are_copies);
 }
 
@@ -92,8 +92,7 @@ int chains_on_gpus(const Workload& load, const backend::Card& card, const RunOpt
 
 bool should_start_on_gpu(const Workload& load, const backend::Card& card, const RunOptions& options, bool may_move) {
   const double warmup = std::max(1.0, options.warmup ? static_cast<double>(*options.warmup) : kSweepsOfShortWarmup);
-  const int warming =
-      may_move ? kExplorers : options.chains.value_or(usual_chains(load, options.draws ? 0 : options.ess));
+  const int warming = may_move ? kExplorers : chains_on_cpus(load, options);
   double sampling = cpu_sampling_seconds(load, options, 1, may_move);
   if (may_move) sampling = std::min(sampling, gpu_seconds(load, card, options, 0, 1));
   return gpu_seconds(load, card, options, warmup, 1) < warmup * cpu_sweep_seconds(load, warming) + sampling;

@@ -33,6 +33,10 @@ int usual_chains(const Workload& load, double ess) {
   return fitting(load, std::clamp(ess / 2048, 128.0, 1024.0));
 }
 
+int chains_on_cpus(const Workload& load, const RunOptions& options) {
+  return options.chains.value_or(usual_chains(load, options.draws ? 0 : options.ess));
+}
+
 int chains_for_sampling(const Workload& load, double ess, double sweeps_per_draw) {
   constexpr double kLeastWork = 2e8;  // less is over before anyone could notice
   constexpr double kShareForParting = 0.15;

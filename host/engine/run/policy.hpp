@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "kernels/config.hpp"
+#include "manychain/options.hpp"
 
 namespace manychain::run {
 
@@ -29,6 +30,8 @@ struct Workload {
 
 /// The most that a CPU runs by default.
 [[nodiscard]] int usual_chains(const Workload& load, double ess);
+/// Those that the options ask for, or else the usual ones.
+[[nodiscard]] int chains_on_cpus(const Workload& load, const RunOptions& options);
 /// How many go on from the explorers. Copies must first part from their parents, which only a long run repays.
 [[nodiscard]] int chains_for_sampling(const Workload& load, double ess, double sweeps_per_draw);
 /// How many chains look for further modes, once some are trapped.

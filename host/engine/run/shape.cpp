@@ -47,7 +47,7 @@ int first_chains(const Job& job, const RunOptions& options, const Communicator& 
   if (communicator.own().device().backend() == Backend::kCuda)
     return chains_on_gpus(workload_of(job), communicator.own().device().card(), options, communicator.size());
   if (job.explores && !options.warmup) return kExplorers;
-  return asked > 0 ? asked : usual_chains(workload_of(job), options.draws ? 0 : options.ess);
+  return chains_on_cpus(workload_of(job), options);
 }
 
 }  // namespace

@@ -73,6 +73,8 @@ class Warmup {
   [[nodiscard]] std::vector<std::vector<double>> fresh_starts(int count) const;
   void start_anew(std::vector<std::vector<double>> starts, Stage stage);
   void resize(int count);
+  /// With the chains that the run began by asking for.
+  [[nodiscard]] RunOptions asked_options() const;
   [[nodiscard]] backend::Shape shape_on_gpu(const backend::Card& card) const;
   /// How many chains are to go on from the explorers on a GPU, if that pays.
   [[nodiscard]] std::optional<int> chains_for_gpu() const;

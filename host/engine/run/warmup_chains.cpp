@@ -91,10 +91,15 @@ void Warmup::resize(int count) {
   reshape(shape, chains_.values(chains_.spread(count > before ? std::min(before, shape.superchains) : count)));
 }
 
-backend::Shape Warmup::shape_on_gpu(const backend::Card& card) const {
-  const Workload load = workload_of(job_);
+RunOptions Warmup::asked_options() const {
   RunOptions asked = options_;
   if (asked_chains_ > 0) asked.chains = asked_chains_;
+  return asked;
+}
+
+backend::Shape Warmup::shape_on_gpu(const backend::Card& card) const {
+  const Workload load = workload_of(job_);
+  const RunOptions asked = asked_options();
   backend::Shape shape = shape_of(job_, options_, chains_on_gpus(load, card, asked, chains_.communicator().size()));
   shape.team = forced_team(job_).value_or(plan_for_gpu(load, card, options_.ess, asked.chains).team);
   return shape;
@@ -102,8 +107,7 @@ backend::Shape Warmup::shape_on_gpu(const backend::Card& card) const {
 
 std::optional<int> Warmup::chains_for_gpu() const {
   if (state_.belongs_on_gpu || state_.home.chains > 0 || final_chains() < kExplorers) return std::nullopt;
-  RunOptions asked = options_;
-  if (asked_chains_ > 0) asked.chains = asked_chains_;
+  const RunOptions asked = asked_options();
   const Devices::Pointer gpu = devices_.gpu_if([&](const backend::Card& card) {
     return should_move_to_gpu(workload_of(job_), card, asked, sampler_selection_.current().sweeps_per_draw,
                               sampler_selection_.relative_work());
