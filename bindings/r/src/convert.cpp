@@ -1,0 +1,116 @@
+#include "convert.hpp"
+
+#include <cpp11/as.hpp>
+#include <cpp11/function.hpp>
+#include <cpp11/strings.hpp>
+#include <stdexcept>
+#include <utility>
+#include <vector>
+
+namespace manychain::r {
+namespace {
+
+constexpr std::chrono::milliseconds kVisitInterval{100};
+
+Array to_array(SEXP value) {
+  if (TYPEOF(value) != REALSXP) {
+    const cpp11::list faulty(value);
+    return {.values = {},
+            .fault = cpp11::as_cpp<std::string>(faulty["fault"]),
+            .members = cpp11::as_cpp<std::vector<std::string>>(faulty["members"])};
+  }
+  const double* numbers = cpp11::safe[REAL](value);
+  Array array{.values = {numbers, numbers + Rf_xlength(value)}};
+  const SEXP extents = Rf_getAttrib(value, R_DimSymbol);
+  if (Rf_length(extents) > 1) array.extents = cpp11::as_cpp<std::vector<int>>(extents);
+  return array;
+}
+
+// R may jump out of these two, so they hold nothing with a destructor.
+SEXP show_and_poll(void* text) {
+  const char* message = static_cast<const char*>(text);
+  if (*message != '\0') {
+    const SEXP call = PROTECT(Rf_lang3(Rf_install("message"), R_NilValue, R_NilValue));
+    SETCADR(call, Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
+    SETCADDR(call, Rf_ScalarLogical(FALSE));
+    SET_TAG(CDDR(call), Rf_install("appendLF"));
+    Rf_eval(call, R_BaseEnv);
+    UNPROTECT(1);
+  }
+  R_CheckUserInterrupt();
+  return R_NilValue;
+}
+
+SEXP record_interrupt(SEXP /*condition*/, void* interrupted) {
+  *static_cast<bool*>(interrupted) = true;
+  return R_NilValue;
+}
+
+}  // namespace
+
+Arrays to_arrays(cpp11::list values) {
+  Arrays arrays;
+  if (values.size() == 0) return arrays;
+  const cpp11::strings names(values.names());
+  for (R_xlen_t i = 0; i < values.size(); ++i) arrays.emplace(std::string(names[i]), to_array(values[i]));
+  return arrays;
+}
+
+void signal_failure(const bindings::Failure& failure) {
+  cpp11::package("manychain")["fail"](failure.is_of_input ? "manychain_input_error" : "manychain_machine_error",
+                                      failure.message);
+  throw std::logic_error("R returned from an error");
+}
+
+void Watcher::attach(RunOptions& options) {
+  options.on_progress = [this](const Progress& progress) { return goes_on(progress); };
+}
+
+void Watcher::note(const std::string& text) {
+  if (shows_progress_) visit_r(erased_line() + text + "\n");
+}
+
+bool Watcher::was_interrupted() {
+  // This also takes a second Ctrl-C, which would otherwise lose what the first one kept.
+  visit_r(erased_line());
+  const bool interrupted = std::exchange(interrupted_, false);
+  if (jump_) std::rethrow_exception(std::exchange(jump_, nullptr));
+  return interrupted;
+}
+
+bool Watcher::goes_on(const Progress& progress) {
+  const auto now = std::chrono::steady_clock::now();
+  if (now - last_visit_ >= kVisitInterval) {
+    last_visit_ = now;
+    std::string message;
+    if (shows_progress_) {
+      message = "\r" + to_string(progress);
+      if (message.size() < line_width_) message.resize(line_width_, ' ');
+      line_width_ = message.size();
+    }
+    visit_r(message);
+  }
+  return !interrupted_ && !jump_;
+}
+
+// A jump must not cross the library's frames, so it waits as an exception until the run has returned.
+void Watcher::visit_r(const std::string& message) {
+  if (jump_) return;
+  try {
+    cpp11::unwind_protect([&] {
+      const SEXP classes = PROTECT(Rf_mkString("interrupt"));
+      R_tryCatch(show_and_poll, const_cast<char*>(message.c_str()), classes, record_interrupt, &interrupted_, nullptr,
+                 nullptr);
+      UNPROTECT(1);
+    });
+  } catch (const cpp11::unwind_exception&) {
+    jump_ = std::current_exception();
+  }
+}
+
+std::string Watcher::erased_line() {
+  const std::size_t width = std::exchange(line_width_, 0);
+  return width == 0 ? "" : "\r" + std::string(width - 1, ' ') + "\r";
+}
+
+}  // namespace manychain::r
