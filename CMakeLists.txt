@@ -77,12 +77,16 @@ target_compile_options(manychain INTERFACE
 target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_settings> -pthread ${CMAKE_DL_LIBS})
 
 add_subdirectory(host)
+add_subdirectory(bindings/common)
+if(SKBUILD)
+  add_subdirectory(bindings/python)
+endif()
 
 if(MANYCHAIN_INSTALL)
   include(cmake/install.cmake)
 endif()
 
-if(PROJECT_IS_TOP_LEVEL)
+if(PROJECT_IS_TOP_LEVEL AND MANYCHAIN_INSTALL)
   # The tests build the examples against the installed package. Here they are targets for editors and the linter.
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(bench EXCLUDE_FROM_ALL)

@@ -102,6 +102,8 @@ Summary Chains::summary() {
 
 Summary Chains::finish() { return with_loading(session_->finish(), model_.loaded_->seconds); }
 
+SavedDraws Chains::saved_draws() { return session_->saved_draws(); }
+
 void Chains::monitor(const std::vector<std::string>& lists) {
   markov_runner(*session_).bring_up_to_date();
   session_->monitor(lists);

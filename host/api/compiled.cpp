@@ -22,10 +22,10 @@
 
 namespace manychain::api {
 
-data::Arrays from_memory(const Arrays& arrays) {
+data::Arrays from_memory(const Arrays& arrays, const std::string& origin) {
   data::Arrays result;
   for (const auto& [name, given] : arrays) {
-    const text::SourcePtr source = text::make_source("<memory>", name);
+    const text::SourcePtr source = text::make_source(origin, name);
     data::Array array{{given.extents.begin(), given.extents.end()},
                       given.values,
                       true,
@@ -39,6 +39,8 @@ data::Arrays from_memory(const Arrays& arrays) {
                              text::counted(given.values.size(), "value"), data::describe(array.extents),
                              data::kMaxElements));
     }
+    if (given.fault) array.spoil({array.origin, fmt::format("`{:.40}` {}", name, *given.fault)});
+    array.members.insert(given.members.begin(), given.members.end());
     result.emplace(name, std::move(array));
   }
   return result;
@@ -128,7 +130,7 @@ Problem read_problem(const Sources& sources) {
   data::Arrays data;
   for (const text::SourcePtr& source : sources.data)
     (sources.later_data_replace ? data::replace : data::merge)(data, read(source));
-  data::merge(data, from_memory(sources.arrays));
+  data::merge(data, from_memory(sources.arrays, "<data>"));
   problem.data_digest = digest_of_arrays(data);
   problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
@@ -157,7 +159,8 @@ Problem read_problem(const Sources& sources) {
     problem.inits.push_back(start::match_inits(problem.graph, arrays, problem.warnings));
   };
   for (const text::SourcePtr& source : sources.inits) add_inits(read(source));
-  for (const Arrays& arrays : sources.init_arrays) add_inits(from_memory(arrays));
+  for (std::size_t i = 0; i < sources.init_arrays.size(); ++i)
+    add_inits(from_memory(sources.init_arrays[i], fmt::format("<inits {}>", i + 1)));
   problem.monitors = graph::find_monitors(problem.graph, monitors);
   return problem;
 }

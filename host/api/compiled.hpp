@@ -45,7 +45,8 @@ struct Problem {
   [[nodiscard]] std::vector<graph::Monitor> watched_with(std::vector<graph::Monitor> others) const;
 };
 
-[[nodiscard]] data::Arrays from_memory(const Arrays& arrays);
+/// `origin` stands for a file's name in messages.
+[[nodiscard]] data::Arrays from_memory(const Arrays& arrays, const std::string& origin);
 
 [[nodiscard]] Problem read_problem(const Sources& sources);
 

@@ -52,10 +52,9 @@ checkpoint::Identity identity_of(const Problem& problem, const std::vector<graph
   if (!options.sum_out) flags["--no-sum-out"] = "";
   if (options.warmup) flags["--warmup"] = fmt::to_string(*options.warmup);
   if (options.keep > 0) flags["RunOptions::keep"] = fmt::to_string(options.keep);
-  if (problem.predict != Predict::kNone)
-    flags["--predict"] = problem.predict == Predict::kPrior ? "prior" : "posterior";
+  if (problem.predict != Predict::kNone) flags["--predict"] = detail::word_for(problem.predict);
   if (!problem.extras.likelihoods.empty()) flags["--criteria"] = "";
-  if (!output.draws.empty() || !output.coda.empty()) flags["--output or --coda"] = "";
+  if (saves_draws(output)) flags["--output or --coda"] = "";
   if (output.thin) flags["--thin"] = fmt::to_string(*output.thin);
   if (output.chains) flags["--keep-chains"] = fmt::to_string(*output.chains);
   return identity;

@@ -8,6 +8,10 @@
 
 namespace manychain::api {
 
+[[nodiscard]] inline bool saves_draws(const Output& output) {
+  return output.in_memory || !output.draws.empty() || !output.coda.empty();
+}
+
 /// Of its tokens, so comments and layout do not count.
 [[nodiscard]] std::string digest_of_model(const text::Source& source);
 /// Of names and numbers, so the files' formats do not count.

@@ -7,6 +7,7 @@
 #include "host/api/identity.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/exchangeable.hpp"
+#include "host/engine/backend/files.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/io/output/claims.hpp"
@@ -73,12 +74,16 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
   if (keeping_.sink == nullptr) check_output(problem, output);
   run::check_options(options_);
   const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
-  const bool spools = !output.draws.empty() || !output.coda.empty();
+  const bool spools = saves_draws(output);
   if (options_.method != Method::kMcmc && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
   run::Stopwatch stopwatch;
   devices_ = run::open_devices(options_);
-  if (spools) spool_.emplace(output::folder_of(output.draws.empty() ? output::index_file(output.coda) : output.draws));
+  if (spools) {
+    spool_.emplace(!output.draws.empty()  ? output::folder_of(output.draws)
+                   : !output.coda.empty() ? output::folder_of(output::index_file(output.coda))
+                                          : backend::temporary_root());
+  }
   const std::vector<std::string> names =
       keeping_.restores.empty()
           ? std::vector<std::string>{}
@@ -101,6 +106,7 @@ Session::~Session() = default;
 run::Runner& Session::runner() const { return *program_->runner; }
 const run::Job& Session::job() const { return program_->job; }
 const run::Selection& Session::selection() const { return program_->recorder->recording().selection; }
+const std::vector<graph::Monitor>& Session::monitors() const { return program_->compiled.monitors; }
 
 std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> monitors) {
   auto made = std::make_unique<Program>(Program{compile(problem_, options_, std::move(monitors))});
@@ -114,6 +120,9 @@ std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> m
                                options_.draws.has_value(),
                                !output.report.empty(),
                                nullptr};
+  constexpr int kMostPointwise = 20'000;
+  const auto checks = static_cast<int>(problem_.extras.predictions.size() + problem_.extras.likelihoods.size());
+  if (output.in_memory && output.pointwise.value_or(checks <= kMostPointwise)) wishes.further_values = checks;
   wishes.on_finish = [this, &program](run::Ensemble& chains) {
     program.checked = checks::summarise(problem_.extras, program.job, options_, chains);
     if (keeping_.output.report.empty()) return;

@@ -10,7 +10,7 @@
 #include "host/io/output/draws.hpp"
 #include "host/io/output/spool.hpp"
 #include "host/io/report/page.hpp"
-#include "manychain/output.hpp"
+#include "manychain/chains.hpp"
 
 namespace manychain::api {
 
@@ -35,12 +35,14 @@ class Session {
   [[nodiscard]] run::Runner& runner() const;
   [[nodiscard]] const run::Job& job() const;
   [[nodiscard]] const run::Selection& selection() const;
+  [[nodiscard]] const std::vector<graph::Monitor>& monitors() const;
 
   /// In place of the options' `ess` and `draws`.
   void aim_at(double ess);
   [[nodiscard]] Summary summarise();
   /// Runs to the end, and writes the files. One that cannot be written is named in `Summary::unsaved`.
   [[nodiscard]] Summary finish();
+  [[nodiscard]] SavedDraws saved_draws();
   [[nodiscard]] output::About about(const Summary& summary) const;
 
   void monitor(const std::vector<std::string>& lists);

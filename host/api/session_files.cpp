@@ -3,6 +3,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "host/api/identity.hpp"
 #include "host/api/session.hpp"
 #include "host/io/output/claims.hpp"
 #include "host/io/output/coda.hpp"
@@ -23,7 +24,7 @@ bool has_extension(const fs::path& file, std::string_view extension) {
 void check_output(const Problem& problem, const Output& output) {
   if (output.thin.value_or(1) < 1 || output.chains.value_or(1) < 1)
     text::fail("--thin and --keep-chains must be at least 1");
-  if ((output.thin || output.chains) && output.draws.empty() && output.coda.empty())
+  if ((output.thin || output.chains) && !saves_draws(output))
     text::fail("--thin and --keep-chains choose the draws to save, but none are", {.help = "add --output or --coda"});
   if ((output.resume || output.checkpoint_seconds) && output.checkpoint.empty())
     text::fail("--resume and --checkpoint-every need a checkpoint", {.help = "add --checkpoint FILE"});
@@ -47,6 +48,24 @@ output::Draws Session::draws(const Summary& summary) {
   output::Draws result{{}, selection(), spool_->numbers(), about(summary)};
   for (const Parameter& parameter : summary.parameters) result.names.push_back(parameter.name);
   return result;
+}
+
+SavedDraws Session::saved_draws() {
+  const run::Selection& saved = selection();
+  if (!spool_ || saved.draws == 0) return {};
+  const std::span<const double> numbers = spool_->numbers();
+  std::size_t first = 0;
+  const auto take = [&](const std::vector<graph::Monitor>& monitors) {
+    Draws draws{{}, saved.chains, saved.draws, runner().warmup_sweeps() + 1, saved.thin, {}};
+    if (std::cmp_greater(first + monitors.size(), saved.values)) return draws;
+    for (const graph::Monitor& monitor : monitors) draws.names.push_back(monitor.name);
+    draws.values.reserve(saved.draws * saved.chains * monitors.size());
+    for (std::int64_t row = 0; row < saved.draws * saved.chains; ++row)
+      std::ranges::copy(numbers.subspan(row * saved.values + first, monitors.size()), std::back_inserter(draws.values));
+    first += monitors.size();
+    return draws;
+  };
+  return {take(monitors()), take(problem_.extras.predictions), take(problem_.extras.likelihoods)};
 }
 
 output::About Session::about(const Summary& summary) const {
@@ -75,7 +94,7 @@ void Session::write_files(Summary& summary) {
     summary.problems.push_back(fmt::format("It goes on from {} with --resume.", output.checkpoint.string()));
 
   // Having no draws yet is no failure if the run will go on from its checkpoint.
-  const bool saves_draws = selection().draws > 0 || output.checkpoint.empty() || !was_stopped;
+  const bool writes_draws = selection().draws > 0 || output.checkpoint.empty() || !was_stopped;
   const auto save = [&](const fs::path& file, const auto& write) {
     try {
       output::StagedFiles files;
@@ -85,11 +104,11 @@ void Session::write_files(Summary& summary) {
       summary.unsaved.push_back(fmt::format("{} is not saved: {}", file.string(), error.what()));
     }
   };
-  save(saves_draws ? output.draws : "", [&](output::StagedFiles& files) {
+  save(writes_draws ? output.draws : "", [&](output::StagedFiles& files) {
     (has_extension(output.draws, ".nc") ? output::write_netcdf : output::write_csv)(files, output.draws,
                                                                                     this->draws(summary));
   });
-  save(saves_draws ? output.coda : "", [&](output::StagedFiles& files) {
+  save(writes_draws ? output.coda : "", [&](output::StagedFiles& files) {
     const output::Draws draws = this->draws(summary);
     std::vector<output::Series> series;
     for (std::size_t i = 0; i < draws.names.size(); ++i) {

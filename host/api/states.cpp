@@ -74,7 +74,7 @@ std::vector<double> States::elements(std::span<const double> rows) const {
 std::vector<double> States::rows_for(const Arrays& state, std::span<const double> rows) const {
   const plan::Layout& layout = compiled_.layout;
   std::vector<std::string> warnings;
-  const start::Inits given = start::match_inits(graph_, from_memory(state), warnings);
+  const start::Inits given = start::match_inits(graph_, from_memory(state, "<state>"), warnings);
   for (const auto& [name, array] : state) {
     if (graph_.find_variable(name) == graph::kNone) text::fail(fmt::format("the model has no variable `{}`", name));
   }

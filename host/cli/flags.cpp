@@ -98,7 +98,6 @@ void add_inputs(CLI::App& command, Request& request) {
       ->trigger_on_parse()
       ->type_name("NAME=NUMBER");
   add_choice(command, "--array-order", request.files.array_order,
-             {{"auto", ArrayOrder::kAuto}, {"row", ArrayOrder::kRow}, {"column", ArrayOrder::kColumn}},
              "How arrays in a list(...) are filled: by row as in WinBUGS, or by column as in R");
   add_repeated(command, "--inits", request.files.inits, "FILE", "Initial values, in the same formats; may be repeated");
   add_repeated(command, "--monitor", request.files.monitors, "LIST",

@@ -1,10 +1,8 @@
 #include "host/cli/progress.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>
-#include <cmath>
 #include <csignal>
 #include <iostream>
 #include <utility>
@@ -16,15 +14,6 @@ constexpr std::chrono::milliseconds kPause(100);
 constexpr const char* kEraseLine = "\r\033[K";
 
 std::atomic<bool> interrupted = false;  // NOLINT(cppcoreguidelines-avoid-non-const-global-variables): for the handler
-
-std::string time_to_go(const Progress& progress) {
-  if (!progress.seconds_left) return "";
-  const double seconds = std::ceil(*progress.seconds_left);
-  const auto [unit, name] = seconds < 100    ? std::pair(1, "s")
-                            : seconds < 6000 ? std::pair(60, "min")
-                                             : std::pair(3600, "h");
-  return fmt::format(", about {:.0f} {} {}to go", seconds / unit, name, progress.warming_up ? "or more " : "");
-}
 
 }  // namespace
 
@@ -49,11 +38,7 @@ bool ProgressBar::report(const Progress& progress) {
   if (!std::exchange(listening_, true)) handle_signals([](int /*signal*/) { interrupted = true; });
   const auto now = std::chrono::steady_clock::now();
   if ((on_terminal_ || always_) && now >= next_drawing_) {
-    constexpr int kWidth = 30;
-    const std::string filled(static_cast<std::size_t>(progress.fraction * kWidth), '#');
-    std::cerr << fmt::format("{}{} [{:{}}] {:3.0f}%  sweep {}{}{}", on_terminal_ ? kEraseLine : "progress: ",
-                             progress.warming_up ? "warming up" : "sampling  ", filled, kWidth, 100 * progress.fraction,
-                             progress.sweeps, time_to_go(progress), on_terminal_ ? "" : "\n");
+    std::cerr << (on_terminal_ ? kEraseLine + to_string(progress) : "progress: " + to_string(progress) + "\n");
     drawn_ = on_terminal_;
     next_drawing_ = now + kPause;
   }

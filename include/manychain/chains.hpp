@@ -30,6 +30,13 @@ struct Draws {
   }
 };
 
+/// The same draws of three kinds of value. The last two are named after their observations, and may have no names.
+struct SavedDraws {
+  Draws monitors;
+  Draws predictions;
+  Draws log_likelihoods;
+};
+
 /// A model's chains with their tuning, which outlive a call. `Model::run` is `Chains(...).finish()`.
 ///
 /// The chains keep the moments of all their draws since warm-up, and `summary` is of those. Whatever advances them
@@ -70,6 +77,9 @@ class Chains {
   /// Samples, summarises and writes the files. With thousands of monitors or with model checks, the figures may take
   /// further sweeps, after which the draws are forgotten.
   [[nodiscard]] Summary finish();
+
+  /// Those that `Output` has selected so far, if it saves any. There are none during warm-up.
+  [[nodiscard]] SavedDraws saved_draws();
 
   /// As `ModelFiles::monitors`. It is otherwise like `forget_draws`, unless the new monitors change how the model
   /// is sampled. The chains then warm up again.

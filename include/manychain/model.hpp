@@ -17,9 +17,25 @@ namespace manychain {
 struct Array {
   std::vector<double> values;     ///< The first index runs fastest, as in R. NaN is a missing value.
   std::vector<int> extents = {};  ///< None for a scalar or a vector.
+  /// Why a value cannot serve as numbers, such as "is text". That is an error only if the model uses it.
+  std::optional<std::string> fault = {};
+  std::vector<std::string> members = {};  ///< The names inside such a value, in case the model's response is there.
 };
 
 using Arrays = std::map<std::string, Array>;
+
+/// A name of the model, with its shape.
+struct Variable {
+  /// kFixed is a datum that no `~` models, or is computed from such data alone.
+  enum class Role : char { kUndefined, kFixed, kObserved, kUnknown, kComputed };
+
+  std::string name;
+  std::vector<int> extents;         ///< A scalar has the single extent 1.
+  std::vector<Role> roles = {};     ///< These two by element, with the first index fastest.
+  std::vector<double> values = {};  ///< NaN unless it is fixed or observed.
+  /// For each extent, the data that the model indexes it with, as `site` in `effect[site[i]]`. Empty if there are none.
+  std::vector<std::vector<std::string>> indexed_by = {};
+};
 
 /// How the values of an array in a `list(...)` fill it. kAuto takes rows where WinBUGS's `.Data =` marks them, and
 /// otherwise columns, as R does.
@@ -52,6 +68,9 @@ class Model {
 
   /// Remarks on the files, such as data that the model does not use, each as text to print.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
+
+  /// In the order of their names.
+  [[nodiscard]] std::vector<Variable> variables() const;
 
   /// Samples the posterior. A run that does not converge still returns; check `Summary::converged`.
   /// A path that cannot be written is refused first. If writing fails later, `Summary::unsaved` says so.

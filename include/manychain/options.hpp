@@ -33,6 +33,9 @@ struct Progress {
   std::optional<double> seconds_left = {};
 };
 
+/// One line with a bar and the time to go.
+[[nodiscard]] std::string to_string(const Progress& progress);
+
 /// What is left unset is chosen automatically. Later releases may add members, so set them by name.
 struct RunOptions {
   Backend backend = Backend::kAuto;

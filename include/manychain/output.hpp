@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "manychain/summary.hpp"
@@ -16,6 +17,9 @@ struct Output {
   std::filesystem::path draws = {};   ///< Ends in .csv, or in .nc for NetCDF as ArviZ reads it.
   std::filesystem::path coda = {};    ///< A stem, to which `index.txt`, `chain1.txt` and so on are added.
   std::filesystem::path report = {};  ///< One HTML page.
+  bool in_memory = false;             ///< Whether draws are saved for `Chains::saved_draws`.
+  /// Whether those include the predictions and the log likelihoods. If unset, they do if these are at most 20,000.
+  std::optional<bool> pointwise = {};
   /// Which draws are saved. By default, four chains that are long enough for the checks of other tools.
   std::optional<std::int64_t> thin = {};
   std::optional<int> chains = {};
@@ -66,6 +70,8 @@ struct Comparison {
 /// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations
 /// with the same recorded values, and each run converged and has an `elpd_loo`.
 [[nodiscard]] Comparison compare(const std::vector<std::filesystem::path>& files);
+/// The same for such JSON itself, each under a name.
+[[nodiscard]] Comparison compare_json(const std::vector<std::pair<std::string, std::string>>& named);
 [[nodiscard]] std::string to_table(const Comparison& comparison);
 [[nodiscard]] std::string to_json(const Comparison& comparison);
 

@@ -86,15 +86,21 @@ std::vector<Monitor> chosen(const Graph& graph) {
 
 }  // namespace
 
-std::optional<Monitor> monitor_of(const Graph& graph, Place place) {
+std::optional<Monitor> value_at(const Graph& graph, Place place) {
   const Variable& variable = graph.variables[place.variable];
   const Operand operand = variable.defined.empty() ? kUndefined : variable.defined[place.offset];
-  if (operand >= 0) return Monitor{graph.name(place), Monitor::Kind::kVertex, operand};
+  if (operand >= 0) return Monitor{"", Monitor::Kind::kVertex, operand};
   const double given =
       variable.data != nullptr && variable.data->numeric ? variable.data->values[place.offset] : kernels::kNaN;
   const double value = operand == kUndefined ? given : graph.constants[~operand];
   if (std::isnan(value)) return std::nullopt;
-  return Monitor{graph.name(place), Monitor::Kind::kConstant, kNone, value};
+  return Monitor{"", Monitor::Kind::kConstant, kNone, value};
+}
+
+std::optional<Monitor> monitor_of(const Graph& graph, Place place) {
+  std::optional<Monitor> monitor = value_at(graph, place);
+  if (monitor) monitor->name = graph.name(place);
+  return monitor;
 }
 
 std::vector<Monitor> find_monitors(const Graph& graph, const std::vector<std::string>& lists) {

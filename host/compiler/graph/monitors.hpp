@@ -21,6 +21,8 @@ struct Monitor {
 
 /// None if the element has no value.
 [[nodiscard]] std::optional<Monitor> monitor_of(const Graph& graph, Place place);
+/// The same without a name.
+[[nodiscard]] std::optional<Monitor> value_at(const Graph& graph, Place place);
 
 /// The scalars that lists such as "a,b[1,2:3]" name, each once and in that order. With no lists, the variables that
 /// a user most likely wants. Throws InputError for a name or index that the model lacks.

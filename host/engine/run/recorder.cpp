@@ -19,7 +19,7 @@ constexpr std::int64_t kFewestSaved = 4000;
 }  // namespace
 
 std::int64_t Recorder::usual_draws_in_all() const {
-  return std::clamp<std::int64_t>(4'000'000 / std::ssize(job_.names),
+  return std::clamp<std::int64_t>(4'000'000 / (std::ssize(job_.names) + wishes_.further_values),
                                   recording_.selection.goes_on ? kFewestSaved : 1000, 8000);
 }
 
@@ -36,7 +36,7 @@ void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws
   const std::int64_t each = (planned_draws - 1) / wishes_.thin.value_or(1) + 1;
   const auto enough =
       static_cast<int>(selection.goes_on ? kSavedChains : std::max<std::int64_t>(8, (wanted - 1) / each + 1));
-  selection.values = static_cast<int>(job_.names.size());
+  selection.values = static_cast<int>(job_.names.size()) + wishes_.further_values;
   selection.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
   std::int64_t in_all = planned_draws * selection.chains;
   if (selection.goes_on)
@@ -52,7 +52,7 @@ void Recorder::forget_draws() {
 
 double Recorder::ess_to_save() const {
   constexpr double kMargin = 1.2;  // for thinning, and for the error of the ESS that it is planned by
-  return kMargin * run::ess_to_save(recording_.selection.chains, recording_.selection.values);
+  return kMargin * run::ess_to_save(recording_.selection.chains, static_cast<int>(job_.names.size()));
 }
 
 std::int64_t Recorder::draws_to_save(double in_all) const {

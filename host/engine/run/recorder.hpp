@@ -69,6 +69,7 @@ class Recorder {
     std::function<void(Ensemble&, Summary&, bool may_advance)> afterwards = nullptr;
     /// Whether the draws in the sink have turned out to be worth far fewer than was planned.
     std::function<bool(const Summary&)> falls_short = nullptr;
+    int further_values = 0;  // of those that are watched after the monitors, which the sink gets too
   };
 
   Recorder(const Job& job, Wishes wishes) : job_(job), wishes_(std::move(wishes)) {}

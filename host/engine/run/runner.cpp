@@ -347,6 +347,7 @@ Summary Runner::finish() {
       refine_quantiles(options_, options_.draws ? verdict_.least_ess() : options_.ess, chains_, summary);
     if (recorder_ != nullptr) recorder_->conclude(chains_, summary, true);
     has_spent_draws_ = chains_.sweeps() != sweeps;
+    warmup_of_spent_draws_ = summary.warmup;
   }
   seconds_.sampling += stopwatch.lap();
   describe(summary);

@@ -40,6 +40,10 @@ class Runner {
   [[nodiscard]] const State& state() const { return state_; }
   [[nodiscard]] bool is_sampling() const { return state_.sampling.goal > 0; }
   [[nodiscard]] std::int64_t draws() const { return is_sampling() && !has_spent_draws_ ? chains_.draws() : 0; }
+  /// Those before the draws, also once the last figures have taken their place.
+  [[nodiscard]] std::int64_t warmup_sweeps() const {
+    return has_spent_draws_ ? warmup_of_spent_draws_ : chains_.sweeps() - chains_.draws();
+  }
   [[nodiscard]] bool has_ended_warmup_stuck() const { return warmup_.has_ended_stuck(); }
   [[nodiscard]] bool is_stopped() const { return pacer_.is_stopped(); }
 
@@ -80,7 +84,8 @@ class Runner {
   Verdict verdict_;               // on the latest stretch
   std::int64_t judged_at_ = -1;   // the sweep of that verdict
   bool has_spent_draws_ = false;  // whether the last figures took further sweeps, in place of the draws
-  std::string cap_;               // which limit sampling met, if any
+  std::int64_t warmup_of_spent_draws_ = 0;
+  std::string cap_;  // which limit sampling met, if any
 };
 
 /// A whole run.

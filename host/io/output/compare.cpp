@@ -17,10 +17,10 @@ struct Saved {
   std::optional<std::string> why_withheld = {};
 };
 
-Saved read_criteria(const std::filesystem::path& file, std::vector<std::string>& warnings) {
-  Saved saved{file.string(), {}, {}, {}};
+Saved read_criteria(const std::string& name, const std::string& json, std::vector<std::string>& warnings) {
+  Saved saved{name, {}, {}, {}};
   try {
-    const nlohmann::json summary = nlohmann::json::parse(text::read_source(file)->text);
+    const nlohmann::json summary = nlohmann::json::parse(json);
     const nlohmann::json& criteria = summary.at("criteria");
     if (summary.at("converged") != true) {
       text::fail(fmt::format("{} is of a run that has not converged, so it cannot be compared", saved.file),
@@ -70,10 +70,18 @@ void require_same_data(const Saved& a, const Saved& b) {
 
 Comparison compare(const std::vector<std::filesystem::path>& files) {
   if (files.size() < 2) text::fail("a comparison needs at least two files");
+  std::vector<std::pair<std::string, std::string>> named;
+  named.reserve(files.size());
+  for (const std::filesystem::path& file : files) named.emplace_back(file.string(), text::read_source(file)->text);
+  return compare_json(named);
+}
+
+Comparison compare_json(const std::vector<std::pair<std::string, std::string>>& named) {
+  if (named.size() < 2) text::fail("a comparison needs at least two fits");
   Comparison comparison;
   std::vector<Saved> models;
-  models.reserve(files.size());
-  for (const std::filesystem::path& file : files) models.push_back(read_criteria(file, comparison.warnings));
+  models.reserve(named.size());
+  for (const auto& [name, json] : named) models.push_back(read_criteria(name, json, comparison.warnings));
   for (const Saved& model : models) {
     require_same_data(models[0], model);
     if (model.why_withheld)

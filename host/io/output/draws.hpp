@@ -22,11 +22,11 @@ using About = std::vector<std::pair<std::string, std::string>>;
 struct Draws {
   std::vector<std::string> names;
   run::Selection selection;
-  std::span<const double> numbers;  // [draw][chain][value]
+  std::span<const double> numbers;  // [draw][chain][value], perhaps with more values than names
   About about;
 
   [[nodiscard]] double at(std::int64_t draw, int chain, std::size_t value) const {
-    return numbers[(draw * selection.chains + chain) * names.size() + value];
+    return numbers[(draw * selection.chains + chain) * selection.values + value];
   }
 };
 

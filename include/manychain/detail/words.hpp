@@ -5,10 +5,12 @@
 #include <string>
 #include <vector>
 
-#include "manychain/options.hpp"
+#include "manychain/model.hpp"
 
 namespace manychain::detail {
 
+inline std::vector<std::string> words_of(ArrayOrder /*any*/) { return {"auto", "row", "column"}; }
+inline std::vector<std::string> words_of(Predict /*any*/) { return {"none", "prior", "posterior"}; }
 inline std::vector<std::string> words_of(Backend /*any*/) { return {"auto", "cuda", "cpu"}; }
 inline std::vector<std::string> words_of(Execution /*any*/) { return {"auto", "interpret", "compile"}; }
 inline std::vector<std::string> words_of(Method /*any*/) { return {"mcmc", "importance", "rejection"}; }

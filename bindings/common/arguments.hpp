@@ -1,0 +1,39 @@
+// The flags of `run` as arguments.
+#pragma once
+
+#include "bindings/common/request.hpp"
+#include "manychain/detail/words.hpp"
+
+namespace manychain::bindings {
+
+/// Calls `visit(name, member)` for each.
+template <class Visit>
+void for_each_argument(Request& request, const Visit& visit) {
+  visit("array_order", request.files.array_order);
+  visit("predict", request.files.predict);
+  visit("criteria", request.files.criteria);
+  visit("summed_criteria", request.files.summed_criteria);
+  visit("backend", request.options.backend);
+  visit("method", request.options.method);
+  visit("sampler", request.options.sampler);
+  visit("scan", request.options.scan);
+  visit("seed", request.options.seed);
+  visit("ess", request.options.ess);
+  visit("draws", request.options.draws);
+  visit("warmup", request.options.warmup);
+  visit("chains", request.options.chains);
+  visit("threads", request.options.threads);
+  visit("execute", request.options.execution);
+  visit("sum_out", request.options.sum_out);
+  visit("output", request.output.draws);
+  visit("coda", request.output.coda);
+  visit("report", request.output.report);
+  visit("pointwise", request.output.pointwise);
+  visit("thin", request.output.thin);
+  visit("keep_chains", request.output.chains);
+  visit("checkpoint", request.output.checkpoint);
+  visit("resume", request.output.resume);
+  visit("checkpoint_every", request.output.checkpoint_seconds);
+}
+
+}  // namespace manychain::bindings

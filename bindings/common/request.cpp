@@ -1,0 +1,95 @@
+#include "bindings/common/request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <limits>
+
+#include "bindings/common/arguments.hpp"
+#include "manychain/errors.hpp"
+
+namespace manychain::bindings {
+namespace {
+
+/// Reads one value as whatever its argument takes.
+class Setter {
+ public:
+  Setter(const std::string& argument, const Value& value) : argument_(argument), value_(value) {}
+
+  void operator()(bool& target) const {
+    if (!std::holds_alternative<bool>(value_)) refuse("a truth value");
+    target = std::get<bool>(value_);
+  }
+
+  void operator()(double& target) const { target = static_cast<double>(number("a number")); }
+
+  template <std::integral Whole>
+  void operator()(Whole& target) const {
+    const std::string wanted = fmt::format("a whole number from 0 to {}", std::numeric_limits<Whole>::max());
+    const long double given = number(wanted);
+    if (given < 0 || given > std::numeric_limits<Whole>::max() || given != std::floor(given)) refuse(wanted);
+    target = static_cast<Whole>(given);
+  }
+
+  template <class Choice>
+  requires std::is_enum_v<Choice>
+  void operator()(Choice& target) const {
+    const std::vector<std::string> words = detail::words_of(target);
+    const std::string* given = std::get_if<std::string>(&value_);
+    const auto found = given != nullptr ? std::ranges::find(words, *given) : words.end();
+    if (found == words.end()) refuse(fmt::format("one of \"{}\"", fmt::join(words, "\", \"")));
+    target = static_cast<Choice>(found - words.begin());
+  }
+
+  void operator()(std::filesystem::path& target) const {
+    const std::string* given = std::get_if<std::string>(&value_);
+    if (given == nullptr || given->empty() || given->find('\0') != std::string::npos) refuse("the name of a file");
+    target = *given;
+  }
+
+  template <class Inner>
+  void operator()(std::optional<Inner>& target) const {
+    Inner inner{};
+    (*this)(inner);
+    target = inner;
+  }
+
+ private:
+  /// A long double holds every 64-bit integer.
+  [[nodiscard]] long double number(const std::string& wanted) const {
+    long double result = std::numeric_limits<long double>::quiet_NaN();
+    if (const double* given = std::get_if<double>(&value_)) result = *given;
+    if (const std::string* text = std::get_if<std::string>(&value_)) {
+      const char* const end = text->data() + text->size();
+      if (std::from_chars(text->data(), end, result).ptr != end) refuse(wanted);
+    }
+    if (std::isnan(result)) refuse(wanted);
+    return result;
+  }
+
+  [[noreturn]] void refuse(const std::string& wanted) const {
+    const std::string given = std::holds_alternative<bool>(value_)     ? "a truth value"
+                              : std::holds_alternative<double>(value_) ? fmt::to_string(std::get<double>(value_))
+                                                                       : '"' + std::get<std::string>(value_) + '"';
+    throw InputError(fmt::format("`{}` takes {}, not {}", argument_, wanted, given));
+  }
+
+  const std::string& argument_;
+  const Value& value_;
+};
+
+}  // namespace
+
+void set(Request& request, const std::string& argument, const Value& value) {
+  bool is_known = false;
+  for_each_argument(request, [&](std::string_view name, auto& target) {
+    if (name != argument) return;
+    Setter(argument, value)(target);
+    is_known = true;
+  });
+  if (!is_known) throw InputError(fmt::format("there is no argument `{}`", argument));
+}
+
+}  // namespace manychain::bindings
