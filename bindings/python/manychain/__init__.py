@@ -1,0 +1,32 @@
+"""Sample BUGS/JAGS models on many Markov chains at once. Start with `sample`."""
+
+from importlib import metadata as _metadata
+
+from ._compare import Comparison, Rank, compare
+from ._errors import ConvergenceWarning, CriteriaWarning, Error, InputError, MachineError, ManychainWarning
+from ._fit import Estimate, Fit
+from ._model import check, explain, sample
+from ._options import Options
+
+__all__ = [
+    "Comparison",
+    "ConvergenceWarning",
+    "CriteriaWarning",
+    "Error",
+    "Estimate",
+    "Fit",
+    "InputError",
+    "MachineError",
+    "ManychainWarning",
+    "Options",
+    "Rank",
+    "check",
+    "compare",
+    "explain",
+    "sample",
+]
+__version__ = _metadata.version(__name__)
+
+# Pickles and tracebacks then name no private module.
+for _name in __all__:
+    globals()[_name].__module__ = __name__

@@ -1,0 +1,13 @@
+from collections.abc import Callable
+
+from ._request import Request
+from ._result import Result
+
+DEFAULT_ESS: float
+
+def fit(
+    request: Request, checkpoint: bytes, on_progress: Callable[[str], bool], on_note: Callable[[str], None], /
+) -> Result: ...
+def check(request: Request, /) -> list[str]: ...
+def explain(request: Request, what: str, /) -> str: ...
+def compare(summaries: dict[str, str], /) -> tuple[str, str]: ...
