@@ -2,6 +2,7 @@
 
 #include <cpp11/as.hpp>
 #include <cpp11/function.hpp>
+#include <cpp11/integers.hpp>
 #include <cpp11/strings.hpp>
 #include <stdexcept>
 #include <utility>
@@ -30,12 +31,10 @@ Array to_array(SEXP value) {
 SEXP show_and_poll(void* text) {
   const char* message = static_cast<const char*>(text);
   if (*message != '\0') {
-    const SEXP call = PROTECT(Rf_lang3(Rf_install("message"), R_NilValue, R_NilValue));
-    SETCADR(call, Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
-    SETCADDR(call, Rf_ScalarLogical(FALSE));
-    SET_TAG(CDDR(call), Rf_install("appendLF"));
-    Rf_eval(call, R_BaseEnv);
-    UNPROTECT(1);
+    const SEXP line = PROTECT(Rf_ScalarString(Rf_mkCharCE(message, CE_UTF8)));
+    const SEXP package = PROTECT(R_FindNamespace(PROTECT(Rf_mkString("manychain"))));
+    Rf_eval(PROTECT(Rf_lang2(Rf_install("show_during_run"), line)), package);
+    UNPROTECT(4);
   }
   R_CheckUserInterrupt();
   return R_NilValue;

@@ -48,6 +48,7 @@ class Watcher {
   /// Call this after each run, before any other use of R. It ends the progress line, and makes ready for another run.
   /// If R tried to jump out of the run, as on a time limit or to a handler of messages, this carries on with the jump.
   [[nodiscard]] bool was_interrupted();
+  [[nodiscard]] bool is_stopping() const { return interrupted_ || jump_; }
 
  private:
   bool goes_on(const Progress& progress);

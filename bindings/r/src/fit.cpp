@@ -16,6 +16,10 @@ namespace {
 using namespace cpp11::literals;
 using Texts = std::vector<std::string>;
 
+std::string_view bytes_of(const cpp11::raws& raw) {
+  return {reinterpret_cast<const char*>(RAW(raw)), static_cast<std::size_t>(raw.size())};
+}
+
 bindings::Value to_value(SEXP value) {
   if (TYPEOF(value) == LGLSXP) return cpp11::as_cpp<bool>(value);
   if (TYPEOF(value) == STRSXP) return cpp11::as_cpp<std::string>(value);
@@ -27,7 +31,7 @@ bindings::Request to_request(const cpp11::list& from) {
   bindings::Request request;
   ModelFiles& files = request.files;
   files.model = cpp11::as_cpp<std::string>(from["name"]);
-  files.text = cpp11::as_cpp<std::string>(from["text"]);
+  files.text = bytes_of(from["text"]);
   files.monitors = cpp11::as_cpp<Texts>(from["monitor"]);
   files.arrays = to_arrays(from["data"]);
   for (const SEXP inits : cpp11::list(from["inits"])) files.init_arrays.push_back(to_arrays(inits));
@@ -84,11 +88,11 @@ cpp11::sexp to_raw(const std::string& bytes) {
 
 cpp11::list to_r(const bindings::Fit& fit) {
   const Draws& monitors = fit.draws.monitors;
-  return cpp11::writable::list(
-      {"json"_nm = to_json(fit.summary), "interrupted"_nm = fit.summary.interrupted, "draws"_nm = to_r(monitors),
-       "predictions"_nm = to_r(fit.draws.predictions), "log_lik"_nm = to_r(fit.draws.log_likelihoods),
-       "first_sweep"_nm = static_cast<double>(monitors.first_sweep), "thin"_nm = static_cast<double>(monitors.thin),
-       "variables"_nm = to_r(fit.variables), "warnings"_nm = fit.warnings, "checkpoint"_nm = to_raw(fit.checkpoint)});
+  return cpp11::writable::list({"json"_nm = to_json(fit.summary), "interrupted"_nm = fit.summary.interrupted,
+                                "draws"_nm = to_r(monitors), "predictions"_nm = to_r(fit.draws.predictions),
+                                "log_lik"_nm = to_r(fit.draws.log_likelihoods),
+                                "thin"_nm = static_cast<double>(monitors.thin), "variables"_nm = to_r(fit.variables),
+                                "warnings"_nm = fit.warnings, "checkpoint"_nm = to_raw(fit.checkpoint)});
 }
 
 }  // namespace
@@ -101,10 +105,9 @@ cpp11::list to_r(const bindings::Fit& fit) {
     r::Watcher watcher(progress);
     watcher.attach(asked.options);
     asked.options.on_message = [&](const std::string& text) { watcher.note(text); };
-    const std::string_view bytes(reinterpret_cast<const char*>(RAW(checkpoint)), checkpoint.size());
     bindings::Fit fit;
     try {
-      fit = bindings::fit(asked, bytes);
+      fit = bindings::fit(asked, r::bytes_of(checkpoint));
     } catch (...) {
       static_cast<void>(watcher.was_interrupted());
       throw;
