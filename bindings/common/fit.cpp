@@ -85,7 +85,6 @@ Fit fit_through(const Passage& passage, const Request& request, std::string_view
   }
   const Model model = Model::load(request.files);
   Fit result{{}, {}, model.variables(), warnings_of(model, request.language), {}};
-  for (Variable& variable : result.variables) variable = {variable.name, variable.extents, {}, {}, variable.indexed_by};
   RunOptions options = request.options;
   options.on_message = [&](const std::string& message) {
     if (!message.starts_with("note: ")) return result.warnings.push_back(worded(message));

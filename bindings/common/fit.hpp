@@ -11,9 +11,9 @@
 namespace manychain::bindings {
 
 struct Fit {
-  Summary summary;                    // with its sentences reworded
-  SavedDraws draws;                   // of no chains if the run ended in warm-up, or weighs its draws
-  std::vector<Variable> variables;    // without their roles and values
+  Summary summary;   // with its sentences reworded
+  SavedDraws draws;  // of no chains if the run ended in warm-up, or weighs its draws
+  std::vector<Variable> variables;
   std::vector<std::string> warnings;  // reworded: on the data, from the run, and on files that were not saved
   std::string checkpoint;             // the bytes of one
 };

@@ -119,6 +119,16 @@ std::vector<Arrays> Chains::states() const {
   return session_->states();
 }
 
+std::vector<Arrays> Chains::full_states(int chains) const {
+  markov_runner(*session_);
+  return session_->snapshot(chains).unknowns();
+}
+
+NodeFits Chains::node_fits(int chains, bool with_divergences) const {
+  markov_runner(*session_);
+  return session_->snapshot(chains).node_fits(with_divergences);
+}
+
 void Chains::set_states(const std::vector<Arrays>& states) {
   markov_runner(*session_).bring_up_to_date();
   session_->set_states(states);

@@ -131,12 +131,13 @@ Problem read_problem(const Sources& sources) {
   for (const text::SourcePtr& source : sources.data)
     (sources.later_data_replace ? data::replace : data::merge)(data, read(source));
   data::merge(data, from_memory(sources.arrays, "<data>"));
-  problem.data_digest = digest_of_arrays(data);
+  problem.data_digest = digest_of_arrays(data) + (sources.data_seed != 0 ? fmt::to_string(sources.data_seed) : "");
   problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
   std::unique_ptr<graph::Builder> builder;
   try {
-    builder = std::make_unique<graph::Builder>(std::move(program), std::move(data), problem.warnings);
+    builder =
+        std::make_unique<graph::Builder>(std::move(program), std::move(data), problem.warnings, sources.data_seed);
     check_data_use(builder->graph(), usage.names, sources.data, problem.warnings);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.

@@ -6,6 +6,8 @@
 #include <charconv>
 
 #include "host/api/loaded.hpp"
+#include "host/api/snapshot.hpp"
+#include "host/api/variables.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/engine/backend/cache.hpp"
 #include "host/engine/backend/files.hpp"
@@ -44,13 +46,18 @@ Model Model::load(const ModelFiles& files) {
       .array_order = files.array_order,
       .predict = files.predict,
       .criteria = files.criteria || files.summed_criteria,
-      .summed_criteria = files.summed_criteria};
+      .summed_criteria = files.summed_criteria,
+      .data_seed = files.data_seed};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
 }
 
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }
+
+std::vector<Variable> Model::variables() const { return api::variables_of(loaded_->problem.graph); }
+
+std::vector<std::string> Model::observed_nodes() const { return api::names_of_observed(loaded_->problem.graph); }
 
 Summary Model::run(const RunOptions& options, const Output& output) const {
   return Chains(*this, options, output).finish();

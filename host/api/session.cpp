@@ -8,6 +8,7 @@
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/exchangeable.hpp"
 #include "host/engine/backend/files.hpp"
+#include "host/engine/run/partition.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/io/output/claims.hpp"
@@ -237,6 +238,15 @@ std::vector<Arrays> Session::states() const {
   for (const std::vector<double>& rows : chains.values(chains.spread(chains.shape().chains)))
     all.push_back(to_arrays(states.unknowns(), states.elements(rows)));
   return all;
+}
+
+Snapshot Session::snapshot(int chains) const {
+  const run::Ensemble& all = runner().chains();
+  if (chains < 1 || chains > all.shape().chains)
+    text::fail(fmt::format("{} are wanted, but there are {}", text::counted(chains, "chain"), all.shape().chains));
+  constexpr std::uint64_t kOddStep = 0x9E3779B97F4A7C15;
+  return {problem_.graph, program_->compiled, all.values(run::counting(0, chains)),
+          ~options_.seed + kOddStep * static_cast<std::uint64_t>(all.sweeps())};
 }
 
 void Session::set_states(const std::vector<Arrays>& states) {

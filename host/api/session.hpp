@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "host/api/snapshot.hpp"
 #include "host/api/states.hpp"
 #include "host/engine/run/runner.hpp"
 #include "host/io/checkpoint/saved_run.hpp"
@@ -47,6 +48,8 @@ class Session {
 
   void monitor(const std::vector<std::string>& lists);
   [[nodiscard]] std::vector<Arrays> states() const;
+  /// The first chains as they are now. It refers to this session.
+  [[nodiscard]] Snapshot snapshot(int chains) const;
   void set_states(const std::vector<Arrays>& states);
   void save(const std::filesystem::path& file);
 

@@ -1,9 +1,11 @@
+#include "host/api/variables.hpp"
+
 #include <algorithm>
 #include <set>
 
-#include "host/api/loaded.hpp"
+#include "host/compiler/graph/monitors.hpp"
 
-namespace manychain {
+namespace manychain::api {
 namespace {
 
 /// By variable and extent.
@@ -30,18 +32,18 @@ Variable::Role role_of(const graph::Graph& graph, const graph::Variable& variabl
                        const std::optional<graph::Monitor>& monitor) {
   using enum Variable::Role;
   if (!monitor) return kUndefined;
-  if (monitor->kind == graph::Monitor::Kind::kConstant)
-    return variable.is_modelled(offset) && variable.is_given(offset) ? kObserved : kFixed;
+  if (variable.is_modelled(offset) && variable.is_given(offset)) return kObserved;
+  if (is_composed) return kUnknown;  // even a share of a Dirichlet that must be 0
+  if (monitor->kind == graph::Monitor::Kind::kConstant) return kFixed;
   const graph::Place own = graph.nodes[monitor->vertex].place;
   const bool is_own =
       own.variable != graph::kNone && &graph.variables[own.variable] == &variable && own.offset == offset;
-  return is_composed || (is_own && graph.is_stochastic(monitor->vertex)) ? kUnknown : kComputed;
+  return is_own && graph.is_stochastic(monitor->vertex) ? kUnknown : kComputed;
 }
 
 }  // namespace
 
-std::vector<Variable> Model::variables() const {
-  const graph::Graph& graph = loaded_->problem.graph;
+std::vector<Variable> variables_of(const graph::Graph& graph) {
   Indexers indexers;
   add_indexers(graph.program->model_block, indexers);
   std::set<std::pair<int, int>> composed;
@@ -57,8 +59,7 @@ std::vector<Variable> Model::variables() const {
     for (int offset = 0; std::cmp_less(offset, data::element_count(source.extents)); ++offset) {
       const std::optional<graph::Monitor> monitor = graph::value_at(graph, {id, offset});
       variable.roles.push_back(role_of(graph, source, offset, composed.contains({id, offset}), monitor));
-      const bool is_constant = monitor && monitor->kind == graph::Monitor::Kind::kConstant;
-      variable.values.push_back(is_constant ? monitor->constant : data::kMissing);
+      variable.values.push_back(source.is_given(offset) ? graph.datum({id, offset}) : data::kMissing);
     }
     for (std::size_t i = 0; i < source.extents.size(); ++i) {
       std::vector<std::string>& names = variable.indexed_by.emplace_back();
@@ -71,4 +72,4 @@ std::vector<Variable> Model::variables() const {
   return variables;
 }
 
-}  // namespace manychain
+}  // namespace manychain::api

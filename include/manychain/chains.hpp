@@ -37,6 +37,14 @@ struct SavedDraws {
   Draws log_likelihoods;
 };
 
+/// The observed nodes in the present states of some chains, as [chain][node].
+struct NodeFits {
+  std::vector<double> log_likelihoods;
+  /// Unbiased estimates of the symmetric Kullback-Leibler divergence between the node's distribution in a chain and in
+  /// the next, which for the last is the first. Half their mean is Plummer's (2002) pD. NaN for an observed `ddirch`.
+  std::vector<double> divergences;
+};
+
 /// A model's chains with their tuning, which outlive a call. `Model::run` is `Chains(...).finish()`.
 ///
 /// The chains keep the moments of all their draws since warm-up, and `summary` is of those. Whatever advances them
@@ -88,6 +96,10 @@ class Chains {
 
   /// For each chain, the unknowns that the data depend on, with NaN for other elements. They serve as initial values.
   [[nodiscard]] std::vector<Arrays> states() const;
+  /// For the first chains, all unknowns. Those that no datum depends on are drawn afresh, and are NaN if that fails.
+  [[nodiscard]] std::vector<Arrays> full_states(int chains) const;
+  /// For the first chains, in the order of `Model::observed_nodes`. The host works these out, which is slow.
+  [[nodiscard]] NodeFits node_fits(int chains, bool with_divergences) const;
   /// The chains fall into as many runs as there are states. What a state leaves out stays as it is, and so does the
   /// tuning. It forgets the draws, or throws and changes nothing if a state is impossible.
   void set_states(const std::vector<Arrays>& states);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -32,7 +33,7 @@ struct Variable {
   std::string name;
   std::vector<int> extents;         ///< A scalar has the single extent 1.
   std::vector<Role> roles = {};     ///< These two by element, with the first index fastest.
-  std::vector<double> values = {};  ///< NaN unless it is fixed or observed.
+  std::vector<double> values = {};  ///< NaN unless the data or a `data` block give it.
   /// For each extent, the data that the model indexes it with, as `site` in `effect[site[i]]`. Empty if there are none.
   std::vector<std::vector<std::string>> indexed_by = {};
 };
@@ -58,6 +59,7 @@ struct ModelFiles {
   Predict predict = Predict::kNone;  ///< For `Summary::predictions`.
   bool criteria = false;             ///< For `Summary::criteria`.
   bool summed_criteria = false;      ///< The same, of the likelihood with hidden discrete states summed out.
+  std::uint64_t data_seed = 0;       ///< For what a `data` block draws.
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault
@@ -71,6 +73,9 @@ class Model {
 
   /// In the order of their names.
   [[nodiscard]] std::vector<Variable> variables() const;
+
+  /// Those that make up the deviance, such as "y[2]" and "counts[1,1:4]".
+  [[nodiscard]] std::vector<std::string> observed_nodes() const;
 
   /// Samples the posterior. A run that does not converge still returns; check `Summary::converged`.
   /// A path that cannot be written is refused first. If writing fails later, `Summary::unsaved` says so.

@@ -52,6 +52,8 @@ struct RunOptions {
   /// To get draws back in `Parameter::draws`: the most per chain. Longer chains are thinned evenly.
   int keep = 0;
   bool sum_out = true;  ///< Whether the hidden states of a BUGS model may be summed out.
+  /// For callers that fix the number of sweeps: a trajectory may cost no more than updating each node by itself.
+  bool cheap_sweeps = false;
 
   /// Called several times a second. Returning false ends the run with the draws so far.
   std::function<bool(const Progress&)> on_progress = nullptr;

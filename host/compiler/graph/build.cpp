@@ -40,7 +40,7 @@ void warn_of_unused(const bugs::Program& program, const data::Arrays& data, std:
 }
 
 /// Adds the values that the data block defines to the data.
-void run_data_block(const bugs::Program& program, data::Arrays& data) {
+void run_data_block(const bugs::Program& program, data::Arrays& data, std::uint64_t seed) {
   // Only the block's own declarations count here, since the sizes of others may need its results.
   Names used;
   collect_names(program.data_block, used);
@@ -53,7 +53,7 @@ void run_data_block(const bugs::Program& program, data::Arrays& data) {
     text::fail(sum.relation->span,
                fmt::format("the observed sum `{}` cannot stand in a data block", graph.name(sum.place)));
   }
-  const Values values = simulate(graph);
+  const Values values = simulate(graph, seed);
   for (const Variable& variable : graph.variables) {
     if (variable.relation == nullptr) continue;
     const data::Array blank{variable.extents, std::vector(variable.defined.size(), kernels::kNaN), true,
@@ -67,9 +67,10 @@ void run_data_block(const bugs::Program& program, data::Arrays& data) {
 
 }  // namespace
 
-Builder::Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings) {
+Builder::Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings,
+                 std::uint64_t data_seed) {
   warn_of_unused(*program, data, warnings);
-  run_data_block(*program, data);
+  run_data_block(*program, data, data_seed);
   Graph blank;
   blank.program = std::move(program);
   blank.data = data_ = std::make_shared<data::Arrays>(std::move(data));

@@ -13,7 +13,8 @@ class Builder {
  public:
   /// Runs the data block, then unrolls the model over the data. Throws InputError at the first fault, and adds a
   /// warning for data that nothing uses.
-  Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings);
+  Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings,
+          std::uint64_t data_seed = 0);
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
 

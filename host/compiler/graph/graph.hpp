@@ -125,6 +125,14 @@ struct Balance {
   Vertex total = kNone;  // if it is an unknown itself
 };
 
+/// The vertices among which are the parts of one observed multivariate node.
+struct Whole {
+  Vertex first = kNone;
+  Vertex end = kNone;
+  Place front;  // its first and last element
+  Place back;
+};
+
 struct Graph {
   std::shared_ptr<const bugs::Program> program;
   std::shared_ptr<const bugs::Program> additions;  // if it was extended
@@ -136,6 +144,7 @@ struct Graph {
   std::vector<double> constants;
   std::vector<Composite> composites;
   std::vector<Balance> balances;
+  std::vector<Whole> wholes;
   /// Eliminated terms whose density may be infinite at 0, with the totals of their sums.
   std::vector<std::pair<Vertex, double>> remainders_with_poles;
 

@@ -115,7 +115,10 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   Composer composer(evaluator, call, call.arguments, std::move(given), places);
   composer.eliminated = eliminated;
   if (distribution.is_matrix) composer.make_square();
+  const Vertex first = graph.size();
   std::vector<Scalar> elements = distribution.compose(composer);
+  if (std::ranges::any_of(places, [&](Place place) { return graph.is_given(place); }))
+    graph.wholes.push_back({first, graph.size(), places.front(), places.back()});
   if (composer.to_unknowns)
     graph.composites.push_back({std::move(places), composer.unknowns, composer.to_unknowns, composer.is_simplex});
   if (const std::optional<Scalar>& total = composer.total) {

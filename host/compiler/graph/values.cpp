@@ -111,7 +111,15 @@ void Values::refresh(Vertex vertex) {
   values_[vertex] = terms_[form.roots[0]].scalar;
 }
 
-Values simulate(const Graph& graph) {
+double draw_within_bounds(const Law& law, kernels::Stream<double> stream, kernels::Word attempts) {
+  for (; stream.iteration < attempts; ++stream.iteration) {
+    const double x = law.distribution->draw(stream, law.arguments);
+    if (x >= law.from.value_or(-kernels::kInfinity) && x <= law.to.value_or(kernels::kInfinity)) return x;
+  }
+  return kernels::kNaN;
+}
+
+Values simulate(const Graph& graph, std::uint64_t seed) {
   constexpr kernels::Word kAttempts = 1'000'000;
   constexpr kernels::Word kNoChain = ~0U;
   Values values(graph);
@@ -124,14 +132,8 @@ Values simulate(const Graph& graph) {
       values.refresh(vertex);
     } else if (graph.is_unknown(vertex)) {
       const Law law = values.law(vertex);
-      const auto fits = [&](double x) {
-        return x >= law.from.value_or(-kernels::kInfinity) && x <= law.to.value_or(kernels::kInfinity);
-      };
-      double x = kernels::kNaN;
-      for (kernels::Word attempt = 0; attempt < kAttempts && !fits(x); ++attempt) {
-        x = law.distribution->draw({kNoChain, 0, attempt, static_cast<kernels::Word>(vertex)}, law.arguments);
-      }
-      if (!fits(x))
+      const double x = draw_within_bounds(law, {kNoChain, seed, 0, static_cast<kernels::Word>(vertex)}, kAttempts);
+      if (std::isnan(x))
         text::fail(graph.relation(vertex).span,
                    fmt::format("`{}` cannot be drawn from {}", graph.name(vertex), describe(law, "NaN")));
       values.set(vertex, x);

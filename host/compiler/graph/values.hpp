@@ -40,7 +40,10 @@ class Values {
   Law law_;
 };
 
-/// One forward draw of every unknown, the same in every run. Throws InputError if one cannot be made.
-[[nodiscard]] Values simulate(const Graph& graph);
+/// By rejection, with the stream's iteration counting the attempts. NaN if none of them fits.
+[[nodiscard]] double draw_within_bounds(const Law& law, kernels::Stream<double> stream, kernels::Word attempts);
+
+/// One forward draw of every unknown. Throws InputError if one cannot be made.
+[[nodiscard]] Values simulate(const Graph& graph, std::uint64_t seed);
 
 }  // namespace manychain::graph

@@ -76,6 +76,7 @@ TemporaryFolder::TemporaryFolder(const fs::path& parent, const std::string& pref
     : path_(make_private_folder(parent, prefix)) {}
 
 TemporaryFolder::~TemporaryFolder() {
+  if (owner_ != getpid()) return;
   std::error_code ignored;
   fs::remove_all(path_, ignored);
 }

@@ -1,6 +1,8 @@
 // The file handling that compiling and caching share. Failures are thrown as MachineError.
 #pragma once
 
+#include <unistd.h>
+
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -37,6 +39,7 @@ class TemporaryFolder {
 
  private:
   std::filesystem::path path_;
+  pid_t owner_ = getpid();  // a fork of it leaves the folder alone
 };
 
 }  // namespace manychain::backend

@@ -1,17 +1,76 @@
 #include "host/engine/backend/parallel.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <condition_variable>
 #include <csignal>
+#include <exception>
+#include <mutex>
 #include <system_error>
+#include <thread>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 namespace manychain::backend {
 
+class ThreadPool::Workers {
+ public:
+  Workers() = default;
+  Workers(const Workers&) = delete;
+  Workers& operator=(const Workers&) = delete;
+  ~Workers();
+
+  void run(std::size_t threads, std::size_t count, const Task& task);
+
+ private:
+  void hire(std::size_t helpers);
+  void help();
+  void work_through(std::unique_lock<std::mutex>& lock);
+  template <class Condition>
+  static void await(std::unique_lock<std::mutex>& lock, std::condition_variable& signal, const Condition& condition);
+
+  std::vector<std::thread> helpers_;
+  std::mutex one_run_;
+  std::mutex mutex_;  // for changes to all that follows
+  std::condition_variable has_work_;
+  std::condition_variable is_done_;
+  const Task* task_ = nullptr;
+  std::size_t next_ = 0;
+  std::atomic<std::size_t> unclaimed_ = 0;
+  std::atomic<std::size_t> unfinished_ = 0;
+  std::atomic<bool> is_ending_ = false;
+  std::exception_ptr failure_;
+};
+
+ThreadPool::ThreadPool(int threads) : threads_(threads), workers_(std::make_unique<Workers>()), owner_(getpid()) {}
+
+ThreadPool::~ThreadPool() { leave_inherited_workers(); }
+
+/// A fork copies no threads, so joining them or waking them could wait for ever.
+void ThreadPool::leave_inherited_workers() {
+  if (owner_ == getpid()) return;
+  std::ignore = workers_.release();
+  owner_ = getpid();
+}
+
+void ThreadPool::run(std::size_t count, const Task& task) {
+  if (count <= 1 || threads_ == 1) {
+    for (std::size_t i = 0; i < count; ++i) task(i);
+    return;
+  }
+  leave_inherited_workers();
+  if (!workers_) workers_ = std::make_unique<Workers>();
+  workers_->run(threads_, count, task);
+}
+
 /// The next launch often comes sooner than a sleeping thread would wake, so it first looks for a moment.
 template <class Condition>
-void ThreadPool::await(std::unique_lock<std::mutex>& lock, std::condition_variable& signal,
-                       const Condition& condition) {
+void ThreadPool::Workers::await(std::unique_lock<std::mutex>& lock, std::condition_variable& signal,
+                                const Condition& condition) {
   constexpr std::chrono::microseconds kMoment(100);
   lock.unlock();
   const auto end = std::chrono::steady_clock::now() + kMoment;
@@ -20,7 +79,7 @@ void ThreadPool::await(std::unique_lock<std::mutex>& lock, std::condition_variab
   signal.wait(lock, condition);
 }
 
-ThreadPool::~ThreadPool() {
+ThreadPool::Workers::~Workers() {
   {
     const std::scoped_lock lock(mutex_);
     is_ending_ = true;
@@ -29,13 +88,9 @@ ThreadPool::~ThreadPool() {
   for (std::thread& helper : helpers_) helper.join();
 }
 
-void ThreadPool::run(std::size_t count, const Task& task) {
-  if (count <= 1 || threads_ == 1) {
-    for (std::size_t i = 0; i < count; ++i) task(i);
-    return;
-  }
+void ThreadPool::Workers::run(std::size_t threads, std::size_t count, const Task& task) {
   const std::scoped_lock one_run(one_run_);
-  hire(std::min<std::size_t>(threads_, count) - 1);
+  hire(std::min(threads, count) - 1);
   std::unique_lock lock(mutex_);
   task_ = &task;
   next_ = 0;
@@ -48,7 +103,7 @@ void ThreadPool::run(std::size_t count, const Task& task) {
 }
 
 /// They inherit a mask that leaves Ctrl-C to the caller's own threads.
-void ThreadPool::hire(std::size_t helpers) {
+void ThreadPool::Workers::hire(std::size_t helpers) {
   if (helpers_.size() >= helpers) return;
   helpers_.reserve(helpers);
   sigset_t blocked;
@@ -63,7 +118,7 @@ void ThreadPool::hire(std::size_t helpers) {
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-void ThreadPool::help() {
+void ThreadPool::Workers::help() {
   std::unique_lock lock(mutex_);
   while (!is_ending_) {
     await(lock, has_work_, [&] { return unclaimed_ > 0 || is_ending_; });
@@ -71,7 +126,7 @@ void ThreadPool::help() {
   }
 }
 
-void ThreadPool::work_through(std::unique_lock<std::mutex>& lock) {
+void ThreadPool::Workers::work_through(std::unique_lock<std::mutex>& lock) {
   while (unclaimed_ > 0) {
     --unclaimed_;
     const std::size_t claimed = next_++;

@@ -113,7 +113,7 @@ Child::Child(std::vector<std::string> command, const fs::path& log) {
 }
 
 Child::~Child() {
-  if (process_ != 0) {
+  if (process_ != 0 && parent_ == getpid()) {
     kill(-process_, SIGKILL);
     while (waitpid(process_, nullptr, 0) < 0 && errno == EINTR) {
     }

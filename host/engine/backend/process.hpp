@@ -1,7 +1,7 @@
 // Running another program. No shell is involved, so no argument needs quoting.
 #pragma once
 
-#include <sys/types.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <filesystem>
@@ -35,6 +35,7 @@ class Child {
  private:
   pid_t process_ = 0;  // and its group; 0 once it has ended
   int lifeline_ = -1;
+  pid_t parent_ = getpid();  // a fork of it leaves the program alone
 };
 
 /// Holds back Ctrl-C from this thread, so that files can be cleaned up first.

@@ -42,7 +42,8 @@ class OwnUpdates final : public Candidate {
 /// HMC, and the own updates of the nodes that it does not move.
 class Trajectories final : public Candidate {
  public:
-  Trajectories(const Job& job, const Hmc& hmc, bool is_forced) : hmc_(hmc), is_forced_(is_forced) {
+  Trajectories(const Job& job, const Hmc& hmc, bool is_forced, double most_steps)
+      : hmc_(hmc), is_forced_(is_forced), most_steps_(most_steps) {
     std::ranges::copy_if(job.tunables, std::back_inserter(apart_), [](const Tunable& each) { return !each.yields; });
   }
 
@@ -85,6 +86,7 @@ class Trajectories final : public Candidate {
     const auto sweeps = static_cast<double>(purpose.sweeps_made);
     own[HmcLayout::kMostSteps] = hmc_.is_only_update ? std::clamp(std::floor(sweeps * sweeps / 32), 12.0, 1000.0)
                                                      : std::clamp(std::floor(sweeps / 2), 12.0, 512.0);
+    own[HmcLayout::kMostSteps] = std::min(own[HmcLayout::kMostSteps], most_steps_);
   }
 
   bool retune(const Tallied& stretch, std::span<double> settings) const override {
@@ -97,6 +99,7 @@ class Trajectories final : public Candidate {
  private:
   const Hmc& hmc_;
   bool is_forced_;
+  double most_steps_;
   std::vector<Tunable> apart_;
 };
 
@@ -107,7 +110,12 @@ Candidates candidates_of(const Job& job, const RunOptions& options) {
   if (!job.has_hmc_alone()) all.push_back(std::make_unique<OwnUpdates>(job));
   if (job.hmc) {
     const bool is_forced = job.has_hmc_alone() || options.sampler == Sampler::kHamiltonian;
-    all.push_back(std::make_unique<Trajectories>(job, *job.hmc, is_forced));
+    // Trajectories are of any length up to the most, so they average half of it.
+    constexpr double kFewestUsefulSteps = 4;
+    const double most_steps =
+        options.cheap_sweeps && !is_forced ? std::floor(2 / job.hmc->relative_cost) : kernels::kInfinity;
+    if (most_steps >= kFewestUsefulSteps)
+      all.push_back(std::make_unique<Trajectories>(job, *job.hmc, is_forced, most_steps));
   }
   return all;
 }
