@@ -45,9 +45,12 @@ def to_arviz(request: Request, result: Result, join_likelihoods: bool) -> Any:
 
 
 def _observed(result: Result, summary: Mapping[str, Any]) -> dict[str, float]:
-    """By element. For prior predictions the data were taken out of the model, so only those know them."""
+    """By element. A predicted variable has just the predicted elements, so that plots compare like with like."""
     observed = {prediction["name"]: prediction["observed"] for prediction in summary.get("predictions", [])}
+    predicted = by_variable(observed)
     for name, values in result["observed"].items():
+        if name in predicted:
+            continue
         array = values.reshape([extent for extent, _ in result["shapes"][name]], order="F")
         is_observed = ~np.isnan(array)
         names = [f"{name}[{_text(index)}]" for index in (np.argwhere(is_observed) + 1).tolist()]

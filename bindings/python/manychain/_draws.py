@@ -49,7 +49,8 @@ class Draws(Mapping[str, Doubles]):
 
     def __init__(self, saved: Saved, shapes: Mapping[str, Shape]) -> None:
         self._values = by_chain(saved)
-        self._positions = {name: position for position, name in enumerate(saved["names"])}
+        # A remark may follow a name, as in "y[3,1] (summed)".
+        self._positions = {name.partition(" ")[0]: position for position, name in enumerate(saved["names"])}
         self._variables = by_variable(saved["names"])
         self._shapes = shapes
 

@@ -81,6 +81,15 @@ def test_posterior_predictive_plot(fit):
     plt.close("all")
 
 
+def test_censored_data_line_up_with_their_predictions():
+    model = "model { for (i in 1:4) { late[i] ~ dinterval(t[i], 2)\n t[i] ~ dexp(r) }\n r ~ dgamma(20, 20) }"
+    fit = manychain.sample(model, {"late": [0, 1, 0, 1], "t": [1, None, 0.5, None]}, predict="posterior", criteria=True)
+    np.testing.assert_allclose(fit.log_likelihood["late[2]"], -2 * fit["r"])
+    data = fit.to_arviz()
+    for group in [data.observed_data, data.posterior_predictive]:
+        assert group["late_dim_0"].values.tolist() == [2, 4]
+
+
 def test_prior_predictions_are_not_called_posterior():
     data = manychain.sample(NORMAL, {"y": Y}, predict="prior").to_arviz()
     assert "posterior" not in data
