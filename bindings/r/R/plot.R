@@ -1,6 +1,6 @@
 # Traces and histograms of the saved draws.
 
-plot.manychain <- function(x, variables = head(x$parameters$name, 4), breaks = 40, ask = grDevices::dev.interactive(),
+plot.manychain <- function(x, variables = head(x$parameters$name, 4), breaks = 40, ask = dev.interactive(),
                            ...) {
   values <- as.array(x, variables, labels = TRUE)
   names <- dimnames(values)$variable

@@ -15,7 +15,7 @@
 \method{coef}{manychain}(object, variables = NULL, labels = TRUE, ...)
 \method{confint}{manychain}(object, parm = NULL, level = 0.95, labels = TRUE, ...)
 \method{plot}{manychain}(x, variables = head(x$parameters$name, 4), breaks = 40,
-     ask = grDevices::dev.interactive(), ...)
+     ask = dev.interactive(), ...)
 }
 \arguments{
   \item{x, object}{A fit.}
