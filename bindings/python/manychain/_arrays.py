@@ -4,12 +4,12 @@ import decimal
 import numbers
 import sys
 from collections.abc import Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import numpy as np
 from numpy.typing import NDArray
 
-Doubles = NDArray[np.float64]
+Doubles: TypeAlias = NDArray[np.float64]
 Label = str | int | float
 
 _MOST_DIMENSIONS = 32  # NumPy's own limit before version 2
