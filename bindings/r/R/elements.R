@@ -37,8 +37,10 @@ labelled <- function(fit, names) {
 # The places in `names` of the `variables`, in their order. NULL stands for all.
 places_of <- function(fit, variables, names) {
   if (is.null(variables)) return(seq_along(names))
-  if (is.numeric(variables) && all(variables %in% seq_along(names))) return(variables)
-  if (!is.character(variables) || anyNA(variables)) refuse('`variables` takes names, such as c("alpha", "Y[1,]")')
+  if (is.numeric(variables) && all(variables %in% seq_along(names))) return(unique(variables))
+  if (!is.character(variables) || length(variables) == 0 || anyNA(variables)) {
+    refuse('`variables` takes names, such as c("alpha", "Y[1,]")')
+  }
   exact <- match(variables, names)
   if (anyNA(exact)) exact[is.na(exact)] <- match(variables[is.na(exact)], labelled(fit, names))
   places <- as.list(exact)

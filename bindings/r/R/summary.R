@@ -46,7 +46,8 @@ confint.manychain <- function(object, parm = NULL, level = 0.95, labels = TRUE, 
 
 print.manychain <- function(x, digits = 3, rows = 20, ...) {
   writeLines(c(verdict_line(x), sprintf(
-    "%d chains on the %s, each with %.0f warm-up sweeps and %.0f draws.\n",
+    ngettext(x$chains, "%d chain on the %s, with %.0f warm-up sweeps and %.0f draws.\n",
+             "%d chains on the %s, each with %.0f warm-up sweeps and %.0f draws.\n"),
     x$chains, if (x$backend == "cuda") "GPU" else "CPU", x$warmup, x$draws
   )))
   names <- x$parameters$name
