@@ -62,6 +62,14 @@ std::string with_arguments(const std::string& line, Language language) {
   });
 }
 
+std::string without_files(std::string line, bool has_source) {
+  boost::replace_all(line, "<model>:", "model:");
+  boost::replace_all(line, "<model>", "the model");
+  boost::replace_all(line, "to a data file", "to `data`");
+  if (!has_source) boost::erase_all(line, " from this file");
+  return line;
+}
+
 }  // namespace
 
 std::string reworded(const std::string& message, Language language) {
@@ -75,7 +83,7 @@ std::string reworded(const std::string& message, Language language) {
   std::vector<std::string> result;
   for (const std::string& line : lines) {
     if (!std::regex_search(line, quoted)) {
-      result.push_back(boost::replace_all_copy(with_arguments(line, language), "<model>:", "model:"));
+      result.push_back(without_files(with_arguments(line, language), has_source));
     } else if (has_source) {
       result.push_back(line);
     }

@@ -124,6 +124,7 @@ std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> m
   constexpr int kMostPointwise = 20'000;
   const auto checks = static_cast<int>(problem_.extras.predictions.size() + problem_.extras.likelihoods.size());
   if (output.in_memory && output.pointwise.value_or(checks <= kMostPointwise)) wishes.further_values = checks;
+  wishes.may_be_cut_short = output.in_memory;
   wishes.on_finish = [this, &program](run::Ensemble& chains) {
     program.checked = checks::summarise(problem_.extras, program.job, options_, chains);
     if (keeping_.output.report.empty()) return;

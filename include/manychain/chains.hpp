@@ -73,6 +73,7 @@ class Chains {
   /// Makes so many more draws in each chain. Returns whether it was not stopped.
   bool advance(std::int64_t sweeps);
   /// Advances by `count * thin`, and hands out every `thin`th draw of all chains, or of some from all the starts.
+  /// Among 16 chains or fewer, those are the first.
   [[nodiscard]] Draws draw(std::int64_t count, std::int64_t thin = 1, std::optional<int> chains = {});
   /// Advances until the options' `ess` or `draws` is reached. If the draws turn out not to be from the posterior yet,
   /// they count as warm-up. Returns whether it was not stopped.

@@ -1,6 +1,9 @@
 #include "manychain/chains.hpp"
 
 #include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <numeric>
 
 #include "host/engine/backend/files.hpp"
 #include "manychain/errors.hpp"
@@ -148,6 +151,71 @@ TEST_P(LastingChainsTest, AreSavedAndRestoredWithTheirMonitors) {
 
   backend::write_file(file, "y <- 3");
   EXPECT_THAT([&] { chains.save(file); }, ThrowsMessage<InputError>(HasSubstr("is not a checkpoint")));
+}
+
+TEST_P(LastingChainsTest, SaveTheirChecksWithTheSameDraws) {
+  const Model model = Model::load({.text = "model { for (i in 1:2) { y[i] ~ dnorm(mu, 1) }  mu ~ dnorm(0, 1) }",
+                                   .arrays = {{"y", {{1, 2}}}},
+                                   .predict = Predict::kPosterior,
+                                   .criteria = true});
+  Chains chains(model, usual(), {.in_memory = true});
+  const Summary summary = chains.finish();
+  const auto [monitors, predictions, likelihoods] = chains.saved_draws();
+  EXPECT_EQ(monitors.first_sweep, summary.warmup + 1);
+  EXPECT_THAT(predictions.names, testing::ElementsAre("y[1]", "y[2]"));
+  ASSERT_GE(likelihoods.count * likelihoods.chains, 4000);
+  for (std::int64_t draw = 0; draw < likelihoods.count; ++draw)
+    ASSERT_NEAR(likelihoods.at(draw, 3, 1), -0.918938533205 - 0.5 * std::pow(2 - monitors.at(draw, 3, 0), 2), 1e-9);
+
+  Chains without(model, usual(), {.in_memory = true, .pointwise = false});
+  EXPECT_TRUE(without.finish().converged);
+  EXPECT_TRUE(without.saved_draws().log_likelihoods.names.empty());
+}
+
+TEST_P(LastingChainsTest, SaveDrawsInMemoryLongBeforeTheirGoal) {
+  RunOptions options = usual();
+  options.ess = 1e10;
+  std::optional<std::int64_t> first;
+  options.on_progress = [&](const Progress& now) {
+    if (!now.warming_up && !first) first = now.sweeps;
+    return !first || now.sweeps < *first + 800;
+  };
+  Chains chains(model_, options, {.in_memory = true});
+  EXPECT_TRUE(chains.finish().interrupted);
+  EXPECT_GE(chains.saved_draws().monitors.count, 100);
+}
+
+TEST_P(LastingChainsTest, NodeFitsMakeUpTheDeviance) {
+  const Model model = Model::load({.text = R"(model {
+    for (i in 1:2) { v[i, ] ~ dmnorm(m, P)  m[i] ~ dnorm(0, 1) }
+    n ~ dmulti(p, 3)  p ~ ddirch(c(1, 1))  t ~ dnorm(m[1], 1) T(0, )  fixed ~ dpois(2)  later ~ dnorm(2 * m[1], 1e6)
+  })",
+                                   .monitors = {"deviance"},
+                                   .arrays = {{"v", {{1, 2, 3, NAN}, {2, 2}}},
+                                              {"P", {{2, 1, 1, 2}, {2, 2}}},
+                                              {"n", {{1, 2}}},
+                                              {"t", {{0.5}}},
+                                              {"fixed", {{3}}}}});
+  ASSERT_THAT(model.observed_nodes(), testing::UnorderedElementsAre("v[1,1:2]", "v[2,1:2]", "n[1:2]", "t", "fixed"));
+  Chains chains(model, {.backend = options().backend, .warmup = 10, .chains = 16});
+  const Draws draws = chains.draw(1, 1, 2);
+  const std::vector<double> fits = chains.node_fits(2, false).log_likelihoods;
+  EXPECT_NEAR(-2 * std::reduce(fits.begin() + 5, fits.end()), draws.at(0, 1, 0), 1e-9);
+  const Arrays state = chains.full_states(2).at(1);
+  EXPECT_NEAR(state.at("later").values[0], 2 * state.at("m").values[0], 0.01);
+}
+
+TEST(ForkedChainsTest, GoOnAndEndWithoutTheirThreads) {
+  std::optional<Chains> chains(std::in_place, Model::load(schools()),
+                               RunOptions{.backend = Backend::kCpu, .warmup = 20, .chains = 256, .threads = 4});
+  chains->advance(10);
+  const auto go_on = [&] {
+    alarm(60);
+    const bool has_advanced = chains->advance(100) && chains->draws() == 110;
+    chains.reset();
+    _exit(has_advanced ? 0 : 1);
+  };
+  EXPECT_EXIT(go_on(), testing::ExitedWithCode(0), "");
 }
 
 TEST_P(LastingChainsTest, RefuseWhatMakesNoSense) {

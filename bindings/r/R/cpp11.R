@@ -15,3 +15,31 @@ native_explain <- function(request, what) {
 native_compare <- function(names, summaries) {
   .Call(`_manychain_native_compare`, names, summaries)
 }
+
+rjags_load <- function(name, text, data, inits, data_seed) {
+  .Call(`_manychain_rjags_load`, name, text, data, inits, data_seed)
+}
+
+rjags_start <- function(pointer, seed, chains, warmup, threads, states) {
+  invisible(.Call(`_manychain_rjags_start`, pointer, seed, chains, warmup, threads, states))
+}
+
+rjags_advance <- function(pointer, sweeps, progress) {
+  .Call(`_manychain_rjags_advance`, pointer, sweeps, progress)
+}
+
+rjags_sample <- function(pointer, monitors, count, thin, real, traced, of_nodes, progress) {
+  .Call(`_manychain_rjags_sample`, pointer, monitors, count, thin, real, traced, of_nodes, progress)
+}
+
+rjags_states <- function(pointer) {
+  .Call(`_manychain_rjags_states`, pointer)
+}
+
+rjags_verdict <- function(pointer) {
+  .Call(`_manychain_rjags_verdict`, pointer)
+}
+
+rjags_scramble <- function(bytes, count) {
+  .Call(`_manychain_rjags_scramble`, bytes, count)
+}

@@ -47,9 +47,9 @@ SEXP record_interrupt(SEXP /*condition*/, void* interrupted) {
 
 }  // namespace
 
-Arrays to_arrays(cpp11::list values) {
+Arrays to_arrays(const cpp11::list& values) {
   Arrays arrays;
-  if (values.size() == 0) return arrays;
+  if (values.empty()) return arrays;
   const cpp11::strings names(values.names());
   for (R_xlen_t i = 0; i < values.size(); ++i) arrays.emplace(std::string(names[i]), to_array(values[i]));
   return arrays;

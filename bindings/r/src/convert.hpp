@@ -13,7 +13,7 @@
 namespace manychain::r {
 
 /// Takes what `prepare_values` returns in R.
-[[nodiscard]] Arrays to_arrays(cpp11::list values);
+[[nodiscard]] Arrays to_arrays(const cpp11::list& values);
 
 /// Signals it as an R error of the class manychain_input_error or manychain_machine_error.
 [[noreturn]] void signal_failure(const bindings::Failure& failure);

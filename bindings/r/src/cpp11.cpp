@@ -33,6 +33,56 @@ extern "C" SEXP _manychain_native_compare(SEXP names, SEXP summaries) {
     return cpp11::as_sexp(native_compare(cpp11::as_cpp<cpp11::decay_t<std::vector<std::string>>>(names), cpp11::as_cpp<cpp11::decay_t<std::vector<std::string>>>(summaries)));
   END_CPP11
 }
+// rjags.cpp
+cpp11::list rjags_load(std::string name, std::string text, cpp11::list data, cpp11::list inits, double data_seed);
+extern "C" SEXP _manychain_rjags_load(SEXP name, SEXP text, SEXP data, SEXP inits, SEXP data_seed) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(rjags_load(cpp11::as_cpp<cpp11::decay_t<std::string>>(name), cpp11::as_cpp<cpp11::decay_t<std::string>>(text), cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(data), cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(inits), cpp11::as_cpp<cpp11::decay_t<double>>(data_seed)));
+  END_CPP11
+}
+// rjags.cpp
+void rjags_start(SEXP pointer, double seed, int chains, double warmup, int threads, cpp11::list states);
+extern "C" SEXP _manychain_rjags_start(SEXP pointer, SEXP seed, SEXP chains, SEXP warmup, SEXP threads, SEXP states) {
+  BEGIN_CPP11
+    rjags_start(cpp11::as_cpp<cpp11::decay_t<SEXP>>(pointer), cpp11::as_cpp<cpp11::decay_t<double>>(seed), cpp11::as_cpp<cpp11::decay_t<int>>(chains), cpp11::as_cpp<cpp11::decay_t<double>>(warmup), cpp11::as_cpp<cpp11::decay_t<int>>(threads), cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(states));
+    return R_NilValue;
+  END_CPP11
+}
+// rjags.cpp
+cpp11::list rjags_advance(SEXP pointer, double sweeps, bool progress);
+extern "C" SEXP _manychain_rjags_advance(SEXP pointer, SEXP sweeps, SEXP progress) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(rjags_advance(cpp11::as_cpp<cpp11::decay_t<SEXP>>(pointer), cpp11::as_cpp<cpp11::decay_t<double>>(sweeps), cpp11::as_cpp<cpp11::decay_t<bool>>(progress)));
+  END_CPP11
+}
+// rjags.cpp
+cpp11::list rjags_sample(SEXP pointer, std::vector<std::string> monitors, int count, int thin, int real, std::vector<std::string> traced, int of_nodes, bool progress);
+extern "C" SEXP _manychain_rjags_sample(SEXP pointer, SEXP monitors, SEXP count, SEXP thin, SEXP real, SEXP traced, SEXP of_nodes, SEXP progress) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(rjags_sample(cpp11::as_cpp<cpp11::decay_t<SEXP>>(pointer), cpp11::as_cpp<cpp11::decay_t<std::vector<std::string>>>(monitors), cpp11::as_cpp<cpp11::decay_t<int>>(count), cpp11::as_cpp<cpp11::decay_t<int>>(thin), cpp11::as_cpp<cpp11::decay_t<int>>(real), cpp11::as_cpp<cpp11::decay_t<std::vector<std::string>>>(traced), cpp11::as_cpp<cpp11::decay_t<int>>(of_nodes), cpp11::as_cpp<cpp11::decay_t<bool>>(progress)));
+  END_CPP11
+}
+// rjags.cpp
+cpp11::list rjags_states(SEXP pointer);
+extern "C" SEXP _manychain_rjags_states(SEXP pointer) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(rjags_states(cpp11::as_cpp<cpp11::decay_t<SEXP>>(pointer)));
+  END_CPP11
+}
+// rjags.cpp
+cpp11::list rjags_verdict(SEXP pointer);
+extern "C" SEXP _manychain_rjags_verdict(SEXP pointer) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(rjags_verdict(cpp11::as_cpp<cpp11::decay_t<SEXP>>(pointer)));
+  END_CPP11
+}
+// rjags.cpp
+std::vector<double> rjags_scramble(const cpp11::raws& bytes, int count);
+extern "C" SEXP _manychain_rjags_scramble(SEXP bytes, SEXP count) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(rjags_scramble(cpp11::as_cpp<cpp11::decay_t<const cpp11::raws&>>(bytes), cpp11::as_cpp<cpp11::decay_t<int>>(count)));
+  END_CPP11
+}
 
 extern "C" {
 static const R_CallMethodDef CallEntries[] = {
@@ -40,6 +90,13 @@ static const R_CallMethodDef CallEntries[] = {
     {"_manychain_native_compare", (DL_FUNC) &_manychain_native_compare, 2},
     {"_manychain_native_explain", (DL_FUNC) &_manychain_native_explain, 2},
     {"_manychain_native_fit",     (DL_FUNC) &_manychain_native_fit,     3},
+    {"_manychain_rjags_advance",  (DL_FUNC) &_manychain_rjags_advance,  3},
+    {"_manychain_rjags_load",     (DL_FUNC) &_manychain_rjags_load,     5},
+    {"_manychain_rjags_sample",   (DL_FUNC) &_manychain_rjags_sample,   8},
+    {"_manychain_rjags_scramble", (DL_FUNC) &_manychain_rjags_scramble, 2},
+    {"_manychain_rjags_start",    (DL_FUNC) &_manychain_rjags_start,    6},
+    {"_manychain_rjags_states",   (DL_FUNC) &_manychain_rjags_states,   1},
+    {"_manychain_rjags_verdict",  (DL_FUNC) &_manychain_rjags_verdict,  1},
     {NULL, NULL, 0}
 };
 }

@@ -110,10 +110,10 @@ Candidates candidates_of(const Job& job, const RunOptions& options) {
   if (!job.has_hmc_alone()) all.push_back(std::make_unique<OwnUpdates>(job));
   if (job.hmc) {
     const bool is_forced = job.has_hmc_alone() || options.sampler == Sampler::kHamiltonian;
-    // Trajectories are of any length up to the most, so they average half of it.
-    constexpr double kFewestUsefulSteps = 4;
+    // Trajectories average half of the most steps, and the rest of their sweep takes a quarter.
+    constexpr double kFewestUsefulSteps = 3;
     const double most_steps =
-        options.cheap_sweeps && !is_forced ? std::floor(2 / job.hmc->relative_cost) : kernels::kInfinity;
+        options.cheap_sweeps && !is_forced ? std::floor(1.5 / job.hmc->relative_cost) : kernels::kInfinity;
     if (most_steps >= kFewestUsefulSteps)
       all.push_back(std::make_unique<Trajectories>(job, *job.hmc, is_forced, most_steps));
   }

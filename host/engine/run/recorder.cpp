@@ -41,7 +41,9 @@ void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws
   std::int64_t in_all = planned_draws * selection.chains;
   if (selection.goes_on)
     in_all = std::max<std::int64_t>(in_all, std::llround(std::min(ess_to_save() * sweeps_per_draw, 4e9)));
-  selection.thin = wishes_.thin.value_or(std::max<std::int64_t>(1, in_all / wanted));
+  constexpr std::int64_t kWidestFirstThin = 8;
+  const std::int64_t thin = std::max<std::int64_t>(1, in_all / wanted);
+  selection.thin = wishes_.thin.value_or(wishes_.may_be_cut_short ? std::min(thin, kWidestFirstThin) : thin);
 }
 
 void Recorder::forget_draws() {
@@ -109,7 +111,8 @@ void Recorder::look(const Ensemble& chains, bool is_sequel) {
   if (selection.chains > 0 && chains.draws() == selection.draws * selection.thin + 1) {
     wishes_.sink->append(read_watched(job_, chains, selection.chains, selection.values));
     // A run can go on for far longer than it was first planned to.
-    if (++selection.draws >= 4 * (usual_draws_in_all() / selection.chains + 1) && !wishes_.thin) {
+    const int room = wishes_.may_be_cut_short ? 2 : 4;
+    if (++selection.draws >= room * (usual_draws_in_all() / selection.chains + 1) && !wishes_.thin) {
       wishes_.sink->keep(numbers_in_a_draw(), selection.draws, 2);
       selection.draws = (selection.draws + 1) / 2;
       selection.thin *= 2;

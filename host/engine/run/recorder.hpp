@@ -69,7 +69,8 @@ class Recorder {
     std::function<void(Ensemble&, Summary&, bool may_advance)> afterwards = nullptr;
     /// Whether the draws in the sink have turned out to be worth far fewer than was planned.
     std::function<bool(const Summary&)> falls_short = nullptr;
-    int further_values = 0;  // of those that are watched after the monitors, which the sink gets too
+    int further_values = 0;         // of those that are watched after the monitors, which the sink gets too
+    bool may_be_cut_short = false;  // whether the draws must be of use also where the run ends long before its plan
   };
 
   Recorder(const Job& job, Wishes wishes) : job_(job), wishes_(std::move(wishes)) {}
