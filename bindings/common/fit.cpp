@@ -1,11 +1,7 @@
 #include "bindings/common/fit.hpp"
 
 #include <algorithm>
-#include <boost/algorithm/string.hpp>
-#include <cerrno>
-#include <cstdlib>
 #include <fstream>
-#include <limits>
 
 #include "bindings/common/messages.hpp"
 #include "manychain/errors.hpp"
@@ -14,42 +10,6 @@ namespace manychain::bindings {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// The file through which a fit's checkpoint passes, in a folder of its own. No message is to name it.
-class Passage {
- public:
-  Passage() {
-    std::error_code error;
-    std::string name = fs::temp_directory_path(error) / "manychain-fit-XXXXXX";
-    if (!error && mkdtemp(name.data()) == nullptr) error.assign(errno, std::generic_category());
-    if (error) throw MachineError("cannot make a temporary folder: " + error.message());
-    file_ = fs::path(name) / "checkpoint";
-  }
-  Passage(const Passage&) = delete;
-  Passage& operator=(const Passage&) = delete;
-  ~Passage() {
-    std::error_code ignored;
-    fs::remove_all(file_.parent_path(), ignored);
-  }
-
-  [[nodiscard]] const fs::path& file() const { return file_; }
-
-  void write(std::string_view bytes) const {
-    if (!(std::ofstream(file_, std::ios::binary) << bytes << std::flush))
-      throw MachineError("cannot write to the temporary folder");
-  }
-
-  [[nodiscard]] std::string hidden_in(std::string message) const {
-    const std::string name = file_;
-    boost::replace_all(message, "from " + name + " with --resume", "with `update`");
-    boost::erase_all(message, ". The file becomes " + name + ".previous");
-    boost::replace_all(message, "to start afresh, give --checkpoint another name", "fit the model afresh");
-    return boost::replace_all_copy(message, name, "the fit");
-  }
-
- private:
-  fs::path file_;
-};
 
 /// None if it was not saved.
 std::string bytes_of(const fs::path& file) {
@@ -70,21 +30,15 @@ bool is_routine(const std::string& note) {
          note.starts_with("note: resuming from");
 }
 
-Fit fit_through(const Passage& passage, const Request& request, std::string_view checkpoint) {
-  const auto worded = [&](const std::string& text) { return reworded(passage.hidden_in(text), request.language); };
+}  // namespace
+
+Fit fit(const Request& request, std::string_view checkpoint) {
+  const auto worded = [&](const std::string& text) { return reworded(text, request.language); };
+  const Model model = Model::load(request.files);
+  Fit result{{}, {}, model.variables(), warnings_of(model, request.language), std::string(checkpoint)};
   Output output = request.output;
   output.in_memory = request.options.method == Method::kMcmc;
-  if (!checkpoint.empty()) {
-    if (!output.checkpoint.empty()) throw InputError("a fit goes on from its own state, and not from --checkpoint");
-    passage.write(checkpoint);
-  }
-  if (output.checkpoint.empty() && !output.resume && !output.checkpoint_seconds) {
-    output.checkpoint = passage.file();
-    output.resume = true;
-    output.checkpoint_seconds = std::numeric_limits<double>::infinity();
-  }
-  const Model model = Model::load(request.files);
-  Fit result{{}, {}, model.variables(), warnings_of(model, request.language), {}};
+  if (output.checkpoint.empty() || !checkpoint.empty()) output.checkpoint_bytes = &result.checkpoint;
   RunOptions options = request.options;
   options.on_message = [&](const std::string& message) {
     if (!message.starts_with("note: ")) return result.warnings.push_back(worded(message));
@@ -101,21 +55,8 @@ Fit fit_through(const Passage& passage, const Request& request, std::string_view
   } catch (const MachineError& error) {
     result.warnings.push_back("the fit has no draws: " + worded(error.what()));
   }
-  result.checkpoint = bytes_of(output.checkpoint);
+  if (!output.checkpoint.empty()) result.checkpoint = bytes_of(output.checkpoint);
   return result;
-}
-
-}  // namespace
-
-Fit fit(const Request& request, std::string_view checkpoint) {
-  const Passage passage;
-  try {
-    return fit_through(passage, request, checkpoint);
-  } catch (const InputError& error) {
-    throw InputError(passage.hidden_in(error.what()));
-  } catch (const MachineError& error) {
-    throw MachineError(passage.hidden_in(error.what()));
-  }
 }
 
 std::vector<std::string> check(const Request& request) {

@@ -38,7 +38,7 @@ Chains::Chains(const Model& model, const RunOptions& options, const Output& outp
 
 Chains Chains::restore(const Model& model, const std::filesystem::path& file, const RunOptions& options,
                        const Output& output) {
-  if (file.empty() || !output.checkpoint.empty())
+  if (file.empty() || api::has_checkpoint(output))
     text::fail("`restore` needs a file, and no `Output::checkpoint`",
                {.help = "to go on saving there, set `Output::resume`"});
   return {model, options, output, file};

@@ -94,7 +94,7 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
 
   Program& program = *program_;
   std::optional<run::Handover> handover;
-  if (!keeping_.restores.empty() || !output.checkpoint.empty()) {
+  if (!keeping_.restores.empty() || has_checkpoint(output)) {
     program.saved = std::make_unique<checkpoint::SavedRun>(output, keeping_.restores, contents(program), options_);
     handover = handover_of(program.saved->other_chains(), program.states_of(problem.graph));
   }
@@ -194,7 +194,7 @@ Summary Session::finish() {
 
 /// Other monitors seldom change more than the rows of what is derived, and the tuning then stays.
 void Session::monitor(const std::vector<std::string>& lists) {
-  if (!keeping_.output.checkpoint.empty())
+  if (has_checkpoint(keeping_.output))
     text::fail("the monitors of a run with `Output::checkpoint` are fixed", {.help = "call `save` instead"});
   run::Stopwatch stopwatch;
   std::unique_ptr<Program> next = prepare(graph::find_monitors(problem_.graph, lists));

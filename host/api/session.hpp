@@ -21,6 +21,10 @@ struct Keeping {
   std::filesystem::path restores = {};  // a checkpoint that gives the chains and their monitors, and is not written
 };
 
+[[nodiscard]] inline bool has_checkpoint(const Output& output) {
+  return !output.checkpoint.empty() || output.checkpoint_bytes != nullptr;
+}
+
 /// Throws InputError for files that cannot be written, or options that lack their file.
 void check_output(const Problem& problem, const Output& output);
 

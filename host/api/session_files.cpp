@@ -28,6 +28,8 @@ void check_output(const Problem& problem, const Output& output) {
     text::fail("--thin and --keep-chains choose the draws to save, but none are", {.help = "add --output or --coda"});
   if ((output.resume || output.checkpoint_seconds) && output.checkpoint.empty())
     text::fail("--resume and --checkpoint-every need a checkpoint", {.help = "add --checkpoint FILE"});
+  if (output.checkpoint_bytes != nullptr && !output.checkpoint.empty())
+    text::fail("a fit goes on from its own state, and not from --checkpoint");
   if (!(output.checkpoint_seconds.value_or(0) >= 0)) text::fail("--checkpoint-every must be 0 or more seconds");
   if (has_extension(output.draws, ".nc")) {
     if (const std::optional<std::string> cause = output::why_no_netcdf()) throw MachineError(*cause);
@@ -94,7 +96,7 @@ void Session::write_files(Summary& summary) {
     summary.problems.push_back(fmt::format("It goes on from {} with --resume.", output.checkpoint.string()));
 
   // Having no draws yet is no failure if the run will go on from its checkpoint.
-  const bool writes_draws = selection().draws > 0 || output.checkpoint.empty() || !was_stopped;
+  const bool writes_draws = selection().draws > 0 || !has_checkpoint(output) || !was_stopped;
   const auto save = [&](const fs::path& file, const auto& write) {
     try {
       output::StagedFiles files;

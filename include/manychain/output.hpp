@@ -29,6 +29,9 @@ struct Output {
   bool resume = false;  ///< Whether to go on from the checkpoint, if it exists.
   /// Between checkpoints. If unset, it is 10 or enough to keep saving under 2% of the time.
   std::optional<double> checkpoint_seconds = {};
+  /// A checkpoint in memory, in place of the file. The run goes on from it unless it is empty, and replaces it when
+  /// `on_progress` ends the run and at its end. It must outlive the chains.
+  std::string* checkpoint_bytes = nullptr;
 };
 
 /// The classic diagnostics of saved draws, from split and rank-normalised chains.

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <functional>
+#include <istream>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -19,6 +20,13 @@ using PutNumbers = std::function<void(std::span<const double>)>;
 void write_file(const std::filesystem::path& file, const std::string& header,
                 const std::function<void(const PutNumbers&)>& fill);
 
+/// The same in memory, with room for so many numbers.
+[[nodiscard]] std::string to_bytes(const std::string& header, const std::function<void(const PutNumbers&)>& fill,
+                                   std::size_t numbers);
+
+/// In messages. One in memory has an empty path.
+[[nodiscard]] std::string name_of(const std::filesystem::path& file);
+
 /// Whether it begins as a checkpoint of any version does.
 [[nodiscard]] bool looks_like_checkpoint(const std::filesystem::path& file);
 
@@ -29,18 +37,22 @@ class Reader {
  public:
   /// Reads the whole file once, and refuses it unless it is sound.
   explicit Reader(std::filesystem::path file);
+  [[nodiscard]] static Reader of_bytes(const std::string& bytes);
 
   [[nodiscard]] const std::string& header() const { return header_; }
   /// The next ones.
   [[nodiscard]] std::vector<double> numbers(std::size_t count);
 
  private:
+  Reader() = default;
+
+  void read_header();
   void check_version();
   void check_sum();
   void read(void* bytes, std::size_t count);
 
   std::filesystem::path file_;
-  std::ifstream stream_;
+  std::unique_ptr<std::istream> stream_;
   std::uint64_t size_ = 0;
   std::string header_;
 };

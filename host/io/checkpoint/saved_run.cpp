@@ -61,33 +61,50 @@ void fit_to_witnesses(run::Halfway& halfway, std::size_t monitors, std::size_t w
   halfway.moments.push_back(last);
 }
 
+Header header_of(const Contents& contents, const run::State& state, const run::Ensemble& chains) {
+  const backend::Shape& shape = chains.shape();
+  const auto places = static_cast<int>(std::min<std::int64_t>(shape.kept_places, chains.draws()));
+  return {MANYCHAIN_VERSION,
+          contents.identity,
+          digest_of_program(contents.job),
+          shape,
+          {chains.sweeps(), chains.draws()},
+          places,
+          state,
+          contents.recording,
+          static_cast<int>(contents.job.names.size()),
+          contents.job.witnesses,
+          contents.unknowns,
+          chains.filled_places(backend::Series::kMarks)};
+}
+
+void put_numbers(const Header& header, const Contents& contents, const run::Ensemble& chains, const PutNumbers& put) {
+  for (const run::Slab slab : chains.slabs()) {
+    for (const std::vector<double>& rows : chains.values(run::counting(slab.first, slab.count)))
+      put(contents.elements(rows));
+  }
+  for (const run::Slab slab : chains.slabs()) put(chains.read(slab));
+  for (int quantity = 0; quantity < header.shape.rows.watched; ++quantity) put(chains.kept(quantity, header.places));
+  put(chains.marks(0, header.shape.rows.watched));
+  if (contents.spool != nullptr) put(contents.spool->numbers());
+}
+
+std::string bytes_of_run(const Contents& contents, const run::State& state, const run::Ensemble& chains) {
+  const Header header = header_of(contents, state, chains);
+  const std::size_t of_chain = count_elements(header.unknowns) + header.shape.rows.count() +
+                               static_cast<std::size_t>(header.places + header.mark_places) * header.shape.rows.watched;
+  return to_bytes(
+      encode(header), [&](const PutNumbers& put) { put_numbers(header, contents, chains, put); },
+      of_chain * header.shape.chains + (contents.spool != nullptr ? contents.spool->numbers().size() : 0));
+}
+
 }  // namespace
 
 void write_run(const fs::path& file, const Contents& contents, const run::State& state, const run::Ensemble& chains,
                const std::function<void()>& before_replacing) {
-  const backend::Shape& shape = chains.shape();
-  const auto places = static_cast<int>(std::min<std::int64_t>(shape.kept_places, chains.draws()));
-  const Header header{MANYCHAIN_VERSION,
-                      contents.identity,
-                      digest_of_program(contents.job),
-                      shape,
-                      {chains.sweeps(), chains.draws()},
-                      places,
-                      state,
-                      contents.recording,
-                      static_cast<int>(contents.job.names.size()),
-                      contents.job.witnesses,
-                      contents.unknowns,
-                      chains.filled_places(backend::Series::kMarks)};
+  const Header header = header_of(contents, state, chains);
   write_file(file, encode(header), [&](const PutNumbers& put) {
-    for (const run::Slab slab : chains.slabs()) {
-      for (const std::vector<double>& rows : chains.values(run::counting(slab.first, slab.count)))
-        put(contents.elements(rows));
-    }
-    for (const run::Slab slab : chains.slabs()) put(chains.read(slab));
-    for (int quantity = 0; quantity < shape.rows.watched; ++quantity) put(chains.kept(quantity, places));
-    put(chains.marks(0, shape.rows.watched));
-    if (contents.spool != nullptr) put(contents.spool->numbers());
+    put_numbers(header, contents, chains, put);
     if (before_replacing) before_replacing();
   });
 }
@@ -113,14 +130,15 @@ fs::path previous_of(const fs::path& file) {
 
 SavedRun::SavedRun(const Output& output, const fs::path& restores, Contents contents, const RunOptions& options)
     : file_(restores.empty() ? output.checkpoint : restores),
-      writes_(restores.empty()),
+      bytes_(output.checkpoint_bytes),
+      writes_(restores.empty() && bytes_ == nullptr),
       interval_(output.checkpoint_seconds),
       options_(options),
       contents_(std::move(contents)),
       program_(digest_of_program(contents_.job)),
       monitors_(static_cast<int>(contents_.job.names.size())),
       seconds_to_wait_(interval_.value_or(kUsualSeconds)) {
-  if (!writes_ || (fs::exists(file_) && output.resume)) {
+  if (bytes_ != nullptr ? !bytes_->empty() : !writes_ || (fs::exists(file_) && output.resume)) {
     open();
   } else if (fs::exists(file_) && !fs::is_empty(file_)) {
     check_replaceable(file_);
@@ -132,13 +150,13 @@ SavedRun::SavedRun(const Output& output, const fs::path& restores, Contents cont
 }
 
 void SavedRun::open() {
-  saved_ = std::make_unique<Saved>(Saved{Reader(file_), {}});
+  saved_ = std::make_unique<Saved>(Saved{bytes_ != nullptr ? Reader::of_bytes(*bytes_) : Reader(file_), {}});
   const Header& header = saved_->header = read_header(file_, saved_->reader, program_);
   check_identity(header);
   if (header.program != program_) return open_other_program();
   for (int chain = 0; chain < header.shape.chains; ++chain)
     static_cast<void>(saved_->reader.numbers(count_elements(header.unknowns)));
-  tell(fmt::format("note: resuming from {} at sweep {}", file_.string(), header.clock.sweeps));
+  tell(fmt::format("note: resuming from {} at sweep {}", name_of(file_), header.clock.sweeps));
 }
 
 /// Chains that were saved in warm-up go on if they are the explorers, or already those that were asked for.
@@ -146,7 +164,7 @@ void SavedRun::open_other_program() {
   const Header& header = saved_->header;
   const bool has_draws = header.state.sampling.goal > 0 && header.clock.draws > 0;
   const int chains = header.shape.chains;
-  tell(fmt::format("note: {} is from another build of manychain ({}), so the chains warm up again{}", file_.string(),
+  tell(fmt::format("note: {} is from another build of manychain ({}), so the chains warm up again{}", name_of(file_),
                    header.release,
                    has_draws ? fmt::format(". They keep their {} draws each", header.clock.draws) : ""));
   OtherChains other{
@@ -265,7 +283,7 @@ void SavedRun::carry_draws_over(run::SamplingState& state, run::Ensemble& chains
 
 void SavedRun::reject_carried_draws(const std::vector<std::string>& names) {
   sets_old_aside_ = writes_;
-  tell(fmt::format("warning: the draws in {} differ from new ones in {}, so they do not count{}", file_.string(),
+  tell(fmt::format("warning: the draws in {} differ from new ones in {}, so they do not count{}", name_of(file_),
                    text::listed(names),
                    writes_ ? fmt::format(". The file becomes {}", previous_of(file_).string()) : ""));
 }
@@ -298,13 +316,17 @@ bool SavedRun::is_due() { return (seconds_to_wait_ -= stopwatch_.lap()) <= 0 && 
 
 /// A full disk must not end a long run, so a failure is only a warning until the last.
 void SavedRun::save(const run::State& state, const run::Ensemble& chains, bool is_last) {
-  if (saved_ || !writes_) return;
+  if (saved_ || (!writes_ && bytes_ == nullptr)) return;
   static_cast<void>(stopwatch_.lap());
   const bool has_warned = std::exchange(failure_, std::nullopt).has_value();
   try {
-    write_run(file_, contents_, state, chains, [&] {
-      if (sets_old_aside_) set_old_aside();  // only now, so that the new file has taken its permissions
-    });
+    if (bytes_ != nullptr) {
+      *bytes_ = bytes_of_run(contents_, state, chains);
+    } else {
+      write_run(file_, contents_, state, chains, [&] {
+        if (sets_old_aside_) set_old_aside();  // only now, so that the new file has taken its permissions
+      });
+    }
   } catch (const MachineError& error) {
     failure_ = error.what();
   } catch (const std::bad_alloc&) {

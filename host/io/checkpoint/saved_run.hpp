@@ -81,7 +81,8 @@ class SavedRun final : public run::Checkpoint {
   void tell(const std::string& line) const;
 
   std::filesystem::path file_;
-  bool writes_;
+  std::string* bytes_;  // in its place, or null
+  bool writes_;         // the file
   std::optional<double> interval_;
   const RunOptions& options_;
   Contents contents_;
