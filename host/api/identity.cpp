@@ -51,7 +51,7 @@ checkpoint::Identity identity_of(const Problem& problem, const std::vector<graph
   flags["--scan"] = detail::word_for(options.scan);
   if (!options.sum_out) flags["--no-sum-out"] = "";
   if (options.warmup) flags["--warmup"] = fmt::to_string(*options.warmup);
-  if (options.cheap_sweeps) flags["RunOptions::cheap_sweeps"] = "";
+  if (options.is_scripted) flags["RunOptions::is_scripted"] = "";
   if (options.keep > 0) flags["RunOptions::keep"] = fmt::to_string(options.keep);
   if (problem.predict != Predict::kNone) flags["--predict"] = detail::word_for(problem.predict);
   if (!problem.extras.likelihoods.empty()) flags["--criteria"] = "";

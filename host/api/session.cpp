@@ -207,7 +207,8 @@ void Session::monitor(const std::vector<std::string>& lists) {
   handover.is_on_gpu = runner().state().warmup.belongs_on_gpu;
   const auto is_active = [](plan::Use use) { return use == plan::Use::kActive; };
   handover.are_final = runner().state().warmup.stage != run::WarmupState::Stage::kExploring;
-  if (!have_same_exchangeables(problem_.graph, program_->compiled, next->compiled)) {
+  if (!(options_.is_scripted && chains.sweeps() > 0) &&
+      !have_same_exchangeables(problem_.graph, program_->compiled, next->compiled)) {
     // They started in one order, which a monitor may now tell from the others.
     handover.sweeps = 0;
   } else if (!runner().has_ended_warmup_stuck() &&

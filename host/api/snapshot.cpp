@@ -53,6 +53,22 @@ double divergence_of_counts(double total, const graph::Law& one, const graph::La
          });
 }
 
+/// For the commonest distributions, which have a short formula.
+std::optional<double> exact_divergence(const graph::Law& one, const graph::Law& other) {
+  if (one.from || one.to) return std::nullopt;
+  const std::string_view name = one.distribution->name;
+  const double a = one.arguments[0].scalar;
+  const double b = other.arguments[0].scalar;
+  if (name == "dnorm") {
+    const double p = one.arguments[1].scalar;
+    const double q = other.arguments[1].scalar;
+    return ((a - b) * (a - b) * (p + q) + p / q + q / p) / 2 - 1;
+  }
+  if (name == "dpois") return a == b ? 0 : (a - b) * std::log(a / b);
+  if (name == "dbern") return a == b ? 0 : (a - b) * std::log(a * (1 - b) / (b * (1 - a)));
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<std::string> names_of_observed(const graph::Graph& graph) {
@@ -106,6 +122,7 @@ double Snapshot::divergence(std::size_t chain, graph::Vertex node) {
   if (one.distribution == &catalog::multinomial_counts()) return divergence_of_counts(datum, one, other);
   if (one.distribution == &catalog::potential())
     return one.log_density(datum) == other.log_density(datum) ? 0 : kernels::kNaN;
+  if (const std::optional<double> exact = exact_divergence(one, other)) return *exact;
   const double x = draw(one, chain, node);
   const double y = draw(other, chain, node);
   return x == y ? 0 : (one.log_density(x) - other.log_density(x)) + (other.log_density(y) - one.log_density(y));

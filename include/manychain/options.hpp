@@ -52,8 +52,9 @@ struct RunOptions {
   /// To get draws back in `Parameter::draws`: the most per chain. Longer chains are thinned evenly.
   int keep = 0;
   bool sum_out = true;  ///< Whether the hidden states of a BUGS model may be summed out.
-  /// For callers that fix the number of sweeps: a trajectory may cost no more than updating each node by itself.
-  bool cheap_sweeps = false;
+  /// For callers that count the sweeps themselves. A trajectory may then cost no more than updating each node by
+  /// itself, and other monitors never send the chains back to their starts.
+  bool is_scripted = false;
 
   /// Called several times a second. Returning false ends the run with the draws so far.
   std::function<bool(const Progress&)> on_progress = nullptr;

@@ -42,9 +42,50 @@ test_that("each chain is a real one from its own initial values", {
   expect_warning(draws <- rjags::coda.samples(model, "mu", 500), class = "manychain_not_converged")
   expect_identical(vapply(draws, function(chain) mean(sign(chain)), 0), sides)
 
-  model <- compile(stuck, list(y = 100, z = 100), list(mu = 10, nu = 10), n.chains = 3)
-  expect_warning(draws <- rjags::coda.samples(model, "mu", 500), "ran 8 chains for your 3")
-  expect_true(all(unlist(draws) > 0))
+  expect_warning(draws <- draws_of(compile(stuck, list(y = 100, z = 100)), count = 500), "ran 8 chains for your 1")
+  expect_length(unique(sign(draws[, "mu"])), 1)
+})
+
+test_that("chains mix in the mode that their initial values choose", {
+  with_stand_in()
+  x <- seq(1, 20, length = 60)
+  wave <- "model { w ~ dunif(0, 50)  s ~ dunif(0, 100)  for (i in 1:60) { y[i] ~ dnorm(sin(w * x[i]), 1 / s^2) } }"
+  data <- list(x = x, y = sin(2.5 * x) + rnorm(60, 0, 0.05))
+  model <- compile(wave, data, list(w = 2.5, s = 0.05), n.chains = 3)
+  expect_gt(min(coda::effectiveSize(rjags::coda.samples(model, c("w", "s"), 1000))), 500)
+})
+
+test_that("chains in different modes each mix", {
+  with_stand_in()
+  t <- seq(0.1, 20, length = 60)
+  decay <- "model { for (k in 1:2) { r[k] ~ dunif(0, 10) }  s ~ dunif(0, 10)
+                    for (i in 1:60) { y[i] ~ dnorm(exp(-r[1] * t[i]) + exp(-r[2] * t[i]), 1 / s^2) } }"
+  data <- list(t = t, y = exp(-2 * t) + exp(-0.05 * t) + rnorm(60, 0, 0.01))
+  model <- compile(decay, data, list(list(r = c(2, 0.05)), list(r = c(0.05, 2))), n.chains = 2)
+  expect_warning(draws <- rjags::coda.samples(model, c("r", "s"), 1000), class = "manychain_not_converged")
+  expect_gt(min(coda::effectiveSize(draws)), 500)
+})
+
+test_that("looking at the chains, or at other monitors, loses no burn-in and no tuning", {
+  with_stand_in()
+  text <- "model { for (k in 1:2) { raw[k] ~ dnorm(0, 1e-8) }  m <- sort(raw)
+                   for (i in 1:2) { y[i] ~ dt(m[i], 100, 50) } }"
+  model <- compile(text, list(y = c(5000, 5010)), list(raw = c(1000, 9000)), n.chains = 2, n.adapt = 1)
+  coef(model)
+  draws_of(model, "m", 1)
+  update(model, 5000)
+  draws_of(model, "m", 1)
+  draws <- rjags::coda.samples(model, c("m", "raw"), 500)
+  expect_lt(max(abs(colMeans(as.matrix(draws))[1:2] - c(5000, 5010))), 5 * 0.11 / sqrt(200))
+  expect_gt(min(coda::effectiveSize(draws)), 200)
+})
+
+test_that("more than 16 chains start from their own partial initial values", {
+  with_stand_in()
+  model <- compile("model { a ~ dunif(0, 100)  b ~ dunif(0, a)  y ~ dnorm(b, 1e-6) }", list(y = 1),
+                   function(chain) list(a = 10^-chain), n.chains = 20, n.adapt = 0)
+  expect_lt(max(abs(log10(vapply(model$state(), `[[`, 0, "a")) + 1:20)), 1)
+  expect_length(rjags::coda.samples(model, "a", 2), 20)
 })
 
 test_that("a model goes on after serialising and in a fork, with new random numbers", {

@@ -50,6 +50,13 @@ test_that("a penalty that cannot be had is NA, with a warning", {
   expect_warning(expect_true(is.na(rjags::dic.samples(model, 20)$penalty)), "ddirch")
 })
 
+test_that("an observed sum has a deviance of 0", {
+  with_stand_in()
+  model <- compile("model { a ~ dpois(2)  b ~ dpois(4)  y ~ dsum(a, b) }", list(y = 5), n.chains = 2)
+  expect_identical(unique(c(draws_of(model, "deviance"))), 0)
+  expect_identical(sum(rjags::dic.samples(model, 5)$deviance), 0)
+})
+
 test_that("bad input is a condition that names no temporary file", {
   with_stand_in()
   file <- withr::local_tempfile(lines = "model { a ~ dnrom(0, 1) }")

@@ -8,7 +8,7 @@ fit_with <- function(fit, part, setting, value) {
   is_computed <- !is.null(fit[[if (part == "log_lik") "criteria" else "predictions"]])
   changes <- c(if (!is_computed) stats::setNames(list(value), setting), pointwise = TRUE)
   request$settings[names(changes)] <- changes
-  message(sprintf("Fitting the model again. To save that time, give `%s` to `manychain`.",
+  message(sprintf("Fitting the model again, so these are other draws than the fit's. To keep them together, give `%s`.",
                   if (is_computed) "pointwise = TRUE" else paste(setting, "=", deparse(value))))
   # The first run has warned of the data, and loo has its own warning of Pareto k.
   fit <- suppressWarnings(run_request(request), classes = "manychain_warning")

@@ -19,9 +19,12 @@ index_levels <- function(variables, factors) {
   Filter(function(levels) any(lengths(levels) > 0), found)
 }
 
+# A level such as 2 must not read as an index.
+as_label <- function(level) sub("^([0-9]+(:[0-9]+)?)$", '"\\1"', level)
+
 labelled_indices <- function(indices, levels) {
   for (k in seq_len(min(length(indices), length(levels)))) {
-    if (!is.null(levels[[k]])) indices[k] <- levels[[k]][as.integer(indices[k])]
+    if (!is.null(levels[[k]])) indices[k] <- as_label(levels[[k]][as.integer(indices[k])])
   }
   indices
 }

@@ -26,7 +26,7 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
     named \code{chain}.}
   \item{monitor}{Names such as \code{"alpha"} or \code{"Y[1,2]"}. By default, the scalars and small arrays.}
   \item{seed}{The same seed gives the same fit. By default it is drawn from \R's generator, so that
-    \code{\link{set.seed}} sets it.}
+    \code{\link{set.seed}} sets it. With \code{checkpoint} it is 1.}
   \item{ess}{The least effective sample size. By default, 4000.}
   \item{chains}{The number of chains. By default, to suit the machine and the model.}
   \item{report}{A file name for an HTML page with plots.}
@@ -52,7 +52,7 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
   \item{output}{A file name for the draws, ending in \file{.csv} or \file{.nc}.}
   \item{coda}{A stem for CODA files.}
   \item{checkpoint, resume, checkpoint_every}{A file in which the run is saved at intervals, whether to go on from it,
-    and the interval in seconds. Resuming needs the same \code{seed}.}
+    and the interval in seconds.}
   \item{array_order}{\code{"row"} or \code{"column"}: how arrays in a file's \code{list(...)} are filled.}
 }
 \value{

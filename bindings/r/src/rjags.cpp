@@ -93,7 +93,7 @@ using namespace manychain::r;  // NOLINT(google-build-using-namespace)
                        .warmup = static_cast<std::int64_t>(warmup),
                        .chains = chains,
                        .threads = threads > 0 ? std::optional(threads) : std::nullopt,
-                       .cheap_sweeps = true};
+                       .is_scripted = true};
     engine.watcher.attach(options);
     engine.chains.reset();
     engine.chains.emplace(engine.model, options);

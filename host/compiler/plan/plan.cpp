@@ -266,7 +266,10 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
   Grouper grouper(graph, dependents, plan);
   const Sampler sampler = options.sampler == Sampler::kHamiltonian ? Sampler::kAuto : options.sampler;
   plan.crowds = find_crowds(graph, plan.uses, dependents);
-  for (const Target& target : choose_targets(graph, plan.uses, plan.crowds, dependents, sampler)) grouper.add(target);
+  // A block proposes with the covariance of all chains, and a script's chains may stay in different modes.
+  const bool joins = sampler == Sampler::kAuto && !options.is_scripted;
+  for (const Target& target : choose_targets(graph, plan.uses, plan.crowds, dependents, sampler, joins))
+    grouper.add(target);
   grouper.enter(nullptr);
   for (const Target& pair : choose_pairs(graph, plan.uses)) grouper.add(pair);
   if (options.sampler == Sampler::kAuto) add_joint_moves(graph, plan, dependents, grouper);

@@ -19,7 +19,7 @@ class Chooser {
   Chooser(const Graph& graph, Dependents& dependents, Sampler sampler)
       : graph_(graph), dependents_(dependents), conjugacy_(graph), sampler_(sampler) {}
 
-  std::vector<Target> choose_all(const std::vector<Use>& uses, const std::vector<Crowd>& crowds) {
+  std::vector<Target> choose_all(const std::vector<Use>& uses, const std::vector<Crowd>& crowds, bool joins) {
     std::unordered_map<Vertex, const Crowd*> crowd_of;
     for (const Crowd& crowd : crowds) {
       for (const Vertex member : crowd.members) crowd_of[member] = &crowd;
@@ -37,7 +37,7 @@ class Chooser {
       const Reach& reach = dependents_.reach({&node, 1});
       targets.push_back(choose(node, reach));
       targets.back().members = {node};
-      const bool may_join = sampler_ == Sampler::kAuto && targets.back().method == Method::kSlice &&
+      const bool may_join = joins && targets.back().method == Method::kSlice &&
                             !graph_.form(node).distribution->is_discrete() && !reach.factors.empty();
       if (may_join) by_children[boost::hash_value(reach.factors)].push_back(targets.size() - 1);
       if (targets.back().method == Method::kEnumerate) switched.insert(boost::hash_value(reach.factors));
@@ -155,8 +155,8 @@ std::vector<std::size_t> distances_of_pairs(std::size_t size, bool has_all) {
 }
 
 std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& uses, const std::vector<Crowd>& crowds,
-                                   Dependents& dependents, Sampler sampler) {
-  return Chooser(graph, dependents, sampler).choose_all(uses, crowds);
+                                   Dependents& dependents, Sampler sampler, bool joins) {
+  return Chooser(graph, dependents, sampler).choose_all(uses, crowds, joins);
 }
 
 std::vector<Target> choose_pairs(const Graph& graph, const std::vector<Use>& uses) {

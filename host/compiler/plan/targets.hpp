@@ -19,10 +19,10 @@ struct Target {
   std::vector<Stride> strides = {};
 };
 
-/// Those of a crowd follow each other.
+/// Those of a crowd follow each other. If it `joins`, nodes with the same children may form a block.
 [[nodiscard]] std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& uses,
                                                  const std::vector<Crowd>& crowds, Dependents& dependents,
-                                                 Sampler sampler);
+                                                 Sampler sampler, bool joins);
 
 /// How far apart in a ring of that size the nodes of its pairs are: any distance, or a few small ones and their
 /// doubles.

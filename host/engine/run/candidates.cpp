@@ -113,7 +113,7 @@ Candidates candidates_of(const Job& job, const RunOptions& options) {
     // Trajectories average half of the most steps, and the rest of their sweep takes a quarter.
     constexpr double kFewestUsefulSteps = 3;
     const double most_steps =
-        options.cheap_sweeps && !is_forced ? std::floor(1.5 / job.hmc->relative_cost) : kernels::kInfinity;
+        options.is_scripted && !is_forced ? std::floor(1.5 / job.hmc->relative_cost) : kernels::kInfinity;
     if (most_steps >= kFewestUsefulSteps)
       all.push_back(std::make_unique<Trajectories>(job, *job.hmc, is_forced, most_steps));
   }

@@ -117,7 +117,9 @@ Warmup::Steps Warmup::choose() {
     return {};
   sampler_selection_.forget_stale_rivals();
   const int chains = chains_.shape().chains;
-  const int best = sampler_selection_.best(ess_per_chain());
+  // Chains in different modes cannot share a metric, and a script's warm-up has no time to bring them together.
+  const bool are_apart = options_.is_scripted && std::ranges::any_of(final_verdict().findings(), &Finding::is_trapped);
+  const int best = are_apart ? 0 : sampler_selection_.best(ess_per_chain());
   if (best == sampler_selection_.chosen()) return {};
   const std::int64_t length = chains < 64 && !options_.warmup ? 4 : 3;
   std::int64_t surveys = sampler_selection_.record(best).sweeps > 0 ? 0 : candidates_[best]->guess().surveys;

@@ -2,8 +2,9 @@
 
 criterion <- function(monitor, sampled, run) {
   nodes <- sampled$nodes
-  if (monitor$of_nodes == 2 && anyNA(nodes$divergence)) {
-    core$warn(paste(monitor$request, "is NA, because an observed node is a ddirch, or is too rare under its T(,)"))
+  if (monitor$of_nodes == 2 && !all(is.finite(nodes$divergence))) {
+    core$warn(paste(monitor$request, "is not finite, because the support of an observed node depends on unknowns,",
+                    "or the node is a ddirch or is rare under its T(,)"))
   }
   if (monitor$type == "trace") return(array(nodes$penalty_trace, c(1L, iteration = sampled$count)))
   over_chains <- function(values) rowMeans(matrix(values, ncol = run$chains))

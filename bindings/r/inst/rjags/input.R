@@ -15,12 +15,11 @@ model_lines <- function(file) {
   readLines(file, warn = FALSE)
 }
 
+words_of <- function(text) unlist(strsplit(sub("#.*", "", text, useBytes = TRUE), "[^[:alnum:]._]+", useBytes = TRUE))
+
 # NULL and empty values count as left out. Of an environment, only the numbers that the model names count.
 given_data <- function(data, text) {
-  if (is.environment(data)) {
-    named <- unique(unlist(strsplit(text, "[^[:alnum:]._]+", useBytes = TRUE)))
-    data <- Filter(is.numeric, mget(intersect(named, ls(data)), data))
-  }
+  if (is.environment(data)) data <- Filter(is.numeric, mget(intersect(words_of(text), ls(data)), data))
   if (!is.null(data) && !is.list(data)) core$refuse("`data` takes a list or an environment")
   lapply(Filter(length, as.list(data)), with_text_as_numbers)
 }

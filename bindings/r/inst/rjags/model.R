@@ -45,7 +45,7 @@ data_of <- function(run) {
   stats::setNames(values, as.character(names(values)))
 }
 
-# Tuning takes all the sweeps before the first draw, so any adaptation at all is enough.
+# Tuning takes the burn-in too and has a least length, so any adaptation at all is enough.
 adapt <- function(object, n.iter, end.adaptation = FALSE, ...) {
   run <- run_of(object)
   if (run$is_adapting) burn_in(run, whole_number(n.iter, 0))
@@ -54,8 +54,8 @@ adapt <- function(object, n.iter, end.adaptation = FALSE, ...) {
   invisible(is_complete)
 }
 
-update.jags <- function(object, n.iter = 1, by, progress.bar = getOption("jags.pb"), ...) {
-  invisible(burn_in(run_of(object), whole_number(n.iter), shows_progress(progress.bar)))
+update.jags <- function(object, n.iter = 1, by, progress.bar, ...) {
+  invisible(burn_in(run_of(object), whole_number(n.iter)))
 }
 
 coef.jags <- function(object, chain = 1, ...) {

@@ -39,7 +39,7 @@ find_monitor <- function(request, type, run) {
 
 find_criterion <- function(request, type, run) {
   if (!type %in% criteria_types[[request]]) return(sprintf("Variable %s not found", request))
-  if (length(run$observed) == 0) return("There are no observed stochastic nodes")
+  if (length(variables_with(run, "observed")) == 0) return("There are no observed stochastic nodes")
   has_pairs <- request %in% c("pD", "popt")
   if (has_pairs && run$chains < 2) return("It needs at least two chains")
   if (request == "deviance" && type == "trace") {
