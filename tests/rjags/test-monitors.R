@@ -50,6 +50,13 @@ test_that("a penalty that cannot be had is NA, with a warning", {
   expect_warning(expect_true(is.na(rjags::dic.samples(model, 20)$penalty)), "ddirch")
 })
 
+test_that("figures by node are withheld where a probability rounds to 1", {
+  with_stand_in()
+  model <- compile("model { y ~ dbern(ilogit(a))  a ~ dnorm(80, 100) }", list(y = 0), n.chains = 2)
+  expect_warning(expect_true(is.na(rjags::dic.samples(model, 20)$deviance)), "too near the end")
+  expect_equal(mean(draws_of(model, "deviance")), 160, tolerance = 0.01)
+})
+
 test_that("an observed sum has a deviance of 0", {
   with_stand_in()
   model <- compile("model { a ~ dpois(2)  b ~ dpois(4)  y ~ dsum(a, b) }", list(y = 5), n.chains = 2)

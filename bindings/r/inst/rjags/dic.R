@@ -1,8 +1,18 @@
 # The monitors of the dic module, and the objects of `dic.samples`.
 
+# The nodes' figures come from plain doubles, which may round a probability to 1. The chains' own deviance does not.
+checked_nodes <- function(sampled, run) {
+  deviance <- mean(matrix(sampled$values$mean, ncol = run$chains)[sampled$values$names == "deviance", ])
+  of_nodes <- -2 * sum(sampled$nodes$log_likelihood) / run$chains
+  is_shadowed <- "deviance" %in% names(run$variables)
+  if (is_shadowed || isTRUE(abs(of_nodes - deviance) <= 1e-3 + 1e-8 * abs(deviance))) return(sampled$nodes)
+  core$warn("the figures by observed node are NA, because a parameter is too near the end of its range to give them")
+  lapply(sampled$nodes, `*`, NA)
+}
+
 criterion <- function(monitor, sampled, run) {
   nodes <- sampled$nodes
-  if (monitor$of_nodes == 2 && !all(is.finite(nodes$divergence))) {
+  if (monitor$of_nodes == 2 && !anyNA(nodes$log_likelihood) && !all(is.finite(nodes$divergence))) {
     core$warn(paste(monitor$request, "is not finite, because the support of an observed node depends on unknowns,",
                     "or the node is a ddirch or is rare under its T(,)"))
   }

@@ -6,12 +6,13 @@ sample_monitors <- function(run, monitors, n.iter, thin, progress.bar = getOptio
   count <- whole_number(n.iter, thin) %/% thin
   run$is_adapting <- FALSE
   iterations <- c(start = run$sweeps + thin, end = run$sweeps + count * thin, thin = thin)
-  watched <- as.character(unique(field_of(monitors, "watched")))
+  of_nodes <- max(0, field_of(monitors, "of_nodes"))
+  watched <- unique(c(field_of(monitors, "watched"), if (of_nodes > 0) "deviance"))
   traced <- as.character(field_of(monitors[field_of(monitors, "type") == "trace"], "variable"))
-  result <- move_chains(run, core$rjags_sample, if (length(watched) > 0) watched else "deviance", count, thin,
-                        run$chains, traced, max(0, field_of(monitors, "of_nodes")),
+  result <- move_chains(run, core$rjags_sample, watched, count, thin, run$chains, traced, of_nodes,
                         progress = shows_progress(progress.bar))
   if (result$sweeps >= 100) judge(run, result$sweeps)
+  if (of_nodes > 0) result$nodes <- checked_nodes(result, run)
   dim(result$values$trace) <- c(length(result$values$traced), count, run$chains)
   c(result, list(iterations = iterations, count = count))
 }
