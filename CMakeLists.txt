@@ -77,7 +77,9 @@ target_compile_options(manychain INTERFACE
 target_link_libraries(manychain PRIVATE $<BUILD_INTERFACE:manychain_settings> -pthread ${CMAKE_DL_LIBS})
 
 add_subdirectory(host)
-add_subdirectory(bindings/common)
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(bindings/common)
+endif()
 if(SKBUILD)
   add_subdirectory(bindings/python)
 endif()

@@ -7,9 +7,6 @@ file(MAKE_DIRECTORY ${view}/bindings)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR} ${view}/bindings/common SYMBOLIC)
 target_include_directories(manychain_bindings PUBLIC ${view})
 target_link_libraries(manychain_bindings PUBLIC manychain PRIVATE manychain_settings)
-if(NOT PROJECT_IS_TOP_LEVEL)
-  set_target_properties(manychain_bindings PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
 
 # For builds that are not CMake's, as R's is not.
 set(archives "$<TARGET_FILE:manychain_bindings> $<TARGET_FILE:manychain>")
