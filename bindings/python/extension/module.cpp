@@ -1,6 +1,7 @@
 // manychain._core. Its types are in _core.pyi, and all that is Python's own business is in the Python files.
 #include <nanobind/nanobind.h>
 
+#include <chrono>
 #include <exception>
 #include <utility>
 
@@ -47,10 +48,23 @@ bool call_back(nb::handle callback, const std::string& line) {
   }
 }
 
+/// A launch may last microseconds, and taking the lock from a busy thread takes milliseconds.
+auto seldom(nb::handle on_progress) {
+  using Clock = std::chrono::steady_clock;
+  return [on_progress, due = Clock::time_point(), goes_on = true](const Progress& progress) mutable {
+    constexpr std::chrono::milliseconds kPause(50);
+    if (goes_on && Clock::now() >= due) {
+      goes_on = call_back(on_progress, to_string(progress));
+      due = Clock::now() + kPause;
+    }
+    return goes_on;
+  };
+}
+
 nb::dict fit(nb::handle given, const nb::bytes& checkpoint, nb::handle on_progress, nb::handle on_note) {
   return translated([&] {
     bindings::Request request = request_of(given);
-    request.options.on_progress = [&](const Progress& progress) { return call_back(on_progress, to_string(progress)); };
+    request.options.on_progress = seldom(on_progress);
     request.options.on_message = [&](const std::string& note) { call_back(on_note, note); };
     const std::string_view state(checkpoint.c_str(), checkpoint.size());
     return result_of(without_gil([&] { return bindings::fit(request, state); }));
