@@ -19,12 +19,6 @@ std::string bytes_of(const fs::path& file) {
   return std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)) ? bytes : "";
 }
 
-std::vector<std::string> warnings_of(const Model& model, Language language) {
-  std::vector<std::string> warnings;
-  for (const std::string& warning : model.warnings()) warnings.push_back(reworded(warning, language));
-  return warnings;
-}
-
 bool is_routine(const std::string& note) {
   return note.starts_with("note: using the") || note.starts_with("note: staying on the") ||
          note.starts_with("note: resuming from");
@@ -33,9 +27,9 @@ bool is_routine(const std::string& note) {
 }  // namespace
 
 Fit fit(const Request& request, std::string_view checkpoint) {
-  const auto worded = [&](const std::string& text) { return reworded(text, request.language); };
+  const auto worded = [&](const auto& text) { return reworded(text, request.language); };
   const Model model = Model::load(request.files);
-  Fit result{{}, {}, model.variables(), warnings_of(model, request.language), std::string(checkpoint)};
+  Fit result{{}, {}, model.variables(), worded(model.warnings()), std::string(checkpoint)};
   Output output = request.output;
   output.in_memory = request.options.method == Method::kMcmc;
   if (output.checkpoint.empty() || !checkpoint.empty()) output.checkpoint_bytes = &result.checkpoint;
@@ -47,8 +41,8 @@ Fit fit(const Request& request, std::string_view checkpoint) {
   Chains chains(model, options, output);
   Summary& summary = result.summary = chains.finish();
   for (std::vector<std::string>* sentences : {&summary.problems, &summary.notes, &summary.unsaved})
-    std::ranges::transform(*sentences, sentences->begin(), worded);
-  if (summary.criteria) std::ranges::transform(summary.criteria->warnings, summary.criteria->warnings.begin(), worded);
+    *sentences = worded(*sentences);
+  if (summary.criteria) summary.criteria->warnings = worded(summary.criteria->warnings);
   std::ranges::copy(summary.unsaved, std::back_inserter(result.warnings));
   try {
     result.draws = chains.saved_draws();
@@ -62,7 +56,7 @@ Fit fit(const Request& request, std::string_view checkpoint) {
 std::vector<std::string> check(const Request& request) {
   const Model model = Model::load(request.files);
   model.check(request.options);
-  return warnings_of(model, request.language);
+  return reworded(model.warnings(), request.language);
 }
 
 std::string explain(const Request& request, const std::string& what) {

@@ -91,6 +91,11 @@ std::string reworded(const std::string& message, Language language) {
   return boost::join(result, "\n");
 }
 
+std::vector<std::string> reworded(std::vector<std::string> messages, Language language) {
+  for (std::string& message : messages) message = reworded(message, language);
+  return messages;
+}
+
 Failure current_failure(Language language) {
   static const std::regex place(R"(^(?!<data>|<inits |--monitor)[^\n]{1,1000}?:(\d{1,9}):\d{1,9}: error: )");
   try {

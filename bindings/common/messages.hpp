@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "bindings/common/request.hpp"
 
@@ -10,6 +11,7 @@ namespace manychain::bindings {
 
 /// With arguments in place of flags, and without the word "error", "warning" or "note" at its head.
 [[nodiscard]] std::string reworded(const std::string& message, Language language);
+[[nodiscard]] std::vector<std::string> reworded(std::vector<std::string> messages, Language language);
 
 struct Failure {
   bool is_of_input = false;      // or else of the machine

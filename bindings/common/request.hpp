@@ -20,12 +20,7 @@ struct Request {
 /// Text may stand for a number, as for a seed above 2^53.
 using Value = std::variant<bool, double, std::string>;
 
-/// Throws InputError for another name or an unfit value. The arguments are the flags of `run`:
-///
-/// - numbers: ess, draws, warmup, chains, seed, threads, thin, keep_chains, checkpoint_every
-/// - words: backend, execute, method, sampler, scan, predict, array_order
-/// - truth values: sum_out, criteria, summed_criteria, resume, pointwise
-/// - paths: output, coda, report, checkpoint
+/// Throws InputError for another name or an unfit value. arguments.hpp lists the names.
 void set(Request& request, const std::string& argument, const Value& value);
 
 }  // namespace manychain::bindings

@@ -28,17 +28,14 @@ void add_indexers(const std::vector<bugs::Statement>& block, Indexers& indexers)
   }
 }
 
-Variable::Role role_of(const graph::Graph& graph, const graph::Variable& variable, int offset, bool is_composed,
+Variable::Role role_of(const graph::Graph& graph, graph::Place place, bool is_composed,
                        const std::optional<graph::Monitor>& monitor) {
   using enum Variable::Role;
   if (!monitor) return kUndefined;
-  if (variable.is_modelled(offset) && variable.is_given(offset)) return kObserved;
+  if (graph.variables[place.variable].is_modelled(place.offset) && graph.is_given(place)) return kObserved;
   if (is_composed) return kUnknown;  // even a share of a Dirichlet that must be 0
   if (monitor->kind == graph::Monitor::Kind::kConstant) return kFixed;
-  const graph::Place own = graph.nodes[monitor->vertex].place;
-  const bool is_own =
-      own.variable != graph::kNone && &graph.variables[own.variable] == &variable && own.offset == offset;
-  return is_own && graph.is_stochastic(monitor->vertex) ? kUnknown : kComputed;
+  return graph.nodes[monitor->vertex].place == place && graph.is_stochastic(monitor->vertex) ? kUnknown : kComputed;
 }
 
 }  // namespace
@@ -58,7 +55,7 @@ std::vector<Variable> variables_of(const graph::Graph& graph) {
     Variable& variable = variables.emplace_back(Variable{source.name, {source.extents.begin(), source.extents.end()}});
     for (int offset = 0; std::cmp_less(offset, data::element_count(source.extents)); ++offset) {
       const std::optional<graph::Monitor> monitor = graph::value_at(graph, {id, offset});
-      variable.roles.push_back(role_of(graph, source, offset, composed.contains({id, offset}), monitor));
+      variable.roles.push_back(role_of(graph, {id, offset}, composed.contains({id, offset}), monitor));
       variable.values.push_back(source.is_given(offset) ? graph.datum({id, offset}) : data::kMissing);
     }
     for (std::size_t i = 0; i < source.extents.size(); ++i) {

@@ -6,6 +6,9 @@ index_text <- function(names) sub("^[^[]*(\\[(.*)\\].*)?$", "\\2", names)
 
 indices_of <- function(names) strsplit(index_text(names), ",", fixed = TRUE)
 
+# Of one name such as "Y[1:2, ]". The space keeps an empty last index.
+subset_parts <- function(name) trimws(indices_of(sub("] *$", " ]", name))[[1]])
+
 # For each variable that a factor indexes, the levels along each of its extents, or NULL for one without.
 index_levels <- function(variables, factors) {
   along <- function(data, extent) {
@@ -57,8 +60,7 @@ places_matching <- function(wanted, fit, names) {
   variable <- variable_of(wanted)
   places <- which(variables == variable)
   if (wanted != variable) {
-    # The space keeps an empty last index.
-    parts <- trimws(indices_of(sub("]$", " ]", wanted))[[1]])
+    parts <- subset_parts(wanted)
     places <- places[vapply(indices_of(names[places]), indices_match, NA, parts, fit$levels[[variable]])]
   }
   if (length(places) == 0) {

@@ -46,12 +46,7 @@ std::vector<Arrays> to_states(const cpp11::list& sets) {
   return states;
 }
 
-std::vector<std::string> in_r_words(std::vector<std::string> messages) {
-  for (std::string& message : messages) message = bindings::reworded(message, bindings::Language::kR);
-  return messages;
-}
-
-/// Returns `run(chains)`, with the element `interrupted`.
+/// Returns `run(engine)`, with the element `interrupted`.
 template <class Run>
 cpp11::list watched(SEXP pointer, bool progress, const Run& run) {
   Engine& engine = engine_at(pointer);
@@ -80,7 +75,7 @@ using namespace manychain::r;  // NOLINT(google-build-using-namespace)
     for (const Variable& variable : model.variables()) variables.push_back(to_list(variable));
     return cpp11::writable::list({"pointer"_nm = cpp11::external_pointer<Engine>(new Engine{model}),
                                   "variables"_nm = variables, "observed"_nm = model.observed_nodes(),
-                                  "warnings"_nm = in_r_words(model.warnings())});
+                                  "warnings"_nm = reworded(model.warnings(), bindings::Language::kR)});
   });
 }
 
@@ -155,7 +150,8 @@ using namespace manychain::r;  // NOLINT(google-build-using-namespace)
     std::erase_if(summary.problems, [](const std::string& text) { return text.find("--warmup") != std::string::npos; });
     double least_ess = NAN;
     for (const Parameter& parameter : summary.parameters) least_ess = std::fmin(least_ess, parameter.ess);
-    return cpp11::writable::list({"converged"_nm = summary.converged, "problems"_nm = in_r_words(summary.problems),
+    return cpp11::writable::list({"converged"_nm = summary.converged,
+                                  "problems"_nm = reworded(summary.problems, bindings::Language::kR),
                                   "ess_per_chain"_nm = least_ess / summary.chains});
   });
 }

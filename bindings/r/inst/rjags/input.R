@@ -44,11 +44,6 @@ inits_by_chain <- function(inits, chains) {
 
 is_list_or_null <- function(value) is.null(value) || is.list(value)
 
-initial_values <- function(values) {
-  values <- Filter(length, values)
-  if (is.null(names(values))) values else values[!startsWith(names(values), ".RNG.")]
-}
-
 read.jagsdata <- function(file) {
   values <- new.env(parent = baseenv())
   for (assignment in parse(file)) eval(assignment, values)

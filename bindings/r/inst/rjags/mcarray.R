@@ -27,8 +27,7 @@ as.mcmc.list.mcarray <- function(x, ...) {
   if (!"iteration" %in% names(extents)) core$refuse("only a trace can become an mcmc.list")
   shape <- unname(extents[!is_sampled(x)])
   name <- attr(x, "varname")
-  variable <- sub("\\[.*", "", name)
-  names <- if (name == variable) element_names(name, shape) else subset_names(name, shape)
+  names <- if (!grepl("[", name, fixed = TRUE)) element_names(name, shape) else subset_names(name, shape)
   values <- array(x, c(prod(shape), extents[["iteration"]], length(x) / prod(shape) / extents[["iteration"]]))
   coda::mcmc.list(lapply(seq_len(dim(values)[3]), function(chain) {
     coda::mcmc(matrix(values[, , chain], ncol = prod(shape), byrow = TRUE, dimnames = list(NULL, names)))
@@ -37,7 +36,7 @@ as.mcmc.list.mcarray <- function(x, ...) {
 
 # The elements of a request such as "B[1,2:3]". Its empty indices take their lengths from the shape.
 subset_names <- function(request, shape) {
-  parts <- index_texts(request)
+  parts <- core$subset_parts(request)
   is_range <- parts == "" | sub(" *:.*", "", parts) != sub(".*: *", "", parts)
   extents <- rep(.Machine$integer.max, length(parts))
   extents[is_range & parts == ""] <- c(shape, rep(1, length(parts)))[seq_len(sum(is_range))][parts[is_range] == ""]

@@ -9,13 +9,10 @@ element_names <- function(name, extents, indices = lapply(extents, seq_len)) {
   sprintf("%s[%s]", name, do.call(paste, c(expand.grid(indices), sep = ",")))
 }
 
-# The space keeps an empty last index.
-index_texts <- function(request) trimws(core$indices_of(sub("] *$", " ]", request))[[1]])
-
 # For each extent, its indices. NULL if they are not whole numbers and ranges within the variable.
 subset_indices <- function(request, extents) {
   if (!grepl("[", request, fixed = TRUE)) return(lapply(extents, seq_len))
-  parts <- index_texts(request)
+  parts <- core$subset_parts(request)
   if (length(parts) != length(extents) || !all(grepl("^([0-9]+( *: *[0-9]+)?)?$", parts))) return(NULL)
   first <- ifelse(parts == "", 1, as.double(sub(":.*", "", parts)))
   last <- ifelse(parts == "", extents, as.double(sub(".*:", "", parts)))

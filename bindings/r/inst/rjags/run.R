@@ -18,7 +18,7 @@ new_run <- function(name, text, data, inits) {
   run$data_seed <- run$seed
   count <- explorers * ceiling(run$chains / explorers)
   run$count <- if (run$chains <= explorers / 2) explorers / 2 else count
-  starts <- rep_len(lapply(inits, initial_values), count)
+  starts <- rep_len(lapply(inits, Filter, f = length), count)
   groups <- lapply(split(starts, (seq_len(count) - 1) %/% explorers), open_engine, run = run)
   if (count > explorers) {
     run$states <- unlist(lapply(unname(groups), `[[`, "states"), recursive = FALSE)
