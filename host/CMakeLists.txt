@@ -39,8 +39,8 @@ manychain_add_part(manychain_text SEES text)
 manychain_add_stages(manychain_text text)
 
 manychain_add_part(manychain_compiler SEES text compiler)
-manychain_add_stages(manychain_compiler compiler/bugs compiler/ir compiler/catalog compiler/graph
-                     compiler/marginalise compiler/plan compiler/lower compiler/start)
+manychain_add_stages(manychain_compiler compiler/bugs compiler/ir compiler/catalog compiler/catalog/spatial
+                     compiler/graph compiler/marginalise compiler/plan compiler/lower compiler/start)
 
 set(seen_by_engine text compiler/ir engine)
 manychain_add_part(manychain_engine SEES ${seen_by_engine})

@@ -1,6 +1,10 @@
 // A Gaussian field with the sparse precision L D L' and the linear term h. Its variables are
 // v = L'^-1 (D^-1 L^-1 h + D^-1/2 e): the mode for e = 0, an exact draw for a normal e, and otherwise the map from
 // HMC's coordinates e. The Jacobian of that map is also what integrating the field out leaves.
+//
+// Where variables sum to 0, L D L' has a row for the multiplier of that constraint, whose pivot is negative. The
+// multiplier's deviation from its mode is then the one that keeps the sum, which is conditioning by kriging (Rue and
+// Held 2005, section 2.3.3). In standard units it is the value of a spare node, so that the map stays one to one.
 #pragma once
 
 #include "kernels/chain/chain.hpp"
@@ -16,7 +20,9 @@ class Field {
       : chain_(chain),
         table_(table),
         constants_(constants),
-        size_(table[Table::kSize]),
+        multipliers_(table[Table::kMultipliers]),
+        size_(table[Table::kSize] + multipliers_),
+        nodes_(table[Table::kSize] - multipliers_),
         cells_(table[Table::kFirstRow] + 1),
         adjoints_(cells_ + table[Table::kCells]),
         columns_(part(Table::kColumnBegins)) {}
@@ -31,9 +37,10 @@ class Field {
       const int diagonal = columns_[j];
       const int last = columns_[j + 1] - 1;
       const Real least = kLeastShare * chain_.load(adjoints_ + diagonal);
-      const Real pivot = select(cell(diagonal) > least, cell(diagonal), is_map() ? least : Real(kNaN));
+      const Real pivot = is_multiplier(j) ? cell(diagonal)
+                                          : select(cell(diagonal) > least, cell(diagonal), is_map() ? least : Real(kNaN));
       const Real inverse = 1 / pivot;
-      log_determinant = log_determinant + log(pivot);
+      log_determinant = log_determinant + log(abs(pivot));
       chain_.store(cells_ + diagonal, pivot);
       const int* update = part(Table::kUpdates) + part(Table::kUpdateBegins)[j];
       MC_NO_UNROLL
@@ -53,37 +60,50 @@ class Field {
   /// Sets the nodes from HMC's coordinates, or to their mode.
   MC_FN void place() {
     solve([&](int j) { return is_map() ? coordinate(j) * inverse_root(cell(columns_[j])) : Real(0); });
-    share_nodes([&](int node, int row, int j) { chain_.store(row, variable(j) - shift_of(node)); });
+    share_nodes([&](int node, int row, int j) { chain_.store(row, value_of(node, j)); });
   }
 
   /// The reverse of `place`.
   MC_FN void enter() {
+    const int* sources = part(Table::kSourceRows);
+    MC_FLAT_FOR(chain_.team, i, 0, table_[Table::kSources], true) {
+      chain_.store(vector(Table::kVariables, sources[2 * i + 1]), chain_.load(sources[2 * i]));
+    }
     for_each_node([&](int node, int row, int j) {
-      chain_.store(vector(Table::kVariables, j), chain_.load(row) + shift_of(node));
+      if (j >= 0) chain_.store(vector(Table::kVariables, j), chain_.load(row) + shift_of(node));
     });
+    MC_NO_UNROLL
+    for (int k = multipliers_ - 1; k >= 0; --k)
+      chain_.store(vector(Table::kVariables, multiplier(k)), centre_of(multiplier(k)) + deviation_of(multiplier(k)));
     MC_FLAT_FOR(chain_.team, j, 0, size_, true) {
-      chain_.store(table_[Table::kFirstCoordinate] + j, (variable(j) - centre_of(j)) * sqrt(cell(columns_[j])));
+      if (!is_multiplier(j))
+        chain_.store(table_[Table::kFirstCoordinate] + position(j),
+                     (variable(j) - centre_of(j)) * sqrt(cell(columns_[j])));
     }
   }
 
   /// A trajectory overwrites the nodes, which `draw` needs where it fails.
   MC_FN void save() {
-    share_nodes(
-        [&](int node, int row, int /*j*/) { chain_.store(vector(Table::kSavedNodes, node), chain_.load(row)); });
+    MC_FLAT_FOR(chain_.team, node, 0, table_[Table::kSize], true) {
+      chain_.store(vector(Table::kSavedNodes, node), chain_.load(part(Table::kNodes)[2 * node]));
+    }
   }
 
   MC_FN void draw() {
     solve([&](int j) { return chain_.normal(table_[Table::kFirstSite] + j) * inverse_root(cell(columns_[j])); });
     const Mask<Real> is_sound = abs(chain_.load(table_[Table::kFirstRow])) < kInfinity;
     share_nodes([&](int node, int row, int j) {
-      chain_.store(row, select(is_sound, variable(j) - shift_of(node), chain_.load(vector(Table::kSavedNodes, node))));
+      chain_.store(row, select(is_sound, value_of(node, j), chain_.load(vector(Table::kSavedNodes, node))));
     });
+    MC_NO_UNROLL
+    for (int k = 0; k < multipliers_; ++k)
+      chain_.store(spare(k), select(is_sound, chain_.load(spare(k)), chain_.load(vector(Table::kSavedNodes, nodes_ + k))));
     chain_.count(100.0 * size_);
     if (table_[Table::kStrainTally] < 0) return;
     Mask<Real> is_strained = !is_sound;
     MC_NO_UNROLL
     for (int j = 0; j < size_; ++j)
-      is_strained = is_strained || cell(columns_[j]) < 100 * kLeastShare * chain_.load(adjoints_ + columns_[j]);
+      is_strained = is_strained || abs(cell(columns_[j])) < 100 * kLeastShare * chain_.load(adjoints_ + columns_[j]);
     chain_.tuner(0).tally(table_[Table::kStrainTally], select(is_strained, Real(1), Real(0)));
   }
 
@@ -92,6 +112,7 @@ class Field {
     const Adjoints<Real> sink = chain_.adjoints(table_[Table::kAdjointOffset]);
     take_adjoints_of_nodes(sink);
     reverse_solve();
+    reverse_deviations(sink);
     reverse_factorisation();
     const int* begins = part(Table::kProductBegins);
     MC_NO_UNROLL
@@ -120,7 +141,17 @@ class Field {
   }
   [[nodiscard]] MC_FN Real cell(int c) const { return chain_.load(cells_ + c); }
   [[nodiscard]] MC_FN Real variable(int j) const { return chain_.load(vector(Table::kVariables, j)); }
-  [[nodiscard]] MC_FN Real coordinate(int j) const { return chain_.load(table_[Table::kFirstCoordinate] + j); }
+  [[nodiscard]] MC_FN int multiplier(int k) const { return table_[Table::kFirstMultiplier] + k; }
+  [[nodiscard]] MC_FN bool is_multiplier(int j) const { return j >= multiplier(0) && j < multiplier(multipliers_); }
+  [[nodiscard]] MC_FN int spare(int k) const { return part(Table::kNodes)[2 * (nodes_ + k)]; }
+  /// Among the variables that are no multipliers.
+  [[nodiscard]] MC_FN int position(int j) const { return j < multiplier(0) ? j : j - multipliers_; }
+  [[nodiscard]] MC_FN Real coordinate(int j) const { return chain_.load(table_[Table::kFirstCoordinate] + position(j)); }
+  /// From its mean given the later variables, under the map.
+  [[nodiscard]] MC_FN Real deviation_of(int j) const {
+    return (is_multiplier(j) ? chain_.load(spare(j - multiplier(0))) : coordinate(j)) * inverse_root(abs(cell(columns_[j])));
+  }
+  [[nodiscard]] MC_FN Real value_of(int node, int j) const { return (j >= 0 ? variable(j) : Real(0)) - shift_of(node); }
   [[nodiscard]] MC_FN Real factor(int row) const { return row >= 0 ? chain_.load(row) : Real(1); }
   MC_FN void add(int row, Real amount) const { chain_.store(row, chain_.load(row) + amount); }
 
@@ -132,13 +163,13 @@ class Field {
   MC_FN void for_each_node(const Visit& visit) const {
     const int* nodes = part(Table::kNodes);
     MC_NO_UNROLL
-    for (int node = 0; node < size_; ++node) visit(node, nodes[2 * node], nodes[2 * node + 1]);
+    for (int node = 0; node < nodes_; ++node) visit(node, nodes[2 * node], nodes[2 * node + 1]);
   }
 
   template <class Visit>
   MC_FN void share_nodes(const Visit& visit) const {
     const int* nodes = part(Table::kNodes);
-    MC_FLAT_FOR(chain_.team, node, 0, size_, true) { visit(node, nodes[2 * node], nodes[2 * node + 1]); }
+    MC_FLAT_FOR(chain_.team, node, 0, nodes_, true) { visit(node, nodes[2 * node], nodes[2 * node + 1]); }
   }
 
   /// The adjoints' rows keep a copy, by which a pivot is judged.
@@ -169,7 +200,26 @@ class Field {
   template <class Deviation>
   MC_FN void solve(const Deviation& deviation) {
     MC_NO_UNROLL
-    for (int j = size_ - 1; j >= 0; --j) chain_.store(vector(Table::kVariables, j), centre_of(j) + deviation(j));
+    for (int j = size_ - 1; j >= 0; --j) {
+      if (!is_multiplier(j)) chain_.store(vector(Table::kVariables, j), deviation(j));
+    }
+    MC_NO_UNROLL
+    for (int k = 0; k < multipliers_; ++k) {
+      Real sum = 0;
+      for_cells_of_sum(k, [&](int c, int j) { sum = multiply_add(cell(c) * cell(columns_[j]), variable(j), sum); });
+      const Real pivot = cell(columns_[multiplier(k)]);
+      chain_.store(vector(Table::kVariables, multiplier(k)), -sum / pivot);
+      chain_.store(spare(k), sum * inverse_root(-pivot));
+    }
+    MC_NO_UNROLL
+    for (int j = size_ - 1; j >= 0; --j) chain_.store(vector(Table::kVariables, j), centre_of(j) + variable(j));
+  }
+
+  template <class Visit>
+  MC_FN void for_cells_of_sum(int k, const Visit& visit) const {
+    const int* range = part(Table::kSumBegins) + k;
+    MC_NO_UNROLL
+    for (int i = range[0]; i < range[1]; ++i) visit(part(Table::kSums)[2 * i], part(Table::kSums)[2 * i + 1]);
   }
 
   [[nodiscard]] MC_FN Real shift_of(int node) const {
@@ -184,9 +234,10 @@ class Field {
   }
 
   MC_FN void take_adjoints_of_nodes(const Adjoints<Real>& sink) {
+    MC_FLAT_FOR(chain_.team, j, 0, size_, true) { chain_.store(vector(Table::kVariableAdjoints, j), 0); }
     for_each_node([&](int node, int row, int j) {
       const Real adjoint = sink.of_row(row).take();
-      chain_.store(vector(Table::kVariableAdjoints, j), adjoint);
+      if (j >= 0) add(vector(Table::kVariableAdjoints, j), adjoint);
       const int* range = part(Table::kShiftBegins) + node;
       MC_NO_UNROLL
       for (int i = range[0]; i < range[1]; ++i) {
@@ -204,19 +255,42 @@ class Field {
       const int diagonal = columns_[j];
       const int last = columns_[j + 1] - 1;
       const Real adjoint = chain_.load(vector(Table::kVariableAdjoints, j));
-      Real of_log_pivot = -0.5;
-      if (is_map()) {
-        const Real slope = adjoint * inverse_root(cell(diagonal));
-        chain_.store(table_[Table::kFirstSlope] + j, slope);
-        of_log_pivot = of_log_pivot - 0.5 * slope * coordinate(j);
-      }
-      chain_.store(adjoints_ + diagonal, of_log_pivot);
+      chain_.store(adjoints_ + diagonal, -0.5);
       chain_.store(adjoints_ + last, adjoint);
       MC_NO_UNROLL
       for (int c = diagonal + 1; c < last; ++c) {
         const int i = part(Table::kCellRows)[c];
         chain_.store(adjoints_ + c, -adjoint * variable(i));
         add(vector(Table::kVariableAdjoints, i), -adjoint * cell(c));
+      }
+    }
+  }
+
+  /// A variable's adjoint is that of its deviation too. A diagonal's is that of the logarithm of the pivot's size.
+  MC_FN void reverse_deviations(const Adjoints<Real>& sink) {
+    MC_NO_UNROLL
+    for (int k = multipliers_ - 1; k >= 0; --k) {
+      const Real of_spare = sink.of_row(spare(k)).take();
+      if (!is_map()) continue;
+      const int own = multiplier(k);
+      const Real pivot = cell(columns_[own]);
+      const Real adjoint = chain_.load(vector(Table::kVariableAdjoints, own));
+      add(adjoints_ + columns_[own], -adjoint * deviation_of(own) - 0.5 * of_spare * chain_.load(spare(k)));
+      const Real of_sum = of_spare * inverse_root(-pivot) - adjoint / pivot;
+      for_cells_of_sum(k, [&](int c, int j) {
+        const Real amount = of_sum * cell(columns_[j]);
+        const Real of_cell = amount * deviation_of(j);
+        add(adjoints_ + c, of_cell);
+        add(adjoints_ + columns_[j], of_cell * cell(c));
+        add(vector(Table::kVariableAdjoints, j), amount * cell(c));
+      });
+    }
+    if (!is_map()) return;
+    MC_FLAT_FOR(chain_.team, j, 0, size_, true) {
+      if (!is_multiplier(j)) {
+        const Real slope = chain_.load(vector(Table::kVariableAdjoints, j)) * inverse_root(cell(columns_[j]));
+        chain_.store(table_[Table::kFirstSlope] + position(j), slope);
+        add(adjoints_ + columns_[j], -0.5 * slope * coordinate(j));
       }
     }
   }
@@ -255,7 +329,9 @@ class Field {
   Chain<Real>& chain_;
   const int* table_;
   const double* constants_;
-  int size_;
+  int multipliers_;
+  int size_;   // of the matrix
+  int nodes_;  // without the spares
   int cells_;  // the first rows of these
   int adjoints_;
   const int* columns_;

@@ -37,12 +37,17 @@ struct CircuitTable {
 
 /// A Gaussian field of n variables v. Its cells are the lower triangle of the precision, column by column in the order
 /// of elimination. A column begins with the diagonal and ends with its element of the linear term, as row n.
+/// Each set of variables that sums to 0 has a Lagrange multiplier, which is a further variable. The multipliers are
+/// eliminated together, and only one variable of each set after them.
 struct FieldTable {
   static constexpr int kFactorsOfProduct = 3;
 
   enum Header {
     kFirstRow,  // the log Jacobian, then the cells and their adjoints, then a FieldVector after another
-    kSize,
+    kSize,      // of the nodes, and of the variables that are no multipliers
+    kMultipliers,
+    kFirstMultiplier,
+    kSources,
     kCells,
     kAdjointOffset,
     kFirstCoordinate,  // the rows of HMC's coordinates and their slopes, or -1 if the field is integrated out
@@ -57,7 +62,10 @@ struct FieldTable {
     kUpdates,        // the cell that each pair of cells below a diagonal is subtracted from
     kProductBegins,  // by cell, and one more. A cell is a sum of products, each with its constant in the reals
     kProducts,       // the rows of their factors, or -1
-    kNodes,          // (row of a node, its variable), each after those that it is shifted by
+    kNodes,          // (row of a node, its variable or -1), each after those that it is shifted by. Last are the spares
+    kSourceRows,     // (row, variable), for each variable that is no node's
+    kSumBegins,      // by multiplier, and one more
+    kSums,           // (cell, its column), for the cells in a multiplier's row
     kShiftBegins,    // by node, and one more. A node is its variable less its shifts
     kShifts,         // (variable, row of a factor or -1), with a constant in the reals after those of the products
     kHeaderSize,

@@ -24,7 +24,7 @@ Formula parameter(Instance node, int position) { return quote(node.relation().va
 
 /// `prefix` takes the place of the "d" of the distribution's name.
 Formula function_of(std::string_view prefix, Formula distribution, Formula x) {
-  distribution.name.replace(0, 1, prefix);
+  distribution.name = std::string(prefix).append(catalog::stem_of(distribution.name));
   distribution.arguments.insert(distribution.arguments.begin(), std::move(x));
   return distribution;
 }

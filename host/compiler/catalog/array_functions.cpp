@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <array>
 
+#include "host/compiler/catalog/spatial/spatial.hpp"
+
 namespace manychain::catalog {
 namespace {
 
@@ -114,6 +116,14 @@ std::span<const ArrayFunction> array_functions() {
       {"dsum", ArrayFunction::kAny, add_arrays},
       {"inverse", 1, inverse},
       {"logdet", 1, log_determinant},
+      {"min.bound", 4, spatial::least_dependence},
+      {"max.bound", 4, spatial::most_dependence},
+      {"carMinBound", 4, spatial::least_dependence},
+      {"carMaxBound", 4, spatial::most_dependence},
+      {"carBounds", 4, spatial::bounds_of_dependence},
+      {"CAR_calcC", 2, spatial::equal_shares},
+      {"CAR_calcM", 1, spatial::inverse_counts},
+      {"CAR_calcNumIslands", 2, spatial::count_components},
   });
   return kTable;
 }

@@ -30,6 +30,8 @@ class Call : public Arithmetic {
   static constexpr int kWhole = -1;
 
   [[nodiscard]] virtual int arguments() const = 0;
+  /// Whether that argument is given, and not left out.
+  [[nodiscard]] virtual bool has(int argument) const = 0;
   [[nodiscard]] virtual Shaped array(int argument) = 0;
   /// `what` names their use, for messages.
   [[nodiscard]] virtual std::vector<int> whole_numbers(int argument, std::string_view what) = 0;

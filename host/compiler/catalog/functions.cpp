@@ -155,6 +155,7 @@ std::vector<Function> make_table() {
       row<kScalar, kScalar, kScalar>("(symmetrised)", Usage::kElementwise, OF(symmetrised)),
       row<kScalar, kScalar, kScalar, kScalar, kScalar>("(log between)", Usage::kElementwise, OF(log_between)),
       binary(catalog::kLogRising, OF(NegativeBinomial::log_rising)),
+      binary(catalog::kQuadratic, OF_A_AND_B(-0.5 * a * square(b))),
       unary("(ceiling)", OF(ceiling)),
       unary("(positive)", OF(positive_or_nan)),
       binary("(min)", OF(minimum)),

@@ -54,6 +54,8 @@ constexpr std::string_view kSelectElement = "[]";
 /// The logarithm of the sum of a list of weights, or NaN if `dcat` does not allow them.
 constexpr std::string_view kLogTotal = "(log total)";
 /// The logarithm of x (x + 1) ... (x + n - 1).
+/// -precision residual^2 / 2, for a precision of either sign. A Gaussian field takes it for a normal density.
+constexpr std::string_view kQuadratic = "(quadratic)";
 constexpr std::string_view kLogRising = "(log rising)";
 
 /// A further result of the function of a triangle that its argument calls.

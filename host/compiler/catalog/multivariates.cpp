@@ -6,6 +6,8 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/compiler/catalog/spatial/spatial.hpp"
+
 namespace manychain::catalog {
 namespace {
 
@@ -365,6 +367,16 @@ const std::vector<Multivariate>& multivariates() {
       {"dmulti", "dmultinom", {"weights[]", "size"}, multinomial},
       {"dsample", "", {"weights[]", "size"}, sample},
       {"drw1", "", {"precision", "times[]"}, random_walk, 1},
+      {"car.normal", "", {"adj[]", "weights[]", "num[]", "tau"}, spatial::car_normal, 2},
+      {"car.l1", "", {"adj[]", "weights[]", "num[]", "tau"}, spatial::car_l1, 2},
+      {"mv.car", "", {"adj[]", "weights[]", "num[]", "omega[,]"}, spatial::mv_car, 2, false, false, true},
+      {"car.proper", "", {"mu[]", "C[]", "adj[]", "num[]", "M[]", "tau", "gamma"}, spatial::car_proper, 3},
+      {"dcar_normal", "", {"adj[]", "weights[]", "num[]", "tau", "c", "zero_mean"}, spatial::dcar_normal, 2, false, false, false, 2},
+      {"dcar_proper", "", {"mu[]", "C[]", "adj[]", "num[]", "M[]", "tau", "gamma", "evs[]"}, spatial::dcar_proper, 3, false, false, false, 1},
+      {"spatial.exp", "", {"mu[]", "x[]", "y[]", "tau", "phi", "kappa"}, spatial::exponential_kriging, 0, false, true},
+      {"spatial.disc", "", {"mu[]", "x[]", "y[]", "tau", "alpha"}, spatial::disc_kriging, 0, false, true},
+      {"spatial.pred", "spatial.unipred", {"mu[]", "x[]", "y[]", "S[]"}, spatial::prediction},
+      {"dpois.conv", "pois.conv", {"means[]"}, spatial::convolved_count, Call::kWhole},
   };
   return table;
 }

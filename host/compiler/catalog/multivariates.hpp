@@ -3,12 +3,18 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "host/compiler/catalog/call.hpp"
+#include "host/compiler/catalog/contrasts.hpp"
 #include "host/compiler/catalog/distributions.hpp"
 
 namespace manychain::catalog {
+
+namespace spatial {
+struct Kriging;
+}
 
 using Given = std::vector<std::optional<Scalar>>;
 
@@ -37,6 +43,10 @@ class Composer : public Call {
   [[nodiscard]] virtual Scalars vector(int argument) = 0;
   [[nodiscard]] virtual Factors matrix(int argument, Factoring factoring) = 0;
   [[nodiscard]] virtual Factors given_matrix() = 0;
+  /// Of a square matrix that is no argument. A pivot is NaN unless it is positive definite.
+  [[nodiscard]] virtual Factors factorise_elements(const Scalars& matrix, Factoring factoring) = 0;
+  /// Null unless the argument is all of one node that has left its `kriging`.
+  [[nodiscard]] virtual std::shared_ptr<spatial::Kriging> kriging_of(int argument) = 0;
   /// Null unless they are nodes and factors that can be met again.
   [[nodiscard]] virtual Regression* regression_on(const Scalars& means, const Factors& factors) = 0;
 
@@ -47,6 +57,10 @@ class Composer : public Call {
   }
   /// A further term of the log density of given values.
   virtual void add_log_density(Scalar term) = 0;
+  /// The same for any values. If they are unknown, it is a part of their prior and not of the deviance.
+  virtual void add_term(Scalar term) = 0;
+  /// The number that the graph's next vertex will have.
+  [[nodiscard]] virtual int vertices() const = 0;
   /// Throws InputError if the node is data. As a function, its density is 0.
   virtual void rule_out(const std::string& cause) = 0;
   /// The message follows the argument's text.
@@ -57,6 +71,9 @@ class Composer : public Call {
   std::function<std::vector<double>(const std::vector<double>&)> to_unknowns;
   bool is_simplex = false;
   std::optional<Scalar> total;  // of the counts, if the unknowns are all but the last of them
+  std::vector<Contrasts> contrasts;
+  std::shared_ptr<spatial::Kriging> kriging;
+  data::Extents extents;  // of the node, without those of 1
 
  protected:
   Given given_;
@@ -68,13 +85,17 @@ struct Multivariate {
   std::string_view alias;
   std::vector<std::string_view> parameter_names;
   Scalars (*compose)(Composer&);  // returns the elements
-  int shape_argument = 0;         // which has the node's shape
+  int shape_argument = 0;         // which has the node's shape, or Call::kWhole for a scalar
   bool is_matrix = false;
   bool may_be_partly_observed = false;
+  bool has_any_shape = false;  // which `compose` checks
+  int optional_arguments = 0;  // the last ones
 };
 
 [[nodiscard]] const std::vector<Multivariate>& multivariates();
 /// By name or alias. Null if there is none.
 [[nodiscard]] const Multivariate* find_multivariate(std::string_view name);
+/// What follows `logdensity.` in the name of its function: "mnorm" for `dmnorm`, and "car.proper" for that.
+[[nodiscard]] inline std::string_view stem_of(std::string_view name) { return name.substr(name[0] == 'd' ? 1 : 0); }
 
 }  // namespace manychain::catalog

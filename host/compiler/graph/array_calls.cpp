@@ -98,13 +98,17 @@ Factors Evaluator::factorise(const Expression& expression, Factoring factoring) 
 std::optional<Shaped> Evaluator::multivariate_log_density(const Expression& expression) {
   constexpr std::string_view kPrefix = "logdensity.";
   if (!expression.name.starts_with(kPrefix)) return std::nullopt;
-  const Multivariate* row = find_multivariate(fmt::format("d{}", expression.name.substr(kPrefix.size())));
+  const std::string_view stem = expression.name.substr(kPrefix.size());
+  const Multivariate* row = find_multivariate(fmt::format("d{}", stem));
+  if (row == nullptr && !stem.starts_with('d')) row = find_multivariate(stem);
   if (row == nullptr) return std::nullopt;
-  expect_arguments(expression, row->parameter_names.size() + 1);
+  const std::size_t most = row->parameter_names.size() + 1;
+  expect_arguments(expression, std::clamp(expression.arguments.size(), most - row->optional_arguments, most));
   const Shaped x = array(expression.arguments[0]);
   check_shape(expression.arguments[0], x.extents, *row);
   Composer composer(*this, expression, std::span(expression.arguments).subspan(1),
                     {x.elements.begin(), x.elements.end()});
+  composer.extents = dropped(x.extents);
   if (row->is_matrix) composer.make_square();
   row->compose(composer);
   return Shaped{{1}, {composer.log_density()}};
@@ -112,6 +116,7 @@ std::optional<Shaped> Evaluator::multivariate_log_density(const Expression& expr
 
 void Evaluator::check_shape(const Expression& node, const data::Extents& extents,
                             const Multivariate& distribution) const {
+  if (distribution.has_any_shape) return;
   const data::Extents shape = dropped(extents);
   if (distribution.is_matrix ? shape == data::Extents{1} || shape == data::Extents{shape[0], shape[0]}
                              : shape.size() == 1)

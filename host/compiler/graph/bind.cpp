@@ -86,6 +86,12 @@ class InstanceBinder final : public Binder, public Scope {
     return forms_.scalar(known.defined[offset]);
   }
 
+  void bind(int variable, std::size_t offset) override {
+    const std::vector<int>& owners = unrolled_.owners[variable];
+    const int owner = owners.empty() ? kNone : owners[owners.size() == 1 ? 0 : offset];
+    if (owner != kNone && states_[owner] != State::kBound) require(owner);
+  }
+
   text::Advice advice_on_missing(int variable) override {
     const Variable& known = graph_.variables[variable];
     if (known.data == nullptr) {

@@ -32,7 +32,7 @@ std::vector<std::string> Evaluator::function_names() {
   names.insert(names.end(), {":", "length", "dim"});
   for (const catalog::ArrayFunction& row : catalog::array_functions()) names.emplace_back(row.name);
   for (const Multivariate& row : catalog::multivariates())
-    names.push_back(fmt::format("logdensity.{}", row.name.substr(1)));
+    names.push_back(fmt::format("logdensity.{}", catalog::stem_of(row.name)));
   return names;
 }
 

@@ -45,6 +45,18 @@ Factors Composer::given_matrix() {
   return factors;
 }
 
+std::shared_ptr<catalog::spatial::Kriging> Composer::kriging_of(int argument) {
+  const Expression& node = arguments_[argument];
+  if (node.kind != Expression::Kind::kVariable) return nullptr;
+  Workspace& work = evaluator_.workspace();
+  const int variable = work.scope.find(node);
+  std::vector<std::size_t> offsets = evaluator_.offsets(node, data::Extents(work.scope.extents(variable)));
+  if (offsets.empty()) return nullptr;
+  work.scope.bind(variable, offsets[0]);
+  const auto found = work.krigings.find({variable, std::move(offsets)});
+  return found == work.krigings.end() ? nullptr : found->second;
+}
+
 catalog::Regression* Composer::regression_on(const Scalars& means, const Factors& factors) {
   const auto is_node = [](const Scalar& x) { return x.kind == Term::Kind::kOperand; };
   if (factors.id == kNone || !std::ranges::all_of(means, is_node)) return nullptr;
@@ -83,6 +95,14 @@ void Composer::add_log_density(Scalar term) {
   } else {
     node(catalog::potential(), {term}, number(0), 0);
   }
+}
+
+void Composer::add_term(Scalar term) {
+  if (is_given()) return add_log_density(term);
+  if (term.is_known()) return;
+  forms_.add_stochastic(
+      {.distribution = &catalog::potential(), .arguments = {term}, .value = number(0), .part = true, .eliminated = true},
+      origin_, places_[0]);
 }
 
 void Composer::rule_out(const std::string& cause) {

@@ -22,6 +22,9 @@ class Composer final : public InGraph<catalog::Composer> {
 
  private:
   [[nodiscard]] int arguments() const override { return static_cast<int>(arguments_.size()); }
+  [[nodiscard]] bool has(int argument) const override {
+    return argument < arguments() && arguments_[argument].kind != Expression::Kind::kEmpty;
+  }
   Shaped array(int argument) override { return evaluator_.evaluate(arguments_[argument]); }
   std::vector<int> whole_numbers(int argument, std::string_view what) override {
     return evaluator_.whole_numbers(arguments_[argument], what);
@@ -43,10 +46,16 @@ class Composer final : public InGraph<catalog::Composer> {
   Scalars vector(int argument) override;
   Factors matrix(int argument, Factoring factoring) override;
   Factors given_matrix() override;
+  Factors factorise_elements(const Scalars& matrix, Factoring factoring) override {
+    return evaluator_.workspace().matrices.factorise(forms_, origin_, matrix, factoring);
+  }
+  std::shared_ptr<catalog::spatial::Kriging> kriging_of(int argument) override;
   catalog::Regression* regression_on(const Scalars& means, const Factors& factors) override;
   Scalar node(const catalog::Distribution& distribution, Scalars arguments, std::optional<Scalar> x,
               int element) override;
   void add_log_density(Scalar term) override;
+  void add_term(Scalar term) override;
+  [[nodiscard]] int vertices() const override { return forms_.graph().size(); }
   void rule_out(const std::string& cause) override;
   [[noreturn]] void fail(int argument, const std::string& message) const override;
 

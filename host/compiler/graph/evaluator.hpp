@@ -26,6 +26,8 @@ class Scope {
   virtual const data::Extents& extents(int variable) = 0;
   /// Nothing if the element has no value.
   virtual std::optional<Scalar> element(int variable, std::size_t offset) = 0;
+  /// Evaluates the relation that defines the element, even if that is data.
+  virtual void bind(int /*variable*/, std::size_t /*offset*/) {}
   /// Why an element that has no value is needed, and what to do.
   virtual text::Advice advice_on_missing(int variable) = 0;
 };
@@ -72,6 +74,8 @@ struct Workspace {
   Matrices matrices{};
   Categoricals categoricals{};
   std::map<std::pair<int, std::vector<int>>, catalog::Regression> regressions{};  // by the factors and the means
+  /// By variable and offsets.
+  std::map<std::pair<int, std::vector<std::size_t>>, std::shared_ptr<catalog::spatial::Kriging>> krigings{};
 };
 
 /// Every function throws InputError at the part of the expression that is at fault.

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "host/compiler/bugs/syntax.hpp"
+#include "host/compiler/catalog/contrasts.hpp"
 #include "host/compiler/catalog/distributions.hpp"
 #include "host/compiler/catalog/functions.hpp"
 #include "host/compiler/catalog/scalar.hpp"
@@ -143,6 +144,7 @@ struct Graph {
   std::vector<int> lists;   // for each, its size and then its operands
   std::vector<double> constants;
   std::vector<Composite> composites;
+  std::vector<catalog::Contrasts> contrasts;  // in the order of their vertices
   std::vector<Balance> balances;
   std::vector<Whole> wholes;
   /// Eliminated terms whose density may be infinite at 0, with the totals of their sums.

@@ -10,8 +10,8 @@
 namespace manychain::graph {
 namespace {
 
-void check_arguments(const Expression& call, const std::vector<std::string_view>& names) {
-  if (call.arguments.size() == names.size()) return;
+void check_arguments(const Expression& call, const std::vector<std::string_view>& names, std::size_t optional = 0) {
+  if (call.arguments.size() <= names.size() && call.arguments.size() + optional >= names.size()) return;
   text::fail(
       call.span,
       fmt::format("`{}` takes {}, not {}", call.name, text::counted(names.size(), "argument"), call.arguments.size()),
@@ -86,17 +86,19 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
                             const std::function<std::optional<Scalar>(Place)>& from_sums) {
   const bugs::Relation& relation = *evaluator.origin().relation;
   const Expression& call = relation.value;
-  check_arguments(call, distribution.parameter_names);
+  check_arguments(call, distribution.parameter_names, distribution.optional_arguments);
   if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
   Variable& variable = graph.variables[id];
   if (variable.extents.empty()) {
-    variable.extents = dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
+    variable.extents = distribution.shape_argument == catalog::Call::kWhole ? data::Extents{1} : dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
     variable.defined.assign(data::element_count(variable.extents), kUndefined);
   }
-  evaluator.check_shape(relation.target, evaluator.subset_extents(relation.target, variable.extents), distribution);
+  const data::Extents extents = evaluator.subset_extents(relation.target, variable.extents);
+  evaluator.check_shape(relation.target, extents, distribution);
   Given given;
   std::vector<Place> places;
-  for (const std::size_t offset : evaluator.offsets(relation.target, variable.extents)) {
+  const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
+  for (const std::size_t offset : offsets) {
     places.push_back({id, static_cast<int>(offset)});
     given.push_back(variable.is_given(offset) ? std::optional(Scalar::constant(variable.data->values[offset]))
                                               : from_sums(places.back()));
@@ -114,6 +116,7 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   }
   Composer composer(evaluator, call, call.arguments, std::move(given), places);
   composer.eliminated = eliminated;
+  composer.extents = dropped(extents);
   if (distribution.is_matrix) composer.make_square();
   const Vertex first = graph.size();
   std::vector<Scalar> elements = distribution.compose(composer);
@@ -121,6 +124,8 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
     graph.wholes.push_back({first, graph.size(), places.front(), places.back()});
   if (composer.to_unknowns)
     graph.composites.push_back({std::move(places), composer.unknowns, composer.to_unknowns, composer.is_simplex});
+  std::ranges::move(composer.contrasts, std::back_inserter(graph.contrasts));
+  if (composer.kriging) evaluator.workspace().krigings[{id, offsets}] = composer.kriging;
   if (const std::optional<Scalar>& total = composer.total) {
     const bool is_unknown = total->kind == Term::Kind::kOperand && graph.is_unknown(total->id);
     graph.balances.push_back({composer.unknowns, is_unknown ? total->id : kNone});

@@ -6,6 +6,27 @@
 #include "kernels/marginal/tables.hpp"
 
 namespace manychain::lower {
+namespace {
+
+void add_sums(const marginalise::Field& field, TableWithHeader& table) {
+  std::vector<std::vector<int>> by_multiplier(field.multipliers);
+  for (int column = 0; column < field.variables(); ++column) {
+    for (int cell = field.column_begins[column] + 1; cell < field.column_begins[column + 1]; ++cell) {
+      const int k = field.cell_rows[cell] - field.first_multiplier;
+      if (k >= 0 && k < field.multipliers) by_multiplier[k].insert(by_multiplier[k].end(), {cell, column});
+    }
+  }
+  std::vector<int> begins{0};
+  std::vector<int> sums;
+  for (const std::vector<int>& own : by_multiplier) {
+    sums.insert(sums.end(), own.begin(), own.end());
+    begins.push_back(static_cast<int>(sums.size()) / 2);
+  }
+  table.add_part(kernels::FieldTable::kSumBegins, begins);
+  table.add_part(kernels::FieldTable::kSums, sums);
+}
+
+}  // namespace
 
 FieldCode::FieldCode(Context& context, const marginalise::Field& field, int first_row, int first_member)
     : context_(context), field_(field), first_row_(first_row) {
@@ -20,6 +41,8 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
   TableWithHeader table(FieldTable::kHeaderSize);
   table.set(FieldTable::kFirstRow, first_row);
   table.set(FieldTable::kSize, field.size());
+  table.set(FieldTable::kMultipliers, field.multipliers);
+  table.set(FieldTable::kFirstMultiplier, field.first_multiplier);
   table.set(FieldTable::kCells, field.cells());
   table.set(FieldTable::kAdjointOffset, layout.rows.first_adjoint);
   table.set(FieldTable::kFirstCoordinate, vector_row(kernels::kCoordinates));
@@ -39,10 +62,13 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
     std::ranges::transform(factors, std::back_inserter(products), row_of);
   }
   std::vector<int> nodes;
+  std::vector<int> sources;
   std::vector<int> shift_begins{0};
   std::vector<int> shifts;
   for (const marginalise::Field::Node& node : field.nodes) {
-    nodes.insert(nodes.end(), {row_of(node.vertex), node.variable});
+    const bool has_source = node.source != graph::kNone;
+    nodes.insert(nodes.end(), {row_of(node.vertex), has_source ? -1 : node.variable});
+    if (has_source) sources.insert(sources.end(), {row_of(node.source), node.variable});
     for (const auto& [variable, factor] : node.shifts) {
       shifts.insert(shifts.end(), {variable, row_of(factor.vertex)});
       constants.push_back(factor.constant);
@@ -51,6 +77,9 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
   }
   table.add_part(FieldTable::kProducts, products);
   table.add_part(FieldTable::kNodes, nodes);
+  table.set(FieldTable::kSources, static_cast<int>(sources.size()) / 2);
+  table.add_part(FieldTable::kSourceRows, sources);
+  add_sums(field, table);
   table.add_part(FieldTable::kShiftBegins, shift_begins);
   table.add_part(FieldTable::kShifts, shifts);
   table_ = table.finish();

@@ -4,6 +4,8 @@
 #include <Eigen/SparseCholesky>
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <map>
+#include <numeric>
 
 namespace manychain::marginalise {
 namespace {
@@ -44,13 +46,15 @@ Products multiply_out(const std::vector<Residual>& residuals, int size, double b
   return products;
 }
 
-/// The place of each variable, and last that of the linear term.
-std::vector<int> order_by_least_degree(const Products& products, int size) {
+/// The place of each variable, and last that of the linear term. The variables from `own` on are multipliers. They have
+/// no pivot until the others are eliminated, and a set of variables may have none at its last until its multiplier is.
+std::vector<int> order_by_least_degree(const Products& products, const std::vector<Constraint>& constraints, int own) {
+  const int size = own + static_cast<int>(constraints.size());
   std::vector<Eigen::Triplet<double>> entries;
   entries.reserve(size + products.keys.size());
   for (int i = 0; i < size; ++i) entries.emplace_back(i, i, 1);
   for (int id = 0; id < products.keys.size(); ++id) {
-    if (products.keys[id][1] < size) entries.emplace_back(products.keys[id][0], products.keys[id][1], 1);
+    if (products.keys[id][1] < own) entries.emplace_back(products.keys[id][0], products.keys[id][1], 1);
   }
   Eigen::SparseMatrix<double> pattern(size, size);
   pattern.setFromTriplets(entries.begin(), entries.end());
@@ -58,6 +62,15 @@ std::vector<int> order_by_least_degree(const Products& products, int size) {
   Eigen::AMDOrdering<int>()(pattern, order);
   std::vector<int> places(size + 1, size);
   for (int place = 0; place < size; ++place) places[order.indices()[place]] = place;
+  if (constraints.empty()) return places;
+  for (int k = 0; k < std::ssize(constraints); ++k) {
+    places[own + k] = size + k;
+    places[std::ranges::max(constraints[k].variables, {}, [&](int variable) { return places[variable]; })] = 2 * size + k;
+  }
+  std::vector<int> variables(size);
+  std::iota(variables.begin(), variables.end(), 0);
+  std::ranges::sort(variables, {}, [&](int variable) { return places[variable]; });
+  for (int place = 0; place < size; ++place) places[variables[place]] = place;
   return places;
 }
 
@@ -98,11 +111,16 @@ std::vector<Vertex> Field::inputs() const {
 }
 
 double Field::work() const {
-  return kWorkOfUpdate * static_cast<double>(updates.size() + cell_rows.size()) +
+  std::size_t contrasts = 0;
+  for (const Node& node : nodes) contrasts += node.source != kNone ? node.shifts.size() : 0;
+  return kWorkOfUpdate * static_cast<double>(updates.size() + cell_rows.size() + contrasts) +
          kWorkOfProduct * static_cast<double>(products.size()) + kWorkOfVariable * size();
 }
 
-double least_share_of_pivots(std::vector<Residual> residuals, int size, double unknown_precision) {
+double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints, int size, double unknown_precision) {
+  // A constraint holds the level of its variables as well as pinning one of them does.
+  constexpr double kPinned = 1e100;
+  for (const Constraint& each : constraints) residuals.push_back({{kPinned}, {0}, {{each.variables[0], {}}}});
   for (Residual& residual : residuals) {
     if (residual.precision.vertex != kNone)
       residual.precision = {std::abs(residual.precision.constant) * unknown_precision};
@@ -121,16 +139,23 @@ double least_share_of_pivots(std::vector<Residual> residuals, int size, double u
   return factor.vectorD().cwiseQuotient(diagonal).minCoeff();
 }
 
-Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residual>& residuals, double budget) {
-  const int size = static_cast<int>(nodes.size());
-  const Products products = multiply_out(residuals, size, budget);
-  const std::vector<int> places = order_by_least_degree(products, size);
+Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residual>& residuals, const std::vector<Constraint>& constraints, double budget) {
+  const auto own = static_cast<int>(nodes.size());
+  const auto multipliers = static_cast<int>(constraints.size());
+  const int size = own + multipliers;
+  Products products = multiply_out(residuals, size, budget);
+  for (int k = 0; k < multipliers; ++k) {
+    for (const int variable : constraints[k].variables) products.add(variable, own + k, {});
+  }
+  const std::vector<int> places = order_by_least_degree(products, constraints, own);
   const auto position = [&](int product) {
     const int one = places[products.keys[product][0]];
     const int other = places[products.keys[product][1]];
     return std::pair(std::max(one, other), std::min(one, other));
   };
   Field field;
+  field.multipliers = multipliers;
+  field.first_multiplier = own - multipliers;
   std::vector<std::vector<int>> columns(size);
   for (int id = 0; id < products.keys.size(); ++id) columns[position(id).second].push_back(position(id).first);
   fill_columns(std::move(columns), budget - kWorkOfProduct * products.keys.size(), field);
@@ -157,6 +182,12 @@ Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residu
     node.variable = places[node.variable];
     for (auto& [variable, factor] : node.shifts) variable = places[variable];
   }
+  std::map<Vertex, int> spares;
+  for (const Constraint& each : constraints) spares.emplace(each.spare, spares.size() + 1);
+  std::ranges::stable_sort(nodes, {}, [&](const Field::Node& node) {
+    const auto found = spares.find(node.vertex);
+    return found == spares.end() ? 0 : found->second;
+  });
   field.nodes = std::move(nodes);
   return field;
 }

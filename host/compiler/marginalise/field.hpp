@@ -20,6 +20,12 @@ struct Residual {
   std::vector<std::pair<int, Scaled>> slopes;
 };
 
+/// Variables that sum to 0.
+struct Constraint {
+  std::vector<int> variables;
+  Vertex spare = kNone;  // the node that takes up the coordinate that they do not need
+};
+
 struct Field {
   struct Product {
     double constant = 0;
@@ -31,6 +37,7 @@ struct Field {
     Vertex vertex = kNone;
     int variable = 0;
     std::vector<std::pair<int, Scaled>> shifts = {};
+    Vertex source = kNone;  // if the variable is this stored node, and the unknown is only its negated shifts
   };
 
   /// A normal density of a child's linear predictor, which warm-up fits to that child's own.
@@ -41,7 +48,9 @@ struct Field {
     Vertex centre = kNone;
   };
 
-  std::vector<Node> nodes;  // each after those whose variables shift it
+  std::vector<Node> nodes;  // each after those whose variables shift it, and last the spares
+  int multipliers = 0;      // one more variable for each constraint
+  int first_multiplier = 0;
   std::vector<int> column_begins;
   std::vector<int> cell_rows;
   std::vector<int> update_begins;
@@ -53,6 +62,11 @@ struct Field {
   bool has_coupled_prior = false;
 
   [[nodiscard]] int size() const { return static_cast<int>(nodes.size()); }
+  [[nodiscard]] int variables() const { return size() + multipliers; }
+  /// Its position among HMC's coordinates.
+  [[nodiscard]] int coordinate(const Node& node) const {
+    return node.variable - (node.variable < first_multiplier ? 0 : multipliers);
+  }
   [[nodiscard]] int cells() const { return static_cast<int>(cell_rows.size()); }
 
   /// The vertices that its products and shifts read, ascending.
@@ -64,10 +78,10 @@ struct Field {
 
 /// Numbers the variables in an order that keeps the factor sparse. Throws OverBudget if its work would pass `budget`.
 [[nodiscard]] Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residual>& residuals,
-                                      double budget);
+                                      const std::vector<Constraint>& constraints, double budget);
 
 /// The least share of its diagonal that a pivot keeps, if all unknown precisions have that value and unknown slopes
 /// are 1. The factor's work must be known to be affordable.
-[[nodiscard]] double least_share_of_pivots(std::vector<Residual> residuals, int size, double unknown_precision);
+[[nodiscard]] double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints, int size, double unknown_precision);
 
 }  // namespace manychain::marginalise

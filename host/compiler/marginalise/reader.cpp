@@ -17,6 +17,11 @@ std::vector<Component> find_components(const Graph& graph, const std::vector<boo
       sets.union_set(vertex, parent);
     }
   }
+  for (const catalog::Contrasts& tree : graph.contrasts) {
+    for (const Vertex unknown : tree.unknowns) {
+      if (is_hidden[unknown] && is_hidden[tree.unknowns[0]]) sets.union_set(unknown, tree.unknowns[0]);
+    }
+  }
   std::vector<Component> components;
   std::vector<int> numbers(graph.size(), kNone);
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {

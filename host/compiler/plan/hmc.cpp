@@ -66,7 +66,7 @@ class HmcPlanner {
     const std::size_t first_in_field = by_reach.size();
     by_reach.resize(first_in_field + marginal_.preconditioner.size());
     for (const marginalise::Field::Node& node : marginal_.preconditioner.nodes)
-      by_reach[first_in_field + node.variable].second = node.vertex;
+      by_reach[first_in_field + marginal_.preconditioner.coordinate(node)].second = node.vertex;
     if (by_reach.empty()) return std::nullopt;
     for (const auto& [factors, member] : by_reach) hmc_.members.push_back(member);
     hmc_.preconditioned = marginal_.preconditioner.size();

@@ -26,7 +26,7 @@ namespace {
 void lay_out_marginal(const marginalise::Marginal& marginal, Layout& layout) {
   int& next = layout.rows.values;
   const auto rows_of = [](const marginalise::Field& field) {
-    return 1 + 2 * field.cells() + kernels::FieldTable::kVectors * field.size();
+    return 1 + 2 * field.cells() + kernels::FieldTable::kVectors * field.variables();
   };
   for (const Vertex term : marginal.circuit.terms) layout.row_of[term] = next++;
   layout.marginal_density_row = next++;

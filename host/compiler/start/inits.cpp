@@ -30,8 +30,15 @@ void take_composite(const graph::Graph& graph, const graph::Composite& composite
   std::vector<double> given;
   for (const graph::Place& place : composite.places)
     given.push_back(std::exchange(values[place.offset], kernels::kNaN));
-  const auto missing = std::ranges::count_if(given, [](double x) { return std::isnan(x); });
+  auto missing = std::ranges::count_if(given, [](double x) { return std::isnan(x); });
   if (composite.unknowns.empty() || missing == std::ssize(given)) return;
+  for (std::size_t i = 0; i < given.size(); ++i) {
+    // An element that cannot vary, such as an island, needs none.
+    const graph::Operand operand = graph.variables[composite.places[i].variable].defined[composite.places[i].offset];
+    if (!std::isnan(given[i]) || operand >= 0 || operand == graph::kUndefined) continue;
+    given[i] = graph.constants[~operand];
+    --missing;
+  }
   const std::vector<double> unknowns = missing == 0 ? composite.to_unknowns(given) : std::vector<double>{};
   if (unknowns.empty()) {
     text::fail(array.origin, fmt::format("the initial values from `{}` to `{}` are {} one `{}` node",
