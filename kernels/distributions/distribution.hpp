@@ -14,6 +14,7 @@
 //   inverse(tails, ...)          optional; the x with those tails, where it has a closed form, with kInverts
 //   kCost                        optional; roughly the operations of a density that is a sum or an integral
 //   kObservable                  marks a function that data can be given for; it needs no `tails`
+//   kIsLevel                     marks a measure of flat.hpp
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily
 //   as_bounded_prior(family, ...)  optional; its statistics in the families of kBoundedFamilies, to which it belongs
 //                                but for its bounds
@@ -205,7 +206,7 @@ MC_FN Real log_window_mass(Real from, Real to, Real large, Real gap, const Param
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real log_density_checked(Real x, const Parameters&... parameters) {
   constexpr Support kSupport = Distribution::kSupport;
-  Mask<Real> allowed = Distribution::valid(parameters...);
+  auto allowed = Mask<Real>(Distribution::valid(parameters...));
   if constexpr (kSupport != Support::kReal) allowed = allowed && x >= lower_end<Distribution, Real>(parameters...);
   if constexpr (has_upper_end(kSupport)) allowed = allowed && x <= upper_end<Distribution, Real>(parameters...);
   if constexpr (is_discrete(kSupport)) allowed = allowed && is_whole(x);
@@ -226,7 +227,7 @@ MC_FN Tails<Real> tails_anywhere(Real x, const Parameters&... parameters) {
 /// A variate, or NaN where the parameters are not allowed.
 template <class Distribution, class Real, template <class> class Stream, class... Parameters>
 MC_FN Real draw_checked(const Stream<Real>& stream, const Parameters&... parameters) {
-  return select(Distribution::valid(parameters...), Distribution::draw(stream, parameters...), Real(kNaN));
+  return select(Mask<Real>(Distribution::valid(parameters...)), Distribution::draw(stream, parameters...), Real(kNaN));
 }
 
 template <class Distribution, class Real, template <class> class Stream, class... Parameters>

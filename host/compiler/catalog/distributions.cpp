@@ -46,7 +46,8 @@ Formulas<Domain> make_formulas() {
     return unpack<Domain, Kinds...>(given, [](auto... p) { return kernels::upper_end<D, Real>(p...); });
   };
   formulas.validity = [](Given given) {
-    return unpack<Domain, Kinds...>(given, [](auto... p) { return kernels::indicator<Real>(D::valid(p...)); });
+    return unpack<Domain, Kinds...>(
+        given, [](auto... p) { return kernels::indicator<Real>(kernels::Mask<Real>(D::valid(p...))); });
   };
   formulas.log_density = [](Real x, Given given) {
     return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::log_density_checked<D>(x, p...); });
@@ -95,7 +96,10 @@ void add_conjugacy(Distribution& row) {
       if constexpr (kIsPrior) {
         if (family == D::kPriorFamily) return D::as_prior(x, p...);
       }
-      if constexpr (kIsBoundedPrior) return D::as_bounded_prior(family, p...);
+      if constexpr (kIsBoundedPrior) {
+        const auto bounded = D::as_bounded_prior(family, p...);
+        return Statistics{bounded.first, bounded.second};
+      }
       return Statistics{};
     });
   };
@@ -126,6 +130,7 @@ Distribution row(std::string_view name, std::string_view alias,
   result.support = D::kSupport;
   if constexpr (requires { D::kCost; }) result.cost = D::kCost;
   result.observable = requires { D::kObservable; };
+  result.is_level = requires { D::kIsLevel; };
   result.has_fast_inverse = kernels::kHasInverse<D>;
   result.formulas = {make_formulas<D, Numeric, Kinds...>(), make_formulas<D, Symbolic, Kinds...>()};
   result.draw = [](const kernels::Stream<double>& stream, Arguments<Numeric> given) {
@@ -168,14 +173,18 @@ const ConjugateLink* Distribution::link(Family family) const {
 }
 
 std::span<const Distribution> distributions() { return std::span(all_rows()).first(kFirstUnnamed); }
+std::span<const Distribution> flat_priors() { return {&distribution_of(ir::DistributionId::Flat), 2}; }
 const Distribution& distribution_of(ir::DistributionId id) { return all_rows()[static_cast<std::size_t>(id)]; }
 const Distribution& potential() { return distribution_of(ir::DistributionId::Potential); }
 const Distribution& multinomial_counts() { return distribution_of(ir::DistributionId::Counts); }
+const Distribution& level_reals() { return distribution_of(ir::DistributionId::LevelReals); }
+const Distribution& level_counts() { return distribution_of(ir::DistributionId::LevelCounts); }
 const Distribution& picked_categorical() { return distribution_of(ir::DistributionId::PickedCategorical); }
 const Distribution& inline_categorical() { return distribution_of(ir::DistributionId::InlineCategorical); }
 
 std::vector<double> weights_of(const Law<Numeric>& law) {
   const std::vector<Numeric::Argument>& given = law.arguments;
+  if (given.empty()) return {};
   const bool is_picked = law.distribution == &picked_categorical();
   if (!is_picked && law.distribution != &inline_categorical())
     return {given[0].list.values.begin(), given[0].list.values.end()};
@@ -189,6 +198,8 @@ std::vector<double> weights_of(const Law<Numeric>& law) {
 }
 
 const Distribution* find_distribution(std::string_view name) {
+  if (const auto flat = std::ranges::find(flat_priors(), name, &Distribution::name); flat != flat_priors().end())
+    return &*flat;
   const auto found =
       std::ranges::find_if(distributions(), [&](const auto& d) { return d.name == name || d.alias == name; });
   return found == distributions().end() ? nullptr : &*found;

@@ -25,7 +25,7 @@ struct Formulas {
   OfParameters validity = nullptr;  // 1 if the parameters are allowed, and otherwise 0
   OfValue log_density = nullptr;    // with all checks
   OfValue log_numerator = nullptr;  // the same under truncation, whose divisor can make up for any smallness
-  OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function
+  OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function or a level
   OfValue log_survival = nullptr;   // likewise
   Real (*log_window_mass)(Real from, Real to, Real large, Real gap,
                           Arguments<Domain>) = nullptr;  // of a continuous one
@@ -58,6 +58,7 @@ struct Distribution {
   Support support = Support::kReal;
   double cost = 10;               // roughly the arithmetic operations of its density
   bool observable = false;        // a function too: without data, `y ~ name(...)` computes y
+  bool is_level = false;          // its density is 1: it has no variates, and its bounds need no divisor
   bool has_fast_inverse = false;  // truncated draws and quantiles need no search
   PerDomain<Formulas> formulas;
   double (*draw)(const kernels::Stream<double>&, Arguments<Numeric>) = nullptr;
@@ -72,11 +73,15 @@ struct Distribution {
   std::vector<ConjugateLink> links;
 
   [[nodiscard]] bool is_discrete() const { return kernels::is_discrete(support); }
+  /// `dflat` or `dhalfflat`.
+  [[nodiscard]] bool is_flat() const { return id == ir::DistributionId::Flat || id == ir::DistributionId::HalfFlat; }
   /// Null if it is no conjugate child of that family.
   [[nodiscard]] const ConjugateLink* link(Family family) const;
 };
 
+/// Those that a model can name, but for the flat priors.
 [[nodiscard]] std::span<const Distribution> distributions();
+[[nodiscard]] std::span<const Distribution> flat_priors();
 [[nodiscard]] const Distribution& distribution_of(ir::DistributionId id);
 
 /// By name or alias. Null if there is none.
@@ -85,6 +90,10 @@ struct Distribution {
 /// The factors of kernels/distributions/parts.hpp, which a model cannot name.
 [[nodiscard]] const Distribution& potential();
 [[nodiscard]] const Distribution& multinomial_counts();
+/// Density 1 on the reals and weight 1 on 0, 1, 2, ..., for an unknown whose density is a potential. They take no
+/// arguments.
+[[nodiscard]] const Distribution& level_reals();
+[[nodiscard]] const Distribution& level_counts();
 /// The forms of `dcat` in kernels/distributions/categorical_rows.hpp.
 [[nodiscard]] const Distribution& picked_categorical();
 [[nodiscard]] const Distribution& inline_categorical();

@@ -50,7 +50,7 @@ enum class Takes { kScalar, kList };
 /// Calls `formula` with each argument as a scalar or a list, as `Kinds` says.
 template <class Domain, Takes... Kinds, class Formula>
 auto unpack(Arguments<Domain> arguments, const Formula& formula) {
-  const auto pick = [&]<Takes Kind>(std::size_t i) {
+  [[maybe_unused]] const auto pick = [&]<Takes Kind>(std::size_t i) {
     if constexpr (Kind == Takes::kList) {
       return Domain::list(arguments[i]);
     } else {

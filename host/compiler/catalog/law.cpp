@@ -24,7 +24,7 @@ auto Law<Domain>::upper() const -> std::optional<Real> {
 template <class Domain>
 auto Law<Domain>::log_mass() const -> Real {
   using kernels::expm1, kernels::log, kernels::select;
-  if (!from && !to) return Real(0);
+  if ((!from && !to) || distribution->is_level) return Real(0);
   const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
   const auto below = [&](const auto& x) { return formulas.log_cdf(x, arguments); };
   const auto above = [&](const auto& x) { return formulas.log_survival(x, arguments); };

@@ -54,11 +54,11 @@ struct Formula {
 
   /// Null unless it calls a function of a triangle.
   [[nodiscard]] const catalog::TriangleKernel* triangle() const {
-    const catalog::Function* function = terms.back().function;
+    const catalog::Function* function = terms.empty() ? nullptr : terms.back().function;
     return function != nullptr && function->usage == catalog::Usage::kTriangle ? &function->triangle : nullptr;
   }
   [[nodiscard]] bool is_cell() const {
-    return terms.back().function != nullptr && terms.back().function->usage == catalog::Usage::kCell;
+    return !terms.empty() && terms.back().function != nullptr && terms.back().function->usage == catalog::Usage::kCell;
   }
 
   bool operator==(const Formula&) const = default;

@@ -17,8 +17,7 @@ constexpr std::size_t kLargestDefault = 50;
 
 Monitor deviance(const Graph& graph) {
   for (const Form& form : graph.forms) {
-    if (form.observed == kNone || !form.is_truncated() || form.distribution->formulas.numeric.log_cdf != nullptr)
-      continue;
+    if (form.observed == kNone || !form.is_truncated() || !form.distribution->observable) continue;
     text::fail(form.relation(0).span,
                fmt::format("the deviance of a truncated `{}` is not supported", form.distribution->name));
   }

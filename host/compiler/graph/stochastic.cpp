@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/compiler/graph/arithmetic.hpp"
 #include "host/compiler/graph/categorical.hpp"
 #include "host/compiler/graph/composer.hpp"
 
@@ -24,6 +25,7 @@ const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
   if (distribution == nullptr) {
     std::vector<std::string_view> known;
     for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
+    for (const catalog::Distribution& row : catalog::flat_priors()) known.push_back(row.name);
     for (const Multivariate& row : catalog::multivariates()) known.push_back(row.name);
     refuse_call(call, fmt::format("there is no distribution `{}` for `{}`", call.name, relation.target.name), known);
   }
@@ -59,6 +61,18 @@ void hold_poisson_limit(Scalar& probability, Scalar& size) {
   probability = Scalar::constant(1 - kLeastFailure);
 }
 
+/// A flat prior that is truncated at both ends is a uniform. Unknown bounds of `I(,)` only confine it, with no divisor.
+void close_flat_prior(StochasticParts& parts, Evaluator& evaluator) {
+  if (!parts.distribution->is_flat() || !parts.to) return;
+  std::optional<Scalar> from = parts.from;
+  if (parts.distribution->support == catalog::Support::kPositive) {
+    const Scalar zero = Scalar::literal(0);
+    from = from ? Arithmetic(evaluator.workspace().forms, evaluator.origin()).call("(max)", {zero, *from}) : zero;
+  }
+  if (!from || (evaluator.origin().relation->interval_notation && !(from->is_known() && parts.to->is_known()))) return;
+  parts = {.distribution = catalog::find_distribution("dunif"), .arguments = {*from, *parts.to}};
+}
+
 void check_truncation(const StochasticParts& parts, const Graph& graph, const bugs::Relation& relation) {
   const auto is_fixed = [&](const Scalar& x) {
     if (x.kind != Term::Kind::kList) return x.is_known();
@@ -72,7 +86,7 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
   }
   const bool fixed_mass =
       fixed_parameters && is_fixed(parts.from.value_or(Scalar{})) && is_fixed(parts.to.value_or(Scalar{}));
-  if (!fixed_mass && parts.distribution->formulas.numeric.log_cdf == nullptr) {
+  if (!fixed_mass && parts.distribution->observable) {
     text::fail(
         relation.span,
         fmt::format("truncating `{}` is supported only with fixed parameters and bounds, and those of `{}` are unknown",
@@ -145,6 +159,7 @@ StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bug
   }
   parts.from = bound(evaluator, relation.lower, -kernels::kInfinity);
   parts.to = bound(evaluator, relation.upper, kernels::kInfinity);
+  close_flat_prior(parts, evaluator);
   round_counts(parts);
   // As the same beta, it is conjugate.
   const auto is = [&](int i, double x) {

@@ -29,10 +29,15 @@
   X(Rounded,             R(R, R),       "dround",     "",         "exact", "digits")                     \
   X(Interval,            R(R, List),    "dinterval",  "",         "time", "cuts")
 
-/// With the factors of kernels/distributions/parts.hpp and categorical_rows.hpp, which a model cannot name.
+/// With the factors of kernels/distributions/parts.hpp and categorical_rows.hpp, which a model cannot name, and the
+/// measures of flat.hpp.
 #define MC_DISTRIBUTIONS(X)                                                                              \
   MC_NAMED_DISTRIBUTIONS(X)                                                                              \
   X(Potential,           R(R),             "a density", "",       "logarithm")                           \
+  X(Flat,                R(),              "dflat",     "")                                              \
+  X(HalfFlat,            R(),              "dhalfflat", "")                                              \
+  X(LevelReals,          R(),              "a density", "")                                              \
+  X(LevelCounts,         R(),              "a density", "")                                              \
   X(Counts,              R(List, List, R), "dmulti",    "",       "weights", "counts", "log coefficient")\
   X(PickedCategorical,   R(List, R, R, R), "dcat",      "",       "table", "log total", "row", "size")   \
   X(InlineCategorical,   R(R, R, R, R, R, R, R, R), "dcat", "",   "size", "1", "2", "3", "4", "5", "6", "7")

@@ -14,8 +14,10 @@ using Kind = Expressions::Kind;
 constexpr std::size_t kMostFieldFactors = 200'000;
 constexpr double kWorkPerPlainCost = 60;
 
+/// `dflat` counts as a normal of precision 0.
 bool is_plain_normal(const graph::Form& form) {
-  return form.distribution != nullptr && form.distribution->id == ir::DistributionId::Normal && !form.is_truncated();
+  return form.distribution != nullptr && !form.is_truncated() &&
+         (form.distribution->id == ir::DistributionId::Normal || form.distribution->id == ir::DistributionId::Flat);
 }
 
 /// The share of one component in a field. Its variables are its hidden nodes' positions.
@@ -284,7 +286,9 @@ class FieldFinder {
   }
 
   void add_factor(const Component& component, Vertex factor, Draft& draft) {
-    const Expressions::Law law = reader_.law(factor);
+    Expressions::Law law = reader_.law(factor);
+    if (is_normal(factor) && law.distribution->is_flat())
+      law = {catalog::find_distribution("dnorm"), law.value, {x_.literal(0), x_.literal(0)}};
     if (is_normal(factor)) {
       std::optional<Affine> residual = forms_.of(law.value);
       const std::optional<Affine> mean = forms_.of(law.parameters[0]);

@@ -12,7 +12,8 @@ constexpr std::uint32_t kSetAside = std::numeric_limits<std::uint32_t>::max();
 }  // namespace
 
 bool lacks_forward_draw(const graph::Form& form) {
-  return form.is_truncated() && form.distribution->formulas.numeric.log_cdf == nullptr;
+  if (form.distribution == nullptr) return false;
+  return form.distribution->is_level || (form.is_truncated() && form.distribution->formulas.numeric.log_cdf == nullptr);
 }
 
 std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>& monitors) {

@@ -20,7 +20,7 @@ enum class Use : char {
   kAdded,    // to the model, by summing hidden states out
 };
 
-/// True of a truncated node whose distribution function is not implemented.
+/// True of a level, and of a truncated node whose distribution function is not implemented.
 [[nodiscard]] bool lacks_forward_draw(const graph::Form& form);
 
 /// By vertex. A node that lacks a forward draw is active if a monitor needs it.

@@ -207,7 +207,13 @@ void propose_from_prior(const Graph& graph, Plan& plan) {
     if (!graph.is_observed(vertex)) plan.uses[vertex] = Use::kDerived;
     if (!graph.is_stochastic(vertex)) continue;
     const graph::Form& form = graph.form(vertex);
-    if (lacks_forward_draw(form)) {
+    if (form.distribution->is_level && graph.is_unknown(vertex)) {
+      text::fail(graph.relation(vertex).span,
+                 fmt::format("`{}` cannot be drawn from its prior `{}`, so only MCMC supports it", graph.name(vertex),
+                             graph.relation(vertex).value.name),
+                 {.note = "importance and rejection sampling propose from the prior"});
+    }
+    if (lacks_forward_draw(form) && !form.distribution->is_level) {
       text::fail(graph.relation(vertex).span, fmt::format("`{}` is a truncated `{}`, which only MCMC supports",
                                                           graph.name(vertex), form.distribution->name));
     }

@@ -81,7 +81,7 @@ class Chooser {
     }
     if (const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node)) {
       const int count = support->last - support->first + 1;
-      if (count <= kMaxEnumerated || form.distribution->parameters[0] == catalog::Takes::kList) {
+      if (count <= kMaxEnumerated || std::ranges::count(form.distribution->parameters, catalog::Takes::kList) > 0) {
         return {.method = Method::kEnumerate, .reason = Reason::kFiniteSupport, .evaluations = count};
       }
     }

@@ -28,7 +28,20 @@ double Line::value(double y) const {
   return upper_ ? *upper_ - std::exp(-y) : y;
 }
 
+double Proposals::draw_for_level(const Law& law) {
+  constexpr double kWidestLog = 7;
+  if (law.distribution->is_discrete()) {
+    const double lower = law.lower().value_or(0);
+    const double log_count = std::min(kWidestLog, std::log(law.upper().value_or(kInfinity) - lower + 2));
+    return lower + std::floor(std::expm1(log_count * std::abs(signed_uniform())));
+  }
+  const Line line(law);
+  const double y = kWidestLog * signed_uniform();
+  return line.value(line.is_linear() ? std::sinh(y) : y);
+}
+
 double Proposals::draw(const Law& law) {
+  if (law.distribution->is_level) return draw_for_level(law);
   const double x = law.distribution->draw(next(), law.arguments);
   return x >= law.from.value_or(-kInfinity) && x <= law.to.value_or(kInfinity) ? x : kNaN;
 }
@@ -75,6 +88,8 @@ double Proposals::nudged(const Law& law, double x) {
 
 double Proposals::typical(const Law& law) {
   constexpr double kToleratedDrop = 10;
+  if (law.distribution->is_level && law.distribution->is_discrete())
+    return std::min(law.lower().value_or(0) + 1, law.upper().value_or(kInfinity));
   const std::vector<double> draws = this->draws(law, 5);
   const double median = draws.empty() ? kNaN : draws[draws.size() / 2];
   if (law.distribution->is_discrete()) return draws.empty() ? std::ceil(law.lower().value_or(0)) : median;

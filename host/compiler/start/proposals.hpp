@@ -53,6 +53,8 @@ class Proposals {
  private:
   static constexpr kernels::Word kIteration = ~0U;  // no sweep has this number
 
+  /// A level has no variates, so this stands in with values of all sizes up to about a thousand.
+  double draw_for_level(const Law& law);
   /// Ascending. It may find fewer.
   std::vector<double> draws(const Law& law, std::size_t count);
 
