@@ -11,6 +11,7 @@ from datetime import datetime, timezone
 from pathlib import Path
 
 from bench import (
+    disease_map,
     gpu,
     hidden,
     hidden_sizes,
@@ -47,6 +48,7 @@ BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
     "wait": wait.measure,
     "hidden": hidden.measure,
     "hidden-sizes": hidden_sizes.measure,
+    "disease-map": disease_map.measure,
     "rjags": rjags.measure,
     "library": library,
     "speed": speed.against_peers,

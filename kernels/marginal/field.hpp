@@ -37,8 +37,9 @@ class Field {
       const int diagonal = columns_[j];
       const int last = columns_[j + 1] - 1;
       const Real least = kLeastShare * chain_.load(adjoints_ + diagonal);
-      const Real pivot = is_multiplier(j) ? cell(diagonal)
-                                          : select(cell(diagonal) > least, cell(diagonal), is_map() ? least : Real(kNaN));
+      const Real pivot = is_multiplier(j)
+                             ? cell(diagonal)
+                             : select(cell(diagonal) > least, cell(diagonal), is_map() ? least : Real(kNaN));
       const Real inverse = 1 / pivot;
       log_determinant = log_determinant + log(abs(pivot));
       chain_.store(cells_ + diagonal, pivot);
@@ -97,7 +98,8 @@ class Field {
     });
     MC_NO_UNROLL
     for (int k = 0; k < multipliers_; ++k)
-      chain_.store(spare(k), select(is_sound, chain_.load(spare(k)), chain_.load(vector(Table::kSavedNodes, nodes_ + k))));
+      chain_.store(spare(k),
+                   select(is_sound, chain_.load(spare(k)), chain_.load(vector(Table::kSavedNodes, nodes_ + k))));
     chain_.count(100.0 * size_);
     if (table_[Table::kStrainTally] < 0) return;
     Mask<Real> is_strained = !is_sound;
@@ -146,10 +148,13 @@ class Field {
   [[nodiscard]] MC_FN int spare(int k) const { return part(Table::kNodes)[2 * (nodes_ + k)]; }
   /// Among the variables that are no multipliers.
   [[nodiscard]] MC_FN int position(int j) const { return j < multiplier(0) ? j : j - multipliers_; }
-  [[nodiscard]] MC_FN Real coordinate(int j) const { return chain_.load(table_[Table::kFirstCoordinate] + position(j)); }
+  [[nodiscard]] MC_FN Real coordinate(int j) const {
+    return chain_.load(table_[Table::kFirstCoordinate] + position(j));
+  }
   /// From its mean given the later variables, under the map.
   [[nodiscard]] MC_FN Real deviation_of(int j) const {
-    return (is_multiplier(j) ? chain_.load(spare(j - multiplier(0))) : coordinate(j)) * inverse_root(abs(cell(columns_[j])));
+    return (is_multiplier(j) ? chain_.load(spare(j - multiplier(0))) : coordinate(j)) *
+           inverse_root(abs(cell(columns_[j])));
   }
   [[nodiscard]] MC_FN Real value_of(int node, int j) const { return (j >= 0 ? variable(j) : Real(0)) - shift_of(node); }
   [[nodiscard]] MC_FN Real factor(int row) const { return row >= 0 ? chain_.load(row) : Real(1); }

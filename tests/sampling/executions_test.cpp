@@ -13,6 +13,7 @@
 #include "tests/backend/devices.hpp"
 #include "tests/sampling/hidden_models.hpp"
 #include "tests/sampling/matrix_model.hpp"
+#include "tests/sampling/spatial_model.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/models.hpp"
 
@@ -144,6 +145,8 @@ TEST(SameBits, WithWholeMatrices) { Subject(matrix_model(), {}).expect_same_bits
 TEST(SameBits, WithHiddenStates) {
   Subject(model_with_all_hidden_states(), {}).expect_same_bits(backend::cpu_targets().front());
 }
+
+TEST(SameBits, WithSpatialPriors) { Subject(spatial_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
 TEST(SameBits, WithWeightedDraws) {
   const TextModel model{"a ~ dgamma(2, 1) T(0.5, )  p ~ dbeta(a, 2)  y ~ dbin(p, 5)", "y <- 2"};

@@ -7,6 +7,7 @@
 #include "tests/backend/devices.hpp"
 #include "tests/sampling/hidden_models.hpp"
 #include "tests/sampling/matrix_model.hpp"
+#include "tests/sampling/spatial_model.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/models.hpp"
 
@@ -68,6 +69,10 @@ TEST(Gradients, AreRightThroughWholeMatrices) { expect_right_gradient(matrix_mod
 
 TEST(Gradients, AreRightWithHiddenStates) {
   for (const bool integrates : {false, true}) expect_right_gradient(model_with_all_hidden_states(), integrates);
+}
+
+TEST(Gradients, AreRightWithSpatialPriors) {
+  for (const bool integrates : {false, true}) expect_right_gradient(spatial_model(), integrates);
 }
 
 // With no force, a chain moves by its momentum times the time.

@@ -9,6 +9,7 @@
 #include "tests/sampling/hidden_models.hpp"
 #include "tests/sampling/host_team.hpp"
 #include "tests/sampling/matrix_model.hpp"
+#include "tests/sampling/spatial_model.hpp"
 #include "tests/support/bare_chains.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -105,11 +106,16 @@ TEST_P(TeamTest, FollowsASingleThread) { expect_team_to_follow(team_model(), Get
 TEST_P(TeamTest, SharesLoopsThatItDoesNotDivide) { expect_team_to_follow(wide_team_model(), GetParam()); }
 TEST_P(TeamTest, SharesWholeMatrices) { expect_team_to_follow(matrix_model(), GetParam(), 64); }
 TEST_P(TeamTest, SharesHiddenStates) { expect_team_to_follow(model_with_all_hidden_states(), GetParam(), 64); }
+TEST_P(TeamTest, SharesSpatialPriors) { expect_team_to_follow(spatial_model(), GetParam(), 64); }
 
 TEST(Teams, StayInRegisters) { expect_to_stay_in_registers(team_model(), {}, /*has_teams=*/true); }
 
 TEST(HiddenStates, CompileForTheGpuWithNoLargeStackFrame) {
   for (const bool has_teams : {false, true}) expect_to_stay_in_registers(model_with_all_hidden_states(), {}, has_teams);
+}
+
+TEST(SpatialPriors, CompileForTheGpuWithNoLargeStackFrame) {
+  for (const bool has_teams : {false, true}) expect_to_stay_in_registers(spatial_model(), {}, has_teams);
 }
 
 TEST(Teams, StayInRegistersWithWholeMatrices) {

@@ -1,5 +1,6 @@
 // The unknowns of an intrinsic CAR. Its areas are the leaves of a binary tree, and each fork has the contrast between
-// the means of its two branches (a Haar basis). So a sum of 0 holds by construction, and an area depends on few unknowns.
+// the means of its two branches (a Haar basis). So a sum of 0 holds by construction, and an area depends on few
+// unknowns.
 #pragma once
 
 #include <cmath>

@@ -100,9 +100,12 @@ void Composer::add_log_density(Scalar term) {
 void Composer::add_term(Scalar term) {
   if (is_given()) return add_log_density(term);
   if (term.is_known()) return;
-  forms_.add_stochastic(
-      {.distribution = &catalog::potential(), .arguments = {term}, .value = number(0), .part = true, .eliminated = true},
-      origin_, places_[0]);
+  forms_.add_stochastic({.distribution = &catalog::potential(),
+                         .arguments = {term},
+                         .value = number(0),
+                         .part = true,
+                         .eliminated = true},
+                        origin_, places_[0]);
 }
 
 void Composer::rule_out(const std::string& cause) {

@@ -104,7 +104,9 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
   Variable& variable = graph.variables[id];
   if (variable.extents.empty()) {
-    variable.extents = distribution.shape_argument == catalog::Call::kWhole ? data::Extents{1} : dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
+    variable.extents = distribution.shape_argument == catalog::Call::kWhole
+                           ? data::Extents{1}
+                           : dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
     variable.defined.assign(data::element_count(variable.extents), kUndefined);
   }
   const data::Extents extents = evaluator.subset_extents(relation.target, variable.extents);

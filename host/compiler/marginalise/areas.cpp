@@ -20,7 +20,8 @@ void Areas::add_to(std::vector<Field::Node>& nodes, std::vector<Constraint>& con
   for (int k = 0; k < size; ++k) {
     Field::Node& node = nodes.emplace_back(Field::Node{tree->unknowns[k], first + variables[k], {}, tree->areas[k]});
     const auto add = [&](int begin, int end, double coefficient) {
-      for (int leaf = begin; leaf < end; ++leaf) node.shifts.emplace_back(first + variables[leaf], Scaled{-coefficient});
+      for (int leaf = begin; leaf < end; ++leaf)
+        node.shifts.emplace_back(first + variables[leaf], Scaled{-coefficient});
     };
     if (k + 1 < size) {
       const catalog::Fork& fork = tree->forks[k];

@@ -14,7 +14,8 @@ namespace manychain::marginalise {
 
 struct Areas {
   const catalog::Contrasts* tree = nullptr;
-  /// By leaf: the position of the unknown of that number among the component's hidden nodes. Empty unless all are there.
+  /// By leaf: the position of the unknown of that number among the component's hidden nodes. Empty unless all are
+  /// there.
   std::vector<int> variables;
 
   /// `first` is the number of the component's first variable in the field.

@@ -65,7 +65,8 @@ std::vector<int> order_by_least_degree(const Products& products, const std::vect
   if (constraints.empty()) return places;
   for (int k = 0; k < std::ssize(constraints); ++k) {
     places[own + k] = size + k;
-    places[std::ranges::max(constraints[k].variables, {}, [&](int variable) { return places[variable]; })] = 2 * size + k;
+    places[std::ranges::max(constraints[k].variables, {}, [&](int variable) { return places[variable]; })] =
+        2 * size + k;
   }
   std::vector<int> variables(size);
   std::iota(variables.begin(), variables.end(), 0);
@@ -117,7 +118,8 @@ double Field::work() const {
          kWorkOfProduct * static_cast<double>(products.size()) + kWorkOfVariable * size();
 }
 
-double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints, int size, double unknown_precision) {
+double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints, int size,
+                             double unknown_precision) {
   // A constraint holds the level of its variables as well as pinning one of them does.
   constexpr double kPinned = 1e100;
   for (const Constraint& each : constraints) residuals.push_back({{kPinned}, {0}, {{each.variables[0], {}}}});
@@ -139,7 +141,8 @@ double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<
   return factor.vectorD().cwiseQuotient(diagonal).minCoeff();
 }
 
-Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residual>& residuals, const std::vector<Constraint>& constraints, double budget) {
+Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residual>& residuals,
+                        const std::vector<Constraint>& constraints, double budget) {
   const auto own = static_cast<int>(nodes.size());
   const auto multipliers = static_cast<int>(constraints.size());
   const int size = own + multipliers;

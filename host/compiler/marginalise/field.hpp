@@ -82,6 +82,7 @@ struct Field {
 
 /// The least share of its diagonal that a pivot keeps, if all unknown precisions have that value and unknown slopes
 /// are 1. The factor's work must be known to be affordable.
-[[nodiscard]] double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints, int size, double unknown_precision);
+[[nodiscard]] double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints,
+                                           int size, double unknown_precision);
 
 }  // namespace manychain::marginalise

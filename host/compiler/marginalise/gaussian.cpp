@@ -4,6 +4,7 @@
 #include <set>
 
 #include "host/compiler/marginalise/affine.hpp"
+#include "host/compiler/marginalise/areas.hpp"
 #include "host/compiler/marginalise/reader.hpp"
 
 namespace manychain::marginalise {
@@ -25,6 +26,7 @@ struct Draft {
   struct Normal {
     Affine residual;
     Expression precision = kNone;
+    bool is_datum = false;
   };
 
   struct Other {
@@ -34,6 +36,7 @@ struct Draft {
   };
 
   std::vector<std::pair<int, Affine>> shifts;  // of the variables that are not their nodes, in order
+  std::vector<Areas> areas;
   std::vector<Normal> normals;
   std::vector<Other> others;
   bool has_unlinked_child = false;  // which is no function of one linear predictor
@@ -46,6 +49,7 @@ struct Draft {
 struct Assembly {
   std::vector<Field::Node> nodes;
   std::vector<Residual> residuals;
+  std::vector<Constraint> constraints;
   std::vector<Field::StandIn> stand_ins;
   std::vector<Vertex> factors;
   double plain_cost = 0;
@@ -107,7 +111,8 @@ class FieldFinder {
   }
 
   [[nodiscard]] bool is_normal(Vertex factor) const {
-    return is_plain_normal(graph_.form(factor)) && !marginal_.is_replaced[factor];
+    const graph::Form& form = graph_.form(factor);
+    return (is_plain_normal(form) || is_quadratic(form)) && !marginal_.is_replaced[factor];
   }
 
   [[nodiscard]] bool has_normal_children(const Component& component) const {
@@ -125,7 +130,8 @@ class FieldFinder {
       });
     };
     return std::ranges::any_of(component.stored, [&](Vertex vertex) { return continues_recursion(vertex); }) ||
-           std::ranges::any_of(component.hidden, is_tied);
+           std::ranges::any_of(component.hidden, is_tied) ||
+           std::ranges::any_of(component.factors, [&](Vertex factor) { return is_quadratic(graph_.form(factor)); });
   }
 
   void close(std::span<const Vertex> nodes, Fate fate) {
@@ -189,7 +195,8 @@ class FieldFinder {
     Assembly alone;
     add(component, draft, alone);
     try {
-      static_cast<void>(factorise_pattern(alone.nodes, alone.residuals, kWorkPerPlainCost * alone.plain_cost));
+      static_cast<void>(
+          factorise_pattern(alone.nodes, alone.residuals, alone.constraints, kWorkPerPlainCost * alone.plain_cost));
     } catch (const OverBudget&) {
       return Fate::kTooDense;
     }
@@ -198,13 +205,13 @@ class FieldFinder {
     bool are_data_known = true;
     for (std::size_t i = 0; i < alone.residuals.size(); ++i) {
       const Scaled& precision = alone.residuals[i].precision;
-      const bool is_datum = graph_.is_observed(component.factors[i]);
+      const bool is_datum = draft.normals[i].is_datum;
       if (is_datum && precision.vertex == kNone) known = std::max(known, precision.constant);
       are_all_known = are_all_known && precision.vertex == kNone;
       are_data_known = are_data_known && (precision.vertex == kNone || !is_datum);
     }
     if (!has_fixed && !are_all_known && alone.nodes.size() > kMostForDenseMetric) return std::nullopt;
-    const double share = least_share_of_pivots(alone.residuals, static_cast<int>(alone.nodes.size()),
+    const double share = least_share_of_pivots(alone.residuals, alone.constraints, static_cast<int>(alone.nodes.size()),
                                                are_data_known ? known : kPreciseData);
     return share < kLeastShare ? std::optional(Fate::kUnidentified) : std::nullopt;
   }
@@ -236,7 +243,10 @@ class FieldFinder {
     }
     Draft draft;
     std::vector<bool> is_used(component.hidden.size());
+    define_areas(component, is_used, draft);
+    if (!draft.obstacles.empty()) return draft;
     for (const Vertex vertex : component.stored) {
+      if (tree_of(graph_, vertex) != nullptr) continue;
       hide_discrete_parents(vertex);
       const bool is_matrix =
           !graph_.is_list(vertex) && (graph_.is_cell(vertex) || graph_.form(vertex).triangle() != nullptr);
@@ -253,11 +263,30 @@ class FieldFinder {
       forms_.define(vertex, std::move(*form));
     }
     for (const Vertex factor : component.factors) {
+      if (tree_of(graph_, factor) != nullptr) continue;
       hide_discrete_parents(factor);
       add_factor(component, factor, draft);
       if (!draft.obstacles.empty()) break;
     }
     return draft;
+  }
+
+  /// Only differences of deviations are read, so each can stand for its area. A tree joins a field whole or not at all.
+  void define_areas(const Component& component, std::vector<bool>& is_used, Draft& draft) {
+    draft.areas = find_areas(graph_, component);
+    for (const auto& [tree, variables] : draft.areas) {
+      if (variables.empty())
+        std::ranges::copy_if(tree->unknowns, std::back_inserter(draft.obstacles),
+                             [&](Vertex v) { return is_open_[v]; });
+      for (std::size_t leaf = 0; leaf < variables.size(); ++leaf) {
+        is_used[variables[leaf]] = true;
+        for (const Vertex vertex : {tree->areas[leaf], tree->deviations[leaf]}) {
+          if (vertex == kNone) continue;
+          reader_.define(vertex, x_.hidden(vertex));
+          forms_.define(vertex, forms_.variable(variables[leaf]));
+        }
+      }
+    }
   }
 
   [[nodiscard]] bool continues_recursion(Vertex stored) const {
@@ -289,15 +318,21 @@ class FieldFinder {
     Expressions::Law law = reader_.law(factor);
     if (is_normal(factor) && law.distribution->is_flat())
       law = {catalog::find_distribution("dnorm"), law.value, {x_.literal(0), x_.literal(0)}};
+    const graph::Form& form = graph_.form(factor);
+    if (is_normal(factor) && is_quadratic(form)) {
+      const Words parts = x_.arguments(law.parameters[0]);
+      law = {catalog::find_distribution("dnorm"), parts[1], {x_.literal(0), parts[0]}};
+    }
     if (is_normal(factor)) {
       std::optional<Affine> residual = forms_.of(law.value);
       const std::optional<Affine> mean = forms_.of(law.parameters[0]);
       if (residual && mean && !x_.has_hidden(law.parameters[1])) {
         forms_.add(*residual, *mean, "-");
-        draft.normals.push_back({std::move(*residual), law.parameters[1]});
+        draft.normals.push_back({std::move(*residual), law.parameters[1], form.observed != kNone && !form.eliminated});
         return;
       }
-      draft.obstacles = smallest_relation(component, x_.law(law), is_open_[factor]);
+      draft.obstacles = smallest_relation(component, x_.law(law), is_open_[factor] || is_quadratic(form));
+      if (is_quadratic(form) && draft.obstacles.empty()) draft.obstacles = component.hidden;
       if (!draft.obstacles.empty()) return;
     }
     const Expression whole = x_.law(law);
@@ -317,7 +352,7 @@ class FieldFinder {
     for (const Vertex vertex : x_.scope(law)) {
       if (is_open_[vertex]) nodes[&graph_.relation(vertex)];
     }
-    if (nodes.size() < 2 && !is_prior) return {};
+    if (nodes.size() < (is_prior ? 1U : 2U)) return {};
     for (const Vertex node : component.hidden) {
       if (const auto found = nodes.find(&graph_.relation(node)); found != nodes.end()) found->second.push_back(node);
     }
@@ -375,11 +410,13 @@ class FieldFinder {
     std::vector<bool> is_shifted(component.hidden.size());
     for (const auto& [variable, shift] : draft.shifts) is_shifted[variable] = true;
     for (int i = 0; i < std::ssize(component.hidden); ++i) {
-      if (!is_shifted[i]) assembly.nodes.push_back({component.hidden[i], first + i});
+      if (!is_shifted[i] && tree_of(graph_, component.hidden[i]) == nullptr)
+        assembly.nodes.push_back({component.hidden[i], first + i});
     }
+    for (const Areas& areas : draft.areas) areas.add_to(assembly.nodes, assembly.constraints, first);
     for (const auto& [variable, shift] : draft.shifts)
       assembly.nodes.push_back({component.hidden[variable], first + variable, slopes_of(shift, first)});
-    for (const auto& [residual, precision] : draft.normals) {
+    for (const auto& [residual, precision, is_datum] : draft.normals) {
       assembly.residuals.push_back(
           {scaled(precision), scaled(x_.call("-", {x_.literal(0), residual.offset})), slopes_of(residual, first)});
     }
@@ -406,7 +443,8 @@ class FieldFinder {
     if (assembly.nodes.empty()) return {};
     Fate fate = Fate::kNotLinear;
     try {
-      Field field = factorise_pattern(assembly.nodes, assembly.residuals, kWorkPerPlainCost * assembly.plain_cost);
+      Field field = factorise_pattern(assembly.nodes, assembly.residuals, assembly.constraints,
+                                      kWorkPerPlainCost * assembly.plain_cost);
       field.stand_ins = assembly.stand_ins;
       field.factors = assembly.factors;
       field.has_coupled_prior = assembly.has_coupled_prior;
@@ -443,6 +481,9 @@ std::vector<bool> find_field_candidates(const Graph& graph, const std::vector<bo
     for (const Vertex node : form.vertices)
       candidates[node] =
           active[node] && (has_many || std::ranges::any_of(graph.parents(node), [](int p) { return p >= 0; }));
+  }
+  for (const catalog::Contrasts& tree : graph.contrasts) {
+    for (const Vertex node : tree.unknowns) candidates[node] = active[node] && tree.is_gaussian;
   }
   return candidates;
 }

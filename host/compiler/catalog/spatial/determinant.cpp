@@ -8,16 +8,14 @@
 namespace manychain::catalog::spatial {
 namespace {
 
-// In t = log((gamma - least) / (most - gamma)), the log determinant is analytic within pi of the real line. So the error
-// of its interpolant on [-kReach, kReach] falls as exp(-pi kPoints / kReach), which is 1e-11 for each area.
+// In t = log((gamma - least) / (most - gamma)), the log determinant is analytic within pi of the real line. So the
+// error of its interpolant on [-kReach, kReach] falls as exp(-pi kPoints / kReach), which is 1e-11 for each area.
 constexpr int kPoints = 160;
 constexpr double kReach = 20;
 
 class Pencil {
  public:
-  explicit Pencil(const Map& map) : negated_(map.precision(Numbers(map.areas, 0))) {
-    factor_.analyzePattern(negated_);
-  }
+  explicit Pencil(const Map& map) : negated_(map.precision(Numbers(map.areas, 0))) { factor_.analyzePattern(negated_); }
 
   /// NaN unless it is positive definite.
   double log_determinant(double gamma) {
@@ -81,9 +79,8 @@ Scalars by_interpolation(Arithmetic& math, const Map& map, Scalar gamma) {
 
 std::pair<double, double> definite_range(const Map& map) {
   // Some eigenvalue of each sign is at least as large as any weight.
-  const double outside = 1 / std::abs(std::ranges::max(map.edges, {}, [](const Map::Edge& edge) {
-                                        return std::abs(edge.weight);
-                                      }).weight);
+  const double outside =
+      1 / std::abs(std::ranges::max(map.edges, {}, [](const Map::Edge& edge) { return std::abs(edge.weight); }).weight);
   Pencil pencil(map);
   return {pencil.end_before(-outside), pencil.end_before(outside)};
 }

@@ -82,8 +82,8 @@ class Branches {
  private:
   [[nodiscard]] int element(int leaf) const { return variable_ + law_.variables() * tree_.leaves[leaf]; }
 
-  /// Its normal prior is divided out again, all but the root of its precision, which the density needs. That prior gives
-  /// starts their scale, and lets HMC recentre it.
+  /// Its normal prior is divided out again, all but the root of its precision, which the density needs. That prior
+  /// gives starts their scale, and lets HMC recentre it.
   Scalar contrast(std::size_t fork) {
     const int name = element(tree_.forks[fork].middle);
     const double stiffness = tree_.stiffnesses[fork];

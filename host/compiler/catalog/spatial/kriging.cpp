@@ -23,10 +23,10 @@ struct Sites {
 struct Kriging {
   Sites sites;
   Scalar precision;
-  Scalar range;                 // phi, or the disc's alpha
-  std::optional<Scalar> power;  // none for a disc
-  Factors factors = {};         // the inverse of the correlations is T' D T
-  Scalars innovations = {};     // T (S - mu)
+  Scalar range;                                // phi, or the disc's alpha
+  std::optional<Scalar> power;                 // none for a disc
+  Factors factors = {};                        // the inverse of the correlations is T' D T
+  Scalars innovations = {};                    // T (S - mu)
   std::map<double, Scalar> correlations = {};  // by distance
 
   Scalar correlation(Composer& c, double distance) {
@@ -63,8 +63,8 @@ Sites read_sites(Composer& c) {
 /// NaN where it is not above 0 and at most `most`.
 Scalar read_parameter(Composer& c, int argument, double most = kernels::kInfinity) {
   const Scalar x = c.scalar(argument);
-  const Scalar valid = c.keep(
-      c.call("ifelse", {c.call("<=", {x, Call::number(most)}), c.call("(positive)", {x}), Call::number(kernels::kNaN)}));
+  const Scalar valid = c.keep(c.call(
+      "ifelse", {c.call("<=", {x, Call::number(most)}), c.call("(positive)", {x}), Call::number(kernels::kNaN)}));
   if (x.is_known() && !std::isfinite(valid.number)) {
     c.fail(argument, fmt::format("must be above 0 and {}, but is {}",
                                  std::isinf(most) ? "finite" : fmt::format("at most {}", most), x.number));

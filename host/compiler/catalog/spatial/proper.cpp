@@ -59,7 +59,8 @@ Proper read_proper(Call& call, const Positions& at, int areas = -1) {
     call.refuse(at.variances,
                 fmt::format("M must be above 0, but is {} for area {}", *least, least - variances.begin() + 1));
   }
-  for (std::size_t entry = 0; entry < weights.size(); ++entry) weights[entry] /= variances[adjacency.entries[entry].first];
+  for (std::size_t entry = 0; entry < weights.size(); ++entry)
+    weights[entry] /= variances[adjacency.entries[entry].first];
   const int blamed = call.has(at.shares) ? at.shares : at.variances;
   return {weighted_map(call, adjacency, weights, blamed, "C[i, j] / M[i]"), std::move(variances)};
 }
@@ -91,8 +92,8 @@ Scalars compose_proper(Composer& c, int mean, const Positions& at) {
     c.add_term(c.call(kQuadratic, {c.call("*", {Call::number(-totals[area]), coupling}), residuals[area]}));
   }
   for (const auto& [one, other, weight] : law.map.edges) {
-    c.add_term(c.call(kQuadratic, {c.call("*", {Call::number(weight), coupling}),
-                                   c.call("-", {residuals[one], residuals[other]})}));
+    c.add_term(c.call(
+        kQuadratic, {c.call("*", {Call::number(weight), coupling}), c.call("-", {residuals[one], residuals[other]})}));
   }
   return elements;
 }
