@@ -2,7 +2,9 @@
 #pragma once
 
 #include "kernels/distributions/distribution.hpp"
+#include "kernels/math/beta_binomial.hpp"
 #include "kernels/math/incomplete.hpp"
+#include "kernels/random/continuous.hpp"
 #include "kernels/random/discrete.hpp"
 
 namespace manychain::kernels {
@@ -82,6 +84,38 @@ struct Binomial {
   template <class Real>
   MC_FN static Statistics<Real> as_beta_child(Real slope, Real x, Real /*probability*/, Real size) {
     return {slope * x, slope * (size - x)};
+  }
+};
+
+/// dbetabin(a, b, size): a dbin whose probability is dbeta(a, b).
+struct BetaBinomial {
+  static constexpr double kCost = 30;
+  static constexpr Support kSupport = Support::kFinite;
+
+  template <class Real>
+  MC_FN static Mask<Real> valid(Real a, Real b, Real size) {
+    return is_positive(a) && is_positive(b) && size >= 0 && size < kInfinity && is_whole(size);
+  }
+  template <class Real>
+  MC_FN static Real lower(Real /*a*/, Real /*b*/, Real /*size*/) {
+    return Real(0);
+  }
+  template <class Real>
+  MC_FN static Real upper(Real /*a*/, Real /*b*/, Real size) {
+    return size;
+  }
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real a, Real b, Real size) {
+    return log_choose(size, x, log_factorial(size), log_factorial(x)) + log_rising_product(a, log(a), x) +
+           log_rising_product(b, log(b), size - x) - log_rising_product(a + b, log(a + b), size);
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real a, Real b, Real size) {
+    return beta_binomial_tails(x, size, log(a), log(b));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b, Real size) {
+    return draw_binomial(stream.branch(3), draw_beta(stream, a, b).value, size);
   }
 };
 

@@ -59,12 +59,13 @@ constexpr bool kHasInverse = requires {
   Distribution::kInverts;
 };
 
-enum class Family { kNone, kNormal, kGamma, kBeta };
+enum class Family { kNone, kNormal, kGamma, kBeta, kInverseGamma };
 
 /// Conjugate statistics, which add over a node's prior and children.
 ///   normal: the precision, and the slope of the log density at the node's current value
 ///   gamma: the shape and the rate
 ///   beta: the two shapes
+///   inverse gamma: those of the gamma that 1 / x has
 template <class Real>
 using Statistics = Pair<Real>;
 

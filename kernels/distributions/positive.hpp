@@ -302,4 +302,73 @@ struct VarianceRatio : TwoPositiveParameters {
   }
 };
 
+/// dinvgamma(shape, scale), for which 1 / x is dgamma(shape, scale).
+struct InverseGamma : TwoPositiveParameters {
+  static constexpr Support kSupport = Support::kPositive;
+  static constexpr int kShapes = 1;
+  static constexpr Family kPriorFamily = Family::kInverseGamma;
+  static constexpr int kGammaLink = 1;
+
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real shape, Real scale) {
+    return barrier<Real>(x > 0) + shape * log(scale) - log_gamma(shape) - (shape + 1) * log(x) - scale / x;
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real shape, Real scale) {
+    return swapped(held_gamma_tails(shape, scale / x, log(scale) - log(x)));
+  }
+  /// It is held below infinity as a gamma's is held above 0.
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real shape, Real scale) {
+    return 1 / Gamma::draw(stream, shape, scale);
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real shape, Real scale) {
+    return -Gamma::draw_on_line(stream, shape, scale);
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_prior(Real /*x*/, Real shape, Real scale) {
+    return {shape, scale};
+  }
+  template <class Real>
+  MC_FN static Statistics<Real> as_gamma_child(Real slope, Real x, Real shape, Real /*scale*/) {
+    return {if_linked(slope, shape), slope / x};
+  }
+};
+
+/// dscaled.gamma(scale, freedom): a precision whose standard deviation is the scale times a half t. So scale^2 x is
+/// df(freedom, 1).
+struct ScaledGamma : TwoPositiveParameters {
+  static constexpr Support kSupport = Support::kPositive;
+
+  template <class Real>
+  MC_FN static Real log_density(Real x, Real scale, Real freedom) {
+    const Real a = 0.5 * held_in_range(freedom, kAsymptotic);
+    const Real log_odds = log_unit(scale, freedom) + log(x);
+    const Real at_zero = a * log_unit(scale, freedom) + weighted(a - 1, Real(-kInfinity));
+    return select(x > 0, -a * softplus(-log_odds) - 0.5 * softplus(log_odds) - log(x), at_zero) -
+           log_beta(a, Real(0.5));
+  }
+  template <class Real>
+  MC_FN static Tails<Real> tails(Real x, Real scale, Real freedom) {
+    return beta_tails(0.5 * held_in_range(freedom, kAsymptotic), Real(0.5), log_unit(scale, freedom) + log(x));
+  }
+  template <class Real>
+  MC_FN static Real draw(const Stream<Real>& stream, Real scale, Real freedom) {
+    return positive_exp(draw_on_line(stream, scale, freedom));
+  }
+
+  template <class Real>
+  MC_FN static Real draw_on_line(const Stream<Real>& stream, Real scale, Real freedom) {
+    return VarianceRatio::draw_on_line(stream, lesser(freedom, Real(kAsymptotic)), Real(1)) - 2 * log(scale);
+  }
+
+  /// The log odds of the underlying beta at x = 1.
+  template <class Real>
+  MC_FN static Real log_unit(Real scale, Real freedom) {
+    return log_of_freedom(freedom) + 2 * log(scale);
+  }
+};
+
 }  // namespace manychain::kernels

@@ -2,6 +2,7 @@
 // f in argument number `which`, from the same sum with the derivative of each term.
 #pragma once
 
+#include "kernels/math/beta_binomial.hpp"
 #include "kernels/math/hypergeometric.hpp"
 #include "kernels/math/noncentral.hpp"
 
@@ -61,6 +62,7 @@ MC_SLOPE_OF(noncentral_chi_square_tails)
 MC_SLOPE_OF(noncentral_t_log_density)
 MC_SLOPE_OF(noncentral_t_log_window)
 MC_SLOPE_OF(noncentral_t_tails)
+MC_SLOPE_OF(beta_binomial_tails)
 MC_SLOPE_OF(urn_log_total)
 MC_SLOPE_OF(urn_tails)
 #undef MC_SLOPE_OF

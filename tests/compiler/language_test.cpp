@@ -284,7 +284,6 @@ TEST(UnsupportedTest, IsRefusedByName) {
       {"y ~ dmulti(c(m, 1), 4)", "y <- c(1, NA)", "`y[2]` is missing, but a `dmulti` node must be wholly observed"},
       {"a ~ dpois(1)  y ~ dsum(a, a)", "y <- 2", "needs a term that is an unknown scalar `~` node"},
       {"a ~ dpois(1)  y ~ dsum(a, 2 * m)", "y <- 2", "is an expression"},
-      {"y ~ dnormmix(m, 1, 1)", "", "JAGS has `dnormmix`, but manychain does not support it"},
       {"y <- invers(Q)", "", "did you mean `inverse`?"},
   });
   EXPECT_THAT(refusal_of("data { a ~ dexp(1)  y ~ dpois(a) } model { x ~ dexp(a) }", "y <- 1"),

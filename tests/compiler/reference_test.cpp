@@ -75,7 +75,6 @@ TEST(ReferenceTest, ListsEveryFunctionAndOperator) {
   add_family("Multivariate distributions", {"logdensity."});
   const std::vector<std::string> names = graph::Evaluator::function_names();
   EXPECT_THAT(listed, ContainerEq(Spellings(names.begin(), names.end())));
-  for (const std::string& name : names) EXPECT_FALSE(catalog::is_in_jags(name)) << name << " is not missing";
 }
 
 }  // namespace

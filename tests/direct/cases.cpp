@@ -66,6 +66,8 @@ std::vector<DirectCase> positive_laws() {
       scalar("dchisqr(s[k])", {"1, 1, 2", "0.7, NA, NA", "-Inf, -Inf, 0.4", "Inf, Inf, Inf"}),
       scalar("dgen.gamma(s[k], t[k], u[k])", {"1, 1, 2", "0.7, NA, 0.7", "-Inf, -Inf, 0.4", "Inf, Inf, 1.9"}),
       scalar("df(s[k], t[k])", {"1, 1, 2", "0.7, NA, 0.7", "-Inf, -Inf, 0.4", "Inf, Inf, Inf"}),
+      scalar("dinvgamma(s[k], t[k])", {"1, 1, 2", "0.7, NA, 0.7", "-Inf, -Inf, 0.4", "Inf, Inf, 1.9"}),
+      scalar("dscaled.gamma(s[k], t[k])", {"1, 1, 2", "0.7, NA, 0.7", "-Inf, -Inf, 0.4", "Inf, Inf, Inf"}),
       scalar("dnchisqr(s[k], t[k])", {"1, 1, 2", "0.7, NA, 0.7", "-Inf, -Inf, -Inf", "Inf, Inf, 1.9"}),
   };
 }
@@ -77,6 +79,7 @@ std::vector<DirectCase> bounded_laws() {
       scalar("dbern(p[k])",
              {"1, 1, 2, 2, 3", "1, NA, 0, 0, 1", "-Inf, -Inf, -Inf, -Inf, 1", "Inf, Inf, Inf, Inf, Inf"}),
       discrete("dbin(p[k], 12)"),
+      discrete("dbetabin(s[k], t[k], 12)"),
       discrete("dpois(s[k])"),
       discrete("dnegbin(p[k], s[k])"),
       discrete("dhyper(12, 9, 10, s[k])"),
@@ -211,6 +214,10 @@ std::vector<DirectCase> arrays() {
           d ~ ddexp(0, r)  e ~ dlnorm(1, r)
           p ~ dbeta(0.001, 0.001)  f ~ dnegbin(p, 2.5)  g ~ dbern(p))",
        "a <- 1; b <- 0.5; c <- 2; d <- -1; e <- 3; f <- 0; g <- 1"},
+      {"conjugate inverse gamma",
+       R"(for (j in 1:2) { v[j] ~ dinvgamma(0.001, 0.001) }  z ~ dcat(c(1, 2))
+          a ~ dnorm(1, 1 / v[z])  b ~ dexp(2 / v[1]))",
+       "a <- 0.4; b <- 2"},
       {"mixture",
        R"(for (j in 1:2) { m[j] ~ dnorm(0, 0.001)  tau[j] ~ dgamma(0.001, 0.001) }
           z ~ dcat(c(1, 2))  y ~ dnorm(m[z], tau[z]))",

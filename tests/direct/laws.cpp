@@ -155,6 +155,15 @@ const std::map<std::string_view, Definition>& definitions() {
                        -exp(p[2] * log(p[1] * x))};
         },
         [](X x, P p) { return wide_gamma_tails(p[0], exp(p[2] * log(p[1] * x))); }}},
+      {"dinvgamma",
+       {"+", '+', [](X x, P p) { return with(gamma_terms(1 / x, p), -2 * log(x)); },
+        [](X x, P p) { return wide_gamma_tails(p[0], p[1] / x).mirrored(); }}},
+      {"dscaled.gamma",
+       {"+", '+',
+        [](X x, P p) {
+          return with(student_terms(1 / sqrt(x), {0, 1 / (p[0] * p[0]), p[1]}), -1.5 * log(x));
+        },
+        [](X x, P p) { return wide_beta_tails(p[1] / 2, 0.5, p[1] * p[0] * p[0] * x, 1); }}},
       {"dweib",
        {"+", '0',
         [](X x, P p) {
@@ -195,6 +204,12 @@ const std::map<std::string_view, Definition>& definitions() {
           return Wides{lgamma(p[1] + 1), -lgamma(x + 1), -lgamma(p[1] - x + 1), xlog(x, p[0]), xlog1m(p[1] - x, p[0])};
         },
         nullptr, nullptr, [](P p) { return std::pair<Wide, Wide>(0, p[1]); }}},
+      {"dbetabin",
+       {"++n", 'n',
+        [](X x, P p) {
+          return Wides{log_choose(p[2], x), log_rise(p[0], x), log_rise(p[1], p[2] - x), -log_rise(p[0] + p[1], p[2])};
+        },
+        nullptr, nullptr, [](P p) { return std::pair<Wide, Wide>(0, p[2]); }}},
       {"dcat",
        {"0", 'n',
         [](X x, P p) {

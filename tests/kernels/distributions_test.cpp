@@ -26,6 +26,7 @@ std::vector<Case> invalid_cases() {
       {"dnegbin", {0, 2}},         {"dnegbin", {1.1, 2}},      {"dnegbin", {0.5, -1}},      {"dnegbin", {0.5, kInf}},
       {"dhyper", {2, 3, 6, 1}},    {"dhyper", {2.5, 3, 2, 1}}, {"dhyper", {2, -1, 1, 1}},   {"dhyper", {2, 3, 2, 0}},
       {"dhyper", {2, 3, 2, kInf}}, {"dinterval", {1, 2, 2}},   {"dinterval", {1, 0, 3, 2}}, {"dnchisqr", {2, -1e-300}}};
+  list.insert(list.end(), {{"dbetabin", {0, 1, 3}}, {"dbetabin", {1, kInf, 3}}, {"dbetabin", {1, 1, 2.5}}});
   for (const Case& law : cases()) {
     const catalog::Distribution& row = *find_distribution(law.name);
     for (std::size_t i = 0; i < law.parameters.size(); ++i) {
@@ -230,6 +231,7 @@ double implied_change(Family family, const catalog::Statistics& statistics, doub
   const double first = statistics.first->number;
   const double second = statistics.second->number;
   if (family == Family::kNormal) return (to - from) * (second - 0.5 * first * (to - from));
+  if (family == Family::kInverseGamma) return -(first + 1) * std::log(to / from) - second * (1 / to - 1 / from);
   const double offset = prior ? 1 : 0;
   const double rest =
       family == Family::kGamma ? -second * (to - from) : (second - offset) * std::log((1 - to) / (1 - from));

@@ -117,6 +117,9 @@ constexpr Named kDistributions[] = {  // NOLINT(modernize-avoid-c-arrays)
     {"dgen.gamma", distribution<GeneralisedGamma, Takes::kThree>},
     {"dnchisqr", distribution<NoncentralChiSquare, Takes::kTwo>},
     {"df", distribution<VarianceRatio, Takes::kTwo>},
+    {"dinvgamma", distribution<InverseGamma, Takes::kTwo>},
+    {"dscaled.gamma", distribution<ScaledGamma, Takes::kTwo>},
+    {"dbetabin", distribution<BetaBinomial, Takes::kThree>},
     {"dhyper", distribution<Hypergeometric, Takes::kFour>},
     {"dround", distribution<Rounded, Takes::kTwo>},
     {"dinterval", distribution<Interval, Takes::kOneAndList>}};

@@ -5,6 +5,7 @@
 #include <boost/math/distributions/binomial.hpp>
 #include <boost/math/distributions/fisher_f.hpp>
 #include <boost/math/distributions/gamma.hpp>
+#include <boost/math/distributions/inverse_gamma.hpp>
 #include <boost/math/distributions/laplace.hpp>
 #include <boost/math/distributions/logistic.hpp>
 #include <boost/math/distributions/lognormal.hpp>
@@ -84,6 +85,12 @@ Reference hypergeometric(Long marked, Long others, Long taken, Long odds) {
   return table(weights, first);
 }
 
+Reference beta_binomial(Long a, Long b, Long size) {
+  std::vector<Long> weights;
+  for (int x = 0; x <= size; ++x) weights.push_back(bm::beta(a + x, b + (size - x)) / bm::beta(x + 1.0L, size - x + 1));
+  return table(weights, 0);
+}
+
 Reference generalised_gamma(Long shape, Long rate, Long power) {
   const Reference gamma = continuous(bm::gamma_distribution<Long>(shape), 0);
   const auto inner = [=](Long x) { return x < 0 ? x : std::pow(rate * x, power); };
@@ -160,6 +167,7 @@ Reference discrete_reference(const std::string& name, const std::vector<double>&
   if (name == "dbern") return table({1 - p[0], p[0]}, 0);
   if (name == "dcat") return table({p.begin(), p.end()}, 1);
   if (name == "dhyper") return hypergeometric(p[0], p[1], p[2], p[3]);
+  if (name == "dbetabin") return beta_binomial(p[0], p[1], p[2]);
   if (name == "dround") return certain(std::nearbyint(p[0] * std::pow(10.0L, p[1])) * std::pow(10.0L, -p[1]));
   if (name == "dbin" && p[1] >= 1e8 && p[0] * p[1] < 10) return rare_successes(p[0], p[1]);
   if (name == "dbin") return discrete(bm::binomial_distribution<Long>(p[1], p[0]), 0, p[1]);
@@ -200,6 +208,9 @@ Reference reference(const Case& law) {
   if (name == "dbeta") return continuous(bm::beta_distribution<Long>(p[0], p[1]), 0, 1);
   if (name == "df") return continuous(bm::fisher_f_distribution<Long>(p[0], p[1]), 0);
   if (name == "dgen.gamma") return generalised_gamma(p[0], p[1], p[2]);
+  if (name == "dinvgamma") return continuous(bm::inverse_gamma_distribution<Long>(p[0], p[1]), 0);
+  if (name == "dscaled.gamma")
+    return shifted_and_scaled(continuous(bm::fisher_f_distribution<Long>(p[1], 1), 0), 0, 1 / (p[0] * p[0]));
   if (name == "dnchisqr") return noncentral_chi_square(p[0], p[1]);
   if (name == "dnt") return noncentral_t(p[0], p[1], p[2]);
   return discrete_reference(name, law.parameters);
@@ -225,6 +236,8 @@ const std::vector<Case>& cases() {
     add("dbeta", {{2, 3.5}, {0.1, 0.6}, {1, 1}, {900, 0.9}});
     add("df", {{4, 9}, {0.7, 1.5}});
     add("dgen.gamma", {{2, 0.8, 1.5}, {0.3, 40, 0.6}});
+    add("dinvgamma", {{2.5, 4}, {0.3, 0.01}});
+    add("dscaled.gamma", {{1.5, 3}, {0.02, 1}});
     add("dnchisqr", {{3, 2}, {0.8, 0}, {1.5, 150}});
     add("dnt", {{0.8, 4, 6}, {-3, 9, 30}, {1, 1, 1.5}});
     add("dbern", {{0.3}, {0}, {1}});
@@ -234,6 +247,7 @@ const std::vector<Case>& cases() {
     add("dpois", {{3.2}, {0}, {0.01}, {9.99}, {10}, {47.5}, {1e4}, {1e9}});
     add("dnegbin", {{0.4, 3.5}, {0.02, 0.3}, {0.3, 60}, {1, 2}, {0.5, 0}});
     add("dhyper", {{8, 6, 7, 2}, {300, 200, 120, 0.7}, {12, 3, 12, 1e-9}, {5, 40, 5, 1e30}, {4, 0, 3, 1}});
+    add("dbetabin", {{1.5, 3, 7}, {0.2, 0.4, 60}, {1e-9, 2, 20}, {50, 0.5, 100}, {2, 2, 0}});
     add("dround", {{2.5, 0}, {47, -1}});
     add("dinterval", {{2.5, 1, 2, 3}, {2, 1, 2, 3}, {-1, 0}, {9, 1, 2, 3}});
     return list;
@@ -258,6 +272,7 @@ std::vector<double> values_of(const Case& law) {
 double density_tolerance(const Case& law, double x) {
   double n = 1;
   if (!reference(law).quantile) n = std::max({n, x, law.parameters.back()});
+  if (law.name == "dbetabin") n = 1 + law.parameters[0] + law.parameters[1] + law.parameters[2];
   if (law.name == "dhyper") n = law.parameters[0] + law.parameters[1];
   if (law.name == "dgamma" || law.name == "dbeta" || law.name == "dt") n = 1 + std::ranges::max(law.parameters);
   return 1e-13 + 2e-15 * n * std::log(n);

@@ -182,6 +182,18 @@ TEST(Criteria, CountCensoredAndRoundedValues) {
                       {"ended", [&](double m) { return 1 - likelihoods.at("ended")(m); }}});
 }
 
+TEST(Criteria, CountTheStatesOfAChain) {
+  const Summary summary =
+      checked("Q <- exp(m / 2) * matrix(c(-1, 0, 1, 0), 2, 2)  for (i in 1:2) { y[i] ~ dmstate(1, i / 4, Q) }",
+              {{"y", {{1, 2}}}})
+          .run(kLongRun);
+  const auto gone = [](double m, double time) { return -std::expm1(-time * std::exp(m / 2)); };
+  const Curves likelihoods{{"y[1]", [&](double m) { return 1 - gone(m, 0.25); }},
+                           {"y[2]", [&](double m) { return gone(m, 0.5); }}};
+  expect_criteria(summary, likelihoods);
+  expect_predictions(summary, Posterior(likelihoods), {{"y[2]", [&](double m) { return 1 + gone(m, 0.5); }}});
+}
+
 TEST(Criteria, TakeTheMarginalOfAPartlyObservedNode) {
   const std::vector<double> covariance{2, 0.8, 0.5, 0.8, 1, -0.3, 0.5, -0.3, 1.5};
   const Summary summary = checked(R"(

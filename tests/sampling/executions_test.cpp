@@ -139,6 +139,8 @@ TEST(SameBits, WhenThreadsShareTheRows) {
     EXPECT_TRUE(bits_with(Execution::kInterpret, threads) == compiled) << threads << " threads";
 }
 
+TEST(SameBits, WithSquareMatrices) { Subject(square_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
+
 TEST(SameBits, WithWholeMatrices) { Subject(matrix_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
 TEST(SameBits, WithHiddenStates) {

@@ -66,6 +66,8 @@ TEST_P(GradientTest, MatchesFiniteDifferences) { expect_right_gradient(test_mode
 
 TEST(Gradients, AreRightThroughWholeMatrices) { expect_right_gradient(matrix_model()); }
 
+TEST(Gradients, AreRightThroughSquareMatrices) { expect_right_gradient(square_model()); }
+
 TEST(Gradients, AreRightWithHiddenStates) {
   for (const bool integrates : {false, true}) expect_right_gradient(model_with_all_hidden_states(), integrates);
 }
@@ -102,6 +104,9 @@ TEST(Gradients, AreRightForEveryFunction) {
   const std::map<std::string_view, std::string> special{
       {"acosh", "acosh(w)"},
       {"arccosh", "arccosh(w)"},
+      {"choose", "choose(w, a)"},
+      {"lchoose", "lchoose(w, a)"},
+      {"gamma", "gamma(a) + gamma(-b)"},
       {"ifelse", "ifelse(a < b, a * w, sqrt(-b))"},
       {"inprod", "inprod(v, v * v)"},
       {"dinterval", "dinterval(a, c(b, w))"},
@@ -129,8 +134,9 @@ TEST(Gradients, AreRightForEveryFunction) {
 
 TEST(Gradients, AreRightForEveryDistribution) {
   const std::map<std::string_view, std::string> special{
-      {"dpar", "w, a, b"}, {"dunif", "b, a, w"}, {"dbern", "0, a"},      {"dbin", "2, a, 5"},
-      {"dcat", "2, v"},    {"dpois", "2, w"},    {"dnegbin", "2, a, w"}, {"dhyper", "2, 5, 4, 4, w"},
+      {"dpar", "w, a, b"},        {"dunif", "b, a, w"}, {"dbern", "0, a"},      {"dbin", "2, a, 5"},
+      {"dcat", "2, v"},           {"dpois", "2, w"},    {"dnegbin", "2, a, w"}, {"dhyper", "2, 5, 4, 4, w"},
+      {"dbetabin", "2, a, w, 7"},
   };
   std::vector<std::string> calls{"qnorm(a, b, w)",        "qgamma(a, b, w)",
                                  "qbeta(b, w, a)",        "qt(b, a, w, w + 1)",

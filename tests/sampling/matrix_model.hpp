@@ -14,4 +14,15 @@ inline TextModel matrix_model() {
       "y <- structure(c(1, 0, -1, 2, 0.5, 0, 1, 1, -2, 0, 0.3, 1), .Dim = c(2, 6)); z <- 1"};
 }
 
+/// Each function of a square, with pivots and numbers of squarings that differ between chains.
+inline TextModel square_model() {
+  return {
+      "a ~ dunif(-1, 1)  b ~ dunif(0.1, 9)  h ~ dunif(0.5, 2)  A <- matrix(c(a, 0.5, -0.3, b, 1, 2, 0.2, a * h, -4), "
+      "3, 3)"
+      "Q <- matrix(c(-b, h, 0, b, -h - 1, 0, 0, 1, 0), 3, 3)  for (i in 1:2) { s[i] ~ dmstate(i, i * h, Q) }"
+      "y ~ dt(inprod(solve(A, 1:3), 1:3) + det(A), 0.1, 2)  z ~ dt(inprod(mexp(A / 3), 1:9), 0.1, 2)"
+      "w ~ dt(inprod(eigen.vals(A + t(A)), 1:3), 0.1, 2)",
+      "s <- c(2, 3); y <- 1; z <- 9; w <- 2"};
+}
+
 }  // namespace manychain::test

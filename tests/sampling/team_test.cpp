@@ -104,6 +104,7 @@ void expect_team_to_follow(const TextModel& model, const std::string& device_nam
 TEST_P(TeamTest, FollowsASingleThread) { expect_team_to_follow(team_model(), GetParam(), 128); }
 TEST_P(TeamTest, SharesLoopsThatItDoesNotDivide) { expect_team_to_follow(wide_team_model(), GetParam()); }
 TEST_P(TeamTest, SharesWholeMatrices) { expect_team_to_follow(matrix_model(), GetParam(), 64); }
+TEST_P(TeamTest, SharesSquareMatrices) { expect_team_to_follow(square_model(), GetParam(), 64); }
 TEST_P(TeamTest, SharesHiddenStates) { expect_team_to_follow(model_with_all_hidden_states(), GetParam(), 64); }
 
 TEST(Teams, StayInRegisters) { expect_to_stay_in_registers(team_model(), {}, /*has_teams=*/true); }
@@ -119,6 +120,8 @@ TEST(Teams, StayInRegistersWithWholeMatrices) {
       "y <- 1"};
   expect_to_stay_in_registers(model, {}, /*has_teams=*/true);
 }
+
+TEST(Teams, StayInRegistersWithSquareMatrices) { expect_to_stay_in_registers(square_model(), {}, /*has_teams=*/true); }
 
 TEST(Teams, OfALargeModelLeaveRoomFor16WarpsWhateverIsMonitored) {
   TextModel model{

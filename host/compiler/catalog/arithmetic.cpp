@@ -1,5 +1,6 @@
 #include "host/compiler/catalog/arithmetic.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 #include <string>
 
@@ -61,6 +62,21 @@ Scalar Arithmetic::select(std::span<const Scalar> elements, Scalar position) {
   const bool inside = position.number >= 1 && position.number <= static_cast<double>(elements.size()) &&
                       kernels::is_whole(position.number);
   return inside ? elements[static_cast<std::size_t>(position.number) - 1] : number(kernels::kNaN);
+}
+
+Scalars Arithmetic::cells(std::string_view function, const Scalars& in) {
+  Scalars out(in.size());
+  if (std::ranges::all_of(in, &Scalar::is_known)) {
+    std::vector<double> numbers(in.size());
+    std::vector<double> results(in.size());
+    std::ranges::transform(in, numbers.begin(), &Scalar::number);
+    find_function(function)->triangle.numeric({numbers}, results.data());
+    std::ranges::transform(results, out.begin(), Scalar::constant);
+    return out;
+  }
+  out[0] = keep(call(function, {list(in)}));
+  for (std::size_t cell = 1; cell < out.size(); ++cell) out[cell] = keep(call(kCell, {out[0]}));
+  return out;
 }
 
 }  // namespace manychain::catalog

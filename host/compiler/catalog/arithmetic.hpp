@@ -33,6 +33,9 @@ class Arithmetic {
   /// The element at a position from 1, or NaN.
   [[nodiscard]] Scalar select(std::span<const Scalar> elements, Scalar position);
 
+  /// The results of a function of a triangle or a square.
+  [[nodiscard]] Scalars cells(std::string_view function, const Scalars& in);
+
   /// Sums of up to this many terms are written out. Longer ones go through lists, so that code stays small.
   static constexpr std::size_t kLongestInline = 3;
 

@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
+
+#include "host/compiler/catalog/matrix_functions.hpp"
 
 namespace manychain::catalog {
 namespace {
@@ -69,6 +72,14 @@ Shaped multiply_matrices(Call& call) {
   const std::vector<Scalars> rows = lines(left, true);
   const std::vector<Scalars> columns = lines(right, false);
   call.check_size(static_cast<double>(rows.size() * columns.size()));
+  const auto is_same = [](const Scalars& row, const Scalars& column) {
+    return std::ranges::equal(row, column, [](const Scalar& a, const Scalar& b) {
+      return a.is_known() ? b.is_known() && a.number == b.number : a.kind == b.kind && a.id == b.id;
+    });
+  };
+  // As in t(U) %*% U.
+  if (inner > 1 && std::ssize(rows) == inner && std::ranges::equal(rows, columns, is_same))
+    return as_square(call.cross_product({right.elements.begin(), right.elements.end()}, false));
   const Scalars products = call.inner_products(rows, columns);
   return {dropped({static_cast<int>(rows.size()), static_cast<int>(columns.size())}),
           {products.begin(), products.end()}};
@@ -91,16 +102,90 @@ Shaped add_arrays(Call& call) {
   return result;
 }
 
-Shaped inverse(Call& call) {
-  const Factors factors = call.factorise(0, Factoring::kCovariance);
-  const Scalars elements = call.multiply_out(factors);
-  return {{factors.size(), factors.size()}, {elements.begin(), elements.end()}};
+/// One fixed number from 1 up.
+int size_argument(Call& call, int argument) {
+  const std::vector<int> size = call.whole_numbers(argument, "the size of a matrix");
+  if (size.size() != 1 || size[0] < 1) call.refuse(argument, "the size of a matrix must be one number from 1 up");
+  return size[0];
 }
 
-Shaped log_determinant(Call& call) {
-  Scalars terms = call.factorise(0, Factoring::kPrecision).pivots;
-  for (Scalar& term : terms) term = call.call("log", {term});
-  return {{1}, {call.sum(terms)}};
+Shaped diagonal_of(Call& call) {
+  const Shaped argument = call.array(0);
+  const data::Extents extents = dropped(argument.extents);
+  if (extents.size() > 2 || argument.elements.empty())
+    call.refuse(0, fmt::format("`diag` takes a size, a vector or a matrix, not {}", data::describe(extents)));
+  if (extents.size() == 2) {
+    Shaped result{{std::min(extents[0], extents[1])}, {}};
+    for (int i = 0; i < result.extents[0]; ++i) result.elements.push_back(argument.elements[i + i * extents[0]]);
+    return result;
+  }
+  const bool is_size = argument.elements.size() == 1 && argument.elements[0].is_known();
+  const std::size_t size = is_size ? size_argument(call, 0) : extents[0];
+  call.check_size(static_cast<double>(size * size));
+  Scalars matrix(size * size, Scalar::constant(0));
+  const Shaped values = as_vector(argument);
+  for (std::size_t i = 0; i < size; ++i) matrix[i + i * size] = is_size ? Scalar::constant(1) : values.elements[i];
+  return as_square(matrix);
+}
+
+template <bool IsRow>
+Shaped as_matrix(Call& call) {
+  Shaped vector = call.array(0);
+  if (dropped(vector.extents).size() > 1)
+    call.refuse(0, fmt::format("a vector is needed here, not {}", data::describe(vector.extents)));
+  const auto length = static_cast<int>(vector.elements.size());
+  vector.extents = {IsRow ? 1 : length, IsRow ? length : 1};
+  return vector;
+}
+
+Shaped fill_matrix(Call& call) {
+  const Shaped values = as_vector(call.array(0));
+  Shaped result{{size_argument(call, 1), size_argument(call, 2)}, {}};
+  const std::size_t size = static_cast<std::size_t>(result.extents[0]) * result.extents[1];
+  call.check_size(static_cast<double>(size));
+  if (values.elements.empty() || size % values.elements.size() != 0)
+    call.refuse(0, fmt::format("{} values do not fill {}", values.elements.size(), data::describe(result.extents)));
+  while (result.elements.size() < size)
+    result.elements.insert(result.elements.end(), values.elements.begin(), values.elements.end());
+  return result;
+}
+
+Shaped in_steps(Call& call) {
+  if (call.arguments() < 2 || call.arguments() > 3)
+    call.refuse(Call::kWhole, fmt::format("`seq` takes 2 or 3 arguments, not {}", call.arguments()));
+  const auto fixed = [&](int argument) {
+    const Shaped x = call.array(argument);
+    if (x.elements.size() != 1 || !x.elements[0].is_known() || !std::isfinite(x.elements[0].number))
+      call.refuse(argument, "each argument of `seq` must be one fixed and finite number");
+    return x.elements[0].number;
+  };
+  const double from = fixed(0);
+  const double to = fixed(1);
+  const double by = call.arguments() == 3 ? fixed(2) : std::copysign(1.0, to - from);
+  const double steps = from == to ? 0 : std::floor(without_round_off((to - from) / by));
+  if (steps < 0 || (by == 0 && from != to))
+    call.refuse(2, fmt::format("steps of {} do not lead from {} to {}", by, from, to));
+  call.check_size(steps + 1);
+  Shaped result;
+  for (int i = 0; i <= static_cast<int>(steps); ++i)
+    result.elements.push_back(Scalar::constant(by > 0 ? std::min(from + i * by, to) : std::max(from + i * by, to)));
+  return as_vector(std::move(result));
+}
+
+Shaped running_sums(Call& call) {
+  Shaped result = as_vector(call.array(0));
+  Scalar total = Scalar::constant(0);
+  for (Scalar& element : result.elements) element = total = call.keep(call.add(total, element));
+  return result;
+}
+
+/// Whether all elements are true, or any is.
+template <bool All>
+Shaped quantify(Call& call) {
+  const Shaped values = concatenate(call);
+  Scalars exceptions;
+  for (const Scalar& x : values.elements) exceptions.push_back(call.call(All ? "==" : "!=", {x, Scalar::literal(0)}));
+  return {{1}, {call.call(All ? "==" : "!=", {call.sum(exceptions), Scalar::literal(0)})}};
 }
 
 }  // namespace
@@ -112,8 +197,28 @@ std::span<const ArrayFunction> array_functions() {
       {"t", 1, transpose},
       {"%*%", 2, multiply_matrices},
       {"dsum", ArrayFunction::kAny, add_arrays},
-      {"inverse", 1, inverse},
-      {"logdet", 1, log_determinant},
+      {"diag", 1, diagonal_of},
+      {"asRow", 1, as_matrix<true>},
+      {"asCol", 1, as_matrix<false>},
+      {"matrix", 3, fill_matrix},
+      {"seq", ArrayFunction::kAny, in_steps},
+      {"cumsum", 1, running_sums},
+      {"all", ArrayFunction::kAny, quantify<true>},
+      {"any", ArrayFunction::kAny, quantify<false>},
+      {"inverse", 1, linear_algebra::inverse},
+      {"logdet", 1, linear_algebra::log_determinant},
+      {"chol", 1, linear_algebra::cholesky},
+      {"(from cholesky)", 1, linear_algebra::from_cholesky},
+      {"(general inverse)", 1, linear_algebra::general_inverse},
+      {"(general logdet)", 1, linear_algebra::general_log_determinant},
+      {"det", 1, linear_algebra::determinant},
+      {"solve", ArrayFunction::kAny, linear_algebra::solve},
+      {"forwardsolve", 2, linear_algebra::solve_forwards},
+      {"backsolve", 2, linear_algebra::solve_backwards},
+      {"trace", 1, linear_algebra::trace},
+      {"mexp", 1, linear_algebra::exponential},
+      {"expm", 1, linear_algebra::exponential},
+      {"eigen.vals", 1, linear_algebra::eigenvalues},
   });
   return kTable;
 }

@@ -1,6 +1,7 @@
 // A call of a function of arrays or of a multivariate distribution, as its row in the catalogue sees it.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "host/compiler/catalog/arithmetic.hpp"
@@ -34,8 +35,14 @@ class Call : public Arithmetic {
   /// `what` names their use, for messages.
   [[nodiscard]] virtual std::vector<int> whole_numbers(int argument, std::string_view what) = 0;
   [[nodiscard]] virtual Factors factorise(int argument, Factoring factoring) = 0;
-  /// The elements of T' D T, whose factors are then known without any work.
-  [[nodiscard]] virtual Scalars multiply_out(const Factors& factors) = 0;
+  /// Of a square matrix that is symmetric by its making, unless it is known not to be positive definite.
+  [[nodiscard]] virtual std::optional<Factors> factors_if_symmetric(const Scalars& matrix, Factoring factoring) = 0;
+  /// The elements of the precision or covariance with those factors, which are then known without any work.
+  [[nodiscard]] virtual Scalars multiply_out(const Factors& factors, Factoring factoring) = 0;
+  /// U' U for a square matrix U, or only for its upper triangle.
+  [[nodiscard]] virtual Scalars cross_product(const Scalars& matrix, bool is_upper) = 0;
+  /// As `cells`, but once for all calls with the same list.
+  [[nodiscard]] virtual Scalars shared_cells(std::string_view function, const Scalars& list) = 0;
   /// Of each row with each column, column by column.
   [[nodiscard]] virtual Scalars inner_products(const std::vector<Scalars>& rows,
                                                const std::vector<Scalars>& columns) = 0;

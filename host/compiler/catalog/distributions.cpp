@@ -163,6 +163,7 @@ constexpr auto kFirstUnnamed = static_cast<std::size_t>(ir::DistributionId::Pote
 }  // namespace
 
 const ConjugateLink* Distribution::link(Family family) const {
+  if (family == Family::kInverseGamma) family = Family::kGamma;  // in the reciprocal
   const auto found = std::ranges::find(links, family, &ConjugateLink::family);
   return found == links.end() ? nullptr : &*found;
 }
@@ -192,14 +193,6 @@ const Distribution* find_distribution(std::string_view name) {
   const auto found =
       std::ranges::find_if(distributions(), [&](const auto& d) { return d.name == name || d.alias == name; });
   return found == distributions().end() ? nullptr : &*found;
-}
-
-bool is_in_jags(std::string_view name) {
-  constexpr std::string_view kMissing =
-      " dordered.logit dordered.probit dscaled.gamma pscaled.gamma qscaled.gamma dscaled.wishart"  // glm
-      " dnormmix dbetabin pbetabin qbetabin"                                                       // mix
-      " dmstate mexp ";                                                                            // msm
-  return kMissing.find(" " + std::string(name) + " ") != std::string_view::npos;
 }
 
 }  // namespace manychain::catalog

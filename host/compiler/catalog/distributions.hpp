@@ -89,9 +89,6 @@ struct Distribution {
 [[nodiscard]] const Distribution& picked_categorical();
 [[nodiscard]] const Distribution& inline_categorical();
 
-/// Whether only JAGS has a function or distribution of this name. It tells a missing feature from a misspelling.
-[[nodiscard]] bool is_in_jags(std::string_view name);
-
 /// A density over a truncated mass below this would be all round-off, and could come out as high as any.
 constexpr double kLeastLogMass = -1e13;
 

@@ -7,13 +7,15 @@
 #include <unordered_map>
 
 #include "host/compiler/bugs/syntax.hpp"
+#include "host/compiler/catalog/calls.hpp"
 #include "host/compiler/catalog/distributions.hpp"
 #include "host/compiler/ir/densities.hpp"
 #include "kernels/distributions/categorical_rows.hpp"
 #include "kernels/distributions/discrete.hpp"
 #include "kernels/math/functions.hpp"
 #include "kernels/math/lists.hpp"
-#include "kernels/math/triangles.hpp"
+#include "kernels/math/matrix_exponential.hpp"
+#include "kernels/math/r_functions.hpp"
 
 namespace manychain::catalog {
 
@@ -134,6 +136,25 @@ std::vector<Function> make_table() {
       unary("icloglog", OF(icloglog)),
       unary("loggam", OF(log_gamma)),
       unary("logfact", OF(log_factorial)),
+      unary("log1p", OF(log1p)),
+      unary("expm1", OF(expm1)),
+      unary("log2", [](auto x) { return log_to_base(x, 2); }),
+      unary("log10", [](auto x) { return log_to_base(x, 10); }),
+      unary("floor", OF(floor)),
+      unary("ceiling", OF(ceiling)),
+      unary("sign", OF(sign_of)),
+      unary("cube", [](auto x) { return square(x) * x; }),
+      unary("gamma", OF(gamma_function)),
+      unary("factorial", [](auto x) { return gamma_function(x + 1); }),
+      binary("lchoose", OF(log_binomial)),
+      binary("choose", OF(binomial_coefficient)),
+      binary("lbeta", OF(log_beta)),
+      binary("gammap", OF_A_AND_B(catalog::Calls<Gamma>::cdf(b, a, decltype(a)(1)))),
+      binary("%%", OF(modulo)),
+      binary("%/%", OF_A_AND_B(floor(a / b))),
+      binary("pmin", OF(minimum)),
+      binary("pmax", OF(maximum)),
+      binary("atan2", OF(angle_of)),
       unary("sin", OF(sin)),
       unary("cos", OF(cos)),
       unary("tan", OF(tan)),
@@ -167,6 +188,7 @@ std::vector<Function> make_table() {
           "mean", Usage::kWhole, [](auto x) { return list_sum(x) / list_size(x); }, Linearity::kListSum),
       row<kList>(catalog::kLogTotal, Usage::kWhole, OF(log_total_weight)),
       row<kList>("sd", Usage::kWhole, OF(list_sd)),
+      row<kList>("var", Usage::kWhole, [](auto x) { return square(list_sd(x)); }),
       row<kList, kList>("inprod", Usage::kWhole, OF(list_dot), Linearity::kListSum),
       row<kScalar, kList>("dinterval", Usage::kWhole,
                           [](auto time, auto cuts) {
@@ -182,6 +204,12 @@ std::vector<Function> make_table() {
       of_triangle("(invert factors)", OF(fill_inverse_factors), ir::Primitive::invert_factors,
                   ir::Primitive::invert_factors_adjoint),
       of_triangle("(multiply out)", OF(fill_product), ir::Primitive::multiply_out, ir::Primitive::multiply_out_adjoint),
+      of_triangle(catalog::kInvertSquare, OF(fill_inverse), ir::Primitive::invert_square,
+                  ir::Primitive::invert_square_adjoint),
+      of_triangle(catalog::kDiagonalise, OF(fill_eigenvalues), ir::Primitive::diagonalise,
+                  ir::Primitive::diagonalise_adjoint),
+      of_triangle(catalog::kExponentiate, OF(fill_exponential), ir::Primitive::exponentiate,
+                  ir::Primitive::exponentiate_adjoint),
       {catalog::kCell, Usage::kCell, {kScalar}, {}, Linearity::kNone, {}},
   };
 }

@@ -56,6 +56,11 @@ constexpr std::string_view kLogTotal = "(log total)";
 /// The logarithm of x (x + 1) ... (x + n - 1).
 constexpr std::string_view kLogRising = "(log rising)";
 
+/// The functions of kernels/math/squares.hpp and matrix_exponential.hpp, which count as those of triangles.
+constexpr std::string_view kInvertSquare = "(invert square)";
+constexpr std::string_view kDiagonalise = "(diagonalise)";
+constexpr std::string_view kExponentiate = "(exponentiate)";
+
 /// A further result of the function of a triangle that its argument calls.
 constexpr std::string_view kCell = "(cell)";
 

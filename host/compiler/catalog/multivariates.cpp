@@ -6,20 +6,15 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/compiler/catalog/multistate.hpp"
+#include "host/compiler/catalog/random_matrices.hpp"
+
 namespace manychain::catalog {
 namespace {
 
 using Numbers = std::vector<double>;
 
 Scalar number(double x) { return Scalar::constant(x); }
-
-/// A scalar argument that must exceed `least`. Where it is unknown, the densities of the parts see to that.
-Scalar scalar_above(Composer& c, int argument, int least) {
-  const Scalar x = c.scalar(argument);
-  if (x.is_known() && !(x.number > least && x.number < kernels::kInfinity))
-    c.fail(argument, fmt::format("must be above {} and finite, but is {}", least, x.number));
-  return x;
-}
 
 /// For a long observed vector that is not the first with these means and factors, the products with the means are those
 /// of the first. What is left is a product with data, so a change of the means costs each node only its length.
@@ -87,57 +82,6 @@ Scalars student(Composer& c) {
     spread = c.keep(c.add(spread, c.multiply(precision, c.multiply(distance, distance))));
     return x;
   });
-}
-
-/// The unknowns of `wishart` for a matrix, or none if it is not symmetric and positive definite.
-Numbers wishart_unknowns(Numbers matrix) {
-  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.size())));
-  const auto at = [&](std::size_t i, std::size_t j) -> double& { return matrix[i + j * size]; };
-  Numbers unknowns;
-  for (std::size_t i = size; i-- > 0;) {
-    if (!(at(i, i) > 0)) return {};
-    Numbers row{at(i, i)};
-    for (std::size_t j = i; j-- > 0;) {
-      if (std::isnan(kernels::symmetrised(at(i, j), at(j, i), at(i, i) * at(j, j)))) return {};
-      row.push_back(at(i, j) / at(i, i));
-      for (std::size_t m = 0; m < i; ++m) at(m, j) -= at(m, i) * row.back();
-    }
-    unknowns.insert(unknowns.begin(), row.begin(), row.end());
-  }
-  return unknowns;
-}
-
-/// Bartlett's decomposition, as T' D T with gamma pivots and normal rows. These are the very factors that a dmnorm
-/// child uses, so each is conjugate to it.
-Scalars wishart(Composer& c) {
-  const Factors scale = c.matrix(0, Factoring::kPlain);
-  const Scalar freedom = scalar_above(c, 1, c.size() - 1);
-  const std::optional<Factors> given = c.is_given() ? std::optional(c.given_matrix()) : std::nullopt;
-  const int size = c.size();
-  Factors factors;
-  Scalars log_jacobians;
-  for (int i = 0; i < size; ++i) {
-    const Scalar shape = c.multiply(number(0.5), c.add(freedom, number(i + 1 - size)));
-    const Scalar pivot = c.node("dgamma", {shape, c.multiply(number(0.5), scale.pivots[i])},
-                                given ? std::optional(given->pivots[i]) : std::nullopt, i + i * size);
-    Scalars row(i);
-    for (int j = i; j-- > 0;) {
-      Scalars column;
-      for (int m = j + 1; m < i; ++m) column.push_back(scale.rows[m][j]);
-      const Scalar mean = c.subtract(number(0), c.add(c.dot(std::span(row).subspan(j + 1), column), scale.rows[i][j]));
-      row[j] = c.node("dnorm", {mean, c.multiply(pivot, scale.pivots[j])},
-                      given ? std::optional(given->rows[i][j]) : std::nullopt, i + j * size);
-    }
-    if (given) log_jacobians.push_back(c.multiply(number(-i), c.call("log", {pivot})));
-    factors.pivots.push_back(pivot);
-    factors.rows.push_back(std::move(row));
-  }
-  if (given) {
-    c.add_log_density(c.sum(log_jacobians));
-    return c.values();
-  }
-  c.to_unknowns = wishart_unknowns;
-  return c.multiply_out(factors);
 }
 
 /// The positions whose weight is not known to be 0, and for each the sum of the weights from it on.
@@ -355,12 +299,23 @@ Scalars random_walk(Composer& c) {
 
 }  // namespace
 
+Scalar scalar_above(Composer& c, int argument, int least) {
+  const Scalar x = c.scalar(argument);
+  if (x.is_known() && !(x.number > least && x.number < kernels::kInfinity))
+    c.fail(argument, fmt::format("must be above {} and finite, but is {}", least, x.number));
+  return x;
+}
+
 const std::vector<Multivariate>& multivariates() {
   static const std::vector<Multivariate> table{
       {"dmnorm", "", {"mean[]", "precision[,]"}, normal<Factoring::kPrecision>, 0, false, true},
       {"dmnorm.vcov", "", {"mean[]", "covariance[,]"}, normal<Factoring::kCovariance>, 0, false, true},
       {"dmt", "", {"location[]", "precision[,]", "freedom"}, student, 0, false, true},
       {"dwish", "", {"scale[,]", "freedom"}, wishart, 0, true},
+      {"dinvwish", "", {"scale[,]", "freedom"}, inverse_wishart, 0, true},
+      {"dscaled.wishart", "", {"scales[]", "freedom"}, scaled_wishart, 0, true, false, square_of_length},
+      {"dlkj_corr_cholesky", "", {"shape", "rows"}, correlation_factor, 1, true, false, square_of_value},
+      {"dmstate", "", {"from", "time", "intensities[,]"}, multistate},
       {"ddirch", "ddirich", {"counts[]"}, dirichlet},
       {"dmulti", "dmultinom", {"weights[]", "size"}, multinomial},
       {"dsample", "", {"weights[]", "size"}, sample},

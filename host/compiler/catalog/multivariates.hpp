@@ -36,7 +36,7 @@ class Composer : public Call {
   [[nodiscard]] virtual Scalar scalar(int argument) = 0;
   [[nodiscard]] virtual Scalars vector(int argument) = 0;
   [[nodiscard]] virtual Factors matrix(int argument, Factoring factoring) = 0;
-  [[nodiscard]] virtual Factors given_matrix() = 0;
+  [[nodiscard]] virtual Factors given_matrix(Factoring factoring) = 0;
   /// Null unless they are nodes and factors that can be met again.
   [[nodiscard]] virtual Regression* regression_on(const Scalars& means, const Factors& factors) = 0;
 
@@ -63,6 +63,9 @@ class Composer : public Call {
   int size_ = 0;
 };
 
+/// A scalar argument that must exceed `least`. Where it is unknown, the densities of the parts see to that.
+[[nodiscard]] Scalar scalar_above(Composer& c, int argument, int least);
+
 struct Multivariate {
   std::string_view name;
   std::string_view alias;
@@ -71,6 +74,7 @@ struct Multivariate {
   int shape_argument = 0;         // which has the node's shape
   bool is_matrix = false;
   bool may_be_partly_observed = false;
+  data::Extents (*extents_from)(const Shaped&) = nullptr;  // that argument, if it only implies the shape
 };
 
 [[nodiscard]] const std::vector<Multivariate>& multivariates();

@@ -73,8 +73,6 @@ Scalars Evaluator::inner_products(const std::vector<Scalars>& rows, const std::v
 }
 
 Factors Evaluator::factorise(const Expression& expression, Factoring factoring) {
-  constexpr int kLargestMatrix = 2000;
-  constexpr int kLargestUnknownMatrix = 500;
   const Shaped matrix = array(expression);
   const data::Extents extents = dropped(matrix.extents);
   if (extents != data::Extents{1} && extents != data::Extents{extents[0], extents[0]}) {

@@ -31,15 +31,18 @@ Interval bounds_of_call(const catalog::Function& function, std::span<const Inter
   const auto apply = [&](double x, double y) {
     return function.formula.numeric(std::array<catalog::Numeric::Argument, 2>{{{x}, {y}}});
   };
-  if (is_among(name, {"+", "-", "*", "(min)", "(max)"}) || (name == "/" && (b.lower > 0 || b.upper < 0)))
+  if (is_among(name, {"+", "-", "*", "(min)", "(max)", "pmin", "pmax"}) ||
+      (is_among(name, {"/", "%/%"}) && (b.lower > 0 || b.upper < 0)))
     return at_corners(a, b, apply);
-  if (is_among(name, {bugs::Expression::kNegate, "round", "trunc", "exp", "ilogit", "phi", "(remainder)"}))
+  if (is_among(name, {bugs::Expression::kNegate, "round", "trunc", "floor", "ceiling", "sign", "exp", "ilogit", "phi",
+                      "(remainder)"}))
     return at_corners(a, a, apply);
   if (is_among(name, {"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "equals", "step"})) return {0, 1};
   if (is_among(name, {catalog::kSelectElement, "min", "max", "sort"})) return {a.lower, a.upper};
   if (is_among(name, {"order", "rank"})) return {1, static_cast<double>(a.elements)};
   if (name == "sum") return {a.elements * a.lower, a.elements * a.upper};
   if (name == "abs") return {std::max({a.lower, -a.upper, 0.0}), std::max(-a.lower, a.upper)};
+  if (name == "%%" && b.lower > 0) return {0, b.upper};
   if (name == "ifelse") return hull(b, arguments[2]);
   if (name == "dinterval") return {0, static_cast<double>(b.elements)};
   return {};
@@ -84,6 +87,7 @@ Interval Bounds::of_node(Vertex vertex) {
   Interval support{form.distribution->support == catalog::Support::kReal ? -kernels::kInfinity : 0};
   if (form.distribution->support == catalog::Support::kUnit) support.upper = 1;
   if (name == "dunif") support = hull(terms[form.roots[0]], terms[form.roots[1]]);
+  if (name == "dbetabin") support.upper = terms[form.roots[2]].upper;
   if (name == "dbin") support.upper = terms[form.roots[1]].upper;
   if (form.from != kNone) support.lower = std::max(support.lower, terms[form.from].lower);
   if (form.to != kNone) support.upper = std::min(support.upper, terms[form.to].upper);

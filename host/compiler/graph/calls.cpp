@@ -30,7 +30,9 @@ std::vector<std::string> Evaluator::function_names() {
     if (!is_internal) names.emplace_back(row.name);
   }
   names.insert(names.end(), {":", "length", "dim"});
-  for (const catalog::ArrayFunction& row : catalog::array_functions()) names.emplace_back(row.name);
+  for (const catalog::ArrayFunction& row : catalog::array_functions()) {
+    if (!row.name.starts_with('(')) names.emplace_back(row.name);
+  }
   for (const Multivariate& row : catalog::multivariates())
     names.push_back(fmt::format("logdensity.{}", row.name.substr(1)));
   return names;

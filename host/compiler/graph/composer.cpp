@@ -37,8 +37,8 @@ Factors Composer::matrix(int argument, Factoring factoring) {
   return factors;
 }
 
-Factors Composer::given_matrix() {
-  Factors factors = evaluator_.workspace().matrices.factorise(forms_, origin_, values(), Factoring::kPrecision);
+Factors Composer::given_matrix(Factoring factoring) {
+  Factors factors = evaluator_.workspace().matrices.factorise(forms_, origin_, values(), factoring);
   if (std::ranges::any_of(factors.pivots, [](const Scalar& x) { return std::isnan(x.number); })) {
     rule_out("it is not symmetric and positive definite");
   }
@@ -53,8 +53,30 @@ catalog::Regression* Composer::regression_on(const Scalars& means, const Factors
   return &evaluator_.workspace().regressions[{factors.id, std::move(nodes)}];
 }
 
-Scalars Composer::multiply_out(const Factors& factors) {
-  return evaluator_.workspace().matrices.multiply_out(forms_, origin_, factors);
+std::optional<Factors> Composer::factors_if_symmetric(const Scalars& matrix, Factoring factoring) {
+  if (!may_be_factorised(forms_, origin_, matrix)) return std::nullopt;
+  Factors factors = evaluator_.workspace().matrices.factorise(forms_, origin_, matrix, factoring);
+  if (std::ranges::any_of(factors.pivots, [](const Scalar& x) { return std::isnan(x.number); })) return std::nullopt;
+  return factors;
+}
+
+Scalars Composer::multiply_out(const Factors& factors, Factoring factoring) {
+  return evaluator_.workspace().matrices.multiply_out(forms_, origin_, factors, factoring);
+}
+
+Scalars Composer::cross_product(const Scalars& matrix, bool is_upper) {
+  return evaluator_.workspace().matrices.cross_product(forms_, origin_, matrix, is_upper);
+}
+
+Scalars Composer::shared_cells(std::string_view function, const Scalars& list) {
+  if (std::ranges::all_of(list, &Scalar::is_known)) return cells(function, list);
+  const Vertex vertex = this->list(list).id;
+  const auto [first, is_new] =
+      evaluator_.workspace().aggregates.try_emplace({catalog::find_function(function), vertex});
+  if (is_new) first->second = cells(function, forms_.elements(vertex))[0];
+  Scalars result;
+  for (int cell = 0; cell < std::ssize(list); ++cell) result.push_back(Scalar::vertex(first->second.id + cell));
+  return result;
 }
 
 Scalar Composer::node(const catalog::Distribution& distribution, Scalars arguments, std::optional<Scalar> x,

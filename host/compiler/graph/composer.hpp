@@ -29,7 +29,10 @@ class Composer final : public InGraph<catalog::Composer> {
   Factors factorise(int argument, Factoring factoring) override {
     return evaluator_.factorise(arguments_[argument], factoring);
   }
-  Scalars multiply_out(const Factors& factors) override;
+  std::optional<Factors> factors_if_symmetric(const Scalars& matrix, Factoring factoring) override;
+  Scalars multiply_out(const Factors& factors, Factoring factoring) override;
+  Scalars cross_product(const Scalars& matrix, bool is_upper) override;
+  Scalars shared_cells(std::string_view function, const Scalars& list) override;
   Scalars inner_products(const std::vector<Scalars>& rows, const std::vector<Scalars>& columns) override {
     return evaluator_.inner_products(rows, columns);
   }
@@ -42,7 +45,7 @@ class Composer final : public InGraph<catalog::Composer> {
   Scalar scalar(int argument) override;
   Scalars vector(int argument) override;
   Factors matrix(int argument, Factoring factoring) override;
-  Factors given_matrix() override;
+  Factors given_matrix(Factoring factoring) override;
   catalog::Regression* regression_on(const Scalars& means, const Factors& factors) override;
   Scalar node(const catalog::Distribution& distribution, Scalars arguments, std::optional<Scalar> x,
               int element) override;

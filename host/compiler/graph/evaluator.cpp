@@ -127,10 +127,7 @@ void Evaluator::fail(const Expression& at, const std::string& message, const std
 }
 
 void refuse_call(const Expression& call, const std::string& message, const std::vector<std::string_view>& known) {
-  text::fail(call.span, message,
-             {.help = catalog::is_in_jags(call.name)
-                          ? fmt::format("JAGS has `{}`, but manychain does not support it", call.name)
-                          : text::did_you_mean(call.name, known)});
+  text::fail(call.span, message, {.help = text::did_you_mean(call.name, known)});
 }
 
 }  // namespace manychain::graph

@@ -56,6 +56,55 @@ std::optional<Scalars> without_scale(const Graph& graph, const Scalars& matrix) 
   return ratios;
 }
 
+Scalars cells_of(const Factors& factors) {
+  Scalars cells;
+  for (int i = 0; i < factors.size(); ++i) {
+    cells.insert(cells.end(), factors.rows[i].begin(), factors.rows[i].end());
+    cells.push_back(factors.pivots[i]);
+  }
+  return cells;
+}
+
+Factors from_cells(const Scalars& cells) {
+  Factors factors;
+  for (int i = 0; kernels::row_start(i) < std::ssize(cells); ++i) {
+    factors.rows.emplace_back(cells.begin() + kernels::row_start(i), cells.begin() + kernels::diagonal(i));
+    factors.pivots.push_back(cells[kernels::diagonal(i)]);
+  }
+  return factors;
+}
+
+/// The triangle mirrored in its other diagonal. That turns L D L' into the T' D T of the matrix in reverse order.
+Scalars reversed_triangle(const Scalars& cells) {
+  const int last = kernels::triangle_rows(static_cast<int>(cells.size())) - 1;
+  Scalars reversed;
+  for (int i = 0; i <= last; ++i) {
+    for (int j = 0; j <= i; ++j) reversed.push_back(cells[kernels::row_start(last - j) + last - i]);
+  }
+  return reversed;
+}
+
+Scalars symmetric_matrix(const Scalars& triangle) {
+  const int size = kernels::triangle_rows(static_cast<int>(triangle.size()));
+  Scalars matrix;
+  for (int j = 0; j < size; ++j) {
+    for (int i = 0; i < size; ++i) matrix.push_back(triangle[kernels::row_start(std::max(i, j)) + std::min(i, j)]);
+  }
+  return matrix;
+}
+
+/// The plain factors of U' U, for an upper triangular U.
+Factors factors_of_square(Arithmetic& math, const Scalars& upper, std::size_t size) {
+  Factors factors{std::vector<Scalars>(size), {}};
+  for (std::size_t j = 0; j < size; ++j) {
+    const Scalar root = upper[j + j * size];
+    factors.pivots.push_back(math.keep(math.call("(positive)", {math.multiply(root, root)})));
+    for (std::size_t i = j + 1; i < size; ++i)
+      factors.rows[i].push_back(math.keep(math.divide(upper[j + i * size], root)));
+  }
+  return factors;
+}
+
 /// A precision's are the plain factors of the matrix with its rows and columns in reverse order.
 Factors factors_of(Arithmetic& math, Scalars matrix, Factoring factoring) {
   const int size = static_cast<int>(std::lround(std::sqrt(matrix.size())));
@@ -63,15 +112,7 @@ Factors factors_of(Arithmetic& math, Scalars matrix, Factoring factoring) {
   if (is_reversed) std::ranges::reverse(matrix);
   Scalars cells = triangle_factors(math, lower_triangle(math, matrix, size));
   if (factoring == Factoring::kCovariance) cells = triangle_inverse_factors(math, cells);
-  const auto at = [&](int i, int j) {
-    return cells[is_reversed ? kernels::row_start(size - 1 - j) + size - 1 - i : kernels::row_start(i) + j];
-  };
-  Factors factors{std::vector<Scalars>(size), {}};
-  for (int i = 0; i < size; ++i) {
-    for (int j = 0; j < i; ++j) factors.rows[i].push_back(at(i, j));
-    factors.pivots.push_back(at(i, i));
-  }
-  return factors;
+  return from_cells(is_reversed ? reversed_triangle(cells) : cells);
 }
 
 /// A fixed matrix times a scale is factorised once, and its scale can then be conjugate.
@@ -102,6 +143,24 @@ Factors selected(Arithmetic& math, const std::vector<Factors>& candidates, Scala
 
 }  // namespace
 
+bool may_be_factorised(FormBuilder& forms, const Origin& origin, const Scalars& matrix) {
+  if (const std::optional<Selection> selection = forms.common_selection(matrix)) {
+    return std::ranges::all_of(selection->candidates,
+                               [&](const Scalars& candidate) { return may_be_factorised(forms, origin, candidate); });
+  }
+  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.size())));
+  const std::size_t limit = std::ranges::all_of(matrix, &Scalar::is_known) ? kLargestMatrix : kLargestUnknownMatrix;
+  if (size > limit) return false;
+  const Scalars stored = forms.elements(Arithmetic(forms, origin).list(matrix).id);
+  for (std::size_t i = 0; i < size; ++i) {
+    if (const Scalar& own = stored[i + i * size]; own.is_known() && !(own.number > 0)) return false;
+    for (std::size_t j = 0; j < i; ++j) {
+      if (!are_alike(forms.graph(), stored[i + j * size], stored[j + i * size])) return false;
+    }
+  }
+  return true;
+}
+
 Factors Matrices::factorise(FormBuilder& forms, const Origin& origin, std::span<const Scalar> elements,
                             Factoring factoring) {
   Arithmetic math(forms, origin);
@@ -114,6 +173,9 @@ Factors Matrices::factorise(FormBuilder& forms, const Origin& origin, std::span<
   const Vertex list = math.list(elements).id;
   if (const auto found = known_.find({list, factoring}); found != known_.end()) return found->second;
   const Scalars matrix = forms.elements(list);
+  if (const auto plain = known_.find({list, Factoring::kPlain});
+      factoring == Factoring::kCovariance && plain != known_.end() && !without_scale(forms.graph(), matrix))
+    return remember(list, factoring, from_cells(triangle_inverse_factors(math, cells_of(plain->second))));
   std::optional<Factors> scaled = scaled_factors(math, matrix, factoring);
   return remember(list, factoring, scaled ? std::move(*scaled) : factors_of(math, matrix, factoring));
 }
@@ -123,7 +185,7 @@ const Factors& Matrices::remember(Vertex list, Factoring factoring, Factors fact
   return known_.emplace(std::pair(list, factoring), std::move(factors)).first->second;
 }
 
-Scalars Matrices::multiply_out(FormBuilder& forms, const Origin& origin, const Factors& factors) {
+Scalars Matrices::multiply_out(FormBuilder& forms, const Origin& origin, const Factors& factors, Factoring factoring) {
   Arithmetic math(forms, origin);
   // Factors that an index has picked are pending calls, which end with the instance.
   Factors kept = factors;
@@ -132,21 +194,52 @@ Scalars Matrices::multiply_out(FormBuilder& forms, const Origin& origin, const F
   };
   keep(kept.pivots);
   std::ranges::for_each(kept.rows, keep);
-  const int size = kept.size();
-  Scalars cells;
-  for (int i = 0; i < size; ++i) {
-    cells.insert(cells.end(), kept.rows[i].begin(), kept.rows[i].end());
-    const Scalar& pivot = kept.pivots[i];
+  Scalars cells = cells_of(kept);
+  for (int i = 0; i < kept.size(); ++i) {
+    Scalar& pivot = cells[kernels::diagonal(i)];
     const bool may_be_negative = !pivot.is_known() && forms.graph().is_deterministic(pivot.id);  // by its scale
-    cells.push_back(may_be_negative ? math.keep(math.call("(positive)", {pivot})) : pivot);
+    if (may_be_negative) pivot = math.keep(math.call("(positive)", {pivot}));
   }
-  cells = triangle_product(math, cells);
-  Scalars matrix;
-  for (int j = 0; j < size; ++j) {
-    for (int i = 0; i < size; ++i) matrix.push_back(cells[kernels::row_start(std::max(i, j)) + std::min(i, j)]);
-  }
-  remember(math.list(matrix).id, Factoring::kPrecision, std::move(kept));
+  const bool is_covariance = factoring == Factoring::kCovariance;
+  if (is_covariance) cells = triangle_inverse_factors(math, cells);
+  Scalars matrix = symmetric_matrix(triangle_product(math, is_covariance ? reversed_triangle(cells) : cells));
+  if (is_covariance) std::ranges::reverse(matrix);
+  const Vertex list = math.list(matrix).id;
+  remember(list, factoring, std::move(kept));
+  if (is_covariance) remember(list, Factoring::kPlain, from_cells(cells));
   return matrix;
+}
+
+Scalars Matrices::cross_product(FormBuilder& forms, const Origin& origin, Scalars matrix, bool is_upper) {
+  Arithmetic math(forms, origin);
+  if (std::optional<Selection> selection = forms.common_selection(matrix)) {
+    for (Scalars& candidate : selection->candidates) candidate = cross_product(forms, origin, candidate, is_upper);
+    for (std::size_t i = 0; i < matrix.size(); ++i) {
+      Scalars options;
+      for (const Scalars& candidate : selection->candidates) options.push_back(candidate[i]);
+      matrix[i] = math.select(options, selection->position);
+    }
+    return matrix;
+  }
+  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.size())));
+  bool is_triangular = true;
+  for (std::size_t cell = 0; cell < matrix.size(); ++cell) {
+    if (cell % size <= cell / size) continue;
+    if (is_upper) matrix[cell] = Scalar::constant(0);
+    is_triangular = is_triangular && Arithmetic::is_zero(matrix[cell]);
+  }
+  const Vertex list = math.list(matrix).id;
+  const auto [entry, is_new] = cross_products_.try_emplace(list);
+  if (!is_new) return entry->second;
+  matrix = forms.elements(list);
+  const auto column = [&](std::size_t j) { return std::span(matrix).subspan(j * size, size); };
+  Scalars triangle;
+  for (std::size_t i = 0; i < size; ++i) {
+    for (std::size_t j = 0; j <= i; ++j) triangle.push_back(math.keep(math.dot(column(i), column(j))));
+  }
+  entry->second = symmetric_matrix(triangle);
+  if (is_triangular) remember(math.list(entry->second).id, Factoring::kPlain, factors_of_square(math, matrix, size));
+  return entry->second;
 }
 
 }  // namespace manychain::graph

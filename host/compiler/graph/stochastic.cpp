@@ -42,6 +42,7 @@ std::optional<Scalar> bound(Evaluator& evaluator, const Expression& expression, 
 /// The sizes among a distribution's parameters, and the bounds of a discrete one.
 void round_counts(StochasticParts& parts) {
   const std::string_view name = parts.distribution->name;
+  if (name == "dbetabin") parts.arguments[2] = without_round_off(parts.arguments[2]);
   if (name == "dbin") parts.arguments[1] = without_round_off(parts.arguments[1]);
   for (int i = 0; i < 3 && name == "dhyper"; ++i) parts.arguments[i] = without_round_off(parts.arguments[i]);
   if (!parts.distribution->is_discrete()) return;
@@ -90,7 +91,11 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
   Variable& variable = graph.variables[id];
   if (variable.extents.empty()) {
-    variable.extents = dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
+    const Expression& written = call.arguments[distribution.shape_argument];
+    const Shaped argument = evaluator.array(written);
+    const data::Extents extents = distribution.extents_from ? distribution.extents_from(argument) : argument.extents;
+    evaluator.check_size(written, static_cast<double>(data::element_count(extents)));
+    variable.extents = dropped(extents);
     variable.defined.assign(data::element_count(variable.extents), kUndefined);
   }
   evaluator.check_shape(relation.target, evaluator.subset_extents(relation.target, variable.extents), distribution);

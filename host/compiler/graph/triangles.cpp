@@ -15,16 +15,7 @@ int rows_of(const Scalars& triangle) { return kernels::triangle_rows(static_cast
 /// Written out, a small triangle keeps what is known of its logarithms, and a sparse one skips its zeros.
 std::optional<Scalars> as_a_whole(Arithmetic& math, std::string_view name, const Scalars& in) {
   constexpr int kSparseness = 8;
-  const catalog::Function& function = *catalog::find_function(name);
-  Scalars out(in.size());
-  if (std::ranges::all_of(in, &Scalar::is_known)) {
-    std::vector<double> numbers(in.size());
-    std::vector<double> results(in.size());
-    std::ranges::transform(in, numbers.begin(), &Scalar::number);
-    function.triangle.numeric({numbers}, results.data());
-    std::ranges::transform(results, out.begin(), Scalar::constant);
-    return out;
-  }
+  if (std::ranges::all_of(in, &Scalar::is_known)) return math.cells(name, in);
   // Factors fill each row from its first cell that is not 0.
   std::size_t envelope = 0;
   for (int i = 0; i < rows_of(in); ++i) {
@@ -32,9 +23,7 @@ std::optional<Scalars> as_a_whole(Arithmetic& math, std::string_view name, const
     envelope += end - std::find_if_not(in.begin() + row_start(i), end, Arithmetic::is_zero);
   }
   if (in.size() <= row_start(Arithmetic::kLongestInline + 1) || kSparseness * envelope < in.size()) return std::nullopt;
-  out[0] = math.keep(math.call(name, {math.list(in)}));
-  for (std::size_t cell = 1; cell < out.size(); ++cell) out[cell] = math.keep(math.call(catalog::kCell, {out[0]}));
-  return out;
+  return math.cells(name, in);
 }
 
 }  // namespace

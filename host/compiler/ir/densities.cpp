@@ -55,6 +55,10 @@ Tails noncentral_t_tails(const Value& t, const Value& freedom, const Value& shif
   return tails_of(Primitive::noncentral_t_tails, {t, freedom, shift});
 }
 
+Tails beta_binomial_tails(const Value& x, const Value& size, const Value& log_a, const Value& log_b) {
+  return tails_of(Primitive::beta_binomial_tails, {x, size, log_a, log_b});
+}
+
 Value urn_log_total(const Value& marked, const Value& others, const Value& taken, const Value& odds) {
   return call(Primitive::urn_log_total, {marked, others, taken, odds});
 }

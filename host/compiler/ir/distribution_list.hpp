@@ -18,10 +18,13 @@
   X(GeneralisedGamma,    R(R, R, R),    "dgen.gamma", "dggamma",  "shape", "rate", "power")              \
   X(NoncentralChiSquare, R(R, R),       "dnchisqr",   "dnchisq",  "freedom", "noncentrality")            \
   X(VarianceRatio,       R(R, R),       "df",         "",         "top", "bottom")                       \
+  X(InverseGamma,        R(R, R),       "dinvgamma",  "",         "shape", "scale")                      \
+  X(ScaledGamma,         R(R, R),       "dscaled.gamma", "",      "scale", "freedom")                    \
   X(Uniform,             R(R, R),       "dunif",      "",         "from", "to")                          \
   X(Beta,                R(R, R),       "dbeta",      "",         "a", "b")                              \
   X(Bernoulli,           R(R),          "dbern",      "",         "probability")                         \
   X(Binomial,            R(R, R),       "dbin",       "dbinom",   "probability", "size")                 \
+  X(BetaBinomial,        R(R, R, R),    "dbetabin",   "",         "a", "b", "size")                      \
   X(Categorical,         R(List),       "dcat",       "",         "weights")                             \
   X(Poisson,             R(R),          "dpois",      "",         "mean")                                \
   X(NegativeBinomial,    R(R, R),       "dnegbin",    "dnbinom",  "probability", "size")                 \

@@ -9,8 +9,9 @@
 namespace manychain::ir {
 
 /// The derivative of an affine `value`, given those of its leaves. An operation that is not affine gets 0, so the
-/// caller must have shown that the variable does not reach one.
-[[nodiscard]] Value slope(const Value& value, ValueMap& known);
+/// caller must have shown that the variable does not reach one. With `in_reciprocal`, it is the c of a value that is
+/// c / x, and a divisor may be a multiple of x.
+[[nodiscard]] Value slope(const Value& value, ValueMap& known, bool in_reciprocal = false);
 
 /// Computes costly operations on data alone now, into new tables.
 [[nodiscard]] Value fold_data(const Value& value);

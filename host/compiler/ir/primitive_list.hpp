@@ -152,6 +152,7 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(noncentral_t_log_density, R(R, R, R),                       kCall,   4000, by_slope)          \
   X(noncentral_t_log_window, R(R, R, R, R),                    kCall,   4000, by_slope)           \
   X(noncentral_t_tails,    Two(R, R, R),                     kCall,   4000, by_slope)             \
+  X(beta_binomial_tails,   Two(R, R, R, R),                  kCall,   2000, by_slope)             \
   X(urn_log_total,         R(R, R, R, R),                    kCall,   2000, by_slope)             \
   X(urn_tails,             Two(R, R, R, R, R),               kCall,   2000, by_slope)
 
@@ -211,8 +212,15 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(draw_gamma,            Two(Stream, R, R),               kCall,   600,  none)                  \
   X(draw_beta,             Three(Stream, R, R),             kCall,   1200, none)
 
-/// Each stores a triangle of kernels/math/triangles.hpp from a row on. Its `_adjoint` takes the adjoints of those rows.
+/// Each stores the cells of kernels/math/triangles.hpp or squares.hpp from a row on. Its `_adjoint` takes the adjoints
+/// of those rows.
 #define MC_MATRIX_FUNCTIONS(X)                                                                    \
+  X(exponentiate,          Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(exponentiate_adjoint,  Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
+  X(invert_square,         Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(invert_square_adjoint, Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
+  X(diagonalise,           Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(diagonalise_adjoint,   Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
   X(factorise,             Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
   X(factorise_adjoint,     Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
   X(invert_factors,        Effect(Chain, Index, List),       kMatrix, 2,    none)                 \

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "kernels/math/beta_binomial.hpp"
 #include "kernels/math/extremes.hpp"
 #include "kernels/math/hypergeometric.hpp"
 #include "kernels/math/noncentral.hpp"

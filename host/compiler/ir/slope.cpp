@@ -4,8 +4,8 @@
 namespace manychain::ir {
 namespace {
 
-Value derive(const Value& value, ValueMap& known) {
-  const auto of = [&](int argument) { return slope(value[argument], known); };
+Value derive(const Value& value, ValueMap& known, bool in_reciprocal) {
+  const auto of = [&](int argument) { return slope(value[argument], known, in_reciprocal); };
   const auto is_seeded = [&](int list) { return !of(list).is(0.0); };
   switch (value->op) {
     case Op::kAdd:
@@ -22,8 +22,10 @@ Value derive(const Value& value, ValueMap& known) {
     case Op::kWeighted:
     case Op::kProduct:
       return product(of(0), value[1]) + product(of(1), value[0]);
-    case Op::kDivide:
-      return of(0).is(0.0) ? 0 : of(0) / value[1];
+    case Op::kDivide: {
+      const Value of_dividend = of(0).is(0.0) ? 0 : of(0) / value[1];
+      return in_reciprocal && is_seeded(1) ? select(of(1) == 0, of_dividend, value[0] / of(1)) : of_dividend;
+    }
     case Op::kSelect:
       return select(value[0], of(1), of(2));
     case Op::kListSum:
@@ -39,9 +41,9 @@ Value derive(const Value& value, ValueMap& known) {
 
 }  // namespace
 
-Value slope(const Value& value, ValueMap& known) {
+Value slope(const Value& value, ValueMap& known, bool in_reciprocal) {
   if (const auto found = known.find(value); found != known.end()) return found->second;
-  return known[value] = derive(value, known);
+  return known[value] = derive(value, known, in_reciprocal);
 }
 
 }  // namespace manychain::ir

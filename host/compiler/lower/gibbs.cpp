@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/variates.hpp"
 
@@ -21,8 +22,8 @@ catalog::Statistics statistics_at(const Target& target, const Viewpoint& viewpoi
     if (factors.own() == 0) continue;
     Factor child = factors.at(viewpoint);
     const catalog::ConjugateLink& link = *child.law.distribution->link(family);
-    const auto [first, second] =
-        link.statistics(ir::slope(child.law.arguments[link.parameter], child.slopes), child.x, child.law.arguments);
+    const Value slope = ir::slope(child.law.arguments[link.parameter], child.slopes, family == Family::kInverseGamma);
+    const auto [first, second] = link.statistics(slope, child.x, child.law.arguments);
     const std::vector<Value> sums =
         child.range ? ir::sum_each({first, second}, *child.range) : std::vector{first, second};
     total = {total.first + sums[0], total.second + sums[1]};
@@ -35,7 +36,9 @@ catalog::Statistics statistics(Writer& writer, const Target& target) {
   Context& context = target.context;
   store_slope(writer, context, target.row(), 1);
   if (target.has_steps()) {
-    writer.run(define_slopes(context, target.name + "_slopes", target.group.steps.entries), target.steps());
+    writer.run(define_slopes(context, target.name + "_slopes", target.group.steps.entries,
+                             target.group.family == Family::kInverseGamma),
+               target.steps());
   }
   catalog::Statistics total =
       statistics_at(target, {target.now.target, target.now.members, target.now.memory, writer.memory()});
@@ -78,8 +81,9 @@ Value draw_conjugate(Writer& writer, const Target& target) {
     return target.now.members[0] + total.second * variance + normal * sqrt(variance);
   }
   // The slice update that may follow has the stream itself.
-  const Value drawn = writer.let(ir::call(family == Family::kGamma ? Primitive::draw_gamma : Primitive::draw_beta,
+  const Value drawn = writer.let(ir::call(family == Family::kBeta ? Primitive::draw_beta : Primitive::draw_gamma,
                                           {target.side_stream(), total.first, total.second}));
+  if (family == Family::kInverseGamma) return positive_from_log(-part(drawn, 1));
   return ir::carry(part(drawn, 0), part(drawn, 1),
                    family == Family::kGamma ? std::nullopt : std::optional(part(drawn, 2)));
 }

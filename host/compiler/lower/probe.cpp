@@ -51,6 +51,8 @@ Evaluation from_statistics(Writer& writer, const Target& target) {
       const Value step = x - target.now.members[0];
       return std::vector{(total.second - 0.5 * total.first * step) * step};
     }
+    if (target.group.family == catalog::Family::kInverseGamma)
+      return std::vector{-(total.first + 1) * log(x) - exp(log(total.second) - log(x))};
     const bool is_gamma = target.group.family == catalog::Family::kGamma;
     return std::vector{weighted(total.first - 1, log(x)) +
                        (is_gamma ? -exp(log(total.second) + log(x)) : weighted(total.second - 1, log1m(x)))};

@@ -236,7 +236,7 @@ void run_derived(Context& context, ir::Writer& writer) {
   run_by_levels(writer, steps, levels);
 }
 
-int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes) {
+int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes, bool in_reciprocal) {
   return define_steps(context, name, sort_by_form(context, nodes), true,
                       [&](ir::Writer& writer, Columns& columns, const Value& entry) {
                         const Value memory = writer.memory();
@@ -249,7 +249,7 @@ int define_slopes(Context& context, const std::string& name, const std::vector<V
                         };
                         const Terms terms = graph::interpret(columns.form(), leaf);
                         store_slope(writer, context, ir::column(columns.own().table, entry),
-                                    ir::slope(terms[columns.form().roots[0]], slopes));
+                                    ir::slope(terms[columns.form().roots[0]], slopes, in_reciprocal));
                       });
 }
 

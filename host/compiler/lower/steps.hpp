@@ -35,7 +35,8 @@ void fill_triangle(ir::Writer& writer, Columns& columns, const Value& entry);
 void propagate_triangle(ir::Writer& writer, Columns& columns, const Value& entry, const Value& adjoints);
 
 /// Defines `name(begin, end)`, which stores the slope of each node, given those of its operands.
-[[nodiscard]] int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes);
+[[nodiscard]] int define_slopes(Context& context, const std::string& name, const std::vector<Vertex>& nodes,
+                                bool in_reciprocal);
 
 /// Some steps as runs of one form, for code that goes through all of them.
 class Runs {

@@ -13,13 +13,20 @@ bool depends(const Path& path) { return path.shape != Path::kIndependent; }
 
 /// The path of a value that is one or the other.
 Path either(const Path& a, const Path& b) {
-  return {std::max(a.shape, b.shape), a.selected || b.selected || depends(a) != depends(b)};
+  if (depends(a) && depends(b) && a.inverted != b.inverted) return {Path::kOther};
+  return {std::max(a.shape, b.shape), a.selected || b.selected || depends(a) != depends(b), a.inverted || b.inverted};
 }
 
-Path scaled(const Path& path) { return {std::max(path.shape, Path::kScale), path.selected}; }
+Path scaled(const Path& path) { return {std::max(path.shape, Path::kScale), path.selected, path.inverted}; }
+
+Path reciprocal(const Path& path) {
+  return path.shape > Path::kScale || path.inverted ? Path{Path::kOther} : Path{Path::kScale, path.selected, true};
+}
 
 /// The path of a sum whose terms have the joint path `terms`.
-Path summed(const Path& terms) { return {std::max(terms.shape, terms.selected ? Path::kAffine : Path::kScale)}; }
+Path summed(const Path& terms) {
+  return {std::max(terms.shape, terms.selected ? Path::kAffine : Path::kScale), false, terms.inverted};
+}
 
 Path through(Linearity linearity, std::span<const Path> arguments) {
   const auto dependent = std::ranges::count_if(arguments, depends);
@@ -34,7 +41,8 @@ Path through(Linearity linearity, std::span<const Path> arguments) {
     case Linearity::kProduct:
       return dependent == 1 ? scaled(first) : other;
     case Linearity::kQuotient:
-      return depends(arguments[1]) ? other : scaled(first);
+      if (!depends(arguments[1])) return scaled(first);
+      return dependent == 1 ? reciprocal(first) : other;
     case Linearity::kChoice:
       return depends(arguments[0]) ? other : either(arguments[1], arguments[2]);
     case Linearity::kSelection:
@@ -46,7 +54,7 @@ Path through(Linearity linearity, std::span<const Path> arguments) {
 
 Path::Shape widest_shape(Family family) {
   if (family == Family::kNormal) return Path::kAffine;
-  return family == Family::kGamma ? Path::kScale : Path::kSame;
+  return family == Family::kBeta ? Path::kSame : Path::kScale;
 }
 
 }  // namespace
@@ -174,7 +182,9 @@ bool Conjugacy::is_conjugate_child(Vertex child, Family family) {
   if (form.observed != graph::kNone && depends(terms_[form.observed])) return false;
   for (int i = 0; i < std::ssize(form.roots); ++i) {
     if (takes_shares && i == link->parameter) continue;
-    if (terms_[form.roots[i]].shape > (i == link->parameter ? widest_shape(family) : Path::kIndependent)) return false;
+    const Path& path = terms_[form.roots[i]];
+    if (depends(path) && path.inverted != (family == Family::kInverseGamma)) return false;
+    if (path.shape > (i == link->parameter ? widest_shape(family) : Path::kIndependent)) return false;
   }
   return true;
 }

@@ -13,6 +13,7 @@ struct Path {
 
   Shape shape = kIndependent;
   bool selected = false;  // or it is independent, as an index that is free of x decides
+  bool inverted = false;  // the shape is that in 1 / x
 };
 
 /// Tells whether a node's children all keep its conditional in one family.

@@ -7,6 +7,7 @@
 #include <set>
 #include <sstream>
 
+#include "host/compiler/catalog/multivariates.hpp"
 #include "kernels/samplers/tuner.hpp"
 
 namespace manychain::plan {
@@ -35,6 +36,7 @@ std::string names_of(const Graph& graph, std::span<const Vertex> nodes, std::siz
 
 std::string_view name_of(Family family) {
   if (family == Family::kNormal) return "normal";
+  if (family == Family::kInverseGamma) return "inverse gamma";
   return family == Family::kGamma ? "gamma" : "beta";
 }
 
@@ -184,12 +186,17 @@ std::string_view words_for(marginalise::Fate fate) {
   return {};
 }
 
+/// The parts of a Wishart are no hidden states to a user.
+bool is_part_of_matrix(const Graph& graph, Vertex node) {
+  const catalog::Multivariate* whole = catalog::find_multivariate(graph.relation(node).value.name);
+  return whole != nullptr && whole->is_matrix;
+}
+
 std::string marginal_of(const Graph& graph, const Plan& plan) {
   const marginalise::Marginal& marginal = *plan.marginal;
   std::map<std::pair<marginalise::Fate, std::size_t>, std::vector<Vertex>> by_relation;
   for (Vertex node = 0; node < std::ssize(marginal.fates); ++node) {
-    // The parts of a Wishart are no hidden states to a user.
-    if (marginal.fates[node] != marginalise::Fate::kUnseen && graph.relation(node).value.name != "dwish")
+    if (marginal.fates[node] != marginalise::Fate::kUnseen && !is_part_of_matrix(graph, node))
       by_relation[{marginal.fates[node], graph.form(node).relation(0).span.offset}].push_back(node);
   }
   if (by_relation.empty()) return "";

@@ -56,8 +56,8 @@ std::vector<Needs> needs_of_operands(const graph::Form& form, Needs own) {
     if (calls(term, {"-"}) && of_terms[i] >= kLog) need(1) |= kLog | kLog1m;
     if (calls(term, {"/"})) need(1) |= kSize;
     if (calls(term, {"pow"})) need(0) |= kSize;
-    if (calls(term, {"log"})) need(0) |= kLog;
-    if (calls(term, {"pgamma", "pbeta", "pgen.gamma"})) {
+    if (calls(term, {"log", "log2", "log10", "gammap"})) need(0) |= kLog;
+    if (calls(term, {"pgamma", "pbeta", "pgen.gamma", "pinvgamma"})) {
       need(1) |= kLog;
       need(2) |= kLog;
     }

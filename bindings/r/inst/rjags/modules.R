@@ -10,7 +10,8 @@ factories <- list(
   dic = list(monitor = paste0("dic::", c("WAIC", "PDTrace", "PD", "Deviance"))),
   glm = list(sampler = paste0("glm::", c("Holmes-Held", "Generic", "ScaledWishart", "ScaledGamma"))),
   lecuyer = list(rng = "lecuyer::RngStream"),
-  mix = list(sampler = "mix::TemperedMix")
+  mix = list(sampler = "mix::TemperedMix"),
+  msm = list()
 )
 
 list.modules <- function() session$modules
