@@ -58,6 +58,11 @@ constexpr std::string_view kLogTotal = "(log total)";
 constexpr std::string_view kQuadratic = "(quadratic)";
 constexpr std::string_view kLogRising = "(log rising)";
 
+/// The functions of kernels/math/squares.hpp and matrix_exponential.hpp, which count as those of triangles.
+constexpr std::string_view kInvertSquare = "(invert square)";
+constexpr std::string_view kDiagonalise = "(diagonalise)";
+constexpr std::string_view kExponentiate = "(exponentiate)";
+
 /// A further result of the function of a triangle that its argument calls.
 constexpr std::string_view kCell = "(cell)";
 

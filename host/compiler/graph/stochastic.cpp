@@ -44,6 +44,7 @@ std::optional<Scalar> bound(Evaluator& evaluator, const Expression& expression, 
 /// The sizes among a distribution's parameters, and the bounds of a discrete one.
 void round_counts(StochasticParts& parts) {
   const std::string_view name = parts.distribution->name;
+  if (name == "dbetabin") parts.arguments[2] = without_round_off(parts.arguments[2]);
   if (name == "dbin") parts.arguments[1] = without_round_off(parts.arguments[1]);
   for (int i = 0; i < 3 && name == "dhyper"; ++i) parts.arguments[i] = without_round_off(parts.arguments[i]);
   if (!parts.distribution->is_discrete()) return;
@@ -94,6 +95,16 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
   }
 }
 
+/// Of a node whose variable has none yet.
+data::Extents implied_extents(Evaluator& evaluator, const Expression& call, const Multivariate& distribution) {
+  if (distribution.shape_argument == catalog::Call::kWhole) return {1};
+  const Expression& written = call.arguments[distribution.shape_argument];
+  const Shaped argument = evaluator.array(written);
+  const data::Extents extents = distribution.extents_from ? distribution.extents_from(argument) : argument.extents;
+  evaluator.check_size(written, static_cast<double>(data::element_count(extents)));
+  return dropped(extents);
+}
+
 }  // namespace
 
 std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
@@ -104,9 +115,7 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
   Variable& variable = graph.variables[id];
   if (variable.extents.empty()) {
-    variable.extents = distribution.shape_argument == catalog::Call::kWhole
-                           ? data::Extents{1}
-                           : dropped(evaluator.array(call.arguments[distribution.shape_argument]).extents);
+    variable.extents = implied_extents(evaluator, call, distribution);
     variable.defined.assign(data::element_count(variable.extents), kUndefined);
   }
   const data::Extents extents = evaluator.subset_extents(relation.target, variable.extents);
