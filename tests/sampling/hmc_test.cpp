@@ -33,6 +33,11 @@ void expect_right_gradient(const TextModel& model, bool integrates = false) {
     rows[0] *= 1 - 1e-6;
     if (logarithms >= 1) rows[1] = std::log(rows[0]);
     if (logarithms == 2) rows[2] = std::log1p(-rows[0]);
+    // A field takes its coordinates from a map's areas, which are stored nodes.
+    const graph::Values values = plan::values_at(problem.graph, compiled.plan, compiled.layout, starts[i]);
+    for (const catalog::Contrasts& tree : problem.graph.contrasts) {
+      for (const graph::Vertex area : tree.areas) starts[i][compiled.layout.row_of[area]] = values.read(area);
+    }
   }
   std::vector<double> settings = hmc_settings(job);
   settings[job.hmc->first + kernels::HmcLayout::kLength] = 0;
