@@ -14,6 +14,7 @@
 #include "host/compiler/graph/values.hpp"
 #include "host/compiler/lower/lower.hpp"
 #include "host/compiler/plan/marginal.hpp"
+#include "host/compiler/propriety/propriety.hpp"
 #include "host/compiler/start/start.hpp"
 #include "host/engine/backend/machine.hpp"
 #include "host/engine/run/gpu_policy.hpp"
@@ -144,6 +145,7 @@ Problem read_problem(const Sources& sources) {
     if (on_reading.empty()) throw;
     throw InputError(fmt::format("{}\n{}", error.what(), fmt::join(on_reading, "\n")));
   }
+  propriety::require_observed_descendants(builder->graph());
   // The default monitors are chosen from the user's own model.
   std::vector<std::string> monitors = sources.monitors;
   if (monitors.empty() && (sources.predict != Predict::kNone || sources.criteria)) {
@@ -179,6 +181,7 @@ namespace {
 ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Compiled& compiled) {
   std::vector<graph::Monitor> watched = problem.watched_with(compiled.monitors);
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
+  propriety::require_finite_mass(problem.graph, compiled.plan, problem.inits);
   compiled.threads = options.threads ? *options.threads : backend::usable_cores();
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
@@ -223,6 +226,11 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   if (std::ranges::any_of(problem.graph.forms, &graph::Form::is_truncated))
     job.far_truncations = [&](const std::vector<double>& rows) {
       return far_truncations(problem.graph, compiled, rows);
+    };
+  if (propriety::has_flat_node(problem.graph))
+    job.near_overflow = [&](const std::vector<double>& rows) {
+      return propriety::near_overflow(problem.graph, compiled.plan,
+                                      plan::values_at(problem.graph, compiled.plan, compiled.layout, rows));
     };
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;

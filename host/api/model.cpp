@@ -9,6 +9,7 @@
 #include "host/api/snapshot.hpp"
 #include "host/api/variables.hpp"
 #include "host/compiler/plan/explain.hpp"
+#include "host/compiler/propriety/propriety.hpp"
 #include "host/engine/backend/cache.hpp"
 #include "host/engine/backend/files.hpp"
 #include "host/engine/backend/gpu_program.hpp"
@@ -89,7 +90,9 @@ GpuReport Model::compile(const std::string& gpu, const RunOptions& options) cons
 
 std::string Model::explain(const RunOptions& options) const {
   const api::Problem& problem = loaded_->problem;
-  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.watched(), options));
+  const plan::Plan plan = plan::plan_sweep(problem.graph, problem.watched(), options);
+  propriety::require_finite_mass(problem.graph, plan, problem.inits);
+  return plan::explain(problem.graph, plan);
 }
 
 std::string Model::generated_source(const RunOptions& options) const {

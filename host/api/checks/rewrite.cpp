@@ -188,6 +188,21 @@ std::unique_ptr<graph::Builder> without_observations(const graph::Graph& graph) 
   return std::make_unique<graph::Builder>(std::move(program), std::move(data), repeated_warnings);
 }
 
+/// A flat prior has no variates, and a datum that has one no probability.
+void refuse_flat_priors(const graph::Graph& graph, Predict predict) {
+  for (const graph::Form& form : graph.forms) {
+    if (form.distribution == nullptr || !form.distribution->is_flat()) continue;
+    const bool is_datum = form.observed != graph::kNone;
+    if (!is_datum && predict != Predict::kPrior) continue;
+    text::fail(form.relation(0).span,
+               fmt::format("{}, and `{}` has a flat prior",
+                           is_datum ? "predictions and criteria need a proper distribution for each datum"
+                                    : "--predict prior draws from the priors",
+                           graph.name(form.vertices[0])),
+               {.help = is_datum ? "remove the relation, which says nothing of the datum" : "give it a proper prior"});
+  }
+}
+
 }  // namespace
 
 Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, bool criteria) {
@@ -195,6 +210,7 @@ Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, boo
   if (predict == Predict::kPrior && criteria)
     text::fail("--criteria need the posterior, but --predict prior leaves out the data");
   const graph::Graph& graph = builder->graph();
+  refuse_flat_priors(graph, predict);
   const std::vector<Observation> observations = find_observations(*builder);
   if (observations.empty()) text::fail(fmt::format("{} has no observed node to check", graph.program->source->name));
 

@@ -25,6 +25,11 @@ class Values {
   [[nodiscard]] Law law(Vertex node) { return factor(node).first; }
   /// As `factor`, without an allocation. The law lasts until the next call of any of these.
   [[nodiscard]] std::pair<const Law&, double> passing_factor(Vertex node);
+  /// The plain values of a node's terms, which last as long.
+  [[nodiscard]] const TermValues<catalog::Numeric>& terms(Vertex node) {
+    interpret(node);
+    return terms_;
+  }
 
  protected:
   const Graph* graph_;

@@ -32,7 +32,7 @@ bool has_fixed_bounds(const Graph& graph, Vertex node) {
 double width_of(const graph::Law& law) {
   const double lower = law.lower().value_or(-kernels::kInfinity);
   const double upper = law.upper().value_or(kernels::kInfinity);
-  double middle = law.arguments[0].scalar;
+  double middle = law.arguments.empty() ? 0 : law.arguments[0].scalar;
   if (std::isfinite(lower)) middle = std::isfinite(upper) ? std::midpoint(lower, upper) : lower + 1;
   return std::exp(-law.log_density(std::min(middle, upper))) / std::sqrt(2 * std::numbers::pi);
 }

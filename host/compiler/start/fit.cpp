@@ -135,6 +135,23 @@ std::size_t fit_node(Search& search, State& state, Vertex node) {
 
 }  // namespace
 
+void fit_flat_nodes(Search& search, State& state, const Inits& inits) {
+  constexpr int kPasses = 3;
+  constexpr std::size_t kMostEvaluations = 2'000'000;
+  std::size_t evaluations = 0;
+  for (int pass = 0; pass < kPasses; ++pass) {
+    for (Vertex node = 0; node < search.graph.size() && evaluations < kMostEvaluations; ++node) {
+      if (!search.is_sampled(node) || !search.graph.form(node).distribution->is_flat() || inits.contains(node))
+        continue;
+      // Unknown children are still all alike, and would fit a scale of 0.
+      const std::vector<Vertex>& children = search.dependents.reach({&node, 1}).factors;
+      evaluations += children.size();
+      if (std::ranges::all_of(children, [&](Vertex child) { return search.graph.is_observed(child); }))
+        evaluations += fit_node(search, state, node);
+    }
+  }
+}
+
 void fit_to_data(Search& search, State& state, const Inits& inits, bool scales_only) {
   constexpr std::size_t kMostNodes = 64;
   constexpr std::size_t kMostEvaluations = 2'000'000;

@@ -10,4 +10,7 @@ namespace manychain::start {
 /// state stays possible, unless the search is hasty.
 void fit_to_data(Search& search, State& state, const Inits& inits, bool scales_only);
 
+/// A flat prior has no scale of its own, so its starts are spread around a value that suits the data.
+void fit_flat_nodes(Search& search, State& state, const Inits& inits);
+
 }  // namespace manychain::start

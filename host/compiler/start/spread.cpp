@@ -57,6 +57,7 @@ class Disperser {
     const double y = to_line(law, x);
     double length = proposals.signed_uniform() * (is_given ? 0.5 : 2) * std::max(1.0, std::abs(y) / 8);
     if (is_given || aim == Aim::kNearby) return {node, x, length};
+    if (law.distribution->is_flat()) return {node, x, kReachOfFlatPrior * length};
     // Neighbours in the graph go through the quarters at different rates, so that they meet in all combinations.
     const int quarter = (node + round_ * (1 + 2 * (node / 2 % 2))) % 4;
     const double goal = proposals.from_prior(law, aim == Aim::kPriorDraw ? std::optional(quarter) : std::nullopt);
@@ -179,6 +180,7 @@ class Disperser {
     return true;
   }
 
+  static constexpr double kReachOfFlatPrior = 4;  // times a step nearby
   static constexpr double kCostOfFarMove = 8;
   static constexpr double kWeightOfUnknownChild = 0.1;
 

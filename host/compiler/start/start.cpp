@@ -97,6 +97,7 @@ struct Origin {
 
 Origin origin_of(Search& search, const Inits& inits) {
   State state = first_state(search, inits);
+  fit_flat_nodes(search, state, inits);
   const double likelihood = is_large(search.graph) ? log_likelihood(search, state) : 0;
   std::vector<Role> roles = find_vague_effects(search, state);
   return {inits, std::move(state), likelihood, std::move(roles)};

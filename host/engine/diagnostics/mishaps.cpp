@@ -48,22 +48,36 @@ std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
   return chains.spread(static_cast<int>(std::min<std::int64_t>(chains.shape().chains, most)));
 }
 
-}  // namespace
-
-std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains) {
+/// What `find`, if there is one, gives for the first of some chains for which it gives any.
+std::vector<std::string> names_in_some_chain(const Job& job, const Ensemble& chains, const auto& find) {
   constexpr int kChainsLookedAt = 16;
-  if (!job.far_truncations) return {};
+  if (!find) return {};
   std::vector<int> rows(job.rows.values);
   std::iota(rows.begin(), rows.end(), 0);
   for (const int chain : evenly_chosen(chains, kChainsLookedAt)) {
-    const std::vector<std::string> names = job.far_truncations(chains.read({&chain, 1}, rows));
-    if (names.empty()) continue;
-    return {
-        fmt::format("The truncation of {} lies too far out in the tail to compute with. Check its bounds and its "
-                    "parameters.",
-                    text::listed(names))};
+    if (std::vector<std::string> names = find(chains.read({&chain, 1}, rows)); !names.empty()) return names;
   }
   return {};
+}
+
+}  // namespace
+
+std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains) {
+  const std::vector<std::string> names = names_in_some_chain(job, chains, job.far_truncations);
+  if (names.empty()) return {};
+  return {
+      fmt::format("The truncation of {} lies too far out in the tail to compute with. Check its bounds and its "
+                  "parameters.",
+                  text::listed(names))};
+}
+
+std::vector<std::string> find_overflows(const Job& job, const Ensemble& chains) {
+  const std::vector<std::string> names = names_in_some_chain(job, chains, job.near_overflow);
+  if (names.empty()) return {};
+  return {
+      fmt::format("Flat priors let the chains go where {} can hardly be computed, so the posterior may be improper. "
+                  "Use proper priors.",
+                  text::listed(names))};
 }
 
 std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains) {

@@ -13,6 +13,7 @@ namespace manychain::run {
 
 /// These look at where some chains are now.
 [[nodiscard]] std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains);
+[[nodiscard]] std::vector<std::string> find_overflows(const Job& job, const Ensemble& chains);
 [[nodiscard]] std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains);
 
 /// Whether the chains whose mean log density lies far from the others' have all come back. A chain does so from the

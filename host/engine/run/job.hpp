@@ -94,6 +94,8 @@ struct Job {
   std::function<std::vector<Limit>()> limits;
   /// The nodes whose truncated mass is near the least that has a density, given one chain's values.
   std::function<std::vector<std::string>(const std::vector<double>& rows)> far_truncations;
+  /// Those under a flat prior whose formulas are about to overflow, likewise.
+  std::function<std::vector<std::string>(const std::vector<double>& rows)> near_overflow;
   std::vector<bool> is_constant;  // by name, if any is known to be
   std::vector<Fault> faults;
   int must_vary = 0;      // how many of the first names it is a problem to find constant

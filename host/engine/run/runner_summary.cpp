@@ -94,6 +94,7 @@ std::vector<std::string> Runner::problems(const std::vector<std::string>& failur
   std::ranges::copy(failures, std::back_inserter(found));
   std::ranges::copy(find_passed_limits(job_, chains_), std::back_inserter(found));
   std::ranges::copy(find_far_truncations(job_, chains_), std::back_inserter(found));
+  std::ranges::copy(find_overflows(job_, chains_), std::back_inserter(found));
   if (const std::vector<std::string> stuck = never_moved(); !stuck.empty())
     found.push_back(
         fmt::format("No chain ever moved in {}. The model may allow it only one value.", text::listed(stuck)));

@@ -1,0 +1,190 @@
+#include "host/compiler/propriety/propriety.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/propriety/cone.hpp"
+#include "host/compiler/propriety/rays.hpp"
+#include "host/compiler/start/start.hpp"
+#include "host/compiler/start/state.hpp"
+
+namespace manychain::propriety {
+namespace {
+
+using graph::Graph;
+
+std::string quoted(const Graph& graph, Vertex node) { return "`" + graph.name(node) + "`"; }
+
+std::string with_line(const Graph& graph, Vertex node) {
+  return fmt::format("{} (line {})", quoted(graph, node), graph.relation(node).span.line());
+}
+
+/// `where` says at which values of the discrete unknowns, if that was chosen.
+[[noreturn]] void refuse(const Graph& graph, const Predictors& predictors, const OpenDirection& open,
+                         const std::string& where) {
+  const Vertex first = predictors.nodes[open.steps[0].column];
+  const bool is_one = open.steps.size() == 1;
+  std::vector<std::string> names;
+  for (const Slope& step : open.steps) names.push_back(quoted(graph, predictors.nodes[step.column]));
+  const std::string start = fmt::format("the posterior is improper, because {} {}", text::listed(names),
+                                        is_one ? "has a flat prior" : "have flat priors");
+  const auto moved = std::ranges::find_if(
+      open.moved, [&](std::size_t row) { return predictors.rows[row].kind != Predictor::Kind::kBound; });
+  if (moved != open.moved.end()) {
+    text::fail(graph.relation(first).span,
+               fmt::format("{} and can go to infinity {}without the likelihood falling to 0", start,
+                           is_one ? "" : "together "),
+               {.note = fmt::format(
+                    "{}the density of {} levels off that way, as under separation or with counts that are all 0", where,
+                    with_line(graph, predictors.rows[*moved].reader)),
+                .help = fmt::format("give {} a proper prior, such as dnorm(0, 0.1)", is_one ? "it" : "them")});
+  }
+  if (is_one) {
+    text::fail(graph.relation(first).span, start + " and does not change the likelihood",
+               {.note = where + "it cancels, no datum selects it, or its covariate is 0 throughout",
+                .help = "give it a proper prior, or remove it"});
+  }
+  text::fail(graph.relation(first).span, start + " and can change together without changing the likelihood",
+             {.note = where + "their linear predictor has deficient rank",
+              .help = "fix one of them at 0, drop a collinear covariate, or give them proper priors"});
+}
+
+[[noreturn]] void refuse(const Graph& graph, const OpenRay& open, const std::string& where) {
+  std::string note =
+      "the likelihood levels off there or falls too slowly, as it does where a scale tends to 0 or a "
+      "precision to infinity";
+  if (open.cause == OpenRay::Cause::kTooFew)
+    note = fmt::format("too few nodes like {} have this scale to bound it", with_line(graph, open.child));
+  if (open.cause == OpenRay::Cause::kExactFit) {
+    note =
+        fmt::format("other unknowns can match {} and the other data of this scale exactly, so these allow a scale of 0",
+                    with_line(graph, open.child));
+  }
+  text::fail(graph.relation(open.node).span,
+             fmt::format("the posterior is improper, because {} has a flat prior and the data leave it infinite mass "
+                         "towards {}infinity",
+                         quoted(graph, open.node), open.rises ? "" : "minus "),
+             {.note = where + note,
+              .help = "give it a proper prior, such as dunif(0, 100) or dt(0, 1, 3) T(0, ) on a standard deviation"});
+}
+
+/// Coefficients come last, since their predictors have mostly settled the matter and their children are many.
+std::vector<Vertex> nodes_to_probe(const Point& point, const std::optional<Predictors>& predictors) {
+  const Graph& graph = point.graph;
+  std::vector<bool> is_coefficient(graph.size());
+  for (const Predictor& row : predictors ? std::span(predictors->rows) : std::span<const Predictor>{}) {
+    if (!graph.is_observed(row.reader)) continue;
+    const bool is_link = graph.form(row.reader).distribution->is_discrete() && row.slopes.size() > 1;
+    if (row.kind != Predictor::Kind::kResidual && !is_link) continue;
+    for (const Slope& slope : row.slopes) is_coefficient[predictors->nodes[slope.column]] = true;
+  }
+  std::vector<Vertex> nodes;
+  for (const bool coefficients : {false, true}) {
+    constexpr std::size_t kMostWithCoefficients = 4;
+    for (Vertex node = 0; node < graph.size() && (!coefficients || nodes.size() < kMostWithCoefficients); ++node) {
+      if (is_flat(graph, node) && is_coefficient[node] == coefficients) nodes.push_back(node);
+    }
+  }
+  return nodes;
+}
+
+void check_at(Point point, plan::Dependents& dependents, const std::string& where) {
+  double work_left = 4e9;
+  const std::optional<Predictors> predictors = find_predictors(point, Effects::kFollow);
+  if (const auto open = predictors ? find_open_direction(*predictors, work_left) : std::nullopt)
+    refuse(point.graph, *predictors, *open, where);
+  if (const std::optional<OpenRay> open = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
+    refuse(point.graph, *open, where);
+}
+
+/// Puts each discrete unknown at one end of its range, where that is possible, as a mixture with an empty class is.
+/// Returns one that is there, or kNone if none has moved.
+Vertex push_discrete_nodes(const Point& point, plan::Dependents& dependents, start::State& state, bool upwards) {
+  double evaluations_left = 2e6 + 10.0 * point.graph.size();
+  Vertex pushed = graph::kNone;
+  for (Vertex node = 0; node < point.graph.size() && evaluations_left > 0; ++node) {
+    if (!point.is_active(node) || !point.graph.is_unknown(node)) continue;
+    const std::optional<graph::WholeRange> support = graph::finite_support(point.graph, node);
+    const double old = state.read(node);
+    const double end = support ? (upwards ? support->last : support->first) : old;
+    if (end == old) continue;
+    const plan::Reach& reach = dependents.reach({&node, 1});
+    evaluations_left -= static_cast<double>(reach.changed.size() + reach.factors.size());
+    if (state.move(node, end, reach).violations > 0) {
+      state.change(node, old, reach);
+    } else if (pushed == graph::kNone) {
+      pushed = node;
+    }
+  }
+  return pushed;
+}
+
+}  // namespace
+
+bool has_flat_node(const Graph& graph) {
+  return std::ranges::any_of(graph.forms, [](const graph::Form& form) {
+    return form.distribution != nullptr && form.distribution->is_flat() && form.observed == graph::kNone;
+  });
+}
+
+void require_observed_descendants(const Graph& graph) {
+  if (!has_flat_node(graph)) return;
+  const std::vector<plan::Use> uses = plan::find_uses(graph, {});
+  for (Vertex node = 0; node < graph.size(); ++node) {
+    if (!is_flat(graph, node) || uses[node] == plan::Use::kActive) continue;
+    const graph::Form& form = graph.form(node);
+    if (form.to != graph::kNone && (form.from != graph::kNone || form.distribution->support != catalog::Support::kReal))
+      continue;
+    text::fail(graph.relation(node).span,
+               fmt::format("the posterior is improper, because {} has a flat prior and no observed descendant",
+                           quoted(graph, node)),
+               {.help = "give it a proper prior, or supply the data that depend on it"});
+  }
+}
+
+void require_finite_mass(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
+  if (!has_flat_node(graph)) return;
+  const plan::Layout layout = plan::lay_out(graph, plan, {});
+  // A dispersed start has no values that are alike by design, which could make predictors collinear.
+  const std::vector<double> rows =
+      start::find_starts(graph, plan, layout, {.inits = inits, .monitors = {}, .count = 1})[0];
+  const Point point{graph, plan.uses, plan::values_at(graph, plan, layout, rows)};
+  plan::Dependents dependents(graph, plan.uses);
+  check_at(point, dependents, "");
+  for (const bool upwards : {false, true}) {
+    start::State state(graph);
+    static_cast<graph::Values&>(state) = point.values;
+    const Vertex pushed = push_discrete_nodes(point, dependents, state, upwards);
+    if (pushed == graph::kNone) continue;
+    const std::string where =
+        fmt::format("with {} and the other discrete unknowns at their {} values, which is possible, ",
+                    quoted(graph, pushed), upwards ? "greatest" : "least");
+    check_at({graph, plan.uses, static_cast<graph::Values&&>(state)}, dependents, where);
+  }
+}
+
+std::vector<std::string> near_overflow(const Graph& graph, const plan::Plan& plan, graph::Values values) {
+  constexpr double kHuge = 1e150;
+  std::vector<bool> descends(graph.size());
+  std::vector<std::string> names;
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != plan::Use::kActive) continue;
+    descends[vertex] = is_flat(graph, vertex) ||
+                       std::ranges::any_of(graph.parents(vertex), [&](int p) { return p >= 0 && descends[p]; });
+    if (!descends[vertex] || !graph.is_step(vertex) || graph.form(vertex).triangle() != nullptr) continue;
+    const std::vector<graph::Term>& terms = graph.form(vertex).terms;
+    const graph::TermValues<catalog::Numeric>& numbers = values.terms(vertex);
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const bool is_power =
+          terms[i].function != nullptr && (terms[i].function->name == "exp" || terms[i].function->name == "pow");
+      if (!is_power || !(numbers[i].scalar > kHuge)) continue;
+      names.push_back(graph.name(vertex));
+      break;
+    }
+  }
+  return names;
+}
+
+}  // namespace manychain::propriety
