@@ -18,16 +18,18 @@ MC_FN Real log_rising_product(Real a, Real log_a, Real n) {
 
 namespace detail {
 
+/// log(exp(first) + exp(second)), in a form whose derivative is right where they are equal.
 template <class Real>
-MC_FN Real log_add(Real first, Real second) {
-  return greater(first, second) + log1p(exp(-abs(first - second)));
+MC_FN Real log_of_both(Real first, Real second) {
+  const Mask<Real> rises = first < second;
+  return select(rises, second, first) + log1p(exp(select(rises, first - second, second - first)));
 }
 
 /// log P(X <= last) in the lanes that are `going`, term by term. It is NaN if there are too many terms.
 template <class Real>
 MC_FN Real beta_binomial_head(Mask<Real> going, Real last, Real size, Real log_a, Real log_b) {
   constexpr int kMaxTerms = 1 << 20;
-  const Real log_total = log_add(log_a, log_b);
+  const Real log_total = log_of_both(log_a, log_b);
   const auto held = [](Real log_shape) { return exp(lesser(log_shape, Real(100))); };
   const auto log_shifted = [&](Real log_shape, Real k) {
     return select(k == 0 || log_shape > 100, log_shape, log(held(log_shape) + k));
@@ -41,7 +43,7 @@ MC_FN Real beta_binomial_head(Mask<Real> going, Real last, Real size, Real log_a
     going = going && k < last;
     if (!any_lane(going)) break;
     term = term + log((size - k) / (k + 1)) + (log_shifted(log_a, k) - log_shifted(log_b, size - k - 1));
-    sum = select(going, log_add(sum, term), sum);
+    sum = select(going, log_of_both(sum, term), sum);
   }
   return sum;
 }
