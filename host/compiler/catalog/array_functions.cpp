@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "host/compiler/catalog/matrix_functions.hpp"
+#include "host/compiler/catalog/spatial/spatial.hpp"
 
 namespace manychain::catalog {
 namespace {
@@ -219,6 +220,14 @@ std::span<const ArrayFunction> array_functions() {
       {"mexp", 1, linear_algebra::exponential},
       {"expm", 1, linear_algebra::exponential},
       {"eigen.vals", 1, linear_algebra::eigenvalues},
+      {"min.bound", 4, spatial::least_dependence},
+      {"max.bound", 4, spatial::most_dependence},
+      {"carMinBound", 4, spatial::least_dependence},
+      {"carMaxBound", 4, spatial::most_dependence},
+      {"carBounds", 4, spatial::bounds_of_dependence},
+      {"CAR_calcC", 2, spatial::equal_shares},
+      {"CAR_calcM", 1, spatial::inverse_counts},
+      {"CAR_calcNumIslands", 2, spatial::count_components},
   });
   return kTable;
 }

@@ -8,6 +8,7 @@
 
 #include "host/compiler/catalog/multistate.hpp"
 #include "host/compiler/catalog/random_matrices.hpp"
+#include "host/compiler/catalog/spatial/spatial.hpp"
 
 namespace manychain::catalog {
 namespace {
@@ -313,13 +314,39 @@ const std::vector<Multivariate>& multivariates() {
       {"dmt", "", {"location[]", "precision[,]", "freedom"}, student, 0, false, true},
       {"dwish", "", {"scale[,]", "freedom"}, wishart, 0, true},
       {"dinvwish", "", {"scale[,]", "freedom"}, inverse_wishart, 0, true},
-      {"dscaled.wishart", "", {"scales[]", "freedom"}, scaled_wishart, 0, true, false, square_of_length},
-      {"dlkj_corr_cholesky", "", {"shape", "rows"}, correlation_factor, 1, true, false, square_of_value},
-      {"dmstate", "", {"from", "time", "intensities[,]"}, multistate},
+      {"dscaled.wishart", "", {"scales[]", "freedom"}, scaled_wishart, 0, true, false, false, 0, square_of_length},
+      {"dlkj_corr_cholesky", "", {"shape", "rows"}, correlation_factor, 1, true, false, false, 0, square_of_value},
+      {"dmstate", "", {"from", "time", "intensities[,]"}, multistate, Call::kWhole},
       {"ddirch", "ddirich", {"counts[]"}, dirichlet},
       {"dmulti", "dmultinom", {"weights[]", "size"}, multinomial},
       {"dsample", "", {"weights[]", "size"}, sample},
       {"drw1", "", {"precision", "times[]"}, random_walk, 1},
+      {"car.normal", "", {"adj[]", "weights[]", "num[]", "tau"}, spatial::car_normal, 2},
+      {"car.l1", "", {"adj[]", "weights[]", "num[]", "tau"}, spatial::car_l1, 2},
+      {"mv.car", "", {"adj[]", "weights[]", "num[]", "omega[,]"}, spatial::mv_car, 2, false, false, true},
+      {"car.proper", "", {"mu[]", "C[]", "adj[]", "num[]", "M[]", "tau", "gamma"}, spatial::car_proper, 3},
+      {"dcar_normal",
+       "",
+       {"adj[]", "weights[]", "num[]", "tau", "c", "zero_mean"},
+       spatial::dcar_normal,
+       2,
+       false,
+       false,
+       false,
+       2},
+      {"dcar_proper",
+       "",
+       {"mu[]", "C[]", "adj[]", "num[]", "M[]", "tau", "gamma", "evs[]"},
+       spatial::dcar_proper,
+       3,
+       false,
+       false,
+       false,
+       1},
+      {"spatial.exp", "", {"mu[]", "x[]", "y[]", "tau", "phi", "kappa"}, spatial::exponential_kriging, 0, false, true},
+      {"spatial.disc", "", {"mu[]", "x[]", "y[]", "tau", "alpha"}, spatial::disc_kriging, 0, false, true},
+      {"spatial.pred", "spatial.unipred", {"mu[]", "x[]", "y[]", "S[]"}, spatial::prediction},
+      {"dpois.conv", "pois.conv", {"means[]"}, spatial::convolved_count, Call::kWhole},
   };
   return table;
 }

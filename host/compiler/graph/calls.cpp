@@ -34,7 +34,7 @@ std::vector<std::string> Evaluator::function_names() {
     if (!row.name.starts_with('(')) names.emplace_back(row.name);
   }
   for (const Multivariate& row : catalog::multivariates())
-    names.push_back(fmt::format("logdensity.{}", row.name.substr(1)));
+    names.push_back(fmt::format("logdensity.{}", catalog::stem_of(row.name)));
   return names;
 }
 

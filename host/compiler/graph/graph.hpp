@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "host/compiler/bugs/syntax.hpp"
+#include "host/compiler/catalog/contrasts.hpp"
 #include "host/compiler/catalog/distributions.hpp"
 #include "host/compiler/catalog/functions.hpp"
 #include "host/compiler/catalog/scalar.hpp"
@@ -54,11 +55,11 @@ struct Formula {
 
   /// Null unless it calls a function of a triangle.
   [[nodiscard]] const catalog::TriangleKernel* triangle() const {
-    const catalog::Function* function = terms.back().function;
+    const catalog::Function* function = terms.empty() ? nullptr : terms.back().function;
     return function != nullptr && function->usage == catalog::Usage::kTriangle ? &function->triangle : nullptr;
   }
   [[nodiscard]] bool is_cell() const {
-    return terms.back().function != nullptr && terms.back().function->usage == catalog::Usage::kCell;
+    return !terms.empty() && terms.back().function != nullptr && terms.back().function->usage == catalog::Usage::kCell;
   }
 
   bool operator==(const Formula&) const = default;
@@ -143,6 +144,7 @@ struct Graph {
   std::vector<int> lists;   // for each, its size and then its operands
   std::vector<double> constants;
   std::vector<Composite> composites;
+  std::vector<catalog::Contrasts> contrasts;  // in the order of their vertices
   std::vector<Balance> balances;
   std::vector<Whole> wholes;
   /// Eliminated terms whose density may be infinite at 0, with the totals of their sums.

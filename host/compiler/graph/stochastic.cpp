@@ -4,14 +4,15 @@
 
 #include <algorithm>
 
+#include "host/compiler/graph/arithmetic.hpp"
 #include "host/compiler/graph/categorical.hpp"
 #include "host/compiler/graph/composer.hpp"
 
 namespace manychain::graph {
 namespace {
 
-void check_arguments(const Expression& call, const std::vector<std::string_view>& names) {
-  if (call.arguments.size() == names.size()) return;
+void check_arguments(const Expression& call, const std::vector<std::string_view>& names, std::size_t optional = 0) {
+  if (call.arguments.size() <= names.size() && call.arguments.size() + optional >= names.size()) return;
   text::fail(
       call.span,
       fmt::format("`{}` takes {}, not {}", call.name, text::counted(names.size(), "argument"), call.arguments.size()),
@@ -24,6 +25,7 @@ const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
   if (distribution == nullptr) {
     std::vector<std::string_view> known;
     for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
+    for (const catalog::Distribution& row : catalog::flat_priors()) known.push_back(row.name);
     for (const Multivariate& row : catalog::multivariates()) known.push_back(row.name);
     refuse_call(call, fmt::format("there is no distribution `{}` for `{}`", call.name, relation.target.name), known);
   }
@@ -60,6 +62,18 @@ void hold_poisson_limit(Scalar& probability, Scalar& size) {
   probability = Scalar::constant(1 - kLeastFailure);
 }
 
+/// A flat prior that is truncated at both ends is a uniform. Unknown bounds of `I(,)` only confine it, with no divisor.
+void close_flat_prior(StochasticParts& parts, Evaluator& evaluator) {
+  if (!parts.distribution->is_flat() || !parts.to) return;
+  std::optional<Scalar> from = parts.from;
+  if (parts.distribution->support == catalog::Support::kPositive) {
+    const Scalar zero = Scalar::literal(0);
+    from = from ? Arithmetic(evaluator.workspace().forms, evaluator.origin()).call("(max)", {zero, *from}) : zero;
+  }
+  if (!from || (evaluator.origin().relation->interval_notation && !(from->is_known() && parts.to->is_known()))) return;
+  parts = {.distribution = catalog::find_distribution("dunif"), .arguments = {*from, *parts.to}};
+}
+
 void check_truncation(const StochasticParts& parts, const Graph& graph, const bugs::Relation& relation) {
   const auto is_fixed = [&](const Scalar& x) {
     if (x.kind != Term::Kind::kList) return x.is_known();
@@ -73,12 +87,23 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
   }
   const bool fixed_mass =
       fixed_parameters && is_fixed(parts.from.value_or(Scalar{})) && is_fixed(parts.to.value_or(Scalar{}));
-  if (!fixed_mass && parts.distribution->formulas.numeric.log_cdf == nullptr) {
+  if (!fixed_mass && parts.distribution->observable) {
     text::fail(
         relation.span,
         fmt::format("truncating `{}` is supported only with fixed parameters and bounds, and those of `{}` are unknown",
                     relation.value.name, relation.target.name));
   }
+}
+
+/// Those of a node that is given to a bare name.
+data::Extents implied_extents(Evaluator& evaluator, const Expression& call, const Multivariate& distribution) {
+  if (distribution.shape_argument == catalog::Call::kWhole) return {1};
+  const Expression& written = call.arguments[distribution.shape_argument];
+  const Shaped argument = evaluator.array(written);
+  const data::Extents extents =
+      distribution.extents_from != nullptr ? distribution.extents_from(argument) : argument.extents;
+  evaluator.check_size(written, static_cast<double>(data::element_count(extents)));
+  return dropped(extents);
 }
 
 }  // namespace
@@ -87,21 +112,19 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
                             const std::function<std::optional<Scalar>(Place)>& from_sums) {
   const bugs::Relation& relation = *evaluator.origin().relation;
   const Expression& call = relation.value;
-  check_arguments(call, distribution.parameter_names);
+  check_arguments(call, distribution.parameter_names, distribution.optional_arguments);
   if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
   Variable& variable = graph.variables[id];
   if (variable.extents.empty()) {
-    const Expression& written = call.arguments[distribution.shape_argument];
-    const Shaped argument = evaluator.array(written);
-    const data::Extents extents = distribution.extents_from ? distribution.extents_from(argument) : argument.extents;
-    evaluator.check_size(written, static_cast<double>(data::element_count(extents)));
-    variable.extents = dropped(extents);
+    variable.extents = implied_extents(evaluator, call, distribution);
     variable.defined.assign(data::element_count(variable.extents), kUndefined);
   }
-  evaluator.check_shape(relation.target, evaluator.subset_extents(relation.target, variable.extents), distribution);
+  const data::Extents extents = evaluator.subset_extents(relation.target, variable.extents);
+  evaluator.check_shape(relation.target, extents, distribution);
   Given given;
   std::vector<Place> places;
-  for (const std::size_t offset : evaluator.offsets(relation.target, variable.extents)) {
+  const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
+  for (const std::size_t offset : offsets) {
     places.push_back({id, static_cast<int>(offset)});
     given.push_back(variable.is_given(offset) ? std::optional(Scalar::constant(variable.data->values[offset]))
                                               : from_sums(places.back()));
@@ -119,6 +142,7 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   }
   Composer composer(evaluator, call, call.arguments, std::move(given), places);
   composer.eliminated = eliminated;
+  composer.extents = dropped(extents);
   if (distribution.is_matrix) composer.make_square();
   const Vertex first = graph.size();
   std::vector<Scalar> elements = distribution.compose(composer);
@@ -126,6 +150,8 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
     graph.wholes.push_back({first, graph.size(), places.front(), places.back()});
   if (composer.to_unknowns)
     graph.composites.push_back({std::move(places), composer.unknowns, composer.to_unknowns, composer.is_simplex});
+  std::ranges::move(composer.contrasts, std::back_inserter(graph.contrasts));
+  if (composer.kriging) evaluator.workspace().krigings[{id, offsets}] = composer.kriging;
   if (const std::optional<Scalar>& total = composer.total) {
     const bool is_unknown = total->kind == Term::Kind::kOperand && graph.is_unknown(total->id);
     graph.balances.push_back({composer.unknowns, is_unknown ? total->id : kNone});
@@ -150,6 +176,7 @@ StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bug
   }
   parts.from = bound(evaluator, relation.lower, -kernels::kInfinity);
   parts.to = bound(evaluator, relation.upper, kernels::kInfinity);
+  close_flat_prior(parts, evaluator);
   round_counts(parts);
   // As the same beta, it is conjugate.
   const auto is = [&](int i, double x) {
