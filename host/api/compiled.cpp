@@ -88,9 +88,15 @@ std::vector<run::RelationTallies> relations_of(const graph::Graph& graph, const 
 std::vector<run::Limit> limits_of(const graph::Graph& graph, const Compiled& compiled) {
   constexpr double kLargest = 1e150;
   constexpr double kLeastShare = 1e-11;
+  // Only the reciprocal of a conjugate inverse gamma is read, which is exact at any size.
+  std::vector<bool> is_inverted(graph.size());
+  for (const plan::Group& group : compiled.plan.groups) {
+    if (group.family != catalog::Family::kInverseGamma) continue;
+    for (const graph::Vertex member : group.members) is_inverted[member] = true;
+  }
   std::vector<run::Limit> limits;
   for (graph::Vertex node = 0; node < graph.size(); ++node) {
-    if (compiled.plan.uses[node] == plan::Use::kActive && graph.is_unknown(node))
+    if (compiled.plan.uses[node] == plan::Use::kActive && graph.is_unknown(node) && !is_inverted[node])
       limits.push_back({compiled.layout.row_of[node], node, 0, kLargest});
   }
   for (const auto& [node, total] : graph.remainders_with_poles)

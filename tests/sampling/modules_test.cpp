@@ -76,6 +76,15 @@ void expect_means(const TextModel& model, const std::vector<double>& exact) {
   }
 }
 
+// The variance that is not picked follows its prior, far beyond the range of a double.
+TEST(Modules, AVagueInverseGammaMayOverflow) {
+  expect_means({"for (k in 1:2) { v[k] ~ dinvgamma(0.001, 0.001) }  z ~ dcat(c(1, 1))  t <- 1 / v[z]"
+                "for (i in 1:3) { y[i] ~ dnorm(0, 1 / v[z]) }",
+                "y <- c(1, 2, -1)",
+                {"t"}},
+               {1.501 / 3.001});
+}
+
 // The posterior has 13 degrees of freedom, so its mean is S + y y' over 13 - 3 - 1.
 TEST(RandomMatrices, AnInverseWishartIsConjugate) {
   const TextModel model{
