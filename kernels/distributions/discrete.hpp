@@ -113,6 +113,12 @@ struct BetaBinomial {
   MC_FN static Tails<Real> tails(Real x, Real a, Real b, Real size) {
     return beta_binomial_tails(x, size, log(a), log(b));
   }
+  /// With two tiny shapes nearly all the mass is at the two ends.
+  static constexpr bool kHasFlatTails = true;
+  template <class Real>
+  MC_FN static Real log_window_mass(Real from, Real to, Real /*otherwise*/, Real a, Real b, Real size) {
+    return beta_binomial_log_window(from, to, size, log(a), log(b));
+  }
   template <class Real>
   MC_FN static Real draw(const Stream<Real>& stream, Real a, Real b, Real size) {
     return draw_binomial(stream.branch(3), draw_beta(stream, a, b).value, size);

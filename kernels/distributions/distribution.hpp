@@ -193,11 +193,12 @@ MC_FN Real log_narrow_mass(Real from, Real to, const Parameters&... parameters) 
   }
 }
 
-/// That of any window of a continuous distribution, given the log tail `large` at one end and its `gap` to the other.
+/// That of any window, given the log tail `large` at one end and its `gap` to the other.
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real log_window_mass(Real from, Real to, Real large, Real gap, const Parameters&... parameters) {
-  Real mass =
-      select(gap < kNarrowWindow, log_narrow_mass<Distribution>(from, to, parameters...), large + log(-expm1(-gap)));
+  Real mass = large + log(-expm1(-gap));
+  if constexpr (!is_discrete(Distribution::kSupport))
+    mass = select(gap < kNarrowWindow, log_narrow_mass<Distribution>(from, to, parameters...), mass);
   if constexpr (requires { Distribution::kHasFlatTails; })
     return Distribution::log_window_mass(from, to, mass, parameters...);
   return mass;

@@ -345,9 +345,9 @@ struct ScaledGamma : TwoPositiveParameters {
   template <class Real>
   MC_FN static Real log_density(Real x, Real scale, Real freedom) {
     const Real a = 0.5 * held_in_range(freedom, kAsymptotic);
-    const Real log_odds = log_unit(scale, freedom) + log(x);
+    const Real log_square = -log(x) - log_unit(scale, freedom);  // of the t, over its freedom
     const Real at_zero = a * log_unit(scale, freedom) + weighted(a - 1, Real(-kInfinity));
-    return select(x > 0, -a * softplus(-log_odds) - 0.5 * softplus(log_odds) - log(x), at_zero) -
+    return select(x > 0, 0.5 * log_square - (a + 0.5) * softplus(log_square) - log(x), at_zero) -
            log_beta(a, Real(0.5));
   }
   template <class Real>

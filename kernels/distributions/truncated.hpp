@@ -139,7 +139,8 @@ MC_HEAVY_FN Real draw_truncated(const Stream<Real>& stream, Real from, Real to, 
   const Tails<Real> level = from_one_tail(by_upper, large + log1p(uniform * expm1(small - large)));
   const Mask<Real> has_mass = searching && small < large;
   result = select(has_mass, detail::invert<Distribution>(has_mass, level, lower, upper, parameters...), result);
-  if constexpr (kWhole) return result;
+  constexpr bool kMayBeFlat = requires { Distribution::kHasFlatTails; };
+  if constexpr (kWhole && !kMayBeFlat) return result;
   const Mask<Real> flat = searching && large - small < kNarrowWindow && is_finite(large) && is_finite(upper - lower);
   if (!any_lane(flat)) return result;
   return select(flat, detail::within_window<Distribution>(flat, lower, upper, uniform, parameters...), result);

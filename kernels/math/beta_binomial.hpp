@@ -25,21 +25,30 @@ MC_FN Real log_of_both(Real first, Real second) {
   return select(rises, second, first) + log1p(exp(select(rises, first - second, second - first)));
 }
 
-/// log P(X <= last) in the lanes that are `going`, term by term. It is NaN if there are too many terms.
+/// log P(first <= X <= last) in the lanes that are `going`, term by term. It is NaN if there are too many terms.
 template <class Real>
-MC_FN Real beta_binomial_head(Mask<Real> going, Real last, Real size, Real log_a, Real log_b) {
+MC_FN Real beta_binomial_sum(Mask<Real> going, Real first, Real last, Real size, Real log_a, Real log_b) {
   constexpr int kMaxTerms = 1 << 20;
-  const Real log_total = log_of_both(log_a, log_b);
   const auto held = [](Real log_shape) { return exp(lesser(log_shape, Real(100))); };
   const auto log_shifted = [&](Real log_shape, Real k) {
     return select(k == 0 || log_shape > 100, log_shape, log(held(log_shape) + k));
   };
-  Real term = log_rising_product(held(log_b), log_b, size) - log_rising_product(held(log_total), log_total, size);
-  Real sum = select(last < kMaxTerms, term, Real(kNaN));
-  going = going && last < kMaxTerms;
+  Real term = log_choose(size, first, log_gamma(size + 1), log_gamma(first + 1));
+  term = select(first == 0, Real(0), term);
+  MC_NO_UNROLL
+  for (int part = 0; part < 3; ++part) {
+    const Real log_shape = part == 0 ? log_a : part == 1 ? log_b : log_of_both(log_a, log_b);
+    const Real rise = log_rising_product(held(log_shape), log_shape,
+                                         part == 0   ? first
+                                         : part == 1 ? size - first
+                                                     : size);
+    term = part < 2 ? term + rise : term - rise;
+  }
+  going = going && last - first < kMaxTerms;
+  Real sum = select(going, term, Real(kNaN));
   MC_NO_UNROLL
   for (int i = 0; i < kMaxTerms; ++i) {
-    const Real k = Real(static_cast<double>(i));
+    const Real k = first + static_cast<double>(i);
     going = going && k < last;
     if (!any_lane(going)) break;
     term = term + log((size - k) / (k + 1)) + (log_shifted(log_a, k) - log_shifted(log_b, size - k - 1));
@@ -49,6 +58,12 @@ MC_FN Real beta_binomial_head(Mask<Real> going, Real last, Real size, Real log_a
 }
 
 }  // namespace detail
+
+/// log P(from <= X <= to), for whole numbers within 0 to the size.
+template <class Real>
+MC_HEAVY_FN Real beta_binomial_log_window(Real from, Real to, Real size, Real log_a, Real log_b) {
+  return select(from > to, Real(-kInfinity), detail::beta_binomial_sum(from <= to, from, to, size, log_a, log_b));
+}
 
 /// For whole x from 0 up to, but without, the size. The tail with fewer terms is summed, and the other only if little
 /// is left for it.
@@ -60,8 +75,8 @@ MC_HEAVY_FN Tails<Real> beta_binomial_tails(Real x, Real size, Real log_a, Real 
   MC_NO_UNROLL
   for (int turn = 0; turn < 2; ++turn) {
     if (!any_lane(wanted)) break;
-    const Real head = detail::beta_binomial_head(wanted, select(upper, size - x - 1, x), size,
-                                                 select(upper, log_b, log_a), select(upper, log_a, log_b));
+    const Real head = detail::beta_binomial_sum(wanted, Real(0), select(upper, size - x - 1, x), size,
+                                                select(upper, log_b, log_a), select(upper, log_a, log_b));
     tail = select(wanted, head, tail);
     wanted = wanted && Mask<Real>(turn == 0) && tail > -0.01;
     upper = (wanted && !upper) || (!wanted && upper);

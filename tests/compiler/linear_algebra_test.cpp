@@ -246,7 +246,7 @@ TEST(RandomMatrices, TakeTheirInitialValues) {
 TEST(LinearAlgebra, RefusesWhatHasNoValue) {
   const std::vector<std::pair<std::string, std::string>> table{
       {"x <- solve(matrix(1:9, 3, 3))", "singular"},
-      {"x <- solve(Q, 1:3)", "must have the matrix's 2 rows"},
+      {"x <- solve(diag(2), 1:3)", "must have the matrix's 2 rows"},
       {"x <- backsolve(Q, 1:2)", "0 on its diagonal"},
       {"x <- det(matrix(1, 2, 3))", "a square matrix is needed"},
       {"x <- mexp(diag(201))", "past the limit of 200"},

@@ -91,6 +91,16 @@ Reference beta_binomial(Long a, Long b, Long size) {
   return table(weights, 0);
 }
 
+/// Boost's F loses its tails where both its degrees of freedom are 1.
+Reference scaled_gamma(Long scale, Long freedom) {
+  Reference law = continuous(bm::fisher_f_distribution<Long>(freedom, 1), 0);
+  if (freedom == 1) {
+    law.cdf = [](Long x) { return x > 0 ? std::atan(std::sqrt(x)) / std::acos(0.0L) : 0; };
+    law.survival = [](Long x) { return x > 0 ? std::atan(1 / std::sqrt(x)) / std::acos(0.0L) : 1; };
+  }
+  return shifted_and_scaled(law, 0, 1 / (scale * scale));
+}
+
 Reference generalised_gamma(Long shape, Long rate, Long power) {
   const Reference gamma = continuous(bm::gamma_distribution<Long>(shape), 0);
   const auto inner = [=](Long x) { return x < 0 ? x : std::pow(rate * x, power); };
@@ -209,8 +219,7 @@ Reference reference(const Case& law) {
   if (name == "df") return continuous(bm::fisher_f_distribution<Long>(p[0], p[1]), 0);
   if (name == "dgen.gamma") return generalised_gamma(p[0], p[1], p[2]);
   if (name == "dinvgamma") return continuous(bm::inverse_gamma_distribution<Long>(p[0], p[1]), 0);
-  if (name == "dscaled.gamma")
-    return shifted_and_scaled(continuous(bm::fisher_f_distribution<Long>(p[1], 1), 0), 0, 1 / (p[0] * p[0]));
+  if (name == "dscaled.gamma") return scaled_gamma(p[0], p[1]);
   if (name == "dnchisqr") return noncentral_chi_square(p[0], p[1]);
   if (name == "dnt") return noncentral_t(p[0], p[1], p[2]);
   return discrete_reference(name, law.parameters);

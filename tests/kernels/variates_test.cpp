@@ -105,6 +105,7 @@ TEST_P(VariateTest, TruncatedFollowsItsDistribution) {
       {{"dgen.gamma", {2, 1, 3}}, 1.5, 9},
       {{"dinvgamma", {2, 1}}, 0, 0.2},
       {{"dscaled.gamma", {2, 3}}, 5, 50},
+      {{"dbetabin", {1e-17, 1e-17, 12}}, 2, 9},
       {{"dbetabin", {1.5, 6, 20}}, 9, 17},
       {{"dnt", {0.8, 4, 6}}, -kInf, 0.5},
       {{"dnchisqr", {3, 2}}, 6, kInf},

@@ -66,12 +66,10 @@ Formulas<Domain> make_formulas() {
     formulas.log_survival = [](Real x, Given given) {
       return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).above; });
     };
-    if constexpr (!kernels::is_discrete(D::kSupport)) {
-      formulas.log_window_mass = [](Real from, Real to, Real large, Real gap, Given given) {
-        return unpack<Domain, Kinds...>(
-            given, [&](auto... p) { return kernels::log_window_mass<AtAnyShape<D>>(from, to, large, gap, p...); });
-      };
-    }
+    formulas.log_window_mass = [](Real from, Real to, Real large, Real gap, Given given) {
+      return unpack<Domain, Kinds...>(
+          given, [&](auto... p) { return kernels::log_window_mass<AtAnyShape<D>>(from, to, large, gap, p...); });
+    };
     add_calls<D, Domain, Kinds...>(formulas);
   }
   return formulas;

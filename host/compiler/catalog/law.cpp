@@ -23,7 +23,7 @@ auto Law<Domain>::upper() const -> std::optional<Real> {
 /// The difference is taken in the smaller tail, where it is exact.
 template <class Domain>
 auto Law<Domain>::log_mass() const -> Real {
-  using kernels::expm1, kernels::log, kernels::select;
+  using kernels::select;
   if ((!from && !to) || distribution->is_level) return Real(0);
   const Formulas<Domain>& formulas = distribution->formulas[Domain{}];
   const auto below = [&](const auto& x) { return formulas.log_cdf(x, arguments); };
@@ -36,7 +36,6 @@ auto Law<Domain>::log_mass() const -> Real {
   const auto by_upper = right < left;
   const auto large = select(by_upper, right, left);
   const auto gap = large - select(by_upper, above(*to), below(before));
-  if (formulas.log_window_mass == nullptr) return large + log(-expm1(-gap));
   return formulas.log_window_mass(lower().value_or(*from), upper().value_or(*to), large, gap, arguments);
 }
 

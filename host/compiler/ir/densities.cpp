@@ -55,6 +55,11 @@ Tails noncentral_t_tails(const Value& t, const Value& freedom, const Value& shif
   return tails_of(Primitive::noncentral_t_tails, {t, freedom, shift});
 }
 
+Value beta_binomial_log_window(const Value& from, const Value& to, const Value& size, const Value& log_a,
+                               const Value& log_b) {
+  return call(Primitive::beta_binomial_log_window, {from, to, size, log_a, log_b});
+}
+
 Tails beta_binomial_tails(const Value& x, const Value& size, const Value& log_a, const Value& log_b) {
   return tails_of(Primitive::beta_binomial_tails, {x, size, log_a, log_b});
 }

@@ -21,6 +21,8 @@ Value noncentral_t_log_density(const Value& t, const Value& freedom, const Value
 Value noncentral_t_log_window(const Value& from, const Value& to, const Value& freedom, const Value& shift);
 Tails noncentral_t_tails(const Value& t, const Value& freedom, const Value& shift);
 
+Value beta_binomial_log_window(const Value& from, const Value& to, const Value& size, const Value& log_a,
+                               const Value& log_b);
 Tails beta_binomial_tails(const Value& x, const Value& size, const Value& log_a, const Value& log_b);
 Value urn_log_total(const Value& marked, const Value& others, const Value& taken, const Value& odds);
 Tails urn_tails(const Value& x, const Value& marked, const Value& others, const Value& taken, const Value& odds);

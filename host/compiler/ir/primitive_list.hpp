@@ -152,6 +152,7 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(noncentral_t_log_density, R(R, R, R),                       kCall,   4000, by_slope)          \
   X(noncentral_t_log_window, R(R, R, R, R),                    kCall,   4000, by_slope)           \
   X(noncentral_t_tails,    Two(R, R, R),                     kCall,   4000, by_slope)             \
+  X(beta_binomial_log_window, R(R, R, R, R, R),              kCall,   2000, by_slope)             \
   X(beta_binomial_tails,   Two(R, R, R, R),                  kCall,   2000, by_slope)             \
   X(urn_log_total,         R(R, R, R, R),                    kCall,   2000, by_slope)             \
   X(urn_tails,             Two(R, R, R, R, R),               kCall,   2000, by_slope)
