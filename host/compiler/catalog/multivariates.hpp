@@ -91,8 +91,8 @@ struct Multivariate {
   int shape_argument = 0;         // which has the node's shape, or Call::kWhole for a scalar
   bool is_matrix = false;
   bool may_be_partly_observed = false;
-  bool has_any_shape = false;  // which `compose` checks
-  int optional_arguments = 0;  // the last ones
+  bool has_any_shape = false;                              // which `compose` checks
+  int optional_arguments = 0;                              // the last ones
   data::Extents (*extents_from)(const Shaped&) = nullptr;  // that argument, if it only implies the shape
 };
 
