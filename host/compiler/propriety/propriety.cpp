@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/propriety/cone.hpp"
 #include "host/compiler/propriety/rays.hpp"
+#include "host/compiler/propriety/selectors.hpp"
 #include "host/compiler/start/start.hpp"
-#include "host/compiler/start/state.hpp"
 
 namespace manychain::propriety {
 namespace {
@@ -21,7 +20,7 @@ std::string with_line(const Graph& graph, Vertex node) {
   return fmt::format("{} (line {})", quoted(graph, node), graph.relation(node).span.line());
 }
 
-/// `where` says at which values of the discrete unknowns, if that was chosen.
+/// `where` says at which values of the other unknowns, if those were chosen.
 [[noreturn]] void refuse(const Graph& graph, const Predictors& predictors, const OpenDirection& open,
                          const std::string& where) {
   const Vertex first = predictors.nodes[open.steps[0].column];
@@ -99,28 +98,6 @@ void check_at(Point point, plan::Dependents& dependents, const std::string& wher
     refuse(point.graph, *open, where);
 }
 
-/// Puts each discrete unknown at one end of its range, where that is possible, as a mixture with an empty class is.
-/// Returns one that is there, or kNone if none has moved.
-Vertex push_discrete_nodes(const Point& point, plan::Dependents& dependents, start::State& state, bool upwards) {
-  double evaluations_left = 2e6 + 10.0 * point.graph.size();
-  Vertex pushed = graph::kNone;
-  for (Vertex node = 0; node < point.graph.size() && evaluations_left > 0; ++node) {
-    if (!point.is_active(node) || !point.graph.is_unknown(node)) continue;
-    const std::optional<graph::WholeRange> support = graph::finite_support(point.graph, node);
-    const double old = state.read(node);
-    const double end = support ? (upwards ? support->last : support->first) : old;
-    if (end == old) continue;
-    const plan::Reach& reach = dependents.reach({&node, 1});
-    evaluations_left -= static_cast<double>(reach.changed.size() + reach.factors.size());
-    if (state.move(node, end, reach).violations > 0) {
-      state.change(node, old, reach);
-    } else if (pushed == graph::kNone) {
-      pushed = node;
-    }
-  }
-  return pushed;
-}
-
 }  // namespace
 
 bool has_flat_node(const Graph& graph) {
@@ -154,14 +131,11 @@ void require_finite_mass(const Graph& graph, const plan::Plan& plan, std::span<c
   plan::Dependents dependents(graph, plan.uses);
   check_at(point, dependents, "");
   for (const bool upwards : {false, true}) {
-    start::State state(graph);
-    static_cast<graph::Values&>(state) = point.values;
-    const Vertex pushed = push_discrete_nodes(point, dependents, state, upwards);
-    if (pushed == graph::kNone) continue;
-    const std::string where =
-        fmt::format("with {} and the other discrete unknowns at their {} values, which is possible, ",
-                    quoted(graph, pushed), upwards ? "greatest" : "least");
-    check_at({graph, plan.uses, static_cast<graph::Values&&>(state)}, dependents, where);
+    std::optional<Pushed> pushed = push_selectors(point, dependents, upwards);
+    if (!pushed) continue;
+    const std::string where = fmt::format("with {} and any other unknowns that select as {} as they can be, ",
+                                          quoted(graph, pushed->first), upwards ? "high" : "low");
+    check_at({graph, plan.uses, std::move(pushed->values)}, dependents, where);
   }
 }
 
