@@ -1,11 +1,11 @@
 // Which posteriors under flat priors are refused as improper, and which are not.
+#include "host/compiler/propriety/propriety.hpp"
+
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include <cmath>
 #include <random>
 
-#include "host/compiler/propriety/propriety.hpp"
 #include "tests/reading/refusal.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -63,8 +63,8 @@ TEST(Propriety, NeedsAnObservedDescendant) {
 TEST(Propriety, NeedsFullRank) {
   expect_improper("`a`, `u[1]`, `u[2]`", "y[i] ~ dnorm(a + u[g[i]], 1)", "a", groups(4, "dflat()"));
   expect_improper("`u[1]`, `u[2]`", "y[i] ~ dnorm(u[g[i]] - mean(u), 1)", "", groups(4, "dflat()"));
-  expect_improper("because `b`, `c` and `d` have",
-                  "y[i] ~ dnorm(a + b * x[i] + c * w[i] + d * (x[i] - 0.3 * w[i]), 1)", "abcd");
+  expect_improper("because `b`, `c`, `d` have", "y[i] ~ dnorm(a + b * x[i] + c * w[i] + d * (x[i] - 0.3 * w[i]), 1)",
+                  "abcd");
   expect_improper("`b` has a flat prior and does not change", "k[i] ~ dpois(exp(a + b * zero))", "ab");
   expect_improper("deficient rank", "y[i] ~ dnorm(a + u[g[i]], 1)", "ab", groups(4, "dt(b, 1, 3)"));
   expect_improper("deficient rank", "y[i] ~ dnorm(a - b, 1)", "", "a ~ dhalfflat()  b ~ dhalfflat()");
@@ -87,16 +87,17 @@ TEST(Propriety, RulesOutSeparation) {
     expect_proper(regression("split", "w[i]"), "ab", "c ~ dnorm(0, 1)");
   }
   expect_improper("separation", "split[i] ~ dbern(ilogit(e[i]))  e[i] ~ dnorm(a + b * x[i] + c * w[i], 1)", "abc");
-  expect_improper("`a` and `b`", "none[i] ~ dpois(2 * exp(a + b * (g[i] > 1)))", "ab");
+  expect_improper("`a`, `b`", "none[i] ~ dpois(2 * exp(a + b * (g[i] > 1)))", "ab");
   expect_proper("k[i] ~ dpois(2 * exp(a + b * (g[i] > 1)))", "ab");
 }
 
 TEST(Propriety, FollowsMultinomialLogits) {
   for (const char* total : {"1", "sum(f[i, ])", "(f[i, 1] + f[i, 2] + f[i, 3])"}) {
     const auto logit = [&](const char* first, const char* response) {
-      return fmt::format("f[i, 1] <- {}  f[i, 2] <- exp(a + b * x[i])  f[i, 3] <- exp(c + d * x[i])"
-                         "p[i, 1:3] <- f[i, ] / {}  {}[i] ~ dcat(p[i, ])",
-                         first, total, response);
+      return fmt::format(
+          "f[i, 1] <- {}  f[i, 2] <- exp(a + b * x[i])  f[i, 3] <- exp(c + d * x[i])"
+          "p[i, 1:3] <- f[i, ] / {}  {}[i] ~ dcat(p[i, ])",
+          first, total, response);
     };
     expect_proper(logit("1", "o"), "abcd");
     expect_improper("separation", logit("1", "ranks"), "abcd");

@@ -1,4 +1,6 @@
 // Sampling under flat priors, and under the level measures of users' densities.
+#include <numbers>
+
 #include "tests/sampling/closed_forms.hpp"
 #include "tests/sampling/expectations.hpp"
 
@@ -10,18 +12,21 @@ using testing::HasSubstr;
 
 std::shared_ptr<backend::Device> first_device() { return open_named(device_names().front()).device; }
 
-// The mean of y[j] has the variance 1 + 1 / 4 about the intercept, which is integrated out with the effects.
+// The mean of y[j] has the variance 1 + 1 / 4 about the intercept, which is integrated out with the effects. That
+// leaves s to HMC.
 TEST(FlatPriors, JoinAGaussianField) {
-  const Case field = solved("a ~ dflat()  for (j in 1:12) { u[j] ~ dnorm(0, 1)  y[j] ~ dnorm(a + u[j], 4) }"
-                            "s ~ dhalfflat()  w ~ dpois(s)",
-                            "y <- c(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12); w <- 4",
-                            {{"a", 6.5, 1.25 / 12}, language::gamma("s", 5, 1)});
+  const Case field = solved(
+      "a ~ dflat()  for (j in 1:12) { u[j] ~ dnorm(0, 1)  y[j] ~ dnorm(a + u[j], 4) }"
+      "s ~ dflat()  w ~ dlogis(s, 1)",
+      "y <- c(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12); w <- 4",
+      {{"a", 6.5, 1.25 / 12}, {"s", 4, std::pow(std::numbers::pi, 2) / 3}});
   EXPECT_THAT(field.alone().explain(), HasSubstr("a: integrated out"));
   expect_exact_posterior({"field", {field}, Sampler::kHamiltonian}, first_device());
 }
 
 TEST(FlatPriors, StartAtTheScaleOfTheData) {
-  const TextModel model{"a ~ dflat()  for (i in 1:3) { y[i] ~ dlogis(a, 0.001) }", "y <- c(3e9, 3.000001e9, 3.000002e9)"};
+  const TextModel model{"a ~ dflat()  for (i in 1:3) { y[i] ~ dlogis(a, 0.001) }",
+                        "y <- c(3e9, 3.000001e9, 3.000002e9)"};
   const api::Problem problem = model.read();
   const api::Compiled compiled = api::compile(problem, {});
   std::vector<double> starts;
@@ -33,8 +38,8 @@ TEST(FlatPriors, StartAtTheScaleOfTheData) {
 
 // The density hides from the search for improper tails, and overflow closes the one that it has.
 TEST(FlatPriors, DoNotConvergeAgainstAnOverflow) {
-  const TextModel model{"a ~ dflat() T(0, )  b ~ dflat() T(0, )  e <- exp(a) / exp(b)  y ~ dbern(exp(-log(e)^2 / 1e4))",
-                        "y <- 1", {"a"}};
+  const TextModel model{
+      "a ~ dflat() T(0, )  b ~ dflat() T(0, )  e <- exp(a) / exp(b)  y ~ dbern(exp(-log(e)^2 / 1e4))", "y <- 1", {"a"}};
   RunOptions options;
   options.warmup = 500;
   options.draws = 100;

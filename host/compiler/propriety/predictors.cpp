@@ -200,15 +200,15 @@ class Tracer {
     }
     if (linearity == Linearity::kChoice && !terms_[arguments[0]].moves())
       return terms_[arguments[number(0) != 0 ? 1 : 2]];
-    const auto is_zero = [&](int i) { return !terms_[arguments[i]].moves() && number(i) == 0; };
+    const auto moves = [&](int i) { return terms_[arguments[i]].moves(); };
+    const auto is_zero = [&](int i) { return !moves(i) && number(i) == 0; };
     if (linearity == Linearity::kProduct && (is_zero(0) || is_zero(1))) return {};
     if (std::optional<Trace> linear = of_linear_call(term, arguments, value)) return std::move(*linear);
     Trace curve = common_predictor(arguments);
     if (!curve.moves()) return {};
-    const auto weights = std::ranges::count_if(arguments, [&](int argument) { return terms_[argument].is_weight; });
-    const auto curves = std::ranges::count_if(arguments, [&](int argument) { return terms_[argument].moves(); });
-    curve.is_weight = term.function->name == "exp" ? !curve.is_curve
-                                                   : linearity == Linearity::kProduct && weights == 1 && curves == 1;
+    const bool is_multiple =
+        (linearity == Linearity::kProduct && moves(0) != moves(1)) || (linearity == Linearity::kQuotient && !moves(1));
+    curve.is_weight = term.function->name == "exp" ? !curve.is_curve : is_multiple && curve.is_weight;
     curve.is_curve = true;
     for (std::size_t probe = 0; probe < kFarValues.size(); ++probe) {
       std::array<catalog::Numeric::Argument, graph::kMaxArguments> given{};

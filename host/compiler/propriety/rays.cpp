@@ -329,7 +329,8 @@ class Prober {
       if (!is_residual_of(row, widths.factors)) continue;
       std::ranges::copy_if(
           row.slopes,
-          std::back_inserter(fit.rows[std::ranges::lower_bound(widths.factors, row.reader) - widths.factors.begin()].slopes),
+          std::back_inserter(
+              fit.rows[std::ranges::lower_bound(widths.factors, row.reader) - widths.factors.begin()].slopes),
           [&](const Slope& slope) { return !is_confined[slope.column]; });
     }
     for (std::size_t i = 0; i < fit.rows.size(); ++i) {
