@@ -73,6 +73,8 @@ TEST(Propriety, NeedsFullRank) {
   expect_proper("y[i] ~ dnorm(a + b * (2000 + i) + c * (2000 + i)^2 + d * (2000 + i)^3, 1)", "abcd");
   expect_proper("y[i] ~ dnorm(a + b * x[i] * 1e-30 + c * w[i] * 1e30, 1)", "abc");
   expect_proper("y[i] ~ dnorm(a + u[i], 1)", "a", "u[1:12] ~ drw1(t, 1:12)  t ~ dexp(1)");
+  // The curve has rounded to 1 at the start nearest to the origin of c, but not at the prior's centre.
+  expect_proper("y[i] ~ dnorm(a + b * ilogit(50 + i - c), 1)", "ab", "c ~ dnorm(56, 0.0025)");
 }
 
 TEST(Propriety, RulesOutSeparation) {
@@ -163,7 +165,7 @@ TEST(Propriety, JudgesDensitiesThatAreWrittenOut) {
 // The search starts from a subset of the rows, and one row outside it may decide.
 TEST(Propriety, HeedsEveryRowOfALargeRegression) {
   constexpr int kRows = 6000;
-  std::mt19937 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 engine(1);
   std::vector<double> x(kRows);
   std::vector<int> y(kRows);
   for (int i = 0; i < kRows; ++i) {

@@ -32,7 +32,10 @@ class Composer final : public InGraph<catalog::Composer> {
   Factors factorise(int argument, Factoring factoring) override {
     return evaluator_.factorise(arguments_[argument], factoring);
   }
-  Scalars multiply_out(const Factors& factors) override;
+  std::optional<Factors> factors_if_symmetric(const Scalars& matrix, Factoring factoring) override;
+  Scalars multiply_out(const Factors& factors, Factoring factoring) override;
+  Scalars cross_product(const Scalars& matrix, bool is_upper) override;
+  Scalars shared_cells(std::string_view function, const Scalars& list) override;
   Scalars inner_products(const std::vector<Scalars>& rows, const std::vector<Scalars>& columns) override {
     return evaluator_.inner_products(rows, columns);
   }
@@ -45,7 +48,7 @@ class Composer final : public InGraph<catalog::Composer> {
   Scalar scalar(int argument) override;
   Scalars vector(int argument) override;
   Factors matrix(int argument, Factoring factoring) override;
-  Factors given_matrix() override;
+  Factors given_matrix(Factoring factoring) override;
   Factors factorise_elements(const Scalars& matrix, Factoring factoring) override {
     return evaluator_.workspace().matrices.factorise(forms_, origin_, matrix, factoring);
   }

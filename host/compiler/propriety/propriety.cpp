@@ -80,22 +80,55 @@ std::vector<Vertex> nodes_to_probe(const Point& point, const std::optional<Predi
     for (const Slope& slope : row.slopes) is_coefficient[predictors->nodes[slope.column]] = true;
   }
   std::vector<Vertex> nodes;
-  for (const bool coefficients : {false, true}) {
-    constexpr std::size_t kMostWithCoefficients = 4;
-    for (Vertex node = 0; node < graph.size() && (!coefficients || nodes.size() < kMostWithCoefficients); ++node) {
-      if (is_flat(graph, node) && is_coefficient[node] == coefficients) nodes.push_back(node);
-    }
+  for (Vertex node = 0; node < graph.size(); ++node) {
+    if (is_flat(graph, node)) nodes.push_back(node);
   }
+  std::ranges::stable_sort(nodes, {}, [&](Vertex node) {
+    return std::pair<bool, std::size_t>(is_coefficient[node], graph.form(node).vertices.size());
+  });
+  constexpr std::size_t kMostCoefficients = 16;
+  const std::size_t others = std::ranges::count_if(nodes, [&](Vertex node) { return !is_coefficient[node]; });
+  nodes.resize(std::min(nodes.size(), others + kMostCoefficients));
   return nodes;
 }
 
-void check_at(Point point, plan::Dependents& dependents, const std::string& where) {
-  double work_left = 4e9;
-  const std::optional<Predictors> predictors = find_predictors(point, Effects::kFollow);
-  if (const auto open = predictors ? find_open_direction(*predictors, work_left) : std::nullopt)
-    refuse(point.graph, *predictors, *open, where);
-  if (const std::optional<OpenRay> open = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
-    refuse(point.graph, *open, where);
+/// What the predictors at one point say.
+struct Survey {
+  Point point;
+  std::optional<Predictors> predictors;
+  std::optional<OpenDirection> open;
+
+  explicit Survey(Point at) : point(std::move(at)), predictors(find_predictors(point, Effects::kFollow)) {
+    double work_left = 4e9;
+    if (predictors) open = find_open_direction(*predictors, work_left);
+  }
+
+  void require_closed(plan::Dependents& dependents, const std::string& where) {
+    if (predictors && open) refuse(point.graph, *predictors, *open, where);
+    if (const std::optional<OpenRay> ray = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
+      refuse(point.graph, *ray, where);
+  }
+};
+
+/// A dispersed start has no values that are alike by design. But a curve may have rounded to a constant there, so a
+/// direction counts as open only if it is so at each kind of start.
+Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
+  constexpr int kKindsOfStart = 4;
+  const plan::Layout layout = plan::lay_out(graph, plan, {});
+  const auto starts = [&](int count) {
+    return start::find_starts(graph, plan, layout,
+                              {.inits = inits.first(inits.empty() ? 0 : 1), .monitors = {}, .count = count});
+  };
+  const auto survey = [&](const std::vector<double>& rows) {
+    return Survey({graph, plan.uses, plan::values_at(graph, plan, layout, rows)});
+  };
+  Survey first = survey(starts(1)[0]);
+  if (!first.open) return first;
+  const std::vector<std::vector<double>> all = starts(kKindsOfStart);
+  for (const std::vector<double>& rows : std::span(all).subspan(1)) {
+    if (Survey other = survey(rows); other.predictors && !other.open) return other;
+  }
+  return first;
 }
 
 }  // namespace
@@ -123,19 +156,15 @@ void require_observed_descendants(const Graph& graph) {
 
 void require_finite_mass(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
   if (!has_flat_node(graph)) return;
-  const plan::Layout layout = plan::lay_out(graph, plan, {});
-  // A dispersed start has no values that are alike by design, which could make predictors collinear.
-  const std::vector<double> rows =
-      start::find_starts(graph, plan, layout, {.inits = inits, .monitors = {}, .count = 1})[0];
-  const Point point{graph, plan.uses, plan::values_at(graph, plan, layout, rows)};
   plan::Dependents dependents(graph, plan.uses);
-  check_at(point, dependents, "");
+  Survey survey = survey_at_start(graph, plan, inits);
+  survey.require_closed(dependents, "");
   for (const bool upwards : {false, true}) {
-    std::optional<Pushed> pushed = push_selectors(point, dependents, upwards);
+    std::optional<Pushed> pushed = push_selectors(survey.point, dependents, upwards);
     if (!pushed) continue;
     const std::string where = fmt::format("with {} and any other unknowns that select as {} as they can be, ",
                                           quoted(graph, pushed->first), upwards ? "high" : "low");
-    check_at({graph, plan.uses, std::move(pushed->values)}, dependents, where);
+    Survey({graph, plan.uses, std::move(pushed->values)}).require_closed(dependents, where);
   }
 }
 

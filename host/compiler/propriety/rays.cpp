@@ -87,7 +87,7 @@ class Prober {
         graph_(point.graph),
         dependents_(dependents),
         moved_(point.values),
-        evaluations_left_(kSpareEvaluations + 100.0 * graph_.size()) {}
+        evaluations_left_(kSpareEvaluations + 30.0 * graph_.size()) {}
 
   std::optional<OpenRay> probe(Vertex node) {
     for (const Company company : {Company::kNone, Company::kFollowers, Company::kMultiplicands}) {
