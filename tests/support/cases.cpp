@@ -274,6 +274,25 @@ std::vector<Case> stuck_cases() {
      [](P p) { return dbin(p[0], .2, 1) * dbin(p[1], .3, 1) * (p[0] + p[1] > 0 ? .8 : .2); }},
   };
 }
+
+std::vector<Case> flat_cases() {
+  return {
+    {"conjugate normal", "a ~ dflat()  b ~ dflat()  for (i in 1:3) { y[i] ~ dnorm(a + b * u[i], 2) }",
+     "y <- c(1, 0, 3); u <- c(-1, 0, 2)", {{"a", -3, 5}, {"b", -2, 3.5}},
+     [](P p) { return dnorm(1, p[0] - p[1], 2) * dnorm(0, p[0], 2) * dnorm(3, p[0] + 2 * p[1], 2); }},
+    {"conjugate gamma", "x ~ dhalfflat()  y ~ dpois(2 * x)", "y <- 3", {{"x", 0, 16}},
+     [](P p) { return dpois(3, 2 * p[0]); }},
+    {"misses its bounds", "x ~ dhalfflat()  y ~ dnorm(x, 1)", "y <- 0.5", {{"x", 0, 8}},
+     [](P p) { return dnorm(.5, p[0], 1); }},
+    {"slice sampling", "x ~ dflat() T(, 1)  y ~ dbin(ilogit(x), 5)", "y <- 4", {{"x", -9, 1}},
+     [](P p) { return dbin(4, ilogit(p[0]), 5); }},
+    // One unknown bound has no divisor, and two have that of a uniform.
+    {"misses its bounds", "a ~ dnorm(0, 1)  x ~ dflat() T(a, )  y ~ dnorm(x, 1)", "y <- 1", {{"a", -7, 5}},
+     [](P p) { return dnorm(p[0], 0, 1) * std::erfc((p[0] - 1) / sqrt(2)); }},
+    {"slice sampling", "a ~ dunif(1, 4)  x ~ dhalfflat() T(-1, a)  y ~ dpois(x)", "y <- 0", {{"a", 1, 4}},
+     [](P p) { return (1 - exp(-p[0])) / p[0]; }},
+  };
+}
 // clang-format on
 
 }  // namespace
@@ -292,6 +311,7 @@ const std::vector<TestModel>& test_models() {
       {"unobserved", unobserved_cases()},
       {"formulas", formula_cases()},
       {"stuck", stuck_cases()},
+      {"flat", flat_cases()},
       {"hamiltonian", hmc_cases(), Sampler::kHamiltonian},
       {"random_scan", {normal_cases()[3], selection_cases()[1], block_cases()[0]}, Sampler::kAuto, Scan::kRandom},
       {"forced_slice",

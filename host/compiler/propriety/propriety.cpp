@@ -4,11 +4,10 @@
 
 #include <algorithm>
 
-#include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/propriety/cone.hpp"
 #include "host/compiler/propriety/rays.hpp"
+#include "host/compiler/propriety/selectors.hpp"
 #include "host/compiler/start/start.hpp"
-#include "host/compiler/start/state.hpp"
 
 namespace manychain::propriety {
 namespace {
@@ -21,7 +20,7 @@ std::string with_line(const Graph& graph, Vertex node) {
   return fmt::format("{} (line {})", quoted(graph, node), graph.relation(node).span.line());
 }
 
-/// `where` says at which values of the discrete unknowns, if that was chosen.
+/// `where` says at which values of the other unknowns, if those were chosen.
 [[noreturn]] void refuse(const Graph& graph, const Predictors& predictors, const OpenDirection& open,
                          const std::string& where) {
   const Vertex first = predictors.nodes[open.steps[0].column];
@@ -81,44 +80,55 @@ std::vector<Vertex> nodes_to_probe(const Point& point, const std::optional<Predi
     for (const Slope& slope : row.slopes) is_coefficient[predictors->nodes[slope.column]] = true;
   }
   std::vector<Vertex> nodes;
-  for (const bool coefficients : {false, true}) {
-    constexpr std::size_t kMostWithCoefficients = 4;
-    for (Vertex node = 0; node < graph.size() && (!coefficients || nodes.size() < kMostWithCoefficients); ++node) {
-      if (is_flat(graph, node) && is_coefficient[node] == coefficients) nodes.push_back(node);
-    }
+  for (Vertex node = 0; node < graph.size(); ++node) {
+    if (is_flat(graph, node)) nodes.push_back(node);
   }
+  std::ranges::stable_sort(nodes, {}, [&](Vertex node) {
+    return std::pair<bool, std::size_t>(is_coefficient[node], graph.form(node).vertices.size());
+  });
+  constexpr std::size_t kMostCoefficients = 16;
+  const std::size_t others = std::ranges::count_if(nodes, [&](Vertex node) { return !is_coefficient[node]; });
+  nodes.resize(std::min(nodes.size(), others + kMostCoefficients));
   return nodes;
 }
 
-void check_at(Point point, plan::Dependents& dependents, const std::string& where) {
-  double work_left = 4e9;
-  const std::optional<Predictors> predictors = find_predictors(point, Effects::kFollow);
-  if (const auto open = predictors ? find_open_direction(*predictors, work_left) : std::nullopt)
-    refuse(point.graph, *predictors, *open, where);
-  if (const std::optional<OpenRay> open = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
-    refuse(point.graph, *open, where);
-}
+/// What the predictors at one point say.
+struct Survey {
+  Point point;
+  std::optional<Predictors> predictors;
+  std::optional<OpenDirection> open;
 
-/// Puts each discrete unknown at one end of its range, where that is possible, as a mixture with an empty class is.
-/// Returns one that is there, or kNone if none has moved.
-Vertex push_discrete_nodes(const Point& point, plan::Dependents& dependents, start::State& state, bool upwards) {
-  double evaluations_left = 2e6 + 10.0 * point.graph.size();
-  Vertex pushed = graph::kNone;
-  for (Vertex node = 0; node < point.graph.size() && evaluations_left > 0; ++node) {
-    if (!point.is_active(node) || !point.graph.is_unknown(node)) continue;
-    const std::optional<graph::WholeRange> support = graph::finite_support(point.graph, node);
-    const double old = state.read(node);
-    const double end = support ? (upwards ? support->last : support->first) : old;
-    if (end == old) continue;
-    const plan::Reach& reach = dependents.reach({&node, 1});
-    evaluations_left -= static_cast<double>(reach.changed.size() + reach.factors.size());
-    if (state.move(node, end, reach).violations > 0) {
-      state.change(node, old, reach);
-    } else if (pushed == graph::kNone) {
-      pushed = node;
-    }
+  explicit Survey(Point at) : point(std::move(at)), predictors(find_predictors(point, Effects::kFollow)) {
+    double work_left = 4e9;
+    if (predictors) open = find_open_direction(*predictors, work_left);
   }
-  return pushed;
+
+  void require_closed(plan::Dependents& dependents, const std::string& where) {
+    if (predictors && open) refuse(point.graph, *predictors, *open, where);
+    if (const std::optional<OpenRay> ray = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
+      refuse(point.graph, *ray, where);
+  }
+};
+
+/// A dispersed start has no values that are alike by design. But a curve may have rounded to a constant there, so a
+/// direction counts as open only if it is so at each kind of start.
+Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
+  constexpr int kKindsOfStart = 4;
+  const plan::Layout layout = plan::lay_out(graph, plan, {});
+  const auto starts = [&](int count) {
+    return start::find_starts(graph, plan, layout,
+                              {.inits = inits.first(inits.empty() ? 0 : 1), .monitors = {}, .count = count});
+  };
+  const auto survey = [&](const std::vector<double>& rows) {
+    return Survey({graph, plan.uses, plan::values_at(graph, plan, layout, rows)});
+  };
+  Survey first = survey(starts(1)[0]);
+  if (!first.open) return first;
+  const std::vector<std::vector<double>> all = starts(kKindsOfStart);
+  for (const std::vector<double>& rows : std::span(all).subspan(1)) {
+    if (Survey other = survey(rows); other.predictors && !other.open) return other;
+  }
+  return first;
 }
 
 }  // namespace
@@ -146,22 +156,15 @@ void require_observed_descendants(const Graph& graph) {
 
 void require_finite_mass(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
   if (!has_flat_node(graph)) return;
-  const plan::Layout layout = plan::lay_out(graph, plan, {});
-  // A dispersed start has no values that are alike by design, which could make predictors collinear.
-  const std::vector<double> rows =
-      start::find_starts(graph, plan, layout, {.inits = inits, .monitors = {}, .count = 1})[0];
-  const Point point{graph, plan.uses, plan::values_at(graph, plan, layout, rows)};
   plan::Dependents dependents(graph, plan.uses);
-  check_at(point, dependents, "");
+  Survey survey = survey_at_start(graph, plan, inits);
+  survey.require_closed(dependents, "");
   for (const bool upwards : {false, true}) {
-    start::State state(graph);
-    static_cast<graph::Values&>(state) = point.values;
-    const Vertex pushed = push_discrete_nodes(point, dependents, state, upwards);
-    if (pushed == graph::kNone) continue;
-    const std::string where =
-        fmt::format("with {} and the other discrete unknowns at their {} values, which is possible, ",
-                    quoted(graph, pushed), upwards ? "greatest" : "least");
-    check_at({graph, plan.uses, static_cast<graph::Values&&>(state)}, dependents, where);
+    std::optional<Pushed> pushed = push_selectors(survey.point, dependents, upwards);
+    if (!pushed) continue;
+    const std::string where = fmt::format("with {} and any other unknowns that select as {} as they can be, ",
+                                          quoted(graph, pushed->first), upwards ? "high" : "low");
+    Survey({graph, plan.uses, std::move(pushed->values)}).require_closed(dependents, where);
   }
 }
 
