@@ -40,7 +40,7 @@ manychain_add_stages(manychain_text text)
 
 manychain_add_part(manychain_compiler SEES text compiler)
 manychain_add_stages(manychain_compiler compiler/bugs compiler/ir compiler/catalog compiler/catalog/spatial
-                     compiler/graph compiler/marginalise compiler/plan compiler/lower compiler/start
+                     compiler/dialects compiler/graph compiler/marginalise compiler/plan compiler/lower compiler/start
                      compiler/propriety)
 
 set(seen_by_engine text compiler/ir engine)

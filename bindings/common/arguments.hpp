@@ -9,6 +9,7 @@ namespace manychain::bindings {
 /// Calls `visit(name, member)` for each.
 template <class Visit>
 void for_each_argument(Request& request, const Visit& visit) {
+  visit("dialect", request.files.dialect);
   visit("array_order", request.files.array_order);
   visit("predict", request.files.predict);
   visit("criteria", request.files.criteria);

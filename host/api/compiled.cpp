@@ -7,9 +7,9 @@
 #include "host/api/checks/components.hpp"
 #include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
+#include "host/api/inputs.hpp"
 #include "host/api/states.hpp"
 #include "host/api/witnesses.hpp"
-#include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/build.hpp"
 #include "host/compiler/graph/values.hpp"
 #include "host/compiler/lower/lower.hpp"
@@ -126,18 +126,12 @@ std::vector<std::string> far_truncations(const graph::Graph& graph, const Compil
 }  // namespace
 
 Problem read_problem(const Sources& sources) {
-  auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   Problem problem;
   problem.files = {sources.model->name};
-  const data::Usage usage = usage_of(*program, sources.monitors);
-  const auto read = [&](const text::SourcePtr& source) {
-    problem.files.push_back(source->name);
-    return data::read_arrays(source, sources.array_order, usage, problem.warnings);
-  };
-  data::Arrays data;
-  for (const text::SourcePtr& source : sources.data)
-    (sources.later_data_replace ? data::replace : data::merge)(data, read(source));
-  data::merge(data, from_memory(sources.arrays, "<data>"));
+  for (const auto* files : {&sources.data, &sources.inits}) {
+    for (const text::SourcePtr& source : *files) problem.files.push_back(source->name);
+  }
+  auto [program, usage, data, data_files, own_inits] = read_inputs(sources, problem.warnings);
   problem.data_digest = digest_of_arrays(data) + (sources.data_seed != 0 ? fmt::to_string(sources.data_seed) : "");
   problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
@@ -145,7 +139,7 @@ Problem read_problem(const Sources& sources) {
   try {
     builder =
         std::make_unique<graph::Builder>(std::move(program), std::move(data), problem.warnings, sources.data_seed);
-    check_data_use(builder->graph(), usage.names, sources.data, problem.warnings);
+    check_data_use(builder->graph(), usage.names, data_files, problem.warnings);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.
     if (on_reading.empty()) throw;
@@ -167,7 +161,9 @@ Problem read_problem(const Sources& sources) {
     problem.inits_digest += digest_of_arrays(arrays);
     problem.inits.push_back(start::match_inits(problem.graph, arrays, problem.warnings));
   };
-  for (const text::SourcePtr& source : sources.inits) add_inits(read(source));
+  std::ranges::for_each(own_inits, add_inits);
+  for (const text::SourcePtr& source : sources.inits)
+    add_inits(data::read_arrays(source, sources.array_order, usage, problem.warnings));
   for (std::size_t i = 0; i < sources.init_arrays.size(); ++i)
     add_inits(from_memory(sources.init_arrays[i], fmt::format("<inits {}>", i + 1)));
   problem.monitors = graph::find_monitors(problem.graph, monitors);

@@ -27,6 +27,7 @@ struct Sources {
   bool summed_criteria = false;     // which need `criteria` too
   bool later_data_replace = false;  // as in JAGS's terminal
   std::uint64_t data_seed = 0;
+  Dialect dialect = Dialect::kUnstated;
 };
 
 /// All that does not depend on the options of a run.

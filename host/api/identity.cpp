@@ -49,6 +49,9 @@ checkpoint::Identity identity_of(const Problem& problem, const std::vector<graph
   flags["--method"] = detail::word_for(options.method);
   flags["--sampler"] = detail::word_for(options.sampler);
   flags["--scan"] = detail::word_for(options.scan);
+  if (const Dialect dialect = problem.graph.program->dialect;
+      dialect == Dialect::kWinbugs || dialect == Dialect::kNimble)
+    flags["--dialect"] = detail::word_for(dialect);
   if (!options.sum_out) flags["--no-sum-out"] = "";
   if (options.warmup) flags["--warmup"] = fmt::to_string(*options.warmup);
   if (options.is_scripted) flags["RunOptions::is_scripted"] = "";

@@ -48,7 +48,8 @@ Model Model::load(const ModelFiles& files) {
       .predict = files.predict,
       .criteria = files.criteria || files.summed_criteria,
       .summed_criteria = files.summed_criteria,
-      .data_seed = files.data_seed};
+      .data_seed = files.data_seed,
+      .dialect = files.dialect};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));

@@ -89,6 +89,9 @@ void add_inputs(CLI::App& command, Request& request) {
           "model", [&](const std::string& path) { request.files.model = path; }, "The BUGS model")
       ->required()
       ->type_name("FILE");
+  add_choice(command, "--dialect", request.files.dialect,
+             {{"jags", Dialect::kJags}, {"winbugs", Dialect::kWinbugs}, {"nimble", Dialect::kNimble}},
+             "Whose reading counts where the BUGS dialects differ (default: jags)");
   add_repeated(command, "--data", request.files.data, "FILE",
                "Data: an R dump, an R or WinBUGS list, JSON, or a table; may be repeated");
   command

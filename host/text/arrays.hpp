@@ -48,6 +48,7 @@ using Names = std::set<std::string, std::less<>>;
 struct Usage {
   Names names;
   Names no_matrices = {};  // those of them that it does not use as a matrix, and so not as a data frame
+  bool is_for_winbugs = false;
 };
 
 struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
@@ -63,6 +64,7 @@ struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector neve
   Names members = {};    // the model's names among those inside a list or an object
   /// Of a column, if its table has an empty row that was left out but could be a row of missing values.
   std::optional<text::Span> below_empty_row = {};
+  bool is_by_rows = false;  // in its file, as only WinBUGS has it
 
   /// Makes it unusable for that reason, whose span lies in `source`.
   void spoil(Fault reason);

@@ -168,7 +168,8 @@ Token Lexer::scan_symbol() {
     const std::size_t end = rest_.find_first_of("%\n", 1);
     if (end != std::string_view::npos && rest_[end] == '%') return make(TokenKind::kSymbol, end + 1);
   }
-  constexpr std::array<std::string_view, 10> kLong{"%*%", "%%", "<-", "<=", ">=", "==", "!=", "&&", "||", "**"};
+  constexpr std::array<std::string_view, 12> kLong{
+      "%*%", "%/%", "%_%", "%%", "<-", "<=", ">=", "==", "!=", "&&", "||", "**"};
   for (const std::string_view symbol : kLong) {
     if (rest_[0] == symbol[0] && rest_.starts_with(symbol)) return make(TokenKind::kSymbol, symbol.size());
   }

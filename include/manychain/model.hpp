@@ -42,6 +42,10 @@ struct Variable {
 /// otherwise columns, as R does.
 enum class ArrayOrder { kAuto, kRow, kColumn };
 
+/// Whose reading counts where the BUGS dialects differ. kUnstated is that of JAGS, but a text that shows another
+/// dialect is refused where the reading matters.
+enum class Dialect { kUnstated, kJags, kWinbugs, kNimble };
+
 /// Whether to draw the observed nodes afresh. kPrior takes the observations out of the model, for the monitors too.
 enum class Predict { kNone, kPrior, kPosterior };
 
@@ -60,6 +64,7 @@ struct ModelFiles {
   bool criteria = false;             ///< For `Summary::criteria`.
   bool summed_criteria = false;      ///< The same, of the likelihood with hidden discrete states summed out.
   std::uint64_t data_seed = 0;       ///< For what a `data` block draws.
+  Dialect dialect = Dialect::kUnstated;
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault

@@ -1,9 +1,12 @@
 manychain_add_tests(compiler_tests errors_test.cpp graph_test.cpp ir_test.cpp language_test.cpp marginalise_test.cpp plan_test.cpp
                     propriety_test.cpp reference_test.cpp)
+target_sources(compiler_tests PRIVATE definitions_test.cpp dialects_test.cpp library_test.cpp)
 target_sources(compiler_tests PRIVATE linear_algebra_test.cpp)
 set_target_properties(compiler_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(compiler_tests PRIVATE test_models)
-configure_file(${PROJECT_SOURCE_DIR}/docs/language.md ${PROJECT_BINARY_DIR}/tests/language.md COPYONLY)
+foreach(page language nimble winbugs)
+  configure_file(${PROJECT_SOURCE_DIR}/docs/${page}.md ${PROJECT_BINARY_DIR}/tests/${page}.md COPYONLY)
+endforeach()
 
 # The compiler's own include path has its headers, and not the engine's.
 set(preprocess ${CMAKE_CXX_COMPILER} -std=c++20 -E -x c++ /dev/null -o /dev/null

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "tests/reading/refusal.hpp"
+#include "tests/compiler/plain_values.hpp"
 #include "tests/support/statistics.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -26,17 +26,7 @@ constexpr const char* kMatrices = R"(S <- structure(c(2, 1, -1, 1, 3, 0, -1, 0, 
                                      Q <- structure(c(2, -1, -1, 1), dim = c(2, 2))
                                      N <- structure(c(2, -1.000000001, -1, 1), dim = c(2, 2)))";
 
-/// The values of `x`, when every unknown is 1.
-Numbers values_of_x(const std::string& text, const std::string& data) {
-  const api::Problem problem = TextModel{text, data, {"x"}}.read();
-  const start::State state = evaluate(problem.graph, [](graph::Vertex) { return 1; });
-  Numbers values;
-  for (const graph::Monitor& monitor : problem.monitors)
-    values.push_back(monitor.kind == graph::Monitor::Kind::kConstant ? monitor.constant : state.read(monitor.vertex));
-  return values;
-}
-
-auto is_near(const Numbers& expected) { return testing::Pointwise(testing::NanSensitiveDoubleNear(1e-8), expected); }
+Numbers values_of_x(const std::string& text, const std::string& data) { return values_of({text, data}); }
 
 TEST(MatrixTest, FunctionsAgreeWithClosedFormsOnDataAndOnUnknowns) {
   const std::vector<std::pair<std::string, Numbers>> table{
@@ -56,7 +46,7 @@ TEST(MatrixTest, FunctionsAgreeWithClosedFormsOnDataAndOnUnknowns) {
   };
   for (const auto& [expression, expected] : table) {
     for (const std::string u : {"u <- 1  x <- ", "u ~ dexp(1)  x <- "})
-      EXPECT_THAT(values_of_x(u + expression, kMatrices), is_near(expected)) << u << expression;
+      EXPECT_THAT(values_of_x(u + expression, kMatrices), are_near(expected)) << u << expression;
   }
 }
 
@@ -64,11 +54,11 @@ TEST(NotANumberTest, PassesThroughTestsUnlessAGuardDecides) {
   const auto of = [](const std::string& list) { return values_of_x("u ~ dexp(1)  n <- log(-u)  x <- " + list, ""); };
   EXPECT_THAT(
       of("c(n < 1, n <= 1, 1 > n, n >= 1, n == 1, n != 1, step(n), equals(n, 1), !n, ifelse(n, 1, 2), n && 1, 0 || n)"),
-      is_near(Numbers(12, kNaN)));
-  EXPECT_THAT(of("u + c(ifelse(0 / 0, u, 2), step(0 / 0))"), is_near({kNaN, kNaN}));
+      are_near(Numbers(12, kNaN)));
+  EXPECT_THAT(of("u + c(ifelse(0 / 0, u, 2), step(0 / 0))"), are_near({kNaN, kNaN}));
   EXPECT_THAT(of("c(0 && n, n && 0, -2 || n, n || 1, ifelse(u, 3, n), ifelse(u - 1, n, 4), 0 * n)"),
-              is_near({0, 0, 1, 1, 3, 4, 0}));
-  EXPECT_THAT(of("c(u / 0 > 1, step(-u / 0), u / 0 == u / 0, u && -2, u - 1 || 0, !u)"), is_near({1, 0, 1, 1, 0, 0}));
+              are_near({0, 0, 1, 1, 3, 4, 0}));
+  EXPECT_THAT(of("c(u / 0 > 1, step(-u / 0), u / 0 == u / 0, u && -2, u - 1 || 0, !u)"), are_near({1, 0, 1, 1, 0, 0}));
 }
 
 TEST(DataBlockTest, DrawsFromTheDistributionAndAlwaysTheSame) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "host/compiler/catalog/library.hpp"
 #include "host/compiler/graph/evaluator.hpp"
 #include "host/engine/backend/files.hpp"
 
@@ -75,6 +76,14 @@ TEST(ReferenceTest, ListsEveryFunctionAndOperator) {
   add_family("Multivariate distributions", {"logdensity."});
   const std::vector<std::string> names = graph::Evaluator::function_names();
   EXPECT_THAT(listed, ContainerEq(Spellings(names.begin(), names.end())));
+}
+
+TEST(ReferenceTest, NamesAllOfTheLibrary) {
+  std::string pages;
+  for (const char* name : {"language.md", "nimble.md", "winbugs.md"})
+    pages += backend::read_file(std::filesystem::canonical("/proc/self/exe").replace_filename(name)).value();
+  for (const std::string_view name : catalog::defined_names(nullptr, true))
+    EXPECT_THAT(pages, testing::HasSubstr("`" + std::string(name))) << name;
 }
 
 }  // namespace

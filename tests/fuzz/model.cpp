@@ -1,7 +1,7 @@
 // Any bytes, as a model over fixed data, give a graph or an InputError.
 #include <cstdint>
 
-#include "host/compiler/bugs/parser.hpp"
+#include "host/compiler/dialects/translate.hpp"
 #include "host/compiler/graph/build.hpp"
 #include "host/compiler/graph/monitors.hpp"
 #include "host/io/data/formats.hpp"
@@ -22,8 +22,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   std::vector<std::string> notes;
   static const data::Arrays arrays = data::read_arrays(text::make_source("data", kData), ArrayOrder::kAuto, {}, notes);
   try {
-    auto program =
-        std::make_shared<const bugs::Program>(bugs::parse_model(text::make_source("model", {bytes, bytes + size})));
+    auto program = std::make_shared<const bugs::Program>(
+        dialects::read_model(text::make_source("model", {bytes, bytes + size}), static_cast<Dialect>(size % 4)));
     const graph::Graph graph = graph::Builder(std::move(program), arrays, notes).take();
     static_cast<void>(graph::find_monitors(graph, {}));
   } catch (const InputError&) {

@@ -121,6 +121,54 @@ void expect_predictions(const Summary& summary, const Posterior& posterior, cons
   }
 }
 
+TEST(Criteria, CountDefinedDistributionsAndWinbugsCensoring) {
+  const Summary summary = Model::load({.text = R"(
+      distribution dtilted(x, rate) on reals(0, 1) { return(log(rate / expm1(rate)) + rate * x) }
+      function qtilted(p, rate) { return(log1p(p * expm1(rate)) / rate) }
+      model {
+        m ~ dnorm(0, 1)
+        u ~ dtilted(exp(m / 2))
+        for (i in 1:2) { t[i] ~ dexp(exp(m)) C(0.7, )  g[i] ~ dgumbel(m, 1) C(, 0.5) }
+        n ~ dpois(exp(m)) C(1, 2)
+        cut ~ dgeom(ilogit(m)) T(2, )
+        y[1:3] ~ dOcc_s(0.8, ilogit(m), 3)
+        free ~ dnorm(0, 1)  holds <- 1  holds ~ dconstraint(free > 0)
+      })",
+                                       .monitors = {"m"},
+                                       .arrays = {{"u", {{0.4}}}, {"t", {{0.2, kMissing}}}, {"g", {{0.1, kMissing}}},
+                                                  {"cut", {{3}}}, {"y", {{1, kMissing, 0}}}},
+                                       .predict = Predict::kPosterior,
+                                       .criteria = true})
+                              .run(kLongRun);
+  using std::exp;
+  const auto chance = [](double m) { return 1 / (1 + exp(-m)); };
+  const Curves likelihoods{
+      {"u", [](double m) { return exp(m / 2) * exp(0.4 * exp(m / 2)) / std::expm1(exp(m / 2)); }},
+      {"t[1]", [](double m) { return exp(m - 0.2 * exp(m)); }},
+      {"t (censored)[2]", [](double m) { return exp(-0.7 * exp(m)); }},
+      {"g[1]", [](double m) { return exp(m - 0.1 - exp(m - 0.1)); }},
+      {"g (censored)[2]", [](double m) { return exp(-exp(m - 0.5)); }},
+      {"n (censored)", [](double m) { return poisson_mass(1, 2, exp(m)); }},
+      {"cut", [&](double m) { return chance(m) * (1 - chance(m)); }},
+      {"y[1]", [&](double m) { return 0.8 * chance(m) * (1 - chance(m)); }}};
+  expect_criteria(summary, likelihoods);
+  expect_predictions(summary, Posterior(likelihoods),
+                     {{"u", [](double m) { return -1 / std::expm1(-exp(m / 2)) - exp(-m / 2); }},
+                      {"g[1]", [](double m) { return m + std::numbers::egamma; }},
+                      {"t (censored)[2]", likelihoods.at("t (censored)[2]")},
+                      {"cut", [&](double m) { return 1 + 1 / chance(m); }},
+                      {"y[3]", [&](double m) { return 0.8 * chance(m); }}});
+}
+
+TEST(PriorPrediction, LeavesOutTransformedDataAndKeepsConstraints) {
+  const Summary summary =
+      checked("z <- log(y)  z ~ dnorm(m, 1)  holds ~ dconstraint(m > 0)", {{"y", {{1e6}}}, {"holds", {{1}}}}, Predict::kPrior)
+          .run(kLongRun);
+  ASSERT_EQ(summary.predictions.size(), 1);
+  const Prediction& z = prediction(summary, "z");
+  EXPECT_NEAR(z.mean, std::sqrt(2 / std::numbers::pi), largest_z(1) * z.sd / std::sqrt(kLongRun.ess));
+}
+
 TEST(Criteria, CountCensoredAndRoundedValues) {
   const Summary summary = checked(R"(
       for (i in 1:4) { t[i] ~ dweib(2, exp(m))  over[i] ~ dinterval(t[i], limit[i]) }

@@ -43,7 +43,8 @@ std::string show(const std::vector<bugs::Statement>& statements) {
     if (!relation) continue;
     lines.push_back(show(relation->target) + (relation->stochastic ? " ~ " : " <- ") + show(relation->value));
     const std::string bounds = show(relation->lower) + ", " + show(relation->upper);
-    if (bounds != "_, _") lines.back() += (relation->interval_notation ? " I(" : " T(") + bounds + ")";
+    if (bounds != "_, _")
+      lines.back() += (relation->bounds == bugs::Relation::Bounds::kInterval ? " I(" : " T(") + bounds + ")";
   }
   return fmt::format("{}", fmt::join(lines, "; "));
 }

@@ -11,6 +11,7 @@
 #include "host/engine/backend/files.hpp"
 #include "kernels/samplers/leap.hpp"
 #include "tests/backend/devices.hpp"
+#include "tests/sampling/dialect_model.hpp"
 #include "tests/sampling/hidden_models.hpp"
 #include "tests/sampling/matrix_model.hpp"
 #include "tests/sampling/spatial_model.hpp"
@@ -143,6 +144,8 @@ TEST(SameBits, WhenThreadsShareTheRows) {
 TEST(SameBits, WithSquareMatrices) { Subject(square_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
 TEST(SameBits, WithWholeMatrices) { Subject(matrix_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
+
+TEST(SameBits, WithDefinitions) { Subject(dialect_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
 TEST(SameBits, WithHiddenStates) {
   Subject(model_with_all_hidden_states(), {}).expect_same_bits(backend::cpu_targets().front());

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "tests/backend/devices.hpp"
+#include "tests/sampling/dialect_model.hpp"
 #include "tests/sampling/hidden_models.hpp"
 #include "tests/sampling/matrix_model.hpp"
 #include "tests/sampling/spatial_model.hpp"
@@ -73,6 +74,8 @@ TEST_P(GradientTest, MatchesFiniteDifferences) { expect_right_gradient(test_mode
 TEST(Gradients, AreRightThroughWholeMatrices) { expect_right_gradient(matrix_model()); }
 
 TEST(Gradients, AreRightThroughSquareMatrices) { expect_right_gradient(square_model()); }
+
+TEST(Gradients, AreRightThroughDefinitions) { expect_right_gradient(dialect_model()); }
 
 TEST(Gradients, AreRightWithHiddenStates) {
   for (const bool integrates : {false, true}) expect_right_gradient(model_with_all_hidden_states(), integrates);

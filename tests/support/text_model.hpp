@@ -18,13 +18,15 @@ struct TextModel {
   std::string data = {};
   std::vector<std::string> monitors = {};
   std::vector<std::string> inits = {};
+  Dialect dialect = Dialect::kUnstated;
 
   [[nodiscard]] std::string file() const {
-    return text.find("model {") == std::string::npos ? "model { " + text + " }" : text;
+    return text.find("model {") == std::string::npos && text.find("nimbleCode") == std::string::npos ? "model { " + text + " }" : text;
   }
 
   [[nodiscard]] api::Problem read() const {
     api::Sources sources{text::make_source("model.bug", file()), {}, {}, monitors};
+    sources.dialect = dialect;
     if (!data.empty()) sources.data.push_back(text::make_source("data.R", data));
     for (const std::string& values : inits) sources.inits.push_back(text::make_source("inits.R", values));
     return api::read_problem(sources);

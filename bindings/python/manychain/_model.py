@@ -40,6 +40,7 @@ def sample(
             criteria, summed_criteria, predict, pointwise: checks of the model.
             thin, keep_chains: which draws are saved.
             output, coda, report, checkpoint, resume, checkpoint_every: files to write.
+            dialect: whose reading counts where the BUGS dialects differ.
             array_order: how a `list(...)` in a data file fills its arrays.
 
     Raises:

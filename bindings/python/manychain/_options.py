@@ -38,6 +38,7 @@ class Options(UpdateOptions, total=False):
     sampler: Literal["auto", "metropolis", "slice", "hmc"] | None
     scan: Literal["fixed", "random"] | None
     sum_out: bool | None
+    dialect: Literal["jags", "winbugs", "nimble"] | None
     array_order: Literal["auto", "row", "column"] | None
     thin: int | None
     keep_chains: int | None

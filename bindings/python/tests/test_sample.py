@@ -88,6 +88,12 @@ def test_explain_follows_the_options():
     assert "#include" in manychain.explain(NORMAL, {"y": SEEN}, what="source")
 
 
+def test_dialect_settles_a_range():
+    model = "model { for (i in 2 : n - 1) { x[i] ~ dnorm(0, 1) } }"
+    assert "x[1]" in manychain.explain(model, {"n": 4}, dialect="jags")
+    assert "x[1]" not in manychain.explain(model, {"n": 4}, dialect="winbugs")
+
+
 def test_compare_ranks_by_exact_leave_one_out(fit):
     tight = manychain.sample(NORMAL.replace("0.25", "100"), {"y": Y}, criteria=True)
     comparison = manychain.compare({"tight": tight, "wide": fit})

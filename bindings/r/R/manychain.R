@@ -5,7 +5,8 @@ manychain <- function(model, data = list(), inits = NULL, monitor = NULL, seed =
                       draws = NULL, warmup = NULL, thin = NULL, keep_chains = NULL, predict = NULL,
                       summed_criteria = FALSE, pointwise = NULL, method = NULL, sampler = NULL, scan = NULL,
                       sum_out = TRUE, backend = NULL, threads = NULL, execute = NULL, output = NULL, coda = NULL,
-                      checkpoint = NULL, resume = FALSE, checkpoint_every = NULL, array_order = NULL) {
+                      checkpoint = NULL, resume = FALSE, checkpoint_every = NULL, array_order = NULL,
+                      dialect = NULL) {
   request <- new_request(model, data, inits, monitor, flags, mget(setting_names))
   # Another process must be able to resume a checkpoint.
   if (is.null(request$settings[["seed"]]) && is.null(request$settings[["checkpoint"]])) {

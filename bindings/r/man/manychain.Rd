@@ -14,11 +14,11 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
           method = NULL, sampler = NULL, scan = NULL, sum_out = TRUE,
           backend = NULL, threads = NULL, execute = NULL, output = NULL,
           coda = NULL, checkpoint = NULL, resume = FALSE,
-          checkpoint_every = NULL, array_order = NULL)
+          checkpoint_every = NULL, array_order = NULL, dialect = NULL)
 }
 \arguments{
-  \item{model}{A file name, the model's text, a connection, or a function whose body is the model. In a function,
-    \code{\%_\%} stands before \code{T(,)} or \code{I(,)}.}
+  \item{model}{A file name, the model's text, a connection, a function whose body is the model, or what
+    \code{nimbleCode} returns. In a function, \code{\%_\%} stands before \code{T(,)} or \code{I(,)}.}
   \item{data}{A named list or an environment of numbers, logicals, factors, arrays and data frames, or else names of
     files. \code{NA} is a missing value. What the model does not use may be anything.}
   \item{inits}{Optional initial values: a named list, a list of such lists, a function that returns one, or names of
@@ -53,6 +53,8 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
   \item{coda}{A stem for CODA files.}
   \item{checkpoint, resume, checkpoint_every}{A file in which the run is saved at intervals, whether to go on from it,
     and the interval in seconds.}
+  \item{dialect}{\code{"jags"}, \code{"winbugs"} or \code{"nimble"}: whose reading counts where the BUGS dialects
+    differ.}
   \item{array_order}{\code{"row"} or \code{"column"}: how arrays in a file's \code{list(...)} are filled.}
 }
 \value{

@@ -70,7 +70,8 @@ using namespace manychain::r;  // NOLINT(google-build-using-namespace)
                                      .monitors = {"deviance"},
                                      .arrays = to_arrays(data),
                                      .init_arrays = to_states(inits),
-                                     .data_seed = static_cast<std::uint64_t>(data_seed)});
+                                     .data_seed = static_cast<std::uint64_t>(data_seed),
+                                     .dialect = Dialect::kJags});
     cpp11::writable::list variables;
     for (const Variable& variable : model.variables()) variables.push_back(to_list(variable));
     return cpp11::writable::list({"pointer"_nm = cpp11::external_pointer<Engine>(new Engine{model}),

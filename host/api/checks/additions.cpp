@@ -99,6 +99,13 @@ class Writer {
 
 }  // namespace
 
+bool Instance::is_discrete() const {
+  if (const bugs::Definition* defined = unrolled->distribution)
+    return defined->support && defined->support->is_discrete;
+  const catalog::Distribution* scalar = catalog::find_distribution(relation().value.name);
+  return scalar != nullptr && scalar->is_discrete();
+}
+
 Formula number(double x) { return {.kind = Formula::Kind::kNumber, .number = x}; }
 
 Formula call(std::string function, std::vector<Formula> arguments) {

@@ -22,6 +22,8 @@ struct Instance {
   [[nodiscard]] const bugs::Relation& relation() const { return *unrolled->relation; }
   [[nodiscard]] graph::Counters counters() const { return unrolled->counters(number); }
   [[nodiscard]] int id() const { return unrolled->first_instance + number; }
+  /// Of a scalar `~` relation.
+  [[nodiscard]] bool is_discrete() const;
 };
 
 /// An expression of an added relation.

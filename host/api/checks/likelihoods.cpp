@@ -6,8 +6,7 @@
 #include <cmath>
 
 #include "host/compiler/catalog/multivariates.hpp"
-#include "host/compiler/graph/recursion.hpp"
-#include "host/compiler/graph/stochastic.hpp"
+#include "host/compiler/graph/defined_nodes.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -38,14 +37,14 @@ struct Likelihoods::Law {
   Formula distribution;
   Formula lower = {};
   Formula upper = {};
+  bool is_discrete = false;
 
   static Law of(Instance node) {
-    Law law{distribution_of(node), quote(node.relation().lower, node), quote(node.relation().upper, node)};
-    if (law.is_discrete() && !law.lower.is_empty()) law.lower = call("(ceiling)", {law.lower}) - number(1);
+    Law law{distribution_of(node), quote(node.relation().lower, node), quote(node.relation().upper, node),
+            node.is_discrete()};
+    if (law.is_discrete && !law.lower.is_empty()) law.lower = call("(ceiling)", {law.lower}) - number(1);
     return law;
   }
-
-  [[nodiscard]] bool is_discrete() const { return catalog::find_distribution(distribution.name)->is_discrete(); }
 
   /// Without the truncation. Empty if it is 0.
   [[nodiscard]] Formula log_mass(const Formula& from, const Formula& to) const {
@@ -54,8 +53,8 @@ struct Likelihoods::Law {
     if (from.is_empty()) return to.is_empty() ? Formula{} : below(to);
     if (to.is_empty()) return above(from);
     const Formula if_narrow =
-        is_discrete() ? number(-kernels::kInfinity)
-                      : function_of("logdensity.", distribution, (from + to) / number(2)) + call("log", {to - from});
+        is_discrete ? number(-kernels::kInfinity)
+                    : function_of("logdensity.", distribution, (from + to) / number(2)) + call("log", {to - from});
     return call("(log between)", {below(from), above(from), below(to), above(to), if_narrow});
   }
 
@@ -67,8 +66,11 @@ struct Likelihoods::Law {
 Formula distribution_of(Instance node) {
   const bugs::Expression& value = node.relation().value;
   const catalog::Distribution* scalar = catalog::find_distribution(value.name);
-  Formula result =
-      call(std::string(scalar != nullptr ? scalar->name : catalog::find_multivariate(value.name)->name), {});
+  const catalog::Multivariate* multivariate = catalog::find_multivariate(value.name);
+  Formula result = call(std::string(scalar != nullptr         ? scalar->name
+                                    : multivariate != nullptr ? multivariate->name
+                                                              : value.name),
+                        {});
   for (const bugs::Expression& argument : value.arguments) result.arguments.push_back(quote(argument, node));
   return result;
 }
@@ -78,6 +80,12 @@ Likelihoods::Result Likelihoods::of(const Observation& observation) {
   if (!observation.sum.terms.empty()) return of_sum(observation.sum);
   const Instance node = observation.node;
   if (catalog::find_multivariate(node.relation().value.name) != nullptr) return of_multivariate(observation);
+  if (const bugs::Definition* defined = node.unrolled->distribution) {
+    const bool is_whole = std::ranges::all_of(observation.elements, [&](graph::Place x) { return graph_.is_given(x); });
+    if (!observation.confinements.empty() && defined->cdf == nullptr) return "its distribution has no p function";
+    if (observation.confinements.empty() && !is_whole && !graph::skips_missing_elements(*defined))
+      return "its density needs the elements that are missing";
+  }
   if (!observation.confinements.empty()) return of_confined(Law::of(node), observation.confinements);
   return Law::of(node).log_density(quote(node.relation().target, node));
 }
@@ -107,7 +115,7 @@ Formula Likelihoods::of_confined(const Law& law, const std::vector<Confinement>&
 int Likelihoods::covariance_of(Instance node, int size) {
   const bugs::Expression& matrix = node.relation().value.arguments[1];
   std::vector<int> counters;
-  graph::for_each_name(matrix, [&](std::string_view name) {
+  bugs::for_each_name(matrix, [&](std::string_view name) {
     if (const std::optional<int> value = node.counters().find(name)) counters.push_back(*value);
   });
   const auto [entry, is_new] = covariances_.try_emplace({&node.relation(), counters}, 0);
@@ -186,7 +194,7 @@ Likelihoods::Result Likelihoods::of_sum(const Sum& sum) {
   std::vector<Law> laws;
   for (const Element& term : sum.terms) {
     const bugs::Relation& relation = term.instance.relation();
-    if (graph::has_bounds(relation)) return kNoClosedForm;
+    if (relation.has_bounds()) return kNoClosedForm;
     if (relation.value.name == "dnorm") {
       normals.push_back(term);
     } else if (relation.value.name == "dpois") {
@@ -199,9 +207,10 @@ Likelihoods::Result Likelihoods::of_sum(const Sum& sum) {
     const Formula mean = sum_over(normals, additions_, first_parameter);
     laws.push_back({call("dnorm", {mean, number(1) / sum_over(normals, additions_, variance)})});
   }
-  if (!poissons.empty()) laws.push_back({call("dpois", {sum_over(poissons, additions_, first_parameter)})});
+  if (!poissons.empty())
+    laws.push_back({call("dpois", {sum_over(poissons, additions_, first_parameter)}), {}, {}, true});
   if (laws.size() == 1) return laws[0].log_density(total);
-  if (laws.size() > 2 || !laws[0].is_discrete() || !laws[1].is_discrete() || !sum.total || *sum.total < 0)
+  if (laws.size() > 2 || !laws[0].is_discrete || !laws[1].is_discrete || !sum.total || *sum.total < 0)
     return kNoClosedForm;
   if (convolved_ + *sum.total >= kMostConvolvedTerms)
     return "the sums of pairs of counts can be split in more than 200,000 ways in all";

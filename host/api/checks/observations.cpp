@@ -43,7 +43,7 @@ class Finder {
       : graph_(graph),
         unrolled_(unrolled),
         sums_(sums),
-        scope_(graph.program->model_block, graph.program->declarations, *graph.data),
+        scope_(graph.program->model_block, graph.program->declarations, *graph.data, unrolled.definitions),
         of_instance_(unrolled.instances, kNone),
         reached_(graph.size(), kNone),
         latest_(graph.size(), kNone) {}
@@ -51,7 +51,7 @@ class Finder {
   std::vector<Observation> find() {
     find_given_nodes();
     for (Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
-      if (graph_.is_observed(vertex)) add_observed(vertex);
+      if (graph_.is_observed(vertex) && !graph_.form(vertex).eliminated) add_observed(vertex);
     }
     for (const graph::ObservedSum& sum : sums_) {
       if (sum.terms.empty()) continue;
@@ -75,9 +75,7 @@ class Finder {
   static constexpr int kSeveral = -2;
 
   [[nodiscard]] Element element(Place place) const {
-    // A variable that takes its size from its value has one owner for all.
-    const std::vector<int>& owners = unrolled_.owners[place.variable];
-    const int id = owners[owners.size() == 1 ? 0 : place.offset];
+    const int id = unrolled_.owner_of(place.variable, place.offset);
     const graph::UnrolledRelation& relation = unrolled_.relation_of(id);
     return {place, {&relation, id - relation.first_instance}};
   }
@@ -133,7 +131,8 @@ class Finder {
       for (int offset = 0; offset < std::ssize(variable.modelled); ++offset) {
         if (!variable.is_modelled(offset) || !variable.is_given(offset)) continue;
         const Element datum = element({id, offset});
-        if (!is_function(datum.instance.relation())) observation_of(datum.instance, datum);
+        const bugs::Relation& relation = datum.instance.relation();
+        if (!is_function(relation) && !relation.is_constraint) observation_of(datum.instance, datum);
       }
     }
   }
@@ -162,8 +161,7 @@ class Finder {
     const std::optional<Element> confined = latent(is_cut ? cuts[0] : time.vertex);
     if (!confined) return add_function(datum.place, kIsExpression);
 
-    const catalog::Distribution* scalar = catalog::find_distribution(confined->instance.relation().value.name);
-    const bool is_discrete = scalar != nullptr && scalar->is_discrete();
+    const bool is_discrete = confined->instance.is_discrete();
     const double value = graph_.datum(datum.place);
     Confinement confinement{.datum = datum, .latent = confined->place, .is_cut = is_cut};
     confinement.has_fixed_cuts = is_fixed || is_cut;
@@ -279,7 +277,8 @@ class Finder {
 
 bool is_function(const bugs::Relation& relation) {
   const catalog::Distribution* scalar = catalog::find_distribution(relation.value.name);
-  return scalar != nullptr ? scalar->observable : catalog::find_multivariate(relation.value.name) == nullptr;
+  return scalar != nullptr ? scalar->observable
+                           : !relation.stochastic || relation.value.name == "dsum" || relation.value.name == "sum";
 }
 
 bool precedes(const graph::Graph& graph, Place a, Place b) {

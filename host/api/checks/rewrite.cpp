@@ -12,6 +12,8 @@ namespace {
 
 using graph::Place;
 
+constexpr std::string_view kCannotBeDrawn = "its distribution has neither an r function nor a q function";
+
 /// An element of the rewritten model that stands for a datum.
 struct Stand {
   Place datum;
@@ -77,6 +79,9 @@ class Predictor {
   }
 
   void add_posterior(const Observation& observation) {
+    const bugs::Definition* defined = observation.is_node() ? observation.node.unrolled->distribution : nullptr;
+    if (defined != nullptr && !defined->can_be_drawn())
+      return obstacles_.add(observation.first, "There is no prediction of", kCannotBeDrawn);
     if (observation.is_node()) add_node(observation);
     if (!observation.no_prediction.empty()) {
       const auto withhold = [&](const Element& datum) {
@@ -176,16 +181,13 @@ std::vector<int> add_likelihoods(const graph::Graph& graph, const std::vector<Ob
 std::unique_ptr<graph::Builder> without_observations(const graph::Graph& graph) {
   data::Arrays data = *graph.data;
   for (const graph::Variable& variable : graph.variables) {
-    if (variable.data == nullptr) continue;
+    if (variable.data == nullptr || (variable.relation != nullptr && variable.relation->is_constraint)) continue;
     std::vector<double>& values = data.find(variable.name)->second.values;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (variable.is_modelled(i)) values[i] = data::kMissing;
     }
   }
-  auto program = std::make_shared<bugs::Program>(*graph.program);
-  program->data_block.clear();  // it has run
-  std::vector<std::string> repeated_warnings;
-  return std::make_unique<graph::Builder>(std::move(program), std::move(data), repeated_warnings);
+  return std::make_unique<graph::Builder>(graph, std::move(data));
 }
 
 /// A flat prior has no variates, and a datum that has one no probability.

@@ -73,6 +73,7 @@ class Interpreter {
  public:
   explicit Interpreter(RunOptions options) : options_(std::move(options)), next_seed_(options_.seed) {
     sources_.later_data_replace = true;
+    sources_.dialect = Dialect::kJags;
   }
 
   std::vector<Summary> run(const std::vector<Command>& commands) {

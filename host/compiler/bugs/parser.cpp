@@ -4,9 +4,10 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
-#include "host/text/lexer.hpp"
+#include "host/compiler/bugs/expression_parser.hpp"
 
 namespace manychain::bugs {
 namespace {
@@ -14,120 +15,181 @@ namespace {
 using text::Token;
 using text::TokenKind;
 using Kind = Expression::Kind;
-
-enum class Grouping { kLeft, kRight, kNone };
-
-struct Operator {
-  std::string_view symbol;
-  int level;
-  Grouping grouping;
-};
-
-constexpr int kNotLevel = 3;
-constexpr int kNegateLevel = 9;
-constexpr std::array<Operator, 16> kOperators{{
-    {"||", 1, Grouping::kLeft},
-    {"&&", 2, Grouping::kLeft},
-    {">", 4, Grouping::kNone},
-    {">=", 4, Grouping::kNone},
-    {"<", 4, Grouping::kNone},
-    {"<=", 4, Grouping::kNone},
-    {"==", 4, Grouping::kNone},
-    {"!=", 4, Grouping::kNone},
-    {"+", 5, Grouping::kLeft},
-    {"-", 5, Grouping::kLeft},
-    {"*", 6, Grouping::kLeft},
-    {"/", 6, Grouping::kLeft},
-    {"%*%", 7, Grouping::kLeft},
-    {":", 8, Grouping::kNone},
-    {"^", 10, Grouping::kRight},
-    {"**", 10, Grouping::kRight},
-}};
+using Block = std::vector<Statement>;
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 4> kInverseLinks{
     {{"log", "exp"}, {"logit", "ilogit"}, {"probit", "phi"}, {"cloglog", "icloglog"}}};
 
-const Operator* find_operator(const Token& token) {
-  const auto* found = std::ranges::find_if(kOperators, [&](const Operator& op) { return token.is(op.symbol); });
-  return found == kOperators.end() ? nullptr : found;
-}
-
-Expression make_node(Kind kind, text::Span span, std::string_view name, std::vector<Expression> arguments) {
-  int height = 0;
-  for (const Expression& argument : arguments) height = std::max(height, argument.height);
-  if (height >= text::kMaxNesting) {
-    text::fail(span, fmt::format("this expression is more than {} operations deep", text::kMaxNesting),
-               {.help = "use `sum` or `inprod`, or split it over several relations"});
+void link_companions(Definitions& definitions) {
+  for (auto& entry : definitions) {
+    Definition& distribution = entry.second;
+    if (!distribution.support) continue;
+    const auto companion = [&](char letter) -> const Definition* {
+      const auto found = definitions.find(letter + std::string(distribution.name.substr(1)));
+      if (found == definitions.end()) return nullptr;
+      const Definition& function = found->second;
+      if (function.parameters.size() != distribution.parameters.size() ||
+          (letter != 'r' && !distribution.is_scalar())) {
+        text::fail(function.span, fmt::format("`{}` does not fit `{}`", function.name, distribution.signature(false)),
+                   {.note = "the p, q and r functions of a distribution take as many parameters as it does, and only a "
+                            "scalar one has the first two"});
+      }
+      return &function;
+    };
+    distribution.cdf = companion('p');
+    distribution.quantile = companion('q');
+    distribution.draw = companion('r');
   }
-  return {kind, span, name, 0, std::move(arguments), height + 1};
 }
 
-template <class... Arguments>
-Expression make_call(text::Span span, std::string_view name, Arguments... each) {
-  std::vector<Expression> arguments;
-  (arguments.push_back(std::move(each)), ...);
-  return make_node(Kind::kCall, span, name, std::move(arguments));
-}
-
-class Parser {
+class Parser : public ExpressionParser {
  public:
-  explicit Parser(const text::Source& source) : tokens_(source) {}
+  Parser(const text::Source& source, Program& program, bool is_built_in = false)
+      : ExpressionParser(source, program.dialect, is_built_in), program_(program) {}
 
-  void parse_file(Program& program) {
-    if (tokens_.accept("var")) {
-      program.declarations = variables();
+  void parse_file() {
+    definitions();
+    if (tokens_.peek().is("var") && !at_assignment()) {
+      tokens_.take();
+      program_.declarations = variables();
       tokens_.accept(";");
     }
-    if (tokens_.accept("data")) program.data_block = block();
-    tokens_.expect("model", "to begin the model");
-    program.model_block = block();
+    if (!at_assignment() && tokens_.accept("data")) program_.data_block = block();
+    definitions();
+    model();
+    definitions();
     expect_end("nothing after the model's closing `}`");
+    link_companions(*program_.definitions);
+    program_.evidence = std::move(evidence_);
   }
 
-  std::vector<Expression> variables() {
-    std::vector<Expression> found;
-    do {
-      found.push_back(variable());
-    } while (tokens_.accept(","));
-    return found;
-  }
-
-  void expect_end(const std::string& what) {
-    if (tokens_.peek().kind != TokenKind::kEnd) tokens_.fail_expected(what);
+  void definitions() {
+    while ((tokens_.peek().is("function") || tokens_.peek().is("distribution")) && !tokens_.peek_second().is("(")) {
+      Definition made = definition();
+      const text::Span span = made.span;
+      if (!program_.definitions->emplace(made.name, std::move(made)).second)
+        text::fail(span, fmt::format("`{}` is defined twice", span.text()));
+    }
   }
 
  private:
-  [[nodiscard]] bool at_call() const {
-    return tokens_.peek().kind == TokenKind::kName && tokens_.peek_second().is("(") &&
-           !tokens_.peek_second().starts_line;
+  [[nodiscard]] bool at_assignment() const {
+    return tokens_.peek().kind == TokenKind::kName && (tokens_.peek_second().is("<-") || tokens_.peek_second().is("="));
   }
 
-  Token name(const std::string& what) {
-    const Token& token = tokens_.peek();
-    const bool reserved = token.is("var") || token.is("data") || token.is("model") || token.is("in");
-    if (token.kind != TokenKind::kName || token.text().starts_with('.') || reserved) tokens_.fail_expected(what);
-    return tokens_.take();
+  /// `model { }`, or the block inside one of the wrappers by which R holds a model.
+  void model() {
+    const text::Lexer start = tokens_;
+    if (at_assignment()) {
+      tokens_.take();
+      tokens_.take();
+    }
+    if (tokens_.accept("nimble")) {
+      tokens_.expect(":", "after `nimble`");
+      tokens_.expect(":", "after `nimble`");
+    }
+    if (at_call("nimbleCode") || at_call("quote")) {
+      note_sign(kNimble);
+      tokens_.take();
+      tokens_.take();
+      if (tokens_.accept("code")) tokens_.expect("=", "after `code`");
+      program_.model_block = block();
+      tokens_.expect(")", "to close the call that holds the model");
+      tokens_.accept(";");
+      return;
+    }
+    if (at_call("function")) {
+      tokens_.take();
+      tokens_.take();
+      tokens_.expect(")", "since a model takes no arguments");
+    } else if (!tokens_.peek().is("{")) {
+      tokens_ = start;
+      if (!boost::iequals(tokens_.peek().span.text(), "model")) tokens_.fail_expected("`model` to begin the model");
+      tokens_.take();
+      if (tokens_.peek().is(";")) note_sign(kWinbugs);
+      tokens_.accept(";");
+    }
+    program_.model_block = block();
   }
 
-  std::vector<Statement> block() {
+  Definition definition() {
+    const bool is_distribution = tokens_.take().is("distribution");
+    const Token own = name("the name of what is defined");
+    Definition result{own.span, own.text()};
+    tokens_.expect("(", "before the parameters");
+    while (!tokens_.accept(")")) {
+      result.parameters.push_back(parameter(result));
+      if (!tokens_.accept(",") && !tokens_.peek().is(")")) tokens_.fail_expected("`,` or `)`");
+    }
+    if (is_distribution) {
+      if (!result.name.starts_with('d') || result.parameters.empty()) {
+        text::fail(own.span, "a distribution needs a name that starts with `d`, and its value as the first parameter",
+                   {.help = "as in `distribution dfoo(x, rate) on reals(0, ) { ... }`"});
+      }
+      result.support = support();
+    }
+    in_definition_ = true;
+    result.body = block();
+    in_definition_ = false;
+    return result;
+  }
+
+  Definition::Parameter parameter(const Definition& owner) {
+    const Expression written = variable();
+    if (!std::ranges::all_of(written.arguments, &Expression::is_empty))
+      text::fail(written.span, "a parameter takes its size from the argument", {.help = "write `p[]` or `M[,]`"});
+    if (std::ranges::count(owner.parameters, written.name, &Definition::Parameter::name) > 0)
+      text::fail(written.span, fmt::format("`{}` has two parameters named `{}`", owner.name, written.name));
+    return {written.name, static_cast<int>(written.arguments.size()),
+            tokens_.accept("=") ? expression() : Expression{}};
+  }
+
+  Definition::Support support() {
+    tokens_.expect("on", "and the support, such as `on reals(0, )` or `on integers(0, n)`");
+    Definition::Support result{tokens_.accept("integers")};
+    if (!result.is_discrete) tokens_.expect("reals", "or `integers`");
+    if (tokens_.accept("(")) ends(result.lower, result.upper);
+    if (tokens_.accept("where")) result.condition = expression();
+    return result;
+  }
+
+  Block block() {
+    Block statements;
+    add_block(statements);
+    return statements;
+  }
+
+  void add_block(Block& statements) {
     const text::Lexer::Nesting nesting(tokens_);
     const Token open = tokens_.expect("{", "to open a block");
-    std::vector<Statement> statements;
     while (!tokens_.accept("}")) {
       if (tokens_.peek().kind == TokenKind::kEnd) {
         tokens_.fail_expected("`}`", {.note = fmt::format("the `{{` on line {} is still open", open.span.line()),
                                       .help = "check that every loop has its closing `}`"});
       }
-      if (tokens_.accept(";")) continue;
-      if (tokens_.peek().is("for") && tokens_.peek_second().is("(")) {
-        statements.push_back({std::nullopt, loop()});
-      } else {
-        statements.push_back({relation(), std::nullopt});
-      }
+      if (!tokens_.accept(";")) add_statement(statements);
     }
     while (tokens_.accept(";")) {
     }
+  }
+
+  /// R needs no braces around a single statement.
+  Block body() {
+    if (tokens_.peek().is("{")) return block();
+    const text::Lexer::Nesting nesting(tokens_);
+    Block statements;
+    add_statement(statements);
     return statements;
+  }
+
+  void add_statement(Block& statements) {
+    if (tokens_.peek().is("{")) return add_block(statements);
+    if (tokens_.peek_second().is("(")) {
+      if (tokens_.peek().is("for")) return statements.push_back({std::nullopt, loop()});
+      if (tokens_.peek().is("if")) return add_conditional(statements);
+      if (tokens_.peek().is("return") && in_definition_) return statements.push_back({result(), std::nullopt});
+    }
+    add_relation(statements);
   }
 
   Loop loop() {
@@ -135,12 +197,34 @@ class Parser {
     tokens_.take();
     const Token counter = name("the name of the loop's counter");
     tokens_.expect("in", "after the loop's counter");
-    Expression range = expression();
+    Expression range = loop_range();
     tokens_.expect(")", "after the loop's range");
-    return {counter.text(), std::move(range), block()};
+    return {counter.text(), std::move(range), body()};
   }
 
-  Relation relation() {
+  void add_conditional(Block& statements) {
+    if (!in_definition_) note_sign(kNimble);
+    tokens_.take();
+    tokens_.take();
+    const Expression condition = expression();
+    tokens_.expect(")", "after the condition");
+    statements.push_back({std::nullopt, Loop{"", condition, body()}});
+    const Token& after = tokens_.peek_second();
+    if (after.is("<-") || after.is("~") || after.is("[") || after.is("=") || !tokens_.accept("else")) return;
+    statements.push_back({std::nullopt, Loop{"", make_call(condition.span, Loop::kOtherwise, condition), body()}});
+  }
+
+  Relation result() {
+    const text::Span start = tokens_.take().span;
+    tokens_.take();
+    Relation relation{.span = start, .target = make_node(Kind::kVariable, start, Definition::kResult)};
+    relation.value = expression();
+    tokens_.expect(")", "after the result");
+    relation.span = start.through(tokens_.last());
+    return relation;
+  }
+
+  void add_relation(Block& statements) {
     Relation result;
     const text::Span start = tokens_.peek().span;
     const std::string_view inverse_link = at_call() ? link() : "";
@@ -150,16 +234,22 @@ class Parser {
     if (tokens_.accept("<-") || tokens_.accept("=")) {
       result.value = expression();
       if (!inverse_link.empty()) result.value = make_call(result.value.span, inverse_link, result.value);
-    } else if (inverse_link.empty() && tokens_.accept("~")) {
-      if (tokens_.peek().kind != TokenKind::kName) tokens_.fail_expected("a distribution");
+    } else if (tokens_.accept("~")) {
       result.stochastic = true;
-      result.value = call();
-      if (at_call() && (tokens_.peek().is("T") || tokens_.peek().is("I"))) bounds(result);
+      law(result);
     } else {
-      tokens_.fail_expected(inverse_link.empty() ? "`~` or `<-`" : "`<-` after a link function");
+      tokens_.fail_expected("`~` or `<-`");
     }
     result.span = start.through(tokens_.last());
-    return result;
+    if (!result.stochastic || inverse_link.empty()) return statements.push_back({std::move(result), std::nullopt});
+
+    // As in NIMBLE, logit(p) ~ d gives the distribution to a node named logit_p.
+    evidence_.add_sign(start, kNimble);
+    Relation linked{.span = result.span, .target = result.target};
+    result.target.name = program_.keep(fmt::format("{}_{}", start.text(), result.target.name));
+    linked.value = make_call(result.target.span, inverse_link, result.target);
+    statements.push_back({std::move(result), std::nullopt});
+    statements.push_back({std::move(linked), std::nullopt});
   }
 
   std::string_view link() {
@@ -168,110 +258,85 @@ class Parser {
     for (const auto& [link, inverse] : kInverseLinks) {
       if (function.is(link)) return inverse;
     }
+    if (function.is("D")) {
+      text::fail(function.span, "differential equations, with `D` and `ode`, are not supported",
+                 {.note = "a solver that chooses its steps has no fixed graph to differentiate and compile",
+                  .help = "write the solution, or a fixed number of Runge-Kutta steps, as a `function`"});
+    }
+    if (function.is("F")) {
+      text::fail(function.span, "the functionals `F`, `integral` and `solution` are not supported",
+                 {.note = "a method that chooses its steps has no fixed graph to differentiate and compile",
+                  .help = "write a quadrature or a fixed number of Newton steps as a `function`"});
+    }
     text::fail(function.span, fmt::format("{} cannot begin a relation", function.described()),
-               {.help = function.is("if") ? "BUGS has no `if`; use `ifelse(condition, yes, no)`"
-                                          : "the link functions are log, logit, probit and cloglog"});
+               {.help = "the link functions are log, logit, probit and cloglog"});
   }
 
-  void bounds(Relation& relation) {
-    relation.interval_notation = tokens_.take().is("I");
+  [[nodiscard]] bool at_bounds() const { return at_call("T") || at_call("I") || at_call("C"); }
+
+  void law(Relation& relation) {
+    const bool is_wrapped = at_call("T") || at_call("I");
+    if (is_wrapped) {
+      note_sign(kNimble);
+      tokens_.take();
+      tokens_.take();
+    }
+    if (tokens_.peek().kind != TokenKind::kName) tokens_.fail_expected("a distribution");
+    relation.value = call();
+    if (is_wrapped) {
+      tokens_.expect(",", "before the bounds");
+      return ends(relation.lower, relation.upper);
+    }
+    tokens_.accept("%_%");  // by which R2WinBUGS and R2jags get the bounds past R's parser
+    if (!at_bounds()) return;
+    if (tokens_.peek().is("C")) note_sign(kWinbugs);
+    using enum Relation::Bounds;
+    const Token letter = tokens_.take();
+    relation.bounds = letter.is("T") ? kTruncation : letter.is("I") ? kInterval : kCensoring;
     tokens_.take();
-    relation.lower = optional_expression();
+    ends(relation.lower, relation.upper);
+  }
+
+  void ends(Expression& lower, Expression& upper) {
+    lower = optional_expression();
     tokens_.expect(",", "between the bounds");
-    relation.upper = optional_expression();
+    upper = optional_expression();
     tokens_.expect(")", "after the bounds");
   }
 
-  Expression optional_expression() {
-    const Token& next = tokens_.peek();
-    return next.is(",") || next.is(")") || next.is("]") ? make_node(Kind::kEmpty, next.span, "", {}) : expression();
-  }
-
-  Expression variable() {
-    const Token token = name("a variable");
-    std::vector<Expression> indices;
-    if (tokens_.accept("[")) {
-      do {
-        indices.push_back(optional_expression());
-      } while (tokens_.accept(","));
-      if (!tokens_.accept("]")) tokens_.fail_expected("`,` or `]`");
-    }
-    return make_node(Kind::kVariable, token.span.through(tokens_.last()), token.text(), std::move(indices));
-  }
-
-  Expression call() {
-    const Token function = tokens_.take();
-    tokens_.expect("(", fmt::format("after {}", function.described()));
-    std::vector<Expression> arguments;
-    if (!tokens_.peek().is(")")) {
-      do {
-        arguments.push_back(expression());
-      } while (tokens_.accept(","));
-    }
-    if (!tokens_.accept(")")) {
-      tokens_.fail_expected("`,` or `)`", {.help = tokens_.peek().is("=") ? "arguments have no names in BUGS" : ""});
-    }
-    return make_node(Kind::kCall, function.span.through(tokens_.last()), function.text(), std::move(arguments));
-  }
-
-  Expression prefixed(std::string_view function, int level) {
-    const text::Span start = tokens_.take().span;
-    Expression operand = expression(level);
-    return make_call(start.through(tokens_.last()), function, std::move(operand));
-  }
-
-  Expression primary() {
-    if (tokens_.peek().is("-")) return prefixed(Expression::kNegate, kNegateLevel);
-    if (tokens_.peek().is("!")) return prefixed("!", kNotLevel);
-    if (tokens_.peek().kind == TokenKind::kNumber) {
-      const Token token = tokens_.take();
-      return {Kind::kNumber, token.span, "", token.number, {}};
-    }
-    if (tokens_.accept("(")) {
-      Expression inner = expression();
-      tokens_.expect(")", "to close the bracket");
-      return inner;
-    }
-    if (tokens_.peek().kind != TokenKind::kName) tokens_.fail_expected("an expression");
-    return at_call() ? call() : variable();
-  }
-
-  /// Precedence climbing over the operators of `least_level` and tighter.
-  Expression expression(int least_level = 0) {
-    const text::Lexer::Nesting nesting(tokens_);
-    const text::Span start = tokens_.peek().span;
-    Expression left = primary();
-    for (const Operator* op = find_operator(tokens_.peek()); op != nullptr && op->level >= least_level;) {
-      tokens_.take();
-      Expression right = expression(op->grouping == Grouping::kRight ? op->level : op->level + 1);
-      const std::string_view function = op->grouping == Grouping::kRight ? "pow" : op->symbol;
-      left = make_call(start.through(tokens_.last()), function, std::move(left), std::move(right));
-      const Operator* previous = std::exchange(op, find_operator(tokens_.peek()));
-      if (op != nullptr && op->level == previous->level && op->grouping == Grouping::kNone) {
-        text::fail(tokens_.peek().span, fmt::format("`{}` cannot follow `{}`", op->symbol, previous->symbol),
-                   {.help = "add brackets, or join two comparisons with `&&`"});
-      }
-    }
-    return left;
-  }
-
-  text::Lexer tokens_;
+  Program& program_;
+  bool in_definition_ = false;
 };
 
 }  // namespace
 
-Program parse_model(text::SourcePtr source) {
+Program parse_model(text::SourcePtr source, Dialect dialect) {
   Program program;
   program.source = std::move(source);
-  Parser(*program.source).parse_file(program);
+  program.dialect = dialect;
+  Parser(*program.source, program).parse_file();
   return program;
 }
 
 std::vector<Expression> parse_variables(const text::Source& source) {
-  Parser parser(source);
+  ExpressionParser parser(source, Dialect::kJags, false);
   std::vector<Expression> variables = parser.variables();
   parser.expect_end("`,`");
   return variables;
+}
+
+Definitions parse_built_in_definitions(const text::Source& source) {
+  Program program;
+  Parser parser(source, program, true);
+  parser.definitions();
+  parser.expect_end("a definition");
+  for (auto& [name, definition] : *program.definitions) definition.is_built_in = true;
+  link_companions(*program.definitions);
+  return std::move(*program.definitions);
+}
+
+Expression parse_built_in_expression(const text::Source& source) {
+  return ExpressionParser(source, Dialect::kJags, true).expression();
 }
 
 }  // namespace manychain::bugs

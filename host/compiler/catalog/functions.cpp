@@ -92,6 +92,19 @@ Real log_between(const Real& below_lower, const Real& above_lower, const Real& b
   return select(gap < 1e-6 && if_narrow > -kInfinity, if_narrow, large + log(-expm1(-gap)));
 }
 
+/// How many elements are at most the one at that position.
+template <class List, class Real>
+Real count_up_to(const List& list, const Real& position) {
+  const Real x = list_at(list, position);
+  return list_below(list, x + (abs(x) * 0x1p-52 + kSmallestNormal));
+}
+
+template <class List, class Real>
+Real ranked_or_nan(const List& list, const Real& rank) {
+  const Mask<Real> exists = rank >= 1 && rank <= list_size(list) && floor(rank) == rank;
+  return select(exists, list_ranked(list, select(exists, rank, Real(1))), Real(kNaN));
+}
+
 #define OF(function) [](auto... x) { return function(x...); }
 #define OF_A_AND_B(formula) [](auto a, auto b) { return formula; }
 #define TRUTH_OF(condition) OF_A_AND_B(unless_nan(a, b, indicator<decltype(a)>(condition)))
@@ -179,6 +192,8 @@ std::vector<Function> make_table() {
       binary(catalog::kQuadratic, OF_A_AND_B(-0.5 * a * square(b))),
       unary("(ceiling)", OF(ceiling)),
       unary("(positive)", OF(positive_or_nan)),
+      unary("(nan unless)",
+            [](auto holds) { return select(abs(holds) > 0, decltype(holds)(0), decltype(holds)(kNaN)); }),
       binary("(min)", OF(minimum)),
       binary("(max)", OF(maximum)),
       row<kList>("sum", Usage::kVariadic, OF(list_sum), Linearity::kListSum, "+"),
@@ -200,6 +215,8 @@ std::vector<Function> make_table() {
       row<kList, kScalar>("sort", Usage::kPerPosition, OF(list_ranked)),
       row<kList, kScalar>("order", Usage::kPerPosition, OF(list_order)),
       row<kList, kScalar>("rank", Usage::kPerPosition, OF(list_rank)),
+      row<kList, kScalar>("(rank of)", Usage::kWhole, OF(count_up_to)),
+      row<kList, kScalar>("(ranked)", Usage::kWhole, OF(ranked_or_nan)),
       row<kList, kScalar>(catalog::kSelectElement, Usage::kWhole, OF(list_at), Linearity::kSelection),
       of_triangle("(factorise)", OF(fill_factors), ir::Primitive::factorise, ir::Primitive::factorise_adjoint),
       of_triangle("(invert factors)", OF(fill_inverse_factors), ir::Primitive::invert_factors,

@@ -11,6 +11,16 @@ namespace manychain::graph {
 
 std::optional<Shaped> Evaluator::call_on_arrays(const Expression& expression) {
   if (expression.name == ":") return sequence(expression);
+  if (expression.name == Expression::kSubset) return subset(expression);
+  if (expression.name == "is.na" || expression.name == "(datum)") {
+    expect_arguments(expression, 1);
+    const Expression& argument = expression.arguments[0];
+    if (expression.name == "(datum)")
+      return scope_.has(argument.name) ? values_or_missing(argument) : Shaped{{1}, {Scalar::constant(kernels::kNaN)}};
+    Shaped result = values_or_missing(argument);
+    for (Scalar& x : result.elements) x = Scalar::constant(x.is_known() && std::isnan(x.number) ? 1 : 0);
+    return result;
+  }
   if (expression.name == "length" || expression.name == "dim") return measure(expression);
   const catalog::ArrayFunction* function = catalog::find_array_function(expression.name);
   if (function == nullptr) return multivariate_log_density(expression);
@@ -49,7 +59,7 @@ Shaped Evaluator::measure(const Expression& expression) {
   if (argument.kind != Expression::Kind::kVariable || counters_.find(argument.name)) {
     extents = evaluate(argument).extents;
   } else {
-    extents = subset_extents(argument, data::Extents(work_.scope.extents(work_.scope.find(argument))));
+    extents = subset_extents(argument, data::Extents(scope_.extents(scope_.find(argument))));
   }
   if (expression.name == "length") extents = {static_cast<int>(data::element_count(extents))};
   Shaped result;

@@ -7,8 +7,11 @@
 
 #include "host/compiler/catalog/multivariates.hpp"
 #include "host/compiler/graph/data_scope.hpp"
+#include "host/compiler/graph/defined_nodes.hpp"
+#include "host/compiler/graph/informed.hpp"
 #include "host/compiler/graph/recursion.hpp"
 #include "host/compiler/graph/stochastic.hpp"
+#include "host/compiler/graph/tricks.hpp"
 #include "host/text/lexer.hpp"
 
 namespace manychain::graph {
@@ -45,20 +48,34 @@ class InstanceBinder final : public Binder, public Scope {
   [[nodiscard]] const Unrolled& unrolled() const override { return unrolled_; }
 
   std::vector<ObservedSum> bind_all() override {
-    for (int instance = 0; instance < unrolled_.instances; ++instance) {
-      if (states_[instance] == State::kUnbound) wait_for(instance);
-      while (!waiting_.empty()) {
-        try {
-          bind_last();
-        } catch (const Postponed&) {
-          workspace_.depth = 0;
-          forms_.release(0);
-        }
-      }
-    }
+    for (int instance = 0; instance < unrolled_.instances; ++instance) bind_with_parents(instance);
     std::vector<ObservedSum> sums;
     for (auto& [place, sum] : sums_) sums.push_back(std::move(sum));
     return sums;
+  }
+
+  void bind_transforms() override {
+    for (const auto& [place, computing, drawing] : unrolled_.transforms) {
+      bind_with_parents(computing);
+      const std::vector<Operand>& defined = graph_.variables[place.variable].defined;
+      const bool is_whole = unrolled_.owners[place.variable].size() == 1;
+      if (is_whole ? std::ranges::max(defined) < 0 : defined[place.offset] < 0) continue;
+      const bugs::Relation* first = unrolled_.relation_of(std::min(computing, drawing)).relation;
+      text::fail(unrolled_.relation_of(std::max(computing, drawing)).relation->target.span,
+                 fmt::format("`{}` is defined twice", graph_.name(place)),
+                 {.note = fmt::format("it is also defined on line {}", first->span.line()),
+                  .help = "a node can have both `<-` and `~` only if the first computes it from data alone"});
+    }
+  }
+
+  [[nodiscard]] const bugs::Definitions* definitions() const override { return unrolled_.definitions; }
+  [[nodiscard]] bool has(std::string_view name) const override { return unrolled_.by_name.contains(name); }
+
+  [[nodiscard]] std::optional<Owner> owner(int variable, std::size_t offset) const override {
+    const int instance = unrolled_.owner_of(variable, offset);
+    if (instance == kNone) return std::nullopt;
+    const UnrolledRelation& relation = unrolled_.relation_of(instance);
+    return Owner{relation.relation, relation.counters(instance - relation.first_instance)};
   }
 
   int find(const Expression& variable) override {
@@ -77,9 +94,7 @@ class InstanceBinder final : public Binder, public Scope {
     if (known.is_given(offset)) return Scalar::constant(known.data->values[offset]);
     if (known.defined.empty()) return std::nullopt;
     if (known.defined[offset] == kUndefined) {
-      // A variable that takes its size from its one relation has one owner for all elements.
-      const std::vector<int>& owners = unrolled_.owners[variable];
-      const int owner = owners[owners.size() == 1 ? 0 : offset];
+      const int owner = unrolled_.owner_of(variable, offset);
       if (owner == kNone) return std::nullopt;
       require(owner);
     }
@@ -87,8 +102,7 @@ class InstanceBinder final : public Binder, public Scope {
   }
 
   void bind(int variable, std::size_t offset) override {
-    const std::vector<int>& owners = unrolled_.owners[variable];
-    const int owner = owners.empty() ? kNone : owners[owners.size() == 1 ? 0 : offset];
+    const int owner = unrolled_.owner_of(variable, offset);
     if (owner != kNone && states_[owner] != State::kBound) require(owner);
   }
 
@@ -108,11 +122,24 @@ class InstanceBinder final : public Binder, public Scope {
   /// Those from `first` on are new.
   void take_variables(std::size_t first) {
     recursive_ = find_recursive_variables(unrolled_);
+    informed_ = find_informed_variables(unrolled_);
     states_.resize(unrolled_.instances, State::kUnbound);
     graph_.variables = std::move(unrolled_.variables);
     for (std::size_t i = first; i < graph_.variables.size(); ++i) {
       graph_.variables[i].defined.assign(unrolled_.owners[i].size(), kUndefined);
       for (const int owner : unrolled_.owners[i]) graph_.variables[i].modelled.push_back(owner != kNone);
+    }
+  }
+
+  void bind_with_parents(int instance) {
+    if (states_[instance] == State::kUnbound) wait_for(instance);
+    while (!waiting_.empty()) {
+      try {
+        bind_last();
+      } catch (const Postponed&) {
+        workspace_.depth = 0;
+        forms_.release(0);
+      }
     }
   }
 
@@ -138,7 +165,10 @@ class InstanceBinder final : public Binder, public Scope {
     const Place place{unrolled.variable, unrolled_.first_offsets[instance]};
     const std::size_t calls = forms_.pending_calls();
     Evaluator evaluator(workspace_, counters, origin);
-    if (relation.stochastic) {
+    if (unrolled.distribution != nullptr) {
+      define(evaluator, place.variable,
+             compose_defined(evaluator, graph_, place.variable, *unrolled.distribution, informed_[place.variable]));
+    } else if (relation.stochastic) {
       bind_stochastic(evaluator, origin, place);
     } else {
       bind_deterministic(evaluator, origin, place.variable);
@@ -158,7 +188,7 @@ class InstanceBinder final : public Binder, public Scope {
     const bool is_sum = relation.value.name == "dsum" || relation.value.name == "sum";
     const catalog::Distribution* distribution = catalog::find_distribution(relation.value.name);
     if (is_sum || (!observed && distribution != nullptr && distribution->observable)) {
-      if (has_bounds(relation)) {
+      if (relation.has_bounds()) {
         text::fail(relation.span,
                    fmt::format("`{}` {}, so `{}` computes it and cannot be truncated", relation.target.span.text(),
                                is_sum ? "is a sum" : "has no data", relation.value.name),
@@ -173,18 +203,43 @@ class InstanceBinder final : public Binder, public Scope {
     if (const auto found = eliminations_.find({place.variable, place.offset}); found != eliminations_.end()) {
       return bind_eliminated(std::move(parts), origin, found->second);
     }
+    parts.eliminated = relation.is_constraint && observed;
+    if (observed && !relation.is_constraint && bind_trick(evaluator, parts, place)) return;
     const Vertex vertex = forms_.add_stochastic(parts, for_nodes(origin, 1), place);
     check_possible(graph_, vertex);
     if (!observed) variable.defined[place.offset] = vertex;
   }
 
+  /// Zeros under dpois and ones under dbern may only be there to add a term to the log density. Returns whether it has
+  /// made the node; otherwise it may have changed `parts`.
+  bool bind_trick(Evaluator& evaluator, StochasticParts& parts, Place place) {
+    const std::string_view name = parts.distribution->name;
+    const double datum = graph_.datum(place);
+    if (!(name == "dpois" && datum == 0) && !(name == "dbern" && datum == 1)) return false;
+    const auto [are_equal, is_new] = has_equal_data_.try_emplace(place.variable);
+    const std::vector<double>& values = graph_.variables[place.variable].data->values;
+    if (is_new) are_equal->second = std::ranges::all_of(values, [&](double x) { return x == datum; });
+    if (!are_equal->second || parts.from || parts.to || parts.arguments[0].is_known()) return false;
+    parts.is_same_for_all = true;
+    const std::optional<Scalar> logarithm =
+        name == "dbern" ? log_of_likelihood(evaluator, parts.arguments[0]) : std::nullopt;
+    if (!logarithm) return false;
+    forms_.add_stochastic(
+        {.distribution = &catalog::potential(), .arguments = {*logarithm}, .value = parts.value, .part = true},
+        evaluator.origin(), place);
+    return true;
+  }
+
   void bind_multivariate(Evaluator& evaluator, int id, const Multivariate& distribution) {
-    const std::vector<Scalar> elements =
-        compose(evaluator, graph_, id, distribution, [&](Place place) -> std::optional<Scalar> {
-          const auto found = eliminations_.find({place.variable, place.offset});
-          if (found == eliminations_.end()) return std::nullopt;
-          return remainder(found->second, evaluator.origin());
-        });
+    define(evaluator, id, compose(evaluator, graph_, id, distribution, [&](Place place) -> std::optional<Scalar> {
+             const auto found = eliminations_.find({place.variable, place.offset});
+             if (found == eliminations_.end()) return std::nullopt;
+             return remainder(found->second, evaluator.origin());
+           }));
+  }
+
+  /// Gives the elements of a composed node their places.
+  void define(Evaluator& evaluator, int id, const Scalars& elements) {
     Variable& variable = graph_.variables[id];
     const std::vector<std::size_t> offsets = evaluator.offsets(evaluator.origin().relation->target, variable.extents);
     for (std::size_t i = 0; i < offsets.size(); ++i) {
@@ -276,7 +331,8 @@ class InstanceBinder final : public Binder, public Scope {
       }
     }
     for (std::size_t i = 0; i < offsets.size(); ++i) {
-      if (variable.is_given(offsets[i])) continue;  // an observed sum
+      // An observed sum, or transformed data.
+      if (variable.is_given(offsets[i]) || unrolled_.owner_of(id, offsets[i]) != waiting_.back()) continue;
       const Place place{id, static_cast<int>(offsets[i])};
       if (value.elements[i].is_known() && std::isnan(value.elements[i].number)) {
         text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
@@ -303,14 +359,20 @@ class InstanceBinder final : public Binder, public Scope {
     }
     const std::string first = names[0];
     names.erase(names.begin());
-    text::fail(unrolled_.relation_of(instance).relation->span,
-               fmt::format("{} depends on itself{}", first, names.empty() ? "" : ", through " + text::listed(names)),
-               {.help = "a model may have no cycle; relations are definitions, not assignments in order"});
+    const bugs::Relation& relation = *unrolled_.relation_of(instance).relation;
+    text::fail(
+        relation.span,
+        fmt::format("{} depends on itself{}", first, names.empty() ? "" : ", through " + text::listed(names)),
+        {.note = relation.has_bounds() ? "nodes can bound each other with `C(,)`, or with `I(,)` and --dialect winbugs"
+                                       : "",
+         .help = "a model may have no cycle; relations are definitions, not assignments in order"});
   }
 
   Unrolled unrolled_;
   Graph& graph_;
-  std::vector<bool> recursive_;
+  std::vector<bool> recursive_;  // these three by variable
+  std::vector<bool> informed_;
+  std::unordered_map<int, bool> has_equal_data_;
   std::vector<State> states_;
   std::vector<int> waiting_;                                 // each needs the next
   std::map<std::pair<int, int>, Elimination> eliminations_;  // these two by variable and offset

@@ -15,6 +15,9 @@ class Binder {
   /// Throws InputError for a fault in an expression, or a cycle. It returns the observed sums, which have no effect on
   /// a graph unless that is bound with their eliminations.
   virtual std::vector<ObservedSum> bind_all() = 0;
+  /// In place of that, binds what computes the transformed data, which must own them. Throws InputError if one is not
+  /// fixed.
+  virtual void bind_transforms() = 0;
   /// Binds more relations, as `unroll_more` takes them.
   virtual void extend(const bugs::Program& additions) = 0;
   /// Without its variables, which the graph has.

@@ -41,6 +41,9 @@ Interval bounds_of_call(const catalog::Function& function, std::span<const Inter
   if (is_among(name, {catalog::kSelectElement, "min", "max", "sort"})) return {a.lower, a.upper};
   if (is_among(name, {"order", "rank"})) return {1, static_cast<double>(a.elements)};
   if (name == "sum") return {a.elements * a.lower, a.elements * a.upper};
+  if (name == "sqrt" || (name == "pow" && a.lower >= 0) || (name == "/" && a.lower >= 0 && b.lower >= 0) ||
+      (name.starts_with('d') && catalog::find_function("logdensity." + std::string(name.substr(1))) != nullptr))
+    return {0};
   if (name == "abs") return {std::max({a.lower, -a.upper, 0.0}), std::max(-a.lower, a.upper)};
   if (name == "%%" && b.lower > 0) return {0, b.upper};
   if (name == "ifelse") return hull(b, arguments[2]);

@@ -6,7 +6,6 @@
 #include <set>
 
 #include "host/compiler/graph/categorical.hpp"
-#include "host/compiler/graph/recursion.hpp"
 #include "host/compiler/graph/values.hpp"
 
 namespace manychain::graph {
@@ -39,6 +38,28 @@ void warn_of_unused(const bugs::Program& program, const data::Arrays& data, std:
   data::warn_of_unused(data, used, warnings);
 }
 
+/// The variable's array in the data, which is made with all elements missing if there is none.
+data::Array& array_for(const Variable& variable, data::Arrays& data, const text::SourcePtr& source) {
+  if (const auto found = data.find(variable.name); found != data.end()) return found->second;
+  const data::Array blank{variable.extents, std::vector(variable.defined.size(), kernels::kNaN), true,
+                          variable.relation->span, source};
+  return data.emplace(variable.name, blank).first->second;
+}
+
+/// Adds to the data what has both `<-` and `~`.
+void run_transforms(Unrolled unrolled, data::Arrays& data, const text::SourcePtr& source) {
+  Graph graph;
+  const std::unique_ptr<Binder> binder = make_binder(std::move(unrolled), graph);
+  binder->bind_transforms();
+  for (const Transform& transform : binder->unrolled().transforms) {
+    const auto [id, offset] = transform.place;
+    const Variable& variable = graph.variables[id];
+    std::vector<double>& values = array_for(variable, data, source).values;
+    const int end = binder->unrolled().owners[id].size() == 1 ? static_cast<int>(values.size()) : offset + 1;
+    for (int i = offset; i < end; ++i) values[i] = graph.constants[~variable.defined[i]];
+  }
+}
+
 /// Adds the values that the data block defines to the data.
 void run_data_block(const bugs::Program& program, data::Arrays& data, std::uint64_t seed) {
   // Only the block's own declarations count here, since the sizes of others may need its results.
@@ -49,16 +70,20 @@ void run_data_block(const bugs::Program& program, data::Arrays& data, std::uint6
                        [&](const Expression& x) { return used.contains(x.name); });
 
   Graph graph;
-  for (const ObservedSum& sum : make_binder(unroll(program.data_block, declarations, data), graph)->bind_all()) {
+  Unrolled unrolled = unroll(program.data_block, declarations, *program.definitions, data, TransformOwner::kComputing);
+  if (!unrolled.transforms.empty()) {
+    const Transform& first = unrolled.transforms[0];
+    text::fail(unrolled.relation_of(std::max(first.computing, first.drawing)).relation->target.span,
+               fmt::format("`{}` is defined twice", unrolled.variables[first.place.variable].name));
+  }
+  for (const ObservedSum& sum : make_binder(std::move(unrolled), graph)->bind_all()) {
     text::fail(sum.relation->span,
                fmt::format("the observed sum `{}` cannot stand in a data block", graph.name(sum.place)));
   }
   const Values values = simulate(graph, seed);
   for (const Variable& variable : graph.variables) {
     if (variable.relation == nullptr) continue;
-    const data::Array blank{variable.extents, std::vector(variable.defined.size(), kernels::kNaN), true,
-                            variable.relation->span, program.source};
-    data::Array& array = data.emplace(variable.name, blank).first->second;
+    data::Array& array = array_for(variable, data, program.source);
     for (std::size_t i = 0; i < variable.defined.size(); ++i) {
       if (variable.defined[i] != kUndefined) array.values[i] = values.read(variable.defined[i]);
     }
@@ -68,25 +93,42 @@ void run_data_block(const bugs::Program& program, data::Arrays& data, std::uint6
 }  // namespace
 
 Builder::Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings,
-                 std::uint64_t data_seed) {
-  warn_of_unused(*program, data, warnings);
-  run_data_block(*program, data, data_seed);
+                 std::uint64_t data_seed)
+    : data_(std::make_shared<data::Arrays>(std::move(data))) {
+  warn_of_unused(*program, *data_, warnings);
+  run_data_block(*program, *data_, data_seed);
+  Unrolled unrolled = unroll_model(*program, TransformOwner::kComputing);
+  if (!unrolled.transforms.empty()) {
+    run_transforms(std::move(unrolled), *data_, program->source);
+    unrolled = unroll_model(*program, TransformOwner::kDrawing);
+  }
+  build(std::move(program), std::move(unrolled));
+}
+
+Builder::Builder(const Graph& model, data::Arrays data) : data_(std::make_shared<data::Arrays>(std::move(data))) {
+  build(model.program, unroll_model(*model.program, TransformOwner::kDrawing));
+}
+
+Unrolled Builder::unroll_model(const bugs::Program& program, TransformOwner owner) const {
+  return unroll(program.model_block, program.declarations, *program.definitions, *data_, owner);
+}
+
+void Builder::build(std::shared_ptr<const bugs::Program> program, Unrolled unrolled) {
   Graph blank;
   blank.program = std::move(program);
-  blank.data = data_ = std::make_shared<data::Arrays>(std::move(data));
-  const auto bind = [&](std::vector<Elimination> eliminations) {
+  blank.data = data_;
+  const auto bind = [&](Unrolled instances, std::vector<Elimination> eliminations) {
     graph_ = blank;
-    binder_ = make_binder(unroll(blank.program->model_block, blank.program->declarations, *data_), graph_,
-                          std::move(eliminations));
+    binder_ = make_binder(std::move(instances), graph_, std::move(eliminations));
     auto sums = binder_->bind_all();
     merge_repeated_terms(graph_);
     return sums;
   };
-  sums_ = bind({});
+  sums_ = bind(std::move(unrolled), {});
   std::vector<Elimination> eliminations = choose_eliminations(graph_, sums_);
   if (eliminations.empty()) return;
   unconstrained_ = std::move(graph_);
-  bind(std::move(eliminations));
+  bind(unroll_model(*blank.program, TransformOwner::kDrawing), std::move(eliminations));
 }
 
 void Builder::extend(std::shared_ptr<const bugs::Program> additions, data::Arrays data) {

@@ -11,10 +11,12 @@ namespace manychain::graph {
 /// A model's graph, with what it takes to add to it.
 class Builder {
  public:
-  /// Runs the data block, then unrolls the model over the data. Throws InputError at the first fault, and adds a
-  /// warning for data that nothing uses.
+  /// Runs the data block and the transformations of data, then unrolls the model over the data. Throws InputError at
+  /// the first fault, and adds a warning for data that nothing uses.
   Builder(std::shared_ptr<const bugs::Program> program, data::Arrays data, std::vector<std::string>& warnings,
           std::uint64_t data_seed = 0);
+  /// The same model on other data, which already hold all that it computes as data.
+  Builder(const Graph& model, data::Arrays data);
   Builder(const Builder&) = delete;
   Builder& operator=(const Builder&) = delete;
 
@@ -30,6 +32,9 @@ class Builder {
   void extend(std::shared_ptr<const bugs::Program> additions, data::Arrays data);
 
  private:
+  [[nodiscard]] Unrolled unroll_model(const bugs::Program& program, TransformOwner owner) const;
+  void build(std::shared_ptr<const bugs::Program> program, Unrolled unrolled);
+
   std::shared_ptr<data::Arrays> data_;
   Graph graph_;
   std::unique_ptr<Binder> binder_;

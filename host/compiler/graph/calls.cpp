@@ -4,7 +4,9 @@
 #include <algorithm>
 
 #include "host/compiler/catalog/array_functions.hpp"
-#include "host/compiler/graph/evaluator.hpp"
+#include "host/compiler/catalog/library.hpp"
+#include "host/compiler/graph/defined_law.hpp"
+#include "host/compiler/graph/node_functions.hpp"
 
 namespace manychain::graph {
 
@@ -29,7 +31,7 @@ std::vector<std::string> Evaluator::function_names() {
     const bool is_internal = row.name.find_first_of("([") == 0 || row.name == Expression::kNegate;
     if (!is_internal) names.emplace_back(row.name);
   }
-  names.insert(names.end(), {":", "length", "dim"});
+  names.insert(names.end(), {":", "length", "dim", "is.na"});
   for (const catalog::ArrayFunction& row : catalog::array_functions()) {
     if (!row.name.starts_with('(')) names.emplace_back(row.name);
   }
@@ -42,11 +44,15 @@ Shaped Evaluator::call(const Expression& expression) {
   const Function* function = catalog::find_function(expression.name);
   if (function == nullptr) {
     if (std::optional<Shaped> result = call_on_arrays(expression)) return std::move(*result);
-    const std::vector<std::string> known = function_names();
+    if (std::optional<Shaped> result = call_defined(*this, expression)) return std::move(*result);
+    if (std::optional<Shaped> result = call_on_node(*this, expression)) return std::move(*result);
+    std::vector<std::string> known = function_names();
+    for (const std::string_view name : catalog::defined_names(scope_.definitions(), false)) known.emplace_back(name);
     refuse_call(expression, fmt::format("there is no function `{}`", expression.name), {known.begin(), known.end()});
   }
   if (function->usage == Usage::kElementwise) return elementwise(expression, *function);
   if (function->usage == Usage::kPerPosition) return per_position(expression, *function);
+  if (!shares_values_) return {{1}, {reduce(expression, *function)}};
   std::pair<const Expression*, std::vector<int>> key{&expression, counters_in(expression)};
   if (key.second.size() == counters_.names.size()) return {{1}, {reduce(expression, *function)}};
   for (int& counter : key.second) counter = counters_.values[counter];
@@ -78,7 +84,10 @@ Shaped Evaluator::elementwise(const Expression& expression, const Function& func
     for (std::size_t i = 0; i < count; ++i) {
       scalars.at(i) = arguments.at(i).elements[arguments.at(i).elements.size() == 1 ? 0 : element];
     }
-    const Scalar value = work_.forms.call(function, std::span(scalars).first(count), origin_);
+    // What is surely positive keeps the logarithm that it carries.
+    const bool is_idle =
+        function.name == "(positive)" && !scalars[0].is_known() && work_.forms.bounds(scalars[0]).lower >= 0;
+    const Scalar value = is_idle ? scalars[0] : work_.forms.call(function, std::span(scalars).first(count), origin_);
     result.elements.push_back(is_remainder ? apply("(remainder)", {value}) : value);
   }
   return result;

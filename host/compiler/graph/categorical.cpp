@@ -174,7 +174,8 @@ StochasticParts categorical_law(Evaluator& evaluator, const Expression& weights,
 
 void merge_repeated_terms(Graph& graph) {
   for (Form& form : graph.forms) {
-    if (form.distribution == &catalog::inline_categorical()) merge_terms_of(form);
+    if (form.distribution == &catalog::inline_categorical() || form.distribution == &catalog::potential())
+      merge_terms_of(form);
   }
 }
 

@@ -49,10 +49,10 @@ std::shared_ptr<catalog::spatial::Kriging> Composer::kriging_of(int argument) {
   const Expression& node = arguments_[argument];
   if (node.kind != Expression::Kind::kVariable) return nullptr;
   Workspace& work = evaluator_.workspace();
-  const int variable = work.scope.find(node);
-  std::vector<std::size_t> offsets = evaluator_.offsets(node, data::Extents(work.scope.extents(variable)));
+  const int variable = evaluator_.scope().find(node);
+  std::vector<std::size_t> offsets = evaluator_.offsets(node, data::Extents(evaluator_.scope().extents(variable)));
   if (offsets.empty()) return nullptr;
-  work.scope.bind(variable, offsets[0]);
+  evaluator_.scope().bind(variable, offsets[0]);
   const auto found = work.krigings.find({variable, std::move(offsets)});
   return found == work.krigings.end() ? nullptr : found->second;
 }

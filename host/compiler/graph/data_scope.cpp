@@ -10,13 +10,13 @@
 namespace manychain::graph {
 namespace {
 
-constexpr const char* kRule = "loop ranges, sizes and indices on the left must follow from the data";
+constexpr const char* kRule = "loop ranges, conditions, sizes and indices on the left must follow from the data";
 
 }  // namespace
 
 DataScope::DataScope(const std::vector<bugs::Statement>& block, const std::vector<Expression>& declarations,
-                     const data::Arrays& data)
-    : data_(data) {
+                     const data::Arrays& data, const bugs::Definitions* functions)
+    : data_(data), functions_(functions) {
   for (const Expression& declaration : declarations) {
     if (!declarations_.emplace(declaration.name, &declaration).second) {
       text::fail(declaration.span, fmt::format("`{}` is declared twice", declaration.name));

@@ -14,12 +14,14 @@ namespace manychain::graph {
 class DataScope final : public Scope {
  public:
   DataScope(const std::vector<bugs::Statement>& block, const std::vector<Expression>& declarations,
-            const data::Arrays& data);
+            const data::Arrays& data, const bugs::Definitions* functions = nullptr);
 
   [[nodiscard]] Evaluator evaluator(Counters counters = {}) { return {workspace_, counters, origin_}; }
   /// Nothing if the variable is not declared.
   [[nodiscard]] std::optional<data::Extents> declared_extents(std::string_view name);
 
+  [[nodiscard]] const bugs::Definitions* definitions() const override { return functions_; }
+  [[nodiscard]] bool has(std::string_view name) const override { return data_.contains(name); }
   int find(const Expression& variable) override;
   const data::Extents& extents(int variable) override { return arrays_[variable]->extents; }
   std::optional<Scalar> element(int variable, std::size_t offset) override;
@@ -29,6 +31,7 @@ class DataScope final : public Scope {
   const data::Array& look_up(const Expression& variable);
 
   const data::Arrays& data_;
+  const bugs::Definitions* functions_;
   std::unordered_map<std::string_view, const Expression*> declarations_;
   std::unordered_map<std::string_view, const Expression*> definitions_;
   std::unordered_map<std::string_view, int> numbers_;  // kNone while it is being looked up

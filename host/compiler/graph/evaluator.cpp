@@ -67,8 +67,19 @@ std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::str
   return numbers;
 }
 
+bool Evaluator::holds(const Expression& condition) {
+  const Scalar value = scalar(condition, "the condition of `if`");
+  if (!value.is_known()) {
+    fail(condition,
+         fmt::format("the condition of `if` must be fixed, but `{}` depends on an unknown", condition.span.text()),
+         "use `ifelse(condition, yes, no)`");
+  }
+  if (std::isnan(value.number)) fail(condition, "the condition of `if` is not a number");
+  return value.number != 0;
+}
+
 ListArgument& Evaluator::argument(const Expression& expression, ListArgument& scratch) {
-  const bool shared = !counters_.names.empty() && counters_in(expression).empty();
+  const bool shared = shares_values_ && !counters_.names.empty() && counters_in(expression).empty();
   if (const auto found = work_.arguments.find(&expression); shared && found != work_.arguments.end())
     return found->second;
   scratch = as_argument(evaluate(expression));

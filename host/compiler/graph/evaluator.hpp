@@ -16,22 +16,6 @@ namespace manychain::graph {
 using bugs::Expression;
 using catalog::find_multivariate, catalog::Multivariate;
 
-/// Where an expression's variables come from.
-class Scope {
- public:
-  virtual ~Scope() = default;
-
-  /// A number for the variable. Throws InputError if there is none of that name.
-  virtual int find(const Expression& variable) = 0;
-  virtual const data::Extents& extents(int variable) = 0;
-  /// Nothing if the element has no value.
-  virtual std::optional<Scalar> element(int variable, std::size_t offset) = 0;
-  /// Evaluates the relation that defines the element, even if that is data.
-  virtual void bind(int /*variable*/, std::size_t /*offset*/) {}
-  /// Why an element that has no value is needed, and what to do.
-  virtual text::Advice advice_on_missing(int variable) = 0;
-};
-
 struct Counters {
   std::span<const std::string_view> names;  // outermost first
   std::span<const int> values;
@@ -39,6 +23,36 @@ struct Counters {
   [[nodiscard]] std::optional<int> find(std::string_view name) const;
   /// "here i is 3 and j is 1", or "" outside loops.
   [[nodiscard]] std::string note() const;
+};
+
+/// The instance of a relation that defines an element.
+struct Owner {
+  const bugs::Relation* relation = nullptr;
+  Counters counters;
+};
+
+/// Where an expression's variables come from.
+class Scope {
+ public:
+  virtual ~Scope() = default;
+
+  /// The model's own, or null.
+  [[nodiscard]] virtual const bugs::Definitions* definitions() const = 0;
+  [[nodiscard]] virtual bool has(std::string_view name) const = 0;
+  /// A number for the variable. Throws InputError if there is none of that name.
+  virtual int find(const Expression& variable) = 0;
+  virtual const data::Extents& extents(int variable) = 0;
+  /// Nothing if the element has no value.
+  virtual std::optional<Scalar> element(int variable, std::size_t offset) = 0;
+  /// Evaluates the relation that defines the element, even if that is data.
+  virtual void bind(int /*variable*/, std::size_t /*offset*/) {}
+  [[nodiscard]] virtual std::optional<Owner> owner(int /*variable*/, std::size_t /*offset*/) const {
+    return std::nullopt;
+  }
+  /// Whether the functions that it calls can have a `~`.
+  [[nodiscard]] virtual bool may_draw() const { return false; }
+  /// Why an element that has no value is needed, and what to do.
+  virtual text::Advice advice_on_missing(int variable) = 0;
 };
 
 /// An array that is an argument as a whole.
@@ -76,13 +90,23 @@ struct Workspace {
   std::map<std::pair<int, std::vector<int>>, catalog::Regression> regressions{};  // by the factors and the means
   /// By variable and offsets.
   std::map<std::pair<int, std::vector<std::size_t>>, std::shared_ptr<catalog::spatial::Kriging>> krigings{};
+  std::unordered_map<Vertex, std::pair<Scalar, Scalar>> split_products{};  // by their list; see tricks.cpp
+
+  // For frame.cpp.
+  const bugs::Definition* running = nullptr;
+  int depth_at_call = 0;  // of the outermost
+  std::size_t steps = 0;
+  std::map<std::pair<const bugs::Definition*, std::vector<std::uint64_t>>, Shaped> results{};  // by the arguments
 };
 
 /// Every function throws InputError at the part of the expression that is at fault.
 class Evaluator {
  public:
   Evaluator(Workspace& workspace, Counters counters, const Origin& origin)
-      : work_(workspace), counters_(counters), origin_(origin) {}
+      : work_(workspace), scope_(workspace.scope), counters_(counters), origin_(origin), shares_values_(true) {}
+  /// In a scope where an expression may mean something else than in the workspace's, so that no value is kept.
+  Evaluator(Workspace& workspace, Scope& scope, Counters counters, const Origin& origin)
+      : work_(workspace), scope_(scope), counters_(counters), origin_(origin), shares_values_(false) {}
 
   [[nodiscard]] Shaped evaluate(const Expression& expression);
   /// `what` names the value's use, for messages.
@@ -99,6 +123,8 @@ class Evaluator {
   /// Of each row with each column, column by column.
   [[nodiscard]] Scalars inner_products(const std::vector<Scalars>& rows, const std::vector<Scalars>& columns);
   [[nodiscard]] std::vector<int> whole_numbers(const Expression& expression, std::string_view what);
+  /// The condition of an `if`, which must be fixed.
+  [[nodiscard]] bool holds(const Expression& condition);
 
   /// The ends of a call of `:`.
   [[nodiscard]] WholeRange interval(const Expression& expression);
@@ -113,6 +139,9 @@ class Evaluator {
 
   [[nodiscard]] Workspace& workspace() const { return work_; }
   [[nodiscard]] const Origin& origin() const { return origin_; }
+  [[nodiscard]] Scope& scope() const { return scope_; }
+  [[nodiscard]] const Counters& counters() const { return counters_; }
+  void expect_arguments(const Expression& call, std::size_t count) const;
   void check_size(const Expression& expression, double elements) const;
   void check_shape(const Expression& node, const data::Extents& extents, const Multivariate& distribution) const;
   [[noreturn]] void fail(const Expression& at, const std::string& message, const std::string& help = "") const;
@@ -129,6 +158,9 @@ class Evaluator {
 
   // subsets.cpp
   Shaped variable(const Expression& expression);
+  Shaped subset(const Expression& call);
+  /// With NaN for an element that has no value.
+  Shaped values_or_missing(const Expression& expression);
   Subscripts subscripts(const Expression& variable, const data::Extents& extents);
   Subscript stochastic_subscript(const Expression& variable, std::size_t dimension, int extent, Scalar index);
   int position(const Expression& variable, std::size_t dimension, int extent, double index) const;
@@ -155,11 +187,12 @@ class Evaluator {
   static ListArgument as_argument(Shaped array);
   /// The positions of those that it reads.
   const std::vector<int>& counters_in(const Expression& expression);
-  void expect_arguments(const Expression& call, std::size_t count) const;
 
   Workspace& work_;
+  Scope& scope_;
   Counters counters_;
   const Origin& origin_;
+  bool shares_values_;
 };
 
 /// Throws InputError for a name that is no function or distribution here, with advice.

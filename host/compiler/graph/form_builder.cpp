@@ -77,6 +77,8 @@ Scalar FormBuilder::call(const catalog::Function& function, std::span<const Scal
   }
   calls_.push_back({&function});
   std::ranges::copy(arguments, calls_.back().arguments.begin());
+  for (const Scalar& argument : arguments)
+    calls_.back().terms = std::min<int>(calls_.back().terms + terms(argument), kMaxTerms);
   return result;
 }
 
@@ -135,8 +137,11 @@ Vertex FormBuilder::add_stochastic(const StochasticParts& parts, const Origin& o
   for (const Scalar& argument : parts.arguments) draft_.roots.push_back(add(argument));
   if (parts.from) draft_.from = add(*parts.from);
   if (parts.to) draft_.to = add(*parts.to);
-  if (parts.value)
-    draft_.observed = parts.value->is_known() ? add_leaf(Kind::kConstant, 0, parts.value->number) : add(*parts.value);
+  if (const std::optional<Scalar>& value = parts.value) {
+    draft_.observed = parts.is_same_for_all ? add(Scalar::literal(value->number))
+                      : value->is_known()   ? add_leaf(Kind::kConstant, 0, value->number)
+                                            : add(*value);
+  }
   draft_.part = parts.part;
   draft_.eliminated = parts.eliminated;
   return finish(origin, place);
@@ -183,6 +188,30 @@ const catalog::Function* FormBuilder::last_call(Scalar value) const {
   if (value.kind != Kind::kOperand || !graph_.is_deterministic(value.id)) return nullptr;
   const Form& form = graph_.form(value.id);
   return form.terms[form.roots[0]].function;
+}
+
+std::optional<FormBuilder::Call> FormBuilder::open(Scalar value, const Origin& origin) {
+  if (value.kind == Kind::kOperand && graph_.is_deterministic(value.id) && graph_.is_step(value.id) &&
+      graph_.form(value.id).triangle() == nullptr) {
+    const Form& form = graph_.form(value.id);
+    const int instance = graph_.nodes[value.id].instance;
+    Scalars values;
+    for (const Term& term : form.terms) {
+      if (term.kind == Kind::kCall) {
+        Scalars arguments(term.function->parameters.size());
+        for (std::size_t i = 0; i < arguments.size(); ++i) arguments[i] = values[term.arguments.at(i)];
+        values.push_back(call(*term.function, arguments, origin));
+      } else if (term.kind == Kind::kOperand || term.kind == Kind::kList) {
+        const Operand operand = form.operands_of(instance)[term.column];
+        values.push_back(term.kind == Kind::kList ? Scalar{Kind::kList, operand} : scalar(operand));
+      } else {
+        values.push_back(term.kind == Kind::kLiteral ? Scalar::literal(term.number)
+                                                     : Scalar::constant(form.constant(instance, term.column)));
+      }
+    }
+    value = values[form.roots[0]];
+  }
+  return value.kind == Kind::kCall ? std::optional(calls_[value.id]) : std::nullopt;
 }
 
 std::optional<WholeRange> FormBuilder::range(Scalar index) const {

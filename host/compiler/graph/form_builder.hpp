@@ -31,6 +31,7 @@ struct StochasticParts {
   std::optional<Scalar> value = {};  // unless it is unknown
   bool part = false;
   bool eliminated = false;
+  bool is_same_for_all = false;  // the datum, which code then takes as a literal
 };
 
 /// Arrays of which a stochastic index picks one.
@@ -47,6 +48,12 @@ struct Picks {
 
 class FormBuilder {
  public:
+  struct Call {
+    const catalog::Function* function = nullptr;
+    std::array<Scalar, kMaxArguments> arguments{};
+    int terms = 1;  // with those of the pending calls that it takes
+  };
+
   explicit FormBuilder(Graph& graph) : graph_(graph) {}
 
   /// Whether the relation has so many forms that code would grow with the data. Its further instances are then
@@ -74,6 +81,10 @@ class FormBuilder {
   [[nodiscard]] std::vector<Scalars> candidates(const Picks& picks) const;
   /// The function whose result a pending call or a deterministic node is. Otherwise null.
   [[nodiscard]] const catalog::Function* last_call(Scalar value) const;
+  /// That last call with its arguments, as pending calls.
+  [[nodiscard]] std::optional<Call> open(Scalar value, const Origin& origin);
+  /// Roughly how many it adds to a formula.
+  [[nodiscard]] int terms(Scalar value) const { return value.kind == Term::Kind::kCall ? calls_[value.id].terms : 1; }
 
   /// The values that a stochastic index can take, where that is plain.
   [[nodiscard]] std::optional<WholeRange> range(Scalar index) const;
@@ -81,11 +92,6 @@ class FormBuilder {
   [[nodiscard]] Interval bounds(Scalar value) const;
 
  private:
-  struct Call {
-    const catalog::Function* function = nullptr;
-    std::array<Scalar, kMaxArguments> arguments{};
-  };
-
   /// What scalar statements must have in common to share a form, whose code would otherwise lose what it knows of
   /// some operands.
   struct Shape {

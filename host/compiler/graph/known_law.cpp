@@ -134,9 +134,12 @@ void check_possible(const Graph& graph, Vertex vertex) {
   }
   if (graph.is_observed(vertex) && !could_take(known, known.datum())) {
     const data::Array& array = *graph.variables[graph.nodes[vertex].place.variable].data;
+    const bool is_fraction = known.datum() > 0 && !kernels::is_whole(known.datum()) &&
+                             (relation.value.name == "dpois" || relation.value.name == "dbin");
     text::fail(relation.span, fmt::format("`{}` is {}, which {} cannot give", graph.name(vertex), known.datum(), law()),
                {.note = fmt::format("the value is set at {}", array.origin.place()),
-                .help = "correct the data, write NA for a missing value, or choose another distribution"});
+                .help = std::string("correct the data, write NA for a missing value, or choose another distribution") +
+                        (is_fraction ? "; --dialect winbugs takes fractions here" : "")});
   }
 }
 

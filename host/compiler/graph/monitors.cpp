@@ -8,7 +8,6 @@
 
 #include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/data_scope.hpp"
-#include "host/compiler/graph/recursion.hpp"
 
 namespace manychain::graph {
 namespace {

@@ -45,9 +45,4 @@ std::vector<bool> find_recursive_variables(const Unrolled& unrolled) {
   return recursive;
 }
 
-void for_each_name(const Expression& expression, const std::function<void(std::string_view)>& visit) {
-  if (expression.kind == Expression::Kind::kVariable) visit(expression.name);
-  for (const Expression& argument : expression.arguments) for_each_name(argument, visit);
-}
-
 }  // namespace manychain::graph

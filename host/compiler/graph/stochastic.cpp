@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "host/compiler/catalog/library.hpp"
 #include "host/compiler/graph/arithmetic.hpp"
 #include "host/compiler/graph/categorical.hpp"
 #include "host/compiler/graph/composer.hpp"
@@ -19,11 +20,19 @@ void check_arguments(const Expression& call, const std::vector<std::string_view>
       {.help = fmt::format("write {}({})", call.name, fmt::join(names, ", "))});
 }
 
-const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
+void check_call(const bugs::Relation& relation, const Multivariate& distribution) {
+  check_arguments(relation.value, distribution.parameter_names, distribution.optional_arguments);
+  if (!relation.has_bounds()) return;
+  text::fail(relation.span, fmt::format("`{}` cannot be truncated", relation.value.name),
+             {.help = relation.bounds == bugs::Relation::Bounds::kInterval ? "with --dialect winbugs, `I(,)` censors it"
+                                                                           : ""});
+}
+
+const catalog::Distribution& distribution_of(const bugs::Relation& relation, const bugs::Definitions* definitions) {
   const Expression& call = relation.value;
   const catalog::Distribution* distribution = catalog::find_distribution(call.name);
   if (distribution == nullptr) {
-    std::vector<std::string_view> known;
+    std::vector<std::string_view> known = catalog::defined_names(definitions, true);
     for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
     for (const catalog::Distribution& row : catalog::flat_priors()) known.push_back(row.name);
     for (const Multivariate& row : catalog::multivariates()) known.push_back(row.name);
@@ -31,14 +40,6 @@ const catalog::Distribution& distribution_of(const bugs::Relation& relation) {
   }
   check_arguments(call, distribution->parameter_names);
   return *distribution;
-}
-
-/// Nothing if it is left out or infinite.
-std::optional<Scalar> bound(Evaluator& evaluator, const Expression& expression, double open_end) {
-  if (expression.kind == Expression::Kind::kEmpty) return std::nullopt;
-  const Scalar value = evaluator.scalar(expression, "a bound");
-  if (value.is_known() && value.number == open_end) return std::nullopt;
-  return value;
 }
 
 /// The sizes among a distribution's parameters, and the bounds of a discrete one.
@@ -63,14 +64,15 @@ void hold_poisson_limit(Scalar& probability, Scalar& size) {
 }
 
 /// A flat prior that is truncated at both ends is a uniform. Unknown bounds of `I(,)` only confine it, with no divisor.
-void close_flat_prior(StochasticParts& parts, Evaluator& evaluator) {
+void close_flat_prior(StochasticParts& parts, Evaluator& evaluator, const bugs::Relation& relation) {
   if (!parts.distribution->is_flat() || !parts.to) return;
   std::optional<Scalar> from = parts.from;
   if (parts.distribution->support == catalog::Support::kPositive) {
     const Scalar zero = Scalar::literal(0);
     from = from ? Arithmetic(evaluator.workspace().forms, evaluator.origin()).call("(max)", {zero, *from}) : zero;
   }
-  if (!from || (evaluator.origin().relation->interval_notation && !(from->is_known() && parts.to->is_known()))) return;
+  if (!from || (relation.bounds == bugs::Relation::Bounds::kInterval && !(from->is_known() && parts.to->is_known())))
+    return;
   parts = {.distribution = catalog::find_distribution("dunif"), .arguments = {*from, *parts.to}};
 }
 
@@ -80,11 +82,7 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
     return std::ranges::all_of(graph.parents(x.id), [](Operand element) { return element < 0; });
   };
   const bool fixed_parameters = std::ranges::all_of(parts.arguments, is_fixed);
-  if (relation.interval_notation && !fixed_parameters) {
-    text::fail(relation.span,
-               fmt::format("`I(,)` on `{}` is ambiguous, because its parameters are unknown", relation.target.name),
-               {.help = "write `T(,)` for truncation, or use `dinterval` for censoring"});
-  }
+  if (relation.bounds == bugs::Relation::Bounds::kInterval && !fixed_parameters) refuse_interval(relation);
   const bool fixed_mass =
       fixed_parameters && is_fixed(parts.from.value_or(Scalar{})) && is_fixed(parts.to.value_or(Scalar{}));
   if (!fixed_mass && parts.distribution->observable) {
@@ -112,8 +110,7 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
                             const std::function<std::optional<Scalar>(Place)>& from_sums) {
   const bugs::Relation& relation = *evaluator.origin().relation;
   const Expression& call = relation.value;
-  check_arguments(call, distribution.parameter_names, distribution.optional_arguments);
-  if (has_bounds(relation)) text::fail(relation.span, fmt::format("`{}` cannot be truncated", call.name));
+  check_call(relation, distribution);
   Variable& variable = graph.variables[id];
   if (variable.extents.empty()) {
     variable.extents = implied_extents(evaluator, call, distribution);
@@ -159,24 +156,54 @@ std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Mu
   return elements;
 }
 
-bool has_bounds(const bugs::Relation& relation) {
-  return relation.lower.kind != Expression::Kind::kEmpty || relation.upper.kind != Expression::Kind::kEmpty;
+Shaped compose_nameless(Evaluator& evaluator, const bugs::Relation& relation, const Multivariate& distribution,
+                        data::Extents extents) {
+  const Expression& call = relation.value;
+  check_call(relation, distribution);
+  if (relation.target.arguments.empty()) extents = implied_extents(evaluator, call, distribution);
+  evaluator.check_shape(relation.target, extents, distribution);
+  const std::size_t size = data::element_count(extents);
+  Composer composer(evaluator, call, call.arguments, Given(size), std::vector<Place>(size));
+  composer.extents = dropped(extents);
+  if (distribution.is_matrix) composer.make_square();
+  const Graph& graph = evaluator.workspace().forms.graph();
+  const Vertex first = graph.size();
+  const Scalars elements = distribution.compose(composer);
+  for (Vertex part = first; part < graph.size(); ++part) {
+    if (graph.is_observed(part) && &graph.relation(part) == evaluator.origin().relation)
+      evaluator.fail(call, fmt::format("`{}` cannot be drawn forward", call.name));
+  }
+  return {dropped(extents), {elements.begin(), elements.end()}};
+}
+
+std::optional<Scalar> evaluate_bound(Evaluator& evaluator, const Expression& expression, double open_end) {
+  if (expression.kind == Expression::Kind::kEmpty) return std::nullopt;
+  const Scalar value = evaluator.scalar(expression, "a bound");
+  if (value.is_known() && value.number == open_end) return std::nullopt;
+  return value;
+}
+
+void refuse_interval(const bugs::Relation& relation) {
+  text::fail(relation.span,
+             fmt::format("`I(,)` on `{}` is ambiguous, because its parameters are unknown", relation.target.name),
+             {.note = "it is censoring with --dialect winbugs, and truncation with --dialect nimble",
+              .help = "give that flag, or write `C(,)` for censoring or `T(,)` for truncation"});
 }
 
 StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation,
                              bool is_observed) {
   StochasticParts parts;
-  parts.distribution = &distribution_of(relation);
-  if (parts.distribution->name == "dcat" && !has_bounds(relation))
+  parts.distribution = &distribution_of(relation, evaluator.scope().definitions());
+  if (parts.distribution->name == "dcat" && !relation.has_bounds())
     return categorical_law(evaluator, relation.value.arguments[0], is_observed);
   for (std::size_t i = 0; i < parts.distribution->parameters.size(); ++i) {
     const Expression& argument = relation.value.arguments[i];
     const bool is_list = parts.distribution->parameters[i] == catalog::Takes::kList;
     parts.arguments.push_back(is_list ? evaluator.list(argument) : evaluator.scalar(argument, "this parameter"));
   }
-  parts.from = bound(evaluator, relation.lower, -kernels::kInfinity);
-  parts.to = bound(evaluator, relation.upper, kernels::kInfinity);
-  close_flat_prior(parts, evaluator);
+  parts.from = evaluate_bound(evaluator, relation.lower, -kernels::kInfinity);
+  parts.to = evaluate_bound(evaluator, relation.upper, kernels::kInfinity);
+  close_flat_prior(parts, evaluator, relation);
   round_counts(parts);
   // As the same beta, it is conjugate.
   const auto is = [&](int i, double x) {

@@ -14,6 +14,14 @@ namespace manychain::graph {
 [[nodiscard]] std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
                                           const std::function<std::optional<Scalar>(Place)>& from_sums);
 
-[[nodiscard]] bool has_bounds(const bugs::Relation& relation);
+/// Likewise, for a node that is no part of any variable.
+[[nodiscard]] Shaped compose_nameless(Evaluator& evaluator, const bugs::Relation& relation,
+                                      const Multivariate& distribution, data::Extents extents);
+
+/// Nothing if it is left out or infinite.
+[[nodiscard]] std::optional<Scalar> evaluate_bound(Evaluator& evaluator, const Expression& expression, double open_end);
+
+/// For an I(,) that the dialects read differently.
+[[noreturn]] void refuse_interval(const bugs::Relation& relation);
 
 }  // namespace manychain::graph

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "host/compiler/graph/evaluator.hpp"
+#include "host/compiler/graph/frame.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -26,6 +26,14 @@ template <class Positions>
 void fill_range(Positions& positions, int first, int count) {
   positions.resize(count);
   std::iota(positions.begin(), positions.end(), first);
+}
+
+std::optional<double> constant_of_r(const Expression& variable) {
+  constexpr auto kConstants = std::to_array<std::pair<std::string_view, double>>(
+      {{"TRUE", 1}, {"FALSE", 0}, {"Inf", kernels::kInfinity}, {"NA", kernels::kNaN}});
+  if (!variable.arguments.empty()) return std::nullopt;
+  const auto* found = std::ranges::find(kConstants, variable.name, &std::pair<std::string_view, double>::first);
+  return found == kConstants.end() ? std::nullopt : std::optional(found->second);
 }
 
 }  // namespace
@@ -54,8 +62,10 @@ Shaped Evaluator::variable(const Expression& expression) {
       fail(expression, fmt::format("the counter `{}` takes no index", expression.name));
     return {{1}, {Scalar::constant(*counter)}};
   }
-  const int id = work_.scope.find(expression);
-  const data::Extents extents = work_.scope.extents(id);
+  if (const std::optional<double> number = constant_of_r(expression); number && !scope_.has(expression.name))
+    return {{1}, {std::isnan(*number) ? Scalar::constant(*number) : Scalar::literal(*number)}};
+  const int id = scope_.find(expression);
+  const data::Extents extents = scope_.extents(id);
   const Subscripts selected = subscripts(expression, extents);
   Shaped result{{}, {}};
   for (const Subscript& subscript : selected) result.extents.push_back(static_cast<int>(subscript.positions.size()));
@@ -66,6 +76,41 @@ Shaped Evaluator::variable(const Expression& expression) {
     result.elements.push_back(fixed ? element(expression, id, offset) : choose(expression, id, selected, offset));
   });
   return result;
+}
+
+Shaped Evaluator::values_or_missing(const Expression& expression) {
+  if (expression.kind != Expression::Kind::kVariable || counters_.find(expression.name)) return evaluate(expression);
+  const int id = scope_.find(expression);
+  const data::Extents extents = scope_.extents(id);
+  Shaped result{dropped(subset_extents(expression, extents)), {}};
+  for (const std::size_t offset : offsets(expression, extents))
+    result.elements.push_back(scope_.element(id, offset).value_or(Scalar::constant(kernels::kNaN)));
+  return result;
+}
+
+/// A product of matrices has lost its extents of 1, so here it takes an index of 1 for each.
+Shaped Evaluator::subset(const Expression& call) {
+  Frame frame(*this, scope_.definitions());
+  Shaped array = evaluate(call.arguments[0]);
+  Arguments indices = evaluate_arguments(*this, std::span(call.arguments).subspan(1));
+  for (std::size_t i = indices.size(); i-- > 0 && array.extents.size() < indices.size();) {
+    const auto& index = indices[i].elements;
+    if (index.size() == 1 && index[0].is_known() && index[0].number == 1)
+      array.extents.insert(
+          array.extents.begin() + std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(i), std::ssize(array.extents)),
+          1);
+  }
+  if (indices.size() == 1) array.extents = {static_cast<int>(array.elements.size())};
+  Expression made = bugs::make_node(Expression::Kind::kVariable, call.span, call.arguments[0].span.text());
+  frame.set(made.name, std::move(array));
+  std::vector<std::string> names(indices.size());
+  for (std::size_t i = 0; i < indices.size(); ++i) {
+    names[i] = fmt::format("(index {})", i);
+    const Expression::Kind kind = indices[i].extents.empty() ? Expression::Kind::kEmpty : Expression::Kind::kVariable;
+    made.arguments.push_back(bugs::make_node(kind, call.arguments[i + 1].span, names[i]));
+    frame.set(names[i], std::move(indices[i]));
+  }
+  return frame.evaluator().evaluate(made);
 }
 
 Evaluator::Subscripts Evaluator::subscripts(const Expression& variable, const data::Extents& extents) {
@@ -124,10 +169,9 @@ int Evaluator::position(const Expression& variable, std::size_t dimension, int e
 }
 
 Scalar Evaluator::element(const Expression& variable, int id, std::size_t offset) {
-  if (const std::optional<Scalar> value = work_.scope.element(id, offset)) return *value;
-  text::fail(variable.span,
-             fmt::format("`{}` has no value", element_name(variable.name, work_.scope.extents(id), offset)),
-             work_.scope.advice_on_missing(id));
+  if (const std::optional<Scalar> value = scope_.element(id, offset)) return *value;
+  text::fail(variable.span, fmt::format("`{}` has no value", element_name(variable.name, scope_.extents(id), offset)),
+             scope_.advice_on_missing(id));
 }
 
 /// The element that the stochastic subscripts pick, where `offset` is that of the first that they can reach.
@@ -157,18 +201,20 @@ Scalar Evaluator::candidates(const Expression& variable, int id, const Subscript
       std::ranges::all_of(subscripts, [](const Subscript& s) { return !s.stochastic || s.reaches_all; });
   std::vector<int> key{id, static_cast<int>(offset), needs_all ? 1 : 0};
   for (const Subscript& subscript : subscripts) key.push_back(subscript.choices);
-  if (const auto found = work_.choices.find(key); found != work_.choices.end()) return found->second;
+  if (const auto found = work_.choices.find(key); shares_values_ && found != work_.choices.end()) return found->second;
 
   Subscripts grid(subscripts.size());
   for (std::size_t d = 0; d < grid.size(); ++d) fill_range(grid[d].positions, 0, subscripts[d].choices);
   std::vector<Scalar> elements;
-  const data::Extents extents = work_.scope.extents(id);
+  const data::Extents extents = scope_.extents(id);
   for_each_offset(grid, extents, [&](std::size_t step) {
     const std::optional<Scalar> value =
-        needs_all ? element(variable, id, offset + step) : work_.scope.element(id, offset + step);
+        needs_all ? element(variable, id, offset + step) : scope_.element(id, offset + step);
     elements.push_back(value.value_or(Scalar::constant(kernels::kNaN)));
   });
-  return work_.choices[key] = work_.forms.list(elements, origin_);
+  const Scalar list = work_.forms.list(elements, origin_);
+  if (shares_values_) work_.choices[key] = list;
+  return list;
 }
 
 }  // namespace manychain::graph

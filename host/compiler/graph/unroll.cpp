@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "host/compiler/graph/data_scope.hpp"
+#include "host/compiler/graph/defined_law.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -13,8 +15,11 @@ class Unroller {
  public:
   /// `model` may define sizes.
   Unroller(Unrolled earlier, const std::vector<bugs::Statement>& model, const std::vector<Expression>& declarations,
-           const data::Arrays& data)
-      : scope_(model, declarations, data), result_(std::move(earlier)), instances_(result_.instances) {
+           const data::Arrays& data, TransformOwner owner)
+      : scope_(model, declarations, data, earlier.definitions),
+        result_(std::move(earlier)),
+        transform_owner_(owner),
+        instances_(result_.instances) {
     for (const auto& [name, array] : data) {
       if (result_.by_name.emplace(name, result_.variables.size()).second)
         result_.variables.push_back({name, array.extents, &array, nullptr, {}});
@@ -30,6 +35,7 @@ class Unroller {
       relation.first_instance = result_.instances;
       result_.instances += relation.instances;
       relation.variable = declare(*relation.relation);
+      relation.distribution = defined_distribution(result_.definitions, *relation.relation);
     }
     for (const UnrolledRelation& relation : added) widen(relation);
     result_.owners.resize(result_.variables.size());
@@ -62,6 +68,11 @@ class Unroller {
   }
 
   void visit(const bugs::Loop& loop, double expected) {
+    if (loop.is_conditional()) {
+      if (scope_.evaluator({names_, values_}).holds(loop.range))
+        visit(loop.body, mentions_counter(loop.range) ? 1 : expected);
+      return;
+    }
     if (std::ranges::find(names_, loop.counter) != names_.end()) {
       text::fail(loop.range.span, fmt::format("`{}` is already the counter of a loop around this one", loop.counter),
                  {.note = "JAGS would read it as the outer counter, and most languages as the inner one",
@@ -170,10 +181,27 @@ class Unroller {
       if (offsets.size() > 1 && relation.relation->stochastic) check_is_multivariate(relation, offsets.size());
       result_.first_offsets.push_back(static_cast<int>(offsets[0]));
       for (const std::size_t offset : offsets) {
+        if (note_transform(relation, instance, offset)) continue;
         check_is_free(relation, instance, offset);
         owners[offset] = relation.first_instance + instance;
       }
     }
+  }
+
+  /// Whether the element has a relation of the other kind already, and only that.
+  bool note_transform(const UnrolledRelation& unrolled, int instance, std::size_t offset) {
+    int& owner = result_.owners[unrolled.variable][offset];
+    const bool draws = unrolled.relation->stochastic;
+    if (owner == kNone || result_.relation_of(owner).relation->stochastic == draws ||
+        !transformed_.emplace(unrolled.variable, offset).second)
+      return false;
+    const int own = unrolled.first_instance + instance;
+    const Transform transform{{unrolled.variable, static_cast<int>(offset)}, draws ? owner : own, draws ? own : owner};
+    result_.transforms.push_back(transform);
+    result_.variables[unrolled.variable].relation = result_.relation_of(transform.drawing).relation;
+    owner = transform_owner_ == TransformOwner::kComputing ? transform.computing : transform.drawing;
+    if (owner == own && !draws) check_is_no_datum(unrolled, offset);
+    return true;
   }
 
   static void check_is_multivariate(const UnrolledRelation& unrolled, std::size_t elements) {
@@ -196,15 +224,23 @@ class Unroller {
                                                     "give it an index for each loop, or move it out of the loop"}
                                      : text::Advice{fmt::format("it is also defined on line {}", other.span.line())});
     }
-    if (!relation.stochastic && variable.is_given(offset)) {
-      text::fail(relation.target.span, fmt::format("`{}` is defined with `<-`, so it cannot also be data", name()),
-                 {.note = fmt::format("it is set at {}", variable.data->origin.place()),
-                  .help = "remove it from the data, or rename one of the two"});
-    }
+    if (!relation.stochastic && transform_owner_ == TransformOwner::kComputing) check_is_no_datum(unrolled, offset);
+  }
+
+  void check_is_no_datum(const UnrolledRelation& unrolled, std::size_t offset) const {
+    const Variable& variable = result_.variables[unrolled.variable];
+    if (!variable.is_given(offset)) return;
+    text::fail(unrolled.relation->target.span,
+               fmt::format("`{}` is defined with `<-`, so it cannot also be data",
+                           element_name(variable.name, variable.extents, offset)),
+               {.note = fmt::format("it is set at {}", variable.data->origin.place()),
+                .help = "remove it from the data, or rename one of the two"});
   }
 
   DataScope scope_;
   Unrolled result_;
+  TransformOwner transform_owner_;
+  std::set<std::pair<int, std::size_t>> transformed_;  // by variable and offset
   std::unordered_map<const bugs::Relation*, std::size_t> positions_;
   std::vector<bool> inferred_;  // by variable
   std::vector<std::string_view> names_;
@@ -224,13 +260,14 @@ const UnrolledRelation& Unrolled::relation_of(int instance) const {
 }
 
 Unrolled unroll(const std::vector<bugs::Statement>& block, const std::vector<Expression>& declarations,
-                const data::Arrays& data) {
-  return Unroller({}, block, declarations, data).add(block);
+                const bugs::Definitions& definitions, const data::Arrays& data, TransformOwner owner) {
+  return Unroller({&definitions}, block, declarations, data, owner).add(block);
 }
 
 Unrolled unroll_more(Unrolled earlier, const bugs::Program& model, const bugs::Program& additions,
                      const data::Arrays& data) {
-  return Unroller(std::move(earlier), model.model_block, additions.declarations, data).add(additions.model_block);
+  return Unroller(std::move(earlier), model.model_block, additions.declarations, data, TransformOwner::kDrawing)
+      .add(additions.model_block);
 }
 
 }  // namespace manychain::graph

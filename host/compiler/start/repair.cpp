@@ -144,7 +144,8 @@ class Repairer {
                                          relation.value.span.text())
                            : fmt::format("at the best try, {} = {} {} under {}", graph_.name(factor), x, verdict,
                                          graph::describe(law, "NaN"));
-    if (graph_.form(factor).eliminated) note += ", and that value follows from an observed sum";
+    if (graph_.form(factor).eliminated && !relation.is_constraint && law.distribution != &catalog::potential())
+      note += ", and that value follows from an observed sum";
     if (violated_.size() > 1) note += fmt::format("; {} in all are so", text::counted(violated_.size(), "node"));
     text::fail(relation.span, fmt::format("no start was found at which `{}` is possible", graph_.name(factor)),
                {.note = note, .help = "check these data against the model, or give values that fit them with --inits"});

@@ -23,6 +23,7 @@ class Reader {
         order_(order),
         used_(usage.names),
         no_matrices_(usage.no_matrices),
+        is_for_winbugs_(usage.is_for_winbugs),
         notes_(notes) {}
 
   Arrays read() {
@@ -169,12 +170,15 @@ class Reader {
     return ahead.accept("structure") && ahead.accept("(") && ahead.accept("list");
   }
 
-  /// WinBUGS fills arrays by rows and R by columns, in nearly the same words. Only WinBUGS writes `.Data =` in a list.
+  /// WinBUGS fills arrays by rows and R by columns, in nearly the same words. Only WinBUGS writes `.Data =` in a list,
+  /// and only R writes `dim =`.
   void order(const Token& name, Array& array) {
     const bool tagged = values_.was_tagged();
     const bool in_doubt = in_list_ || tagged;
-    const bool by_rows = order_ == ArrayOrder::kAuto ? in_list_ && tagged : in_doubt && order_ == ArrayOrder::kRow;
+    const bool seems_by_rows = is_for_winbugs_ ? in_doubt && !values_.had_plain_dim() : in_list_ && tagged;
+    const bool by_rows = order_ == ArrayOrder::kAuto ? seems_by_rows : in_doubt && order_ == ArrayOrder::kRow;
     if (by_rows) make_column_major(array);
+    array.is_by_rows = by_rows;
     std::string_view how = by_rows ? "row by row, as asked" : "column by column, as asked";
     if (!in_doubt) {
       if (order_ != ArrayOrder::kRow) return;
@@ -192,6 +196,7 @@ class Reader {
   ArrayOrder order_;
   const Names& used_;
   const Names& no_matrices_;
+  bool is_for_winbugs_;
   std::vector<std::string>& notes_;
   Arrays arrays_;
   std::map<std::string_view, std::vector<std::string>> orders_;  // the names that were read in each way

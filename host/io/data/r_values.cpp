@@ -32,7 +32,7 @@ std::optional<double> named_number(const Token& token) {
 
 Array RValueReader::read(const Context& context) {
   context_ = context;
-  tagged_ = false;
+  tagged_ = has_plain_dim_ = false;
   depth_ = 0;
   longest_number_ = 0;
   Array array;
@@ -175,6 +175,7 @@ Array RValueReader::structure() {
         append_value(column);
       });
     } else if (name == ".Dim" || name == "dim") {
+      has_plain_dim_ = name == "dim";
       append_value(dimensions);
     } else if (name == "class") {
       kinds = classes();

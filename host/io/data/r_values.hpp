@@ -28,6 +28,8 @@ class RValueReader {
   [[nodiscard]] Array read(const Context& context);
   /// Whether the last value had WinBUGS's `.Data =`.
   [[nodiscard]] bool was_tagged() const { return tagged_; }
+  /// Whether its extents were `dim =`, and not `.Dim =`.
+  [[nodiscard]] bool had_plain_dim() const { return has_plain_dim_; }
 
   /// "expected EXPECTED in `NAME`, but found ...", at the next token.
   [[nodiscard]] Fault unexpected(std::string_view expected, const char* help = "") const;
@@ -50,6 +52,7 @@ class RValueReader {
   text::Lexer& tokens_;
   Context context_;
   bool tagged_ = false;
+  bool has_plain_dim_ = false;
   int depth_ = 0;
   std::size_t longest_number_ = 0;  // in this value, in characters
   double numbers_ = 0;              // in the whole file

@@ -10,6 +10,7 @@
 namespace manychain::detail {
 
 inline std::vector<std::string> words_of(ArrayOrder /*any*/) { return {"auto", "row", "column"}; }
+inline std::vector<std::string> words_of(Dialect /*any*/) { return {"unstated", "jags", "winbugs", "nimble"}; }
 inline std::vector<std::string> words_of(Predict /*any*/) { return {"none", "prior", "posterior"}; }
 inline std::vector<std::string> words_of(Backend /*any*/) { return {"auto", "cuda", "cpu"}; }
 inline std::vector<std::string> words_of(Execution /*any*/) { return {"auto", "interpret", "compile"}; }

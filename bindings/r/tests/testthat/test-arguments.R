@@ -14,6 +14,17 @@ test_that("a model may be a file, lines, a connection or a function", {
   }
 })
 
+test_that("NIMBLE's code is a model, and `dialect` settles how it is read", {
+  code <- quote({
+    x ~ T(dnorm(0, sd = 2), 0, Inf) # nolint: T_and_F_symbol_linter.
+    p <- pnorm(2, 0, 2)
+  })
+  expect_error(manychain(code), "dialect")
+  fit <- manychain(code, monitor = c("x", "p"), dialect = "nimble", seed = 1)
+  expect_equal(coef(fit)[["p"]], pnorm(1))
+  expect_means(manychain(code, monitor = "x", dialect = "nimble", seed = 1), c(x = 2 * sqrt(2 / pi)))
+})
+
 test_that("a function truncates with %_%, and keeps every digit", {
   model <- function() {
     above ~ dnorm(0, 1) %_% T(0, ) # nolint: T_and_F_symbol_linter.
