@@ -53,12 +53,12 @@ TEST(Dialects, ReadTheSameTextDifferently) {
 
 TEST(Dialects, AreNeverGuessedInSilence) {
   for (const auto& [text, flag] : std::vector<std::pair<std::string, std::string>>{
-           {"a ~ dflat()  for (i in 2:3-1) { y[i] ~ dnorm(a, 1) }", "winbugs"},
+           {"a ~ dflat()  for (i in 2:3-1) { y[i] <- 1  y[i] ~ dnorm(a, 1) }", "winbugs"},
            {"a ~ dnorm(0, 1) C(0, )  b ~ dnorm(0, 1) I(a, )", "winbugs"},
            {"a ~ dnorm(0, 1)  b ~ dnorm(a, 1) I(0, )", "winbugs"},
            {"a ~ dnorm(0, 1) I(, b)  b ~ dnorm(0, 1) I(a, )", "winbugs"},
            {"a ~ dnorm(0, sd = 1)  b <- pnorm(a, 0, 2)", "nimble"},
-           {"nimbleCode({ a[1:2] ~ car.normal(c(2, 1), c(1, 1), c(1, 1), 1) })", "nimble"},
+           {"nimbleCode({ a[1:2] ~ car.normal(c(2, 1), c(1, 1), c(1, 1), 1)  y <- 1  y ~ dnorm(a[1], 1) })", "nimble"},
        }) {
     EXPECT_THAT(error_of({text}), HasSubstr("--dialect " + flag)) << text;
     EXPECT_EQ(error_of(in(flag == "winbugs" ? kWinbugs : kNimble, text)), kAccepted) << text;
@@ -69,7 +69,8 @@ TEST(Dialects, AreNeverGuessedInSilence) {
   const std::string loop = "for (i in 2:3-1) { y[i] ~ dnorm(a, 1) }";
   EXPECT_THAT(warnings(kUnstated, loop), ElementsAre(HasSubstr("--dialect winbugs")));
   EXPECT_THAT(warnings(kJags, loop), IsEmpty());
-  EXPECT_THAT(warnings(kUnstated, "b <- rank(c(1, a), 1) + trunc(a)"), ElementsAre(HasSubstr("`trunc` goes towards 0")));
+  EXPECT_THAT(warnings(kUnstated, "b <- rank(c(1, a), 1) + trunc(a)"),
+              ElementsAre(HasSubstr("`trunc` goes towards 0")));
   EXPECT_THAT(warnings(kUnstated, "b <- sum(M[1, 1 + 0:1])", "list(M = structure(.Data = 1:4, .Dim = c(2, 2)))"),
               Contains(HasSubstr("--dialect winbugs")));
   // A common idiom of JAGS, and one of NIMBLE.
@@ -78,7 +79,9 @@ TEST(Dialects, AreNeverGuessedInSilence) {
 }
 
 TEST(Dialects, SettleTheOrderOfAList) {
-  const auto corner = [](Dialect dialect, const std::string& data) { return values_of(in(dialect, "x <- M[1, 2]", data))[0]; };
+  const auto corner = [](Dialect dialect, const std::string& data) {
+    return values_of(in(dialect, "x <- M[1, 2]", data))[0];
+  };
   EXPECT_EQ(corner(kUnstated, "list(M = structure(1:6, .Dim = c(2, 3)))"), 3);
   EXPECT_EQ(corner(kWinbugs, "list(M = structure(1:6, .Dim = c(2, 3)))"), 2);
   EXPECT_EQ(corner(kWinbugs, "list(M = structure(1:6, dim = c(2, 3)))"), 3) << "only R writes that";
@@ -86,8 +89,9 @@ TEST(Dialects, SettleTheOrderOfAList) {
 }
 
 TEST(Nimble, HasOtherParametersForTheSameDistributions) {
-  const std::string data = "S <- structure(c(2, 1, 1, 3), dim = c(2, 2)); m <- c(1, 2); v <- c(0.5, 1); y <- 0.4; n <- 2"
-                           "\nW <- structure(c(1, 0.3, 0.3, 2), dim = c(2, 2))";
+  const std::string data =
+      "S <- structure(c(2, 1, 1, 3), dim = c(2, 2)); m <- c(1, 2); v <- c(0.5, 1); y <- 0.4; n <- 2"
+      "\nW <- structure(c(1, 0.3, 0.3, 2), dim = c(2, 2))";
   for (const auto& [named, plain] : std::vector<std::pair<std::string, std::string>>{
            {"y ~ dnorm(sd = 2 * u, 1)", "y ~ dnorm(1, 0.25)"},
            {"y ~ dnorm(1, var = 2 * u)", "y ~ dnorm(1, 0.5)"},
@@ -116,7 +120,8 @@ TEST(Nimble, HasOtherParametersForTheSameDistributions) {
            {"W ~ dwish(cholesky = chol(S), df = 4, scale_param = 1)", "W ~ dwish(inverse(S), 4)"},
            {"W ~ dinvwish(R = u * S, df = 4)", "W ~ dinvwish(inverse(S), 4)"},
        }) {
-    EXPECT_NEAR(log_joint_of(in(kNimble, "u ~ dexp(1)  " + named, data)), log_joint_of({"u ~ dexp(1)  " + plain, data}), 1e-10)
+    EXPECT_NEAR(log_joint_of(in(kNimble, "u ~ dexp(1)  " + named, data)), log_joint_of({"u ~ dexp(1)  " + plain, data}),
+                1e-10)
         << named;
   }
   EXPECT_FALSE(log_joint_of({"u ~ dnorm(0, 1)  y ~ dnorm(0, sd = u)", "y <- 1"}, -1) > -kernels::kInfinity);
@@ -128,12 +133,17 @@ TEST(Nimble, HasOtherParametersForTheSameDistributions) {
 TEST(Nimble, HasTheFunctionsAndStatementsOfR) {
   const boost::math::weibull weibull(2, 3);
   for (const auto& [text, expected] : std::vector<std::pair<std::string, Numbers>>{
-           {"x <- c(TRUE & FALSE, TRUE | FALSE, +7 %% 4, 7 %/% 2, expit(0), log(8, 2), Inf > 1e308)", {0, 1, 3, 3, 0.5, 3, 1}},
-           {"x <- c(dweibull(u, 2, 3), pweibull(u, 2, 3, lower.tail = FALSE, log.p = TRUE), qweibull(u / 4, 2, scale = 3))",
+           {"x <- c(TRUE & FALSE, TRUE | FALSE, +7 %% 4, 7 %/% 2, expit(0), log(8, 2), Inf > 1e308)",
+            {0, 1, 3, 3, 0.5, 3, 1}},
+           {"x <- c(dweibull(u, 2, 3), pweibull(u, 2, 3, lower.tail = FALSE, log.p = TRUE), qweibull(u / 4, 2, scale = "
+            "3))",
             {pdf(weibull, 1), -1 / 9.0, quantile(weibull, 0.25)}},
-           {"x <- c(dbinom(1, 3, u / 4, log = TRUE), dpois(2, lambda = u), pnorm(0 * u))", {log(27 / 64.0), exp(-1) / 2, 0.5}},
-           {"x <- c(rep(c(u, 2), each = 2), rep(1:2, length.out = 3), seq(0, 1, length.out = 3))", {1, 1, 2, 2, 1, 2, 1, 0, .5, 1}},
-           {"A <- matrix(1:4, nrow = 2, ncol = 2)  x <- c((A %*% c(u, 1))[, 1], (c(u, 1) %*% A)[1, 2], (u * A)[2, 2], dim(A)[1])",
+           {"x <- c(dbinom(1, 3, u / 4, log = TRUE), dpois(2, lambda = u), pnorm(0 * u))",
+            {log(27 / 64.0), exp(-1) / 2, 0.5}},
+           {"x <- c(rep(c(u, 2), each = 2), rep(1:2, length.out = 3), seq(0, 1, length.out = 3))",
+            {1, 1, 2, 2, 1, 2, 1, 0, .5, 1}},
+           {"A <- matrix(1:4, nrow = 2, ncol = 2)  x <- c((A %*% c(u, 1))[, 1], (c(u, 1) %*% A)[1, 2], (u * A)[2, 2], "
+            "dim(A)[1])",
             {4, 6, 7, 4, 2}},
            {"x <- stick_breaking(c(u / 2, 0.5))", {0.5, 0.25, 0.25}},
            {"x <- inverse(matrix(c(u, 0, 1, 1), 2, 2))", {1, 0, -1, 1}},
@@ -155,8 +165,10 @@ TEST(Winbugs, HasFunctionsOfRanksAndOfNodes) {
            {"v <- c(3, u, 3, -2)  for (i in 1:4) { x[i] <- rank(v[], i) }", {4, 2, 4, 1}},
            {"v <- c(3, u, 3, -2)  for (i in 1:4) { x[i] <- ranked(v[], i) }", {-2, 1, 3, 3}},
            {"x <- inverse(diag(c(u, 4)), 2, 2)", {0.25}},
-           {"for (i in 1:2) { y[i] ~ dexp(i * u) }  x <- c(cumulative(y[2], 3), density(y[2], y[1]), deviance(y[1], 3), "
-            "R(y[1], 2), hrf(y[2], 5))", {1 - exp(-6), 2 * exp(-2), 6, exp(-2), 2}},
+           {"for (i in 1:2) { y[i] ~ dexp(i * u) }  x <- c(cumulative(y[2], 3), density(y[2], y[1]), deviance(y[1], "
+            "3), "
+            "R(y[1], 2), hrf(y[2], 5))",
+            {1 - exp(-6), 2 * exp(-2), 6, exp(-2), 2}},
            {"y ~ dpois(2 * u) T(1, )  x <- c(cumulative(y, 2), density(y, 1), density(y, 0), cumulative(y, 0))",
             {(cdf(poisson, 2) - cdf(poisson, 0)) / kept, pdf(poisson, 1) / kept, 0, 0}},
            {"x <- c(cdf.pois(1, 2 * u), pdf.geom0(1, u / 2), dev.exp(3, u), rel.gpz(0, 1, 1), haz.exp(4, 3), cut(u))",
@@ -164,15 +176,42 @@ TEST(Winbugs, HasFunctionsOfRanksAndOfNodes) {
        }) {
     EXPECT_THAT(values_of({"u ~ dexp(1)  " + text}), are_near(expected)) << text;
   }
-  EXPECT_THAT(error_of({"u ~ dexp(1)  v <- 2 * u  x <- cumulative(v, 1)"}), HasSubstr("takes a `~` node, which `v` is not"));
+  EXPECT_THAT(error_of({"u ~ dexp(1)  v <- 2 * u  x <- cumulative(v, 1)"}),
+              HasSubstr("takes a `~` node, which `v` is not"));
   EXPECT_THAT(error_of({"x <- ranked(c(1, 2), 3)"}), HasSubstr("not a number"));
+}
+
+TEST(Winbugs, IntegratesAndSolves) {
+  EXPECT_THAT(values_of({R"(u ~ dexp(1)
+      for (i in 1:2) { F(s[i]) <- i * exp(-u * s[i])  x[i] <- integral(F(s[i]), 0, 3 * u, 1e-9) }
+      F(t) <- 1 / sqrt(t)  x[3] <- integral(F(t), 0, 4, 1e-9)
+      F(v) <- v * v - (u + 1)  x[4] <- solution(F(v), 0, 5, 1e-9)  x[5] <- solution(F(v), 2, 5, 1e-9)
+      F(w) <- abs(w - u)  x[6] <- integral(F(w), 0, 3, 1e-9))"}),
+              are_near({1 - exp(-3), 2 - 2 * exp(-3), 4, std::numbers::sqrt2, kernels::kNaN, kernels::kNaN}));
+}
+
+TEST(Winbugs, ForgivesWhatItsOwnReaderDoes) {
+  EXPECT_THAT(values_of(in(kWinbugs, "model { X[1, 1] < - 5  x <- X[1, ] } }", "X[,2] X[,3]\n1 2\n3 4\nEND\n")),
+              ElementsAre(5, 1, 2));
+  EXPECT_THAT(values_of(in(kWinbugs, "x <- M[1, ]", "list(M = structure(.Data = 1:4, . Dim = c(2, 2))))")),
+              ElementsAre(1, 2));
+}
+
+TEST(Nimble, IgnoresInitialValuesOfWhatIsNotSampled) {
+  const api::Problem problem = TextModel("a ~ dexp(1)  b <- 2 * a  for (i in 1:3) { y[i] ~ dexp(b) }",
+                                         "y <- c(1, NA, 2)", {}, {"b <- 1; y <- c(3, 4, 5)"}, kNimble)
+                                   .read();
+  EXPECT_THAT(problem.inits[0], ElementsAre(testing::Pair(vertex_named(problem.graph, "y[2]"), 4)));
+  EXPECT_THAT(problem.warnings, ElementsAre(HasSubstr("`b` is defined with `<-`"), HasSubstr("`y[1]` is data")));
 }
 
 TEST(Winbugs, ComputesDataInTheModel) {
   const std::string data = "y <- c(1, 4); n <- 2";
-  EXPECT_DOUBLE_EQ(log_joint_of({"u ~ dexp(1)  for (i in 1:n) { z[i] ~ dnorm(u, 1)  z[i] <- w[i] + 1  w[i] <- sqrt(y[i]) }", data}),
-                   log_joint_of({"u ~ dexp(1)  for (i in 1:2) { z[i] ~ dnorm(u, 1) }", "z <- c(2, 3)"}));
-  EXPECT_DOUBLE_EQ(log_joint_of({"u ~ dexp(1)  z <- sqrt(y)  z ~ dmnorm(c(u, n), diag(2))", data}), -1 - log(2 * std::numbers::pi));
+  EXPECT_DOUBLE_EQ(
+      log_joint_of({"u ~ dexp(1)  for (i in 1:n) { z[i] ~ dnorm(u, 1)  z[i] <- w[i] + 1  w[i] <- sqrt(y[i]) }", data}),
+      log_joint_of({"u ~ dexp(1)  for (i in 1:2) { z[i] ~ dnorm(u, 1) }", "z <- c(2, 3)"}));
+  EXPECT_DOUBLE_EQ(log_joint_of({"u ~ dexp(1)  z <- sqrt(y)  z ~ dmnorm(c(u, n), diag(2))", data}),
+                   -1 - log(2 * std::numbers::pi));
   EXPECT_THAT(error_of({"u ~ dexp(1)\nz <- 2 * u\nz ~ dnorm(0, 1)"}),
               AllOf(HasSubstr("model.bug:3:1: error: `z` is defined twice"), HasSubstr("from data alone")));
   EXPECT_THAT(error_of({"z <- 1  z ~ dnorm(0, 1)  z ~ dexp(1)"}), HasSubstr("defined twice"));
@@ -181,15 +220,19 @@ TEST(Winbugs, ComputesDataInTheModel) {
 }
 
 TEST(Winbugs, TakesFractionsAsCounts) {
-  const TextModel model = in(kWinbugs, "u ~ dexp(1)  for (i in 1:2) { y[i] ~ dpois(3 * u) }  r ~ dbin(u / 4, 3)", "y <- c(1.5, 2); r <- 0.5");
+  const TextModel model = in(kWinbugs, "u ~ dexp(1)  for (i in 1:2) { y[i] ~ dpois(3 * u) }  r ~ dbin(u / 4, 3)",
+                             "y <- c(1.5, 2); r <- 0.5");
   EXPECT_NEAR(log_joint_of(model),
-              -1 + 3.5 * log(3) - 6 - std::lgamma(2.5) - log(2) + log(6 / std::tgamma(1.5) / std::tgamma(3.5)) + 0.5 * log(0.25) + 2.5 * log(0.75),
+              -1 + 3.5 * log(3) - 6 - std::lgamma(2.5) - log(2) + log(6 / std::tgamma(1.5) / std::tgamma(3.5)) +
+                  0.5 * log(0.25) + 2.5 * log(0.75),
               1e-12);
   EXPECT_THAT(error_of({model.text, model.data}), HasSubstr("--dialect winbugs"));
 }
 
 TEST(Winbugs, IgnoresTheBoundsOfWhatIsObserved) {
-  EXPECT_DOUBLE_EQ(log_joint_of(in(kWinbugs, "u ~ dexp(1)  for (i in 1:2) { t[i] ~ dexp(u) I(least[i], ) }", "t <- c(2, NA); least <- c(NA, 0.5)")), -4);
+  EXPECT_DOUBLE_EQ(log_joint_of(in(kWinbugs, "u ~ dexp(1)  for (i in 1:2) { t[i] ~ dexp(u) I(least[i], ) }",
+                                   "t <- c(2, NA); least <- c(NA, 0.5)")),
+                   -4);
 }
 
 TEST(Dialects, RefuseWhatIsMissingByName) {
@@ -198,7 +241,7 @@ TEST(Dialects, RefuseWhatIsMissingByName) {
            {"a ~ dnorm(0, 1)  y ~ dnorm(replicate.post(a), 1)", "data cannot depend on the result of `replicate.post`"},
            {"D(C[1], t) <- -C[1]", "differential equations"},
            {"s[1:2] <- ode.solution(a, b, c, d, e)", "`ode.solution` is not supported"},
-           {"F(x) <- x", "functionals"},
+           {"F(x) <- x  b <- integral(F(z), 0, 1, 0.1)", "takes an `F(x)` that is defined"},
            {"p[1:2] <- jump.lin.pred(X, k, 1)", "reversible jump"},
            {"z[1:3] ~ dCRP(1, size = 3)", "stick_breaking"},
            {"x <- eigen(A)$values", "`$`"},
@@ -216,13 +259,15 @@ TEST(CombinedFiles, GiveTheirDataAndInitialValues) {
   for (const std::string& file : std::vector<std::string>{
            model + "list(n = 2, y = c(1, 3))\nlist(a = 1)\nlist(a = 2)",
            model + "list(n = 2) # (\nlist(y = c(1, 3))  list(a = 1)\nlist(a = 2)",
-           "Smith's example\r\n\r\n" + model + "INITS\r\nlist(a = 1)\r\nlist(a = 2)\r\n\r\nData ➜\r\nlist(n = 2)\r\ny[]\r\n1\r\n3\r\nEND\r\n",
+           "Smith's example\r\n\r\n" + model +
+               "INITS\r\nlist(a = 1)\r\nlist(a = 2)\r\n\r\nData ➜\r\nlist(n = 2)\r\ny[]\r\n1\r\n3\r\nEND\r\n",
            model + "constants <- list(n = 2)\ndata <- list(y = c(1, 3))\ninits <- list(a = 1)\n# chain 2\nlist(a = 2)",
        }) {
     const api::Problem problem = TextModel{file}.read();
     EXPECT_THAT(problem.graph.data->at("y").values, ElementsAre(1, 3)) << file;
     EXPECT_EQ(problem.inits.size(), 2) << file;
-    EXPECT_THAT(problem.warnings, ElementsAre(AllOf(HasSubstr("data from line"), HasSubstr("initial values from line"))));
+    EXPECT_THAT(problem.warnings,
+                ElementsAre(AllOf(HasSubstr("data from line"), HasSubstr("initial values from line"))));
   }
   EXPECT_EQ(TextModel(model + "list(a = 1)\nlist(a = 2)", "n <- 1; y <- 2", {}, {"a <- 3"}).read().inits.size(), 1);
   EXPECT_THAT(error_of({model + "\n  list(n = 2, y = c(1, oops))"}), HasSubstr("model.bug:6:24"));
@@ -237,14 +282,17 @@ TEST(Tricks, KeepALikelihoodThatUnderflows) {
   const double log_likelihood = 400 * log(pdf(boost::math::normal(), 4));
   for (const char* trick : {"prod(L) / 1000", "pow(L[1], 400) * 0.001", "exp(sum(log(L))) / (1000 * u)"})
     EXPECT_NEAR(log_joint_of({terms + "one ~ dbern(" + trick + ")"}), log_likelihood - log(1000) - 1, 1e-8) << trick;
-  const auto with = [](const std::string& p, double u) { return log_joint_of({"u ~ dnorm(0, 1)  one <- 1  one ~ dbern(" + p + ")"}, u); };
+  const auto with = [](const std::string& p, double u) {
+    return log_joint_of({"u ~ dnorm(0, 1)  one <- 1  one ~ dbern(" + p + ")"}, u);
+  };
   EXPECT_FALSE(with("exp(u)", 1) > -kernels::kInfinity) << "it is still a probability";
   EXPECT_FALSE(with("exp(u) * u", -1) > -kernels::kInfinity);
   EXPECT_NEAR(with("exp(u) * u * u", -1), with("1", -1) - 1, 1e-12);
 }
 
 TEST(Tricks, PayForNoFunctionThatTheFactorLacks) {
-  for (const char* trick : {"0  k[i] ~ dpois(pow(y[i] - u, 4) + 1e4)", "1  k[i] ~ dbern(exp(-pow(y[i] - u, 4)) / 1e4)"}) {
+  for (const char* trick :
+       {"0  k[i] ~ dpois(pow(y[i] - u, 4) + 1e4)", "1  k[i] ~ dbern(exp(-pow(y[i] - u, 4)) / 1e4)"}) {
     const TextModel model{std::string("u ~ dnorm(0, 1)  for (i in 1:3) { k[i] <- ") + trick + " }", "y <- 1:3"};
     const std::string listing = to_string(api::listing_of(model.read(), {.sampler = Sampler::kSlice}));
     EXPECT_THAT(listing, testing::Not(testing::AnyOf(HasSubstr("= exp("), HasSubstr("= log(")))) << listing;

@@ -55,7 +55,7 @@ TEST(ErrorsTest, Names) {
 
 TEST(ErrorsTest, Definitions) {
   expect_refusals({
-      {"x[1:2] <- v[1:2]  @x[2] ~ dexp(1)", "`x[2]` is defined twice", "v <- 1:2", "also defined on line 1"},
+      {"x[1:2] <- v[1:2]  @x[2] <- 1", "`x[2]` is defined twice", "v <- 1:2", "also defined on line 1"},
       {"for (i in 1:2) { @x ~ dexp(1) }", "`x` is defined twice", "", "here i is 2"},
       {"@v[2] <- 1", "`v[2]` is defined with `<-`, so it cannot also be data"},
       {"@x <- x + 1", "`x` depends on itself"},

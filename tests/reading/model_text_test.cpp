@@ -208,25 +208,19 @@ TEST(Messages, NameThePlaceAndTheFault) {
       {"model {\n for (i in 1:2) {\n a <- 1 }\n\n", "3:10: error: expected `}`, but found the end of the file"},
       {"model { a <- 1 } }", "1:18: error: expected nothing after the model's closing `}`"},
       {"model { a + 1 }", "1:11: error: expected `~` or `<-`, but found `+`"},
-      {"model { log(a) ~ dexp(1) }", "1:16: error: expected `<-` after a link function"},
       {"model { a ~ 3 }", "1:13: error: expected a distribution"},
       {"model { a ~ dexp }", "1:18: error: expected `(` after `dexp`"},
       {"model { a ~ dexp(1) T(0) }", "1:24: error: expected `,` between the bounds"},
-      {"model { a ~ dnorm(0, sd = 1) }", "1:25: error: expected `,` or `)`, but found `=`"},
       {"model { a <- f(1, ) }", "1:19: error: expected an expression"},
       {"model { a <- (1 }", "1:17: error: expected `)` to close the bracket"},
       {"model { a <- x[1 }", "1:18: error: expected `,` or `]`"},
-      {"model { a <- x[1][2] }", "1:18: error: expected a variable, but found `[`"},
       {"model { a <- f\n(1) }", "2:1: error: expected a variable, but found `(`"},
-      {"model { a <- +1 }", "1:14: error: expected an expression"},
-      {"model { a <- 5 %% 2 }", "1:16: error: expected a variable, but found `%%`"},
       {"model { a <- \"b\" }", "1:14: error: expected an expression, but found quoted text"},
       {"model { a <- b < c + 1 <= d }", "1:24: error: `<=` cannot follow `<`"},
       {"model { a <- 1:2:3 }", "1:17: error: `:` cannot follow `:`"},
-      {"model { data <- 1 }", "1:9: error: expected a variable, but found `data`"},
+      {"data { a <- 1 model { }", "1:15: error: expected a variable, but found `model`"},
       {"model { .a <- 1 }", "1:9: error: expected a variable"},
       {"model { for (i = 1:2) {} }", "1:16: error: expected `in` after the loop's counter"},
-      {"model { for (i in 1:2) a <- 1 }", "1:24: error: expected `{` to open a block"},
       {"model { a <- 1e999 }", "1:14: error: `1e999` is outside the range of a double"},
       {"model { a <- 1 – 2 }", "1:16: error: unexpected character (byte 0xE2)"},
       {std::string("model {\0}", 9), " error: the file has NUL bytes"},
@@ -237,7 +231,7 @@ TEST(Messages, NameThePlaceAndTheFault) {
 }
 
 TEST(Messages, SayWhatToDo) {
-  EXPECT_THAT(error_in("model { if (a) {} }"), HasSubstr("help: BUGS has no `if`; use `ifelse"));
+  EXPECT_THAT(error_in("model { exp(a) <- 1 }"), HasSubstr("help: the link functions are log, logit"));
   EXPECT_THAT(error_in("\nmodel {\n"), HasSubstr("note: the `{` on line 2 is still open"));
 }
 

@@ -27,13 +27,15 @@ void link_companions(Definitions& definitions) {
     const auto companion = [&](char letter) -> const Definition* {
       const auto found = definitions.find(letter + std::string(distribution.name.substr(1)));
       if (found == definitions.end()) return nullptr;
-      const Definition& function = found->second;
+      Definition& function = found->second;
       if (function.parameters.size() != distribution.parameters.size() ||
           (letter != 'r' && !distribution.is_scalar())) {
         text::fail(function.span, fmt::format("`{}` does not fit `{}`", function.name, distribution.signature(false)),
                    {.note = "the p, q and r functions of a distribution take as many parameters as it does, and only a "
                             "scalar one has the first two"});
       }
+      for (std::size_t i = 1; i < function.parameters.size(); ++i)
+        function.parameters[i].otherwise = distribution.parameters[i].otherwise;
       return &function;
     };
     distribution.cdf = companion('p');
@@ -58,6 +60,8 @@ class Parser : public ExpressionParser {
     definitions();
     model();
     definitions();
+    while (program_.dialect == Dialect::kWinbugs && tokens_.accept("}")) {  // which it never reads
+    }
     expect_end("nothing after the model's closing `}`");
     link_companions(*program_.definitions);
     program_.evidence = std::move(evidence_);
@@ -189,6 +193,7 @@ class Parser : public ExpressionParser {
       if (tokens_.peek().is("if")) return add_conditional(statements);
       if (tokens_.peek().is("return") && in_definition_) return statements.push_back({result(), std::nullopt});
     }
+    if (at_call("F") && !in_definition_) return statements.push_back({integrand(), std::nullopt});
     add_relation(statements);
   }
 
@@ -224,6 +229,22 @@ class Parser : public ExpressionParser {
     return relation;
   }
 
+  /// `F(x) <- e`, whose target is that call.
+  Relation integrand() {
+    Expression target = call();
+    if (target.arguments.size() != 1 || target.arguments[0].kind != Kind::kVariable)
+      text::fail(target.span, "`F` takes one variable");
+    tokens_.expect("<-", "after `F(x)`");
+    Expression value = expression();
+    return {target.span.through(tokens_.last()), std::move(target), std::move(value)};
+  }
+
+  /// OpenBUGS also takes a space inside the arrow.
+  bool accept_arrow() {
+    if (tokens_.peek_second().is("-") && tokens_.accept("<")) return tokens_.accept("-");
+    return tokens_.accept("<-") || tokens_.accept("=");
+  }
+
   void add_relation(Block& statements) {
     Relation result;
     const text::Span start = tokens_.peek().span;
@@ -231,7 +252,7 @@ class Parser : public ExpressionParser {
     result.target = variable();
     if (!inverse_link.empty()) tokens_.expect(")", "to close the link function");
 
-    if (tokens_.accept("<-") || tokens_.accept("=")) {
+    if (accept_arrow()) {
       result.value = expression();
       if (!inverse_link.empty()) result.value = make_call(result.value.span, inverse_link, result.value);
     } else if (tokens_.accept("~")) {
@@ -262,11 +283,6 @@ class Parser : public ExpressionParser {
       text::fail(function.span, "differential equations, with `D` and `ode`, are not supported",
                  {.note = "a solver that chooses its steps has no fixed graph to differentiate and compile",
                   .help = "write the solution, or a fixed number of Runge-Kutta steps, as a `function`"});
-    }
-    if (function.is("F")) {
-      text::fail(function.span, "the functionals `F`, `integral` and `solution` are not supported",
-                 {.note = "a method that chooses its steps has no fixed graph to differentiate and compile",
-                  .help = "write a quadrature or a fixed number of Newton steps as a `function`"});
     }
     text::fail(function.span, fmt::format("{} cannot begin a relation", function.described()),
                {.help = "the link functions are log, logit, probit and cloglog"});

@@ -7,6 +7,7 @@ namespace {
 
 constexpr const char* kLibraryText =
 #include "host/compiler/catalog/library/ecology.inc"
+#include "host/compiler/catalog/library/functionals.inc"
 #include "host/compiler/catalog/library/helpers.inc"
 #include "host/compiler/catalog/library/reliability.inc"
 #include "host/compiler/catalog/library/scalars.inc"

@@ -150,7 +150,7 @@ Scalars dirichlet(Composer& c) {
   c.is_simplex = true;
   c.to_unknowns = [free = positions](const Numbers& given) {
     Numbers parts;
-    for (std::size_t k = 0; k + 1 < free.size() && is_simplex(given); ++k) {
+    for (std::size_t k = 0; k + 1 < free.size() && std::ranges::min(given) >= 0 && std::ranges::max(given) > 0; ++k) {
       parts.push_back(given[free[k]] / std::accumulate(given.begin() + free[k], given.end(), 0.0));
     }
     return parts;

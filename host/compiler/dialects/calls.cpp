@@ -101,6 +101,11 @@ void CallTranslator::translate_law(Expression& call) {
 void CallTranslator::translate_call(Expression& call, Role role) {
   if (const auto own = program_.definitions->find(call.name); own != program_.definitions->end())
     return translate_defined(call, own->second, role);
+  if (constexpr std::string_view kPrefix = "logdensity."; call.name.starts_with(kPrefix)) {
+    const std::string name = fmt::format("d{}", call.name.substr(kPrefix.size()));
+    if (const bugs::Definition* defined = catalog::find_definition(program_.definitions.get(), name))
+      return translate_defined(call, *defined, role);
+  }
   if (const std::optional<Alias> alias = find_alias(call.name)) {
     call.name = alias->name;
     program_.evidence.add_sign(call.span, alias->dialects);
@@ -177,7 +182,7 @@ void CallTranslator::translate_defined(Expression& call, const bugs::Definition&
   // As in R, a density can be asked for its logarithm.
   std::optional<Expression> wants_log;
   const auto flag = std::ranges::find(call.arguments, "log", &Expression::label);
-  if (role == Role::kFunction && definition.support && flag != call.arguments.end()) {
+  if (role == Role::kFunction && definition.support && call.name == definition.name && flag != call.arguments.end()) {
     wants_log = std::move(*flag);
     wants_log->label = {};
     call.arguments.erase(flag);

@@ -1,10 +1,12 @@
 #include "host/compiler/dialects/translate.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/dialects/calls.hpp"
 #include "host/compiler/dialects/censoring.hpp"
+#include "host/compiler/dialects/functionals.hpp"
 
 namespace manychain::dialects {
 namespace {
@@ -84,6 +86,7 @@ class Translator {
 
 bugs::Program read_model(text::SourcePtr source, Dialect dialect) {
   bugs::Program program = bugs::parse_model(std::move(source), dialect);
+  define_functionals(program);
   Translator(program).translate();
   return program;
 }

@@ -360,12 +360,18 @@ class InstanceBinder final : public Binder, public Scope {
     const std::string first = names[0];
     names.erase(names.begin());
     const bugs::Relation& relation = *unrolled_.relation_of(instance).relation;
+    std::string note;
+    if (graph_.program && graph_.program->dialect == Dialect::kWinbugs) {
+      note =
+          "WinBUGS reads such a cycle as full conditionals, which is not supported; use `car.normal` for a field, and "
+          "`dflat() C(,)` for an order";
+    } else if (relation.has_bounds()) {
+      note = "nodes can bound each other with `C(,)`, or with `I(,)` and --dialect winbugs";
+    }
     text::fail(
         relation.span,
         fmt::format("{} depends on itself{}", first, names.empty() ? "" : ", through " + text::listed(names)),
-        {.note = relation.has_bounds() ? "nodes can bound each other with `C(,)`, or with `I(,)` and --dialect winbugs"
-                                       : "",
-         .help = "a model may have no cycle; relations are definitions, not assignments in order"});
+        {.note = note, .help = "a model may have no cycle; relations are definitions, not assignments in order"});
   }
 
   Unrolled unrolled_;

@@ -119,7 +119,9 @@ Scalar DefinedLaw::run_on_scalar(const bugs::Definition* function, char letter, 
 }
 
 Scalar DefinedLaw::log_density_within(Shaped x) {
-  return if_valid(is_known_to_be_invalid() ? Scalar{} : run(&definition_, 'd', std::move(x)).elements[0]);
+  if (is_known_to_be_invalid()) return Scalar::constant(kernels::kNaN);
+  const Scalar result = run(&definition_, 'd', std::move(x)).elements[0];
+  return result.is_known() && result.number == -kInfinity ? result : if_valid(result);
 }
 
 Scalar DefinedLaw::log_density(Shaped x) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "host/compiler/graph/named_law.hpp"
 #include "host/text/lexer.hpp"
@@ -30,6 +31,19 @@ std::vector<std::uint64_t> key_of(const Arguments& arguments) {
     }
   }
   return key;
+}
+
+/// Of element `offset` of an array with the extents `own`, whose position in dimension d is there `moved(d, position)`.
+template <class Move>
+std::size_t offset_in(const data::Extents& extents, std::size_t offset, const data::Extents& own, const Move& moved) {
+  std::size_t result = 0;
+  std::size_t stride = 1;
+  for (std::size_t d = 0; d < extents.size(); ++d) {
+    result += moved(d, offset % own[d]) * stride;
+    offset /= own[d];
+    stride *= extents[d];
+  }
+  return result;
 }
 
 }  // namespace
@@ -156,30 +170,39 @@ std::optional<Shaped> Frame::run(const bugs::Loop& loop) {
 }
 
 /// An array grows to the largest indices that it is given values at.
-void Frame::widen(Local& array, const Expression& target) {
-  if (array.elements.empty()) array.extents.assign(target.arguments.size(), 0);
-  if (array.extents.size() != target.arguments.size()) return;  // `offsets` says so
+void Frame::widen(Local& array, const Expression& target, const Grid& grid) {
   data::Extents extents = array.extents;
   for (std::size_t d = 0; d < extents.size(); ++d) {
-    if (target.arguments[d].is_empty()) continue;
-    for (const int index : evaluator().whole_numbers(target.arguments[d], "an index on the left"))
-      extents[d] = std::max(extents[d], index);
+    for (const int index : grid[d]) extents[d] = std::max(extents[d], index);
   }
   evaluator().check_size(target, static_cast<double>(data::element_count(extents)));
   if (!std::equal(extents.begin(), extents.end() - 1, array.extents.begin())) {
     spend(target.span, data::element_count(extents));
     const auto old = std::exchange(array.elements, {});
     array.elements.resize(data::element_count(extents));
-    for (std::size_t from = 0; from < old.size(); ++from) {
-      std::size_t to = 0;
-      for (std::size_t d = 0, rest = from, stride = 1; d < extents.size();
-           stride *= extents[d], rest /= array.extents[d++])
-        to += rest % array.extents[d] * stride;
-      array.elements[to] = old[from];
-    }
+    for (std::size_t from = 0; from < old.size(); ++from)
+      array.elements[offset_in(extents, from, array.extents, [](std::size_t, std::size_t at) { return at; })] =
+          old[from];
   }
   array.elements.resize(data::element_count(extents));
   array.extents = std::move(extents);
+}
+
+Frame::Grid Frame::grid_of(const Local& array, const Expression& target) {
+  if (array.extents.size() != target.arguments.size()) {
+    text::fail(target.span, fmt::format("`{}` is {}, so it takes {}", target.name, data::describe(array.extents),
+                                        text::counted(array.extents.size(), "index", "indices")));
+  }
+  Grid grid;
+  for (const Expression& index : target.arguments) {
+    std::vector<int> indices(index.is_empty() ? array.extents[grid.size()] : 0);
+    std::iota(indices.begin(), indices.end(), 1);
+    if (!index.is_empty()) indices = evaluator().whole_numbers(index, "an index on the left");
+    if (indices.empty() || std::ranges::min(indices) < 1)
+      text::fail(index.span, fmt::format("this index of `{}` must have values, from 1 up", target.name));
+    grid.push_back(std::move(indices));
+  }
+  return grid;
 }
 
 void Frame::assign(const bugs::Relation& relation) {
@@ -195,17 +218,22 @@ void Frame::assign(const bugs::Relation& relation) {
     return set(target.name, std::move(value));
   }
   Local& array = local(target.name);
-  widen(array, target);
-  const data::Extents shape = dropped(own.subset_extents(target, array.extents));
-  const Shaped value = relation.stochastic ? draw_anew(own, relation, shape) : own.evaluate(relation.value);
-  if (value.elements.size() != 1 && shape != dropped(value.extents)) {
-    text::fail(relation.span, fmt::format("`{}` is {}, but its value is {}", target.span.text(), data::describe(shape),
-                                          data::describe(dropped(value.extents))));
+  if (array.elements.empty()) array.extents.assign(target.arguments.size(), 0);
+  const Grid grid = grid_of(array, target);
+  data::Extents shape;
+  for (const std::vector<int>& indices : grid) shape.push_back(static_cast<int>(indices.size()));
+  const Shaped value = relation.stochastic ? draw_anew(own, relation, dropped(shape)) : own.evaluate(relation.value);
+  if (value.elements.size() != 1 && dropped(shape) != dropped(value.extents)) {
+    text::fail(relation.span, fmt::format("`{}` is {}, but its value is {}", target.span.text(),
+                                          data::describe(dropped(shape)), data::describe(dropped(value.extents))));
   }
-  const std::vector<std::size_t> offsets = own.offsets(target, array.extents);
-  spend(relation.span, offsets.size());
-  for (std::size_t i = 0; i < offsets.size(); ++i)
-    array.elements[offsets[i]] = settled(value.elements[value.elements.size() == 1 ? 0 : i]);
+  widen(array, target, grid);
+  spend(relation.span, data::element_count(shape));
+  for (std::size_t i = 0; i < data::element_count(shape); ++i) {
+    const std::size_t offset =
+        offset_in(array.extents, i, shape, [&](std::size_t d, std::size_t at) { return grid[d][at] - 1; });
+    array.elements[offset] = settled(value.elements[value.elements.size() == 1 ? 0 : i]);
+  }
 }
 
 void in_frame(Evaluator& caller, const bugs::Definition& definition, const text::Span& call,

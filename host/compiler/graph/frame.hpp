@@ -43,12 +43,15 @@ class Frame final : public Scope {
     boost::container::small_vector<std::optional<Scalar>, 1> elements = {};
   };
 
+  using Grid = std::vector<std::vector<int>>;  // the indices in each dimension
+
   Local& local(std::string_view name);
   Scalar settled(Scalar value);
   std::optional<Shaped> run(const std::vector<bugs::Statement>& block);
   std::optional<Shaped> run(const bugs::Loop& loop);
   void assign(const bugs::Relation& relation);
-  void widen(Local& array, const Expression& target);
+  Grid grid_of(const Local& array, const Expression& target);
+  void widen(Local& array, const Expression& target, const Grid& grid);
   void spend(const text::Span& span, std::size_t steps);
 
   Workspace& work_;

@@ -32,10 +32,11 @@ const catalog::Distribution& distribution_of(const bugs::Relation& relation, con
   const Expression& call = relation.value;
   const catalog::Distribution* distribution = catalog::find_distribution(call.name);
   if (distribution == nullptr) {
-    std::vector<std::string_view> known = catalog::defined_names(definitions, true);
+    std::vector<std::string_view> known;
     for (const catalog::Distribution& row : catalog::distributions()) known.push_back(row.name);
     for (const catalog::Distribution& row : catalog::flat_priors()) known.push_back(row.name);
     for (const Multivariate& row : catalog::multivariates()) known.push_back(row.name);
+    std::ranges::copy(catalog::defined_names(definitions, true), std::back_inserter(known));
     refuse_call(call, fmt::format("there is no distribution `{}` for `{}`", call.name, relation.target.name), known);
   }
   check_arguments(call, distribution->parameter_names);

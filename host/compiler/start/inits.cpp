@@ -11,17 +11,21 @@
 namespace manychain::start {
 namespace {
 
-graph::Vertex unknown_at(const graph::Graph& graph, graph::Place place, const data::Array& array) {
+/// kNone if the element is no unknown.
+graph::Vertex unknown_at(const graph::Graph& graph, graph::Place place) {
   const graph::Variable& variable = graph.variables[place.variable];
   const graph::Operand operand = variable.defined.empty() ? graph::kUndefined : variable.defined[place.offset];
-  if (operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place == place) return operand;
-  const bool observed = variable.is_given(place.offset);
-  const std::string_view cause = operand == graph::kUndefined ? "is not defined" : "is defined with `<-`";
-  text::fail(
-      array.origin,
-      fmt::format("`{}` {}, so it cannot have an initial value", graph.name(place), observed ? "is data" : cause),
-      {.help = array.values.size() == 1 ? "remove it from this file"
-                                        : "remove it from this file, or write NA for that element"});
+  return operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place == place ? operand : graph::kNone;
+}
+
+/// "`x` is data"
+std::string why_no_unknown(const graph::Graph& graph, graph::Place place) {
+  const graph::Variable& variable = graph.variables[place.variable];
+  const bool is_defined = !variable.defined.empty() && variable.defined[place.offset] != graph::kUndefined;
+  return fmt::format("`{}` {}", graph.name(place),
+                     variable.is_given(place.offset) ? "is data"
+                     : is_defined                    ? "is defined with `<-`"
+                                                     : "is not defined");
 }
 
 /// Sets the unknowns behind the elements, and blanks those in `values`.
@@ -74,9 +78,22 @@ Inits match_inits(const graph::Graph& graph, const data::Arrays& arrays, std::ve
     for (const graph::Composite& composite : graph.composites) {
       if (composite.places[0].variable == id) take_composite(graph, composite, array, values, inits);
     }
+    bool has_warned = false;
     for (int offset = 0; offset < std::ssize(values); ++offset) {
       if (std::isnan(values[offset])) continue;
-      const graph::Vertex unknown = unknown_at(graph, {id, offset}, array);
+      const graph::Vertex unknown = unknown_at(graph, {id, offset});
+      if (unknown == graph::kNone) {
+        if (std::exchange(has_warned, true)) continue;
+        const std::string cause = why_no_unknown(graph, {id, offset});
+        if (graph.program->dialect != Dialect::kNimble) {
+          text::fail(array.origin, cause + ", so it cannot have an initial value",
+                     {.help = values.size() == 1 ? "remove it from this file"
+                                                 : "remove it from this file, or write NA for that element"});
+        }
+        warnings.push_back(
+            text::warning(array.origin, cause + ", so its initial value is ignored, as are any others of that kind"));
+        continue;
+      }
       const bool is_count = graph.form(unknown).distribution->is_discrete();
       inits[unknown] = is_count ? catalog::without_round_off(values[offset]) : values[offset];
     }

@@ -34,6 +34,12 @@ Heading heading_of(const Table& table, std::size_t column) {
   return rest == "]" ? heading : Heading{whole, {}, column};
 }
 
+std::size_t first_offset(const Heading& heading, const Extents& extents) {
+  std::size_t offset = 0;
+  for (std::size_t k = heading.indices.size(); k-- > 0;) offset = (offset + heading.indices[k] - 1) * extents[k];
+  return offset;
+}
+
 void require_header(const Table& table) {
   bool has_name = false;
   for (std::size_t column = 0; column < table.columns(); ++column) {
@@ -51,9 +57,10 @@ void require_header(const Table& table) {
 
 class ColumnReader {
  public:
-  ColumnReader(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes)
+  ColumnReader(const text::SourcePtr& source, const Usage& usage, std::vector<std::string>& notes)
       : source_(source),
-        table_(*source, Table::Header::kRequired, notes, used),
+        may_skip_columns_(usage.is_for_winbugs),
+        table_(*source, Table::Header::kRequired, notes, usage.names),
         evidence_(table_.columns()),
         used_(table_.columns()) {
     require_header(table_);
@@ -61,7 +68,7 @@ class ColumnReader {
       if (table_.text(0, column).empty()) continue;  // row names, or remarks in the margin
       const Heading heading = heading_of(table_, column);
       headings_[heading.name].push_back(heading);
-      used_[column] = used.contains(heading.name);
+      used_[column] = usage.names.contains(heading.name);
       for (std::size_t row = 1; row < table_.rows(); ++row) {
         evidence_[column].add(table_.text(row, column));
         if (used_[column]) overall_.add(table_.text(row, column));
@@ -81,7 +88,11 @@ class ColumnReader {
       array.is_column = true;
       array.below_empty_row = below_empty_row;
       if (arrange(headings, array)) {
-        for (const Heading& heading : headings) append(heading, array);
+        for (const Heading& heading : headings) {
+          if (array.numeric) array.values.resize(first_offset(heading, array.extents), kMissing);
+          append(heading, array);
+        }
+        if (array.numeric) array.values.resize(element_count(array.extents), kMissing);
       }
       if (totals && array.numeric) array.spoil(*totals);
       if (!array.numeric && has_number(headings[0].column)) array.rows = table_.rows() - 1;
@@ -124,7 +135,8 @@ class ColumnReader {
       }
       for (std::size_t k = 0; k < indices.size(); ++k) extents[k] = std::max(extents[k], indices[k]);
     }
-    if (element_count(extents) != headings.size()) {
+    const bool is_too_large = element_count(extents) * table_.rows() > kMaxElements;
+    if (element_count(extents) != headings.size() && (!may_skip_columns_ || is_too_large)) {
       array.spoil({array.origin,
                    fmt::format("`{:.40}` has {}, but its indices run up to [,{}]", name,
                                text::counted(headings.size(), "column"), fmt::join(extents, ",")),
@@ -185,6 +197,7 @@ class ColumnReader {
   }
 
   text::SourcePtr source_;
+  bool may_skip_columns_;
   Table table_;
   std::map<std::string, std::vector<Heading>> headings_;
   std::vector<MarkEvidence> evidence_;  // of each column
@@ -194,8 +207,8 @@ class ColumnReader {
 
 }  // namespace
 
-Arrays read_columns(const text::SourcePtr& source, const Names& used, std::vector<std::string>& notes) {
-  return ColumnReader(source, used, notes).read();
+Arrays read_columns(const text::SourcePtr& source, const Usage& usage, std::vector<std::string>& notes) {
+  return ColumnReader(source, usage, notes).read();
 }
 
 }  // namespace manychain::data

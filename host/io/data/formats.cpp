@@ -56,7 +56,7 @@ Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Usage&
   const std::string_view start = after_comments(source->text);
   if (start.empty()) notes.push_back(source->name + ": warning: the file holds no data");
   if (is_json(start)) return read_json(source, usage.names);
-  return is_r(start) ? read_r_dump(source, order, usage, notes) : read_columns(source, usage.names, notes);
+  return is_r(start) ? read_r_dump(source, order, usage, notes) : read_columns(source, usage, notes);
 }
 
 }  // namespace manychain::data

@@ -28,7 +28,8 @@ class Reader {
 
   Arrays read() {
     while (tokens_.peek().kind != TokenKind::kEnd) {
-      if (tokens_.accept(";")) continue;
+      // WinBUGS reads nothing after the end of a list, so its files have spare brackets there.
+      if (tokens_.accept(";") || (is_for_winbugs_ && from_dput_ && tokens_.accept(")"))) continue;
       from_dput_ = at_call("list") || at_call("structure");
       if (from_dput_) {
         read_members();

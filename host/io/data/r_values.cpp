@@ -57,8 +57,11 @@ void RValueReader::arguments(const Read& read) {
   if (tokens_.accept(")")) return;
   do {
     std::string_view name;
+    // OpenBUGS also takes a space after the dot.
+    const bool is_split = tokens_.peek_second().is("Dim") && tokens_.accept(".");
     if (tokens_.peek_second().is("=")) {
       name = tokens_.take().text();
+      if (is_split) name = ".Dim";
       tokens_.take();
     }
     read(name);
