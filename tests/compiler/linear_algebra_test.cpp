@@ -7,6 +7,8 @@
 #include <numbers>
 #include <unsupported/Eigen/MatrixFunctions>
 
+#include "host/compiler/bugs/parser.hpp"
+#include "host/compiler/graph/build.hpp"
 #include "tests/reading/refusal.hpp"
 #include "tests/support/text_model.hpp"
 
@@ -93,6 +95,38 @@ TEST(LinearAlgebra, AgreesWithEigen) {
         },
         as_data("A", a) + as_data("S", s) + as_data("B", b));
   }
+}
+
+/// The last relation defines `x` by a call, which is given to a function that only a dialect can name.
+std::pair<Numbers, bool> values_and_elimination(std::string_view function, const std::string& relations) {
+  bugs::Program program = bugs::parse_model(text::make_source("model.bug", "model { " + relations + " }"));
+  program.model_block.back().relation->value.name = function;
+  std::vector<std::string> warnings;
+  const graph::Builder builder(std::make_shared<bugs::Program>(std::move(program)), {}, warnings);
+  const graph::Graph& graph = builder.graph();
+  const start::State state = evaluate(graph, [](graph::Vertex /*node*/) { return 1; });
+  Numbers values;
+  for (const graph::Operand element : graph.variables[graph.find_variable("x")].defined)
+    values.push_back(state.read(element));
+  return {values, std::ranges::any_of(graph.forms, [](const graph::Form& form) {
+            return form.terms.back().function == catalog::find_function(catalog::kInvertSquare);
+          })};
+}
+
+TEST(LinearAlgebra, EliminatesOnlyWhatIsNotSymmetric) {
+  const auto expect = [](std::string_view function, const std::string& matrix, const Numbers& values, bool eliminates) {
+    EXPECT_THAT(values_and_elimination(function, "u ~ dexp(1)  W ~ dwish(diag(2), 3)  x <- f(" + matrix + ")"),
+                testing::Pair(testing::Pointwise(IsClose(), values), eliminates))
+        << function << matrix;
+  };
+  expect("(general inverse)", "matrix(c(u, 2, 3, 4), 2, 2)", {-2, 1, 1.5, -0.5}, true);
+  expect("(general inverse)", "matrix(c(0, u, u, 0), 2, 2)", {0, 1, 1, 0}, true);
+  expect("(general inverse)", "matrix(c(1, 2, 2, 3), 2, 2)", {-3, 2, 2, -1}, false);
+  expect("(general inverse)", "u * matrix(c(2, 1, 1, 1), 2, 2)", {1, -1, -1, 2}, false);
+  expect("(general inverse)", "W", {1, -1, -1, 2}, false);
+  expect("(general logdet)", "matrix(c(u, -2, 3, 4), 2, 2)", {log(10)}, true);
+  expect("(general logdet)", "3 * W", {log(9)}, false);
+  expect("(from cholesky)", "matrix(c(u, 9, 2, 3), 2, 2)", {1, 2, 2, 13}, false);
 }
 
 TEST(LinearAlgebra, ShapesArrays) {
@@ -212,7 +246,7 @@ TEST(RandomMatrices, TakeTheirInitialValues) {
 TEST(LinearAlgebra, RefusesWhatHasNoValue) {
   const std::vector<std::pair<std::string, std::string>> table{
       {"x <- solve(matrix(1:9, 3, 3))", "singular"},
-      {"x <- solve(Q, 1:3)", "must have the matrix's 2 rows"},
+      {"x <- solve(diag(2), 1:3)", "must have the matrix's 2 rows"},
       {"x <- backsolve(Q, 1:2)", "0 on its diagonal"},
       {"x <- det(matrix(1, 2, 3))", "a square matrix is needed"},
       {"x <- mexp(diag(201))", "past the limit of 200"},

@@ -316,7 +316,7 @@ const std::vector<Multivariate>& multivariates() {
       {"dinvwish", "", {"scale[,]", "freedom"}, inverse_wishart, 0, true},
       {"dscaled.wishart", "", {"scales[]", "freedom"}, scaled_wishart, 0, true, false, false, 0, square_of_length},
       {"dlkj_corr_cholesky", "", {"shape", "rows"}, correlation_factor, 1, true, false, false, 0, square_of_value},
-      {"dmstate", "", {"from", "time", "intensities[,]"}, multistate},
+      {"dmstate", "", {"from", "time", "intensities[,]"}, multistate, Call::kWhole},
       {"ddirch", "ddirich", {"counts[]"}, dirichlet},
       {"dmulti", "dmultinom", {"weights[]", "size"}, multinomial},
       {"dsample", "", {"weights[]", "size"}, sample},

@@ -95,12 +95,13 @@ void check_truncation(const StochasticParts& parts, const Graph& graph, const bu
   }
 }
 
-/// Of a node whose variable has none yet.
+/// Those of a node that is given to a bare name.
 data::Extents implied_extents(Evaluator& evaluator, const Expression& call, const Multivariate& distribution) {
   if (distribution.shape_argument == catalog::Call::kWhole) return {1};
   const Expression& written = call.arguments[distribution.shape_argument];
   const Shaped argument = evaluator.array(written);
-  const data::Extents extents = distribution.extents_from ? distribution.extents_from(argument) : argument.extents;
+  const data::Extents extents =
+      distribution.extents_from != nullptr ? distribution.extents_from(argument) : argument.extents;
   evaluator.check_size(written, static_cast<double>(data::element_count(extents)));
   return dropped(extents);
 }
