@@ -21,38 +21,30 @@ MC_FN auto gather_adjoints(Chain<Real>& chain, const Adjoints<Real>& adjoints, i
   return cells;
 }
 
-/// About a third of the operations of any of them.
+/// About a third of the operations of one whose cost is 2.
 template <class Real>
 MC_FN int triangle_work(const List<Real>& list) {
   return list.size() * (2 + triangle_rows(list.size()) / 6);
 }
 
-/// What a function of a square takes beyond that, as so many products of two matrices.
-template <class Real>
-MC_FN void count_products(Chain<Real>& chain, const List<Real>& list, int products) {
-  if (products > 0) chain.count(2.0 * products * square_rows(list.size()) * (list.size() / kSquaresOfCells));
-}
-
-#define MC_MATRIX_PRIMITIVE(name, fill, products, in_reverse)                                                      \
+#define MC_MATRIX_PRIMITIVE(name, fill)                                                                            \
   template <class Real>                                                                                            \
   MC_FN void name(Chain<Real>& chain, int row, const List<Real>& list) {                                           \
-    count_products(chain, list, products);                                                                         \
     fill(list, cells_from(chain, chain.adjoints(0), row));                                                         \
   }                                                                                                                \
   template <class Real>                                                                                            \
   MC_FN void name##_adjoint(Chain<Real>& chain, const Adjoints<Real>& adjoints, int row, const List<Real>& list) { \
-    count_products(chain, list, in_reverse);                                                                       \
     const auto own = gather_adjoints(chain, adjoints, row, list.size());                                           \
     fill##_reverse(list, cells_from(chain, chain.adjoints(0), row), own,                                           \
                    [&](int cell, Real amount) { adjoints(list, cell, amount); });                                  \
     MC_FLAT_FOR(chain.team, cell, 0, list.size(), true) { own.set(cell, 0); }                                      \
   }
-MC_MATRIX_PRIMITIVE(factorise, fill_factors, 0, 0)
-MC_MATRIX_PRIMITIVE(invert_factors, fill_inverse_factors, 0, 0)
-MC_MATRIX_PRIMITIVE(multiply_out, fill_product, 0, 0)
-MC_MATRIX_PRIMITIVE(exponentiate, fill_exponential, 24, 72)
-MC_MATRIX_PRIMITIVE(invert_square, fill_inverse, 3, 2)
-MC_MATRIX_PRIMITIVE(diagonalise, fill_eigenvalues, 30, 1)
+MC_MATRIX_PRIMITIVE(factorise, fill_factors)
+MC_MATRIX_PRIMITIVE(invert_factors, fill_inverse_factors)
+MC_MATRIX_PRIMITIVE(multiply_out, fill_product)
+MC_MATRIX_PRIMITIVE(exponentiate, fill_exponential)
+MC_MATRIX_PRIMITIVE(invert_square, fill_inverse)
+MC_MATRIX_PRIMITIVE(diagonalise, fill_eigenvalues)
 #undef MC_MATRIX_PRIMITIVE
 
 }  // namespace manychain::kernels

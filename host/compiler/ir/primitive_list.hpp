@@ -216,11 +216,11 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
 /// Each stores the cells of kernels/math/triangles.hpp or squares.hpp from a row on. Its `_adjoint` takes the adjoints
 /// of those rows.
 #define MC_MATRIX_FUNCTIONS(X)                                                                    \
-  X(exponentiate,          Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
-  X(exponentiate_adjoint,  Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
+  X(exponentiate,          Effect(Chain, Index, List),       kMatrix, 14,   none)                 \
+  X(exponentiate_adjoint,  Effect(Chain, Adjoints, Index, List), kMatrix, 40,   none)             \
   X(invert_square,         Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
   X(invert_square_adjoint, Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
-  X(diagonalise,           Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
+  X(diagonalise,           Effect(Chain, Index, List),       kMatrix, 16,   none)                 \
   X(diagonalise_adjoint,   Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \
   X(factorise,             Effect(Chain, Index, List),       kMatrix, 2,    none)                 \
   X(factorise_adjoint,     Effect(Chain, Adjoints, Index, List), kMatrix, 2,    none)             \

@@ -136,7 +136,8 @@ class Scheduler {
         std::ranges::find(operands, Type::kList, [&](VariableId id) { return routine_.variables[id].type; });
     if (list == operands.end() || !routine_.counts_work || row.cost == 0) return results;
     const Primitive measure = row.op == Op::kMatrix ? Primitive::triangle_work : Primitive::length_of;
-    count(steps, kWorkOfElement, whole(0), append_call(steps, work, measure, {*list})[0]);
+    const int each = row.op == Op::kMatrix ? kWorkOfElement * row.cost / 2 : kWorkOfElement;
+    count(steps, each, whole(0), append_call(steps, work, measure, {*list})[0]);
     return results;
   }
 
