@@ -7,13 +7,14 @@
 #include "host/api/checks/components.hpp"
 #include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
+#include "host/api/inputs.hpp"
 #include "host/api/states.hpp"
 #include "host/api/witnesses.hpp"
-#include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/build.hpp"
 #include "host/compiler/graph/values.hpp"
 #include "host/compiler/lower/lower.hpp"
 #include "host/compiler/plan/marginal.hpp"
+#include "host/compiler/propriety/propriety.hpp"
 #include "host/compiler/start/start.hpp"
 #include "host/engine/backend/machine.hpp"
 #include "host/engine/run/gpu_policy.hpp"
@@ -125,18 +126,12 @@ std::vector<std::string> far_truncations(const graph::Graph& graph, const Compil
 }  // namespace
 
 Problem read_problem(const Sources& sources) {
-  auto program = std::make_shared<const bugs::Program>(bugs::parse_model(sources.model));
   Problem problem;
   problem.files = {sources.model->name};
-  const data::Usage usage = usage_of(*program, sources.monitors);
-  const auto read = [&](const text::SourcePtr& source) {
-    problem.files.push_back(source->name);
-    return data::read_arrays(source, sources.array_order, usage, problem.warnings);
-  };
-  data::Arrays data;
-  for (const text::SourcePtr& source : sources.data)
-    (sources.later_data_replace ? data::replace : data::merge)(data, read(source));
-  data::merge(data, from_memory(sources.arrays, "<data>"));
+  for (const auto* files : {&sources.data, &sources.inits}) {
+    for (const text::SourcePtr& source : *files) problem.files.push_back(source->name);
+  }
+  auto [program, usage, data, data_files, own_inits] = read_inputs(sources, problem.warnings);
   problem.data_digest = digest_of_arrays(data) + (sources.data_seed != 0 ? fmt::to_string(sources.data_seed) : "");
   problem.predict = sources.predict;
   const std::vector<std::string> on_reading = problem.warnings;
@@ -144,12 +139,13 @@ Problem read_problem(const Sources& sources) {
   try {
     builder =
         std::make_unique<graph::Builder>(std::move(program), std::move(data), problem.warnings, sources.data_seed);
-    check_data_use(builder->graph(), usage.names, sources.data, problem.warnings);
+    check_data_use(builder->graph(), usage.names, data_files, problem.warnings);
   } catch (const InputError& error) {
     // How the files were read, such as an array's order or a skipped title, may be the cause.
     if (on_reading.empty()) throw;
     throw InputError(fmt::format("{}\n{}", error.what(), fmt::join(on_reading, "\n")));
   }
+  propriety::require_observed_descendants(builder->graph());
   // The default monitors are chosen from the user's own model.
   std::vector<std::string> monitors = sources.monitors;
   if (monitors.empty() && (sources.predict != Predict::kNone || sources.criteria)) {
@@ -165,7 +161,9 @@ Problem read_problem(const Sources& sources) {
     problem.inits_digest += digest_of_arrays(arrays);
     problem.inits.push_back(start::match_inits(problem.graph, arrays, problem.warnings));
   };
-  for (const text::SourcePtr& source : sources.inits) add_inits(read(source));
+  std::ranges::for_each(own_inits, add_inits);
+  for (const text::SourcePtr& source : sources.inits)
+    add_inits(data::read_arrays(source, sources.array_order, usage, problem.warnings));
   for (std::size_t i = 0; i < sources.init_arrays.size(); ++i)
     add_inits(from_memory(sources.init_arrays[i], fmt::format("<inits {}>", i + 1)));
   problem.monitors = graph::find_monitors(problem.graph, monitors);
@@ -185,6 +183,7 @@ namespace {
 ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Compiled& compiled) {
   std::vector<graph::Monitor> watched = problem.watched_with(compiled.monitors);
   compiled.plan = plan::plan_sweep(problem.graph, watched, options);
+  propriety::require_finite_mass(problem.graph, compiled.plan, problem.inits);
   compiled.threads = options.threads ? *options.threads : backend::usable_cores();
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
@@ -229,6 +228,11 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   if (std::ranges::any_of(problem.graph.forms, &graph::Form::is_truncated))
     job.far_truncations = [&](const std::vector<double>& rows) {
       return far_truncations(problem.graph, compiled, rows);
+    };
+  if (propriety::has_flat_node(problem.graph))
+    job.near_overflow = [&](const std::vector<double>& rows) {
+      return propriety::near_overflow(problem.graph, compiled.plan,
+                                      plan::values_at(problem.graph, compiled.plan, compiled.layout, rows));
     };
   job.tunables = tunables_of(compiled);
   job.cost = compiled.plan.cost + 5.0 * job.rows.watched;

@@ -9,6 +9,7 @@
 #include "host/api/snapshot.hpp"
 #include "host/api/variables.hpp"
 #include "host/compiler/plan/explain.hpp"
+#include "host/compiler/propriety/propriety.hpp"
 #include "host/engine/backend/cache.hpp"
 #include "host/engine/backend/files.hpp"
 #include "host/engine/backend/gpu_program.hpp"
@@ -47,7 +48,8 @@ Model Model::load(const ModelFiles& files) {
       .predict = files.predict,
       .criteria = files.criteria || files.summed_criteria,
       .summed_criteria = files.summed_criteria,
-      .data_seed = files.data_seed};
+      .data_seed = files.data_seed,
+      .dialect = files.dialect};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
@@ -89,7 +91,9 @@ GpuReport Model::compile(const std::string& gpu, const RunOptions& options) cons
 
 std::string Model::explain(const RunOptions& options) const {
   const api::Problem& problem = loaded_->problem;
-  return plan::explain(problem.graph, plan::plan_sweep(problem.graph, problem.watched(), options));
+  const plan::Plan plan = plan::plan_sweep(problem.graph, problem.watched(), options);
+  propriety::require_finite_mass(problem.graph, plan, problem.inits);
+  return plan::explain(problem.graph, plan);
 }
 
 std::string Model::generated_source(const RunOptions& options) const {

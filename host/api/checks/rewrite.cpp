@@ -12,6 +12,8 @@ namespace {
 
 using graph::Place;
 
+constexpr std::string_view kCannotBeDrawn = "its distribution has neither an r function nor a q function";
+
 /// An element of the rewritten model that stands for a datum.
 struct Stand {
   Place datum;
@@ -77,6 +79,9 @@ class Predictor {
   }
 
   void add_posterior(const Observation& observation) {
+    const bugs::Definition* defined = observation.is_node() ? observation.node.unrolled->distribution : nullptr;
+    if (defined != nullptr && !defined->can_be_drawn())
+      return obstacles_.add(observation.first, "There is no prediction of", kCannotBeDrawn);
     if (observation.is_node()) add_node(observation);
     if (!observation.no_prediction.empty()) {
       const auto withhold = [&](const Element& datum) {
@@ -176,16 +181,28 @@ std::vector<int> add_likelihoods(const graph::Graph& graph, const std::vector<Ob
 std::unique_ptr<graph::Builder> without_observations(const graph::Graph& graph) {
   data::Arrays data = *graph.data;
   for (const graph::Variable& variable : graph.variables) {
-    if (variable.data == nullptr) continue;
+    if (variable.data == nullptr || (variable.relation != nullptr && variable.relation->is_constraint)) continue;
     std::vector<double>& values = data.find(variable.name)->second.values;
     for (std::size_t i = 0; i < values.size(); ++i) {
       if (variable.is_modelled(i)) values[i] = data::kMissing;
     }
   }
-  auto program = std::make_shared<bugs::Program>(*graph.program);
-  program->data_block.clear();  // it has run
-  std::vector<std::string> repeated_warnings;
-  return std::make_unique<graph::Builder>(std::move(program), std::move(data), repeated_warnings);
+  return std::make_unique<graph::Builder>(graph, std::move(data));
+}
+
+/// A flat prior has no variates, and a datum that has one no probability.
+void refuse_flat_priors(const graph::Graph& graph, Predict predict) {
+  for (const graph::Form& form : graph.forms) {
+    if (form.distribution == nullptr || !form.distribution->is_flat()) continue;
+    const bool is_datum = form.observed != graph::kNone;
+    if (!is_datum && predict != Predict::kPrior) continue;
+    text::fail(form.relation(0).span,
+               fmt::format("{}, and `{}` has a flat prior",
+                           is_datum ? "predictions and criteria need a proper distribution for each datum"
+                                    : "--predict prior draws from the priors",
+                           graph.name(form.vertices[0])),
+               {.help = is_datum ? "remove the relation, which says nothing of the datum" : "give it a proper prior"});
+  }
 }
 
 }  // namespace
@@ -195,6 +212,7 @@ Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, boo
   if (predict == Predict::kPrior && criteria)
     text::fail("--criteria need the posterior, but --predict prior leaves out the data");
   const graph::Graph& graph = builder->graph();
+  refuse_flat_priors(graph, predict);
   const std::vector<Observation> observations = find_observations(*builder);
   if (observations.empty()) text::fail(fmt::format("{} has no observed node to check", graph.program->source->name));
 

@@ -1,0 +1,193 @@
+#include "host/compiler/propriety/propriety.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/compiler/propriety/cone.hpp"
+#include "host/compiler/propriety/rays.hpp"
+#include "host/compiler/propriety/selectors.hpp"
+#include "host/compiler/start/start.hpp"
+
+namespace manychain::propriety {
+namespace {
+
+using graph::Graph;
+
+std::string quoted(const Graph& graph, Vertex node) { return "`" + graph.name(node) + "`"; }
+
+std::string with_line(const Graph& graph, Vertex node) {
+  return fmt::format("{} (line {})", quoted(graph, node), graph.relation(node).span.line());
+}
+
+/// `where` says at which values of the other unknowns, if those were chosen.
+[[noreturn]] void refuse(const Graph& graph, const Predictors& predictors, const OpenDirection& open,
+                         const std::string& where) {
+  const Vertex first = predictors.nodes[open.steps[0].column];
+  const bool is_one = open.steps.size() == 1;
+  std::vector<std::string> names;
+  for (const Slope& step : open.steps) names.push_back(quoted(graph, predictors.nodes[step.column]));
+  const std::string start = fmt::format("the posterior is improper, because {} {}", text::listed(names),
+                                        is_one ? "has a flat prior" : "have flat priors");
+  const auto moved = std::ranges::find_if(
+      open.moved, [&](std::size_t row) { return predictors.rows[row].kind != Predictor::Kind::kBound; });
+  if (moved != open.moved.end()) {
+    text::fail(graph.relation(first).span,
+               fmt::format("{} and can go to infinity {}without the likelihood falling to 0", start,
+                           is_one ? "" : "together "),
+               {.note = fmt::format(
+                    "{}the density of {} levels off that way, as under separation or with counts that are all 0", where,
+                    with_line(graph, predictors.rows[*moved].reader)),
+                .help = fmt::format("give {} a proper prior, such as dnorm(0, 0.1)", is_one ? "it" : "them")});
+  }
+  if (is_one) {
+    text::fail(graph.relation(first).span, start + " and does not change the likelihood",
+               {.note = where + "it cancels, no datum selects it, or its covariate is 0 throughout",
+                .help = "give it a proper prior, or remove it"});
+  }
+  text::fail(graph.relation(first).span, start + " and can change together without changing the likelihood",
+             {.note = where + "their linear predictor has deficient rank",
+              .help = "fix one of them at 0, drop a collinear covariate, or give them proper priors"});
+}
+
+[[noreturn]] void refuse(const Graph& graph, const OpenRay& open, const std::string& where) {
+  std::string note =
+      "the likelihood levels off there or falls too slowly, as it does where a scale tends to 0 or a "
+      "precision to infinity";
+  if (open.cause == OpenRay::Cause::kTooFew)
+    note = fmt::format("too few nodes like {} have this scale to bound it", with_line(graph, open.child));
+  if (open.cause == OpenRay::Cause::kExactFit) {
+    note =
+        fmt::format("other unknowns can match {} and the other data of this scale exactly, so these allow a scale of 0",
+                    with_line(graph, open.child));
+  }
+  text::fail(graph.relation(open.node).span,
+             fmt::format("the posterior is improper, because {} has a flat prior and the data leave it infinite mass "
+                         "towards {}infinity",
+                         quoted(graph, open.node), open.rises ? "" : "minus "),
+             {.note = where + note,
+              .help = "give it a proper prior, such as dunif(0, 100) or dt(0, 1, 3) T(0, ) on a standard deviation"});
+}
+
+/// Coefficients come last, since their predictors have mostly settled the matter and their children are many.
+std::vector<Vertex> nodes_to_probe(const Point& point, const std::optional<Predictors>& predictors) {
+  const Graph& graph = point.graph;
+  std::vector<bool> is_coefficient(graph.size());
+  for (const Predictor& row : predictors ? std::span(predictors->rows) : std::span<const Predictor>{}) {
+    if (!graph.is_observed(row.reader)) continue;
+    const bool is_link = graph.form(row.reader).distribution->is_discrete() && row.slopes.size() > 1;
+    if (row.kind != Predictor::Kind::kResidual && !is_link) continue;
+    for (const Slope& slope : row.slopes) is_coefficient[predictors->nodes[slope.column]] = true;
+  }
+  std::vector<Vertex> nodes;
+  for (Vertex node = 0; node < graph.size(); ++node) {
+    if (is_flat(graph, node)) nodes.push_back(node);
+  }
+  std::ranges::stable_sort(nodes, {}, [&](Vertex node) {
+    return std::pair<bool, std::size_t>(is_coefficient[node], graph.form(node).vertices.size());
+  });
+  constexpr std::size_t kMostCoefficients = 16;
+  const std::size_t others = std::ranges::count_if(nodes, [&](Vertex node) { return !is_coefficient[node]; });
+  nodes.resize(std::min(nodes.size(), others + kMostCoefficients));
+  return nodes;
+}
+
+/// What the predictors at one point say.
+struct Survey {
+  Point point;
+  std::optional<Predictors> predictors;
+  std::optional<OpenDirection> open;
+
+  explicit Survey(Point at) : point(std::move(at)), predictors(find_predictors(point, Effects::kFollow)) {
+    double work_left = 4e9;
+    if (predictors) open = find_open_direction(*predictors, work_left);
+  }
+
+  void require_closed(plan::Dependents& dependents, const std::string& where) {
+    if (predictors && open) refuse(point.graph, *predictors, *open, where);
+    if (const std::optional<OpenRay> ray = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
+      refuse(point.graph, *ray, where);
+  }
+};
+
+/// A dispersed start has no values that are alike by design. But a curve may have rounded to a constant there, so a
+/// direction counts as open only if it is so at each kind of start.
+Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
+  constexpr int kKindsOfStart = 4;
+  const plan::Layout layout = plan::lay_out(graph, plan, {});
+  const auto starts = [&](int count) {
+    return start::find_starts(graph, plan, layout,
+                              {.inits = inits.first(inits.empty() ? 0 : 1), .monitors = {}, .count = count});
+  };
+  const auto survey = [&](const std::vector<double>& rows) {
+    return Survey({graph, plan.uses, plan::values_at(graph, plan, layout, rows)});
+  };
+  Survey first = survey(starts(1)[0]);
+  if (!first.open) return first;
+  const std::vector<std::vector<double>> all = starts(kKindsOfStart);
+  for (const std::vector<double>& rows : std::span(all).subspan(1)) {
+    if (Survey other = survey(rows); other.predictors && !other.open) return other;
+  }
+  return first;
+}
+
+}  // namespace
+
+bool has_flat_node(const Graph& graph) {
+  return std::ranges::any_of(graph.forms, [](const graph::Form& form) {
+    return form.distribution != nullptr && form.distribution->is_flat() && form.observed == graph::kNone;
+  });
+}
+
+void require_observed_descendants(const Graph& graph) {
+  if (!has_flat_node(graph)) return;
+  const std::vector<plan::Use> uses = plan::find_uses(graph, {});
+  for (Vertex node = 0; node < graph.size(); ++node) {
+    if (!is_flat(graph, node) || uses[node] == plan::Use::kActive) continue;
+    const graph::Form& form = graph.form(node);
+    if (form.to != graph::kNone && (form.from != graph::kNone || form.distribution->support != catalog::Support::kReal))
+      continue;
+    text::fail(graph.relation(node).span,
+               fmt::format("the posterior is improper, because {} has a flat prior and no observed descendant",
+                           quoted(graph, node)),
+               {.help = "give it a proper prior, or supply the data that depend on it"});
+  }
+}
+
+void require_finite_mass(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
+  if (!has_flat_node(graph)) return;
+  plan::Dependents dependents(graph, plan.uses);
+  Survey survey = survey_at_start(graph, plan, inits);
+  survey.require_closed(dependents, "");
+  for (const bool upwards : {false, true}) {
+    std::optional<Pushed> pushed = push_selectors(survey.point, dependents, upwards);
+    if (!pushed) continue;
+    const std::string where = fmt::format("with {} and any other unknowns that select as {} as they can be, ",
+                                          quoted(graph, pushed->first), upwards ? "high" : "low");
+    Survey({graph, plan.uses, std::move(pushed->values)}).require_closed(dependents, where);
+  }
+}
+
+std::vector<std::string> near_overflow(const Graph& graph, const plan::Plan& plan, graph::Values values) {
+  constexpr double kHuge = 1e150;
+  std::vector<bool> descends(graph.size());
+  std::vector<std::string> names;
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != plan::Use::kActive) continue;
+    descends[vertex] = is_flat(graph, vertex) ||
+                       std::ranges::any_of(graph.parents(vertex), [&](int p) { return p >= 0 && descends[p]; });
+    if (!descends[vertex] || !graph.is_step(vertex) || graph.form(vertex).triangle() != nullptr) continue;
+    const std::vector<graph::Term>& terms = graph.form(vertex).terms;
+    const graph::TermValues<catalog::Numeric>& numbers = values.terms(vertex);
+    for (std::size_t i = 0; i < terms.size(); ++i) {
+      const bool is_power =
+          terms[i].function != nullptr && (terms[i].function->name == "exp" || terms[i].function->name == "pow");
+      if (!is_power || !(numbers[i].scalar > kHuge)) continue;
+      names.push_back(graph.name(vertex));
+      break;
+    }
+  }
+  return names;
+}
+
+}  // namespace manychain::propriety
