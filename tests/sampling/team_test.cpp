@@ -127,7 +127,11 @@ TEST(Teams, StayInRegistersWithWholeMatrices) {
   expect_to_stay_in_registers(model, {}, /*has_teams=*/true);
 }
 
-TEST(Teams, StayInRegistersWithSquareMatrices) { expect_to_stay_in_registers(square_model(), {}, /*has_teams=*/true); }
+TEST(Teams, StayInRegistersWithSquareMatrices) {
+  const TextModel model{
+      "a ~ dunif(1, 2)  A <- matrix(c(a, 1, 1, 3), 2, 2)  y ~ dnorm(det(mexp(A)) + sum(eigen.vals(A)), 1)", "y <- 60"};
+  expect_to_stay_in_registers(model, {}, /*has_teams=*/true);
+}
 
 TEST(Teams, OfALargeModelLeaveRoomFor16WarpsWhateverIsMonitored) {
   TextModel model{
