@@ -33,26 +33,11 @@ class Field {
     assemble();
     Real log_determinant = 0;
     MC_NO_UNROLL
-    for (int j = 0; j < size_; ++j) {
-      const int diagonal = columns_[j];
-      const int last = columns_[j + 1] - 1;
-      const Real least = kLeastShare * chain_.load(adjoints_ + diagonal);
-      const Real pivot = is_multiplier(j)
-                             ? cell(diagonal)
-                             : select(cell(diagonal) > least, cell(diagonal), is_map() ? least : Real(kNaN));
-      const Real inverse = 1 / pivot;
-      log_determinant = log_determinant + log(abs(pivot));
-      chain_.store(cells_ + diagonal, pivot);
-      const int* update = part(Table::kUpdates) + part(Table::kUpdateBegins)[j];
-      MC_NO_UNROLL
-      for (int k = diagonal + 1; k < last; ++k) {
-        const Real multiplier = cell(k) * inverse;
-        MC_NO_UNROLL
-        for (int i = k; i <= last; ++i, ++update)
-          chain_.store(cells_ + *update, multiply_add(-multiplier, cell(i), cell(*update)));
-        chain_.store(cells_ + k, multiplier);
-      }
-      chain_.store(cells_ + last, cell(last) * inverse);
+    for (int panel = 0; panel < table_[Table::kPanels]; ++panel) {
+      const int width = first_of(panel + 1) - first_of(panel);
+      if (width == 1) eliminate<1>(panel, log_determinant);
+      if (width == 2) eliminate<2>(panel, log_determinant);
+      if (width == 4) eliminate<4>(panel, log_determinant);
     }
     chain_.store(table_[Table::kFirstRow], -0.5 * log_determinant);
     chain_.count(table_[Table::kWork]);
@@ -141,6 +126,7 @@ class Field {
   [[nodiscard]] MC_FN int vector(int which, int j) const {
     return adjoints_ + table_[Table::kCells] + which * size_ + j;
   }
+  [[nodiscard]] MC_FN int first_of(int panel) const { return part(Table::kPanelBegins)[panel]; }
   [[nodiscard]] MC_FN Real cell(int c) const { return chain_.load(cells_ + c); }
   [[nodiscard]] MC_FN Real variable(int j) const { return chain_.load(vector(Table::kVariables, j)); }
   [[nodiscard]] MC_FN int multiplier(int k) const { return table_[Table::kFirstMultiplier] + k; }
@@ -177,7 +163,7 @@ class Field {
     MC_FLAT_FOR(chain_.team, node, 0, nodes_, true) { visit(node, nodes[2 * node], nodes[2 * node + 1]); }
   }
 
-  /// The adjoints' rows keep a copy, by which a pivot is judged.
+  /// The adjoints' rows keep a copy of the diagonal, by which a pivot is judged.
   MC_FN void assemble() {
     const int* begins = part(Table::kProductBegins);
     MC_FLAT_FOR(chain_.team, c, 0, table_[Table::kCells], true) {
@@ -188,7 +174,54 @@ class Field {
         sum = multiply_add(constants_[i] * factor(rows[0]), factor(rows[1]) * factor(rows[2]), sum);
       }
       chain_.store(cells_ + c, sum);
-      chain_.store(adjoints_ + c, sum);
+    }
+    MC_FLAT_FOR(chain_.team, j, 0, size_, true) { chain_.store(adjoints_ + columns_[j], cell(columns_[j])); }
+  }
+
+  /// Takes a panel's columns from each other, and then all at once from the rest, whose cells are far from the cache.
+  template <int kWidth>
+  MC_FN void eliminate(int panel, Real& log_determinant) {
+    const int first = first_of(panel);
+    int shared[kWidth];     // NOLINT(modernize-avoid-c-arrays): each column's first cell below the panel
+    Real inverses[kWidth];  // NOLINT(modernize-avoid-c-arrays)
+    MC_UNROLL
+    for (int p = 0; p < kWidth; ++p) {
+      const int diagonal = columns_[first + p];
+      const int last = columns_[first + p + 1] - 1;
+      const Real least = kLeastShare * chain_.load(adjoints_ + diagonal);
+      const Real pivot = is_multiplier(first + p)
+                             ? cell(diagonal)
+                             : select(cell(diagonal) > least, cell(diagonal), is_map() ? least : Real(kNaN));
+      inverses[p] = 1 / pivot;
+      shared[p] = diagonal + kWidth - p;
+      log_determinant = log_determinant + log(abs(pivot));
+      chain_.store(cells_ + diagonal, pivot);
+      MC_NO_UNROLL
+      for (int k = diagonal + 1; k < shared[p]; ++k) {
+        const Real ratio = cell(k) * inverses[p];
+        const int distance = columns_[first + p + k - diagonal] - k;
+        MC_NO_UNROLL
+        for (int i = k; i <= last; ++i)
+          chain_.store(cells_ + i + distance, multiply_add(-ratio, cell(i), cell(i + distance)));
+        chain_.store(cells_ + k, ratio);
+      }
+    }
+    const int last = columns_[first + 1] - 1 - shared[0];
+    const int* update = part(Table::kUpdates) + part(Table::kUpdateBegins)[panel];
+    MC_NO_UNROLL
+    for (int k = 0; k <= last; ++k) {
+      Real ratios[kWidth];  // NOLINT(modernize-avoid-c-arrays)
+      MC_UNROLL
+      for (int p = 0; p < kWidth; ++p) ratios[p] = cell(shared[p] + k) * inverses[p];
+      MC_NO_UNROLL
+      for (int i = k; i <= last && k < last; ++i, ++update) {
+        Real rest = cell(*update);
+        MC_UNROLL
+        for (int p = 0; p < kWidth; ++p) rest = multiply_add(-ratios[p], cell(shared[p] + i), rest);
+        chain_.store(cells_ + *update, rest);
+      }
+      MC_UNROLL
+      for (int p = 0; p < kWidth; ++p) chain_.store(cells_ + shared[p] + k, ratios[p]);
     }
   }
 
@@ -263,11 +296,8 @@ class Field {
       chain_.store(adjoints_ + diagonal, -0.5);
       chain_.store(adjoints_ + last, adjoint);
       MC_NO_UNROLL
-      for (int c = diagonal + 1; c < last; ++c) {
-        const int i = part(Table::kCellRows)[c];
-        chain_.store(adjoints_ + c, -adjoint * variable(i));
-        add(vector(Table::kVariableAdjoints, i), -adjoint * cell(c));
-      }
+      for (int c = diagonal + 1; c < last; ++c)
+        add(vector(Table::kVariableAdjoints, part(Table::kCellRows)[c]), -adjoint * cell(c));
     }
   }
 
@@ -285,7 +315,7 @@ class Field {
       for_cells_of_sum(k, [&](int c, int j) {
         const Real amount = of_sum * cell(columns_[j]);
         const Real of_cell = amount * deviation_of(j);
-        add(adjoints_ + c, of_cell);
+        chain_.store(adjoints_ + c, of_cell);
         add(adjoints_ + columns_[j], of_cell * cell(c));
         add(vector(Table::kVariableAdjoints, j), amount * cell(c));
       });
@@ -303,32 +333,89 @@ class Field {
   /// From the adjoints of L and log D to those of the matrix. For the Jacobian alone this is Takahashi's recursion.
   MC_FN void reverse_factorisation() {
     MC_NO_UNROLL
-    for (int j = size_ - 1; j >= 0; --j) {
-      const int diagonal = columns_[j];
-      const int last = columns_[j + 1] - 1;
-      const Real inverse = 1 / cell(diagonal);
-      Real of_pivot = chain_.load(adjoints_ + diagonal);
-      MC_NO_UNROLL
-      for (int c = diagonal + 1; c <= last; ++c) {
-        of_pivot = multiply_add(-chain_.load(adjoints_ + c), cell(c), of_pivot);
-        chain_.store(adjoints_ + c, chain_.load(adjoints_ + c) * inverse);
+    for (int panel = table_[Table::kPanels] - 1; panel >= 0; --panel) {
+      const int width = first_of(panel + 1) - first_of(panel);
+      if (width == 1) reverse_elimination<1>(panel);
+      if (width == 2) reverse_elimination<2>(panel);
+      if (width == 4) reverse_elimination<4>(panel);
+    }
+  }
+
+  /// Gives a column's cells what they owe to the solve, and returns that of its pivot.
+  MC_FN Real begin_adjoints(int j) {
+    const int diagonal = columns_[j];
+    const int last = columns_[j + 1] - 1;
+    const Real inverse = 1 / cell(diagonal);
+    const Real of_centre = chain_.load(adjoints_ + last);
+    Real of_pivot = multiply_add(-of_centre, cell(last), chain_.load(adjoints_ + diagonal));
+    MC_NO_UNROLL
+    for (int c = diagonal + 1; c < last; ++c) {
+      const int i = part(Table::kCellRows)[c];
+      Real adjoint = -of_centre * variable(i);
+      if (is_multiplier(i) && is_map()) adjoint = adjoint + chain_.load(adjoints_ + c);
+      of_pivot = multiply_add(-adjoint, cell(c), of_pivot);
+      chain_.store(adjoints_ + c, adjoint * inverse);
+    }
+    chain_.store(adjoints_ + last, of_centre * inverse);
+    return of_pivot * inverse;
+  }
+
+  template <int kWidth>
+  MC_FN void reverse_elimination(int panel) {
+    const int first = first_of(panel);
+    int shared[kWidth];      // NOLINT(modernize-avoid-c-arrays)
+    Real of_pivots[kWidth];  // NOLINT(modernize-avoid-c-arrays)
+    MC_UNROLL
+    for (int p = 0; p < kWidth; ++p) {
+      shared[p] = columns_[first + p] + kWidth - p;
+      of_pivots[p] = begin_adjoints(first + p);
+    }
+    const int last = columns_[first + 1] - 1 - shared[0];
+    const int* update = part(Table::kUpdates) + part(Table::kUpdateBegins)[panel];
+    MC_NO_UNROLL
+    for (int k = 0; k < last; ++k) {
+      Real ratios[kWidth];  // NOLINT(modernize-avoid-c-arrays)
+      Real sums[kWidth];    // NOLINT(modernize-avoid-c-arrays)
+      MC_UNROLL
+      for (int p = 0; p < kWidth; ++p) {
+        ratios[p] = cell(shared[p] + k);
+        sums[p] = 0;
       }
-      of_pivot = of_pivot * inverse;
-      const int* update = part(Table::kUpdates) + part(Table::kUpdateBegins)[j];
       MC_NO_UNROLL
-      for (int k = diagonal + 1; k < last; ++k) {
+      for (int i = k; i <= last; ++i, ++update) {
+        const Real above = chain_.load(adjoints_ + *update);
+        MC_UNROLL
+        for (int p = 0; p < kWidth; ++p) reverse_update(above, shared[p] + i, ratios[p], sums[p]);
+      }
+      MC_UNROLL
+      for (int p = 0; p < kWidth; ++p) reverse_ratio(shared[p] + k, sums[p], of_pivots[p]);
+    }
+    MC_UNROLL
+    for (int p = kWidth - 1; p >= 0; --p) {
+      const int diagonal = columns_[first + p];
+      MC_NO_UNROLL
+      for (int k = diagonal + 1; k < shared[p]; ++k) {
+        const int distance = columns_[first + p + k - diagonal] - k;
+        const Real ratio = cell(k);
         Real sum = 0;
         MC_NO_UNROLL
-        for (int i = k; i <= last; ++i, ++update) {
-          const Real above = chain_.load(adjoints_ + *update);
-          sum = multiply_add(above, cell(i), sum);
-          add(adjoints_ + i, -above * cell(k));
-        }
-        add(adjoints_ + k, -sum);
-        of_pivot = multiply_add(sum, cell(k), of_pivot);
+        for (int i = k; i <= shared[p] + last; ++i)
+          reverse_update(chain_.load(adjoints_ + i + distance), i, ratio, sum);
+        reverse_ratio(k, sum, of_pivots[p]);
       }
-      chain_.store(adjoints_ + diagonal, of_pivot);
+      chain_.store(adjoints_ + diagonal, of_pivots[p]);
     }
+  }
+
+  /// `above` is the adjoint of a cell from which `ratio` times cell i was taken.
+  MC_FN void reverse_update(Real above, int i, Real ratio, Real& sum) const {
+    sum = multiply_add(above, cell(i), sum);
+    chain_.store(adjoints_ + i, multiply_add(-above, ratio, chain_.load(adjoints_ + i)));
+  }
+
+  MC_FN void reverse_ratio(int k, Real sum, Real& of_pivot) const {
+    add(adjoints_ + k, -sum);
+    of_pivot = multiply_add(sum, cell(k), of_pivot);
   }
 
   Chain<Real>& chain_;

@@ -49,6 +49,7 @@ struct FieldTable {
     kFirstMultiplier,
     kSources,
     kCells,
+    kPanels,
     kAdjointOffset,
     kFirstCoordinate,  // the rows of HMC's coordinates and their slopes, or -1 if the field is integrated out
     kFirstSlope,
@@ -58,8 +59,9 @@ struct FieldTable {
     // These are positions in the table.
     kColumnBegins,   // by variable, and one more
     kCellRows,       // by cell: its row of the matrix
-    kUpdateBegins,   // by variable
-    kUpdates,        // the cell that each pair of cells below a diagonal is subtracted from
+    kPanelBegins,    // by panel, and one more. A panel is 1, 2 or 4 columns in a row that have the same rows below it
+    kUpdateBegins,   // by panel
+    kUpdates,        // the cell that each pair of those rows is subtracted from
     kProductBegins,  // by cell, and one more. A cell is a sum of products, each with its constant in the reals
     kProducts,       // the rows of their factors, or -1
     kNodes,          // (row of a node, its variable or -1), each after those that it is shifted by. Last are the spares

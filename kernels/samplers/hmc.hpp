@@ -98,12 +98,16 @@ class Hmc : public HmcMetric<Real> {
     const Real step = step_;
     const Real kick = at_end ? 0.5 * step : step;
     const bool drifts = done < plan.steps;
-    MC_FLAT_FOR(chain_.team, i, 0, moving_, true) {
+    const int first = table_[HmcTable::kFirstPreconditioned];
+    const int skipped = table_[HmcTable::kEndOfPreconditioned] - first;
+    MC_FLAT_FOR(chain_.team, k, 0, moving_ - skipped, true) {
+      const int i = k < first ? k : k + skipped;
       const Real momentum = multiply_add(kick, get(kForce, i), get(kMomentum, i));
       set(kMomentum, i, momentum);
       if (done == 0) set(kStartForce, i, get(kForce, i));
       if (drifts) set(kPosition, i, multiply_add(step, momentum, get(kPosition, i)));
     }
+    if (skipped > 0) turn_field(kick, drifts ? step : Real(0), done == 0);
   }
 
   /// The chains that do not accept the end go back to the start. Returns whether any did.
@@ -151,6 +155,21 @@ class Hmc : public HmcMetric<Real> {
 
  private:
   [[nodiscard]] MC_FN Stream<Real> stream() const { return chain_.stream(row(kHmcVectors, 0)); }
+
+  /// A field's coordinates are nearly standard normal. So they turn as they would if that were exact, and only the rest
+  /// of the force kicks them, which allows longer steps (split HMC: Shahbaba, Lan, Johnson and Neal 2014).
+  MC_FN void turn_field(Real kick, Real angle, bool is_start) {
+    const Real tangent = 0.5 * angle * (1 + square(angle) * (1.0 / 12));  // of its half; any gives a rotation
+    const Real sine = 2 * tangent / (1 + square(tangent));
+    const Real cosine = 1 - tangent * sine;
+    MC_FLAT_FOR(chain_.team, i, table_[HmcTable::kFirstPreconditioned], table_[HmcTable::kEndOfPreconditioned], true) {
+      const Real position = get(kPosition, i);
+      const Real momentum = multiply_add(kick, get(kForce, i) + position, get(kMomentum, i));
+      if (is_start) set(kStartForce, i, get(kForce, i));
+      set(kPosition, i, multiply_add(sine, momentum, cosine * position));
+      set(kMomentum, i, multiply_add(-sine, position, cosine * momentum));
+    }
+  }
 
   [[nodiscard]] MC_FN bool is_due(int setting, Word iteration) const {
     const auto period = static_cast<Word>(settings_[setting]);

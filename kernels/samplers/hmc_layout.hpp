@@ -66,7 +66,7 @@ enum HmcVector {
 
 /// The table that describes HMC. The members' rows follow it, and then how many logarithms each carries.
 struct HmcTable {
-  enum { kSize, kHeads, kFirstRow, kFirstTally, kIsAlone, kMembers };
+  enum { kSize, kHeads, kFirstRow, kFirstTally, kIsAlone, kFirstPreconditioned, kEndOfPreconditioned, kMembers };
 };
 
 }  // namespace manychain::kernels

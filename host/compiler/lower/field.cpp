@@ -52,6 +52,8 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
   table.set(FieldTable::kWork, field.work());
   table.add_part(FieldTable::kColumnBegins, field.column_begins);
   table.add_part(FieldTable::kCellRows, field.cell_rows);
+  table.set(FieldTable::kPanels, static_cast<int>(field.update_begins.size()));
+  table.add_part(FieldTable::kPanelBegins, field.panel_begins);
   table.add_part(FieldTable::kUpdateBegins, field.update_begins);
   table.add_part(FieldTable::kUpdates, field.updates);
   table.add_part(FieldTable::kProductBegins, field.product_begins);

@@ -104,8 +104,14 @@ class Step {
 Value describe_hmc(const Context& context) {
   const plan::Hmc& hmc = context.hmc();
   const bool alone = hmc.is_alone();
-  std::vector<int> table{static_cast<int>(hmc.members.size()), hmc.heads, context.layout.hmc_row,
-                         context.layout.hmc_tally, alone ? 1 : 0};
+  const int first = plan::layout_of(hmc).first_preconditioned();
+  std::vector<int> table{static_cast<int>(hmc.members.size()),
+                         hmc.heads,
+                         context.layout.hmc_row,
+                         context.layout.hmc_tally,
+                         alone ? 1 : 0,
+                         first,
+                         first + hmc.preconditioned};
   for (const Vertex member : hmc.members) table.push_back(context.layout.row_of[member]);
   for (const Vertex member : hmc.members) table.push_back(context.layout.logarithms_of(context.graph, member));
   return ir::table(std::move(table));

@@ -4,6 +4,7 @@
 #include <Eigen/SparseCholesky>
 #include <Eigen/SparseCore>
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <numeric>
 
@@ -98,6 +99,27 @@ int cell_of(const Field& field, int row, int column) {
       std::lower_bound(rows + field.column_begins[column], rows + field.column_begins[column + 1], row) - rows);
 }
 
+/// A column joins the one before it if that has its rows and no others.
+void lay_out_panels(int size, Field& field) {
+  constexpr int kWidestPanel = 4;
+  const std::vector<int>& begins = field.column_begins;
+  const auto continues = [&](int j) {
+    return j < size && field.cell_rows[begins[j - 1] + 1] == j &&
+           begins[j] - begins[j - 1] == begins[j + 1] - begins[j] + 1;
+  };
+  for (int first = 0, width = 0; first < size; first += width) {
+    for (width = 1; width < kWidestPanel && continues(first + width);) ++width;
+    width = static_cast<int>(std::bit_floor(static_cast<unsigned>(width)));
+    field.panel_begins.push_back(first);
+    field.update_begins.push_back(static_cast<int>(field.updates.size()));
+    const int last = begins[first + 1] - 1;
+    for (int k = begins[first] + width; k < last; ++k) {
+      for (int i = k; i <= last; ++i) field.updates.push_back(cell_of(field, field.cell_rows[i], field.cell_rows[k]));
+    }
+  }
+  field.panel_begins.push_back(size);
+}
+
 }  // namespace
 
 std::vector<Vertex> Field::inputs() const {
@@ -112,10 +134,14 @@ std::vector<Vertex> Field::inputs() const {
 }
 
 double Field::work() const {
-  std::size_t contrasts = 0;
-  for (const Node& node : nodes) contrasts += node.source != kNone ? node.shifts.size() : 0;
-  return kWorkOfUpdate * static_cast<double>(updates.size() + cell_rows.size() + contrasts) +
-         kWorkOfProduct * static_cast<double>(products.size()) + kWorkOfVariable * size();
+  std::size_t steps = 0;
+  for (int j = 0; j < variables(); ++j) {
+    const std::size_t rows = column_begins[j + 1] - column_begins[j];
+    steps += rows * (rows + 1) / 2 - 1;
+  }
+  for (const Node& node : nodes) steps += node.source != kNone ? node.shifts.size() : 0;
+  return kWorkOfUpdate * static_cast<double>(steps) + kWorkOfProduct * static_cast<double>(products.size()) +
+         kWorkOfVariable * size();
 }
 
 double least_share_of_pivots(std::vector<Residual> residuals, const std::vector<Constraint>& constraints, int size,
@@ -162,13 +188,7 @@ Field factorise_pattern(std::vector<Field::Node> nodes, const std::vector<Residu
   std::vector<std::vector<int>> columns(size);
   for (int id = 0; id < products.keys.size(); ++id) columns[position(id).second].push_back(position(id).first);
   fill_columns(std::move(columns), budget - kWorkOfProduct * products.keys.size(), field);
-  for (int j = 0; j < size; ++j) {
-    field.update_begins.push_back(static_cast<int>(field.updates.size()));
-    const int last = field.column_begins[j + 1] - 1;
-    for (int k = field.column_begins[j] + 1; k < last; ++k) {
-      for (int i = k; i <= last; ++i) field.updates.push_back(cell_of(field, field.cell_rows[i], field.cell_rows[k]));
-    }
-  }
+  lay_out_panels(size, field);
 
   std::vector<std::pair<int, int>> by_cell(products.keys.size());
   for (int id = 0; id < products.keys.size(); ++id)

@@ -53,6 +53,7 @@ struct Field {
   int first_multiplier = 0;
   std::vector<int> column_begins;
   std::vector<int> cell_rows;
+  std::vector<int> panel_begins;
   std::vector<int> update_begins;
   std::vector<int> updates;
   std::vector<int> product_begins;
