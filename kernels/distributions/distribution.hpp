@@ -60,12 +60,13 @@ constexpr bool kHasInverse = requires {
   Distribution::kInverts;
 };
 
-enum class Family { kNone, kNormal, kGamma, kBeta };
+enum class Family { kNone, kNormal, kGamma, kBeta, kInverseGamma };
 
 /// Conjugate statistics, which add over a node's prior and children.
 ///   normal: the precision, and the slope of the log density at the node's current value
 ///   gamma: the shape and the rate
 ///   beta: the two shapes
+///   inverse gamma: those of the gamma that 1 / x has
 template <class Real>
 using Statistics = Pair<Real>;
 
@@ -192,11 +193,12 @@ MC_FN Real log_narrow_mass(Real from, Real to, const Parameters&... parameters) 
   }
 }
 
-/// That of any window of a continuous distribution, given the log tail `large` at one end and its `gap` to the other.
+/// That of any window, given the log tail `large` at one end and its `gap` to the other.
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real log_window_mass(Real from, Real to, Real large, Real gap, const Parameters&... parameters) {
-  Real mass =
-      select(gap < kNarrowWindow, log_narrow_mass<Distribution>(from, to, parameters...), large + log(-expm1(-gap)));
+  Real mass = large + log(-expm1(-gap));
+  if constexpr (!is_discrete(Distribution::kSupport))
+    mass = select(gap < kNarrowWindow, log_narrow_mass<Distribution>(from, to, parameters...), mass);
   if constexpr (requires { Distribution::kHasFlatTails; })
     return Distribution::log_window_mass(from, to, mass, parameters...);
   return mass;

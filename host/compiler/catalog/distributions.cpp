@@ -66,12 +66,10 @@ Formulas<Domain> make_formulas() {
     formulas.log_survival = [](Real x, Given given) {
       return unpack<Domain, Kinds...>(given, [&](auto... p) { return kernels::tails_anywhere<D>(x, p...).above; });
     };
-    if constexpr (!kernels::is_discrete(D::kSupport)) {
-      formulas.log_window_mass = [](Real from, Real to, Real large, Real gap, Given given) {
-        return unpack<Domain, Kinds...>(
-            given, [&](auto... p) { return kernels::log_window_mass<AtAnyShape<D>>(from, to, large, gap, p...); });
-      };
-    }
+    formulas.log_window_mass = [](Real from, Real to, Real large, Real gap, Given given) {
+      return unpack<Domain, Kinds...>(
+          given, [&](auto... p) { return kernels::log_window_mass<AtAnyShape<D>>(from, to, large, gap, p...); });
+    };
     add_calls<D, Domain, Kinds...>(formulas);
   }
   return formulas;
@@ -168,6 +166,7 @@ constexpr auto kFirstUnnamed = static_cast<std::size_t>(ir::DistributionId::Pote
 }  // namespace
 
 const ConjugateLink* Distribution::link(Family family) const {
+  if (family == Family::kInverseGamma) family = Family::kGamma;  // in the reciprocal
   const auto found = std::ranges::find(links, family, &ConjugateLink::family);
   return found == links.end() ? nullptr : &*found;
 }
@@ -203,14 +202,6 @@ const Distribution* find_distribution(std::string_view name) {
   const auto found =
       std::ranges::find_if(distributions(), [&](const auto& d) { return d.name == name || d.alias == name; });
   return found == distributions().end() ? nullptr : &*found;
-}
-
-bool is_in_jags(std::string_view name) {
-  constexpr std::string_view kMissing =
-      " dordered.logit dordered.probit dscaled.gamma pscaled.gamma qscaled.gamma dscaled.wishart"  // glm
-      " dnormmix dbetabin pbetabin qbetabin"                                                       // mix
-      " dmstate mexp ";                                                                            // msm
-  return kMissing.find(" " + std::string(name) + " ") != std::string_view::npos;
 }
 
 }  // namespace manychain::catalog

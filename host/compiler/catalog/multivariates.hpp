@@ -42,7 +42,7 @@ class Composer : public Call {
   [[nodiscard]] virtual Scalar scalar(int argument) = 0;
   [[nodiscard]] virtual Scalars vector(int argument) = 0;
   [[nodiscard]] virtual Factors matrix(int argument, Factoring factoring) = 0;
-  [[nodiscard]] virtual Factors given_matrix() = 0;
+  [[nodiscard]] virtual Factors given_matrix(Factoring factoring) = 0;
   /// Of a square matrix that is no argument. A pivot is NaN unless it is positive definite.
   [[nodiscard]] virtual Factors factorise_elements(const Scalars& matrix, Factoring factoring) = 0;
   /// Null unless the argument is all of one node that has left its `kriging`.
@@ -80,6 +80,9 @@ class Composer : public Call {
   int size_ = 0;
 };
 
+/// A scalar argument that must exceed `least`. Where it is unknown, the densities of the parts see to that.
+[[nodiscard]] Scalar scalar_above(Composer& c, int argument, int least);
+
 struct Multivariate {
   std::string_view name;
   std::string_view alias;
@@ -88,8 +91,9 @@ struct Multivariate {
   int shape_argument = 0;         // which has the node's shape, or Call::kWhole for a scalar
   bool is_matrix = false;
   bool may_be_partly_observed = false;
-  bool has_any_shape = false;  // which `compose` checks
-  int optional_arguments = 0;  // the last ones
+  bool has_any_shape = false;                              // which `compose` checks
+  int optional_arguments = 0;                              // the last ones
+  data::Extents (*extents_from)(const Shaped&) = nullptr;  // that argument, if it only implies the shape
 };
 
 [[nodiscard]] const std::vector<Multivariate>& multivariates();

@@ -28,7 +28,7 @@ constexpr double kLeastExponent = 16;
 struct Reading {
   std::vector<double> log_densities;
   std::vector<double> log_widths;  // NaN for one that has no location
-  std::vector<double> locations;
+  std::vector<double> residuals;
   bool is_extreme = false;  // some term is near overflow or underflow
 };
 
@@ -87,7 +87,7 @@ class Prober {
         graph_(point.graph),
         dependents_(dependents),
         moved_(point.values),
-        evaluations_left_(kSpareEvaluations + 100.0 * graph_.size()) {}
+        evaluations_left_(kSpareEvaluations + 30.0 * graph_.size()) {}
 
   std::optional<OpenRay> probe(Vertex node) {
     for (const Company company : {Company::kNone, Company::kFollowers, Company::kMultiplicands}) {
@@ -199,7 +199,7 @@ class Prober {
       const double x = form.observed != graph::kNone ? terms[form.observed].scalar : moved_.read(vertex);
       reading.log_densities.push_back(is_at_poisson_limit(law) ? 0 : law.log_density(x));
       reading.log_widths.push_back(has_location(form) ? log_width(law) : kernels::kNaN);
-      reading.locations.push_back(has_location(form) ? law.arguments[0].scalar - x : kernels::kNaN);
+      reading.residuals.push_back(has_location(form) ? x - law.arguments[0].scalar : kernels::kNaN);
       if (!std::isfinite(reading.log_densities.back())) return std::nullopt;
     }
     return reading;
@@ -242,6 +242,7 @@ class Prober {
   /// The factors whose widths change alone.
   struct Widths {
     std::vector<Vertex> factors;
+    std::vector<double> residuals;
     double least_growth = kernels::kInfinity;
     double change = 0;  // in their log densities
   };
@@ -257,12 +258,13 @@ class Prober {
         ++follower;
       } else if (graph_.is_stochastic(vertex)) {
         const double change = far.log_densities[i] - near.log_densities[i];
-        const double growth = far.locations[i] == near.locations[i] ? far.log_widths[i] - near.log_widths[i] : 0;
-        ++i;
+        const double growth = far.residuals[i] == near.residuals[i] ? far.log_widths[i] - near.log_widths[i] : 0;
+        const double residual = far.residuals[i++];
         Widths* const widths = growth > 1 ? &growing : growth < -1 ? &shrinking : nullptr;
         (widths != nullptr ? widths->change : others) += change;
         if (widths == nullptr) continue;
         widths->factors.push_back(vertex);
+        widths->residuals.push_back(residual);
         widths->least_growth = std::min(widths->least_growth, growth);
       }
     }
@@ -272,7 +274,7 @@ class Prober {
     if (shrinking.factors.empty() && !growing.factors.empty() &&
         margin + growing.least_growth * freed_directions(growing.factors) >= 0)
       return OpenRay{.cause = OpenRay::Cause::kTooFew, .child = growing.factors[0]};
-    if (!shrinking.factors.empty() && margin >= 0 && can_fit_exactly(shrinking.factors)) {
+    if (!shrinking.factors.empty() && margin >= 0 && can_fit_exactly(shrinking)) {
       const Vertex child = shrinking.factors[0];
       return OpenRay{.cause = graph_.is_observed(child) ? OpenRay::Cause::kExactFit : OpenRay::Cause::kLevel,
                      .child = child};
@@ -307,24 +309,35 @@ class Prober {
     return rank ? static_cast<int>(all->nodes.size()) - *rank : 0;
   }
 
-  /// If so, their integral over the other unknowns has a limit above 0 as their width shrinks. An unknown that
-  /// anything but a residual reads may be confined, and does not count.
-  bool can_fit_exactly(const std::vector<Vertex>& factors) {
+  /// If so, their integral over the other unknowns stays above 0 as their width shrinks. An unknown that any other
+  /// kind of factor reads may be confined by it, and does not count.
+  bool can_fit_exactly(const Widths& widths) {
     const Predictors* all = predictors();
-    if (all == nullptr || factors.size() > all->nodes.size()) return false;
+    if (all == nullptr) return false;
     std::vector<bool> is_confined(all->nodes.size());
-    std::vector<Predictor> residuals;
     for (const Predictor& row : all->rows) {
-      if (is_residual_of(row, factors)) residuals.push_back(row);
-      if (row.kind == Predictor::Kind::kResidual) continue;
-      for (const Slope& slope : row.slopes) is_confined[slope.column] = true;
+      for (const Slope& slope : row.slopes) {
+        const Vertex node = all->nodes[slope.column];
+        const bool is_own_prior = graph_.form(node).part && &graph_.relation(node) == &graph_.relation(row.reader);
+        if (row.kind != Predictor::Kind::kResidual && !is_own_prior) is_confined[slope.column] = true;
+      }
     }
-    std::vector<const Predictor*> rows;
-    for (Predictor& row : residuals) {
-      std::erase_if(row.slopes, [&](const Slope& slope) { return is_confined[slope.column]; });
-      rows.push_back(&row);
+    // The present residuals are a last column, which the others must be able to cancel.
+    const int last = static_cast<int>(all->nodes.size());
+    Predictors fit{std::vector<Vertex>(last + 1), std::vector<Predictor>(widths.factors.size())};
+    for (const Predictor& row : all->rows) {
+      if (!is_residual_of(row, widths.factors)) continue;
+      std::ranges::copy_if(
+          row.slopes,
+          std::back_inserter(
+              fit.rows[std::ranges::lower_bound(widths.factors, row.reader) - widths.factors.begin()].slopes),
+          [&](const Slope& slope) { return !is_confined[slope.column]; });
     }
-    return rank_of(rows, work_left_) == std::ssize(factors);
+    for (std::size_t i = 0; i < fit.rows.size(); ++i) {
+      if (widths.residuals[i] != 0) fit.rows[i].slopes.push_back({last, widths.residuals[i]});
+    }
+    const std::optional<OpenDirection> open = find_open_direction(fit, work_left_);
+    return open && open->steps.back().column == last;
   }
 
   Point& point_;
