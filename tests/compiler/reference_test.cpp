@@ -68,7 +68,8 @@ TEST(ReferenceTest, ListsEveryFunctionAndOperator) {
   const auto add_family = [&](const char* heading, const std::vector<std::string>& prefixes) {
     for (const std::string& call : first_column(heading)) {
       if (!call.ends_with(')')) continue;
-      for (const std::string& prefix : prefixes) listed.insert(prefix + call.substr(1, call.find('(') - 1));
+      const std::string name = call.substr(0, call.find('('));
+      for (const std::string& prefix : prefixes) listed.insert(prefix + std::string(catalog::stem_of(name)));
     }
   };
   add_family("Scalar distributions", {"d", "p", "q", "logdensity."});

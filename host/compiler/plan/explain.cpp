@@ -215,6 +215,17 @@ std::string marginal_of(const Graph& graph, const Plan& plan) {
   return text;
 }
 
+std::string contrasts_of(const Graph& graph) {
+  std::set<std::string> statements;
+  for (const catalog::Contrasts& tree : graph.contrasts)
+    statements.insert(on_one_line(graph.relation(tree.unknowns[0])));
+  if (statements.empty()) return "";
+  return fmt::format(
+      "\nThe unknowns of these are contrasts between regions, each under the name of one area. Their "
+      "children include the terms of the prior.\n  {}\n",
+      fmt::join(statements, "\n  "));
+}
+
 std::string hmc_of(const Graph& graph, const Plan& plan) {
   if (!plan.hmc) return "";
   const Hmc& hmc = *plan.hmc;
@@ -248,7 +259,9 @@ std::string explain(const Graph& graph, const Plan& plan) {
   std::size_t observed = 0;
   std::size_t unknown = 0;
   for (const graph::Form& form : graph.forms) {
-    if (form.distribution != nullptr) (form.observed == graph::kNone ? unknown : observed) += form.vertices.size();
+    const bool is_term_of_prior = form.eliminated && form.distribution == &catalog::potential();
+    if (form.distribution != nullptr && !is_term_of_prior)
+      (form.observed == graph::kNone ? unknown : observed) += form.vertices.size();
   }
   std::string text =
       fmt::format("{} and {}. A sweep makes these updates in {}.\n", text::counted(observed, "observed node"),
@@ -267,7 +280,7 @@ std::string explain(const Graph& graph, const Plan& plan) {
                         update_of(group, form), reason_of(graph, group, form), factors_of(graph, group));
   }
   const bool weighted = plan.method != manychain::Method::kMcmc;
-  return text + marginal_of(graph, plan) + hmc_of(graph, plan) +
+  return text + contrasts_of(graph) + marginal_of(graph, plan) + hmc_of(graph, plan) +
          undrawn(graph, plan, Use::kDerived, "forward draw, after the others",
                  weighted ? "the prior is the proposal" : "no observed node depends on it") +
          undrawn(graph, plan, Use::kUnused, "none", "no observed node or monitor depends on it");
