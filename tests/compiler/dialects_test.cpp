@@ -130,6 +130,16 @@ TEST(Nimble, HasOtherParametersForTheSameDistributions) {
   EXPECT_THAT(error_of({"a ~ dnorm(0, sd = -1)"}), HasSubstr("not allowed"));
 }
 
+TEST(Nimble, KeepsAVarianceConjugateBehindItsRoot) {
+  for (const std::string scale : {"v ~ dgamma(2, 1)  s <- 1 / sqrt(v)", "v ~ dgamma(2, 1)  s <- sqrt(1 / v)",
+                                  "v ~ dinvgamma(2, 1)  s <- sqrt(v)"}) {
+    const TextModel model{scale + "  for (i in 1:2) { y[i] ~ dnorm(0, sd = s) }", "y <- c(1, 2)"};
+    EXPECT_THAT(model.explain(), HasSubstr("from its conjugate")) << scale;
+    EXPECT_NEAR(log_joint_of(model, 3),
+                log_joint_of({scale + "  for (i in 1:2) { y[i] ~ dnorm(0, 1 / (s * s)) }", model.data}, 3), 1e-12);
+  }
+}
+
 TEST(Nimble, HasTheFunctionsAndStatementsOfR) {
   const boost::math::weibull weibull(2, 3);
   for (const auto& [text, expected] : std::vector<std::pair<std::string, Numbers>>{

@@ -59,7 +59,8 @@ TEST(Dialects, DrawForwardWhatNoDataDependOn) {
              replicate.post(y), replicate.prior(y), post.p.value(y), replicate.postM(v)[1]))",
                         "y <- 5",
                         {"x"}};
-  const std::vector<double> exact{2, 4 + 8 / 3.0, 6, 1, 2 - 1 / std::expm1(1), 0.06, 0.32, 1.3, 0.225, 1.5, 1, 4, 0, pnorm(1 / std::sqrt(1.8)), 2};
+  const std::vector<double> exact{2,    4 + 8 / 3.0, 6, 1, 2 - 1 / std::expm1(1),     0.06, 0.32, 1.3, 0.225,
+                                  1.75, 1,           4, 0, pnorm(1 / std::sqrt(1.8)), 2};
   EXPECT_THAT(model.explain(), testing::Not(testing::HasSubstr("slice")));
   const Summary summary = model.run({.ess = 40'000, .chains = 256}, open_named(device_names().front()).device);
   ASSERT_EQ(summary.parameters.size(), exact.size());

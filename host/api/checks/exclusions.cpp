@@ -57,7 +57,8 @@ class ExclusionSearch {
     for (graph::Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
       const std::span<const graph::Operand> parents = graph_.parents(vertex);
       const auto passes_on = [&](graph::Operand x) { return x >= 0 && switches[x] && !graph_.is_stochastic(x); };
-      switches[vertex] = std::ranges::any_of(parents, passes_on) || has_threshold(vertex, varies);
+      switches[vertex] =
+          graph_.is_list(vertex) ? std::ranges::any_of(parents, passes_on) : has_threshold(vertex, varies, passes_on);
       if (!graph_.is_stochastic(vertex)) {
         varies[vertex] = std::ranges::any_of(parents, [&](graph::Operand x) { return x >= 0 && varies[x]; });
         continue;
@@ -123,15 +124,26 @@ class ExclusionSearch {
                                [](double after, double earlier) { return after > earlier - kWall; });
   }
 
-  [[nodiscard]] bool has_threshold(graph::Vertex vertex, const std::vector<bool>& varies) const {
-    constexpr auto kTests =
-        std::to_array<std::string_view>({"step", "<", "<=", ">", ">=", "==", "!=", "equals", "trunc", "round"});
-    if (graph_.is_list(vertex)) return false;
-    const std::vector<graph::Term>& terms = graph_.form(vertex).terms;
-    const std::vector<bool> varying = varying_terms(vertex, varies);
-    for (std::size_t i = 0; i < terms.size(); ++i) {
-      if (varying[i] && terms[i].function != nullptr && std::ranges::count(kTests, terms[i].function->name) > 0)
-        return true;
+  /// The test of a defined distribution's parameters is none, just as that of any other's is not.
+  template <class Switches>
+  [[nodiscard]] bool has_threshold(graph::Vertex node, const std::vector<bool>& varies,
+                                   const Switches& switches) const {
+    constexpr auto kTests = std::to_array<std::string_view>(
+        {"step", "<", "<=", ">", ">=", "==", "!=", "equals", "trunc", "round", "floor", "ceiling", "sign"});
+    const graph::Form& form = graph_.form(node);
+    const std::vector<bool> varying = varying_terms(node, varies);
+    std::vector<bool> counts(form.terms.size());
+    for (const int root : form.roots) counts[root] = true;
+    for (const int part : {form.from, form.to, form.observed}) {
+      if (part != graph::kNone) counts[part] = true;
+    }
+    for (std::size_t i = form.terms.size(); i-- > 0;) {
+      const graph::Term& term = form.terms[i];
+      const bool is_parent = term.kind == graph::Term::Kind::kOperand || term.kind == graph::Term::Kind::kList;
+      if (counts[i] && is_parent && switches(graph_.parents(node)[term.column])) return true;
+      if (!counts[i] || term.function == nullptr || term.function->name == catalog::kNanUnless) continue;
+      if (varying[i] && std::ranges::count(kTests, term.function->name) > 0) return true;
+      for (std::size_t k = 0; k < term.function->parameters.size(); ++k) counts[term.arguments.at(k)] = true;
     }
     return false;
   }

@@ -53,6 +53,8 @@ struct Function {
 constexpr std::string_view kSelectElement = "[]";
 /// The logarithm of the sum of a list of weights, or NaN if `dcat` does not allow them.
 constexpr std::string_view kLogTotal = "(log total)";
+/// 0 where its argument is true, and otherwise NaN.
+constexpr std::string_view kNanUnless = "(nan unless)";
 /// The logarithm of x (x + 1) ... (x + n - 1).
 /// -precision residual^2 / 2, for a precision of either sign. A Gaussian field takes it for a normal density.
 constexpr std::string_view kQuadratic = "(quadratic)";

@@ -23,6 +23,31 @@ bool subtracts_from_one(const Expression& expression) {
   return (first.kind == Expression::Kind::kNumber && first.number == 1) || subtracts_from_one(first);
 }
 
+/// A scale that is surely positive needs no test, and so keeps the logarithm that it carries. A precision that was made
+/// into a standard deviation is that precision again, and so can be conjugate.
+std::optional<Scalar> simplify_scale(FormBuilder& forms, const Origin& origin, const Function& function, Scalar scale) {
+  const bool is_precision = function.name == "(precision)";
+  if ((!is_precision && function.name != "(positive)") || scale.is_known()) return std::nullopt;
+  const auto argument_of = [&](std::string_view name, Scalar x) -> std::optional<Scalar> {
+    const std::optional<FormBuilder::Call> call = forms.open(x, origin);
+    if (!call || call->function->name != name) return std::nullopt;
+    const auto& arguments = call->arguments;
+    if (name == "sqrt") return arguments[0];
+    return arguments[0].is_known() && arguments[0].number == 1 ? std::optional(arguments[1]) : std::nullopt;
+  };
+  const auto call = [&](std::string_view name, Scalar a, Scalar b) {
+    return forms.call(*catalog::find_function(name), std::array{a, b}, origin);
+  };
+  if (is_precision && !origin.general) {
+    if (const std::optional<Scalar> variance = argument_of("sqrt", scale))
+      return argument_of("/", *variance).value_or(call("/", Scalar::literal(1), *variance));
+    const std::optional<Scalar> root = argument_of("/", scale);
+    if (const std::optional<Scalar> precision = root ? argument_of("sqrt", *root) : std::nullopt) return precision;
+  }
+  if (!(forms.bounds(scale).lower >= 0)) return std::nullopt;
+  return is_precision ? call("pow", scale, Scalar::literal(-2)) : scale;
+}
+
 }  // namespace
 
 std::vector<std::string> Evaluator::function_names() {
@@ -84,10 +109,8 @@ Shaped Evaluator::elementwise(const Expression& expression, const Function& func
     for (std::size_t i = 0; i < count; ++i) {
       scalars.at(i) = arguments.at(i).elements[arguments.at(i).elements.size() == 1 ? 0 : element];
     }
-    // What is surely positive keeps the logarithm that it carries.
-    const bool is_idle =
-        function.name == "(positive)" && !scalars[0].is_known() && work_.forms.bounds(scalars[0]).lower >= 0;
-    const Scalar value = is_idle ? scalars[0] : work_.forms.call(function, std::span(scalars).first(count), origin_);
+    const std::optional<Scalar> simpler = simplify_scale(work_.forms, origin_, function, scalars[0]);
+    const Scalar value = simpler ? *simpler : work_.forms.call(function, std::span(scalars).first(count), origin_);
     result.elements.push_back(is_remainder ? apply("(remainder)", {value}) : value);
   }
   return result;

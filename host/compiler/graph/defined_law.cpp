@@ -84,7 +84,7 @@ DefinedLaw::DefinedLaw(Evaluator& caller, const bugs::Definition& definition, co
 Scalar DefinedLaw::if_valid(Scalar value) {
   if (condition_.is_known()) return is_known_to_be_invalid() ? Scalar::constant(kernels::kNaN) : value;
   // As a term, it leaves the others to be dropped or summed.
-  return math_.call("+", {value, math_.call("(nan unless)", {condition_})});
+  return math_.call("+", {value, math_.call(catalog::kNanUnless, {condition_})});
 }
 
 Scalar DefinedLaw::contains(const Shaped& x) {
@@ -147,7 +147,8 @@ Scalar DefinedLaw::log_tail(Scalar x, bool is_upper) {
 Scalar DefinedLaw::quantile(Scalar p) {
   const Scalar is_probability =
       math_.call("&&", {math_.call(">=", {p, Scalar::literal(0)}), math_.call("<=", {p, Scalar::literal(1)})});
-  return if_valid(math_.add(math_.call("(nan unless)", {is_probability}), run_on_scalar(definition_.quantile, 'q', p)));
+  return if_valid(
+      math_.add(math_.call(catalog::kNanUnless, {is_probability}), run_on_scalar(definition_.quantile, 'q', p)));
 }
 
 Shaped DefinedLaw::draw(const data::Extents& extents) {

@@ -76,7 +76,7 @@ Scalar NamedLaw::quantile(Scalar p) {
   constexpr double kLeastLogMass = -25;
   if (!from_) return x;
   const Scalar is_resolved = math_.call(">", {log_mass(least, std::nullopt), Scalar::literal(kLeastLogMass)});
-  return math_.add(math_.call("(nan unless)", {is_resolved}),
+  return math_.add(math_.call(catalog::kNanUnless, {is_resolved}),
                    math_.call("(max)", {x, is_discrete_ ? math_.call("ceiling", {*from_}) : *from_}));
 }
 

@@ -89,7 +89,7 @@ std::optional<Scalar> log_of_likelihood(Evaluator& evaluator, Scalar p) {
   Arithmetic math(evaluator.workspace().forms, evaluator.origin());
   const Scalar logarithm = math.add(math.call("log", {parts.rest}), parts.logarithm);
   return math.add(logarithm,
-                  math.call("(nan unless)", {math.call("<=", {logarithm, Scalar::literal(kernels::kRoundOff)})}));
+                  math.call(catalog::kNanUnless, {math.call("<=", {logarithm, Scalar::literal(kernels::kRoundOff)})}));
 }
 
 }  // namespace manychain::graph
