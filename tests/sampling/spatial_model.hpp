@@ -9,7 +9,7 @@ inline TextModel spatial_model() {
   return {
       "a ~ dnorm(0, 1)  s ~ dgamma(3, 2)  r ~ dgamma(3, 2)  g ~ dunif(0, 0.9)  phi ~ dunif(0.5, 2)\n"
       "for (k in 1:4) { b[1:5, k] ~ car.normal(adj, w, num, s + k * r) }\n"
-      "p[1:5] ~ dcar_proper(rep(a, 5), CAR_calcC(adj, num), adj, num, CAR_calcM(num), r, g)\n"
+      "p[1:5] ~ car.proper(rep(a, 5), w / 5, adj, num, rep(0.5, 5), r, g)\n"
       "for (i in 1:5) { n[i] ~ dpois(exp(a + b[i, 1] + g * b[6 - i, 2]))  m[i] ~ dpois(exp(p[i]))\n"
       "  y[i] ~ dnorm(a + b[i, 3] + b[6 - i, 4], s) }\n"
       "z[1:3] ~ spatial.exp(rep(a, 3), c(0, 1, 2), c(0, 1, 0.5), r, phi, 1 + g)",

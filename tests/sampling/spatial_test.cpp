@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/compiler/propriety/propriety.hpp"
 #include "manychain/errors.hpp"
 #include "tests/sampling/moves.hpp"
 #include "tests/support/statistics.hpp"
@@ -118,11 +119,17 @@ std::vector<SpatialCase> spatial_cases() {
   return {
       {"geobugs", "b[1:8] ~ car.normal(adj[], w[], num[], t)", islands, geobugs},
       {"nimble", "b[1:8] ~ dcar_normal(adj, w, num, t)", islands,
-       [](double t) { return Prior{t * laplacian(archipelago()), 2.5 * std::log(t)}; }},
-      {"nimble_with_zero_mean", "b[1:8] ~ dcar_normal(adj, w, num, t, 1, 1)", islands,
-       [](double t) { return Prior{t * laplacian(archipelago()), 3.5 * std::log(t), sum_of_all()}; }},
+       [](double t) {
+         return Prior{t * laplacian(archipelago()), 2.5 * std::log(t)};
+       }},
+      {"nimble_with_zero_mean", "b[1:8] ~ dcar_normal(adj, num = num, tau = t, c = 1, zero_mean = 1)", islands,
+       [](double t) {
+         return Prior{t * laplacian(archipelago().cwiseSign()), 3.5 * std::log(t), sum_of_all()};
+       }},
       {"second_order_walk", "b[1:8] ~ car.normal(adj, w, num, t)", map_data(second_order_walk()),
-       [](double t) { return Prior{t * laplacian(second_order_walk()), 3.5 * std::log(t), sum_of_all()}; }},
+       [](double t) {
+         return Prior{t * laplacian(second_order_walk()), 3.5 * std::log(t), sum_of_all()};
+       }},
       {"two_fields", "u[1:8] ~ car.normal(adj, w, num, t)  v[1:8] ~ car.normal(adj2, w2, num2, 1 / t)  b <- u + v",
        islands + map_data(ring(kAreas), "2"),
        [](double t) {
@@ -134,7 +141,8 @@ std::vector<SpatialCase> spatial_cases() {
          both.constraints.bottomRightCorner(1, kAreas) = sum_of_all();
          return both;
        }},
-      {"two_variables", "O[1, 1:2] <- c(t, 0.5)  O[2, 1:2] <- c(0.5, 2)  S[1:2, 1:4] ~ mv.car(adj, w, num, O)  b <- c(S)",
+      {"two_variables",
+       "O[1, 1:2] <- c(t, 0.5)  O[2, 1:2] <- c(0.5, 2)  S[1:2, 1:4] ~ mv.car(adj, w, num, O)  b <- c(S)",
        map_data(ring(4)),
        [](double t) {
          const MatrixXd omega{{t, 0.5}, {0.5, 2}};
@@ -202,11 +210,13 @@ VectorXd exact_means(const SpatialCase& of) {
 void expect_means(const TextModel& model, const RunOptions& options, const VectorXd& exact, std::size_t runs = 1) {
   const Summary summary = model.run(options, interpreter());
   // Forced HMC has not converged after even one divergence, which a rare long step can give.
-  EXPECT_TRUE(summary.converged || options.sampler == Sampler::kHamiltonian) << testing::PrintToString(summary.problems);
+  EXPECT_TRUE(summary.converged || options.sampler == Sampler::kHamiltonian)
+      << testing::PrintToString(summary.problems);
   ASSERT_EQ(std::ssize(summary.parameters), exact.size());
   for (int i = 0; i < exact.size(); ++i) {
     const Parameter& found = summary.parameters[i];
-    EXPECT_NEAR(found.mean, exact[i], found.sd == 0 ? 1e-12 : largest_z(runs * exact.size()) * found.mcse) << found.name;
+    EXPECT_NEAR(found.mean, exact[i], found.sd == 0 ? 1e-12 : largest_z(runs * exact.size()) * found.mcse)
+        << found.name;
   }
 }
 
@@ -258,7 +268,8 @@ TEST(Convolutions, ArePoissonInTheSum) {
 
 double value_of(const TextModel& model, double gamma) {
   const graph::Graph graph = model.read().graph;
-  return evaluate(graph, [&](graph::Vertex) { return gamma; }).read(graph.variables[graph.find_variable("f")].defined[0]);
+  return evaluate(graph, [&](graph::Vertex) { return gamma; })
+      .read(graph.variables[graph.find_variable("f")].defined[0]);
 }
 
 // The larger map takes its determinant from a series.
@@ -309,24 +320,55 @@ TEST(IntrinsicPriors, StartFromCentredInitialValuesWithAnyForAnIsland) {
 // A star is the worst case for joining neighbours in pairs.
 TEST(IntrinsicPriors, TakeWorkThatFollowsTheEdges) {
   const auto cost_of = [](int areas) {
-    const TextModel model{fmt::format("n <- {}  t ~ dexp(1)  adj <- c(2:n, rep(1, n - 1))  num <- c(n - 1, rep(1, n - 1))"
-                                      "  b[1:n] ~ car.normal(adj, adj / adj, num, t)  y ~ dpois(exp(b[2]))",
-                                      areas),
-                          "y <- 1"};
+    const TextModel model{
+        fmt::format("n <- {}  t ~ dexp(1)  adj <- c(2:n, rep(1, n - 1))  num <- c(n - 1, rep(1, n - 1))"
+                    "  b[1:n] ~ car.normal(adj, adj / adj, num, t)  y ~ dpois(exp(b[2]))",
+                    areas),
+        "y <- 1"};
     const api::Problem problem = model.read();
     return plan::plan_sweep(problem.graph, problem.monitors, {}).cost;
   };
   EXPECT_LT(cost_of(1024), 8 * cost_of(256)) << "the square would give 16";
 }
 
+TEST(IntrinsicPriors, NeedDataOnEveryFlatLevel) {
+  const auto check = [](const std::string& law, int observed) {
+    const api::Problem problem = TextModel{fmt::format("a ~ dflat()  b[1:8] ~ {}(adj, w, num, 1)\n"
+                                                       "for (i in 1:{}) {{ y[i] ~ dnorm(a + b[i], 1) }}",
+                                                       law, observed),
+                                           map_data(archipelago()) + r_vector("y", kData)}
+                                     .read();
+    propriety::require_finite_mass(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, {}), {});
+  };
+  const auto is_refused = testing::ThrowsMessage<InputError>(HasSubstr("the level of the map around"));
+  EXPECT_NO_THROW(check("car.normal", 4));
+  EXPECT_THAT([&] { check("car.normal", 3); }, is_refused);
+  EXPECT_THAT([&] { check("dcar_normal", 8); }, is_refused);
+}
+
+// With no data that tell anything, the evidence is the mass of the prior.
+TEST(ProperPriors, KeepTheirConstantForTheEvidence) {
+  const auto evidence = [](const std::string& law) {
+    const TextModel model{"b[1:4] ~ " + law + "  y ~ dbern(0.5 + 0 * b[1])", map_data(ring(4)) + "y <- 1", {"b[1]"}};
+    return model.run({.method = Method::kImportance}, interpreter());
+  };
+  const Summary summary = evidence("dcar_proper(rep(0, 4), adj = adj, num = num, tau = 1, gamma = 0.3)");
+  EXPECT_NEAR(summary.log_evidence.value_or(0), std::log(0.5), largest_z(1) * summary.log_evidence_mcse.value_or(0));
+  EXPECT_THAT([&] { evidence("car.normal(adj, w, num, 1)"); },
+              testing::ThrowsMessage<InputError>(HasSubstr("only MCMC supports")));
+}
+
 TEST(Maps, AreRefusedWithTheirFault) {
   const std::vector<std::pair<std::string, std::string>> cases{
-      {"car.normal(c(2, 1, 3, 1), ones, num, 1)", "area 2 has the neighbour 3, but area 3 does not have the neighbour 2"},
+      {"car.normal(c(2, 1, 3, 1), ones, num, 1)",
+       "area 2 has the neighbour 3, but area 3 does not have the neighbour 2"},
       {"car.normal(adj, c(1, 1, 2, 3), num, 1)", "it is 2 from area 2 to area 3, but 3 from area 3 to area 2"},
-      {"car.normal(c(2, 1, 4, 2), ones, num, 1)", "element 3 makes area 4 a neighbour of area 2, but the areas are 1 to"},
+      {"car.normal(c(2, 1, 4, 2), ones, num, 1)",
+       "element 3 makes area 4 a neighbour of area 2, but the areas are 1 to"},
       {"car.normal(c(2, 1, 2, 2), ones, num, 1)", "no area can be its own"},
       {"car.normal(c(2, 1, 1, 2), ones, num, 1)", "area 1 a neighbour of area 2, for the second time"},
-      {"car.normal(adj, ones, c(1, 2, 2), 1)", "4 neighbours are listed, but the areas' numbers of neighbours add up to 5"},
+      {"car.normal(adj, ones, c(1, 2, 2), 1)",
+       "4 neighbours are listed, but the areas' numbers of neighbours add up to 5"},
       {"car.normal(adj, ones, c(1, 4, -1), 1)", "area 3 has -1 neighbours"},
       {"car.normal(adj, ones, c(2, 2), 1)", "the node has 3 areas"},
       {"car.normal(adj, c(1, 1), num, 1)", "there are 2 weights for 4 neighbours"},
@@ -338,7 +380,7 @@ TEST(Maps, AreRefusedWithTheirFault) {
       {"mv.car(adj, ones, num, I)", "needs a row for each of 2 variables"},
       {"car.proper(zeros, ones, adj, num, 1:3, 1, 0)", "C[i, j] / M[i] is not symmetric"},
       {"car.proper(zeros, ones, adj, num, zeros, 1, 0)", "M must be above 0, but is 0 for area 1"},
-      {"dcar_proper(zeros, c(1, 0.5, 0.5, 1), adj, num, 1 / num, 1, 1.5)", "`1.5` must lie between -1 and 1"},
+      {"dcar_proper(zeros, adj = adj, num = num, tau = 1, gamma = 1.5)", "`1.5` must lie between -1 and 1"},
       {"car.proper(adj, CAR_calcC(adj, num), num, zeros, CAR_calcM(num), 1, 2)", "`2` must lie between -1 and 1"},
       {"spatial.exp(zeros, num, zeros, 1, 1, 1)", "sites 1 and 3 have the same coordinates"},
       {"spatial.exp(zeros, 1:3, zeros, 1, 1, 2.5)", "must be above 0 and at most 2"},

@@ -145,7 +145,8 @@ Likelihoods::Result Likelihoods::of_multivariate(const Observation& observation)
   const std::vector<Confinement>& confinements = observation.confinements;
   const bool is_student = node.relation().value.name == "dmt";
   if (!is_student && !node.relation().value.name.starts_with("dmnorm"))
-    return "it confines an element of a multivariate node that is no normal or t";
+    return confinements.empty() ? "it is partly observed, and is no `dmnorm` or `dmt`"
+                                : "it confines an element of a multivariate node that is no normal or t";
   if (std::ranges::any_of(confinements, [&](const Confinement& c) { return c.latent != confinements[0].latent; }))
     return "several elements of one multivariate node are confined, and their joint probability has no closed form";
 

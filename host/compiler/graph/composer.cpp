@@ -121,7 +121,6 @@ void Composer::add_log_density(Scalar term) {
 
 void Composer::add_term(Scalar term) {
   if (is_given()) return add_log_density(term);
-  if (term.is_known()) return;
   forms_.add_stochastic({.distribution = &catalog::potential(),
                          .arguments = {term},
                          .value = number(0),

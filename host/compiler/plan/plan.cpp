@@ -202,6 +202,12 @@ void add_joint_moves(const Graph& graph, const Plan& plan, Dependents& dependent
 }
 
 void propose_from_prior(const Graph& graph, Plan& plan) {
+  if (!graph.contrasts.empty()) {
+    const bugs::Relation& relation = graph.relation(graph.contrasts[0].unknowns[0]);
+    text::fail(relation.span,
+               fmt::format("`{}` is an intrinsic CAR, which only MCMC supports", relation.target.span.text()),
+               {.note = "its density has no constant, which the evidence would need"});
+  }
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] != Use::kActive) continue;
     if (!graph.is_observed(vertex)) plan.uses[vertex] = Use::kDerived;

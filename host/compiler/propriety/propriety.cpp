@@ -14,7 +14,12 @@ namespace {
 
 using graph::Graph;
 
-std::string quoted(const Graph& graph, Vertex node) { return "`" + graph.name(node) + "`"; }
+/// The only flat parts of a multivariate node are those of an intrinsic CAR.
+bool is_level_of_map(const Graph& graph, Vertex node) { return is_flat(graph, node) && graph.form(node).part; }
+
+std::string quoted(const Graph& graph, Vertex node) {
+  return fmt::format("{}`{}`", is_level_of_map(graph, node) ? "the level of the map around " : "", graph.name(node));
+}
 
 std::string with_line(const Graph& graph, Vertex node) {
   return fmt::format("{} (line {})", quoted(graph, node), graph.relation(node).span.line());
@@ -45,9 +50,12 @@ std::string with_line(const Graph& graph, Vertex node) {
                {.note = where + "it cancels, no datum selects it, or its covariate is 0 throughout",
                 .help = "give it a proper prior, or remove it"});
   }
+  const bool has_map = std::ranges::any_of(
+      open.steps, [&](const Slope& step) { return is_level_of_map(graph, predictors.nodes[step.column]); });
   text::fail(graph.relation(first).span, start + " and can change together without changing the likelihood",
              {.note = where + "their linear predictor has deficient rank",
-              .help = "fix one of them at 0, drop a collinear covariate, or give them proper priors"});
+              .help = has_map ? "drop the intercept or make the map sum to 0, and give each of its components data"
+                              : "fix one of them at 0, drop a collinear covariate, or give them proper priors"});
 }
 
 [[noreturn]] void refuse(const Graph& graph, const OpenRay& open, const std::string& where) {

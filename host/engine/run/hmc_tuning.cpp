@@ -143,13 +143,14 @@ class MetricTuner {
   std::vector<double> stretches_;  // of the coordinates, by recentring
 };
 
-void retune_trajectories(std::span<const double> tallies, std::span<double> settings) {
-  constexpr double kHarmonicAcceptance = 0.75;
+void retune_trajectories(const HmcLayout& layout, std::span<const double> tallies, std::span<double> settings) {
+  // A field's coordinates turn without error, so its steps would grow until they stuck where the target is not normal.
+  const double wanted = layout.preconditioned > 0 ? 0.9 : 0.75;
   double& step = settings[HmcLayout::kStep];
   double& length = settings[HmcLayout::kLength];
   // The energy error grows with the square of the step, but then suddenly, so a step grows only with caution.
   const double acceptance = std::min(1 / tallies[HmcLayout::kStep], 0.999);
-  const double ratio = kernels::probit(kHarmonicAcceptance / 2) / kernels::probit(acceptance / 2);
+  const double ratio = kernels::probit(wanted / 2) / kernels::probit(acceptance / 2);
   step *= std::min(std::pow(ratio, acceptance < 0.3 ? 0.6 : 0.25), 2.0);
   // The criterion's elasticity is 2 for a short trajectory and 0 at the best one, where this gain is about Newton's.
   const double elasticity = tallies[HmcLayout::kLength] / tallies[HmcLayout::kCriterion];
@@ -196,7 +197,7 @@ void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> t
   if (round.is_rescued)
     trajectories[HmcLayout::kStep] =
         std::min(tallies[HmcLayout::kStep], std::pow(tallies[HmcLayout::kAcceptance], -2.5));
-  retune_trajectories(trajectories, settings);
+  retune_trajectories(hmc.layout, trajectories, settings);
   double& step = settings[HmcLayout::kStep];
   step = std::min(step / (hmc.is_only_update ? growth : std::clamp(growth, 0.5, 2.0)), 1.5);
   // Where nothing else holds the members back, their spread is 1 in every coordinate.
