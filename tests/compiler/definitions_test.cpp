@@ -25,6 +25,11 @@ TEST(Functions, RunInOrderOnDataAndOnUnknowns) {
       return(table)
     }
     function fibonacci(n) { if (n < 2) return(n)  return(fibonacci(n - 1) + fibonacci(n - 2)) }
+    function total(v[]) {
+      first <- 1
+      for (j in 1:length(v)) { if (first) { s <- v[j]  first <- 0 } else if (j == 2) s <- s + v[j] else s <- s - v[j] }
+      return(s)
+    }
     function halved(y, times) { for (i in 1:times) { y <- (y + y) / 4 }  return(y) }
   )";
   for (const auto& [expression, expected] : std::vector<std::pair<std::string, std::vector<double>>>{
@@ -32,10 +37,12 @@ TEST(Functions, RunInOrderOnDataAndOnUnknowns) {
            {"hill(half = u, 1, 4)", {2}},
            {"powers(diag(c(2 * u, 3)), 3)", {2, 3, 4, 9, 8, 27}},
            {"u * (1:fibonacci(5))", {1, 2, 3, 4, 5}},
+           {"total(c(10, u, 3))", {8}},
            {"log2(halved(u, 200))", {-200}},
        }) {
     for (const std::string u : {"u <- 1", "u ~ dexp(1)"})
-      EXPECT_THAT(values_of({functions + "model { " + u + "  x <- " + expression + " }"}), are_near(expected)) << expression;
+      EXPECT_THAT(values_of({functions + "model { " + u + "  x <- " + expression + " }"}), are_near(expected))
+          << expression;
   }
 }
 
@@ -52,14 +59,17 @@ TEST(Distributions, AreTruncatedByTheirDistributionFunction) {
 }
 
 TEST(Definitions, TakeThePlaceOfTheLibrarys) {
-  EXPECT_DOUBLE_EQ(log_joint_of({"distribution dgumbel(x, a) on reals { return(-abs(x - a)) }  model { y ~ dgumbel(4) }"}), -3);
+  EXPECT_DOUBLE_EQ(
+      log_joint_of({"distribution dgumbel(x, a) on reals { return(-abs(x - a)) }  model { y ~ dgumbel(4) }"}), -3);
 }
 
 TEST(Definitions, HaveErrorsThatPointIntoThemAndAtTheCall) {
   EXPECT_THAT(error_of({"function f(v) {\n return(v[3])\n}\nmodel { for (i in 1:2) {\n x[i] <- f(1:2) } }"}),
-              AllOf(HasSubstr("model.bug:2:11: error: index 3 is outside `v`"), HasSubstr("`f` is called at model.bug:5; here i is 1")));
-  EXPECT_THAT(error_of({"u ~ dunif(0, 1)\ny[1:3] ~ dOcc_v(0.5, c(u, u), 3)", "y <- c(1, 0, 1)"}),
-              AllOf(HasSubstr("model.bug:2:10"), HasSubstr("dOcc(probOcc, probDetect, len)"), Not(HasSubstr("<library>"))));
+              AllOf(HasSubstr("model.bug:2:11: error: index 3 is outside `v`"),
+                    HasSubstr("`f` is called at model.bug:5; here i is 1")));
+  EXPECT_THAT(
+      error_of({"u ~ dunif(0, 1)\ny[1:3] ~ dOcc_v(0.5, c(u, u), 3)", "y <- c(1, 0, 1)"}),
+      AllOf(HasSubstr("model.bug:2:10"), HasSubstr("dOcc(probOcc, probDetect, len)"), Not(HasSubstr("<library>"))));
   const std::string shifted = kShifted;
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"function f(a) { return(a * n) }  model { x <- f(1) }", "pass it as an argument"},
@@ -67,6 +77,7 @@ TEST(Definitions, HaveErrorsThatPointIntoThemAndAtTheCall) {
            {"function f(a) { if (a > 0) return(a)  return(0) }  model { u ~ dexp(1)  x <- f(u) }", "use `ifelse"},
            {"function f(a) { b ~ dexp(a)  return(b) }  model { x <- f(1) }", "only the function rfoo"},
            {"function f(a) { return(f(a)) }  model { x <- f(1) }", "nest more than 400 deep"},
+           {"function f(a) { b[1:6000, 1:6000] <- a  return(a) }  model { x <- f(1) }", "steps"},
            {"function f(a) { return(a) }  model { x <- f(1, 2) }", "write f(a)"},
            {"function f(a) { return(a) }  model { x ~ f(1) }", "is a function, and not a distribution"},
            {"function f(a, a) { return(a) }  model { }", "two parameters named"},
@@ -75,9 +86,11 @@ TEST(Definitions, HaveErrorsThatPointIntoThemAndAtTheCall) {
            {"function hill(a) { return(a) }  model { x <- hil(1) }", "did you mean `hill`?"},
            {"distribution foo(x) on reals { return(x) }  model { }", "starts with `d`"},
            {"distribution dfoo(x) { return(x) }  model { }", "and the support"},
-           {"distribution dfoo(x, a) on reals { return(x) }  function pfoo(x) { return(x) }  model { }", "`pfoo` does not fit"},
+           {"distribution dfoo(x, a) on reals { return(x) }  function pfoo(x) { return(x) }  model { }",
+            "`pfoo` does not fit"},
            {"distribution dfoo(x) on integers { return(-abs(x)) }  model { k ~ dfoo() }", "may be negative"},
-           {"distribution dfoo(x, a) on reals { return(-abs(x - a)) }  model { u ~ dexp(1)  y ~ dfoo(u) T(0, ) }", "needs the function `pfoo`"},
+           {"distribution dfoo(x, a) on reals { return(-abs(x - a)) }  model { u ~ dexp(1)  y ~ dfoo(u) T(0, ) }",
+            "needs the function `pfoo`"},
            {"model { u ~ dexp(1)  k ~ dloglik(-u) }", "does not depend on it"},
            {shifted + "model { u ~ dexp(1)  y ~ dshifted(u, 2) }", "`y` is 1, which `dshifted` cannot give"},
            {shifted + "model { y ~ dshifted(-1) }", "where rate > 0"},
@@ -90,8 +103,11 @@ TEST(Definitions, HaveErrorsThatPointIntoThemAndAtTheCall) {
 
 TEST(Definitions, ShareWhatEqualObservationsCompute) {
   const auto size = [](int animals) {
-    return TextModel{"p ~ dunif(0, 1)  for (i in 1:n) { y[i, 1:4] <- c(1, 0, i %% 2, 0)  y[i, 1:4] ~ dCJS_ss(p, 0.5, 4) }",
-                     "n <- " + std::to_string(animals)}.read().graph.size();
+    return TextModel{
+        "p ~ dunif(0, 1)  for (i in 1:n) { y[i, 1:4] <- c(1, 0, i %% 2, 0)  y[i, 1:4] ~ dCJS_ss(p, 0.5, 4) }",
+        "n <- " + std::to_string(animals)}
+        .read()
+        .graph.size();
   };
   EXPECT_LE(size(200) - size(100), 3 * 100);
 }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "host/api/snapshot.hpp"
 #include "tests/compiler/plain_values.hpp"
 
 namespace manychain::test::dialects {
@@ -155,6 +156,7 @@ TEST(Nimble, HasTheFunctionsAndStatementsOfR) {
            {"A <- matrix(1:4, nrow = 2, ncol = 2)  x <- c((A %*% c(u, 1))[, 1], (c(u, 1) %*% A)[1, 2], (u * A)[2, 2], "
             "dim(A)[1])",
             {4, 6, 7, 4, 2}},
+           {"x <- c(pexp(800, lower.tail = FALSE, log.p = TRUE), seq(from = 2, to = 1))", {-800, 2, 1}},
            {"x <- stick_breaking(c(u / 2, 0.5))", {0.5, 0.25, 0.25}},
            {"x <- inverse(matrix(c(u, 0, 1, 1), 2, 2))", {1, 0, -1, 1}},
            {"for (i in 1:3) if (i == 1) x[i] <- u else if (i == 2) { x[i] <- 5 } else x[i] <- 7", {1, 5, 7}},
@@ -240,14 +242,28 @@ TEST(Winbugs, TakesFractionsAsCounts) {
 }
 
 TEST(Winbugs, IgnoresTheBoundsOfWhatIsObserved) {
+  const std::string fixed = "for (i in 1:3) { y[i] ~ dexp(1) C(least[i], ) }  x <- cumulative(y[2], 1)";
+  const std::string data = "y <- c(1, NA, 2); least <- c(5, 0.5, NA)";
+  EXPECT_DOUBLE_EQ(log_joint_of({fixed, data}), -3.5);
+  EXPECT_THAT(values_of({fixed, data}), are_near({1 - exp(-1)}));
   EXPECT_DOUBLE_EQ(log_joint_of(in(kWinbugs, "u ~ dexp(1)  for (i in 1:2) { t[i] ~ dexp(u) I(least[i], ) }",
                                    "t <- c(2, NA); least <- c(NA, 0.5)")),
                    -4);
 }
 
+TEST(Winbugs, CountsCensoringAsPriorOnlyWhereObservationsDependOnIt) {
+  const auto observations = [](const std::string& data) {
+    return api::names_of_observed(
+        TextModel{"m ~ dnorm(0, 1)  y ~ dnorm(m, 1) C(1, )  w ~ dnorm(y, 1)", data}.read().graph);
+  };
+  EXPECT_THAT(observations(""), ElementsAre("y (censored)"));
+  EXPECT_THAT(observations("w <- 1"), ElementsAre("w"));
+}
+
 TEST(Dialects, RefuseWhatIsMissingByName) {
   for (const auto& [text, words] : std::vector<std::pair<std::string, std::string>>{
            {"a ~ dnorm(0, 1)  b <- cut(a)  y ~ dnorm(b, 1)", "`cut` is not supported where data depend"},
+           {"a ~ dnorm(0, 1)  y ~ dnorm(0, 1) T(cut(a), )", "`cut` is not supported where data depend"},
            {"a ~ dnorm(0, 1)  y ~ dnorm(replicate.post(a), 1)", "data cannot depend on the result of `replicate.post`"},
            {"D(C[1], t) <- -C[1]", "differential equations"},
            {"s[1:2] <- ode.solution(a, b, c, d, e)", "`ode.solution` is not supported"},
@@ -268,7 +284,9 @@ TEST(CombinedFiles, GiveTheirDataAndInitialValues) {
   const std::string model = "model {\n for (i in 1:n) { y[i] ~ dnorm(a, 1) } # }\n a ~ dnorm(0, 1)\n}\n";
   for (const std::string& file : std::vector<std::string>{
            model + "list(n = 2, y = c(1, 3))\nlist(a = 1)\nlist(a = 2)",
-           model + "list(n = 2) # (\nlist(y = c(1, 3))  list(a = 1)\nlist(a = 2)",
+           model + "list(n = 2) # (\nlist(a = 1)  list(y = c(1, 3))\nlist(a = 2)",
+           model +
+               "# Supply chain survey\nlist(n = 2, y = c(1, 3))\nInits\n# mean of the data\nlist(a = 1)\nlist(a = 2)",
            "Smith's example\r\n\r\n" + model +
                "INITS\r\nlist(a = 1)\r\nlist(a = 2)\r\n\r\nData ➜\r\nlist(n = 2)\r\ny[]\r\n1\r\n3\r\nEND\r\n",
            model + "constants <- list(n = 2)\ndata <- list(y = c(1, 3))\ninits <- list(a = 1)\n# chain 2\nlist(a = 2)",
@@ -283,6 +301,8 @@ TEST(CombinedFiles, GiveTheirDataAndInitialValues) {
   EXPECT_THAT(error_of({model + "\n  list(n = 2, y = c(1, oops))"}), HasSubstr("model.bug:6:24"));
   EXPECT_THAT(error_of({model + "b ~ dexp(1)\nlist(n = 2)"}), HasSubstr("model.bug:5:1: error: this is in neither"));
   EXPECT_THAT(error_of({model + "list(n = 2, y = c(1))\n 3))"}), HasSubstr("model.bug:6:2: error: this is in neither"));
+  EXPECT_THAT(error_of({model + "list(n = 2, y = c(1, NA))\nlist(y = c(NA, 1))"}),
+              HasSubstr("could be data or initial values"));
   EXPECT_THAT(error_of({model + "y[]\n1\n2\n"}), HasSubstr("no line that says END"));
   EXPECT_THAT(error_of({model + "list(n = 2"}), HasSubstr("never closed"));
 }

@@ -35,6 +35,8 @@ TestModel bounded_model() {
      [](P p) { return exp(-2 * p[0] - exp(2 - 2 * p[0])) * dnorm(0, p[0], 1); }},
     {"", "a ~ dunif(0.2, 0.8)  n ~ dgeom(a) T(, 4)  y ~ dpois(n)", "y <- 3", {{"a", .2, .8}, {"n", 1, 4, true}},
      [](P p) { return p[0] * pow(1 - p[0], p[1] - 1) / (1 - pow(1 - p[0], 4)) * dpois(3, p[1]); }},
+    {"", "a ~ dgeom(0.5)  b ~ dgeom(0.2) T(2, )  s ~ dsum(a, b)", "s <- 6", {{"a", 1, 4, true}},
+     [](P p) { return pow(.5, p[0]) * pow(.8, -p[0]); }},
     {"", "a ~ dunif(0, 1)  y ~ dOcc_s(0.7, a, 3)  w ~ dgev(a, 1, -0.5)", "y <- c(0, NA, 0); w <- 1.5", {{"a", 0, 1}},
      [](P p) { const double base = .25 + p[0] / 2; return (.7 * pow(1 - p[0], 2) + .3) * base * exp(-base * base); }},
   }};

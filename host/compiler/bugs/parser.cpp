@@ -50,6 +50,7 @@ class Parser : public ExpressionParser {
       : ExpressionParser(source, program.dialect, is_built_in), program_(program) {}
 
   void parse_file() {
+    while (at_call("library")) call();
     definitions();
     if (tokens_.peek().is("var") && !at_assignment()) {
       tokens_.take();
@@ -213,10 +214,10 @@ class Parser : public ExpressionParser {
     tokens_.take();
     const Expression condition = expression();
     tokens_.expect(")", "after the condition");
-    statements.push_back({std::nullopt, Loop{"", condition, body()}});
+    Block yes = body();
     const Token& after = tokens_.peek_second();
-    if (after.is("<-") || after.is("~") || after.is("[") || after.is("=") || !tokens_.accept("else")) return;
-    statements.push_back({std::nullopt, Loop{"", make_call(condition.span, Loop::kOtherwise, condition), body()}});
+    const bool is_variable = after.is("<-") || after.is("~") || after.is("[") || after.is("=");
+    add_choice(statements, condition, std::move(yes), !is_variable && tokens_.accept("else") ? body() : Block{});
   }
 
   Relation result() {

@@ -36,6 +36,13 @@ void Relation::for_each_parent(const std::function<void(std::string_view)>& visi
   for (const Expression* part : {&value, &lower, &upper}) for_each_name(*part, visit);
 }
 
+void add_choice(std::vector<Statement>& block, const Expression& condition, std::vector<Statement> yes,
+                std::vector<Statement> no) {
+  block.push_back({{}, Loop{"", condition, std::move(yes)}});
+  if (!no.empty())
+    block.push_back({{}, Loop{"", make_call(condition.span, Loop::kOtherwise, condition), std::move(no)}});
+}
+
 void for_each_relation(const std::vector<Statement>& block, const std::function<void(const Relation&)>& visit) {
   for (const auto& [relation, loop] : block) {
     if (relation) visit(*relation);

@@ -95,6 +95,10 @@ struct Statement {
   std::optional<Loop> loop;
 };
 
+/// Adds `if (condition) { yes } else { no }`.
+void add_choice(std::vector<Statement>& block, const Expression& condition, std::vector<Statement> yes,
+                std::vector<Statement> no);
+
 void for_each_relation(const std::vector<Statement>& block, const std::function<void(const Relation&)>& visit);
 
 /// A function, or a distribution whose body gives its log density at the first parameter.

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "host/compiler/catalog/binomial_products.hpp"
 #include "host/compiler/catalog/matrix_functions.hpp"
 #include "host/compiler/catalog/spatial/spatial.hpp"
 
@@ -203,6 +204,7 @@ std::span<const ArrayFunction> array_functions() {
       {"asCol", 1, as_matrix<false>},
       {"matrix", 3, fill_matrix},
       {"seq", ArrayFunction::kAny, in_steps},
+      {"(binomial coefficients)", 1, log_coefficients_of_binomial_product},
       {"cumsum", 1, running_sums},
       {"all", ArrayFunction::kAny, quantify<true>},
       {"any", ArrayFunction::kAny, quantify<false>},

@@ -108,7 +108,8 @@ constexpr auto kFunctions = std::to_array<Row>({
     {kNimble, "rep(x, times)"},
     {kNimble, "rep(x, each, times = 1)", "rep(`(each)`(x, each), times)"},
     {kNimble, "rep(x, length.out)", "`(subset)`(rep(x, length.out), 1:length.out)"},
-    {kNimble, "seq(from, to, by = 1)", "seq(from, to, by)"},
+    {kNimble, "seq(from, to)"},
+    {kNimble, "seq(from, to, by)"},
     {kNimble, "seq(from, to, length.out)", "from + (to - from) * (0:(length.out - 1)) / max(length.out - 1, 1)"},
     {kNimble, "seq_along(x)", "1:length(x)"},
     {kNimble, "numeric(length, value = 0)", "rep(value, length)"},
@@ -166,7 +167,8 @@ class Table {
     for (const Row& row : kFunctions) add(row, Role::kFunction);
     for (const Family& family : kFamilies) {
       add(family, "d{}(x, {}, log = 0)", "`(density)`(logdensity.{}(x, {}), log)");
-      add(family, "p{}(q, {}, lower.tail = 1, log.p = 0)", "`(tail)`(p{}(q, {}), lower.tail, log.p)");
+      add(family, "p{}(q, {}, lower.tail = 1, log.p = 0)",
+          "`(density)`(ifelse(lower.tail, `(log below){0}`(q, {1}), `(log above){0}`(q, {1})), log.p)");
       add(family, "q{}(p, {}, lower.tail = 1, log.p = 0)", "q{}(`(level)`(p, lower.tail, log.p), {})");
     }
   }

@@ -17,14 +17,12 @@ using bugs::Relation;
 using Block = std::vector<bugs::Statement>;
 
 /// WinBUGS lets Poisson and binomial data be fractions. A count keeps the distribution that is conjugate.
-void allow_fractions(Relation relation, const bugs::Program& program, Block& block) {
+void allow_fractions(Relation relation, Block& block) {
   const text::Span span = relation.span;
   const Expression is_fraction = make_call(span, "(is fraction)", make_call(span, "(datum)", relation.target));
   Relation fractional = relation;
-  fractional.value.name = program.keep("d(fractional)" + std::string(relation.value.name.substr(1)));
-  block.push_back({{}, bugs::Loop{"", is_fraction, {{std::move(fractional), {}}}}});
-  block.push_back(
-      {{}, bugs::Loop{"", make_call(span, bugs::Loop::kOtherwise, is_fraction), {{std::move(relation), {}}}}});
+  fractional.value.name = relation.value.name == "dpois" ? "d(fractional)pois" : "d(fractional)bin";
+  bugs::add_choice(block, is_fraction, {{std::move(fractional), {}}}, {{std::move(relation), {}}});
 }
 
 class Translator {
@@ -65,13 +63,13 @@ class Translator {
     calls_.translate_law(relation.value);
   }
 
-  void allow_all_fractions(Block& block) const {
+  static void allow_all_fractions(Block& block) {
     for (bugs::Statement& statement : std::exchange(block, {})) {
       std::optional<Relation>& relation = statement.relation;
       if (statement.loop) allow_all_fractions(statement.loop->body);
       if (relation && relation->stochastic && !relation->has_bounds() &&
-          (relation->value.name == "dpois" || relation->value.name == "dbin")) {
-        allow_fractions(std::move(*relation), program_, block);
+          (relation->value.name == "dpois" || relation->value.name == "dbin" || relation->value.name == "dbinom")) {
+        allow_fractions(std::move(*relation), block);
       } else {
         block.push_back(std::move(statement));
       }

@@ -167,7 +167,8 @@ class InstanceBinder final : public Binder, public Scope {
     Evaluator evaluator(workspace_, counters, origin);
     if (unrolled.distribution != nullptr) {
       define(evaluator, place.variable,
-             compose_defined(evaluator, graph_, place.variable, *unrolled.distribution, informed_[place.variable]));
+             compose_defined(evaluator, graph_, place.variable, *unrolled.distribution, informed_[place.variable],
+                             from_sums(origin)));
     } else if (relation.stochastic) {
       bind_stochastic(evaluator, origin, place);
     } else {
@@ -181,7 +182,8 @@ class InstanceBinder final : public Binder, public Scope {
   void bind_stochastic(Evaluator& evaluator, const Origin& origin, Place place) {
     const bugs::Relation& relation = *origin.relation;
     if (const Multivariate* distribution = find_multivariate(relation.value.name)) {
-      return bind_multivariate(evaluator, place.variable, *distribution);
+      return define(evaluator, place.variable,
+                    compose(evaluator, graph_, place.variable, *distribution, from_sums(origin)));
     }
     Variable& variable = graph_.variables[place.variable];
     const bool observed = variable.is_given(place.offset);
@@ -230,12 +232,11 @@ class InstanceBinder final : public Binder, public Scope {
     return true;
   }
 
-  void bind_multivariate(Evaluator& evaluator, int id, const Multivariate& distribution) {
-    define(evaluator, id, compose(evaluator, graph_, id, distribution, [&](Place place) -> std::optional<Scalar> {
-             const auto found = eliminations_.find({place.variable, place.offset});
-             if (found == eliminations_.end()) return std::nullopt;
-             return remainder(found->second, evaluator.origin());
-           }));
+  FromSums from_sums(const Origin& origin) {
+    return [this, &origin](Place place) -> std::optional<Scalar> {
+      const auto found = eliminations_.find({place.variable, place.offset});
+      return found == eliminations_.end() ? std::nullopt : std::optional(remainder(found->second, origin));
+    };
   }
 
   /// Gives the elements of a composed node their places.
@@ -336,7 +337,8 @@ class InstanceBinder final : public Binder, public Scope {
       const Place place{id, static_cast<int>(offsets[i])};
       if (value.elements[i].is_known() && std::isnan(value.elements[i].number)) {
         text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
-                   {.help = "look in its data for 0 / 0, or the logarithm or root of a negative value"});
+                   {.help = "look in its data for 0 / 0, the logarithm or root of a negative value, or a missing "
+                            "element that its distribution leaves out"});
       }
       variable.defined[offsets[i]] =
           forms_.operand(forms_.store(value.elements[i], for_nodes(origin, offsets.size()), place));

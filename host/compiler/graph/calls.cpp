@@ -103,6 +103,12 @@ Shaped Evaluator::elementwise(const Expression& expression, const Function& func
     result.extents = argument.extents;
   }
   const std::size_t size = data::element_count(result.extents);
+  // A definition's local values have no nodes, so a scalar would be computed anew for each element.
+  for (std::size_t i = 0; i < count && !shares_values_ && size > catalog::Arithmetic::kLongestInline; ++i) {
+    auto& elements = arguments.at(i).elements;
+    if (elements.size() == 1 && elements[0].kind == Term::Kind::kCall)
+      elements[0] = work_.forms.store(elements[0], origin_);
+  }
   const bool is_remainder = subtracts_from_one(expression);
   for (std::size_t element = 0; element < size; ++element) {
     std::array<Scalar, kMaxArguments> scalars;

@@ -44,21 +44,24 @@ class NodeComposer {
     if (law_.is_known_to_be_invalid()) refuse_parameters();
   }
 
-  Scalars compose(const std::vector<Place>& places, const data::Extents& extents) {
+  Scalars compose(const std::vector<Place>& places, const data::Extents& extents, const FromSums& from_sums) {
     const auto is_given = [&](Place place) { return graph_.is_given(place); };
     const bool is_observed = std::ranges::any_of(places, is_given);
     const bool skips = is_observed && skips_missing_elements(distribution_);
     Shaped data{extents, {}};
     for (const Place place : places) {
       const double datum = is_given(place) ? graph_.datum(place) : kernels::kNaN;
-      data.elements.push_back(Scalar::constant(is_discrete_ ? without_round_off(datum) : datum));
+      data.elements.push_back(
+          from_sums(place).value_or(Scalar::constant(is_discrete_ ? without_round_off(datum) : datum)));
     }
+    const auto is_missing = [](const Scalar& x) { return x.is_known() && std::isnan(x.number); };
     Scalar inside = law_.contains(data);
-    if (is_observed && relation_.has_bounds()) inside = math_.call("&&", {inside, named_.contains(data.elements[0])});
+    if (!is_missing(data.elements[0]) && relation_.has_bounds())
+      inside = math_.call("&&", {inside, named_.contains(data.elements[0])});
     if (inside.is_known() && inside.number != 1) refuse_data(data);
     Shaped x = data;
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (!is_given(places[i]) && !skips) x.elements[i] = add_unknown(places[i]);
+      if (is_missing(data.elements[i]) && !skips) x.elements[i] = add_unknown(places[i]);
     }
     Scalar log_density = math_.add(math_.call("log", {inside}), law_.log_density_within(x));
     if (needs_divisor(is_observed)) log_density = math_.subtract(log_density, named_.log_mass());
@@ -142,7 +145,7 @@ bool skips_missing_elements(const bugs::Definition& distribution) {
 }
 
 Scalars compose_defined(Evaluator& evaluator, Graph& graph, int id, const bugs::Definition& distribution,
-                        bool is_informed) {
+                        bool is_informed, const FromSums& from_sums) {
   const bugs::Relation& relation = *evaluator.origin().relation;
   const Expression& target = relation.target;
   Variable& variable = graph.variables[id];
@@ -172,7 +175,7 @@ Scalars compose_defined(Evaluator& evaluator, Graph& graph, int id, const bugs::
 
   const bool has_data = std::ranges::any_of(places, [&](Place place) { return graph.is_given(place); });
   if (has_data || is_informed || !can_draw_anew(distribution, relation))
-    return NodeComposer(evaluator, graph, distribution).compose(places, extents);
+    return NodeComposer(evaluator, graph, distribution).compose(places, extents, from_sums);
   Scalars elements;
   for (const Scalar& element : draw_anew(evaluator, relation, extents).elements) {
     if (element.is_known() && std::isnan(element.number))

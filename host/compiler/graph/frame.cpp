@@ -16,6 +16,9 @@ namespace {
 /// A value is written out wherever it is used, which is quicker than storing it, unless it has more terms than this.
 constexpr int kMostRepeatedTerms = 32;
 
+constexpr std::size_t kMostSteps = 20'000'000;
+constexpr std::size_t kStepsOfCall = 40;
+
 /// Empty if the call is not worth remembering, or has an argument that will not last.
 std::vector<std::uint64_t> key_of(const Arguments& arguments) {
   constexpr std::size_t kLongestKey = 512;
@@ -133,16 +136,24 @@ Shaped Frame::run(const bugs::Definition& definition, bool may_draw) {
 
 void Frame::spend(const text::Span& span, std::size_t steps) {
   work_.steps += steps;
-  if (work_.steps > 2 * data::kMaxElements)
-    text::fail(span, fmt::format("the model's functions compute more than {} values in all", 2 * data::kMaxElements));
+  if (work_.steps > kMostSteps)
+    text::fail(span, fmt::format("one call takes more than {} steps", kMostSteps),
+               {.note = "each value is a step, and each call inside it is 40"});
 }
 
 std::optional<Shaped> Frame::run(const std::vector<bugs::Statement>& block) {
   std::optional<Shaped> result;
+  bool holds = false;
   ++work_.depth;
   for (auto statement = block.begin(); statement != block.end() && !result; ++statement) {
     const auto& [relation, loop] = *statement;
-    if (loop) result = run(*loop);
+    if (loop && loop->is_conditional()) {
+      // The first body may have changed what the condition reads.
+      holds = loop->range.calls(bugs::Loop::kOtherwise) ? !holds : evaluator().holds(loop->range);
+      if (holds) result = run(loop->body);
+    } else if (loop) {
+      result = run(*loop);
+    }
     if (!relation) continue;
     spend(relation->span, 1);
     if (relation->target.name == bugs::Definition::kResult) {
@@ -156,7 +167,6 @@ std::optional<Shaped> Frame::run(const std::vector<bugs::Statement>& block) {
 }
 
 std::optional<Shaped> Frame::run(const bugs::Loop& loop) {
-  if (loop.is_conditional()) return evaluator().holds(loop.range) ? run(loop.body) : std::nullopt;
   const std::vector<int> values = evaluator().whole_numbers(loop.range, "a loop's range");
   spend(loop.range.span, values.size());
   std::optional<Shaped> result;
@@ -227,8 +237,8 @@ void Frame::assign(const bugs::Relation& relation) {
     text::fail(relation.span, fmt::format("`{}` is {}, but its value is {}", target.span.text(),
                                           data::describe(dropped(shape)), data::describe(dropped(value.extents))));
   }
-  widen(array, target, grid);
   spend(relation.span, data::element_count(shape));
+  widen(array, target, grid);
   for (std::size_t i = 0; i < data::element_count(shape); ++i) {
     const std::size_t offset =
         offset_in(array.extents, i, shape, [&](std::size_t d, std::size_t at) { return grid[d][at] - 1; });
@@ -241,6 +251,7 @@ void in_frame(Evaluator& caller, const bugs::Definition& definition, const text:
   Workspace& work = caller.workspace();
   const bugs::Definition* const outer = work.running;
   if (outer == nullptr) work.depth_at_call = work.depth;
+  work.steps = outer == nullptr ? 0 : work.steps + kStepsOfCall;
   if (work.depth - work.depth_at_call > text::kMaxNesting)
     text::fail(call,
                fmt::format("calls of `{}` and others nest more than {} deep", definition.name, text::kMaxNesting));

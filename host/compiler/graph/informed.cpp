@@ -12,8 +12,12 @@ namespace manychain::graph {
 namespace {
 
 void refuse_feedback(const bugs::Relation& relation, const bugs::Definitions* own) {
-  const auto find = [&](std::string_view function) {
-    return own != nullptr && own->contains(function) ? nullptr : bugs::find_call(relation.value, function);
+  const auto find = [&](std::string_view function) -> const Expression* {
+    if (own != nullptr && own->contains(function)) return nullptr;
+    for (const Expression* part : {&relation.value, &relation.lower, &relation.upper}) {
+      if (const Expression* call = bugs::find_call(*part, function)) return call;
+    }
+    return nullptr;
   };
   if (const Expression* call = find("cut")) {
     text::fail(

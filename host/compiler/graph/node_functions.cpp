@@ -10,6 +10,12 @@
 namespace manychain::graph {
 namespace {
 
+/// Censoring is no part of a node's distribution, even where it has been made a truncation.
+bugs::Relation uncensored(bugs::Relation relation) {
+  if (relation.bounds == bugs::Relation::Bounds::kCensoring) relation.lower = relation.upper = {};
+  return relation;
+}
+
 /// The model as it would be if each `~` node that is read were drawn anew, given the present values of its parents.
 class Redrawn final : public Scope {
  public:
@@ -71,7 +77,7 @@ Shaped replicate(Evaluator& evaluator, const Expression& call) {
   Redrawn redrawn(evaluator);
   const bool from_prior = call.name.find("prior") != std::string_view::npos;
   Evaluator own(evaluator.workspace(), from_prior ? redrawn : evaluator.scope(), owner.counters, evaluator.origin());
-  Shaped result = draw_anew(own, *owner.relation, present.extents);
+  Shaped result = draw_anew(own, uncensored(*owner.relation), present.extents);
   if (call.name.starts_with("replicate")) return result;
   Arithmetic math(evaluator.workspace().forms, evaluator.origin());
   for (std::size_t i = 0; i < result.elements.size(); ++i)
@@ -87,7 +93,8 @@ std::optional<Shaped> call_on_node(Evaluator& evaluator, const Expression& call)
   evaluator.expect_arguments(call, 2);
   const Owner owner = owner_of_argument(evaluator, call);
   Evaluator own(evaluator.workspace(), evaluator.scope(), owner.counters, evaluator.origin());
-  NamedLaw law(own, *owner.relation);
+  const bugs::Relation relation = uncensored(*owner.relation);
+  NamedLaw law(own, relation);
   Arithmetic math(evaluator.workspace().forms, evaluator.origin());
   if (call.name == "density" || call.name == "deviance") {
     const Shaped x = evaluator.evaluate(call.arguments[1]);

@@ -108,7 +108,7 @@ data::Extents implied_extents(Evaluator& evaluator, const Expression& call, cons
 }  // namespace
 
 std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
-                            const std::function<std::optional<Scalar>(Place)>& from_sums) {
+                            const FromSums& from_sums) {
   const bugs::Relation& relation = *evaluator.origin().relation;
   const Expression& call = relation.value;
   check_call(relation, distribution);

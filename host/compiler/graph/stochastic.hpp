@@ -8,11 +8,13 @@ namespace manychain::graph {
 [[nodiscard]] StochasticParts evaluate_law(Evaluator& evaluator, const Graph& graph, const bugs::Relation& relation,
                                            bool is_observed);
 
+/// Gives an element's value if observed sums fix it.
+using FromSums = std::function<std::optional<Scalar>(Place)>;
+
 /// Adds the parts of one instance of a multivariate relation that defines a part of variable `id`, and returns its
-/// elements. A variable that has no extents yet gets those of the node. `from_sums` gives an element's value if
-/// observed sums fix it.
+/// elements. A variable that has no extents yet gets those of the node.
 [[nodiscard]] std::vector<Scalar> compose(Evaluator& evaluator, Graph& graph, int id, const Multivariate& distribution,
-                                          const std::function<std::optional<Scalar>(Place)>& from_sums);
+                                          const FromSums& from_sums);
 
 /// Likewise, for a node that is no part of any variable.
 [[nodiscard]] Shaped compose_nameless(Evaluator& evaluator, const bugs::Relation& relation,

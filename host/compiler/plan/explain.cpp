@@ -88,6 +88,9 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
       return fmt::format("its only child is a {}",
                          group.method == Method::kThinned ? "dbin of that size" : "dinterval");
     case Reason::kObstacle:
+      if (&graph.relation(group.obstacle) == &graph.relation(group.members_of(0)[0]) &&
+          graph.form(group.obstacle).eliminated)
+        return fmt::format("a {} prior has no conjugate update", graph.relation(group.obstacle).value.name);
       return fmt::format("its child {} ({}) is not conjugate to it", graph.name(group.obstacle),
                          graph.relation(group.obstacle).value.name);
     case Reason::kBalance:

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/classification.hpp>
 #include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/split.hpp>
 #include <cctype>
 
 #include "host/io/data/cells.hpp"
@@ -37,6 +39,21 @@ bool is_header(std::string_view line) {
          trimmed(line.substr(bracket + 1)).find_first_of(",]") == 0;
 }
 
+/// Only a few words make a label, since a sentence may speak of anything.
+Label label_in(std::string_view text) {
+  constexpr std::size_t kMostWords = 5;
+  std::vector<std::string> words;
+  boost::split(words, boost::to_lower_copy(std::string(text)), !boost::is_alpha());
+  std::erase(words, "");
+  const auto has = [&](std::initializer_list<std::string_view> known) {
+    return std::ranges::find_first_of(words, known) != words.end();
+  };
+  const bool says_inits = has({"init", "inits", "initial", "initials", "starting"});
+  const bool says_data = has({"data", "dataset", "constants", "consts"});
+  if (words.size() > kMostWords || text.find('(') != kNowhere || says_inits == says_data) return Label::kNone;
+  return says_inits ? Label::kInits : Label::kData;
+}
+
 class CombinedSplitter {
  public:
   explicit CombinedSplitter(const text::SourcePtr& file) : file_(file), text_(file->text) {}
@@ -63,6 +80,7 @@ class CombinedSplitter {
       result.parts.push_back({piece(first, at), span(first, 0).line(), list != kNowhere ? label_ : Label::kData});
       // Initial values come in several lists, one for each chain.
       if (label_ == Label::kData) label_ = Label::kNone;
+      has_heading_ = false;
     }
     return result;
   }
@@ -148,18 +166,20 @@ class CombinedSplitter {
                  "this is in neither the model, a list nor a table",
                  {.help = "check the brackets above it, or make it a comment with #"});
     }
-    const std::string lower = boost::to_lower_copy(std::string(line));
-    const auto has = [&](std::string_view word) { return lower.find(word) != kNowhere; };
-    const bool says_inits = has("init") || has("start") || has("chain");
-    const bool says_data = has("data") || has("const");
-    // A list that has been commented out is no label.
-    if ((says_inits || says_data) && !has("("))
-      label_ = says_inits && says_data ? Label::kNone : says_inits ? Label::kInits : Label::kData;
+    // A heading counts before any comment.
+    if (const Label heading = label_in(words); heading != Label::kNone) {
+      label_ = heading;
+      has_heading_ = true;
+    } else if (const Label comment = label_in(line.substr(before_comment(line).size()));
+               comment != Label::kNone && !has_heading_) {
+      label_ = comment;
+    }
   }
 
   const text::SourcePtr& file_;
   std::string_view text_;
   Label label_ = Label::kNone;
+  bool has_heading_ = false;  // since the last part
 };
 
 }  // namespace

@@ -186,7 +186,9 @@ class Reader {
       how = "column by column, since --array-order does not apply to R's dump format";
     } else if (order_ == ArrayOrder::kAuto) {
       how = by_rows ? "row by row, as WinBUGS does; --array-order column overrides that"
-                    : "column by column, as R does; --array-order row overrides that";
+            : values_.had_plain_dim()
+                ? "column by column, as R does; --array-order row overrides that"
+                : "column by column, as R does; --array-order row overrides that, as does --dialect winbugs";
     }
     orders_[how].push_back(fmt::format("`{:.40}`", name.text()));
   }

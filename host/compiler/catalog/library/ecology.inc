@@ -13,7 +13,8 @@ function `(log chance of visits)`(x[], p[]) {
   j <- `(seen)`(x)
   if (length(j) == 0) return(0)
   if (length(p) == 1) return(sum(x[j]) * log(p) + (length(j) - sum(x[j])) * log(1 - p))
-  return(sum(x[j] * log(p[j]) + (1 - x[j]) * log(1 - p[j])))
+  p <- `(recycled)`(p, length(x))[j]
+  return(sum(x[j] * log(p) + (1 - x[j]) * log(1 - p)))
 }
 function `(is never seen)`(x[]) { return(sum(c(0, x[`(seen)`(x)])) == 0) }
 
@@ -32,8 +33,8 @@ function rOcc(size, probOcc, probDetect[], len) {
 distribution dDynOcc(x[,], init, probPersist[], probColonize[], p[,], start[], end[]) on integers(0, 1)
     where `(are probabilities)`(c(init, probPersist, probColonize, p)) {
   seasons <- dim(x)[1]
-  persists <- `(recycled)`(probPersist, seasons)
-  colonises <- `(recycled)`(probColonize, seasons)
+  persists <- `(by step)`(probPersist, seasons)
+  colonises <- `(by step)`(probColonize, seasons)
   is_by_visit <- length(p) == length(x)
   if (!is_by_visit) p <- `(recycled)`(p, seasons)
   occupied <- init
@@ -56,8 +57,8 @@ distribution dDynOcc(x[,], init, probPersist[], probColonize[], p[,], start[], e
   return(total)
 }
 function rDynOcc(size, init, probPersist[], probColonize[], p[,], start[], end[]) {
-  persists <- `(recycled)`(probPersist, size[1])
-  colonises <- `(recycled)`(probColonize, size[1])
+  persists <- `(by step)`(probPersist, size[1])
+  colonises <- `(by step)`(probColonize, size[1])
   is_by_visit <- length(p) == prod(size)
   if (!is_by_visit) p <- `(recycled)`(p, size[1])
   occupied ~ dbern(init)
@@ -75,7 +76,7 @@ function rDynOcc(size, init, probPersist[], probColonize[], p[,], start[], end[]
 distribution dCJS(x[], probSurvive[], probCapture[], len = 0) on integers(0, 1)
     where `(are probabilities)`(c(probSurvive, probCapture)) {
   if (is.na(x[1]) || x[1] != 1) return(-Inf)
-  survival <- `(recycled)`(probSurvive, length(x))
+  survival <- `(by step)`(probSurvive, length(x))
   capture <- `(recycled)`(probCapture, length(x))
   last <- 1
   for (t in 2:length(x)) { if (!is.na(x[t]) && x[t] == 1) last <- t }
@@ -89,7 +90,7 @@ distribution dCJS(x[], probSurvive[], probCapture[], len = 0) on integers(0, 1)
   return(sum(log(survival[1:(last - 1)])) + `(log chance of visits)`(x[2:last], capture[2:last]) + log(never_again))
 }
 function rCJS(size, probSurvive[], probCapture[], len) {
-  survival <- `(recycled)`(probSurvive, size)
+  survival <- `(by step)`(probSurvive, size)
   capture <- `(recycled)`(probCapture, size)
   alive <- 1
   x[1] <- 1
@@ -106,7 +107,8 @@ function `(rows sum to 1)`(p[,,]) {
 }
 
 distribution dHMM(x[], init[], probObs[,,], probTrans[,,], len = 0, checkRowSums = 1) on integers(1, dim(probObs)[2])
-    where !checkRowSums || `(rows sum to 1)`(probObs) && `(rows sum to 1)`(probTrans) {
+    where min(init) >= 0 && (dim(probTrans)[3] == 1 || abs(sum(init) - 1) <= 1e-6) &&
+          (!checkRowSums || `(rows sum to 1)`(probObs) && `(rows sum to 1)`(probTrans)) {
   state <- init
   total <- 0
   for (t in 1:length(x)) {
@@ -130,24 +132,6 @@ function rHMM(size, init[], probObs[,,], probTrans[,,], len, checkRowSums) {
   return(x)
 }
 
-# The product of C(N, x[j]) over j is a sum of a[k] C(N, k), for k from max(x) to sum(x). These are the log(a[k]).
-function `(binomial coefficients)`(x[]) {
-  logs <- 0
-  first <- 0
-  for (j in 1:length(x)) {
-    last <- first + length(logs) - 1
-    next <- 1:0
-    for (k in max(first, x[j]):(last + x[j])) {
-      a <- max(first, k - x[j]):min(last, k)
-      next[length(next) + 1] <-
-          `(log sum)`(logs[a - first + 1] + logfact(k) - logfact(k - a) - logfact(k - x[j]) - logfact(a + x[j] - k))
-    }
-    logs <- next
-    first <- max(first, x[j])
-  }
-  return(logs)
-}
-
 # Of a Poisson, or of a negative binomial with the overdispersion theta.
 function `(log abundance)`(n, lambda, theta, is_poisson) {
   if (is_poisson) return(logdensity.pois(n, lambda))
@@ -159,27 +143,31 @@ function `(draw abundance)`(lambda, theta, is_poisson) {
 }
 
 # The sum over all N has a closed form, through the derivatives of N's generating function at the chance q of never
-# being seen. A least N above the largest count takes the sum term by term.
+# being seen.
 function `(log mixture)`(x[], lambda, theta, is_poisson, prob[], Nmin, Nmax) {
   j <- `(seen)`(x)
   y <- x[j]
   p <- `(recycled)`(prob, length(x))[j]
   log_q <- sum(log(1 - p))
-  if (Nmin > max(y)) {
-    for (n in Nmin:Nmax) {
-      terms[n - Nmin + 1] <- `(log abundance)`(n, lambda, theta, is_poisson) + sum(lchoose(n, y)) + (n - max(y)) * log_q
-    }
+  if (Nmax >= 0) {
+    k <- max(Nmin, y):Nmax
+    coefficients <- 0
+    for (i in 1:length(y)) { coefficients <- coefficients + lchoose(k, y[i]) }
+    counted <- 1
   } else {
     k <- max(y):sum(y)
-    rate <- log(lambda)
-    if (!is_poisson) rate <- log(theta * lambda) - log1p(-theta * lambda * expm1(log_q))
-    terms <- (`(binomial coefficients)`(y) - logfact(k)) + k * rate + (k - max(y)) * log_q
-    if (!is_poisson) terms <- terms + `(log rising)`(1 / theta, k)
+    coefficients <- `(binomial coefficients)`(y)
+    counted <- -expm1(log_q)
   }
-  total <- `(log sum)`(terms) + sum(y * log(p) + (max(y) - y) * log(1 - p))
-  if (Nmin > max(y)) return(total)
-  if (is_poisson) return(total + lambda * expm1(log_q))
-  return(total - log1p(-theta * lambda * expm1(log_q)) / theta)
+  if (is_poisson) {
+    terms <- k * log(lambda)
+    rest <- -lambda * counted
+  } else {
+    terms <- k * (log(theta * lambda) - log1p(theta * lambda * counted)) + `(log rising)`(1 / theta, k)
+    rest <- -log1p(theta * lambda * counted) / theta
+  }
+  return(`(log sum)`((coefficients - logfact(k)) + terms + (k - max(y)) * log_q) + rest +
+         sum(y * log(p) + (max(y) - y) * log(1 - p)))
 }
 function `(draw mixture)`(size, n, prob[]) {
   p <- `(recycled)`(prob, size)
@@ -187,15 +175,17 @@ function `(draw mixture)`(size, n, prob[]) {
   return(x)
 }
 
-distribution dNmixture(x[], lambda, prob[], Nmin = -1, Nmax = -1, len = 0) on integers(0, )
-    where lambda >= 0 && `(are probabilities)`(prob) {
+distribution dNmixture(x[], lambda, prob[], Nmin = -1, Nmax = -1, len = 0)
+    on integers(0, ifelse(Nmax < 0, Inf, Nmax))
+    where lambda >= 0 && (Nmin <= 0 || Nmax >= Nmin) && `(are probabilities)`(prob) {
   return(`(log mixture)`(x, lambda, 0, 1, prob, Nmin, Nmax))
 }
 function rNmixture(size, lambda, prob[], Nmin, Nmax, len) {
   return(`(draw mixture)`(size, `(draw abundance)`(lambda, 0, 1), prob))
 }
-distribution dNmixture_BNB(x[], lambda, theta, prob[], Nmin = -1, Nmax = -1, len = 0) on integers(0, )
-    where lambda >= 0 && theta > 0 && `(are probabilities)`(prob) {
+distribution dNmixture_BNB(x[], lambda, theta, prob[], Nmin = -1, Nmax = -1, len = 0)
+    on integers(0, ifelse(Nmax < 0, Inf, Nmax))
+    where lambda >= 0 && (Nmin <= 0 || Nmax >= Nmin) && theta > 0 && `(are probabilities)`(prob) {
   return(`(log mixture)`(x, lambda, theta, 0, prob, Nmin, Nmax))
 }
 function rNmixture_BNB(size, lambda, theta, prob[], Nmin, Nmax, len) {

@@ -6,7 +6,12 @@ function `(is fraction)`(x) { return(!is.na(x) && abs(x - round(x)) > max(1e-9, 
 function `(element or scalar)`(v[], position) { return(v[ifelse(length(v) == 1, 1, position)]) }
 function `(each)`(v[], times) { return(rep(v, rep(times, length(v)))) }
 function `(recycled)`(v[], size) {
-  if (length(v) == 1) return(rep(v, size))
+  elements[1:size] <- v
+  return(elements)
+}
+# A rate for each step between occasions, of which a last one may be left over.
+function `(by step)`(v[], occasions) {
+  if (length(v) == 1) return(rep(v, occasions))
   return(v)
 }
 
@@ -22,15 +27,13 @@ function `(steps)`(below[]) {
   return(c(below[1], below[2:n] - below[1:(n - 1)], 1 - below[n]))
 }
 
-# What R's flags make of a density, a probability and the argument of a quantile.
+function logdensity.ordered.logit(x, mu, cuts[]) { return(logdensity.cat(x, `(steps)`(ilogit(cuts - mu)))) }
+function logdensity.ordered.probit(x, mu, cuts[]) { return(logdensity.cat(x, `(steps)`(phi(cuts - mu)))) }
+
+# What R's flags make of a density or a probability, and the argument of a quantile.
 function `(density)`(logarithm, as_logarithm) {
   if (as_logarithm) return(logarithm)
   return(exp(logarithm))
-}
-function `(tail)`(p, is_lower, as_logarithm) {
-  if (!is_lower) p <- 1 - p
-  if (as_logarithm) return(log(p))
-  return(p)
 }
 function `(level)`(p, is_lower, is_logarithm) {
   if (is_logarithm) p <- exp(p)
