@@ -5,8 +5,8 @@ import random
 import tempfile
 from collections import Counter
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
+from typing import Any
 
 from bench import descendants
 from bench.hidden_models import poisson
@@ -31,7 +31,9 @@ BYM = """model {
 """
 ESS = 400
 THREADS = 2
-SIZES = (300, 3000)
+AREAS = 3000
+SEEDS = 2
+LOCAL_SDS = (0.3, 0.15, 0.03)  # that the data show clearly, barely and not at all
 Point = tuple[float, float]
 
 
@@ -81,7 +83,7 @@ def smooth_field(dice: random.Random, around: list[list[int]], sd: float) -> lis
 
 
 def simulate(
-    folder: Path, areas: int = 3000, usual_count: float = 15, spatial_sd: float = 0.4, local_sd: float = 0.15
+    folder: Path, areas: int = AREAS, usual_count: float = 15, spatial_sd: float = 0.4, local_sd: float = 0.15
 ) -> Model:
     dice = random.Random(1)
     around = neighbours(sorted((dice.random(), dice.random()) for _ in range(areas)))
@@ -100,19 +102,28 @@ def simulate(
     return Model("disease map", ("spatial_precision", "local_precision"), write(folder, BYM, data))
 
 
+def cold_run(setup: Setup, model: Model, seed: int) -> dict[str, Any]:
+    with tempfile.TemporaryDirectory(dir=setup.scratch) as cache:
+        cold = replace(setup.subject, cache=Path(cache), backend="cpu", threads=THREADS, seed=seed)
+        outcome, cpu_seconds = descendants.timed(lambda: cold.run(model, "--ess", str(ESS)))
+    sizes = [row["ess"] for row in outcome.summary["parameters"]]
+    return {"seconds": outcome.seconds, "cpu_seconds": cpu_seconds, "ess": sizes, "peak_mib": outcome.peak_mib}
+
+
 def measure(setup: Setup) -> list[Section]:
-    section = Section("A disease map", ["areas", "seconds", "CPU seconds", "least ESS", "MiB"])
+    columns = ["local sd", "seed", "seconds", "CPU seconds", "ESS, spatial", "ESS, local", "MiB"]
+    section = Section(f"A disease map of {AREAS:,} areas", columns)
     section.notes.append(f"On {THREADS} threads from an empty cache, to an ESS of {ESS} in both precisions.")
-    for areas in SIZES:
-        model = simulate(setup.scratch / f"map-{areas}", areas)
-        with tempfile.TemporaryDirectory(dir=setup.scratch) as cache:
-            cold = replace(setup.subject, cache=Path(cache), backend="cpu", threads=THREADS)
+    for local_sd in LOCAL_SDS:
+        model = simulate(setup.scratch / f"map-{local_sd}", local_sd=local_sd)
+        for seed in range(setup.subject.seed, setup.subject.seed + SEEDS):
+            label = f"local sd {local_sd}, seed {seed}"
             try:
-                outcome, cpu_seconds = descendants.timed(partial(cold.run, model, "--ess", str(ESS)))
+                section.measurements[label] = run = cold_run(setup, model, seed)
             except BenchmarkError as error:
-                section.faults.append(f"{areas} areas: {error}")
+                section.faults.append(f"{label}: {error}")
                 continue
-        figures = [outcome.seconds, cpu_seconds, cold.to_run(outcome).least_ess, outcome.peak_mib]
-        section.measurements[f"{areas} areas"] = figures
-        section.rows.append([f"{areas:,}", *(f"{x:,.1f}" for x in figures[:2]), *(f"{x:,.0f}" for x in figures[2:])])
+            times = [f"{run[key]:.0f}" for key in ("seconds", "cpu_seconds")]
+            sizes = ["withheld" if ess is None else f"{ess:,.0f}" for ess in run["ess"]]
+            section.rows.append([str(local_sd), str(seed), *times, *sizes, f"{run['peak_mib']:.0f}"])
     return [section]
