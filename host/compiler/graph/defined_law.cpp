@@ -84,7 +84,7 @@ DefinedLaw::DefinedLaw(Evaluator& caller, const bugs::Definition& definition, co
 Scalar DefinedLaw::if_valid(Scalar value) {
   if (condition_.is_known()) return is_known_to_be_invalid() ? Scalar::constant(kernels::kNaN) : value;
   // As a term, it leaves the others to be dropped or summed.
-  return math_.call("+", {value, math_.call("(nan unless)", {condition_})});
+  return math_.call("+", {value, math_.call(catalog::kNanUnless, {condition_})});
 }
 
 Scalar DefinedLaw::contains(const Shaped& x) {
@@ -119,7 +119,9 @@ Scalar DefinedLaw::run_on_scalar(const bugs::Definition* function, char letter, 
 }
 
 Scalar DefinedLaw::log_density_within(Shaped x) {
-  return if_valid(is_known_to_be_invalid() ? Scalar{} : run(&definition_, 'd', std::move(x)).elements[0]);
+  if (is_known_to_be_invalid()) return Scalar::constant(kernels::kNaN);
+  const Scalar result = run(&definition_, 'd', std::move(x)).elements[0];
+  return result.is_known() && result.number == -kInfinity ? result : if_valid(result);
 }
 
 Scalar DefinedLaw::log_density(Shaped x) {
@@ -145,7 +147,8 @@ Scalar DefinedLaw::log_tail(Scalar x, bool is_upper) {
 Scalar DefinedLaw::quantile(Scalar p) {
   const Scalar is_probability =
       math_.call("&&", {math_.call(">=", {p, Scalar::literal(0)}), math_.call("<=", {p, Scalar::literal(1)})});
-  return if_valid(math_.add(math_.call("(nan unless)", {is_probability}), run_on_scalar(definition_.quantile, 'q', p)));
+  return if_valid(
+      math_.add(math_.call(catalog::kNanUnless, {is_probability}), run_on_scalar(definition_.quantile, 'q', p)));
 }
 
 Shaped DefinedLaw::draw(const data::Extents& extents) {
