@@ -11,10 +11,17 @@ MC_FN Real sign_of(Real x) {
   return select(x > 0, Real(1), select(x < 0, Real(-1), select(x == 0, Real(0), Real(kNaN))));
 }
 
+/// The division may round up to a whole number.
+template <class Real>
+MC_FN Real whole_quotient(Real a, Real b) {
+  const Real rounded = floor(a / b);
+  return select((a - b * rounded) * sign_of(b) < 0, rounded - 1, rounded);
+}
+
 /// It has the sign of the divisor.
 template <class Real>
 MC_FN Real modulo(Real a, Real b) {
-  return a - b * floor(a / b);
+  return a - b * whole_quotient(a, b);
 }
 
 /// At a power of the base it is whole, so that its floor counts digits.

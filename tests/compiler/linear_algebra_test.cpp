@@ -165,6 +165,7 @@ TEST(ScalarFunctions, AgreeWithTheStandardLibrary) {
   };
   EXPECT_THAT((Numbers{apply("%%", -7, 3), apply("%%", 7, -3), apply("%/%", -7, 3), apply("%/%", 6, 3)}),
               testing::ElementsAre(2, -2, -3, 2));
+  EXPECT_GE(apply("%%", 1, 0.1), 0);
 }
 
 TEST(MatrixExponential, KeepsTheDigitsOfStiffChainsAndRareMoves) {

@@ -131,6 +131,19 @@ TEST(Propriety, RulesOutALikelihoodThatLevelsOff) {
   expect_proper("k[i] ~ dnegbin(2 / (2 + exp(l)), 2)", "l");
 }
 
+TEST(Propriety, RulesOutTwoParametersThatGrowTogether) {
+  for (const auto& [flat, rest] : {std::pair{"lm", "log(a) <- l  log(b) <- m"},
+                                   {"lm", "log(a) <- l  log(b) <- -m"},
+                                   {"l", "log(a) <- l  b ~ dhalfflat()"},
+                                   {"", "a ~ dhalfflat()  b ~ dhalfflat()"}}) {
+    expect_improper("together", "k[i] ~ dpois(u[i])  u[i] ~ dgamma(a, b)", flat, rest);
+    expect_improper("together", "k[i] ~ dbin(u[i], 15)  u[i] ~ dbeta(a, b)", flat, rest);
+    expect_improper("together", "k[i] ~ dbetabin(a, b, 15)", flat, rest);
+    expect_proper("z[i] <- k[i] + 1  z[i] ~ dgamma(a, b)", flat, rest);
+  }
+  expect_improper("together", "k[i] ~ dnegbin(ilogit(a), exp(l))", "al");
+}
+
 TEST(Propriety, RulesOutAScaleOfDataThatCanBeMatched) {
   expect_improper("exactly", "u[i] ~ dnorm(0, 1)  y[i] ~ dnorm(u[i], exp(l))", "l");
   expect_improper("exactly", "y[i] ~ dnorm(a + b * (0.3 * y[i] + 0.1), exp(l))", "abl");

@@ -346,6 +346,35 @@ TEST(IntrinsicPriors, NeedDataOnEveryFlatLevel) {
   EXPECT_THAT([&] { check("dcar_normal", 8); }, is_refused);
 }
 
+TEST(IntrinsicPriors, NeedDataOnTheTrendOfAWalkOfSecondOrder) {
+  const auto check = [](const std::string& data) {
+    const api::Problem problem =
+        TextModel{"b[1:6] ~ car.normal(adj, w, num, t)  t ~ dexp(1)\n" + data,
+                  "num <- c(2, 3, 4, 4, 3, 2); adj <- c(2, 3, 1, 3, 4, 1, 2, 4, 5, 2, 3, 5, 6, 3, 4, 6, 4, 5)\n"
+                  "w <- c(2, -1, 2, 4, -1, -1, 4, 4, -1, -1, 4, 4, -1, -1, 4, 2, -1, 2); y <- c(1, 5, 3, 8, 0, 12)"}
+            .read();
+    propriety::require_finite_mass(problem.graph, plan::plan_sweep(problem.graph, problem.monitors, {}), {});
+  };
+  const auto is_refused = testing::ThrowsMessage<InputError>(HasSubstr("the trend of `b[1:6]`"));
+  EXPECT_NO_THROW(check("a ~ dflat()  for (i in 1:6) { y[i] ~ dpois(exp(a + b[i])) }"));
+  EXPECT_THAT([&] { check("c ~ dflat()  a ~ dflat()  for (i in 1:6) { y[i] ~ dnorm(a + c * i + b[i], 1) }"); },
+              is_refused);
+  EXPECT_THAT([&] { check("a ~ dflat()  y[1] ~ dnorm(a + b[1], 1)"); }, is_refused);
+  EXPECT_THAT([&] { check("y[1] ~ dnorm(t, 1)"); }, is_refused);
+}
+
+// The shape is 1 + (6 - 1) / 2, though a weight of 0 cuts the line in two.
+TEST(IntrinsicPriors, AsDataCountComponentsWhateverTheWeightsAndHaveNoPrediction) {
+  const std::string data =
+      "num <- c(1, 2, 2, 2, 2, 1); adj <- c(2, 1, 3, 2, 4, 3, 5, 4, 6, 5); w <- c(1, 1, 1, 1, 0, 0, 1, 1, 1, 1)\n"
+      "y <- c(1, 5, -3, 8, 0, -11)";
+  const TextModel model{"y[1:6] ~ dcar_normal(adj, w, num, t)  t ~ dgamma(1, 1)", data, {"t"}};
+  expect_means(model, {}, VectorXd{{3.5 / (1 + (16 + 64 + 64 + 121) / 2.0)}});
+  api::Sources sources{text::make_source("model.bug", model.file()), {text::make_source("data.R", data)}};
+  sources.predict = Predict::kPosterior;
+  EXPECT_THAT(api::read_problem(sources).extras.prediction_warnings, testing::ElementsAre(HasSubstr("level flat")));
+}
+
 // With no data that tell anything, the evidence is the mass of the prior.
 TEST(ProperPriors, KeepTheirConstantForTheEvidence) {
   const auto evidence = [](const std::string& law) {

@@ -13,6 +13,7 @@ namespace {
 using graph::Place;
 
 constexpr std::string_view kCannotBeDrawn = "its distribution has neither an r function nor a q function";
+constexpr std::array<std::string_view, 4> kIntrinsic{"car.normal", "car.l1", "mv.car", "dcar_normal"};
 
 /// An element of the rewritten model that stands for a datum.
 struct Stand {
@@ -82,6 +83,8 @@ class Predictor {
     const bugs::Definition* defined = observation.is_node() ? observation.node.unrolled->distribution : nullptr;
     if (defined != nullptr && !defined->can_be_drawn())
       return obstacles_.add(observation.first, "There is no prediction of", kCannotBeDrawn);
+    if (observation.is_node() && std::ranges::count(kIntrinsic, observation.node.relation().value.name) > 0)
+      return obstacles_.add(observation.first, "There is no prediction of", "an intrinsic CAR leaves its level flat");
     if (observation.is_node()) add_node(observation);
     if (!observation.no_prediction.empty()) {
       const auto withhold = [&](const Element& datum) {

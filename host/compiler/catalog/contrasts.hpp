@@ -35,6 +35,7 @@ struct Contrasts {
   int end = 0;
   bool sums_to_zero = false;
   bool is_gaussian = true;
+  std::vector<double> trend = {};  // by leaf: a slope that the prior leaves flat, as a walk of second order does
 };
 
 }  // namespace manychain::catalog

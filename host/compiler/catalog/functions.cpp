@@ -164,7 +164,7 @@ std::vector<Function> make_table() {
       binary("lbeta", OF(log_beta)),
       binary("gammap", OF_A_AND_B(catalog::Calls<Gamma>::cdf(b, a, decltype(a)(1)))),
       binary("%%", OF(modulo)),
-      binary("%/%", OF_A_AND_B(floor(a / b))),
+      binary("%/%", OF(whole_quotient)),
       binary("pmin", OF(minimum)),
       binary("pmax", OF(maximum)),
       binary("atan2", OF(angle_of)),

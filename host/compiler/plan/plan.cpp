@@ -225,6 +225,12 @@ void propose_from_prior(const Graph& graph, Plan& plan) {
     }
     if (plan.method == manychain::Method::kRejection && graph.is_observed(vertex) &&
         !form.distribution->is_discrete()) {
+      if (const graph::Place place = graph.nodes[vertex].place;
+          form.part && place.variable >= 0 && !graph.is_given(place)) {
+        text::fail(graph.relation(vertex).span,
+                   fmt::format("rejection sampling cannot draw from the prior `{}`", graph.relation(vertex).value.name),
+                   {.help = "use --method importance, or MCMC"});
+      }
       text::fail(
           graph.relation(vertex).span,
           fmt::format("rejection sampling needs discrete observations, but `{}` is continuous", graph.name(vertex)),

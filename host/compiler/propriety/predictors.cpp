@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <memory>
+#include <set>
 #include <utility>
 
 namespace manychain::propriety {
@@ -63,8 +65,10 @@ class Tracer {
   }
 
   Predictors run() {
+    if (effects_ == Effects::kFollow) add_trends();
     for (vertex_ = 0; vertex_ < graph_.size(); ++vertex_) {
       if (!point_.is_active(vertex_) || graph_.is_cell(vertex_)) continue;
+      if (graph_.is_observed(vertex_) && walks_.contains(&graph_.relation(vertex_))) continue;
       if (is_column()) {
         traces_[vertex_] = {std::make_shared<Slopes>(Slopes{{static_cast<int>(found_.nodes.size()), 1}})};
         found_.nodes.push_back(vertex_);
@@ -72,6 +76,11 @@ class Tracer {
       const bool reads_moving =
           std::ranges::any_of(graph_.parents(vertex_), [&](int p) { return p >= 0 && moves_[p]; });
       if (!graph_.is_list(vertex_) && (reads_moving || traces_[vertex_].moves())) trace_node();
+      if (const auto trend = trends_.find(vertex_); trend != trends_.end()) {
+        Sum sum{{trend->second}};
+        sum.add(traces_[vertex_], 1);
+        traces_[vertex_] = total(std::move(sum), 0);
+      }
       moves_[vertex_] = graph_.is_list(vertex_) ? reads_moving : traces_[vertex_].moves() || traces_[vertex_].total;
     }
     return std::move(found_);
@@ -90,6 +99,17 @@ class Tracer {
       for (const auto& [column, value] : *trace.slopes) parts.push_back({column, weight * value});
     }
   };
+
+  /// The flat trend of a walk is a column, under the name of its first contrast.
+  void add_trends() {
+    for (const catalog::Contrasts& walk : graph_.contrasts) {
+      if (walk.trend.empty()) continue;
+      for (std::size_t leaf = 0; leaf < walk.areas.size(); ++leaf)
+        trends_[walk.areas[leaf]] = {static_cast<int>(found_.nodes.size()), walk.trend[leaf]};
+      found_.nodes.push_back(walk.unknowns[0]);
+      walks_.insert(&graph_.relation(walk.unknowns[0]));
+    }
+  }
 
   [[nodiscard]] bool is_column() const {
     if (vertex_ == fixed_) return false;
@@ -392,6 +412,8 @@ class Tracer {
   std::vector<bool> moves_;
   std::vector<bool> is_held_;
   std::int64_t entries_left_;
+  std::map<Vertex, Slope> trends_;         // by area
+  std::set<const bugs::Relation*> walks_;  // whose own factors together do not feel their trends
   Predictors found_;
   Vertex vertex_ = 0;  // the one at hand, with the traces and values of its terms
   std::vector<Trace> terms_;

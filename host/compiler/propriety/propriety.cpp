@@ -18,6 +18,9 @@ using graph::Graph;
 bool is_level_of_map(const Graph& graph, Vertex node) { return is_flat(graph, node) && graph.form(node).part; }
 
 std::string quoted(const Graph& graph, Vertex node) {
+  if (std::ranges::any_of(graph.contrasts,
+                          [&](const auto& walk) { return !walk.trend.empty() && walk.unknowns[0] == node; }))
+    return fmt::format("the trend of `{}`", graph.relation(node).target.span.text());
   return fmt::format("{}`{}`", is_level_of_map(graph, node) ? "the level of the map around " : "", graph.name(node));
 }
 
@@ -62,6 +65,8 @@ std::string with_line(const Graph& graph, Vertex node) {
   std::string note =
       "the likelihood levels off there or falls too slowly, as it does where a scale tends to 0 or a "
       "precision to infinity";
+  if (open.partner != graph::kNone)
+    note = fmt::format("the likelihood levels off as it goes there together with {}", with_line(graph, open.partner));
   if (open.cause == OpenRay::Cause::kTooFew)
     note = fmt::format("too few nodes like {} have this scale to bound it", with_line(graph, open.child));
   if (open.cause == OpenRay::Cause::kExactFit) {
@@ -78,26 +83,26 @@ std::string with_line(const Graph& graph, Vertex node) {
 }
 
 /// Coefficients come last, since their predictors have mostly settled the matter and their children are many.
-std::vector<Vertex> nodes_to_probe(const Point& point, const std::optional<Predictors>& predictors) {
+Suspects suspects_at(const Point& point, const std::optional<Predictors>& predictors) {
   const Graph& graph = point.graph;
-  std::vector<bool> is_coefficient(graph.size());
+  Suspects suspects;
+  std::vector<std::vector<Vertex>*> list_of(graph.size(), &suspects.scales);
   for (const Predictor& row : predictors ? std::span(predictors->rows) : std::span<const Predictor>{}) {
     if (!graph.is_observed(row.reader)) continue;
     const bool is_link = graph.form(row.reader).distribution->is_discrete() && row.slopes.size() > 1;
     if (row.kind != Predictor::Kind::kResidual && !is_link) continue;
-    for (const Slope& slope : row.slopes) is_coefficient[predictors->nodes[slope.column]] = true;
+    for (const Slope& slope : row.slopes)
+      list_of[predictors->nodes[slope.column]] = is_link ? &suspects.linked : &suspects.locations;
   }
-  std::vector<Vertex> nodes;
   for (Vertex node = 0; node < graph.size(); ++node) {
-    if (is_flat(graph, node)) nodes.push_back(node);
+    if (is_flat(graph, node)) list_of[node]->push_back(node);
   }
-  std::ranges::stable_sort(nodes, {}, [&](Vertex node) {
-    return std::pair<bool, std::size_t>(is_coefficient[node], graph.form(node).vertices.size());
-  });
   constexpr std::size_t kMostCoefficients = 16;
-  const std::size_t others = std::ranges::count_if(nodes, [&](Vertex node) { return !is_coefficient[node]; });
-  nodes.resize(std::min(nodes.size(), others + kMostCoefficients));
-  return nodes;
+  for (std::vector<Vertex>* nodes : {&suspects.scales, &suspects.linked, &suspects.locations}) {
+    std::ranges::stable_sort(*nodes, {}, [&](Vertex node) { return graph.form(node).vertices.size(); });
+    if (nodes != &suspects.scales) nodes->resize(std::min(nodes->size(), kMostCoefficients));
+  }
+  return suspects;
 }
 
 /// What the predictors at one point say.
@@ -113,7 +118,7 @@ struct Survey {
 
   void require_closed(plan::Dependents& dependents, const std::string& where) {
     if (predictors && open) refuse(point.graph, *predictors, *open, where);
-    if (const std::optional<OpenRay> ray = find_open_ray(point, dependents, nodes_to_probe(point, predictors)))
+    if (const std::optional<OpenRay> ray = find_open_ray(point, dependents, suspects_at(point, predictors)))
       refuse(point.graph, *ray, where);
   }
 };
@@ -142,6 +147,7 @@ Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<con
 }  // namespace
 
 bool has_flat_node(const Graph& graph) {
+  if (std::ranges::any_of(graph.contrasts, [](const auto& walk) { return !walk.trend.empty(); })) return true;
   return std::ranges::any_of(graph.forms, [](const graph::Form& form) {
     return form.distribution != nullptr && form.distribution->is_flat() && form.observed == graph::kNone;
   });

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <numeric>
 #include <set>
 
@@ -37,6 +38,26 @@ enum class Company {
   kNone,
   kFollowers,      // its continuous descendants, as effects do that shrink with their scale
   kMultiplicands,  // those that it multiplies, which keep the products
+};
+
+/// A second flat node on the way to infinity, as both shapes of a beta go with its mean fixed.
+struct Partner {
+  enum class Pace {
+    kProportional,
+    kAlongside,  // both are exponents
+    kOpposite,
+    kExponential,  // only the first is an exponent
+  };
+
+  Vertex node = graph::kNone;
+  Pace pace = Pace::kProportional;
+
+  /// Its value, while the first node goes `from` one value `to` another. Its range never narrows.
+  [[nodiscard]] double moved(double start, double from, double to) const {
+    if (pace == Pace::kProportional) return start * to / from;
+    if (pace == Pace::kExponential) return start * std::exp(std::abs(to - from));
+    return pace == Pace::kAlongside ? start + (to - from) : start - (to - from);
+  }
 };
 
 /// A node that keeps its quantile.
@@ -89,8 +110,12 @@ class Prober {
         moved_(point.values),
         evaluations_left_(kSpareEvaluations + 30.0 * graph_.size()) {}
 
-  std::optional<OpenRay> probe(Vertex node) {
+  [[nodiscard]] bool has_budget() const { return evaluations_left_ >= 0; }
+
+  std::optional<OpenRay> probe(Vertex node, std::optional<Partner> partner = std::nullopt) {
+    partner_ = partner;
     for (const Company company : {Company::kNone, Company::kFollowers, Company::kMultiplicands}) {
+      if (partner && company == Company::kMultiplicands) break;
       if (evaluations_left_ < 0 || !set_path(node, company)) continue;
       std::optional<OpenRay> open = probe_side(node, false);
       if (!open) open = probe_side(node, true);
@@ -147,6 +172,7 @@ class Prober {
     std::set<Vertex> followers;
     std::set<Vertex> reached(multiplicands_.begin(), multiplicands_.end());
     reached.insert(node);
+    if (partner_) reached.insert(partner_->node);
     for (std::vector<Vertex> fresh(reached.begin(), reached.end()); !fresh.empty() && evaluations_left_ >= 0;) {
       const plan::Reach& reach = dependents_.reach(fresh);
       evaluations_left_ -= static_cast<double>(reach.changed.size() + reach.factors.size());
@@ -175,6 +201,11 @@ class Prober {
     moved_.set(node, value);
     for (const Vertex other : multiplicands_)
       moved_.set(other, point_.values.read(other) * point_.values.read(node) / value);
+    if (partner_) {
+      moved_.set(partner_->node, partner_->moved(point_.values.read(partner_->node), point_.values.read(node), value));
+      if (!std::isfinite(moved_.read(partner_->node))) return std::nullopt;
+      reading.is_extreme = is_extreme(moved_.read(partner_->node));
+    }
     auto follower = followers_.begin();
     for (const Vertex vertex : path_) {
       evaluations_left_ -= 1 + (graph_.is_list(vertex) ? static_cast<double>(graph_.parents(vertex).size()) / 16 : 0);
@@ -211,8 +242,9 @@ class Prober {
     const double sign = rises ? 1 : -1;
     Rung rung = kFarthest;
     double allowed_fall = std::log(rung.far / rung.near);
-    std::optional<Reading> far = read_at(node, sign * rung.far);
-    if (!far && !multiplicands_.empty()) return std::nullopt;
+    const bool is_exponent = partner_ && partner_->pace != Partner::Pace::kProportional;
+    std::optional<Reading> far = is_exponent ? std::nullopt : read_at(node, sign * rung.far);
+    if (!far && !is_exponent && (partner_ || !multiplicands_.empty())) return std::nullopt;
     for (int halvings = 0; !far && kLargestExponent / std::exp2(halvings) >= kLeastExponent; ++halvings) {
       rung.far = kLargestExponent / std::exp2(halvings);
       rung.near = rung.far / 2;
@@ -225,7 +257,7 @@ class Prober {
     if (!near) return std::nullopt;
     std::optional<OpenRay> open =
         multiplicands_.empty() ? judge(*near, *far, allowed_fall + kRoundOff) : judge_products(node, *near, *far);
-    if (open) open = {node, rises, open->cause, open->child};
+    if (open) open = {node, rises, open->cause, open->child, partner_ ? partner_->node : graph::kNone};
     return open;
   }
 
@@ -270,7 +302,7 @@ class Prober {
     }
     const double margin = others + growing.change + allowed_fall;
     if (margin + shrinking.change >= 0) return OpenRay{};
-    if (!followers_.empty()) return std::nullopt;
+    if (!followers_.empty() || partner_) return std::nullopt;
     if (shrinking.factors.empty() && !growing.factors.empty() &&
         margin + growing.least_growth * freed_directions(growing.factors) >= 0)
       return OpenRay{.cause = OpenRay::Cause::kTooFew, .child = growing.factors[0]};
@@ -349,18 +381,49 @@ class Prober {
   std::vector<Vertex> path_;  // these three ascend
   std::vector<Follower> followers_;
   std::vector<Vertex> multiplicands_;
+  std::optional<Partner> partner_;
   std::optional<Vertex> fixed_;  // with which the predictors were sought
   std::optional<Predictors> predictors_;
 };
 
-}  // namespace
-
-std::optional<OpenRay> find_open_ray(Point& point, plan::Dependents& dependents, std::span<const Vertex> nodes) {
-  Prober prober(point, dependents);
-  for (const Vertex node : nodes) {
-    if (std::optional<OpenRay> open = prober.probe(node)) return open;
+/// Pairs each scale with the suspects that share its first factor.
+std::optional<OpenRay> probe_pairs(Prober& prober, plan::Dependents& dependents, const Suspects& suspects) {
+  const auto factors_of = [&](Vertex node) {
+    std::vector<Vertex> factors = dependents.reach({&node, 1}).factors;
+    std::erase(factors, node);
+    return factors;
+  };
+  std::multimap<Vertex, Vertex> read_by;
+  for (const std::vector<Vertex>* nodes : {&suspects.scales, &suspects.linked}) {
+    for (const Vertex node : *nodes) {
+      if (!prober.has_budget()) return std::nullopt;
+      for (const Vertex factor : factors_of(node)) read_by.emplace(factor, node);
+    }
+  }
+  for (const Vertex node : suspects.scales) {
+    const std::vector<Vertex> factors = factors_of(node);
+    if (factors.empty()) continue;
+    for (auto [other, end] = read_by.equal_range(factors[0]); other != end && prober.has_budget(); ++other) {
+      if (other->second == node) continue;
+      using enum Partner::Pace;
+      for (const Partner::Pace pace : {kProportional, kAlongside, kOpposite, kExponential}) {
+        if (std::optional<OpenRay> open = prober.probe(node, Partner{other->second, pace})) return open;
+      }
+    }
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<OpenRay> find_open_ray(Point& point, plan::Dependents& dependents, const Suspects& suspects) {
+  Prober prober(point, dependents);
+  for (const std::vector<Vertex>* nodes : {&suspects.scales, &suspects.linked, &suspects.locations}) {
+    for (const Vertex node : *nodes) {
+      if (std::optional<OpenRay> open = prober.probe(node)) return open;
+    }
+  }
+  return suspects.scales.empty() ? std::nullopt : probe_pairs(prober, dependents, suspects);
 }
 
 }  // namespace manychain::propriety

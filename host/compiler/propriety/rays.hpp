@@ -1,4 +1,4 @@
-// Follows the density as one flat node goes to infinity, which finds the improper tails of scales.
+// Follows the density as one or two flat nodes go to infinity, which finds the improper tails of scales.
 #pragma once
 
 #include "host/compiler/propriety/predictors.hpp"
@@ -15,11 +15,19 @@ struct OpenRay {
   Vertex node = graph::kNone;
   bool rises = false;
   Cause cause = Cause::kLevel;
-  Vertex child = graph::kNone;  // one that has that width
+  Vertex child = graph::kNone;    // one that has that width
+  Vertex partner = graph::kNone;  // a flat node that goes with it
 };
 
-/// The first of those nodes with an infinite mass on one side. It tries them in turn until its budget is spent.
+/// The flat nodes to follow, in the order of their turns.
+struct Suspects {
+  std::vector<Vertex> scales;  // and whatever else is in no linear predictor
+  std::vector<Vertex> linked;  // coefficients under the link of a discrete datum
+  std::vector<Vertex> locations;
+};
+
+/// The first with an infinite mass on one side, alone or else with a partner. It goes on until its budget is spent.
 [[nodiscard]] std::optional<OpenRay> find_open_ray(Point& point, plan::Dependents& dependents,
-                                                   std::span<const Vertex> nodes);
+                                                   const Suspects& suspects);
 
 }  // namespace manychain::propriety

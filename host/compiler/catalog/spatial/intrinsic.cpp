@@ -4,6 +4,7 @@
 #include <Eigen/SparseCholesky>
 #include <algorithm>
 #include <numbers>
+#include <numeric>
 
 #include "host/compiler/catalog/spatial/spatial.hpp"
 #include "host/compiler/catalog/spatial/tree.hpp"
@@ -35,7 +36,7 @@ Map read_map(Composer& c, int areas) {
   const std::size_t count = adjacency.entries.size();
   const Numbers weights = c.has(1) ? read_numbers(c, 1, count, "weights", "neighbours") : Numbers(count, 1);
   Map map = weighted_map(c, adjacency, weights, 1, "the weight");
-  if (std::ranges::all_of(weights, [](double weight) { return weight >= 0; })) return map;
+  if (!map.has_negative_weights) return map;
   // Negative weights make walks of higher order, whose precision is singular and no worse.
   constexpr double kRounding = 1e-9;
   Numbers diagonal = map.totals();
@@ -45,11 +46,24 @@ Map read_map(Composer& c, int areas) {
   return map;
 }
 
-Factors read_precision(Composer& c) {
-  const Scalar precision = c.scalar(3);
-  if (precision.is_known() && !(precision.number > 0 && precision.number < kernels::kInfinity))
-    c.fail(3, fmt::format("must be above 0 and finite, but is {}", precision.number));
-  return {{{}}, {precision}};
+Factors read_precision(Composer& c) { return {{{}}, {read_tau(c, 3)}}; }
+
+/// The centred numbers of those areas, if adding them to the areas does not change the density.
+Numbers flat_trend(const Map& map, const std::vector<int>& areas) {
+  if (!map.has_negative_weights) return {};
+  Numbers pulls(map.areas);
+  Numbers sizes(map.areas);
+  for (const auto& [one, other, weight] : map.edges) {
+    const double pull = weight * (one - other);
+    pulls[one] += pull;
+    pulls[other] -= pull;
+    for (const int area : {one, other}) sizes[area] += std::abs(pull);
+  }
+  if (std::ranges::any_of(areas, [&](int area) { return std::abs(pulls[area]) > 1e-12 * sizes[area]; })) return {};
+  Numbers trend(areas.begin(), areas.end());
+  const double mean = std::reduce(trend.begin(), trend.end()) / static_cast<double>(trend.size());
+  for (double& x : trend) x -= mean;
+  return trend;
 }
 
 /// Makes the unknowns of one variable on one tree.
@@ -76,6 +90,7 @@ class Branches {
     std::ranges::transform(contrasts_, std::back_inserter(record.unknowns), &Scalar::id);
     record.unknowns.push_back(mean.id);
     record.end = c_.vertices();
+    record.trend = flat_trend(law_.map, tree_.leaves);
     c_.contrasts.push_back(std::move(record));
   }
 
@@ -159,9 +174,10 @@ void add_dimensions(Composer& c, const Intrinsic& law, double count) {
 Scalars compose_intrinsic(Composer& c, const Intrinsic& law, std::optional<double> deficiency = std::nullopt) {
   std::vector<std::vector<int>> components = law.map.components();
   const auto count = static_cast<double>(components.size());
+  const double left_out = deficiency ? *deficiency : count_listed_components(c, 0, 2);
   if (c.is_given()) {
     add_edges(c, law, c.values());
-    add_dimensions(c, law, law.map.areas - deficiency.value_or(count));
+    add_dimensions(c, law, law.map.areas - left_out);
     return c.values();
   }
   if (law.level == Level::kGeoBugs) std::erase_if(components, [](const auto& areas) { return areas.size() == 1; });
@@ -172,7 +188,7 @@ Scalars compose_intrinsic(Composer& c, const Intrinsic& law, std::optional<doubl
     for (const Tree& tree : trees) Branches(c, law, tree, variable).grow(elements, deviations);
   }
   add_edges(c, law, deviations);
-  add_dimensions(c, law, count - deficiency.value_or(count));
+  add_dimensions(c, law, count - left_out);
   c.to_unknowns = [trees = std::move(trees), variables = law.variables(), level = law.level](const Numbers& given) {
     Numbers unknowns;
     for (int variable = 0; variable < variables; ++variable) {
@@ -199,12 +215,18 @@ std::optional<int> whole_option(Composer& c, int argument, std::string_view name
 
 }  // namespace
 
+Scalar read_tau(Composer& c, int argument) {
+  const Scalar tau = c.scalar(argument);
+  if (tau.is_known() && !(tau.number > 0 && tau.number < kernels::kInfinity))
+    c.fail(argument, fmt::format("must be above 0 and finite, but is {}", tau.number));
+  return tau;
+}
+
 Scalars car_normal(Composer& c) { return compose_intrinsic(c, {read_map(c, c.size()), read_precision(c)}); }
 
 Scalars car_l1(Composer& c) {
   const Intrinsic law{read_map(c, c.size()), read_precision(c), Level::kGeoBugs, false};
-  if (std::ranges::any_of(law.map.edges, [](const Map::Edge& edge) { return edge.weight < 0; }))
-    c.refuse(1, "the weights of `car.l1` cannot be negative");
+  if (law.map.has_negative_weights) c.refuse(1, "the weights of `car.l1` cannot be negative");
   return compose_intrinsic(c, law);
 }
 

@@ -110,8 +110,7 @@ Scalars add_conditionals(Composer& c, const Scalars& means, const Factors& facto
 
 Scalars compose_kriging(Composer& c, bool is_disc) {
   const Scalars means = c.vector(0);
-  if (c.scalar(3).is_known()) read_parameter(c, 3);
-  const auto law = std::make_shared<Kriging>(Kriging{read_sites(c), c.scalar(3), read_parameter(c, 4),
+  const auto law = std::make_shared<Kriging>(Kriging{read_sites(c), read_tau(c, 3), read_parameter(c, 4),
                                                      is_disc ? std::nullopt : std::optional(read_parameter(c, 5, 2))});
   check_sites(c, *law);
   law->factors = factorise_cells(c, [&](int i, int j) {

@@ -78,6 +78,7 @@ Map weighted_map(Call& call, const Adjacency& adjacency, const Numbers& weights,
                                         what, there, area + 1, neighbour + 1, back));
     }
     if (area < neighbour && there != 0) map.edges.push_back({area, neighbour, std::midpoint(there, back)});
+    map.has_negative_weights = map.has_negative_weights || there < 0;
   }
   return map;
 }
@@ -114,10 +115,12 @@ Eigen::SparseMatrix<double> Map::precision(const Numbers& diagonal) const {
   return matrix;
 }
 
-Shaped count_components(Call& call) {
-  const Adjacency adjacency = read_adjacency(call, 0, 1);
-  const Map map = weighted_map(call, adjacency, Numbers(adjacency.entries.size(), 1), 0, "");
-  return {{1}, {Call::number(static_cast<double>(map.components().size()))}};
+double count_listed_components(Call& call, int adj, int num) {
+  const Adjacency adjacency = read_adjacency(call, adj, num);
+  return static_cast<double>(
+      weighted_map(call, adjacency, Numbers(adjacency.entries.size(), 1), adj, "").components().size());
 }
+
+Shaped count_components(Call& call) { return {{1}, {Call::number(count_listed_components(call, 0, 1))}}; }
 
 }  // namespace manychain::catalog::spatial

@@ -34,6 +34,7 @@ struct Map {
 
   int areas = 0;
   std::vector<Edge> edges;  // each pair once, unless its weight is 0
+  bool has_negative_weights = false;
 
   /// The connected sets of areas, in the order of their first areas. An island is one.
   [[nodiscard]] std::vector<std::vector<int>> components() const;
@@ -46,5 +47,8 @@ struct Map {
 /// `weights` is by entry, and must be symmetric. `what` names one in a message about that argument.
 [[nodiscard]] Map weighted_map(Call& call, const Adjacency& adjacency, const Numbers& weights, int argument,
                                std::string_view what);
+
+/// As the lists of neighbours join them, whatever the weights.
+[[nodiscard]] double count_listed_components(Call& call, int adj, int num);
 
 }  // namespace manychain::catalog::spatial

@@ -69,10 +69,8 @@ Proper read_proper(Call& call, const Positions& at, int areas = -1) {
 Scalars compose_proper(Composer& c, int mean, const Positions& at) {
   const Proper law = read_proper(c, at, c.size());
   const Scalars means = c.vector(mean);
-  const Scalar tau = c.scalar(5);
+  const Scalar tau = read_tau(c, 5);
   const Scalar gamma = c.scalar(6);
-  if (tau.is_known() && !(tau.number > 0 && tau.number < kernels::kInfinity))
-    c.fail(5, fmt::format("must be above 0 and finite, but is {}", tau.number));
   const Map symmetric = law.symmetric();
   for (const Scalar& term : log_determinant(c, symmetric, gamma)) {
     if (term.is_known() && !std::isfinite(term.number)) {
