@@ -39,7 +39,9 @@ TEST(FlatPriors, StartAtTheScaleOfTheData) {
 // The density hides from the search for improper tails, and overflow closes the one that it has.
 TEST(FlatPriors, DoNotConvergeAgainstAnOverflow) {
   const TextModel model{
-      "a ~ dflat() T(0, )  b ~ dflat() T(0, )  e <- exp(a) / exp(b)  y ~ dbern(exp(-log(e)^2 / 1e4))", "y <- 1", {"a"}};
+      "a ~ dflat() T(0, )  b ~ dflat() T(0, )  e <- exp(a) / exp(3 * b)  y ~ dbern(exp(-log(e)^2 / 1e4))",
+      "y <- 1",
+      {"a"}};
   RunOptions options;
   options.warmup = 500;
   options.draws = 100;
