@@ -135,22 +135,24 @@ TEST(Criteria, CountDefinedDistributionsAndWinbugsCensoring) {
         free ~ dnorm(0, 1)  holds <- 1  holds ~ dconstraint(free > 0)
       })",
                                        .monitors = {"m"},
-                                       .arrays = {{"u", {{0.4}}}, {"t", {{0.2, kMissing}}}, {"g", {{0.1, kMissing}}},
-                                                  {"cut", {{3}}}, {"y", {{1, kMissing, 0}}}},
+                                       .arrays = {{"u", {{0.4}}},
+                                                  {"t", {{0.2, kMissing}}},
+                                                  {"g", {{0.1, kMissing}}},
+                                                  {"cut", {{3}}},
+                                                  {"y", {{1, kMissing, 0}}}},
                                        .predict = Predict::kPosterior,
                                        .criteria = true})
                               .run(kLongRun);
   using std::exp;
   const auto chance = [](double m) { return 1 / (1 + exp(-m)); };
-  const Curves likelihoods{
-      {"u", [](double m) { return exp(m / 2) * exp(0.4 * exp(m / 2)) / std::expm1(exp(m / 2)); }},
-      {"t[1]", [](double m) { return exp(m - 0.2 * exp(m)); }},
-      {"t (censored)[2]", [](double m) { return exp(-0.7 * exp(m)); }},
-      {"g[1]", [](double m) { return exp(m - 0.1 - exp(m - 0.1)); }},
-      {"g (censored)[2]", [](double m) { return exp(-exp(m - 0.5)); }},
-      {"n (censored)", [](double m) { return poisson_mass(1, 2, exp(m)); }},
-      {"cut", [&](double m) { return chance(m) * (1 - chance(m)); }},
-      {"y[1]", [&](double m) { return 0.8 * chance(m) * (1 - chance(m)); }}};
+  const Curves likelihoods{{"u", [](double m) { return exp(m / 2) * exp(0.4 * exp(m / 2)) / std::expm1(exp(m / 2)); }},
+                           {"t[1]", [](double m) { return exp(m - 0.2 * exp(m)); }},
+                           {"t (censored)[2]", [](double m) { return exp(-0.7 * exp(m)); }},
+                           {"g[1]", [](double m) { return exp(m - 0.1 - exp(m - 0.1)); }},
+                           {"g (censored)[2]", [](double m) { return exp(-exp(m - 0.5)); }},
+                           {"n (censored)", [](double m) { return poisson_mass(1, 2, exp(m)); }},
+                           {"cut", [&](double m) { return chance(m) * (1 - chance(m)); }},
+                           {"y[1]", [&](double m) { return 0.8 * chance(m) * (1 - chance(m)); }}};
   expect_criteria(summary, likelihoods);
   expect_predictions(summary, Posterior(likelihoods),
                      {{"u", [](double m) { return -1 / std::expm1(-exp(m / 2)) - exp(-m / 2); }},
@@ -161,9 +163,9 @@ TEST(Criteria, CountDefinedDistributionsAndWinbugsCensoring) {
 }
 
 TEST(PriorPrediction, LeavesOutTransformedDataAndKeepsConstraints) {
-  const Summary summary =
-      checked("z <- log(y)  z ~ dnorm(m, 1)  holds ~ dconstraint(m > 0)", {{"y", {{1e6}}}, {"holds", {{1}}}}, Predict::kPrior)
-          .run(kLongRun);
+  const Summary summary = checked("z <- log(y)  z ~ dnorm(m, 1)  holds ~ dconstraint(m > 0)",
+                                  {{"y", {{1e6}}}, {"holds", {{1}}}}, Predict::kPrior)
+                              .run(kLongRun);
   ASSERT_EQ(summary.predictions.size(), 1);
   const Prediction& z = prediction(summary, "z");
   EXPECT_NEAR(z.mean, std::sqrt(2 / std::numbers::pi), largest_z(1) * z.sd / std::sqrt(kLongRun.ess));

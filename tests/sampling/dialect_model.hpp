@@ -24,7 +24,8 @@ inline TextModel dialect_model() {
         fresh[1:2] ~ dOcc_s(p, p, 2)
         place <- rank(c(a, b, p), 1) + ranked(c(a, b, p), 2)
       })",
-          "t <- c(0.3, NA, 0.1); w <- c(0, 1, 2); ones <- c(1, 1, 1); zeros <- c(0, 0, 0); seen <- c(1, 0, 1, 0); counts <- c(2, 3)",
+          "t <- c(0.3, NA, 0.1); w <- c(0, 1, 2); ones <- c(1, 1, 1); zeros <- c(0, 0, 0); seen <- c(1, 0, 1, 0); "
+          "counts <- c(2, 3)",
           {"a", "b", "p", "fresh", "place"}};
 }
 

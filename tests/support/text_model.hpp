@@ -21,7 +21,9 @@ struct TextModel {
   Dialect dialect = Dialect::kUnstated;
 
   [[nodiscard]] std::string file() const {
-    return text.find("model {") == std::string::npos && text.find("nimbleCode") == std::string::npos ? "model { " + text + " }" : text;
+    return text.find("model {") == std::string::npos && text.find("nimbleCode") == std::string::npos
+               ? "model { " + text + " }"
+               : text;
   }
 
   [[nodiscard]] api::Problem read() const {
