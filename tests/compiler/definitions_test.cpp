@@ -41,7 +41,7 @@ TEST(Functions, RunInOrderOnDataAndOnUnknowns) {
            {"log2(halved(u, 200))", {-200}},
        }) {
     for (const std::string u : {"u <- 1", "u ~ dexp(1)"})
-      EXPECT_THAT(values_of({functions + "model { " + u + "  x <- " + expression + " }"}), are_near(expected))
+      EXPECT_THAT(values_of({fmt::format("{}model {{ {}  x <- {} }}", functions, u, expression)}), are_near(expected))
           << expression;
   }
 }

@@ -210,8 +210,11 @@ TEST(Winbugs, ForgivesWhatItsOwnReaderDoes) {
 }
 
 TEST(Nimble, IgnoresInitialValuesOfWhatIsNotSampled) {
-  const api::Problem problem = TextModel("a ~ dexp(1)  b <- 2 * a  for (i in 1:3) { y[i] ~ dexp(b) }",
-                                         "y <- c(1, NA, 2)", {}, {"b <- 1; y <- c(3, 4, 5)"}, kNimble)
+  const api::Problem problem = TextModel{"a ~ dexp(1)  b <- 2 * a  for (i in 1:3) { y[i] ~ dexp(b) }",
+                                         "y <- c(1, NA, 2)",
+                                         {},
+                                         {"b <- 1; y <- c(3, 4, 5)"},
+                                         kNimble}
                                    .read();
   EXPECT_THAT(problem.inits[0], ElementsAre(testing::Pair(vertex_named(problem.graph, "y[2]"), 4)));
   EXPECT_THAT(problem.warnings, ElementsAre(HasSubstr("`b` is defined with `<-`"), HasSubstr("`y[1]` is data")));
@@ -297,7 +300,8 @@ TEST(CombinedFiles, GiveTheirDataAndInitialValues) {
     EXPECT_THAT(problem.warnings,
                 ElementsAre(AllOf(HasSubstr("data from line"), HasSubstr("initial values from line"))));
   }
-  EXPECT_EQ(TextModel(model + "list(a = 1)\nlist(a = 2)", "n <- 1; y <- 2", {}, {"a <- 3"}).read().inits.size(), 1);
+  const TextModel overridden{model + "list(a = 1)\nlist(a = 2)", "n <- 1; y <- 2", {}, {"a <- 3"}};
+  EXPECT_EQ(overridden.read().inits.size(), 1);
   EXPECT_THAT(error_of({model + "\n  list(n = 2, y = c(1, oops))"}), HasSubstr("model.bug:6:24"));
   EXPECT_THAT(error_of({model + "b ~ dexp(1)\nlist(n = 2)"}), HasSubstr("model.bug:5:1: error: this is in neither"));
   EXPECT_THAT(error_of({model + "list(n = 2, y = c(1))\n 3))"}), HasSubstr("model.bug:6:2: error: this is in neither"));

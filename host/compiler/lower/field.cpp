@@ -79,7 +79,8 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
   }
   table.add_part(FieldTable::kProducts, products);
   table.add_part(FieldTable::kNodes, nodes);
-  table.set(FieldTable::kSources, static_cast<int>(sources.size()) / 2);
+  const int source_count = static_cast<int>(sources.size()) / 2;
+  table.set(FieldTable::kSources, source_count);
   table.add_part(FieldTable::kSourceRows, sources);
   add_sums(field, table);
   table.add_part(FieldTable::kShiftBegins, shift_begins);
