@@ -128,6 +128,7 @@ double bernoulli(int outcome, double p) { return outcome < 0 ? 1 : outcome == 1 
 
 std::string as_data(const std::vector<int>& y) {
   std::vector<std::string> words;
+  words.reserve(y.size());
   for (const int value : y) words.push_back(value < 0 ? "NA" : std::to_string(value));
   return fmt::format("c({})", fmt::join(words, ", "));
 }
