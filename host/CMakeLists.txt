@@ -45,7 +45,8 @@ manychain_add_stages(manychain_compiler compiler/bugs compiler/ir compiler/catal
 
 set(seen_by_engine text compiler/ir engine)
 manychain_add_part(manychain_engine SEES ${seen_by_engine})
-manychain_add_stages(manychain_engine engine/codegen engine/interpret engine/run engine/diagnostics)
+manychain_add_stages(manychain_engine engine/codegen engine/interpret engine/run engine/diagnostics
+                     engine/tempering)
 add_subdirectory(engine/backend)
 add_subdirectory(engine/interpret)
 

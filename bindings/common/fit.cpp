@@ -31,7 +31,7 @@ Fit fit(const Request& request, std::string_view checkpoint) {
   const Model model = Model::load(request.files);
   Fit result{{}, {}, model.variables(), worded(model.warnings()), std::string(checkpoint)};
   Output output = request.output;
-  output.in_memory = request.options.method == Method::kMcmc;
+  output.in_memory = !weighs_draws(request.options.method);
   if (output.checkpoint.empty() || !checkpoint.empty()) output.checkpoint_bytes = &result.checkpoint;
   RunOptions options = request.options;
   options.on_message = [&](const std::string& message) {

@@ -10,6 +10,7 @@ namespace {
 
 run::Runner& markov_runner(const api::Session& session) {
   if (session.job().is_weighted()) text::fail("weighted draws form no chains", {.help = "call `finish`, or use MCMC"});
+  if (session.method() == Method::kSmc) text::fail("particles form no chains", {.help = "call `finish`, or use MCMC"});
   return session.runner();
 }
 

@@ -8,12 +8,14 @@
 #include "host/api/data_use.hpp"
 #include "host/api/identity.hpp"
 #include "host/api/inputs.hpp"
+#include "host/api/paths.hpp"
 #include "host/api/states.hpp"
 #include "host/api/witnesses.hpp"
 #include "host/compiler/graph/build.hpp"
 #include "host/compiler/graph/values.hpp"
 #include "host/compiler/lower/lower.hpp"
 #include "host/compiler/plan/marginal.hpp"
+#include "host/compiler/plan/tempering.hpp"
 #include "host/compiler/propriety/propriety.hpp"
 #include "host/compiler/start/start.hpp"
 #include "host/engine/backend/machine.hpp"
@@ -54,7 +56,7 @@ std::vector<run::Tunable> tunables_of(const Compiled& compiled) {
   std::vector<run::Tunable> tunables;
   for (std::size_t id = 0; id < compiled.plan.groups.size(); ++id) {
     const plan::Group& group = compiled.plan.groups[id];
-    if (compiled.plan.always_draws && is_drawn_by_circuit(compiled.plan, group)) continue;
+    if (!has_own_update(compiled.plan, group)) continue;
     const int width = plan::tallies_per_target(group);
     const Kind scalar = group.method == plan::Method::kMetropolis ? Kind::kMetropolis : Kind::kSlice;
     for (int target = 0; target < group.targets() && width > 0; ++target) {
@@ -179,21 +181,51 @@ std::vector<graph::Monitor> Problem::watched_with(std::vector<graph::Monitor> ot
 
 namespace {
 
-/// Gives `compiled`, which has its monitors, all else but the code.
-ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Compiled& compiled) {
-  std::vector<graph::Monitor> watched = problem.watched_with(compiled.monitors);
-  compiled.plan = plan::plan_sweep(problem.graph, watched, options);
+/// Gives `compiled`, which has its monitors, its plan and its witnesses.
+void plan_for(const Problem& problem, const RunOptions& options, Compiled& compiled) {
+  compiled.plan = plan::plan_sweep(problem.graph, problem.watched_with(compiled.monitors), options);
   propriety::require_finite_mass(problem.graph, compiled.plan, problem.inits);
+  check_paths(problem.graph, compiled, options);
   compiled.threads = options.threads ? *options.threads : backend::usable_cores();
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
   compiled.witnesses = choose_witnesses(problem.graph, compiled.plan, compiled.monitors);
+  compiled.cost = plan::cost_of_sweep(problem.graph, compiled.plan);
+}
+
+/// Gives it its layout.
+ir::Listing lay_out_and_lower(const Problem& problem, Compiled& compiled) {
+  constexpr std::size_t kNodesOfLargeModel = 8192;
+  std::vector<graph::Monitor> watched = problem.watched_with(compiled.monitors);
   watched.insert(watched.end(), compiled.witnesses.begin(), compiled.witnesses.end());
   compiled.layout = plan::lay_out(problem.graph, compiled.plan, watched);
-  constexpr std::size_t kNodesOfLargeModel = 8192;
-  compiled.cost = plan::cost_of_sweep(problem.graph, compiled.plan);
   return finish(lower::lower(problem.graph, compiled.plan, compiled.layout, watched),
                 compiled.cost.observations + compiled.cost.unknowns >= kNodesOfLargeModel);
+}
+
+void add_code(const Problem& problem, Compiled& compiled) {
+  constexpr std::size_t kManyObservations = 256 * kernels::kLargestTeam;
+  compiled.code = generate(lay_out_and_lower(problem, compiled), compiled.cost.observations >= kManyObservations);
+}
+
+std::optional<run::Job> job_on_path(const Problem& problem, const Compiled& plain, kernels::Path path) {
+  if (!has_path(problem.graph, plain, path)) return std::nullopt;
+  const auto compiled = std::make_shared<Compiled>(
+      Compiled{plain.threads, plain.plan, {}, plain.cost, {}, plain.monitors, plain.witnesses});
+  const plan::Plan& plan = compiled->plan;
+  compiled->plan.path = path;
+  add_code(problem, *compiled);
+  run::Job job = make_job(problem, *compiled);
+  const plan::Layout& layout = compiled->layout;
+  job.path = path;
+  // In one or two dimensions the nodes' own updates leave trajectories nothing to gain.
+  job.rung = {layout.rung_row, layout.rung_tally, layout.sampled_rows,
+              path == kernels::Path::kFromFitted || plan::find_undrawable(problem.graph, plan) == graph::kNone,
+              plan.hmc && plan.hmc->members.size() > 2 && plan.marginal->is_empty()};
+  constexpr double kUsualGradients = 4;
+  if (path == kernels::Path::kFromFitted && plan.hmc) job.cost = kUsualGradients * plan.hmc->cost;
+  job.owned = compiled;
+  return job;
 }
 
 }  // namespace
@@ -201,16 +233,16 @@ ir::Listing plan_and_lower(const Problem& problem, const RunOptions& options, Co
 Compiled compile(const Problem& problem, const RunOptions& options, std::vector<graph::Monitor> monitors) {
   Compiled compiled;
   compiled.monitors = std::move(monitors);
-  constexpr std::size_t kManyObservations = 256 * kernels::kLargestTeam;
-  ir::Listing listing = plan_and_lower(problem, options, compiled);
-  compiled.code = generate(std::move(listing), compiled.cost.observations >= kManyObservations);
+  plan_for(problem, options, compiled);
+  add_code(problem, compiled);
   return compiled;
 }
 
 ir::Listing listing_of(const Problem& problem, const RunOptions& options) {
   Compiled compiled;
   compiled.monitors = problem.monitors;
-  return plan_and_lower(problem, options, compiled);
+  plan_for(problem, options, compiled);
+  return lay_out_and_lower(problem, compiled);
 }
 
 run::Job make_job(const Problem& problem, const Compiled& compiled) {
@@ -261,6 +293,7 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
     return start::find_starts(problem.graph, compiled.plan, compiled.layout,
                               {problem.inits, compiled.monitors, count, seed, compiled.threads});
   };
+  job.on_path = [&](kernels::Path path) { return job_on_path(problem, compiled, path); };
   job.cross = [&](std::span<const double> one, std::span<const double> other, std::uint64_t seed) {
     return States(problem.graph, compiled).cross(one, other, seed);
   };

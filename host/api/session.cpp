@@ -5,6 +5,7 @@
 #include "host/api/checks/exclusions.hpp"
 #include "host/api/checks/summarise.hpp"
 #include "host/api/identity.hpp"
+#include "host/api/paths.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/exchangeable.hpp"
 #include "host/engine/backend/files.hpp"
@@ -22,6 +23,7 @@ struct Session::Program {
   Compiled compiled;
   run::Job job = {};
   checks::Checked checked = {};
+  std::vector<std::vector<double>> states_at_end = {};  // the rows of some chains, if the evidence is wanted
   std::unique_ptr<States> states = {};
   std::unique_ptr<run::Recorder> recorder = {};
   std::unique_ptr<checkpoint::SavedRun> saved = {};
@@ -76,8 +78,14 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
   run::check_options(options_);
   const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
   const bool spools = saves_draws(output);
-  if (options_.method != Method::kMcmc && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
+  if (weighs_draws(options_.method) && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
+  if (options_.method == Method::kSmc) {
+    if (!output.checkpoint.empty() || !keeping_.restores.empty() || !output.report.empty())
+      text::fail("checkpoints and reports need chains, and --method smc has particles",
+                 {.help = "use --method tempering"});
+    keeping_.output.checkpoint_bytes = nullptr;
+  }
   run::Stopwatch stopwatch;
   devices_ = run::open_devices(options_);
   if (spools) {
@@ -126,6 +134,8 @@ std::unique_ptr<Session::Program> Session::prepare(std::vector<graph::Monitor> m
   if (output.in_memory && output.pointwise.value_or(checks <= kMostPointwise)) wishes.further_values = checks;
   wishes.may_be_cut_short = output.in_memory;
   wishes.on_finish = [this, &program](run::Ensemble& chains) {
+    if (options_.evidence)
+      program.states_at_end = chains.values(chains.spread(std::min(run::kExplorers, chains.shape().chains)));
     program.checked = checks::summarise(problem_.extras, program.job, options_, chains);
     if (keeping_.output.report.empty()) return;
     material_.rates = acceptance_rates(program.job, chains);
@@ -182,6 +192,12 @@ Summary Session::finish() {
   Summary summary = runner().finish();
   if (program_->saved && program_->saved->failure())
     summary.unsaved.push_back("the checkpoint is not saved: " + program_->saved->failure().value_or(""));
+  if (options_.evidence && summary.log_evidence) {
+    qualify_evidence(problem_.graph, program_->compiled, program_->states_at_end, summary);
+    for (const std::string& warning : summary.evidence_warnings) {
+      if (options_.on_message) options_.on_message("warning: " + warning);
+    }
+  }
   add_seconds(summary);
   if (!keeping_.output.report.empty()) {
     material_.traces = program_->recorder->recording().traces;
@@ -211,7 +227,7 @@ void Session::monitor(const std::vector<std::string>& lists) {
       !have_same_exchangeables(problem_.graph, program_->compiled, next->compiled)) {
     // They started in one order, which a monitor may now tell from the others.
     handover.sweeps = 0;
-  } else if (!runner().has_ended_warmup_stuck() &&
+  } else if (!runner().has_ended_warmup_stuck() && runner().state().warmup.rungs == 1 &&
              std::ranges::equal(program_->compiled.plan.uses, next->compiled.plan.uses, {}, is_active, is_active) &&
              from.first_forward_site == to.first_forward_site && from.rows.tallies == to.rows.tallies) {
     handover.values = chains.values(chains.spread(chains.shape().chains));

@@ -39,6 +39,7 @@ class Session {
 
   [[nodiscard]] run::Runner& runner() const;
   [[nodiscard]] const run::Job& job() const;
+  [[nodiscard]] Method method() const { return options_.method; }
   [[nodiscard]] const run::Selection& selection() const;
   [[nodiscard]] const std::vector<graph::Monitor>& monitors() const;
 

@@ -9,12 +9,6 @@
 namespace manychain::api {
 namespace {
 
-bool has_fixed_prior(const graph::Graph& graph, graph::Vertex node) {
-  return std::ranges::all_of(graph.parents(node), [&](graph::Operand parent) {
-    return parent < 0 || (graph.is_list(parent) && std::ranges::max(graph.parents(parent)) < 0);
-  });
-}
-
 /// The order of exchangeable unknowns means nothing, so the nodes that sort them stand in for them.
 std::vector<graph::Vertex> nodes_to_judge(const graph::Graph& graph, const plan::Plan& plan,
                                           const std::vector<graph::Monitor>& monitors) {
@@ -38,6 +32,12 @@ std::vector<graph::Vertex> nodes_to_judge(const graph::Graph& graph, const plan:
 }
 
 }  // namespace
+
+bool has_fixed_prior(const graph::Graph& graph, graph::Vertex node) {
+  return std::ranges::all_of(graph.parents(node), [&](graph::Operand parent) {
+    return parent < 0 || (graph.is_list(parent) && std::ranges::max(graph.parents(parent)) < 0);
+  });
+}
 
 std::vector<graph::Monitor> choose_witnesses(const graph::Graph& graph, const plan::Plan& plan,
                                              const std::vector<graph::Monitor>& monitors) {

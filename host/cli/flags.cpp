@@ -152,7 +152,8 @@ void add_files(CLI::App& command, Request& request, const std::string& help, int
 
 void add_methods(CLI::App& command, Request& request) {
   add_choice(command, "--method", request.options.method,
-             "How to sample; importance and rejection propose from the prior");
+             "How to sample; importance and rejection propose from the prior, tempering and smc weigh several modes");
+  command.add_flag("--evidence", request.options.evidence, "Add the log evidence, with its error");
   add_choice(command, "--sampler", request.options.sampler, "Force a kind of update, for comparison");
   add_choice(command, "--scan", request.options.scan, "The order of the updates");
   command.add_flag_callback(

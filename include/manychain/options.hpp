@@ -22,8 +22,13 @@ enum class Sampler { kAuto, kMetropolis, kSlice, kHamiltonian };
 /// The order of updates. A random scan visits every node once per sweep, in a fresh order.
 enum class Scan { kFixed, kRandom };
 
-/// How `Model::run` samples. The last two propose from the model's prior.
-enum class Method { kMcmc, kImportance, kRejection };
+/// How `Model::run` samples. Importance and rejection sampling propose from the model's prior. Parallel tempering and
+/// sequential Monte Carlo are for several modes, and kMcmc turns to the first if it finds some.
+enum class Method { kMcmc, kImportance, kRejection, kTempering, kSmc };
+
+[[nodiscard]] constexpr bool weighs_draws(Method method) {
+  return method == Method::kImportance || method == Method::kRejection;
+}
 
 struct Progress {
   bool warming_up = true;
@@ -51,7 +56,8 @@ struct RunOptions {
   Execution execution = Execution::kAuto;  ///< Likewise.
   /// To get draws back in `Parameter::draws`: the most per chain. Longer chains are thinned evenly.
   int keep = 0;
-  bool sum_out = true;  ///< Whether the hidden states of a BUGS model may be summed out.
+  bool sum_out = true;    ///< Whether the hidden states of a BUGS model may be summed out.
+  bool evidence = false;  ///< For `Summary::log_evidence`.
   /// For callers that count the sweeps themselves. A trajectory may then cost no more than updating each node by
   /// itself, and other monitors never send the chains back to their starts.
   bool is_scripted = false;

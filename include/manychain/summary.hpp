@@ -70,6 +70,14 @@ struct RelationCounts {
   std::int64_t failed_draws = 0;  ///< Exact draws whose parameters were invalid or overflowed.
 };
 
+/// The powers of the likelihood by which a run has gone from the prior to the posterior.
+struct Tempering {
+  std::vector<double> powers;                ///< They ascend to 1: the rungs of a ladder, or the stages of SMC.
+  std::vector<double> rejection_rates = {};  ///< Of the swaps between each rung and the next.
+  /// Among the kept draws: how often a state has come all the way from the hottest rung.
+  std::optional<std::int64_t> round_trips = {};
+};
+
 struct Seconds {
   double compile = 0;
   double warmup = 0;
@@ -82,7 +90,7 @@ struct Summary {
   bool converged = false;
   bool interrupted = false;           ///< By `RunOptions::on_progress`.
   std::vector<std::string> problems;  ///< Why the run has not converged, and what to try.
-  std::vector<std::string> notes;     ///< Why some figures are withheld.
+  std::vector<std::string> notes;     ///< Why some figures are withheld, and which modes were found.
   Backend backend = Backend::kCpu;
   int chains = 0;
   std::int64_t warmup = 0;  ///< Per chain.
@@ -98,6 +106,9 @@ struct Summary {
   std::vector<RelationCounts> relations;  ///< Those with a count above 0.
   std::optional<double> log_evidence;     ///< The logarithm of the target's normalising constant.
   std::optional<double> log_evidence_mcse;
+  std::vector<std::string> evidence_warnings;  ///< Why it may say little about the model.
+  std::string observations;  ///< With the evidence of a BUGS model: a digest of the data that it is of.
+  std::optional<Tempering> tempering;
   std::optional<double> weight_ess;  ///< (sum of weights)^2 / sum of squared weights.
   std::optional<double> pareto_k;    ///< The shape of the weights' tail. Above 0.5 they cannot be trusted.
   /// As [chain][draw], for the kept draws of importance and rejection sampling. Where chains are thinned, a draw is

@@ -89,6 +89,17 @@ class Chain {
     spare_site_ = -1;
   }
 
+  /// Turns to another rung of a ladder, each of which has so many rows and settings, and random numbers of its own.
+  MC_FN void climb(int rungs, int rows, int settings) {
+    constexpr Wide kOddStep = 0xD1B54A32D192ED03;
+    rows_ += static_cast<Offset>(rungs) * rows * kStride;
+    first_tally_ += rungs * (settings - rows);
+    settings_ += static_cast<Offset>(rungs) * settings;
+    seed_ += static_cast<Wide>(rungs) * kOddStep;
+    spare_site_ = -1;
+    team.climb(static_cast<Offset>(rungs) * rows);
+  }
+
   /// Only between stretches does the host change the settings or the values.
   [[nodiscard]] MC_FN bool begins_stretch() const { return begins_stretch_; }
 

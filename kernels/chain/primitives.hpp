@@ -4,6 +4,7 @@
 #include "kernels/chain/chain.hpp"
 #include "kernels/samplers/flip.hpp"
 #include "kernels/samplers/jumps.hpp"
+#include "kernels/samplers/ladder.hpp"
 #include "kernels/samplers/metropolis.hpp"
 
 namespace manychain::kernels {

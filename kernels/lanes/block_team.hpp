@@ -94,6 +94,9 @@ class Team {
                   rows.position(1, chain, rows.first_adjoint);
   }
 
+  /// All rungs of a ladder share those copies.
+  MC_FN void climb(Offset rows) { first_copy_ -= warps() == 1 ? 0 : rows; }
+
   [[nodiscard]] MC_FN int rank() const { return thread_in_block() & (size_ - 1); }
   [[nodiscard]] MC_FN int size() const { return size_; }
   [[nodiscard]] MC_FN double own(double amount) const { return writes() ? amount : 0; }

@@ -57,6 +57,7 @@ struct Team {
 #else
   MC_FN static void join(const Launch& /*launch*/, int /*chain*/) {}
 #endif
+  MC_FN static void climb(Offset /*rows*/) {}
 
   /// For a loop that only sums: this thread's first offset, its stride, and afterwards the sum over the threads.
   MC_FN static constexpr int rank() { return 0; }

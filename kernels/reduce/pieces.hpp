@@ -49,4 +49,18 @@ struct PickValues {
   }
 };
 
+/// Gives some chains the first rows of others, which are not among them. Its results are 0.
+struct CopyChains {
+  double* numbers = nullptr;
+  StateView state;
+  const int* pairs = nullptr;  // each is a chain and its parent
+  int row_count = 0;
+
+  MC_FN double operator()(Offset pair) const {
+    for (int row = 0; row < row_count; ++row)
+      numbers[state.rows.position(state.tile_width, pairs[2 * pair], row)] = state.at(pairs[2 * pair + 1], row);
+    return 0;
+  }
+};
+
 }  // namespace manychain::kernels

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "kernels/samplers/hmc_metric.hpp"
+#include "kernels/samplers/rung_layout.hpp"
 #include "kernels/samplers/trajectory.hpp"
 
 namespace manychain::kernels {
@@ -33,7 +34,7 @@ struct HmcSchedule {
   bool are_own_updates_due = false;
   bool is_long = false;
   bool is_cautious = true;
-  int steps = 0;
+  int steps = 0;  // none draws from the reference of a fitted path
   double usual_step = 0;
 };
 
@@ -51,6 +52,10 @@ class Hmc : public HmcMetric<Real> {
                     !is_due(HmcLayout::kPeriod, iteration - 1);
     plan.are_own_updates_due = !plan.moves || is_due(HmcLayout::kPeriod, iteration);
     if (!plan.moves) return plan;
+    if (is_on_fitted_path() && power() == 0) {
+      plan.is_known = false;
+      return plan;
+    }
     // Times near a quarter of a turn decorrelate both a value and its square.
     const double time = (0.5 + 0.5 * halton(iteration + 1)) * settings_[HmcLayout::kLength];
     const double wanted = time / settings_[HmcLayout::kStep];
@@ -69,6 +74,33 @@ class Hmc : public HmcMetric<Real> {
       set(kMomentum, 2 * pair, normals.first);
       if (2 * pair + 1 < moving_) set(kMomentum, 2 * pair + 1, normals.second);
     }
+  }
+
+  [[nodiscard]] MC_FN bool is_on_fitted_path() const { return table_[HmcTable::kRungRow] != 0; }
+
+  MC_FN void draw_reference() {
+    MC_FLAT_FOR(chain_.team, i, 0, moving_, true) {
+      const Real u = chain_.stream(row(kPosition, i)).uniform();
+      set(kPosition, i, kLogisticScale * log(u / (1 - u)));
+    }
+  }
+
+  /// Turns the posterior's force into the tempered one, and at the ends of a trajectory its log density too.
+  MC_LARGE_FN void temper(int done, int steps) {
+    const bool at_end = done == 0 || done == steps;
+    Real log_reference = 0;
+    MC_SHARED_FOR(chain_.team, i, 0, moving_, true) {
+      const Real x = get(kPosition, i) * (1 / kLogisticScale);
+      const Real tail = exp(-abs(x));
+      const Real pull = select(x < 0, 1 - tail, tail - 1) / ((1 + tail) * kLogisticScale);
+      set(kForce, i, power() * get(kForce, i) + (1 - power()) * pull);
+      if (at_end) log_reference = log_reference - chain_.team.own(abs(x) + 2 * log1p(tail) + kLogOfLogisticScale);
+    }
+    if (!at_end) return;
+    log_reference = chain_.team.sum(log_reference);
+    const Real log_ratio = get(kHmcVectors, 0) - log_reference;
+    chain_.store(table_[HmcTable::kRungRow] + (done == 0 ? RungLayout::kLogRatio : RungLayout::kHasBeenHot), log_ratio);
+    set(kHmcVectors, 0, log_reference + power() * log_ratio);
   }
 
   MC_FN void save_start() {
@@ -116,6 +148,10 @@ class Hmc : public HmcMetric<Real> {
     trajectory.tally(tuner_);
     tuner_.tally(HmcLayout::kDivergences, indicator<Real>(!trajectory.is_stable()));
     const Mask<Real> accepted = threshold() < trajectory.ratio();
+    if (const int rung = table_[HmcTable::kRungRow]; is_on_fitted_path()) {
+      chain_.store(rung + RungLayout::kLogRatio, select(accepted, chain_.load(rung + RungLayout::kHasBeenHot),
+                                                        chain_.load(rung + RungLayout::kLogRatio)));
+    }
     if (!any_lane(!accepted)) return false;
     set(kHmcVectors, 0, select(accepted, get(kHmcVectors, 0), start_log_density_));
     MC_FLAT_FOR(chain_.team, i, 0, moving_, true) {
@@ -154,6 +190,14 @@ class Hmc : public HmcMetric<Real> {
   }
 
  private:
+  /// A little wider than a standard normal, and with the exponential tails that a log or a logit often has.
+  static constexpr double kLogisticScale = 0.6065306597126334;
+  static constexpr double kLogOfLogisticScale = -0.5;
+
+  [[nodiscard]] MC_FN double power() const {
+    return chain_.tuner(table_[HmcTable::kRungSetting]).settings[RungLayout::kPower];
+  }
+
   [[nodiscard]] MC_FN Stream<Real> stream() const { return chain_.stream(row(kHmcVectors, 0)); }
 
   /// A field's coordinates are nearly standard normal. So they turn as they would if that were exact, and only the rest
@@ -220,6 +264,7 @@ MC_FN void integrate(const Model& model, Chains& chains, Hmc<Real>* packs, int c
     }
     for (int i = 0; i < count; ++i) {
       if (evaluates) packs[i].find_force();
+      if (evaluates && packs[i].is_on_fitted_path()) packs[i].temper(done, plan.steps);
       packs[i].leapfrog(plan, done);
     }
   }
@@ -235,10 +280,12 @@ MC_FN int sweep_hmc_packs(Chains& chains, Hmc<Real>* packs, int count) {
   }
   if (!plan.moves) return 1;
   for (int i = 0; i < count; ++i) {
+    if (plan.steps == 0) packs[i].draw_reference();
     packs[i].draw_momentum();
     packs[i].save_start();
   }
   integrate(Model{}, chains, packs, count, plan);
+  if (plan.steps == 0) return 0;
   bool went_back = false;
   for (int i = 0; i < count; ++i) went_back = packs[i].settle(plan) || went_back;
   if (went_back) Model::hmc_refresh(chains);

@@ -66,7 +66,18 @@ enum HmcVector {
 
 /// The table that describes HMC. The members' rows follow it, and then how many logarithms each carries.
 struct HmcTable {
-  enum { kSize, kHeads, kFirstRow, kFirstTally, kIsAlone, kFirstPreconditioned, kEndOfPreconditioned, kMembers };
+  enum {
+    kSize,
+    kHeads,
+    kFirstRow,
+    kFirstTally,
+    kIsAlone,
+    kFirstPreconditioned,
+    kEndOfPreconditioned,
+    kRungRow,  // these two are 0 unless it is on a fitted path
+    kRungSetting,
+    kMembers,
+  };
 };
 
 }  // namespace manychain::kernels

@@ -13,11 +13,12 @@ struct JumpLayout {
   static constexpr double kFreedom = 4;  // of the multivariate t that a mode gives the members on the line
 
   // Positions in the settings and tallies. A period of 0 is never.
-  static constexpr int kSurvey = 0;    // the sweeps between tallies of the coordinates; how many there were
-  static constexpr int kJump = 1;      // the sweeps between jumps; how many were proposed
-  static constexpr int kSlide = 2;     // likewise
-  static constexpr int kModes = 3;     // how many the mixture has; the jumps that were accepted
-  static constexpr int kProgress = 4;  // the squared lengths of the accepted slides, as shares of their lines
+  static constexpr int kSurvey = 0;  // the sweeps between tallies of the coordinates; how many there were
+  static constexpr int kJump = 1;    // the sweeps between jumps; how many were proposed
+  static constexpr int kSlide = 2;   // likewise
+  static constexpr int kModes = 3;   // how many the mixture has; the jumps that were accepted
+  /// Where the mixture begins among all settings; the squared lengths of the accepted slides, as shares of their lines.
+  static constexpr int kProgress = 4;
 
   int size;
   int on_line;

@@ -17,7 +17,7 @@ enum JumpCoordinate {
 
 /// The table that describes the members. Each has an entry after the header.
 struct JumpTable {
-  enum { kSize, kOnLine, kValueRows, kFirstRow, kFirstTally, kFirstOfMixture, kMembers };
+  enum { kSize, kOnLine, kValueRows, kFirstRow, kFirstTally, kMembers };
   enum { kRow, kCoordinate, kFirstChoice, kChoices, kEntry };
 };
 
@@ -97,7 +97,7 @@ class Jumps {
   [[nodiscard]] MC_FN Tuner<Real> tuner() const { return chain_.tuner(table_[JumpTable::kFirstTally]); }
   [[nodiscard]] MC_FN int modes() const { return static_cast<int>(tuner().settings[JumpLayout::kModes]); }
   [[nodiscard]] MC_FN const double* mixture() const {
-    return chain_.tuner(0).settings + table_[JumpTable::kFirstOfMixture];
+    return chain_.tuner(0).settings + static_cast<int>(tuner().settings[JumpLayout::kProgress]);
   }
   [[nodiscard]] MC_FN const int* member(int i) const { return table_ + JumpTable::kMembers + i * JumpTable::kEntry; }
   [[nodiscard]] MC_FN Stream<Real> stream(int move) const { return chain_.stream(table_[JumpTable::kFirstRow] + move); }

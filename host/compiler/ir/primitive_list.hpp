@@ -209,6 +209,9 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(end_of_jump_stages,    Index(Chain, Indices, Index),     kCall,   0,    none)                 \
   X(run_jump_stage,        Effect(Chain, Indices, Index, Index), kCall, 0, none)                  \
   X(survey_if_due,         Effect(Chain, Indices),           kCall,   0,    none)                 \
+  X(count_rungs,           Index(Chain, Indices),            kCall,   0,    none)                 \
+  X(climb_rungs,           Effect(Chain, Indices, Index),    kCall,   0,    none)                 \
+  X(swap_rungs,            Effect(Chain, Indices),           kCall,   0,    none)                 \
   X(accept_or_reject,      R(Chain, R),                     kCall,   100,  none)                  \
   X(draw_gamma,            Two(Stream, R, R),               kCall,   600,  none)                  \
   X(draw_beta,             Three(Stream, R, R),             kCall,   1200, none)

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/compiler/lower/huge_counts.hpp"
+#include "host/compiler/lower/ladder.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -49,7 +50,7 @@ Value Factor::sum(const Value& value) const { return range ? ir::sum_each({value
 
 Value Factor::log_density(const ir::Depends& depends) const {
   const Value all = working_log_density();
-  return range ? ir::sum_dependent_terms(all, *range, depends) : ir::dependent_terms(all, depends);
+  return tempered(range ? ir::sum_dependent_terms(all, *range, depends) : ir::dependent_terms(all, depends));
 }
 
 Value Factor::log_density_since(const Value& binder) const {
@@ -73,6 +74,7 @@ Factors::Factors(Context& context, const plan::FactorClass& factors)
 Factor Factors::at(const Viewpoint& viewpoint) const {
   Factor factor;
   factor.huge_total = huge_total_;
+  factor.power = power_of(context_, columns_.form());
   if (!one_each_) {
     factor.range = {context_.binders.make(ir::Type::kIndex), ir::column(begins_, viewpoint.target),
                     ir::column(ends_, viewpoint.target), can_be_empty_};

@@ -24,6 +24,7 @@ struct Factor {
   std::optional<ir::Range> range;  // of the target's instances; none if every target has exactly one
   ir::ValueMap slopes;             // of the leaves, with respect to the first member
   double huge_total = 0;           // of its form's counts
+  std::optional<Value> power;      // on the path from the prior, if it is part of the likelihood
 
   /// Of one instance, with all its constants.
   [[nodiscard]] Value whole_log_density() const;
@@ -31,7 +32,8 @@ struct Factor {
   [[nodiscard]] Value working_log_density() const;
   /// The sum of a value over the instances.
   [[nodiscard]] Value sum(const Value& value) const;
-  /// The terms of the log density that `depends` accepts, summed over the instances.
+  [[nodiscard]] Value tempered(const Value& value) const { return power ? *power * value : value; }
+  /// The terms of the tempered log density that `depends` accepts, summed over the instances.
   [[nodiscard]] Value log_density(const ir::Depends& depends) const;
   /// Those that depend on `binder` or a later one, apart from the range's own counter.
   [[nodiscard]] Value log_density_since(const Value& binder) const;

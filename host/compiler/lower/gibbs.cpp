@@ -26,7 +26,7 @@ catalog::Statistics statistics_at(const Target& target, const Viewpoint& viewpoi
     const auto [first, second] = link.statistics(slope, child.x, child.law.arguments);
     const std::vector<Value> sums =
         child.range ? ir::sum_each({first, second}, *child.range) : std::vector{first, second};
-    total = {total.first + sums[0], total.second + sums[1]};
+    total = {total.first + child.tempered(sums[0]), total.second + child.tempered(sums[1])};
   }
   return total;
 }

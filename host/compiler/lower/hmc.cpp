@@ -103,7 +103,8 @@ class Step {
 
 Value describe_hmc(const Context& context) {
   const plan::Hmc& hmc = context.hmc();
-  const bool alone = hmc.is_alone();
+  const bool alone = hmc.is_alone() && context.plan.path != kernels::Path::kFromPrior;  // where swaps come between
+  const bool is_fitted = context.plan.path == kernels::Path::kFromFitted;
   const int first = plan::layout_of(hmc).first_preconditioned();
   std::vector<int> table{static_cast<int>(hmc.members.size()),
                          hmc.heads,
@@ -111,7 +112,9 @@ Value describe_hmc(const Context& context) {
                          context.layout.hmc_tally,
                          alone ? 1 : 0,
                          first,
-                         first + hmc.preconditioned};
+                         first + hmc.preconditioned,
+                         is_fitted ? context.layout.rung_row : 0,
+                         is_fitted ? context.layout.rung_tally : 0};
   for (const Vertex member : hmc.members) table.push_back(context.layout.row_of[member]);
   for (const Vertex member : hmc.members) table.push_back(context.layout.logarithms_of(context.graph, member));
   return ir::table(std::move(table));

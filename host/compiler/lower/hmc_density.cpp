@@ -19,7 +19,7 @@ class Density {
   void write(Writer& writer) {
     const plan::Hmc& hmc = context_.hmc();
     std::map<int, std::vector<int>> by_form;
-    for (const Vertex factor : hmc.factors)
+    for (const Vertex factor : keeps_constants() ? all_unsummed_factors() : hmc.factors)
       by_form[context_.graph.nodes[factor].form].push_back(context_.graph.nodes[factor].instance);
     for (auto& [form, instances] : by_form) {
       std::ranges::sort(instances);
@@ -33,20 +33,45 @@ class Density {
   }
 
  private:
+  /// The evidence needs them.
+  [[nodiscard]] bool keeps_constants() const { return total_ && context_.plan.path == kernels::Path::kFromFitted; }
+
+  /// HMC's own, and those that no unknown reaches.
+  [[nodiscard]] std::vector<Vertex> all_unsummed_factors() const {
+    const Graph& graph = context_.graph;
+    std::vector<bool> is_covered = context_.plan.marginal->is_replaced;
+    is_covered.resize(graph.size());
+    std::vector<Vertex> factors = context_.hmc().factors;
+    for (const Vertex factor : factors) is_covered[factor] = true;
+    for (std::size_t id = 0; id < context_.plan.groups.size(); ++id) {
+      if (context_.hmc().parts[id] != plan::Hmc::Part::kSummed) continue;
+      for (const plan::FactorClass& summed : context_.plan.groups[id].factors) {
+        for (const int instance : summed.instances.entries)
+          is_covered[graph.forms[summed.form].vertices[instance]] = true;
+      }
+    }
+    for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+      if (context_.plan.uses[vertex] == plan::Use::kActive && graph.is_stochastic(vertex) && !is_covered[vertex])
+        factors.push_back(vertex);
+    }
+    return factors;
+  }
+
   void add(Writer& writer, const Factors& factors, const Viewpoint& viewpoint, const Value& weight) const {
     const Tape& tape = *viewpoint.tape;
     const Factor factor = factors.at(viewpoint);
     const ir::Depends varies = [&](const Value& x) { return tape.varies(x); };
-    const Value all = factor.working_log_density();
-    if (!factor.range) return add(writer, tape, all, weight);
-    if (total_) return writer.add_to(*total_, ir::sum_dependent_terms(all, *factor.range, varies));
-    tape.propagate(writer, {ir::dependent_terms(all, varies), weight}, *factor.range, factors.is_even());
+    if (keeps_constants()) return writer.add_to(*total_, factor.sum(ir::fold_data(factor.whole_log_density())));
+    if (total_) return writer.add_to(*total_, factor.log_density(varies));
+    const ir::Adjoint seed{ir::dependent_terms(factor.working_log_density(), varies), factor.tempered(weight)};
+    if (!factor.range) return tape.propagate(writer, {seed});
+    tape.propagate(writer, seed, *factor.range, factors.is_even());
   }
 
-  void add(Writer& writer, const Tape& tape, const Value& density, const Value& weight) const {
+  void add(Writer& writer, const Tape& tape, const Value& density) const {
     const Value varying = ir::dependent_terms(density, [&](const Value& x) { return tape.varies(x); });
-    if (total_) return writer.add_to(*total_, varying);
-    tape.propagate(writer, {{varying, weight}});
+    if (total_) return writer.add_to(*total_, keeps_constants() ? density : varying);
+    tape.propagate(writer, {{varying, 1}});
   }
 
   void sum_out(Writer& writer, const plan::Group& group) {
@@ -74,7 +99,7 @@ class Density {
                                       list_rises(child.law.arguments[1]) == 1);
           const Value divisor = prior.log_mass();
           add(body, tape,
-              allowed + within.log_mass() - divisor + catalog::Law<catalog::Symbolic>::barrier_on_divisor(divisor), 1);
+              allowed + within.log_mass() - divisor + catalog::Law<catalog::Symbolic>::barrier_on_divisor(divisor));
         },
         sized(total_ || even ? 1 : 0));
   }
@@ -87,7 +112,10 @@ class Density {
     const auto log_density = [&](const Value& x) {
       const ir::Depends matters = [&](const Value& value) { return tape.varies(value) || value.uses(x); };
       Value sum = 0;
-      for (const Factors& factors : classes) sum = sum + factors.at(at(x)).log_density(matters);
+      for (const Factors& factors : classes) {
+        const Factor factor = factors.at(at(x));
+        sum = sum + (keeps_constants() ? factor.sum(factor.whole_log_density()) : factor.log_density(matters));
+      }
       return sum;
     };
     Value first;

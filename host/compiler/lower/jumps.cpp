@@ -18,8 +18,7 @@ kernels::JumpCoordinate coordinate_on_line(const Context& context, Vertex node) 
 Value describe_jumps(const Context& context, const plan::Jumps& jumps) {
   const plan::Layout& layout = context.layout;
   const int size = static_cast<int>(jumps.members.size());
-  std::vector<int> table{
-      size, jumps.on_line, layout.unknown_rows, layout.jump_row, layout.jump_tally, layout.rows.tallies};
+  std::vector<int> table{size, jumps.on_line, layout.unknown_rows, layout.jump_row, layout.jump_tally};
   for (int i = 0; i < size; ++i) {
     const Vertex node = jumps.members[i];
     if (i < jumps.on_line) {

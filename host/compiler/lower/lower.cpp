@@ -5,9 +5,11 @@
 #include "host/compiler/lower/factors.hpp"
 #include "host/compiler/lower/hmc.hpp"
 #include "host/compiler/lower/jumps.hpp"
+#include "host/compiler/lower/ladder.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/updates.hpp"
 #include "host/compiler/plan/marginal.hpp"
+#include "host/compiler/plan/tempering.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -148,13 +150,12 @@ int define_marginal_density(Context& context, const MarginalCode& marginal) {
   });
 }
 
-/// `log_density` is the procedure that jumps use.
-void define_sweep(Context& context, const MarginalCode& marginal, int log_density) {
+/// `log_density` is the procedure that jumps use. The sums know no power, so hot rungs update each node by itself.
+int define_updates(Context& context, const std::string& name, const MarginalCode& marginal, int log_density) {
   const plan::Plan& plan = context.plan;
   std::vector<int> updates(plan.groups.size(), graph::kNone);
   for (int group = 0; group < std::ssize(updates); ++group) {
-    if (!plan.always_draws || !is_drawn_by_circuit(plan, plan.groups[group]))
-      updates[group] = define_update(context, group);
+    if (has_own_update(plan, plan.groups[group])) updates[group] = define_update(context, group);
   }
   const Value hmc = plan.hmc ? define_hmc(context, marginal) : 0;
   const bool has_draws = plan.marginal->has_draws();
@@ -165,14 +166,14 @@ void define_sweep(Context& context, const MarginalCode& marginal, int log_densit
   } else if (plan.jumps) {
     jumps.emplace(context, *plan.jumps, log_density, context.layout.log_density_row);
   }
-  context.define("sweep", 0, [&](Writer writer, const Parameters&) {
+  return context.define(name, 0, [&](Writer writer, const Parameters&) {
     marginal.save(writer);
     // Only after a sweep with the members' own updates does HMC take its gradient again, so jumps wait for those.
     const Value due = plan.hmc ? writer.let(ir::call(Primitive::sweep_hmc, {hmc})) : ir::index(1);
     const Value has_moved =
         plan.hmc ? ir::call(Primitive::is_set, {sized(context.layout.hmc_tally + kernels::HmcLayout::kMoving)})
-                 : ir::index(1);
-    const Value drawn = plan.always_draws ? ir::index(1) : has_moved;
+                 : is_cold(context);
+    const Value drawn = plan.always_draws ? is_cold(context) : has_moved;
     const Value integrated =
         plan.hmc ? ir::call(Primitive::multiply_indices, {has_moved, marginal.integrates()}) : has_moved;
     if (jumps && has_draws) {
@@ -196,6 +197,18 @@ void define_sweep(Context& context, const MarginalCode& marginal, int log_densit
     }
     if (jumps) jumps->survey(writer);
   });
+}
+
+void define_sweep(Context& context, const MarginalCode& marginal, int log_density) {
+  const bool has_ladder = context.plan.path == kernels::Path::kFromPrior;
+  const int updates = define_updates(context, has_ladder ? "update_rung" : "sweep", marginal, log_density);
+  if (!has_ladder) return;
+  const int likelihood = context.define("log_likelihood", 0, [&](Writer writer, const Parameters&) {
+    const auto whole = [](const Factor& factor) { return factor.sum(ir::fold_data(factor.whole_log_density())); };
+    store(writer, sized(context.layout.rung_row + kernels::RungLayout::kLogRatio),
+          sum_over_forms(context, writer.memory(), plan::is_likelihood, whole));
+  });
+  define_ladder_sweep(context, updates, likelihood, log_density);
 }
 
 std::vector<Value> fixed_tables(const Context& context, const std::vector<Monitor>& monitors) {

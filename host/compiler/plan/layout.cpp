@@ -58,7 +58,7 @@ Layout lay_out(const Graph& model, const Plan& plan, const std::vector<graph::Mo
     if (plan.uses[vertex] == Use::kActive && graph.is_deterministic(vertex)) place(vertex);
     if (plan.uses[vertex] == Use::kAdded && !graph.is_list(vertex) && !graph.is_observed(vertex)) place(vertex);
   }
-  const int sampled = next;
+  const int sampled = layout.sampled_rows = next;
   if (std::ranges::any_of(plan.groups,
                           [](const Group& g) { return g.family != catalog::Family::kNone && g.is_indirect(); })) {
     layout.slope_offset = next;
@@ -97,6 +97,10 @@ Layout lay_out(const Graph& model, const Plan& plan, const std::vector<graph::Mo
   next += static_cast<int>(std::ranges::count(monitors, graph::Monitor::Kind::kComponent, &graph::Monitor::kind));
   layout.deviance_row = next++;
   layout.log_density_row = next++;
+  if (plan.path != kernels::Path::kNone) {
+    layout.rung_row = std::exchange(next, next + kernels::RungLayout::kRows);
+    layout.rung_tally = std::exchange(layout.rows.tallies, layout.rows.tallies + kernels::RungLayout::kWidth);
+  }
   layout.rows.watched = static_cast<int>(monitors.size()) + 1;
   return layout;
 }

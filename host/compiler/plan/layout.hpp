@@ -34,6 +34,7 @@ struct Layout {
   std::vector<int> logarithms;      // by form: how many follow each value
   std::vector<int> mishap_tallies;  // by form, or kNone. Those of its relations follow each other
   int unknown_rows = 0;             // the sampled unknowns have the first rows
+  int sampled_rows = 0;             // and with the stored nodes so many
   int deviance_row = 0;
   int log_density_row = 0;
   /// From a value's row to that of its slope, if a conjugate update needs slopes in memory. They are 0 between updates.
@@ -50,6 +51,8 @@ struct Layout {
   int jump_row = 0;    // the first of kernels::JumpRows
   int jump_tally = 0;  // the mixture's settings begin at `rows.tallies`
   int first_forward_site = 0;
+  int rung_row = 0;  // on a path, these two are the first of kernels::RungLayout
+  int rung_tally = 0;
 
   [[nodiscard]] int circuit_node_row(int node) const {
     return circuit_row + 1 + kernels::CircuitTable::kRowsOfNode * node;

@@ -279,8 +279,9 @@ bool Group::is_indirect() const {
 }
 
 Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors, const RunOptions& options) {
-  Plan plan{find_uses(graph, monitors), {}, {}, options.scan, options.method};
-  if (options.method != manychain::Method::kMcmc) propose_from_prior(graph, plan);
+  Plan plan{find_uses(graph, monitors), {}, {}, options.scan};
+  if (weighs_draws(options.method)) plan.method = options.method;
+  if (plan.method != manychain::Method::kMcmc) propose_from_prior(graph, plan);
   Dependents dependents(graph, plan.uses);
   Grouper grouper(graph, dependents, plan);
   const Sampler sampler = options.sampler == Sampler::kHamiltonian ? Sampler::kAuto : options.sampler;
@@ -306,7 +307,7 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
     if (plan.uses[vertex] != Use::kUnused) plan.cost += cost_of(graph, vertex);
   }
   const bool needs_sums = std::ranges::count(monitors, graph::Monitor::Kind::kComponent, &graph::Monitor::kind) > 0;
-  if (sampler == Sampler::kAuto && options.sum_out && options.method == manychain::Method::kMcmc) {
+  if (sampler == Sampler::kAuto && options.sum_out && plan.method == manychain::Method::kMcmc) {
     sum_out(graph, needs_sums, plan);
   } else if (needs_sums) {
     text::fail("--summed-criteria need the states summed out, which --no-sum-out, --method or --sampler has ruled out");

@@ -8,6 +8,7 @@
 #include "host/compiler/plan/crowds.hpp"
 #include "host/compiler/plan/hmc.hpp"
 #include "host/compiler/plan/jumps.hpp"
+#include "kernels/samplers/rung_layout.hpp"
 #include "manychain/options.hpp"
 
 namespace manychain::plan {
@@ -120,7 +121,8 @@ struct Plan {
   std::vector<Crowd> crowds = {};
   std::optional<Jumps> jumps = {};
   std::shared_ptr<const marginalise::Marginal> marginal = std::make_shared<marginalise::Marginal>();
-  bool always_draws = false;  // from the circuit, also in the sweeps without a trajectory
+  bool always_draws = false;                  // from the circuit, also in the sweeps without a trajectory
+  kernels::Path path = kernels::Path::kNone;  // it changes no update's choice, so chains can go from one to another
 
   /// The model's graph with all that the marginal has added, whose vertices `uses` and HMC number.
   [[nodiscard]] const Graph& extended(const Graph& graph) const {

@@ -105,6 +105,13 @@ Chains::Numbers Chains::read(std::span<const int> chains, std::span<const int> r
       own * rows.size());
 }
 
+void Chains::copy(std::span<const int> pairs, int rows) {
+  if (pairs.empty()) return;
+  const Memory table = upload(*device_, pairs);
+  static_cast<void>(
+      device_->map(kernels::CopyChains{doubles(state_), view(), integers(table), rows}, pairs.size() / 2));
+}
+
 void Chains::tune(std::span<const double> settings, kernels::Word samplers) {
   samplers_ = samplers;
   if (settings.size() > setting_count_) {

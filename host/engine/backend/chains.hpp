@@ -54,6 +54,9 @@ class Chains {
   /// As [chain][row]. A negative row gives 0.
   [[nodiscard]] Numbers read(std::span<const int> chains, std::span<const int> rows) const;
 
+  /// Each pair is a chain and the one whose first `rows` it takes. It must hold all chains of the run.
+  void copy(std::span<const int> pairs, int rows);
+
   /// `samplers` are those that the settings turn on.
   void tune(std::span<const double> settings, kernels::Word samplers = kernels::kAllSamplers);
   /// One launch. How a run is split into launches does not change it.

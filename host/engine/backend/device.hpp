@@ -54,7 +54,8 @@ struct Card {
   std::array<std::uint32_t, 4> uuid = {};
 };
 
-using Reduction = std::variant<kernels::ReduceMoments, kernels::ReduceWeighted, kernels::SumRows, kernels::PickValues>;
+using Reduction = std::variant<kernels::ReduceMoments, kernels::ReduceWeighted, kernels::SumRows, kernels::PickValues,
+                               kernels::CopyChains>;
 
 /// Every function throws MachineError if the machine fails.
 class Device {

@@ -290,7 +290,7 @@ class Printer {
 bool is_procedure(Primitive primitive) {
 #define MC_IS_IT(name, ...) primitive == Primitive::name ||
   return MC_MARGINALS(MC_IS_IT) primitive == Primitive::sweep_hmc || primitive == Primitive::run_jump_stage ||
-         primitive == Primitive::survey_if_due;
+         primitive == Primitive::survey_if_due || primitive == Primitive::swap_rungs;
 #undef MC_IS_IT
 }
 

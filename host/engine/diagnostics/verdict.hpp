@@ -40,6 +40,10 @@ class Verdict {
   [[nodiscard]] bool all_pass() const;
   [[nodiscard]] bool has_stray_chain() const { return has_stray_chain_; }
   void excuse_stray_chains() { has_stray_chain_ = false; }
+  /// For groups of particles, whose errors allow for what each has in common.
+  void excuse_starts() {
+    for (Finding& finding : findings_) finding.disagreement.remembers_starts = false;
+  }
   /// After a warm-up of fixed length, nothing has shown yet that the chains mix. They do not in a quantity that is
   /// stuck in the last `window` of warm-up, if there was one, and here too or else only in a part of that range.
   void require_mixing(const Verdict& window);

@@ -124,6 +124,11 @@ std::vector<double> Ensemble::read_of_all(std::span<const int> rows) const {
   return read(counting(0, shape_.chains), rows);
 }
 
+void Ensemble::copy(std::span<const int> pairs, int rows) {
+  require(communicator_.size() == 1, "chains are copied within one rank");
+  communicator_.ask({{.verb = Verb::kCopy, .count = rows}, {}, pairs});
+}
+
 void Ensemble::tune(std::span<const double> settings) {
   require(std::ssize(settings) >= shape_.rows.tallies, "every tally needs one setting");
   kernels::Word samplers = 0;

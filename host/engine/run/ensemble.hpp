@@ -48,6 +48,9 @@ class Ensemble {
   /// Likewise, of every chain.
   [[nodiscard]] std::vector<double> read_of_all(std::span<const int> rows) const;
 
+  /// Each pair is a chain, and one that is not replaced itself, whose first `rows` it takes. There must be one rank.
+  void copy(std::span<const int> pairs, int rows);
+
   /// One setting for each tally, and any number after those.
   void tune(std::span<const double> settings);
 

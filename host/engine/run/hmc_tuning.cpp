@@ -143,6 +143,8 @@ class MetricTuner {
   std::vector<double> stretches_;  // of the coordinates, by recentring
 };
 
+}  // namespace
+
 void retune_trajectories(const HmcLayout& layout, std::span<const double> tallies, std::span<double> settings) {
   // A field's coordinates turn without error, so its steps would grow until they stuck where the target is not normal.
   const double wanted = layout.preconditioned > 0 ? 0.9 : 0.75;
@@ -156,8 +158,6 @@ void retune_trajectories(const HmcLayout& layout, std::span<const double> tallie
   const double elasticity = tallies[HmcLayout::kLength] / tallies[HmcLayout::kCriterion];
   if (std::isfinite(elasticity)) length *= std::exp(0.2 * std::clamp(elasticity, -1.5, 2.0));
 }
-
-}  // namespace
 
 void restart_trajectories(const Hmc& hmc, std::span<double> settings) {
   settings[HmcLayout::kStep] = 0.8 * std::pow(moving(hmc.layout, settings), -0.25);

@@ -13,6 +13,9 @@ void begin_hmc_settings(const Hmc& hmc, std::span<double> settings);
 /// Keeps the metric.
 void restart_trajectories(const Hmc& hmc, std::span<double> settings);
 
+/// Only the step and the length.
+void retune_trajectories(const kernels::HmcLayout& layout, std::span<const double> tallies, std::span<double> settings);
+
 struct HmcRound {
   double draws = 0;         // in all chains
   bool recentres = false;   // which changes the coordinates, so that their covariance is then only a guess

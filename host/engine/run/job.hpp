@@ -10,6 +10,7 @@
 #include "host/engine/backend/device.hpp"
 #include "kernels/samplers/hmc_layout.hpp"
 #include "kernels/samplers/jump_layout.hpp"
+#include "kernels/samplers/rung_layout.hpp"
 
 namespace manychain::run {
 
@@ -43,6 +44,15 @@ struct Jumps {
   kernels::JumpLayout layout;
   int first = 0;             // of their settings and tallies
   std::vector<int> choices;  // how many values each member has that is not on the line
+};
+
+/// What a job on a path adds to the rows and settings of the plain one, as kernels::RungLayout has it.
+struct Rung {
+  int row = 0;
+  int first = 0;       // of its settings and tallies
+  int state_rows = 0;  // the first ones, from which a sweep can go on
+  bool draws_reference = false;
+  bool has_hot_trajectories = false;
 };
 
 /// A tally that only a mistake in the user's code raises, and the error that it then causes.
@@ -86,6 +96,13 @@ struct Job {
   double overstatement = 1;  // of that, by a job that wants less patience
   double serial_share = 1;   // of that, which a team of threads could not divide
   bool has_teams = false;    // on a GPU
+
+  kernels::Path path = kernels::Path::kNone;
+  Rung rung;      // on a path
+  int rungs = 1;  // in each chain
+  /// The same job on a path, with one rung, if it has that path.
+  std::function<std::optional<Job>(kernels::Path)> on_path;
+  std::shared_ptr<const void> owned;  // what its tables and functions refer to, unless the caller keeps that
 
   Draws draws = Draws::kMarkov;
   double log_bound = 0;  // that rejection sampling has taken off the log weights

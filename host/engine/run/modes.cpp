@@ -162,6 +162,29 @@ std::vector<const Mode*> Modes::linked_to(const Mode& mode) const {
   return linked;
 }
 
+std::vector<double> Modes::shares(std::span<const double> tallies) const {
+  const std::vector<Mode>& modes = state_.modes;
+  if (!state_.are_traps) return {};
+  const auto share_of = [&](const Mode* mode) {
+    if (tallies.empty()) return mode->share;
+    const std::span<const double> own = tallies.subspan(jumps_.first);
+    return own[JumpLayout::visits(static_cast<int>(mode - modes.data()))] / own[JumpLayout::kJump];
+  };
+  std::vector<double> all;
+  std::vector<bool> is_counted(modes.size());
+  for (std::size_t k = 0; k < modes.size(); ++k) {
+    if (is_counted[k] || modes[k].share < kShareOfOccupied) continue;
+    double share = 0;
+    for (const Mode* linked : linked_to(modes[k])) {
+      share += is_counted[linked - modes.data()] ? 0 : share_of(linked);
+      is_counted[linked - modes.data()] = true;
+    }
+    if (share >= kShareOfOccupied) all.push_back(share);
+  }
+  std::ranges::sort(all, std::greater{});
+  return all;
+}
+
 /// As in Good and Turing's estimate, about as much mass again lies in modes that no scout has found.
 double Modes::share_of_rare_finds() const {
   constexpr double kFewestFinders = 3;
@@ -201,6 +224,7 @@ void Modes::configure(int period, bool surveys, std::vector<double>& settings) c
   own[JumpLayout::kJump] = state_.are_traps && count > 0 ? period : 0;
   own[JumpLayout::kSlide] = state_.slides && count > 1 ? period : 0;
   own[JumpLayout::kModes] = count;
+  own[JumpLayout::kProgress] = first_of_mixture_;
   write_mixture(std::span(settings).subspan(first_of_mixture_));
 }
 

@@ -41,6 +41,9 @@ class Modes {
 
   /// Whether more than one holds chains.
   [[nodiscard]] bool has_traffic() const;
+  /// Those of the modes that hold chains and do not touch, from the largest down. They are of the latest window, or of
+  /// the draws that gave these mean tallies.
+  [[nodiscard]] std::vector<double> shares(std::span<const double> tallies = {}) const;
   /// The share of the chains that is in modes which so few scouts found that others like them may have been missed.
   [[nodiscard]] double share_of_rare_finds() const;
   /// A mode that chains were slow to leave is as slow to fill again, so it may be empty by chance. After this many

@@ -22,20 +22,20 @@ void Pacer::enter_stretch(bool warming_up, bool with_log_density) {
   state_.sampling.halfway = state_.sampling.later = {};
 }
 
-void Pacer::advance_to(std::int64_t draws) { advance(chains_, draws, draws); }
+void Pacer::advance_to(std::int64_t draws) { advance(chains_, draws, draws, recorder_); }
 
 void Pacer::advance_sequel(Ensemble& saved, std::int64_t draws) {
   expected_ = 0;
-  advance(saved, draws, draws);
+  advance(saved, draws, draws, recorder_);
 }
 
 void Pacer::observe_to(std::int64_t draws, std::int64_t goal) {
   if (state_.sampling.halfway.goal != goal && draws >= goal / 2) {
-    advance(chains_, goal / 2, goal);
+    advance(chains_, goal / 2, goal, recorder_);
     if (stopped_) return;
     note_halfway(goal);
   }
-  advance(chains_, draws, goal);
+  advance(chains_, draws, goal, recorder_);
 }
 
 /// Where the chains are past the middle already, an earlier look stands in for it.
@@ -66,17 +66,18 @@ Stretch Pacer::stretch() const {
   return read_stretch(job_, chains_, state_.sampling.halfway.moments, state_.sampling.halfway.draws);
 }
 
-void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal) {
+void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Recorder* recorder) {
   constexpr double kLaunchSeconds = 0.1;
   constexpr double kMemorySeconds = 2;
   const bool is_sequel = &chains != &chains_;
-  if (std::exchange(paced_chains_, chains.shape().chains) != chains.shape().chains) {
+  const std::int64_t rows = std::int64_t{chains.shape().chains} * chains.shape().rows.count();
+  if (std::exchange(paced_rows_, rows) != rows) {
     sweeps_per_launch_ = 1;
     recent_seconds_ = recent_sweeps_ = 0;
   }
   while (!stopped_ && chains.draws() < draws) {
     std::int64_t sweeps = std::min(sweeps_per_launch_, draws - chains.draws());
-    if (recorder_ != nullptr) sweeps = std::min(sweeps, recorder_->sweeps_until_due(chains, is_sequel));
+    if (recorder != nullptr) sweeps = std::min(sweeps, recorder->sweeps_until_due(chains, is_sequel));
     Stopwatch stopwatch;
     chains.advance(static_cast<int>(sweeps), with_log_density_, sweeps_ahead(goal - chains.draws()) - sweeps);
     const double seconds = stopwatch.lap();
@@ -86,13 +87,13 @@ void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal) {
     const double fading = std::exp(-seconds / kMemorySeconds);
     recent_seconds_ = fading * recent_seconds_ + seconds;
     recent_sweeps_ = fading * recent_sweeps_ + static_cast<double>(sweeps);
-    if (recorder_ != nullptr) recorder_->look(chains, is_sequel);
+    if (recorder != nullptr) recorder->look(chains, is_sequel);
     const Progress progress{warming_up_, chains.sweeps(),
                             static_cast<double>(chains.draws()) / static_cast<double>(goal),
                             seconds_left(goal - chains.draws())};
     stopped_ = options_.on_progress && !options_.on_progress(progress);
     if (checkpoint_ == nullptr || !(stopped_ || checkpoint_->is_due())) continue;
-    if (is_sequel) recorder_->note_sequel(chains);
+    if (is_sequel && recorder != nullptr) recorder->note_sequel(chains);
     checkpoint_->save(state_, chains_, stopped_);
   }
 }

@@ -33,9 +33,11 @@ class Pacer {
   [[nodiscard]] Stretch stretch() const;
   /// As `advance_to`, for the saved chains when they go on alone.
   void advance_sequel(Ensemble& saved, std::int64_t draws);
+  /// Likewise for other chains, which the recorder does not see.
+  void advance_aside(Ensemble& chains, std::int64_t draws) { advance(chains, draws, draws, nullptr); }
 
  private:
-  void advance(Ensemble& chains, std::int64_t draws, std::int64_t goal);
+  void advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Recorder* recorder);
   void note_halfway(std::int64_t goal);
   [[nodiscard]] std::int64_t sweeps_ahead(std::int64_t in_stretch) const;
   [[nodiscard]] std::optional<double> seconds_left(std::int64_t in_stretch) const;
@@ -47,8 +49,8 @@ class Pacer {
   Recorder* recorder_;
   Checkpoint* checkpoint_;
   std::int64_t sweeps_per_launch_ = 1;
-  int paced_chains_ = 0;
-  double recent_seconds_ = 0;  // these two fade
+  std::int64_t paced_rows_ = 0;  // of all chains
+  double recent_seconds_ = 0;    // these two fade
   double recent_sweeps_ = 0;
   std::optional<double> expected_;
   bool warming_up_ = true;

@@ -140,6 +140,27 @@ void Recorder::trace(const Ensemble& chains) {
   trace_stride *= 2;
 }
 
+void Recorder::save_particles(const Job& job, const Ensemble& particles) {
+  if (wishes_.sink == nullptr) return;
+  forget_draws();
+  Selection& selection = recording_.selection;
+  selection.values = static_cast<int>(job_.names.size()) + wishes_.further_values;
+  selection.chains = std::min(wishes_.chains.value_or(kSavedChains), particles.shape().superchains);
+  const std::int64_t all = particles.shape().chains;
+  const std::int64_t wanted = wishes_.thin ? all / *wishes_.thin : std::min(all, usual_draws_in_all());
+  selection.draws = std::max<std::int64_t>(wanted / selection.chains, 1);
+  const std::vector<double> rows =
+      read_watched(job, particles, static_cast<int>(selection.draws) * selection.chains, selection.values);
+  std::vector<double> frame(numbers_in_a_draw());
+  for (std::int64_t draw = 0; draw < selection.draws; ++draw) {
+    for (std::int64_t chain = 0; chain < selection.chains; ++chain) {
+      std::copy_n(rows.begin() + (chain * selection.draws + draw) * selection.values, selection.values,
+                  frame.begin() + chain * selection.values);
+    }
+    wishes_.sink->append(frame);
+  }
+}
+
 void Recorder::finish(Ensemble& chains) const {
   if (wishes_.on_finish) wishes_.on_finish(chains);
 }

@@ -13,6 +13,9 @@
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/engine/run/weighted.hpp"
+#include "host/engine/tempering/evidence.hpp"
+#include "host/engine/tempering/ladder.hpp"
+#include "host/engine/tempering/smc.hpp"
 #include "host/text/source.hpp"
 
 namespace manychain::run {
@@ -22,9 +25,11 @@ namespace {
 /// Chains that go on stay on the kind of device that they were on, if that is known.
 Devices::Pointer first_device(const Job& job, RunOptions options, const Devices& devices, const Checkpoint* checkpoint,
                               const std::optional<Handover>& handover) {
+  constexpr std::int64_t kShortestSmc = 100;  // sweeps, which every particle makes on the one device
   std::optional<bool> was_on_gpu = handover ? handover->is_on_gpu : std::nullopt;
   if (checkpoint != nullptr && checkpoint->shape()) was_on_gpu = checkpoint->was_on_gpu();
   if (handover) options.chains = handover->shape.chains;
+  if (options.method == Method::kSmc) options.warmup = kShortestSmc;
   if (job.draws != Draws::kMarkov) options.warmup = 0;
   const bool may_move =
       job.explores && !options.warmup && !handover && options.chains.value_or(kExplorers) >= kExplorers;
@@ -39,6 +44,7 @@ Devices::Pointer first_device(const Job& job, RunOptions options, const Devices&
 }  // namespace
 
 struct Runner::Opening {
+  Job job;
   Devices devices;
   Ensemble chains;
   Seconds seconds;
@@ -46,9 +52,12 @@ struct Runner::Opening {
   bool are_final = false;
 };
 
-Runner::Opening Runner::open(const Job& job, const RunOptions& options, const Devices& devices,
+Runner::Opening Runner::open(const Job& plain, const RunOptions& options, const Devices& devices,
                              const Checkpoint* checkpoint, std::optional<Handover> handover) {
   Stopwatch stopwatch;
+  Job job = plain;
+  if (checkpoint != nullptr && checkpoint->shape() && checkpoint->rungs() > 1)
+    job = with_rungs(plain.on_path(kernels::Path::kFromPrior).value_or(plain), checkpoint->rungs());
   Communicator communicator(first_device(job, options, devices, checkpoint, handover), options);
   devices.announce(communicator.own().device());
   std::optional<backend::Shape> saved = checkpoint != nullptr ? checkpoint->shape() : std::nullopt;
@@ -61,7 +70,8 @@ Runner::Opening Runner::open(const Job& job, const RunOptions& options, const De
   if (handover) starts = std::move(handover->values);
   if (!resumes && starts.empty()) starts = job.starts(shape.superchains, options.seed);
   const Seconds seconds{.warmup = stopwatch.lap()};
-  Opening opening{devices, Ensemble(std::move(communicator), job, shape, options.seed), seconds, {}};
+  Ensemble chains(std::move(communicator), job, shape, options.seed);
+  Opening opening{std::move(job), devices, std::move(chains), seconds, {}};
   opening.seconds.compile = stopwatch.lap();
   if (!resumes) opening.chains.start(std::move(starts));
   if (handover) {
@@ -77,7 +87,8 @@ Runner::Runner(const Job& job, const RunOptions& options, const Devices& devices
     : Runner(job, options, recorder, checkpoint, open(job, options, devices, checkpoint, std::move(handover))) {}
 
 Runner::Runner(const Job& job, const RunOptions& options, Recorder* recorder, Checkpoint* checkpoint, Opening opening)
-    : job_(job),
+    : plain_job_(job),
+      job_(std::move(opening.job)),
       options_(options),
       devices_(std::move(opening.devices)),
       recorder_(recorder),
@@ -86,8 +97,8 @@ Runner::Runner(const Job& job, const RunOptions& options, Recorder* recorder, Ch
       chains_(std::move(opening.chains)),
       state_(opening.state ? *opening.state
                            : State{.asked_chains = options.chains.value_or(0), .warmup = {}, .sampling = {}}),
-      pacer_(job, options, chains_, state_, recorder, checkpoint),
-      warmup_(job, options, devices_, chains_, pacer_, state_) {
+      pacer_(job_, options, chains_, state_, recorder, checkpoint),
+      warmup_(job_, options, devices_, chains_, pacer_, state_) {
   if (checkpoint != nullptr && checkpoint->shape()) {
     checkpoint->restore(state_, chains_);
   } else if (!opening.state) {
@@ -159,6 +170,11 @@ void Runner::bring_up_to_date() {
 }
 
 void Runner::set_values(std::vector<std::vector<double>> values) {
+  if (job_.rungs > 1) {
+    std::vector<std::vector<double>> ladders = chains_.values(chains_.spread(static_cast<int>(values.size())));
+    for (std::size_t i = 0; i < values.size(); ++i) std::ranges::copy(values[i], ladders[i].begin());
+    values = std::move(ladders);
+  }
   chains_.start(std::move(values));
   forget_draws();
 }
@@ -247,6 +263,8 @@ bool Runner::sample_until_enough() {
   const std::vector<std::string> slowest = verdict_.slowest(job_, verdict_.least_ess_of_all());
   cap_ = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.",
                      chains_.draws(), verdict_.least_ess_of_all(), slowest.empty() ? "all values" : slowest[0]);
+  if (warmup_.draws_for_round_trips() > 0)
+    cap_ += " Too few states have crossed the ladder, so a mode may have been missed.";
   if (const auto names = find_unmixed_tails(job_, chains_, std::min(options_.ess, kTailEss)); !names.empty())
     cap_ += fmt::format(" The outer quantiles of {} rest on too few draws.", text::listed(names));
   return false;
@@ -278,6 +296,7 @@ std::optional<std::int64_t> Runner::next_goal(bool awaits_stray) const {
             .rhat = verdict_.largest_rhat()};
   const Divergences divergences(job_, options_, chains_, warmup_);
   std::int64_t least = std::min(divergences.draws_to_excuse(), usual_cap());
+  least = std::max(least, warmup_.draws_for_round_trips());
   if (awaits_stray || (job_.draws == Draws::kIndependent && !verdict_.has_enough_draws()))
     least = std::max(least, 2 * look.draws);
   if (!next_look(look, options_.ess) && least <= look.draws && job_.must_mix) {
@@ -321,7 +340,20 @@ void Runner::advance_saved_chains(std::int64_t draws) {
   recorder_->note_sequel(saved);
 }
 
+/// The run's own chains have only shown that the model has starts, and have chosen the device.
+Summary Runner::finish_by_smc() {
+  Stopwatch stopwatch;
+  pacer_.go_on();
+  Summary summary = sample_by_smc(job_, warmup_.host(), recorder_);
+  const int particles = summary.chains;
+  seconds_.sampling += stopwatch.lap();
+  describe(summary);
+  summary.chains = particles;
+  return summary;
+}
+
 Summary Runner::finish() {
+  if (options_.method == Method::kSmc) return finish_by_smc();
   Summary summary;
   if (job_.is_weighted()) {
     Stopwatch stopwatch;
@@ -342,6 +374,8 @@ Summary Runner::finish() {
   if (checkpoint_ != nullptr && !pacer_.is_stopped()) checkpoint_->save(state_, chains_, true);
   if (!job_.is_weighted()) {
     const std::int64_t sweeps = chains_.sweeps();
+    if (options_.evidence && summary.converged)
+      add_evidence(plain_job_, warmup_.host(), chains_, state_.warmup.settings, summary);
     if (recorder_ != nullptr) recorder_->finish(chains_);
     if (summary.converged)
       refine_quantiles(options_, options_.draws ? verdict_.least_ess() : options_.ess, chains_, summary);

@@ -50,7 +50,7 @@ class Runner {
  private:
   struct Opening;
   Runner(const Job& job, const RunOptions& options, Recorder* recorder, Checkpoint* checkpoint, Opening opening);
-  [[nodiscard]] static Opening open(const Job& job, const RunOptions& options, const Devices& devices,
+  [[nodiscard]] static Opening open(const Job& plain, const RunOptions& options, const Devices& devices,
                                     const Checkpoint* checkpoint, std::optional<Handover> handover);
 
   [[nodiscard]] bool enter_sampling(std::int64_t first_goal);
@@ -61,6 +61,7 @@ class Runner {
   [[nodiscard]] bool sample_until_enough();
   [[nodiscard]] bool reopens_warmup(const Stretch& stretch, bool has_lost_chain);
   [[nodiscard]] std::optional<std::int64_t> next_goal(bool awaits_stray) const;
+  [[nodiscard]] Summary finish_by_smc();
   void go_on_with_saved_chains(Summary& summary);
   void advance_saved_chains(std::int64_t draws);
 
@@ -71,7 +72,8 @@ class Runner {
   [[nodiscard]] std::vector<std::string> never_moved() const;
   [[nodiscard]] std::vector<std::string> problems(const std::vector<std::string>& failures) const;
 
-  const Job& job_;
+  const Job& plain_job_;
+  Job job_;  // the same, or with a ladder
   const RunOptions& options_;
   Devices devices_;
   Recorder* recorder_;

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "host/engine/diagnostics/figures.hpp"
+#include "host/engine/diagnostics/labels.hpp"
 #include "host/engine/diagnostics/mishaps.hpp"
 #include "host/engine/run/divergences.hpp"
 #include "host/engine/run/runner.hpp"
@@ -50,6 +51,9 @@ Summary Runner::summarise() {
   Divergences(job_, options_, chains_, warmup_).report(verdict_.least_ess(), summary);
   summary.converged = summary.problems.empty();
   add_parameters(job_, options_, verdict_, chains_, summary);
+  warmup_.describe_modes(summary);
+  if (summary.converged && (job_.rungs > 1 || state_.warmup.modes.are_traps))
+    note_swapped_labels(job_, chains_, summary);
   seconds_.sampling += stopwatch.lap();
   describe(summary);
   return summary;
@@ -107,6 +111,8 @@ std::vector<std::string> Runner::problems(const std::vector<std::string>& failur
                         is_sampling() ? "" : ", and these figures are from its last window");
   } else if (!is_sampling()) {
     limit = "Sampling has not begun, and these figures are from the last sweeps of warm-up.";
+  } else if (limit.empty() && warmup_.draws_for_round_trips() > 0) {
+    limit = "Too few states have crossed the ladder, so a mode may have been missed.";
   } else if (warmup_.may_have_missed_modes()) {
     const std::vector<std::string>& names = state_.warmup.trapped_in;
     limit = fmt::format(

@@ -74,7 +74,8 @@ void warn_of_idle_ranks(int chains, int ranks, const RunOptions& options) {
 }
 
 std::int64_t patience(const Job& job) {
-  return static_cast<std::int64_t>(std::clamp(1e10 / job.cost, 4096.0, 1048576.0));
+  const double cost = job.rungs > 1 ? job.cost / 4 : job.cost;  // a ladder is the last resort
+  return static_cast<std::int64_t>(std::clamp(1e10 / cost, 4096.0, 1048576.0));
 }
 
 int chains_that_run(int asked, bool is_weighted) {
@@ -89,6 +90,8 @@ void check_options(const RunOptions& options) {
   check_range<std::int64_t>("draws", options.draws, 1, kMostSweeps);
   check_range<int>("keep", options.keep, 0, 1 << 20);
   check_range<double>("ess", options.ess, 1, 1e11);
+  if (options.method == Method::kSmc && options.warmup)
+    throw InputError("error: --method smc chooses its own stages, so it takes no --warmup");
   if (options.chains == 1 && options.draws.value_or(4) < 4)
     throw InputError("error: one chain needs --draws 4 or more for an error bar");
 }

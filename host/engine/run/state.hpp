@@ -12,8 +12,9 @@
 
 namespace manychain::run {
 
-/// Raise it when WarmupState or the meaning of a part of it changes. Older checkpoints then warm up again.
-constexpr int kWarmupStateRevision = 7;
+/// Raise it when WarmupState, the meaning of a part of it or a rung's rows change. Older checkpoints then warm up
+/// again.
+constexpr int kWarmupStateRevision = 8;
 
 /// An item of warm-up's agenda.
 struct Step {
@@ -35,6 +36,7 @@ struct Step {
     kScout,
     kFitScouts,
     kMoveToGpu,  // as kResize
+    kTemper,
   };
 
   Kind kind = Kind::kRound;
@@ -57,6 +59,8 @@ struct WarmupState {
   int scouting_rounds = 0;
   std::vector<std::string> trapped_in;  // the values that showed it first
   bool belongs_on_gpu = false;          // once the chains have been there
+  int rungs = 1;                        // of each chain
+  bool has_tried_ladder = false;
   bool has_failed = false;
   bool has_warned = false;
   bool has_diverged = false;       // in the latest window of HMC
@@ -126,6 +130,8 @@ class Checkpoint {
   [[nodiscard]] virtual std::optional<backend::Shape> shape() const = 0;
   /// Whether those chains have been on a GPU.
   [[nodiscard]] virtual bool was_on_gpu() const = 0;
+  /// That each of them has.
+  [[nodiscard]] virtual int rungs() const = 0;
   virtual void restore(State& state, Ensemble& chains) = 0;
 
   /// Whether it holds the draws of another release's program. The chains must then warm up again and make some draws.

@@ -57,6 +57,11 @@ void retune_block(int size, std::span<const double> tallies, std::span<double> s
 
 std::vector<double> initial_settings(const Job& job) {
   std::vector<double> settings(job.rows.tallies);
+  if (job.path != kernels::Path::kNone) {
+    using kernels::RungLayout;
+    for (const int one : {RungLayout::kPower, RungLayout::kIsCold, RungLayout::kRungs})
+      settings[job.rung.first + one] = 1;
+  }
   if (job.hmc) begin_hmc_settings(*job.hmc, std::span(settings).subspan(job.hmc->first));
   for (const Tunable& tunable : job.tunables) {
     settings[tunable.first] = 1;

@@ -24,7 +24,7 @@ std::vector<Candidate::Guess> guesses_of(const Candidates& candidates) {
 
 }  // namespace
 
-Warmup::Warmup(const Job& job, const RunOptions& options, const Devices& devices, Ensemble& chains, Pacer& pacer,
+Warmup::Warmup(Job& job, const RunOptions& options, const Devices& devices, Ensemble& chains, Pacer& pacer,
                State& state)
     : job_(job),
       options_(options),
@@ -45,6 +45,11 @@ void Warmup::plan(bool are_final) {
   state_.stage = may_resize ? Stage::kExploring : Stage::kFinal;
   state_.settings = initial_settings(job_);
   explore_if_few();
+  if (options_.method == Method::kTempering) {
+    // A run that is stopped while the ladder is tuned then has some draws to show.
+    if (options_.warmup.value_or(kWarmupWithWindow) >= kWarmupWithWindow) state_.agenda.push_back({Task::kRound, 4});
+    state_.agenda.push_back({Task::kTemper});
+  }
   std::ranges::copy(first_steps(), std::back_inserter(state_.agenda));
 }
 
@@ -137,6 +142,8 @@ Warmup::Steps Warmup::take(const Step& step) {
     case Task::kMoveToGpu:
       move_to_gpu();
       return {};
+    case Task::kTemper:
+      return add_ladder();
     case Task::kScout:
       return send_scouts();
     case Task::kFitScouts:
@@ -236,7 +243,7 @@ std::int64_t Warmup::draws_to_see_strays() const {
 
 /// A mode with less mass moves no mean by more than a few standard errors.
 bool Warmup::may_have_missed_modes() const {
-  return modes_ && modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), 1e4));
+  return modes_ && job_.rungs == 1 && modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), 1e4));
 }
 
 std::int64_t Warmup::draws_to_see_modes() const {

@@ -6,14 +6,15 @@
 #include "host/engine/run/candidates.hpp"
 #include "host/engine/run/devices.hpp"
 #include "host/engine/run/pacer.hpp"
+#include "host/engine/tempering/side_chains.hpp"
 
 namespace manychain::run {
 
 /// It works through an agenda, and not through loops, so that a checkpoint can hold its place.
 class Warmup {
  public:
-  Warmup(const Job& job, const RunOptions& options, const Devices& devices, Ensemble& chains, Pacer& pacer,
-         State& state);
+  /// It replaces the job if it adds a ladder.
+  Warmup(Job& job, const RunOptions& options, const Devices& devices, Ensemble& chains, Pacer& pacer, State& state);
 
   /// Plans from the start. Chains that `are_final` keep their number.
   void plan(bool are_final);
@@ -32,6 +33,12 @@ class Warmup {
   [[nodiscard]] std::int64_t draws_to_see_strays() const;
   [[nodiscard]] std::int64_t draws_to_see_modes() const;
   [[nodiscard]] bool may_have_missed_modes() const;
+  /// Of a ladder, unless the draws so far have enough.
+  [[nodiscard]] std::int64_t draws_for_round_trips() const;
+  /// Adds the ladder and the modes, by the draws so far.
+  void describe_modes(Summary& summary) const;
+  /// For chains beside these, on the same device.
+  [[nodiscard]] Host host() const;
   /// On the latest window of the chosen sweep, if there was one. Only a clear alarm counts, since a chance one would
   /// cost the run.
   [[nodiscard]] Verdict final_verdict() const;
@@ -81,13 +88,17 @@ class Warmup {
   void move_to_gpu();
   void reshape(backend::Shape shape, std::vector<std::vector<double>> starts);
 
+  // In warmup_ladder.cpp.
+  [[nodiscard]] bool wants_ladder(bool have_jumps_failed) const;
+  [[nodiscard]] Steps add_ladder();
+
   [[nodiscard]] bool needs_frequent_jumps() const;
   [[nodiscard]] int jump_period(bool is_tuning) const;
   /// `step` is none for sampling.
   void send_settings(const Step* step);
   void tune_on_latest(const Step& step);
 
-  const Job& job_;
+  Job& job_;
   const RunOptions& options_;
   const Devices& devices_;
   Ensemble& chains_;

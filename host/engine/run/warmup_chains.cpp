@@ -11,7 +11,7 @@ namespace manychain::run {
 /// Trapped chains show that there are several modes, so scouts look for more before jumps draw all chains together.
 /// Chains that are merely slow lie along their ridge, and try slides.
 Warmup::Steps Warmup::free_chains(const Verdict& verdict, std::int64_t sweeps) {
-  if (!modes_ || options_.warmup || sweeps < kSurveyedWindow || sampler_selection_.period() == 0 ||
+  if (!modes_ || job_.rungs > 1 || options_.warmup || sweeps < kSurveyedWindow || sampler_selection_.period() == 0 ||
       sampler_selection_.has_settled_rival())
     return {};
   const bool is_stuck = std::ranges::any_of(verdict.findings(), &Finding::is_stuck);

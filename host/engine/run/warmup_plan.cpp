@@ -173,7 +173,11 @@ Warmup::Steps Warmup::check_cap() {
       (has_settled || 2 * latest_window().draws < sampler_selection_.current().sweeps))
     return {{kConclude}};
   if (has_settled) return {{kChoose}, {kConclude}};
-  if (sampler_selection_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless()) {
+  const bool goes_on = sampler_selection_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless();
+  const bool has_had_its_chance = !goes_on || latest_window().draws >= kLongWindow / 2;
+  if (has_had_its_chance && wants_ladder(true) && std::ranges::any_of(final_verdict().findings(), &Finding::is_trapped))
+    return {{kTemper}};
+  if (goes_on) {
     warn_if_slow();
     return {{kChoose}, {kConclude}};
   }
@@ -188,6 +192,7 @@ Warmup::Steps Warmup::conclude() {
   using enum Step::Kind;
   if (!sampler_selection_.current().passed) return {{kCycle}};
   const Step back{.kind = kResize, .number = kExplorers};
+  if (wants_ladder(may_have_missed_modes() && state_.scouting_rounds > 1)) return {{kTemper}};
   if (may_have_missed_modes() && state_.scouting_rounds < kMostScoutingRounds) return {{kScout}, {kCycle}};
   if (state_.stage == Stage::kScouting) {
     if (options_.draws || final_chains() < kExplorers) return {back, {kWindow, latest_window().draws}, {kCheckCap}};

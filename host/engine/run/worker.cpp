@@ -23,6 +23,9 @@ std::vector<double> Worker::obey(const Order& order) {
       return {};
     case Verb::kRead:
       return chains_->read(order.indices.first(command.count), order.indices.subspan(command.count));
+    case Verb::kCopy:
+      chains_->copy(order.indices, command.count);
+      return {};
     case Verb::kTune:
       chains_->tune(order.reals, command.samplers);
       return {};

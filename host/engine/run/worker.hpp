@@ -18,6 +18,7 @@ enum class Verb {
   kStart,
   kWrite,
   kRead,  // the first `count` indices are chains, and the rest rows
+  kCopy,
   kTune,
   kAdvance,
   kMoments,
@@ -29,9 +30,9 @@ enum class Verb {
   kLeave,
 };
 
-constexpr std::array kVerbNames{
-    "open",       "load",        "start", "write",      "read", "tune", "advance", "moments", "weighted_moments",
-    "tally_sums", "chain_means", "kept",  "write_kept", "leave"};
+constexpr std::array kVerbNames{"open",       "load",        "start",   "write",      "read",
+                                "copy",       "tune",        "advance", "moments",    "weighted_moments",
+                                "tally_sums", "chain_means", "kept",    "write_kept", "leave"};
 static_assert(kVerbNames.size() == static_cast<std::size_t>(Verb::kLeave) + 1);
 
 /// The part of an order that has a fixed size.

@@ -196,10 +196,10 @@ void SavedRun::check_identity(const Header& header) const {
   require(old.watched == contents_.identity.watched || differs_only_in_checks(header),
           "with other monitors: " + text::listed(old.watched));
   const bool are_final = header.state.asked_chains == 0 || header.state.sampling.goal > 0;
-  const int chains = are_final ? header.shape.chains
-                               : run::chains_that_run(header.state.asked_chains, options_.method != Method::kMcmc);
+  const int chains =
+      are_final ? header.shape.chains : run::chains_that_run(header.state.asked_chains, weighs_draws(options_.method));
   const int asked = options_.chains.value_or(chains);
-  require(run::chains_that_run(asked, options_.method != Method::kMcmc) == chains,
+  require(run::chains_that_run(asked, weighs_draws(options_.method)) == chains,
           fmt::format("with {} chains, and this run is with --chains {}", chains, asked));
 }
 
@@ -235,6 +235,8 @@ std::optional<backend::Shape> SavedRun::shape() const {
 }
 
 bool SavedRun::was_on_gpu() const { return saved_ && saved_->header.state.warmup.belongs_on_gpu; }
+
+int SavedRun::rungs() const { return saved_ ? saved_->header.state.warmup.rungs : 1; }
 
 std::int64_t SavedRun::draws_to_carry() const {
   return saved_ && saved_->header.program != program_ ? saved_->header.clock.draws : 0;

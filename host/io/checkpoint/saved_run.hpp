@@ -54,6 +54,7 @@ class SavedRun final : public run::Checkpoint {
 
   [[nodiscard]] std::optional<backend::Shape> shape() const override;
   [[nodiscard]] bool was_on_gpu() const override;
+  [[nodiscard]] int rungs() const override;
   void restore(run::State& state, run::Ensemble& chains) override;
   [[nodiscard]] std::int64_t draws_to_carry() const override;
   void carry_draws_over(run::SamplingState& state, run::Ensemble& chains) override;

@@ -60,6 +60,14 @@ std::string to_json(const Summary& summary) {
   if (!summary.notes.empty()) object["notes"] = summary.notes;
   add("log_evidence", summary.log_evidence);
   add("log_evidence_mcse", summary.log_evidence_mcse);
+  if (!summary.evidence_warnings.empty()) object["evidence_warnings"] = summary.evidence_warnings;
+  if (!summary.observations.empty()) object["observations"] = summary.observations;
+  if (const std::optional<Tempering>& tempering = summary.tempering) {
+    object["tempering"]["powers"] = tempering->powers;
+    if (tempering->round_trips)
+      object["tempering"].update(
+          {{"rejection_rates", tempering->rejection_rates}, {"round_trips", *tempering->round_trips}});
+  }
   add("weight_ess", summary.weight_ess);
   add("pareto_k", summary.pareto_k);
   for (const Prediction& p : summary.predictions)

@@ -93,6 +93,13 @@ std::string figures_of_method(const Summary& summary) {
     text += fmt::format("Proposals for {} ({}) rejected as invalid or impossible: {}\n", relation.name, relation.place,
                         relation.invalid_proposals);
   }
+  if (const std::optional<Tempering>& tempering = summary.tempering; tempering && tempering->round_trips) {
+    const auto [least, most] = std::ranges::minmax(tempering->rejection_rates);
+    text += fmt::format("Tempering: {} rungs, which refuse {:.0f}% to {:.0f}% of swaps; {} round trips\n",
+                        tempering->powers.size(), 100 * least, 100 * most, *tempering->round_trips);
+  } else if (tempering) {
+    text += fmt::format("Sequential Monte Carlo: {} stages\n", tempering->powers.size() - 1);
+  }
   if (summary.log_evidence) {
     const double mcse = summary.log_evidence_mcse.value_or(0);
     text += fmt::format("Log evidence: {} (mcse {:.2g})\n",

@@ -14,7 +14,9 @@ inline std::vector<std::string> words_of(Dialect /*any*/) { return {"unstated", 
 inline std::vector<std::string> words_of(Predict /*any*/) { return {"none", "prior", "posterior"}; }
 inline std::vector<std::string> words_of(Backend /*any*/) { return {"auto", "cuda", "cpu"}; }
 inline std::vector<std::string> words_of(Execution /*any*/) { return {"auto", "interpret", "compile"}; }
-inline std::vector<std::string> words_of(Method /*any*/) { return {"mcmc", "importance", "rejection"}; }
+inline std::vector<std::string> words_of(Method /*any*/) {
+  return {"mcmc", "importance", "rejection", "tempering", "smc"};
+}
 inline std::vector<std::string> words_of(Sampler /*any*/) { return {"auto", "metropolis", "slice", "hmc"}; }
 inline std::vector<std::string> words_of(Scan /*any*/) { return {"fixed", "random"}; }
 

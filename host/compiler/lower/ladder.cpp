@@ -1,0 +1,105 @@
+#include "host/compiler/lower/ladder.hpp"
+
+#include "host/compiler/lower/gibbs.hpp"
+#include "host/compiler/lower/steps.hpp"
+#include "host/compiler/lower/variates.hpp"
+#include "host/compiler/plan/tempering.hpp"
+
+namespace manychain::lower {
+namespace {
+
+using kernels::RungLayout;
+
+Value rung_setting(const Context& context, RungLayout::Setting setting) {
+  return sized(context.layout.rung_tally + setting);
+}
+
+/// A draw at which the prior's own density has left the range of a double gets no weight.
+int define_prior_draw(Context& context, int log_likelihood, int log_density) {
+  std::vector<Vertex> steps;
+  for (Vertex vertex = 0; vertex < context.graph.size(); ++vertex) {
+    if (context.plan.uses[vertex] == plan::Use::kActive && context.graph.is_step(vertex) &&
+        !context.graph.is_observed(vertex))
+      steps.push_back(vertex);
+  }
+  const int draw = steps.empty() ? graph::kNone : define_values(context, "prior_values", steps);
+  return context.define("draw_prior", 0, [&](ir::Writer writer, const std::vector<Value>&) {
+    if (!steps.empty()) writer.run(draw, {ir::index(0), sized(static_cast<int>(steps.size()))});
+    writer.run(log_likelihood, {});
+    writer.run(log_density, {});
+    const Value memory = writer.memory();
+    const auto read = [&](int row) { return ir::after(memory, ir::call(Primitive::load, {sized(row)})); };
+    const int row = context.layout.rung_row + RungLayout::kLogRatio;
+    store(writer, sized(row),
+          select(kernels::is_finite(read(context.layout.log_density_row)), read(row), -kernels::kInfinity));
+  });
+}
+
+}  // namespace
+
+std::optional<Value> power_of(const Context& context, const graph::Form& form) {
+  if (context.plan.path != kernels::Path::kFromPrior || !plan::is_likelihood(form)) return std::nullopt;
+  return ir::call(Primitive::setting, {rung_setting(context, RungLayout::kPower)}, true);
+}
+
+Value is_cold(const Context& context) {
+  if (context.plan.path != kernels::Path::kFromPrior) return ir::index(1);
+  return ir::call(Primitive::is_set, {rung_setting(context, RungLayout::kIsCold)});
+}
+
+void define_ladder_sweep(Context& context, int update, int log_likelihood, int log_density) {
+  const bool can_draw = plan::find_undrawable(context.graph, context.plan) == graph::kNone;
+  const int draw = can_draw ? define_prior_draw(context, log_likelihood, log_density) : graph::kNone;
+  // Reading a setting is pure within a procedure, so none may see two rungs.
+  const int rung = context.define("advance_rung", 0, [&](ir::Writer writer, const std::vector<Value>&) {
+    const Value moves = ir::call(Primitive::is_set, {rung_setting(context, RungLayout::kPower)});
+    writer.loop(ir::index(0), moves, [&](ir::Writer body, const Value&) {
+      body.run(update, {});
+      body.run(log_likelihood, {});
+    });
+    if (can_draw) writer.loop(moves, ir::index(1), [&](ir::Writer body, const Value&) { body.run(draw, {}); });
+  });
+  const plan::Layout& layout = context.layout;
+  const Value table = ir::table(std::vector{layout.rung_row, layout.rung_tally, layout.sampled_rows});
+  context.define("sweep", 0, [&](ir::Writer writer, const std::vector<Value>&) {
+    const Value rungs = writer.let(ir::call(Primitive::count_rungs, {table}));
+    writer.loop(ir::index(0), rungs, [&](ir::Writer body, const Value&) {
+      body.run(rung, {});
+      body.run(ir::call(Primitive::climb_rungs, {table, ir::index(1)}));
+    });
+    writer.run(ir::call(Primitive::climb_rungs, {table, ir::call(Primitive::subtract_indices, {ir::index(0), rungs})}));
+    writer.run(ir::call(Primitive::swap_rungs, {table}));
+  });
+}
+
+Value move_tempered_count(ir::Writer& writer, const Target& target) {
+  const plan::Layout& layout = target.context.layout;
+  std::vector<int> sites = target.nodes(0);
+  for (int& site : sites) site = layout.forward_site(site);
+  const Value prior_stream = stream_at(ir::column(ir::table(std::move(sites)), target.now.target));
+  const Value uniforms = stream_at(ir::offset(target.now.target, sized(layout.first_sites[target.id])));
+  Value count = target.now.members[0];
+  // A proposal holds the child to the power of its own number.
+  for (const int held : {0, 1}) {
+    const Value proposed =
+        writer.let(held == 0 ? draw_from(writer, target.prior().law, prior_stream, 0) : draw_thinned(writer, target));
+    Value log_odds = 0;
+    Value possible = kernels::is_finite(proposed);
+    for (const Factors& factors : target.classes) {
+      if (factors.own() == 0) continue;
+      const auto child_at = [&](const Value& x) {
+        return factors.at({target.now.target, {x}, target.now.memory, target.now.memory});
+      };
+      const auto log_density = [](const Factor& child) { return child.sum(child.working_log_density()); };
+      const Factor child = child_at(proposed);
+      const Value change = writer.let(log_density(child)) - writer.let(log_density(child_at(count)));
+      possible = possible && kernels::is_finite(change);
+      log_odds = log_odds + (child.power.value_or(1) - held) * change;
+    }
+    const Value uniform = writer.let(ir::call(Primitive::uniform_at, {uniforms, ir::index(held)}));
+    count = writer.let(select(possible && log(uniform) < log_odds, proposed, count));
+  }
+  return count;
+}
+
+}  // namespace manychain::lower

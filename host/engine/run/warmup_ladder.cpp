@@ -1,0 +1,99 @@
+// How warm-up puts a ladder of tempered chains under its own.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/tuning.hpp"
+#include "host/engine/run/warmup.hpp"
+#include "host/engine/tempering/ladder.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+
+Host Warmup::host() const {
+  const Devices::Pointer gpu = devices_.gpu_if([&](const backend::Card& /*card*/) { return state_.belongs_on_gpu; });
+  return {options_, gpu ? gpu : devices_.usual(), pacer_};
+}
+
+/// A ladder multiplies the work by its rungs. Where jumps already weigh the modes it only adds a search for further
+/// ones, which a large model would pay too much for.
+bool Warmup::wants_ladder(bool have_jumps_failed) const {
+  constexpr double kCheapSweep = 1e5;
+  return modes_ && job_.on_path && job_.rungs == 1 && !state_.has_tried_ladder && !options_.warmup &&
+         !options_.is_scripted && (have_jumps_failed || job_.cost < kCheapSweep) && modes_->shares().size() > 1;
+}
+
+Warmup::Steps Warmup::add_ladder() {
+  const bool is_asked_for = options_.method == Method::kTempering;
+  const auto tell = [&](const std::string& line) {
+    if (options_.on_message && !is_asked_for) options_.on_message("note: " + line);
+  };
+  std::optional<Job> tempered = job_.on_path(kernels::Path::kFromPrior);
+  std::optional<Ladder> ladder;
+  if (tempered) {
+    tell("the chains have settled in several modes, so the run turns to parallel tempering to weigh them");
+    ladder = tune_ladder(*tempered, host(), !is_asked_for);
+  }
+  if (pacer_.is_stopped()) return {};
+  state_.has_tried_ladder = true;
+  if (!tempered || !ladder) {
+    if (is_asked_for) {
+      text::fail("the way from the prior to the posterior is too long for a ladder",
+                 {.help = "tighten vague priors, or leave out --method"});
+    }
+    tell(tempered ? "too few states cross the ladder, so jumps between the modes must weigh them alone"
+                  : "the chains have settled in several modes. Tempering needs proper priors, so jumps weigh them");
+    return {{Step::Kind::kCheckCap}};
+  }
+
+  // The cold rung keeps its values and its tuning.
+  const bool are_scouts = state_.stage == Stage::kScouting;
+  backend::Shape shape = are_scouts ? shape_of(job_, options_, kExplorers) : chains_.shape();
+  if (are_scouts) state_.stage = Stage::kExploring;
+  std::vector<std::vector<double>> starts = chains_.values(chains_.spread(shape.superchains));
+  for (std::size_t i = 0; i < starts.size(); ++i) {
+    const std::vector<double>& hot = ladder->values[i * ladder->values.size() / starts.size()];
+    starts[i].insert(starts[i].end(), hot.begin() + job_.rows.values, hot.end());
+  }
+  for (const Tunable& tunable : tempered->tunables) {
+    if (state_.settings[tunable.first] == 0) state_.settings[tunable.first] = 1;  // only hot rungs have its update
+  }
+  std::copy_n(state_.settings.begin(), job_.rows.tallies, ladder->settings.begin());
+  state_.settings = std::move(ladder->settings);
+  job_ = with_rungs(std::move(*tempered), state_.rungs = ladder->rungs);
+  if (job_.jumps) modes_.emplace(*job_.jumps, job_.rows.tallies, state_.modes);
+  chains_.move_to(host().device, shape.team);
+  reshape(shape, std::move(starts));
+  if (is_asked_for) return {};
+  state_.sampler_selection.records.assign(candidates_.size(), {});
+  sampler_selection_.start_anew(0);
+  state_.strayed_until = state_.longest_stray = state_.least_draws = 0;
+  state_.agreed_at = chains_.sweeps();
+  return {{Step::Kind::kCycle}};
+}
+
+std::int64_t Warmup::draws_for_round_trips() const {
+  constexpr double kMargin = 1.2;
+  constexpr double kMostGrowth = 4;
+  if (job_.rungs == 1) return 0;
+  const auto trips = static_cast<double>(describe_ladder(job_, chains_, state_.settings).round_trips.value_or(0));
+  if (trips >= kFewestRoundTrips) return 0;
+  return std::llround(static_cast<double>(chains_.draws()) *
+                      std::min(kMostGrowth, kMargin * kFewestRoundTrips / trips));
+}
+
+void Warmup::describe_modes(Summary& summary) const {
+  if (job_.rungs > 1) summary.tempering = describe_ladder(job_, chains_, state_.settings);
+  if (!modes_ || !summary.converged) return;
+  std::vector<double> shares = modes_->shares(chains_.mean_tallies(job_.plain_tallies()));
+  if (shares.size() < 2) return;
+  for (double& share : shares) share *= 100;
+  const std::vector<std::string>& names = state_.trapped_in;
+  summary.notes.push_back(
+      fmt::format("The posterior has {} modes{}. Weighed by {}, they hold about {:.0f}% of its mass.", shares.size(),
+                  names.empty() ? "" : ", which differ in " + text::listed(names),
+                  job_.rungs > 1 ? "parallel tempering" : "jumps between them", fmt::join(shares, "%, ")));
+}
+
+}  // namespace manychain::run

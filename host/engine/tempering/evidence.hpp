@@ -1,0 +1,18 @@
+// The normalising constant of a posterior that has been sampled.
+#pragma once
+
+#include "host/engine/tempering/particles.hpp"
+#include "manychain/summary.hpp"
+
+namespace manychain::run {
+
+/// Whether the particles' estimate is as precise as a run to that ESS asks.
+[[nodiscard]] bool has_precise_evidence(const Particles& particles, double ess);
+
+/// Particles go to the posterior from a reference that is fitted to it, if the job has that path, and otherwise or if
+/// that fails from the prior. They must end with the summary's means. Adds the evidence to it, or else a problem.
+/// `chains` are at the posterior, with these settings for their cold rung.
+void add_evidence(const Job& job, const Host& host, const Ensemble& chains, std::span<const double> settings,
+                  Summary& summary);
+
+}  // namespace manychain::run

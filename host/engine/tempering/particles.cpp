@@ -1,0 +1,245 @@
+#include "host/engine/tempering/particles.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "host/engine/tempering/rung_tuning.hpp"
+#include "kernels/random/stream.hpp"
+
+namespace manychain::run {
+namespace {
+
+constexpr int kFirstTuningRounds = 6;
+constexpr double kFewestSurvivors = 8;  // of the reference's draws, in the mean group
+
+/// Relative to the largest.
+std::vector<double> weights_of(std::span<const double> log_weights, double step = 1) {
+  const double largest = std::ranges::max(log_weights);
+  std::vector<double> weights(log_weights.size());
+  std::ranges::transform(log_weights, weights.begin(), [&](double x) { return std::exp(step * (x - largest)); });
+  return weights;
+}
+
+double total_of(const std::vector<double>& numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0.0); }
+
+double effective_count(const std::vector<double>& weights) {
+  return kernels::square(total_of(weights)) / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+}
+
+/// Of an even sample, about their mean.
+std::vector<double> centred_ranks(const std::vector<double>& all) {
+  constexpr std::size_t kMost = 2048;
+  std::vector<double> ranks(std::min(kMost, all.size()));
+  for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i] = all[i * all.size() / ranks.size()];
+  std::vector<double> sorted = ranks;
+  std::ranges::sort(sorted);
+  for (double& x : ranks) {
+    const auto [first, end] = std::ranges::equal_range(sorted, x);
+    x = static_cast<double>((first - sorted.begin()) - (sorted.end() - end));
+  }
+  return ranks;
+}
+
+/// 0 if either is constant.
+double correlation(const std::vector<double>& a, const std::vector<double>& b) {
+  const auto dot = [](const auto& x, const auto& y) { return std::inner_product(x.begin(), x.end(), y.begin(), 0.0); };
+  const double scale = std::sqrt(dot(a, a) * dot(b, b));
+  return scale > 0 ? dot(a, b) / scale : 0;
+}
+
+}  // namespace
+
+bool Particles::anneal(int count, int groups, bool needs_evidence, const std::function<void()>& visit) {
+  constexpr std::size_t kMostStages = 2000;
+  constexpr double kMovedEnough = 0.6;
+  constexpr std::int64_t kMostSweeps = 64;
+  if (!start(count, groups, needs_evidence)) return false;
+  if (!has_exact_start_ && visit) visit();
+  while (powers_.back() < 1 && powers_.size() < kMostStages && !side_.is_stopped()) {
+    const double power = next_power();
+    resample(power - powers_.back());
+    set_power(job_, powers_.emplace_back(power), settings_);
+    const bool is_untuned = powers_.size() == 2 && has_exact_start_ && job_.path == kernels::Path::kFromPrior;
+    for (int round = 0; is_untuned && round < kFirstTuningRounds; ++round) tune(1);
+    move(kMovedEnough, kMostSweeps);
+    if (visit && !side_.is_stopped()) visit();
+  }
+  return powers_.back() == 1 && !side_.is_stopped() && std::isfinite(total_of(log_evidences_));
+}
+
+bool Particles::anneal_until(int first_count, bool needs_evidence, double ess,
+                             const std::function<double()>& shortfall) {
+  constexpr double kMostNumbers = 1 << 27;
+  constexpr double kUsualWork = 4e11;
+  constexpr double kMargin = 1.4;  // the errors rest on few groups
+  constexpr double kLeastGrowth = 1.5;
+  constexpr double kMostGrowth = 32;
+  constexpr int kStep = 16 * kGroups;
+  const double most_work = kUsualWork * std::max(1.0, ess / RunOptions{}.ess);
+  for (int count = first_count;;) {
+    const bool has_arrived = anneal(count, kGroups, needs_evidence);
+    const bool lacks_survivors = needs_evidence && !has_exact_start_;
+    if (side_.is_stopped() || (!has_arrived && !lacks_survivors)) return false;
+    const double lack = lacks_survivors ? kFewestSurvivors * kGroups / (support_ * count) : shortfall();
+    if (side_.is_stopped() || (has_arrived && lack <= 1)) return has_arrived;
+    // A pass that has not begun says nothing of its length.
+    constexpr std::int64_t kShortPass = 64;
+    const double work = job_.cost * static_cast<double>(std::max(sweeps(), has_arrived ? 0 : kShortPass));
+    const double most = std::min({kMostNumbers / job_.rows.count(), most_work / work, double{kMostChains}});
+    const double next = std::min(most, count * std::clamp(kMargin * lack, kLeastGrowth, kMostGrowth));
+    if (!(next >= kLeastGrowth * count)) return has_arrived;
+    count = static_cast<int>(std::ceil(next / kStep)) * kStep;
+  }
+}
+
+bool Particles::start(int count, int groups, bool needs_evidence) {
+  constexpr double kForgotten = 0.9;
+  constexpr std::int64_t kLongestBurnIn = 512;
+  settings_ = first_settings_;
+  log_evidences_.assign(groups, 0);
+  first_sweep_ = side_.chains().sweeps();
+  powers_ = {0};
+  support_ = 0;
+  has_exact_start_ = false;
+  if (job_.rung.draws_reference) {
+    side_.reshape(job_, count, groups, {{}});
+    set_power(job_, 0, settings_);
+    static_cast<void>(side_.advance(settings_, 1));
+    read_log_ratios();
+    has_exact_start_ = true;
+    for (auto first = log_ratios_.begin(); first != log_ratios_.end(); first += count / groups) {
+      const auto possible = std::count_if(first, first + count / groups, [](double x) { return std::isfinite(x); });
+      support_ += static_cast<double>(possible) / count;
+      has_exact_start_ = has_exact_start_ && possible > 0;
+    }
+    has_exact_start_ = has_exact_start_ && support_ * count >= kFewestSurvivors * groups;
+  }
+  if (has_exact_start_ || needs_evidence || side_.is_stopped()) return has_exact_start_;
+  side_.reshape(job_, count, groups, job_.starts(groups, side_.seed() + side_.chains().sweeps()));
+  powers_ = {kLeastPower};
+  set_power(job_, kLeastPower, settings_);
+  for (int round = 0; round < 2 * kFirstTuningRounds; ++round) tune(2);
+  for (int pass = 0; pass < 2; ++pass) {
+    read_log_ratios();
+    move(kForgotten, kLongestBurnIn);
+  }
+  return true;
+}
+
+/// The weights of the particles that are possible are to keep a share of their worth. One step is never the whole way,
+/// so that moves can find what the reference covers thinly.
+double Particles::next_power() const {
+  constexpr double kKeptShare = 0.7;
+  constexpr double kLongestStep = 0.5;
+  constexpr int kBisections = 20;
+  std::vector<double> possible;
+  std::ranges::copy_if(log_ratios_, std::back_inserter(possible), [](double x) { return std::isfinite(x); });
+  const auto keeps_enough = [&](double step) {
+    return possible.empty() ||
+           effective_count(weights_of(possible, step)) >= kKeptShare * static_cast<double>(possible.size());
+  };
+  const double power = powers_.back();
+  double too_long = std::min(1 - power, kLongestStep);
+  if (keeps_enough(too_long)) return too_long == 1 - power ? 1 : power + too_long;
+  double step = std::min(too_long, std::max(kLeastPower, 1e-4 * power));
+  for (int i = 0; i < kBisections; ++i) {
+    const double middle = std::sqrt(step) * std::sqrt(too_long);
+    (keeps_enough(middle) ? step : too_long) = middle;
+  }
+  return std::min(power + step, 1.0);
+}
+
+/// Systematically. A particle that has offspring stays where it is, and its further copies replace those that have
+/// none.
+void Particles::resample(double step) {
+  constexpr auto kResamplingSite = static_cast<kernels::Word>(-4);
+  const auto size = static_cast<int>(log_ratios_.size() / log_evidences_.size());
+  std::vector<int> pairs;
+  for (int group = 0; group < std::ssize(log_evidences_); ++group) {
+    const int first = group * size;
+    const std::span<double> own = std::span(log_ratios_).subspan(first, size);
+    const std::vector<double> weights = weights_of(own, step);
+    const double total = total_of(weights);
+    log_evidences_[group] += step * std::ranges::max(own) + std::log(total / size);
+    if (!std::isfinite(total)) continue;
+    const double offset = kernels::Stream<double>{static_cast<kernels::Word>(group), side_.seed(),
+                                                  static_cast<kernels::Word>(side_.chains().sweeps()), kResamplingSite}
+                              .uniform();
+    std::vector<int> childless;
+    std::vector<int> parents;
+    double below = 0;
+    for (int i = 0, made = 0; i < size; ++i) {
+      below += weights[i];
+      const int until = std::min(size, static_cast<int>(below / total * size + offset));
+      if (until == made) childless.push_back(i);
+      if (until > made) parents.insert(parents.end(), until - made - 1, i);
+      made = until;
+    }
+    for (std::size_t i = 0; i < parents.size(); ++i) {
+      pairs.insert(pairs.end(), {first + childless[i], first + parents[i]});
+      own[childless[i]] = own[parents[i]];
+    }
+  }
+  side_.chains().copy(pairs, job_.rung.state_rows);
+}
+
+/// Until 1 less the rank correlation of the log ratios with those before is as `wanted`, or has stopped growing, as it
+/// does where modes differ in height.
+void Particles::move(double wanted, std::int64_t most_sweeps) {
+  constexpr double kLeastGain = 1.15;
+  const std::vector<double> before = centred_ranks(log_ratios_);
+  tune(1);
+  double moved = 0;
+  for (std::int64_t sweeps = 1; !side_.is_stopped(); sweeps *= 2) {
+    tune(sweeps);
+    read_log_ratios();
+    const double earlier = std::exchange(moved, 1 - correlation(before, centred_ranks(log_ratios_)));
+    if (moved >= wanted || 2 * sweeps >= most_sweeps || (sweeps > 2 && moved < kLeastGain * earlier)) return;
+  }
+}
+
+void Particles::tune(std::int64_t sweeps) {
+  const std::vector<double> tallies = side_.advance(settings_, sweeps);
+  if (!side_.is_stopped())
+    retune_rung(job_, tallies, static_cast<double>(sweeps) * side_.chains().shape().chains, settings_);
+}
+
+void Particles::read_log_ratios() {
+  log_ratios_ = side_.chains().read_of_all(std::array{job_.rung.row + kernels::RungLayout::kLogRatio});
+  std::ranges::replace_if(
+      log_ratios_, [](double x) { return !std::isfinite(x); }, -kernels::kInfinity);
+}
+
+std::vector<double> Particles::weights_of_groups() const { return weights_of(log_evidences_); }
+
+GroupMean Particles::log_evidence() const {
+  const auto groups = static_cast<double>(log_evidences_.size());
+  return {std::ranges::max(log_evidences_) + std::log(total_of(weights_of_groups()) / groups),
+          std::sqrt(std::max(groups / effective_groups() - 1, 0.0) / (groups - 1))};
+}
+
+double Particles::effective_groups() const { return effective_count(weights_of_groups()); }
+
+/// The variance of the logarithms falls with the number of particles even where that of the weights does not show it.
+double Particles::shortfall_of_weights() const {
+  constexpr double kLargestVariance = 0.4;
+  const auto groups = static_cast<double>(log_evidences_.size());
+  const double mean = total_of(log_evidences_) / groups;
+  double squares = 0;
+  for (const double each : log_evidences_) squares += kernels::square(each - mean);
+  return squares / (groups - 1) / kLargestVariance;
+}
+
+GroupMean Particles::weigh(std::span<const kernels::SuperchainMoments> groups) const {
+  const std::vector<double> weights = weights_of_groups();
+  const double total = total_of(weights);
+  GroupMean result{groups[0].mean};  // which keeps a constant exact
+  for (std::size_t i = 0; i < groups.size(); ++i) result.mean += weights[i] / total * (groups[i].mean - groups[0].mean);
+  for (std::size_t i = 0; i < groups.size(); ++i)
+    result.mcse = std::hypot(result.mcse, weights[i] / total * (groups[i].mean - result.mean));
+  result.mcse /= std::sqrt(1 - 1 / effective_groups());
+  return result;
+}
+
+}  // namespace manychain::run

@@ -1,0 +1,162 @@
+#include "host/engine/tempering/smc.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "host/engine/diagnostics/figures.hpp"
+#include "host/engine/diagnostics/labels.hpp"
+#include "host/engine/diagnostics/mishaps.hpp"
+#include "host/engine/run/shape.hpp"
+#include "host/engine/run/tuning.hpp"
+#include "host/engine/tempering/evidence.hpp"
+#include "host/engine/tempering/rung_tuning.hpp"
+#include "host/text/source.hpp"
+
+namespace manychain::run {
+namespace {
+
+/// Few particles leave too few in each group.
+constexpr int kFewestParticles = 32 * Particles::kGroups;
+
+class Smc {
+ public:
+  Smc(Job job, const Host& host)
+      : job_(std::move(job)), host_(host), side_(job_, host, 5), particles_(job_, side_, initial_settings(job_)) {
+    job_.must_mix = false;  // each particle may keep to its mode
+  }
+
+  /// Returns whether the particles are at the posterior.
+  bool sample() {
+    const RunOptions& options = host_.options;
+    if (!options.chains && !options.draws)
+      return particles_.anneal_until(kFewestParticles, false, options.ess, [&] { return draw(); });
+    const int each = (std::max(options.chains.value_or(0), kFewestParticles) - 1) / Particles::kGroups + 1;
+    const bool has_arrived = particles_.anneal(each * Particles::kGroups, Particles::kGroups, false);
+    if (has_arrived) shortfall_ = draw();
+    return has_arrived;
+  }
+
+  [[nodiscard]] Summary summarise(bool has_arrived) {
+    Summary summary;
+    const Ensemble& chains = side_.chains();
+    summary.chains = chains.shape().chains;
+    summary.draws = chains.draws();
+    summary.warmup = particles_.sweeps() - chains.draws();
+    summary.tempering = {particles_.powers()};
+    if (!has_arrived || side_.is_stopped()) return unfinished(std::move(summary));
+    const bool has_lost_monitor = std::ranges::any_of(std::span(verdict_.findings()).first(job_.names.size()),
+                                                      [](const Finding& f) { return std::isnan(f.estimate.sd); });
+    summary.problems = verdict_.problems(job_);
+    for (const std::vector<std::string>& found :
+         {count_by_relation(job_, chains.mean_tallies(), has_lost_monitor, summary), find_passed_limits(job_, chains),
+          find_far_truncations(job_, chains)})
+      summary.problems.insert(summary.problems.end(), found.begin(), found.end());
+    if (particles_.shortfall_of_weights() > 1)
+      summary.problems.emplace_back("The groups of particles differ widely in weight, so their errors are not known.");
+    if (shortfall_ > 1 && !host_.options.draws && (!host_.options.chains || summary.problems.empty())) {
+      summary.problems.push_back(fmt::format(
+          "{} particles are too few for this ESS, by a factor of {:.2g}. Set more with --chains, or try --method "
+          "tempering.",
+          summary.chains, shortfall_));
+    }
+    summary.converged = summary.problems.empty();
+    add_parameters(job_, host_.options, verdict_, chains, summary);
+    for (std::size_t i = 0; i < summary.parameters.size(); ++i) {
+      Parameter& parameter = summary.parameters[i];
+      parameter.mean = means_[i].mean;
+      if (!(parameter.mcse > 0)) continue;
+      parameter.mcse = means_[i].mcse;
+      parameter.ess = kernels::square(parameter.sd / parameter.mcse);
+    }
+    if (summary.converged) note_swapped_labels(job_, chains, summary);
+    return summary;
+  }
+
+  void add_evidence(const Job& plain, Summary& summary) const {
+    if (!has_precise_evidence(particles_, host_.options.ess))
+      return run::add_evidence(plain, host_, side_.chains(), particles_.settings(), summary);
+    summary.log_evidence = particles_.log_evidence().mean;
+    summary.log_evidence_mcse = particles_.log_evidence().mcse;
+  }
+
+  void record(Recorder& recorder, Summary& summary) {
+    recorder.save_particles(job_, side_.chains());
+    recorder.finish(side_.chains());
+    recorder.conclude(side_.chains(), summary, true);
+  }
+
+ private:
+  /// Makes and judges the draws, and returns the factor by which the particles are too few. Draws that still drift
+  /// count as moves of the last stage.
+  double draw() {
+    constexpr int kMostWindows = 4;
+    constexpr int kTuningRounds = 8;
+    if (job_.hmc && !job_.rung.has_hot_trajectories) {
+      for (int round = 0; round < kTuningRounds; ++round) particles_.tune(1);
+    }
+    std::int64_t draws = host_.options.draws.value_or(std::max<std::int64_t>(8, particles_.sweeps() / 4));
+    for (int window = 0; window < kMostWindows; ++window) {
+      static_cast<void>(side_.advance(particles_.settings(), (draws + 1) / 2));
+      if (side_.is_stopped()) return 0;
+      Moments earlier = judged_moments(job_, side_.chains());
+      side_.advance_to(draws);
+      if (side_.is_stopped()) return 0;
+      const Stretch stretch = read_stretch(job_, side_.chains(), std::move(earlier), draws > 1 ? (draws + 1) / 2 : 0);
+      verdict_ = Verdict(job_, stretch, kFinalFalseAlarm);
+      verdict_.excuse_starts();
+      means_.clear();
+      for (const auto& groups : stretch.whole) means_.push_back(particles_.weigh(groups));
+      if (!verdict_.disagrees()) break;
+      if (!host_.options.draws) draws *= 2;
+    }
+    return shortfall_ = shortfall();
+  }
+
+  [[nodiscard]] double shortfall() const {
+    const double ess = host_.options.ess;
+    const double confidence = ess_confidence_factor(std::max(particles_.effective_groups() - 1, 1.0));
+    const double excess_of_rhat = (kernels::square(verdict_.largest_rhat()) - 1) / (kernels::square(kLargestRhat) - 1);
+    double most = std::max(particles_.shortfall_of_weights(), excess_of_rhat);
+    for (std::size_t i = 0; i < verdict_.findings().size(); ++i) {
+      const double wanted = i < job_.names.size() ? ess / confidence : std::min(ess, kTailEss);
+      const double sd = verdict_.findings()[i].estimate.sd;
+      if (sd > 0) most = std::fmax(most, wanted * kernels::square(means_[i].mcse / sd));
+    }
+    return most;
+  }
+
+  /// Particles on the way are of no use for the posterior.
+  [[nodiscard]] Summary unfinished(Summary summary) const {
+    summary.problems = {side_.is_stopped() ? "The run was interrupted before its particles had reached the posterior."
+                                           : "The way from the prior is too long for the particles. Tighten vague "
+                                             "priors, or leave out --method."};
+    for (const std::string& name : job_.names) {
+      constexpr double kNaN = kernels::kNaN;
+      summary.parameters.emplace_back(Parameter{name, kNaN, kNaN, kNaN, kNaN, kNaN}).quantiles.fill(kNaN);
+    }
+    return summary;
+  }
+
+  Job job_;
+  Host host_;
+  SideChains side_;
+  Particles particles_;
+  Verdict verdict_;
+  std::vector<GroupMean> means_;  // of the quantities that are judged
+  double shortfall_ = 0;
+};
+
+}  // namespace
+
+Summary sample_by_smc(const Job& job, const Host& host, Recorder* recorder) {
+  Smc smc(job.on_path(kernels::Path::kFromPrior).value(), host);  // NOLINT(bugprone-unchecked-optional-access)
+  const bool has_arrived = smc.sample();
+  Summary summary = smc.summarise(has_arrived);
+  if (host.options.evidence && summary.converged) smc.add_evidence(job, summary);
+  if (recorder != nullptr && has_arrived && !host.pacer.is_stopped()) smc.record(*recorder, summary);
+  return summary;
+}
+
+}  // namespace manychain::run
