@@ -26,6 +26,7 @@ void for_each_argument(Request& request, const Visit& visit) {
   visit("threads", request.options.threads);
   visit("execute", request.options.execution);
   visit("sum_out", request.options.sum_out);
+  visit("evidence", request.options.evidence);
   visit("output", request.output.draws);
   visit("coda", request.output.coda);
   visit("report", request.output.report);

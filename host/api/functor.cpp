@@ -53,13 +53,45 @@ void describe_coordinates(const Request& request, Job& job) {
   }
 }
 
+Method method_of(Algorithm algorithm) {
+  switch (algorithm) {
+    case Algorithm::kImportance:
+      return Method::kImportance;
+    case Algorithm::kRejection:
+      return Method::kRejection;
+    case Algorithm::kTempering:
+      return Method::kTempering;
+    case Algorithm::kSmc:
+      return Method::kSmc;
+    default:
+      return Method::kMcmc;
+  }
+}
+
 /// The function that was called chooses the method, so an option that asks for another would be passed over.
-void check_method(Algorithm algorithm, const RunOptions& options) {
-  const bool agrees =
-      options.method == Method::kMcmc ||
-      algorithm == (options.method == Method::kImportance ? Algorithm::kImportance : Algorithm::kRejection);
-  if (!agrees || options.sampler != Sampler::kAuto)
+RunOptions with_method(Algorithm algorithm, RunOptions options) {
+  const Method own = method_of(algorithm);
+  if ((options.method != Method::kMcmc && options.method != own) || options.sampler != Sampler::kAuto)
     text::fail("the options `method` and `sampler` are for BUGS models", {.help = "call that method's function"});
+  if (options.evidence && own == Method::kMcmc) {
+    text::fail("this method cannot give the evidence",
+               {.help = "give the prior and the likelihood apart, and call `tempering` or `smc`"});
+  }
+  options.method = own;
+  return options;
+}
+
+/// Its one program serves with any number of rungs.
+void describe_rung(int size, Job& job) {
+  job.tunables = {{Kind::kBlock, 0, size}};
+  job.rows.tallies = kernels::BlockLayout{size}.width();
+  for (int i = 0; i < size; ++i) job.tunables.push_back({Kind::kSlice, job.rows.tallies++, 1, i});
+  job.path = kernels::Path::kFromPrior;
+  job.rung = {job.rows.values, job.rows.tallies, job.rows.values, true};
+  job.rows.values += kernels::RungLayout::kRows;
+  job.rows.tallies += kernels::RungLayout::kWidth;
+  job.cost = 2e3 * size;
+  job.on_path = [&job](kernels::Path path) { return path == job.path ? std::optional(job) : std::nullopt; };
 }
 
 /// A functor's cost is not known. The guesses here only set how long a run that cannot converge keeps trying.
@@ -93,6 +125,10 @@ void describe_algorithm(const Request& request, Job& job) {
       job.rows.tallies = job.hmc->layout.width();
       job.acceptance_tally = kernels::HmcLayout::kAcceptance;
       job.cost = 2e5;
+      break;
+    case Algorithm::kTempering:
+    case Algorithm::kSmc:
+      describe_rung(size, job);
       break;
     case Algorithm::kMonteCarlo:
       job.draws = Draws::kIndependent;
@@ -149,9 +185,9 @@ std::vector<std::string> crowded_coordinates(const Request& request, const Job& 
 
 }  // namespace
 
-Summary run(const Request& request, const RunOptions& options) {
+Summary run(const Request& request, const RunOptions& given) {
+  const RunOptions options = with_method(request.algorithm, given);
   manychain::run::check_options(options);
-  check_method(request.algorithm, options);
   if (!std::isfinite(request.log_bound))
     text::fail(fmt::format("the log bound is {}, but must be finite", request.log_bound));
   Job job;
@@ -160,7 +196,7 @@ Summary run(const Request& request, const RunOptions& options) {
   job.rows.values = job.rows.watched + request.dimension;
   job.log_bound = request.log_bound;
   job.advice =
-      "If the target has several modes, no method here moves well between them. If the chains only move slowly, "
+      "If the target has several modes, give its prior apart and call `tempering`. If the chains only move slowly, "
       "reparametrise it, try another method, or set `warmup` and `draws` for a longer run.";
   describe_algorithm(request, job);
   job.explores = job.draws == Draws::kMarkov;

@@ -245,8 +245,8 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   CLI::App& summary = add_command("summary", Command::kSummary, "Give R-hat and bulk and tail ESS of saved draws");
   add_files(summary, request, "A CSV file of draws, or a CODA index", 1);
   add_json(summary);
-  CLI::App& compare = add_command("compare", Command::kCompare, "Rank models by leave-one-out cross-validation");
-  add_files(compare, request, "Outputs of `run --criteria --json`", 1000);
+  CLI::App& compare = add_command("compare", Command::kCompare, "Rank models by cross-validation and by the evidence");
+  add_files(compare, request, "Outputs of `run --json` with --criteria or --evidence", 1000);
   add_json(compare);
   CLI::App& markov = add_command("markov", Command::kMarkov, "Simulate a finite Markov chain beside its exact answers");
   add_markov_inputs(markov, request);

@@ -30,6 +30,7 @@
 #pragma once
 
 #include "manychain/data.hpp"
+#include "manychain/detail/ladder.hpp"
 #include "manychain/detail/request.hpp"
 
 namespace manychain {
@@ -84,6 +85,26 @@ template <class Target>
 [[nodiscard]] Summary hamiltonian(const Target& target, const RunOptions& options = {}) {
   const detail::Hamiltonian<Target> program{{{target}}};
   return detail::run_chains(detail::request_of(detail::Algorithm::kHamiltonian, program), program, options);
+}
+
+/// Parallel tempering, for a posterior with several modes. In place of one log density, the target has:
+///
+///   template <class Real> MANYCHAIN_FN Real log_prior(const Vector<Real, N>& x) const;
+///   template <class Real> MANYCHAIN_FN Real log_likelihood(const Vector<Real, N>& x) const;
+///   template <class Real> MANYCHAIN_FN Vector<Real, N> draw_prior(Random<Real>& random) const;
+///
+/// With `options.evidence`, `log_evidence` is the logarithm of the likelihood's mean under those draws.
+template <class Target>
+[[nodiscard]] Summary tempering(const Target& target, const RunOptions& options = {}) {
+  const detail::Tempered<Target> program{{{{target}}}};
+  return detail::run_chains(detail::request_of(detail::Algorithm::kTempering, program), program, options);
+}
+
+/// Sequential Monte Carlo from the prior, for the same kind of target.
+template <class Target>
+[[nodiscard]] Summary smc(const Target& target, const RunOptions& options = {}) {
+  const detail::Tempered<Target> program{{{{target}}}};
+  return detail::run_chains(detail::request_of(detail::Algorithm::kSmc, program), program, options);
 }
 
 /// Plain Monte Carlo. The source is like a target, but in place of a log density it has:

@@ -57,21 +57,26 @@ struct DrawsSummary {
 [[nodiscard]] std::string to_table(const DrawsSummary& summary);
 [[nodiscard]] std::string to_json(const DrawsSummary& summary);
 
-/// Models from best to worst by `elpd_loo`, each with its difference from the best.
+/// Models from best to worst: by `elpd_loo`, or else by the evidence. Figures that not all of them have are NaN.
 struct Comparison {
   struct Row {
     std::string file;
     double elpd_loo = 0;
-    double difference = 0;
+    double difference = 0;  ///< From the best by `elpd_loo`.
     double se_difference = 0;
+    double log_evidence = 0;
+    double log_evidence_mcse = 0;
+    double log_bayes_factor = 0;  ///< Against the model with the largest evidence.
+    double log_bayes_factor_mcse = 0;
+    double probability = 0;  ///< Of the model, if all were equally likely before the data.
   };
 
   std::vector<Row> models;
   std::vector<std::string> warnings;
 };
 
-/// Each file holds the JSON of a summary with criteria. Throws InputError unless they are of the same observations
-/// with the same recorded values, and each run converged and has an `elpd_loo`.
+/// Each file holds the JSON of a summary. Throws InputError unless all have an `elpd_loo` or all have the evidence,
+/// they are of the same observations with the same recorded values, and each run converged.
 [[nodiscard]] Comparison compare(const std::vector<std::filesystem::path>& files);
 /// The same for such JSON itself, each under a name.
 [[nodiscard]] Comparison compare_json(const std::vector<std::pair<std::string, std::string>>& named);

@@ -20,8 +20,8 @@ Host Warmup::host() const {
 /// ones, which a large model would pay too much for.
 bool Warmup::wants_ladder(bool have_jumps_failed) const {
   constexpr double kCheapSweep = 1e5;
-  return modes_ && job_.on_path && job_.rungs == 1 && !state_.has_tried_ladder && !options_.warmup &&
-         !options_.is_scripted && (have_jumps_failed || job_.cost < kCheapSweep) && modes_->shares().size() > 1;
+  return has_modes() && job_.on_path && job_.rungs == 1 && !state_.has_tried_ladder && !options_.warmup &&
+         !options_.is_scripted && (have_jumps_failed || job_.cost < kCheapSweep);
 }
 
 Warmup::Steps Warmup::add_ladder() {
@@ -59,9 +59,10 @@ Warmup::Steps Warmup::add_ladder() {
   for (const Tunable& tunable : tempered->tunables) {
     if (state_.settings[tunable.first] == 0) state_.settings[tunable.first] = 1;  // only hot rungs have its update
   }
-  std::copy_n(state_.settings.begin(), job_.rows.tallies, ladder->settings.begin());
+  std::copy_n(state_.settings.begin(), tempered->rung.first, ladder->settings.begin());
   state_.settings = std::move(ladder->settings);
   job_ = with_rungs(std::move(*tempered), state_.rungs = ladder->rungs);
+  if (is_asked_for) state_.modes = std::move(ladder->modes);
   if (job_.jumps) modes_.emplace(*job_.jumps, job_.rows.tallies, state_.modes);
   chains_.move_to(host().device, shape.team);
   reshape(shape, std::move(starts));
@@ -78,9 +79,11 @@ std::int64_t Warmup::draws_for_round_trips() const {
   constexpr double kMostGrowth = 4;
   if (job_.rungs == 1) return 0;
   const auto trips = static_cast<double>(describe_ladder(job_, chains_, state_.settings).round_trips.value_or(0));
-  if (trips >= kFewestRoundTrips) return 0;
+  // The first states to arrive may be copies of each other.
+  const double wanted = std::max(kFewestRoundTrips, 2.0 * chains_.shape().chains);
+  if (trips >= wanted) return 0;
   return std::llround(static_cast<double>(chains_.draws()) *
-                      std::min(kMostGrowth, kMargin * kFewestRoundTrips / trips));
+                      std::min(kMostGrowth, kMargin * wanted / trips));
 }
 
 void Warmup::describe_modes(Summary& summary) const {

@@ -17,7 +17,7 @@ using kernels::HmcLayout;
 using kernels::Path;
 
 double shortfall_of_evidence(const Particles& particles, double ess) {
-  constexpr double kUsualError = 0.035;
+  constexpr double kUsualError = 0.04;
   constexpr double kLargestError = 0.1;
   const double wanted = std::min(kLargestError, kUsualError * std::sqrt(RunOptions{}.ess / ess));
   return std::max(kernels::square(particles.log_evidence().mcse / wanted), particles.shortfall_of_weights());
@@ -77,7 +77,7 @@ std::optional<std::string> anneal_for_evidence(const Job& job, const Host& host,
     mismatches = find_mismatches(particles, side.chains(), summary);
     return std::max(shortfall_of_evidence(particles, ess), mismatches.empty() ? 0 : kLookCloser);
   };
-  const int first = job.cost < kCheapSweep ? 4 * kFewestParticles : kFewestParticles;
+  const int first = job.cost < kCheapSweep && job.path == Path::kFromFitted ? 4 * kFewestParticles : kFewestParticles;
   if (!particles.anneal_until(first, true, ess, shortfall)) {
     return particles.has_exact_start() ? "the way from the prior is too long"
                                        : "the data rule out nearly all draws from the prior";
@@ -99,17 +99,22 @@ bool has_precise_evidence(const Particles& particles, double ess) {
 }
 
 void add_evidence(const Job& job, const Host& host, const Ensemble& chains, std::span<const double> settings,
-                  Summary& summary) {
+                  bool has_modes, Summary& summary) {
+  // One reference fits several modes badly.
+  std::array paths{Path::kFromFitted, Path::kFromPrior};
+  if (has_modes) std::ranges::reverse(paths);
   std::optional<std::string> failure = "no path leads to it";
-  if (const std::optional<Job> fitted = job.on_path(Path::kFromFitted); fitted && fitted->hmc) {
-    std::vector<double> metric = fit_metric(job, host, chains, {settings.begin(), settings.begin() + job.rows.tallies});
-    metric.resize(fitted->rows.tallies);
-    const double log_constant = log_constant_of(*fitted->hmc, metric);
-    failure = anneal_for_evidence(*fitted, host, std::move(metric), log_constant, summary);
-  }
-  if (failure && !host.pacer.is_stopped()) {
-    if (const std::optional<Job> tempered = job.on_path(Path::kFromPrior); tempered && tempered->rung.draws_reference)
-      failure = anneal_for_evidence(*tempered, host, initial_settings(*tempered), 0, summary);
+  for (const Path path : paths) {
+    const std::optional<Job> tempered = failure && !host.pacer.is_stopped() ? job.on_path(path) : std::nullopt;
+    if (!tempered || !tempered->rung.draws_reference) continue;
+    std::vector<double> own = initial_settings(*tempered);
+    double log_constant = 0;
+    if (path == Path::kFromFitted && job.hmc) {
+      std::ranges::copy(fit_metric(job, host, chains, {settings.begin(), settings.begin() + job.rows.tallies}),
+                        own.begin());
+      log_constant = log_constant_of(*job.hmc, own);
+    }
+    failure = anneal_for_evidence(*tempered, host, std::move(own), log_constant, summary);
   }
   if (!failure) return;
   summary.converged = false;

@@ -35,6 +35,7 @@ class LadderTuner {
       rungs_.push_back({particles.powers().back(), particles.settings(), chains.values(chains.spread(kExplorers))});
     });
     if (!has_arrived) return false;
+    modes_ = particles.find_modes();
     std::ranges::reverse(rungs_);
     ends_in_prior_ = particles.has_exact_start();
     // The particles keep as much of their worth in each stage, so a third of the swaps are refused.
@@ -70,7 +71,9 @@ class LadderTuner {
     return trips >= kExplorers;
   }
 
-  [[nodiscard]] Ladder result() const { return {count(), settings(), side_.chains().values(counting(0, kExplorers))}; }
+  [[nodiscard]] Ladder result() const {
+    return {count(), settings(), side_.chains().values(counting(0, kExplorers)), modes_};
+  }
 
  private:
   [[nodiscard]] int count() const { return static_cast<int>(rungs_.size()) + (ends_in_prior_ ? 1 : 0); }
@@ -146,6 +149,7 @@ class LadderTuner {
   SideChains side_;
   std::vector<TunedRung> rungs_;  // from the cold one, without that which draws from the prior
   bool ends_in_prior_ = false;
+  ModesState modes_;
   std::vector<double> tallies_;  // of the latest stretch
 };
 
@@ -176,6 +180,7 @@ std::optional<Ladder> tune_ladder(const Job& job, const Host& host, bool must_sh
   }
   tuner.freeze(kLastRound);
   if ((must_show_trips && !tuner.shows_trips()) || host.pacer.is_stopped()) return std::nullopt;
+  if (getenv("MCT")) fprintf(stderr, "DBG ladder cost %g cpu %g\n", job.cost, clock() * 1e-6);  // DBG
   return tuner.result();
 }
 

@@ -15,6 +15,7 @@ struct Ladder {
   int rungs = 0;
   std::vector<double> settings;             // of all rungs
   std::vector<std::vector<double>> values;  // the rows of some chains
+  ModesState modes;                         // that the particles have found
 };
 
 /// The job, which is on the path from the prior and has one rung, with so many.

@@ -82,6 +82,11 @@ bool Particles::anneal_until(int first_count, bool needs_evidence, double ess,
     const bool lacks_survivors = needs_evidence && !has_exact_start_;
     if (side_.is_stopped() || (!has_arrived && !lacks_survivors)) return false;
     const double lack = lacks_survivors ? kFewestSurvivors * kGroups / (support_ * count) : shortfall();
+    if (getenv("MCT"))
+      fprintf(stderr,
+              "DBG path %d count %d stages %zu sweeps %ld cost %g support %g lack %g logZ %g +- %g w %g cpu %g\n",
+              (int)job_.path, count, powers_.size(), sweeps(), job_.cost, support_, lack, log_evidence().mean,
+              log_evidence().mcse, shortfall_of_weights(), clock() * 1e-6);  // DBG
     if (side_.is_stopped() || (has_arrived && lack <= 1)) return has_arrived;
     // A pass that has not begun says nothing of its length.
     constexpr std::int64_t kShortPass = 64;
@@ -197,6 +202,20 @@ void Particles::move(double wanted, std::int64_t most_sweeps) {
     const double earlier = std::exchange(moved, 1 - correlation(before, centred_ranks(log_ratios_)));
     if (moved >= wanted || 2 * sweeps >= most_sweeps || (sweeps > 2 && moved < kLeastGain * earlier)) return;
   }
+}
+
+ModesState Particles::find_modes() {
+  constexpr std::int64_t kSurvey = 64;
+  if (!job_.jumps) return {};
+  ModesState state;
+  Modes modes(*job_.jumps, job_.rows.tallies, state);
+  std::vector<double> settings = settings_;
+  modes.configure(0, true, settings);
+  static_cast<void>(side_.advance(settings, kSurvey));
+  if (side_.is_stopped()) return {};
+  modes.fit(side_.chains(), true);
+  state.slides = false;
+  return modes.shares().size() > 1 ? state : ModesState{};
 }
 
 void Particles::tune(std::int64_t sweeps) {

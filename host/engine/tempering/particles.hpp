@@ -30,6 +30,8 @@ class Particles {
   /// Anneals ever more of them, until `shortfall()` is at most 1 or the limits of work and memory are met. That is the
   /// factor by which there are too few. Returns whether the last pass has arrived.
   bool anneal_until(int first_count, bool needs_evidence, double ess, const std::function<double()>& shortfall);
+  /// Where the particles lie, once they have arrived, for jumps between those places. It is empty if they are one mode.
+  [[nodiscard]] ModesState find_modes();
   /// Makes a stretch at the present power, and tunes on it.
   void tune(std::int64_t sweeps);
 

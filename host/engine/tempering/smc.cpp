@@ -76,7 +76,7 @@ class Smc {
 
   void add_evidence(const Job& plain, Summary& summary) const {
     if (!has_precise_evidence(particles_, host_.options.ess))
-      return run::add_evidence(plain, host_, side_.chains(), particles_.settings(), summary);
+      return run::add_evidence(plain, host_, side_.chains(), particles_.settings(), true, summary);
     summary.log_evidence = particles_.log_evidence().mean;
     summary.log_evidence_mcse = particles_.log_evidence().mcse;
   }
@@ -89,36 +89,54 @@ class Smc {
 
  private:
   /// Makes and judges the draws, and returns the factor by which the particles are too few. Draws that still drift
-  /// count as moves of the last stage.
+  /// count as moves of the last stage. Where each particle mixes, more draws cost less than more particles.
   double draw() {
-    constexpr int kMostWindows = 4;
+    constexpr int kMostWindows = 5;
     constexpr int kTuningRounds = 8;
-    if (job_.hmc && !job_.rung.has_hot_trajectories) {
-      for (int round = 0; round < kTuningRounds; ++round) particles_.tune(1);
+    constexpr double kEssOfMixingParticle = 1.5;
+    constexpr double kMargin = 1.3;
+    constexpr double kMostGrowth = 8;
+    const std::optional<std::int64_t>& asked = host_.options.draws;
+    std::int64_t draws = asked.value_or(std::max<std::int64_t>(16, particles_.sweeps() / 4));
+    for (int round = 0; job_.hmc && !job_.rung.has_hot_trajectories && round < kTuningRounds; ++round)
+      particles_.tune(1);
+    if (!modes_) modes_ = particles_.find_modes();
+    std::vector<double> settings = particles_.settings();
+    if (job_.jumps) Modes(*job_.jumps, job_.rows.tallies, *modes_).configure(1, false, settings);
+    bool mixes = false;
+    for (int window = 0; window < kMostWindows && judge(settings, draws); ++window) {
+      const double lack = shortfall_of_draws();
+      mixes = verdict_.least_ess_of_all() > kEssOfMixingParticle * side_.chains().shape().chains;
+      const bool lengthens = lack > 1 && mixes && !asked && particles_.shortfall_of_weights() <= 1;
+      shortfall_ = std::max(lack, particles_.shortfall_of_weights());
+      if (!verdict_.disagrees() && !lengthens) break;
+      if (!asked)
+        draws = std::llround(static_cast<double>(draws) * std::clamp(lengthens ? kMargin * lack : 0, 2.0, kMostGrowth));
     }
-    std::int64_t draws = host_.options.draws.value_or(std::max<std::int64_t>(8, particles_.sweeps() / 4));
-    for (int window = 0; window < kMostWindows; ++window) {
-      static_cast<void>(side_.advance(particles_.settings(), (draws + 1) / 2));
-      if (side_.is_stopped()) return 0;
-      Moments earlier = judged_moments(job_, side_.chains());
-      side_.advance_to(draws);
-      if (side_.is_stopped()) return 0;
-      const Stretch stretch = read_stretch(job_, side_.chains(), std::move(earlier), draws > 1 ? (draws + 1) / 2 : 0);
-      verdict_ = Verdict(job_, stretch, kFinalFalseAlarm);
-      verdict_.excuse_starts();
-      means_.clear();
-      for (const auto& groups : stretch.whole) means_.push_back(particles_.weigh(groups));
-      if (!verdict_.disagrees()) break;
-      if (!host_.options.draws) draws *= 2;
-    }
-    return shortfall_ = shortfall();
+    return particles_.shortfall_of_weights() > 1 && mixes ? particles_.shortfall_of_weights() : shortfall_;
   }
 
-  [[nodiscard]] double shortfall() const {
+  /// Of a new window. Returns whether it was not stopped.
+  bool judge(std::span<const double> settings, std::int64_t draws) {
+    const std::int64_t half = (draws + 1) / 2;
+    static_cast<void>(side_.advance(settings, half));
+    if (side_.is_stopped()) return false;
+    Moments earlier = judged_moments(job_, side_.chains());
+    side_.advance_to(draws);
+    if (side_.is_stopped()) return false;
+    const Stretch stretch = read_stretch(job_, side_.chains(), std::move(earlier), draws > 1 ? half : 0);
+    verdict_ = Verdict(job_, stretch, kFinalFalseAlarm);
+    verdict_.excuse_starts();
+    means_.clear();
+    for (const auto& groups : stretch.whole) means_.push_back(particles_.weigh(groups));
+    return true;
+  }
+
+  [[nodiscard]] double shortfall_of_draws() const {
     const double ess = host_.options.ess;
     const double confidence = ess_confidence_factor(std::max(particles_.effective_groups() - 1, 1.0));
     const double excess_of_rhat = (kernels::square(verdict_.largest_rhat()) - 1) / (kernels::square(kLargestRhat) - 1);
-    double most = std::max(particles_.shortfall_of_weights(), excess_of_rhat);
+    double most = excess_of_rhat;
     for (std::size_t i = 0; i < verdict_.findings().size(); ++i) {
       const double wanted = i < job_.names.size() ? ess / confidence : std::min(ess, kTailEss);
       const double sd = verdict_.findings()[i].estimate.sd;
@@ -143,6 +161,7 @@ class Smc {
   Host host_;
   SideChains side_;
   Particles particles_;
+  std::optional<ModesState> modes_;  // from the first pass, whose particles are few
   Verdict verdict_;
   std::vector<GroupMean> means_;  // of the quantities that are judged
   double shortfall_ = 0;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "host/engine/diagnostics/statistics.hpp"
@@ -15,17 +16,35 @@ struct Saved {
   std::vector<std::string> observed;
   checks::Numbers elpds;
   std::optional<std::string> why_withheld = {};
+  double log_evidence = NAN;
+  double log_evidence_mcse = NAN;
+  std::string observations = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+
+  [[nodiscard]] bool has_criteria() const { return !names.empty(); }
+  [[nodiscard]] bool has_elpds() const { return !elpds.empty(); }
+  [[nodiscard]] bool has_evidence() const { return !std::isnan(log_evidence); }
 };
 
-Saved read_criteria(const std::string& name, const std::string& json, std::vector<std::string>& warnings) {
+void read_evidence(const nlohmann::json& summary, Saved& saved, std::vector<std::string>& warnings) {
+  if (!summary.contains("observations")) return;
+  saved.log_evidence = summary.at("log_evidence").get<double>();
+  saved.log_evidence_mcse = summary.at("log_evidence_mcse").get<double>();
+  saved.observations = summary.at("observations").get<std::string>();
+  for (const std::string& warning : summary.value("evidence_warnings", std::vector<std::string>{}))
+    warnings.push_back(fmt::format("{}: {}", saved.file, warning));
+}
+
+Saved read_fit(const std::string& name, const std::string& json, std::vector<std::string>& warnings) {
   Saved saved{name, {}, {}, {}};
   try {
     const nlohmann::json summary = nlohmann::json::parse(json);
-    const nlohmann::json& criteria = summary.at("criteria");
     if (summary.at("converged") != true) {
       text::fail(fmt::format("{} is of a run that has not converged, so it cannot be compared", saved.file),
                  {.help = "its `problems` say what to try"});
     }
+    read_evidence(summary, saved, warnings);
+    if (saved.has_evidence() && !summary.contains("criteria")) return saved;
+    const nlohmann::json& criteria = summary.at("criteria");
     std::vector<std::string> own;
     for (const nlohmann::json& warning : criteria.at("warnings")) own.push_back(warning.get<std::string>());
     if (!criteria.at("elpd_loo").is_number()) saved.why_withheld = fmt::format("{}", fmt::join(own, " "));
@@ -44,8 +63,9 @@ Saved read_criteria(const std::string& name, const std::string& json, std::vecto
       saved.observed.push_back(point.at("observed").get<std::string>());
     }
   } catch (const nlohmann::json::exception& error) {
-    text::fail(fmt::format("{} holds no criteria to compare", saved.file),
-               {.note = error.what(), .help = "save the output of `manychain run ... --criteria --json`"});
+    text::fail(
+        fmt::format("{} holds no criteria to compare, and no evidence", saved.file),
+        {.note = error.what(), .help = "save the output of `manychain run ... --json` with --criteria or --evidence"});
   }
   return saved;
 }
@@ -55,6 +75,7 @@ void require_same_data(const Saved& a, const Saved& b) {
     text::fail(fmt::format("{} and {} are of different observations, so they cannot be compared", a.file, b.file),
                {.note = note});
   };
+  if (!a.has_criteria() || !b.has_criteria()) return;
   const auto [in_a, in_b] = std::ranges::mismatch(a.names, b.names);
   if (in_a != a.names.end() || in_b != b.names.end()) {
     refuse(fmt::format("where the first has {}, the second has {}", in_a == a.names.end() ? "no more" : *in_a,
@@ -63,6 +84,37 @@ void require_same_data(const Saved& a, const Saved& b) {
   for (std::size_t i = 0; i < a.observed.size(); ++i) {
     if (a.observed[i] != b.observed[i])
       refuse(fmt::format("{} is {} in the first, and {} in the second", a.names[i], a.observed[i], b.observed[i]));
+  }
+}
+
+void rank_by_loo(const std::vector<Saved>& models, Comparison& comparison) {
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    checks::Numbers differences(models[i].elpds.size());
+    std::ranges::transform(models[i].elpds, models[0].elpds, differences.begin(), std::minus{});
+    comparison.models[i].elpd_loo = checks::sum(models[i].elpds);
+    comparison.models[i].difference = checks::sum(differences);
+    comparison.models[i].se_difference = checks::standard_error(differences);
+  }
+}
+
+void rank_by_evidence(const std::vector<Saved>& models, Comparison& comparison) {
+  const Saved& best = *std::ranges::max_element(models, {}, &Saved::log_evidence);
+  double total = 0;
+  for (const Saved& model : models) {
+    if (model.observations != best.observations) {
+      text::fail(
+          fmt::format("{} and {} are of different observations, so they cannot be compared", best.file, model.file),
+          {.note = "the evidence is a density of the values that `~` models, so their names and values must agree"});
+    }
+    total += std::exp(model.log_evidence - best.log_evidence);
+  }
+  for (std::size_t i = 0; i < models.size(); ++i) {
+    Comparison::Row& row = comparison.models[i];
+    row.log_evidence = models[i].log_evidence;
+    row.log_evidence_mcse = models[i].log_evidence_mcse;
+    row.log_bayes_factor = row.log_evidence - best.log_evidence;
+    row.log_bayes_factor_mcse = &models[i] == &best ? 0 : std::hypot(row.log_evidence_mcse, best.log_evidence_mcse);
+    row.probability = std::exp(row.log_bayes_factor) / total;
   }
 }
 
@@ -81,19 +133,25 @@ Comparison compare_json(const std::vector<std::pair<std::string, std::string>>& 
   Comparison comparison;
   std::vector<Saved> models;
   models.reserve(named.size());
-  for (const auto& [name, json] : named) models.push_back(read_criteria(name, json, comparison.warnings));
-  for (const Saved& model : models) {
-    require_same_data(models[0], model);
-    if (model.why_withheld)
-      text::fail(fmt::format("{} has no elpd_loo to compare", model.file), {.note = *model.why_withheld});
+  for (const auto& [name, json] : named) models.push_back(read_fit(name, json, comparison.warnings));
+  for (const Saved& model : models) require_same_data(models[0], model);
+  const auto without_loo = std::ranges::find_if_not(models, &Saved::has_elpds);
+  const auto without_evidence = std::ranges::find_if_not(models, &Saved::has_evidence);
+  const bool by_loo = without_loo == models.end();
+  const bool by_evidence = without_evidence == models.end();
+  if (!by_loo && !by_evidence) {
+    text::fail(fmt::format("{} has no elpd_loo to compare", without_loo->file),
+               {.note = without_loo->why_withheld.value_or(without_evidence->file + " has no evidence")});
   }
-  std::ranges::stable_sort(models, std::greater{}, [](const Saved& model) { return checks::sum(model.elpds); });
-  for (const Saved& model : models) {
-    checks::Numbers differences(model.elpds.size());
-    std::ranges::transform(model.elpds, models[0].elpds, differences.begin(), std::minus{});
-    comparison.models.push_back(
-        {model.file, checks::sum(model.elpds), checks::sum(differences), checks::standard_error(differences)});
-  }
+  if (!by_loo && std::ranges::any_of(models, &Saved::has_criteria))
+    comparison.warnings.push_back(without_loo->file + " has no elpd_loo, so only the evidence is compared.");
+  if (!by_evidence && std::ranges::any_of(models, &Saved::has_evidence))
+    comparison.warnings.push_back(without_evidence->file + " has no evidence, so only elpd_loo is compared.");
+  std::ranges::stable_sort(models, std::greater{},
+                           [&](const Saved& model) { return by_loo ? checks::sum(model.elpds) : model.log_evidence; });
+  for (const Saved& model : models) comparison.models.push_back({model.file, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN});
+  if (by_loo) rank_by_loo(models, comparison);
+  if (by_evidence) rank_by_evidence(models, comparison);
   return comparison;
 }
 

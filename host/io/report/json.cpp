@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "host/io/report/run_facts.hpp"
 #include "manychain/output.hpp"
 
@@ -86,9 +88,17 @@ std::string to_json(const DrawsSummary& summary) {
 
 std::string to_json(const Comparison& comparison) {
   Json models = Json::array();
-  for (const Comparison::Row& m : comparison.models)
-    models.push_back(
-        {{"file", m.file}, {"elpd_loo", m.elpd_loo}, {"difference", m.difference}, {"se_difference", m.se_difference}});
+  for (const Comparison::Row& m : comparison.models) {
+    Json& row = models.emplace_back(Json{{"file", m.file}});
+    if (!std::isnan(m.elpd_loo))
+      row.update({{"elpd_loo", m.elpd_loo}, {"difference", m.difference}, {"se_difference", m.se_difference}});
+    if (std::isnan(m.log_evidence)) continue;
+    row.update({{"log_evidence", m.log_evidence},
+                {"log_evidence_mcse", m.log_evidence_mcse},
+                {"log_bayes_factor", m.log_bayes_factor},
+                {"log_bayes_factor_mcse", m.log_bayes_factor_mcse},
+                {"probability", m.probability}});
+  }
   return printed({{"models", std::move(models)}, {"warnings", comparison.warnings}});
 }
 

@@ -164,10 +164,19 @@ std::string to_table(const DrawsSummary& summary) {
 }
 
 std::string to_table(const Comparison& comparison) {
-  std::vector<Row> rows{{"", "elpd_loo", "difference", "its se"}};
-  for (const Comparison::Row& model : comparison.models)
-    rows.push_back(
-        {model.file, rounded(model.elpd_loo, 10), rounded(model.difference, 10), rounded(model.se_difference, 10)});
+  const Comparison::Row& first = comparison.models.at(0);
+  std::vector<Row> rows;
+  const auto add = [&](std::string name, const Row& of_loo, const Row& of_evidence) {
+    Row& row = rows.emplace_back(Row{std::move(name)});
+    if (!std::isnan(first.elpd_loo)) row.insert(row.end(), of_loo.begin(), of_loo.end());
+    if (!std::isnan(first.log_evidence)) row.insert(row.end(), of_evidence.begin(), of_evidence.end());
+  };
+  add("", {"elpd_loo", "difference", "its se"}, {"log evidence", "log Bayes factor", "its mcse", "probability"});
+  for (const Comparison::Row& m : comparison.models) {
+    add(m.file, {rounded(m.elpd_loo, 10), rounded(m.difference, 10), rounded(m.se_difference, 10)},
+        {rounded(m.log_evidence, 1), rounded(m.log_bayes_factor, 1), rounded(m.log_bayes_factor_mcse, 1),
+         fmt::format("{:.2g}", m.probability)});
+  }
   return report::aligned(rows) + warnings_of(comparison.warnings);
 }
 

@@ -37,7 +37,7 @@ class Line {
     return y.through(inside(x.value), [&] { return x.by(0); });
   }
 
-  [[nodiscard]] double position(double x) const {
+  [[nodiscard]] MC_FN double position(double x) const {
     return transform_.to_line(x, transform_.log_above_lower(x) - transform_.log_below_upper(x));
   }
 

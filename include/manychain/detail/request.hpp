@@ -108,7 +108,8 @@ Request request_of(Algorithm algorithm, const Chains& program) {
   }
   for (int i = 0; i < Chains::kSize; ++i) {
     request.bounds.emplace_back(program.bounds(i).lower, program.bounds(i).upper);
-    if (algorithm == Algorithm::kMetropolis || algorithm == Algorithm::kHamiltonian) request.on_line.push_back(i);
+    if (algorithm == Algorithm::kMetropolis || algorithm == Algorithm::kHamiltonian || is_tempered(algorithm))
+      request.on_line.push_back(i);
     if (!(program.bounds(i).lower < program.bounds(i).upper)) {
       throw InputError("error: the lower bound of coordinate " + std::to_string(i) + " is not below its upper bound");
     }

@@ -29,7 +29,21 @@ struct Entry {
 constexpr double kEpsilon = 0x1p-52;
 constexpr double kSmallestStep = 0x1p-1022;
 
-enum class Algorithm { kMetropolis, kHastings, kGibbs, kHamiltonian, kMonteCarlo, kImportance, kRejection };
+enum class Algorithm {
+  kMetropolis,
+  kHastings,
+  kGibbs,
+  kHamiltonian,
+  kMonteCarlo,
+  kImportance,
+  kRejection,
+  kTempering,
+  kSmc
+};
+
+constexpr bool is_tempered(Algorithm algorithm) {
+  return algorithm == Algorithm::kTempering || algorithm == Algorithm::kSmc;
+}
 
 /// The coordinates whose covariance HMC learns whole. With more, it learns their variances.
 constexpr int kMostDenseCoordinates = 32;
@@ -38,7 +52,7 @@ constexpr int kMostDenseCoordinates = 32;
 enum HastingsTally { kAcceptedTally, kFaultyTally, kHastingsTallies };
 
 /// A chain's rows are its point, its expectations, its log density or weight, its point on the real line, and any
-/// vectors of HMC.
+/// vectors of HMC or rows of a rung.
 struct Request {
   Algorithm algorithm = Algorithm::kMetropolis;
   Entry entry;
