@@ -11,6 +11,7 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from calibration.evidence import check_evidence
 from calibration.families import FAMILIES
 from calibration.ranks import calibrate
 from calibration.runs import MOST_GIVING_UP, Manychain, RunError
@@ -49,7 +50,7 @@ def check_executions(manychain: Manychain, seeds: range, work: Path, jobs: int, 
 def main() -> int:
     checks = {"ranks": check_ranks, "programs": check_programs, "executions": check_executions}
     parser = argparse.ArgumentParser(prog="python3 -m calibration", description=__doc__)
-    parser.add_argument("check", choices=checks, help="see docs/calibration.md")
+    parser.add_argument("check", choices=[*checks, "evidence"], help="see docs/calibration.md")
     parser.add_argument("--count", type=int, default=1000, help="runs of each family, or programs (default: 1000)")
     parser.add_argument("--first", type=int, default=0, help="the first seed (default: 0)")
     parser.add_argument("--program", type=Path, default=Path("build/manychain"), help="default: build/manychain")
@@ -60,12 +61,14 @@ def main() -> int:
     parser.add_argument(
         "--may-give-up", type=float, default=MOST_GIVING_UP, metavar="SHARE", help="of the runs (default: 0.02)"
     )
+    parser.add_argument("--method", action="append", help="for evidence; may be repeated (default: all three)")
+    parser.add_argument("--model", action="append", default=[], help="for evidence; may be repeated (default: all)")
     args = parser.parse_args()
     if args.count < 1 or args.jobs < 1:
         parser.error("--count and --jobs must be at least 1")
     if not args.program.is_file():
         parser.error(f"{args.program} is missing; build it with scripts/build manychain_cli")
-    if args.check != "ranks" and not importlib.util.find_spec("scipy"):
+    if args.check in ("programs", "executions") and not importlib.util.find_spec("scipy"):
         parser.error("SciPy is missing; run scripts/setup --readers, and then build/readers-venv/bin/python")
 
     manychain = Manychain(args.program.resolve(), args.backend, args.timeout)
@@ -73,6 +76,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as temporary:
         try:
             work = args.keep or Path(temporary)
+            if args.check == "evidence":
+                methods = args.method or ["mcmc", "tempering", "smc"]
+                return 0 if check_evidence(manychain, seeds, work, args.jobs, methods, args.model) else 1
             return 0 if checks[args.check](manychain, seeds, work, args.jobs, args.may_give_up) else 1
         except RunError as error:
             print(f"error: {error}", file=sys.stderr)

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
+#include <set>
 
 #include "host/api/loaded.hpp"
 #include "host/api/snapshot.hpp"
@@ -85,6 +86,19 @@ GpuReport Model::compile(const std::string& gpu, const RunOptions& options) cons
   // A run only warns of a cache that it cannot use, but here that is the whole task.
   const backend::TemporaryFolder trial(backend::open_cache_folder());
   GpuReport report = backend::GpuProgram(job.program, architecture, compiled.threads, options.on_message).compile_all();
+  using kernels::Path;
+  for (const Path path : {Path::kFromPrior, Path::kFromFitted}) {
+    const bool is_needed = options.evidence || (path == Path::kFromPrior && options.method != Method::kMcmc);
+    std::optional<run::Job> tempered = is_needed ? job.on_path(path) : std::nullopt;
+    if (!tempered) continue;
+    // Particles have no teams.
+    for (const bool has_teams : std::set{false, job.program.has_teams && path == Path::kFromPrior}) {
+      tempered->program.has_teams = has_teams;
+      static_cast<void>(backend::GpuProgram(tempered->program, architecture, compiled.threads, options.on_message).compile_all());
+    }
+  }
+  if (options.evidence && std::exchange(job.program.has_teams, false))
+    static_cast<void>(backend::GpuProgram(job.program, architecture, compiled.threads, options.on_message).compile_all());
   report.seconds = loaded_->seconds + stopwatch.lap();
   return report;
 }

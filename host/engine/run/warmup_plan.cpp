@@ -40,6 +40,7 @@ int Warmup::final_chains() const {
   const int usual = usual_chains(load, 0);
   const int fewest = std::min(usual, (job_.fewest_chains + kExplorers - 1) / kExplorers * kExplorers);
   if (options_.draws) return usual;
+  if (job_.rungs > 1) return std::max(fewest, kExplorers);  // each copy would need round trips of its own
   return std::max(fewest, chains_for_sampling(load, options_.ess, sampler_selection_.current().sweeps_per_draw));
 }
 

@@ -92,7 +92,9 @@ bool Particles::anneal_until(int first_count, bool needs_evidence, double ess,
     constexpr std::int64_t kShortPass = 64;
     const double work = job_.cost * static_cast<double>(std::max(sweeps(), has_arrived ? 0 : kShortPass));
     const double most = std::min({kMostNumbers / job_.rows.count(), most_work / work, double{kMostChains}});
-    const double next = std::min(most, count * std::clamp(kMargin * lack, kLeastGrowth, kMostGrowth));
+    // Where some groups have lost their way, their spread says little of how many particles would find it.
+    const double most_growth = has_arrived && shortfall_of_weights() > kMostGrowth ? kMostGrowth / 4 : kMostGrowth;
+    const double next = std::min(most, count * std::clamp(kMargin * lack, kLeastGrowth, most_growth));
     if (!(next >= kLeastGrowth * count)) return has_arrived;
     count = static_cast<int>(std::ceil(next / kStep)) * kStep;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <sstream>
 
 #include "manychain/output.hpp"
@@ -94,7 +95,10 @@ std::string figures_of_method(const Summary& summary) {
                         relation.invalid_proposals);
   }
   if (const std::optional<Tempering>& tempering = summary.tempering; tempering && tempering->round_trips) {
-    const auto [least, most] = std::ranges::minmax(tempering->rejection_rates);
+    // Draws from the prior may be impossible, so their rate is not tuned.
+    const std::span rates = tempering->rejection_rates;
+    const auto [least, most] =
+        std::ranges::minmax(rates.subspan(tempering->powers[0] == 0 && rates.size() > 1 ? 1 : 0));
     text += fmt::format("Tempering: {} rungs, which refuse {:.0f}% to {:.0f}% of swaps; {} round trips\n",
                         tempering->powers.size(), 100 * least, 100 * most, *tempering->round_trips);
   } else if (tempering) {
