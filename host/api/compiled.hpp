@@ -50,6 +50,7 @@ struct Problem {
 /// `origin` stands for a file's name in messages.
 [[nodiscard]] data::Arrays from_memory(const Arrays& arrays, const std::string& origin);
 
+[[nodiscard]] Sources read_sources(const ModelFiles& files);
 [[nodiscard]] Problem read_problem(const Sources& sources);
 
 struct Compiled {

@@ -34,11 +34,8 @@ int architecture_of(const std::string& gpu) {
 
 }  // namespace
 
-Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
-
-Model Model::load(const ModelFiles& files) {
-  run::Stopwatch stopwatch;
-  api::Sources sources{
+api::Sources api::read_sources(const ModelFiles& files) {
+  Sources sources{
       .model = files.text ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
                           : text::read_source(files.model),
       .monitors = files.monitors,
@@ -52,7 +49,14 @@ Model Model::load(const ModelFiles& files) {
       .dialect = files.dialect};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
-  return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
+  return sources;
+}
+
+Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
+
+Model Model::load(const ModelFiles& files) {
+  run::Stopwatch stopwatch;
+  return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(api::read_sources(files)), stopwatch.lap()}));
 }
 
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }

@@ -79,7 +79,7 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
   if (options_.method != Method::kMcmc && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
   run::Stopwatch stopwatch;
-  devices_ = run::open_devices(options_);
+  devices_ = keeping_.devices ? *keeping_.devices : run::open_devices(options_);
   if (spools) {
     spool_.emplace(!output.draws.empty()  ? output::folder_of(output.draws)
                    : !output.coda.empty() ? output::folder_of(output::index_file(output.coda))

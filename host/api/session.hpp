@@ -19,6 +19,7 @@ struct Keeping {
   Output output = {};
   run::Sink* sink = nullptr;            // takes the draws that `output` selects, in place of its files
   std::filesystem::path restores = {};  // a checkpoint that gives the chains and their monitors, and is not written
+  std::optional<run::Devices> devices = {};  // that other sessions share, in place of its own
 };
 
 [[nodiscard]] inline bool has_checkpoint(const Output& output) {

@@ -8,16 +8,11 @@
 #include <new>
 #include <string_view>
 
+#include "host/cli/batch.hpp"
 #include "host/cli/progress.hpp"
 
 namespace manychain::cli {
 namespace {
-
-void print(const std::string& text) {
-  if (!(std::cout << text << std::flush)) throw MachineError("error: cannot write to standard output");
-}
-
-void tell(const std::string& line) { std::cerr << line << '\n'; }
 
 /// What `run(options)` returns, with its messages and progress shown meanwhile.
 template <class Run>
@@ -87,6 +82,8 @@ ExitStatus serve_model(const Request& request) {
 
 ExitStatus serve(const Request& request) {
   switch (request.command) {
+    case Command::kBatch:
+      return serve_batch(request);
     case Command::kMarkov:
       return serve_markov(request);
     case Command::kScript:
@@ -107,6 +104,12 @@ ExitStatus serve(const Request& request) {
 }
 
 }  // namespace
+
+void print(const std::string& text) {
+  if (!(std::cout << text << std::flush)) throw MachineError("error: cannot write to standard output");
+}
+
+void tell(const std::string& line) { std::cerr << line << '\n'; }
 
 void prepare_process() {
   for (const int signal : {SIGXFSZ, SIGPIPE}) static_cast<void>(std::signal(signal, SIG_IGN));

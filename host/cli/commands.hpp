@@ -4,6 +4,11 @@
 
 namespace manychain::cli {
 
+/// To standard output. Throws MachineError if that fails.
+void print(const std::string& text);
+/// To standard error.
+void tell(const std::string& line);
+
 /// Makes closed streams and limits on files fail a write, as a full disk does. Call it before anything is opened.
 void prepare_process();
 

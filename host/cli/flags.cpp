@@ -195,6 +195,23 @@ void add_markov_inputs(CLI::App& command, Request& request) {
                  "Give the distance to the stationary distribution up to this step (default: 50)");
 }
 
+void add_batch(CLI::App& command, Request& request) {
+  BatchRequest& batch = request.batch;
+  add_files(command, request, "The data sets, a file for each", -1);
+  command.get_option("file")->required(false);
+  add_path(command, "--files-from", batch.list, "A file that names more of them, one a line; - is standard input");
+  command.add_option("--split", batch.column, "Fit each part of one table that has one value in this column")
+      ->type_name("COLUMN");
+  command.add_option("--rows", batch.rows, "Give each fit the number of rows of its table under this name, such as N")
+      ->type_name("NAME");
+  add_path(command, "--table", batch.table, "Write all summaries as one CSV table");
+  command.get_option("--checkpoint")->description("Note each outcome as soon as it is known");
+  command.remove_option(command.get_option("--checkpoint-every"));
+  command.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
+  command.add_flag("--json", request.json, "Print a line of JSON for each data set in place of its table");
+  command.footer("In --output, --coda and --report, {} stands for the name of each data set.");
+}
+
 }  // namespace
 
 std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv) {
@@ -229,6 +246,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   CLI::App& run = add_model_command("run", Command::kRun, "Sample the posterior and print a summary");
   run.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
   add_json(*run.footer(kExamples));
+  add_batch(add_model_command("batch", Command::kBatch, "Fit one model to each of many data sets"), request);
   add_model_command("check", Command::kCheck, "Look for faults in a model and its files, without sampling");
   CLI::App& compile =
       add_model_command("compile", Command::kCompile, "Fill the cache for a GPU, on a machine that need not have one");

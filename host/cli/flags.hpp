@@ -8,7 +8,14 @@ namespace manychain::cli {
 
 enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
 
-enum class Command { kRun, kCheck, kCompile, kExplain, kMarkov, kScript, kSummary, kCompare, kDevices, kClearCache };
+enum class Command { kRun, kBatch, kCheck, kCompile, kExplain, kMarkov, kScript, kSummary, kCompare, kDevices, kClearCache };
+
+struct BatchRequest {
+  std::filesystem::path list;  // a file that names the data files
+  std::string column;          // by which one table is split
+  std::string rows;            // the name that gets the number of rows of each data set
+  std::filesystem::path table;
+};
 
 struct Request {
   Command command = Command::kRun;
@@ -22,6 +29,7 @@ struct Request {
   std::vector<std::filesystem::path> paths;  // of the commands that take no model
   RunOptions options;
   MarkovOptions markov;
+  BatchRequest batch;
 };
 
 /// What the flags ask for, or the status to exit with after help or an error has been printed.

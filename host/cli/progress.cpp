@@ -24,9 +24,13 @@ ProgressBar::ProgressBar(bool always, bool stops_on_sigterm)
       next_drawing_(std::chrono::steady_clock::now() + kPause) {}
 
 ProgressBar::~ProgressBar() {
-  if (drawn_) std::cerr << kEraseLine;
+  erase();
   // A signal may come twice, as it does under `timeout`, and must not cut off the results that it asked for.
   if (listening_ && !interrupted) handle_signals(SIG_DFL);
+}
+
+void ProgressBar::erase() {
+  if (std::exchange(drawn_, false)) std::cerr << kEraseLine;
 }
 
 void ProgressBar::handle_signals(void (*handler)(int)) const {

@@ -19,6 +19,8 @@ class ProgressBar {
 
   /// False once a signal has come.
   bool report(const Progress& progress);
+  /// Makes room for other output, until the next report.
+  void erase();
 
  private:
   void handle_signals(void (*handler)(int)) const;

@@ -1,6 +1,7 @@
 // The whole public API.
 #pragma once
 
+#include "manychain/batch.hpp"
 #include "manychain/chains.hpp"
 #include "manychain/errors.hpp"
 #include "manychain/gpu.hpp"

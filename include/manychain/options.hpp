@@ -31,6 +31,7 @@ struct Progress {
   double fraction = 0;      ///< Of the current stretch of sweeps. Another may follow it.
   /// At the present pace, once a window has shown how fast the chains mix. In warm-up it may well be more.
   std::optional<double> seconds_left = {};
+  std::int64_t fits = 0;  ///< Those of a batch, of which `fraction` have ended. A single run has 0.
 };
 
 /// One line with a bar and the time to go.

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "host/io/report/run_facts.hpp"
+#include "manychain/batch.hpp"
 #include "manychain/output.hpp"
 
 namespace manychain {
@@ -39,9 +40,7 @@ Json json_of(const Criteria& c) {
           {"pointwise", std::move(points)}};
 }
 
-}  // namespace
-
-std::string to_json(const Summary& summary) {
+Json json_of(const Summary& summary) {
   Json parameters = Json::array();
   for (const Parameter& p : summary.parameters)
     parameters.push_back(json_of(p, {{"mcse", p.mcse}, {"ess", p.ess}, {"rhat", p.rhat}}));
@@ -65,7 +64,18 @@ std::string to_json(const Summary& summary) {
   for (const Prediction& p : summary.predictions)
     object["predictions"].push_back(json_of(p, {{"observed", p.observed}, {"share_below", p.share_below}}));
   if (summary.criteria) object["criteria"] = json_of(*summary.criteria);
-  return printed(object);
+  return object;
+}
+
+}  // namespace
+
+std::string to_json(const Summary& summary) { return printed(json_of(summary)); }
+
+std::string to_json(const BatchFit& fit) {
+  Json object{{"data", fit.name}};
+  if (fit.summary) object.update(json_of(*fit.summary));
+  if (fit.error) object["error"] = *fit.error;
+  return printed(object, -1);
 }
 
 std::string to_json(const DrawsSummary& summary) {

@@ -21,6 +21,10 @@ std::string time_to_go(const Progress& progress) {
 std::string to_string(const Progress& progress) {
   constexpr int kWidth = 30;
   const std::string filled(static_cast<std::size_t>(progress.fraction * kWidth), '#');
+  if (progress.fits > 0) {
+    return fmt::format("fitting [{:{}}] {:.0f} of {}{}", filled, kWidth,
+                       progress.fraction * static_cast<double>(progress.fits), progress.fits, time_to_go(progress));
+  }
   return fmt::format("{} [{:{}}] {:3.0f}%  sweep {}{}", progress.warming_up ? "warming up" : "sampling  ", filled,
                      kWidth, 100 * progress.fraction, progress.sweeps, time_to_go(progress));
 }

@@ -16,8 +16,8 @@ using Json = nlohmann::ordered_json;  // it writes NaN and infinities as null
 using Row = std::vector<std::string>;
 
 /// Names need not be valid UTF-8, so bytes that are not are replaced.
-inline std::string printed(const Json& object) {
-  return object.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+inline std::string printed(const Json& object, int indent = 2) {
+  return object.dump(indent, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 
 /// The first column is aligned left, and the others right.
