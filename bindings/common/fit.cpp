@@ -19,11 +19,6 @@ std::string bytes_of(const fs::path& file) {
   return std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes)) ? bytes : "";
 }
 
-bool is_routine(const std::string& note) {
-  return note.starts_with("note: using the") || note.starts_with("note: staying on the") ||
-         note.starts_with("note: resuming from");
-}
-
 }  // namespace
 
 Fit fit(const Request& request, std::string_view checkpoint) {

@@ -29,7 +29,8 @@ std::optional<std::string> as_argument(std::string flag, const std::string& next
   const bool is_negated = flag.starts_with("no-");
   if (is_negated) flag.erase(0, 3);
   std::ranges::replace(flag, '-', '_');
-  if (flag == "data" || flag == "inits" || flag == "monitor") return fmt::format("`{}`{}", flag, next);
+  if (flag == "data" || flag == "inits" || flag == "monitor" || flag == "rows")
+    return fmt::format("`{}`{}", flag, next);
   const auto with = [&](const std::string& value) { return fmt::format("`{}{}{}`", flag, is_r ? " = " : "=", value); };
   const std::string word = boost::trim_copy(next);
   std::optional<std::string> result;
@@ -94,6 +95,11 @@ std::string reworded(const std::string& message, Language language) {
 std::vector<std::string> reworded(std::vector<std::string> messages, Language language) {
   for (std::string& message : messages) message = reworded(message, language);
   return messages;
+}
+
+bool is_routine(const std::string& note) {
+  return note.starts_with("note: using the") || note.starts_with("note: staying on the") ||
+         note.starts_with("note: resuming from");
 }
 
 Failure current_failure(Language language) {

@@ -13,6 +13,9 @@ namespace manychain::bindings {
 [[nodiscard]] std::string reworded(const std::string& message, Language language);
 [[nodiscard]] std::vector<std::string> reworded(std::vector<std::string> messages, Language language);
 
+/// Whether a note is not worth showing.
+[[nodiscard]] bool is_routine(const std::string& note);
+
 struct Failure {
   bool is_of_input = false;      // or else of the machine
   std::string message;           // reworded

@@ -128,7 +128,7 @@ std::vector<std::string> far_truncations(const graph::Graph& graph, const Compil
 Problem read_problem(const Sources& sources) {
   Problem problem;
   problem.files = {sources.model->name};
-  for (const auto* files : {&sources.data, &sources.inits}) {
+  for (const auto* files : {&sources.data, &sources.own.files, &sources.inits}) {
     for (const text::SourcePtr& source : *files) problem.files.push_back(source->name);
   }
   auto [program, usage, data, data_files, own_inits] = read_inputs(sources, problem.warnings);

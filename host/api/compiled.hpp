@@ -14,6 +14,14 @@
 
 namespace manychain::api {
 
+/// What one fit of a batch adds to the data. See DataSet.
+struct OwnData {
+  std::vector<text::SourcePtr> files = {};
+  Arrays arrays = {};
+  std::optional<std::string> table = {};
+  std::string rows = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+};
+
 struct Sources {
   text::SourcePtr model;
   std::vector<text::SourcePtr> data = {};
@@ -28,6 +36,7 @@ struct Sources {
   bool later_data_replace = false;  // as in JAGS's terminal
   std::uint64_t data_seed = 0;
   Dialect dialect = Dialect::kUnstated;
+  OwnData own = {};
 };
 
 /// All that does not depend on the options of a run.

@@ -90,7 +90,31 @@ class PartTaker {
   std::vector<std::string> roles_;
 };
 
+void add_own_data(const Sources& sources, Inputs& inputs, std::vector<std::string>& notes) {
+  const OwnData& own = sources.own;
+  data::Arrays arrays = from_memory(own.arrays, own.table.value_or("<data>"));
+  for (auto& [name, array] : arrays) array.is_column = own.table.has_value();
+  for (const text::SourcePtr& source : own.files) {
+    data::merge(arrays, data::read_arrays(source, sources.array_order, inputs.usage, notes));
+    inputs.data_files.push_back(source);
+  }
+  if (!own.rows.empty()) {
+    const auto column = std::ranges::find_if(
+        arrays, [](const auto& entry) { return entry.second.is_column && entry.second.numeric; });
+    if (column == arrays.end()) text::fail("--rows counts the rows of a table of numbers, and this data set is none");
+    data::merge(arrays, from_memory({{own.rows, {{static_cast<double>(column->second.extents[0])}}}}, "--rows"));
+  }
+  data::merge(inputs.data, std::move(arrays));
+}
+
 }  // namespace
+
+data::Usage usage_in(const Sources& sources) {
+  data::Usage usage =
+      usage_of(dialects::read_model(data::split_combined(sources.model).model, sources.dialect), sources.monitors);
+  usage.is_for_winbugs = sources.dialect == Dialect::kWinbugs;
+  return usage;
+}
 
 Inputs read_inputs(const Sources& sources, std::vector<std::string>& notes) {
   const data::Combined file = data::split_combined(sources.model);
@@ -101,6 +125,7 @@ Inputs read_inputs(const Sources& sources, std::vector<std::string>& notes) {
     (sources.later_data_replace ? data::replace : data::merge)(
         inputs.data, data::read_arrays(source, sources.array_order, inputs.usage, notes));
   data::merge(inputs.data, from_memory(sources.arrays, "<data>"));
+  add_own_data(sources, inputs, notes);
   if (!file.parts.empty()) PartTaker(sources, *program, inputs).take(file, notes);
   dialects::mark_censored_parameters(*program, inputs.data);
   const bool files_show_winbugs = !file.parts.empty() || std::ranges::any_of(inputs.data, [](const auto& entry) {

@@ -13,6 +13,9 @@ struct Inputs {
   std::vector<data::Arrays> own_inits = {};  // those in the model's file, unless others are given
 };
 
+/// It needs no data.
+[[nodiscard]] data::Usage usage_in(const Sources& sources);
+
 /// All but the initial values that `sources` name. Adds to `notes` whatever it assumes.
 [[nodiscard]] Inputs read_inputs(const Sources& sources, std::vector<std::string>& notes);
 

@@ -204,12 +204,13 @@ void add_batch(CLI::App& command, Request& request) {
       ->type_name("COLUMN");
   command.add_option("--rows", batch.rows, "Give each fit the number of rows of its table under this name, such as N")
       ->type_name("NAME");
-  add_path(command, "--table", batch.table, "Write all summaries as one CSV table");
+  add_path(command, "--table", batch.table, "Write all summaries as one CSV table, in place of printing them");
   command.get_option("--checkpoint")->description("Note each outcome as soon as it is known");
+  command.get_option("--coda")->group("");  // the library says what to use instead
   command.remove_option(command.get_option("--checkpoint-every"));
   command.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
   command.add_flag("--json", request.json, "Print a line of JSON for each data set in place of its table");
-  command.footer("In --output, --coda and --report, {} stands for the name of each data set.");
+  command.footer("In --output and --report, {} stands for the name of each data set.");
 }
 
 }  // namespace

@@ -16,12 +16,19 @@ struct DataSet {
   std::string name;
   std::vector<std::filesystem::path> files = {};
   Arrays arrays = {};
+  /// If the arrays are the columns of a table, what messages call it. A model need not use all of them.
+  std::optional<std::string> table = {};
+  /// A name, such as "N", under which the model gets the number of rows of that table, or of one among the files.
+  std::string rows = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+  std::optional<std::string> error = {};  ///< The message with which it is refused, if it could not be made.
 };
 
 /// Data sets that are made when they are wanted, so that memory holds only a few. Threads may call `at` at once.
 struct DataSets {
   std::size_t count = 0;
   std::function<DataSet(std::size_t position)> at = nullptr;
+  std::vector<std::string> warnings = {};  ///< On their source as a whole.
+  std::filesystem::path source = {};       ///< A file that they were all read from, and that no output may replace.
 };
 
 /// The outcome for one data set: its summary, or else the message with which it was refused.
@@ -54,13 +61,21 @@ struct BatchTotals {
 /// callbacks of `options` on the calling thread. A fit's seed comes from `options.seed` and its own data, so its result
 /// depends on no other.
 ///
-/// Throws InputError for a fault in the model, the shared data or the options, and MachineError for one of the machine.
+/// Throws InputError for a fault in the model, the shared data or the options, which is also what it takes it for if
+/// several data sets are all refused with one message. Throws MachineError for a fault of the machine.
 BatchTotals run_batch(const ModelFiles& shared, const DataSets& sets, const RunOptions& options = {},
                       const BatchOutput& output = {}, const std::function<void(const BatchFit&)>& take = nullptr);
 
-/// One for each file, under its path.
-[[nodiscard]] DataSets data_sets_in(std::vector<std::filesystem::path> files);
+[[nodiscard]] DataSets data_sets_of(std::vector<DataSet> sets);
+/// One for each file, under its path. `rows` is as in DataSet.
+[[nodiscard]] DataSets data_sets_in(const std::vector<std::filesystem::path>& files, const std::string& rows = "");
+/// One for each text in a column of a table, of the rows that have it, in the order in which they first occur. It is
+/// read for the model in `shared`. Throws InputError if it is no table with that column.
+[[nodiscard]] DataSets split_table(const ModelFiles& shared, const std::filesystem::path& file,
+                                   const std::string& column, const std::string& rows = "");
 
+/// "converged", "not converged" or "refused".
+[[nodiscard]] std::string verdict_of(const BatchFit& fit);
 /// One line: the object of its summary with `data`, or `data` and `error`.
 [[nodiscard]] std::string to_json(const BatchFit& fit);
 /// For people.

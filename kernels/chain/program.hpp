@@ -45,11 +45,21 @@ struct Outcome {
 
 }  // namespace manychain::kernels
 
+// In a joint launch, each row of blocks is a population with arguments of its own.
+#ifdef MC_JOINT
+#define MC_LAUNCH_PARAMETER const manychain::kernels::Launch* __restrict__ launches
+#define MC_OWN_LAUNCH launches[blockIdx.y]
+#else
+#define MC_LAUNCH_PARAMETER const manychain::kernels::Launch only
+#define MC_OWN_LAUNCH only
+#endif
+
 // Unless it is told that one block per multiprocessor will do, ptxas spills registers to fit more.
 #define MC_ENTRY_POINT(Model)                                                                               \
   extern "C" __global__ void __launch_bounds__(                                                             \
       MC_TEAMS ? manychain::kernels::kLargestTeam : manychain::kernels::kThreadsPerBlock, 1)                \
-      manychain_advance(const manychain::kernels::Launch launch) {                                          \
+      manychain_advance(MC_LAUNCH_PARAMETER) {                                                              \
+    const manychain::kernels::Launch& launch = MC_OWN_LAUNCH;                                               \
     const int chain = MC_TEAMS ? blockIdx.x : blockIdx.x * blockDim.x + threadIdx.x;                        \
     if (chain < launch.chains) manychain::kernels::advance<manychain::kernels::Real, Model>(launch, chain); \
   }

@@ -11,8 +11,9 @@ if(MANYCHAIN_CUDA)
   target_include_directories(fake_runtime_tests SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
   string(COMPARE EQUAL "${manychain_architectures}" all-major has_all_families)
   target_compile_definitions(fake_runtime_tests PRIVATE HAS_ALL_FAMILIES=${has_all_families})
-  foreach(function DeviceGetAttribute GetDevice GetDeviceCount GetDeviceProperties GetDeviceProperties_v2 LaunchKernel
-                   LibraryGetKernel LibraryLoadData LibraryUnload SetDevice StreamSynchronize)
+  foreach(function DeviceGetAttribute Free GetDevice GetDeviceCount GetDeviceProperties GetDeviceProperties_v2
+                   LaunchKernel LibraryGetKernel LibraryLoadData LibraryUnload Malloc Memcpy Memset SetDevice
+                   StreamSynchronize)
     target_link_options(fake_runtime_tests PRIVATE LINKER:--wrap=cuda${function})
   endforeach()
 endif()

@@ -12,6 +12,7 @@
 #include "host/engine/backend/toolkit.hpp"
 #include "manychain/errors.hpp"
 #include "tests/backend/environment.hpp"
+#include "tests/backend/ptxas.hpp"
 #include "tests/support/text_model.hpp"
 
 namespace {
@@ -21,6 +22,8 @@ struct FakeRuntime {
   cudaError_t launch_result = cudaSuccess;
   int libraries = 0;
   std::pair<unsigned, unsigned> last_launch = {};  // blocks, and threads in each
+  std::vector<int> chains_of_rows = {};            // that a joint launch finds behind its argument
+  std::vector<char> memory = {};
 } fake;
 
 }  // namespace
@@ -57,9 +60,21 @@ MC_FAKE(cudaLibraryLoadData)(cudaLibrary_t* /*library*/, const void* code, ...) 
 }
 
 MC_FAKE(cudaLaunchKernel)
-(const void* /*kernel*/, dim3 blocks, dim3 threads, void** /*arguments*/, size_t /*shared*/, cudaStream_t /*stream*/) {
+(const void* /*kernel*/, dim3 blocks, dim3 threads, void** arguments, size_t /*shared*/, cudaStream_t /*stream*/) {
   fake.last_launch = {blocks.x, threads.x};
+  for (unsigned row = 0; row < blocks.y && blocks.y > 1; ++row)
+    fake.chains_of_rows.push_back((*static_cast<const manychain::kernels::Launch* const*>(arguments[0]))[row].chains);
   return fake.launch_result;
+}
+
+MC_FAKE(cudaMalloc)(void** address, size_t bytes) {
+  fake.memory.resize(bytes);
+  return *address = fake.memory.data(), cudaSuccess;
+}
+MC_FAKE(cudaFree)(void* /*address*/) { return cudaSuccess; }
+MC_FAKE(cudaMemset)(void* to, int value, size_t bytes) { return std::memset(to, value, bytes), cudaSuccess; }
+MC_FAKE(cudaMemcpy)(void* to, const void* from, size_t bytes, cudaMemcpyKind /*kind*/) {
+  return std::memcpy(to, from, bytes), cudaSuccess;
 }
 
 namespace manychain::test {
@@ -118,6 +133,27 @@ TEST_F(FakeCudaTest, ASamplerIsCompiledWhenALaunchFirstWantsIt) {
   EXPECT_EQ(fake.last_launch, std::pair(130U, 128U));
   EXPECT_EQ(fake.libraries, 2);
   EXPECT_GE(backend::cache_entries().size(), at_first + 4);
+}
+
+TEST_F(FakeCudaTest, AJointLaunchHasARowOfBlocksForEachPopulation) {
+  const auto device = backend::open_cuda(nullptr);
+  const std::vector<kernels::Launch> launches{{.rows = {}, .chains = 64, .samplers = 0},
+                                              {.rows = {}, .chains = 130, .samplers = 0}};
+  device->load_joint(program())(launches);
+  EXPECT_EQ(fake.last_launch, std::pair(3U, 64U));
+  EXPECT_THAT(fake.chains_of_rows, testing::ElementsAre(64, 130));
+
+  // Its entry point alone is other code than a plain run's, and costs no more room.
+  backend::Program joint = program();
+  joint.is_joint = true;
+  const std::size_t entries = backend::cache_entries().size();
+  backend::GpuProgram plain(program(), 90, 1, nullptr);
+  backend::GpuProgram together(joint, 90, 1, nullptr);
+  static_cast<void>(plain.link(0));
+  EXPECT_EQ(backend::cache_entries().size(), entries + 1);
+  EXPECT_LE(backend::greatest_before(together.link(0).log, " registers"), 128);
+  EXPECT_NE(together.codes().at(0).cubin, plain.codes().at(0).cubin);
+  EXPECT_LE(parse_ptxas(together.codes().at(0).log).spill_bytes, parse_ptxas(plain.codes().at(0).log).spill_bytes);
 }
 
 TEST_F(FakeCudaTest, AfterCompilingAheadNoRunCompiles) {

@@ -1,4 +1,4 @@
-manychain_add_tests(cli_tests cli_test.cpp clusters_test.cpp draws_test.cpp execute_test.cpp faults_test.cpp
+manychain_add_tests(cli_tests batch_test.cpp cli_test.cpp clusters_test.cpp draws_test.cpp execute_test.cpp faults_test.cpp
                     limits_test.cpp mpi_test.cpp outputs_test.cpp script_test.cpp signals_test.cpp workflow_test.cpp)
 set_target_properties(cli_tests PROPERTIES UNITY_BUILD ON)
 add_library(odd_mounts MODULE odd_mounts.cpp)

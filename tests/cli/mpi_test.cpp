@@ -47,6 +47,21 @@ TEST_F(MpiTest, AnyNumberOfRanksPrintsWhatOneProcessDoes) {
   }
 }
 
+TEST_F(MpiTest, RanksShareABatch) {
+  Arguments batch{"batch",   file("model.bug", "model { p ~ dbeta(1, 1)  y ~ dbin(p, 30) }"),
+                  "--split", "y",
+                  "--table", path("all.csv")};
+  std::string table = "y\n";
+  for (int y = 0; y <= 31; ++y) table += std::to_string(y) + "\n";
+  batch.push_back(file("y.csv", table));
+  EXPECT_EQ(call(batch).status, 2) << "31 of 30 is refused";
+  const std::string alone = written("all.csv");
+  std::filesystem::remove(path("all.csv"));
+  EXPECT_EQ(call(batch, on_ranks(3)).status, 2);
+  EXPECT_EQ(written("all.csv"), alone);
+  EXPECT_EQ(occurrences(alone, ",converged,"), 31);
+}
+
 // Under Slurm's default of --mpi=none, each task would be a whole run.
 TEST_F(MpiTest, ALoneRankAmongSeveralTasksIsRefused) {
   const Arguments run = on_model("run", {"--backend", "cpu", "--checkpoint", path("saved")});

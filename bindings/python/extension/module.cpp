@@ -71,6 +71,19 @@ nb::dict fit(nb::handle given, const nb::bytes& checkpoint, nb::handle on_progre
   });
 }
 
+nb::dict batch(nb::handle given, nb::handle sets, nb::handle table, nb::handle on_progress, nb::handle on_note) {
+  return translated([&] {
+    bindings::Request request = request_of(given);
+    request.options.on_progress = seldom(on_progress);
+    request.options.on_message = [&](const std::string& note) { call_back(on_note, note); };
+    std::vector<DataSet> own;
+    own.reserve(nb::len(sets));
+    for (const nb::handle set : sets) own.push_back(data_set_of(set));
+    const std::string file = bytes_of(table);
+    return result_of(without_gil([&] { return bindings::batch(request, std::move(own), file); }));
+  });
+}
+
 nb::list check(nb::handle given) {
   return translated([&] {
     const bindings::Request request = request_of(given);
@@ -100,6 +113,7 @@ nb::tuple compare_summaries(const nb::dict& summaries) {
 NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the macro's
   module.attr("DEFAULT_ESS") = RunOptions().ess;
   module.def("fit", &fit);
+  module.def("batch", &batch);
   module.def("check", &check);
   module.def("explain", &explain);
   module.def("compare", &compare_summaries);

@@ -31,6 +31,13 @@ bindings::Value value_of(nb::handle given) {
 
 }  // namespace
 
+DataSet data_set_of(nb::handle given) {
+  DataSet set{.name = bytes_of(given["name"]), .arrays = arrays_of(given["data"]), .rows = bytes_of(given["rows"])};
+  for (const nb::handle path : given["files"]) set.files.emplace_back(bytes_of(path));
+  if (nb::cast<bool>(given["is_table"])) set.table = "<data>";
+  return set;
+}
+
 bindings::Request request_of(nb::handle given) {
   bindings::Request request{.language = bindings::Language::kPython};
   ModelFiles& files = request.files;

@@ -2,11 +2,13 @@
 
 #include <nanobind/nanobind.h>
 
-#include "bindings/common/request.hpp"
+#include "bindings/common/batch.hpp"
 
 namespace manychain::python {
 
 /// A copy of a `Request` of _request.py. Throws InputError for an unfit option.
 [[nodiscard]] bindings::Request request_of(nanobind::handle given);
+/// A copy of a `DataSet` of _batch.py.
+[[nodiscard]] DataSet data_set_of(nanobind::handle given);
 
 }  // namespace manychain::python

@@ -77,6 +77,24 @@ std::string short_table(Summary summary) {
 
 }  // namespace
 
+nb::dict result_of(bindings::Batch batch) {
+  nb::list positions;
+  for (const int position : batch.positions) positions.append(position);
+  nb::dict figures;
+  for (std::size_t i = 0; i < batch.figures.size(); ++i)
+    figures[text_of(batch.figure_names[i])] = numpy_of(std::move(batch.figures[i]), {batch.positions.size()});
+  nb::dict result;
+  result["verdicts"] = texts_of(batch.verdicts);
+  result["messages"] = texts_of(batch.messages);
+  result["json"] = texts_of(batch.json);
+  result["positions"] = positions;
+  result["variables"] = texts_of(batch.variables);
+  result["figures"] = figures;
+  result["warnings"] = texts_of(batch.warnings);
+  result["interrupted"] = batch.interrupted;
+  return result;
+}
+
 nb::dict result_of(bindings::Fit fit) {
   nb::dict result;
   result["json"] = text_of(to_json(fit.summary));

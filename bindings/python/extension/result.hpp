@@ -2,11 +2,14 @@
 
 #include <nanobind/nanobind.h>
 
+#include "bindings/common/batch.hpp"
 #include "bindings/common/fit.hpp"
 
 namespace manychain::python {
 
 /// A `Result` of _result.py, which takes over the draws without a copy.
 [[nodiscard]] nanobind::dict result_of(bindings::Fit fit);
+/// A `BatchResult` of _batch.py.
+[[nodiscard]] nanobind::dict result_of(bindings::Batch batch);
 
 }  // namespace manychain::python

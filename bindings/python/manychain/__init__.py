@@ -2,6 +2,7 @@
 
 from importlib import metadata as _metadata
 
+from ._batch import Batch, batch
 from ._compare import Comparison, Rank, compare
 from ._errors import ConvergenceWarning, CriteriaWarning, Error, InputError, MachineError, ManychainWarning
 from ._fit import Estimate, Fit
@@ -9,6 +10,7 @@ from ._model import check, explain, sample
 from ._options import Options
 
 __all__ = [
+    "Batch",
     "Comparison",
     "ConvergenceWarning",
     "CriteriaWarning",
@@ -20,6 +22,7 @@ __all__ = [
     "ManychainWarning",
     "Options",
     "Rank",
+    "batch",
     "check",
     "compare",
     "explain",

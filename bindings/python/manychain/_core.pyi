@@ -1,5 +1,6 @@
 from collections.abc import Callable
 
+from ._batch import BatchResult, DataSet
 from ._request import Request
 from ._result import Result
 
@@ -8,6 +9,14 @@ DEFAULT_ESS: float
 def fit(
     request: Request, checkpoint: bytes, on_progress: Callable[[str], bool], on_note: Callable[[str], None], /
 ) -> Result: ...
+def batch(
+    request: Request,
+    sets: list[DataSet],
+    table: str,
+    on_progress: Callable[[str], bool],
+    on_note: Callable[[str], None],
+    /,
+) -> BatchResult: ...
 def check(request: Request, /) -> list[str]: ...
 def explain(request: Request, what: str, /) -> str: ...
 def compare(summaries: dict[str, str], /) -> tuple[str, str]: ...

@@ -34,18 +34,24 @@ class Request(TypedDict):
 
 def make_request(model: FilePath, data: Sources, inits: Sources, monitor: Monitors, options: Options) -> Request:
     model_file, model_text = _read_model(model)
-    data_tables, data_files = _split(data, "data")
+    arrays, data_files = read_data(data, "data")
     inits_tables, inits_files = _split(inits, "inits")
     return Request(
         model_file=model_file,
         model_text=model_text,
-        data=_arrays_of(data_tables),
+        data=arrays,
         data_files=data_files,
         inits=[_arrays_of([table]) for table in inits_tables],
         inits_files=inits_files,
         monitors=_read_monitors(monitor),
         options=read_options(options, Options),
     )
+
+
+def read_data(sources: Sources, argument: str) -> tuple[dict[str, Array], list[str]]:
+    """Those in memory, and the files."""
+    tables, files = _split(sources, argument)
+    return _arrays_of(tables), files
 
 
 def _read_model(model: FilePath) -> tuple[str, str | None]:

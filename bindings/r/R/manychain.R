@@ -7,11 +7,7 @@ manychain <- function(model, data = list(), inits = NULL, monitor = NULL, seed =
                       sum_out = TRUE, backend = NULL, threads = NULL, execute = NULL, output = NULL, coda = NULL,
                       checkpoint = NULL, resume = FALSE, checkpoint_every = NULL, array_order = NULL,
                       dialect = NULL) {
-  request <- new_request(model, data, inits, monitor, flags, mget(setting_names))
-  # Another process must be able to resume a checkpoint.
-  if (is.null(request$settings[["seed"]]) && is.null(request$settings[["checkpoint"]])) {
-    request$settings$seed <- as.double(sample.int(.Machine$integer.max, 1))
-  }
+  request <- with_seed(new_request(model, data, inits, monitor, flags, mget(setting_names)))
   run_request(request, progress = if ("--progress" %in% flags) TRUE else progress)
 }
 

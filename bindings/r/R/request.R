@@ -22,6 +22,14 @@ new_request <- function(model, data, inits, monitor, flags, settings) {
   ))
 }
 
+# Another process must be able to resume a checkpoint.
+with_seed <- function(request) {
+  if (is.null(request$settings[["seed"]]) && is.null(request$settings[["checkpoint"]])) {
+    request$settings$seed <- as.double(sample.int(.Machine$integer.max, 1))
+  }
+  request
+}
+
 names_files <- function(value) is.character(value) && is.null(names(value))
 
 # A fit may go on in another working directory.

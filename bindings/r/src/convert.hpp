@@ -4,8 +4,10 @@
 #include <chrono>
 #include <cpp11/list.hpp>
 #include <cpp11/protect.hpp>
+#include <cpp11/raws.hpp>
 #include <exception>
 #include <string>
+#include <string_view>
 
 #include "bindings/common/messages.hpp"
 #include "manychain/model.hpp"
@@ -14,6 +16,10 @@ namespace manychain::r {
 
 /// Takes what `prepare_values` returns in R.
 [[nodiscard]] Arrays to_arrays(const cpp11::list& values);
+
+/// Takes what `new_request` returns in R.
+[[nodiscard]] bindings::Request to_request(const cpp11::list& from);
+[[nodiscard]] std::string_view bytes_of(const cpp11::raws& raw);
 
 /// Signals it as an R error of the class manychain_input_error or manychain_machine_error.
 [[noreturn]] void signal_failure(const bindings::Failure& failure);

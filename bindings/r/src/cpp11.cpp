@@ -5,6 +5,13 @@
 #include "cpp11/declarations.hpp"
 #include <R_ext/Visibility.h>
 
+// batch.cpp
+cpp11::list native_batch(cpp11::list request, cpp11::list sets, std::vector<std::string> names, std::string rows, std::string table, bool progress);
+extern "C" SEXP _manychain_native_batch(SEXP request, SEXP sets, SEXP names, SEXP rows, SEXP table, SEXP progress) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(native_batch(cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(request), cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(sets), cpp11::as_cpp<cpp11::decay_t<std::vector<std::string>>>(names), cpp11::as_cpp<cpp11::decay_t<std::string>>(rows), cpp11::as_cpp<cpp11::decay_t<std::string>>(table), cpp11::as_cpp<cpp11::decay_t<bool>>(progress)));
+  END_CPP11
+}
 // fit.cpp
 cpp11::list native_fit(cpp11::list request, cpp11::raws checkpoint, bool progress);
 extern "C" SEXP _manychain_native_fit(SEXP request, SEXP checkpoint, SEXP progress) {
@@ -86,6 +93,7 @@ extern "C" SEXP _manychain_rjags_scramble(SEXP bytes, SEXP count) {
 
 extern "C" {
 static const R_CallMethodDef CallEntries[] = {
+    {"_manychain_native_batch",   (DL_FUNC) &_manychain_native_batch,   6},
     {"_manychain_native_check",   (DL_FUNC) &_manychain_native_check,   1},
     {"_manychain_native_compare", (DL_FUNC) &_manychain_native_compare, 2},
     {"_manychain_native_explain", (DL_FUNC) &_manychain_native_explain, 2},

@@ -16,34 +16,6 @@ namespace {
 using namespace cpp11::literals;
 using Texts = std::vector<std::string>;
 
-std::string_view bytes_of(const cpp11::raws& raw) {
-  return {reinterpret_cast<const char*>(RAW(raw)), static_cast<std::size_t>(raw.size())};
-}
-
-bindings::Value to_value(SEXP value) {
-  if (TYPEOF(value) == LGLSXP) return cpp11::as_cpp<bool>(value);
-  if (TYPEOF(value) == STRSXP) return cpp11::as_cpp<std::string>(value);
-  return cpp11::as_cpp<double>(value);
-}
-
-// Takes what `new_request` returns in R.
-bindings::Request to_request(const cpp11::list& from) {
-  bindings::Request request;
-  ModelFiles& files = request.files;
-  files.model = cpp11::as_cpp<std::string>(from["name"]);
-  files.text = bytes_of(from["text"]);
-  files.monitors = cpp11::as_cpp<Texts>(from["monitor"]);
-  files.arrays = to_arrays(from["data"]);
-  for (const SEXP inits : cpp11::list(from["inits"])) files.init_arrays.push_back(to_arrays(inits));
-  for (const std::string& file : cpp11::as_cpp<Texts>(from["data_files"])) files.data.emplace_back(file);
-  for (const std::string& file : cpp11::as_cpp<Texts>(from["inits_files"])) files.inits.emplace_back(file);
-
-  const cpp11::list settings(from["settings"]);
-  const cpp11::strings names(settings.names());
-  for (R_xlen_t i = 0; i < settings.size(); ++i) bindings::set(request, names[i], to_value(settings[i]));
-  return request;
-}
-
 // As [iteration, chain, variable].
 cpp11::sexp to_r(const Draws& draws) {
   if (draws.values.empty()) return R_NilValue;

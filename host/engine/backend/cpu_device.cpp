@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <cstring>
+#include <mutex>
 #include <span>
 
 #include "host/engine/backend/cpu_kernels.hpp"
@@ -108,7 +109,8 @@ class CpuDevice final : public Device {
   }
 
   Kernel load(const Program& program) override {
-    return load_on_cpu({target_, threads_}, program, execution_, messages_);
+    const std::scoped_lock lock(loading_);
+    return load_on_cpu({target_, threads_}, program, execution_, messages_, code_in_use_);
   }
 
   Kernel adopt(const detail::Entry& entry) override {
@@ -138,6 +140,8 @@ class CpuDevice final : public Device {
   std::shared_ptr<ThreadPool> threads_;
   Execution execution_;
   Messages messages_;
+  std::mutex loading_;
+  CodeInUse code_in_use_;
 };
 
 }  // namespace

@@ -1,7 +1,9 @@
 #include "host/engine/backend/cpu_kernels.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <chrono>
+#include <mutex>
 
 #include "host/engine/backend/cpu_compiler.hpp"
 #include "host/engine/backend/cpu_target.hpp"
@@ -34,19 +36,25 @@ Kernel interpreted(const Cpu& cpu, const interpret::Bytecode& bytecode) {
   };
 }
 
-/// Interprets until compiled code is at hand. Whatever goes wrong with that costs speed alone.
-class Switching {
+}  // namespace
+
+/// The compiled form of one source. Threads may use it at once. Whatever goes wrong while it is awaited costs speed
+/// alone.
+class CompiledCode {
  public:
-  Switching(const Cpu& cpu, const Program& program) : cpu_(cpu), instructions_(program.bytecode.size()) {
+  /// It is at hand at once.
+  CompiledCode(const Cpu& cpu, const SharedLibrary& library) : kernel_(compiled(cpu, library)), is_ready_(true) {}
+
+  CompiledCode(const Cpu& cpu, const Program& program) : cpu_(cpu), instructions_(program.bytecode.size()) {
     switch_to([&] { return compilation_.emplace(program.source, cpu.target, nullptr).from_cache(); });
-    if (!kernel_) kernel_ = interpreted(cpu, program.bytecode);
   }
 
-  void operator()(const kernels::Launch& launch) {
-    const auto start = std::chrono::steady_clock::now();
-    kernel_(launch);
+  /// Null until it is at hand.
+  [[nodiscard]] const Kernel* kernel() const { return is_ready_ ? &kernel_ : nullptr; }
+
+  void note_interpreted(const kernels::Launch& launch, double seconds) {
+    const std::scoped_lock lock(mutex_);
     if (!compilation_) return;
-    const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     seconds_ += seconds;
     sweeps_ += launch.sweeps;
     is_compiling_ = is_compiling_ || repays_compiling(instructions_, cpu_.threads->size(), seconds_,
@@ -62,22 +70,23 @@ class Switching {
       const std::optional<SharedLibrary> library = find();
       if (!library) return;
       kernel_ = compiled(cpu_, *library);
+      is_ready_ = true;
       compilation_.reset();
     } catch (const MachineError&) {
       compilation_.reset();
     }
   }
 
-  Cpu cpu_;
-  std::size_t instructions_;
+  Cpu cpu_ = {};
+  std::size_t instructions_ = 0;
   Kernel kernel_;
+  std::atomic<bool> is_ready_ = false;
+  std::mutex mutex_;                        // for all that follows
   std::optional<Compilation> compilation_;  // until it has succeeded or failed
   bool is_compiling_ = false;
   double seconds_ = 0;
   double sweeps_ = 0;
 };
-
-}  // namespace
 
 Kernel over_tiles(const Cpu& cpu, std::function<void(const kernels::Launch&, int)> advance) {
   const int lanes = traits_of(cpu.target).lanes;
@@ -90,7 +99,7 @@ Kernel over_tiles(const Cpu& cpu, std::function<void(const kernels::Launch&, int
   };
 }
 
-Kernel load_on_cpu(Cpu cpu, Program program, Execution execution, const Messages& messages) {
+Kernel load_on_cpu(Cpu cpu, Program program, Execution execution, const Messages& messages, CodeInUse& in_use) {
   // Code that can share its rows takes longer to compile.
   const int lanes = traits_of(cpu.target).lanes;
   const bool is_large = std::ranges::count(program.bytecode, static_cast<short>(interpret::Opcode::kChunks),
@@ -101,11 +110,25 @@ Kernel load_on_cpu(Cpu cpu, Program program, Execution execution, const Messages
   }
   if (cpu.target == CpuTarget::kScalar && execution == Execution::kInterpret)
     throw InputError("error: MANYCHAIN_CPU_TARGET is `scalar`, which can only be compiled");
-  if (execution == Execution::kCompile || cpu.target == CpuTarget::kScalar || program.bytecode.empty())
-    return compiled(cpu, load_for_cpu(program.source, cpu.target, messages));
-  if (execution == Execution::kInterpret) return interpreted(cpu, program.bytecode);
-  return
-      [switching = std::make_shared<Switching>(cpu, program)](const kernels::Launch& launch) { (*switching)(launch); };
+  const bool must_compile =
+      execution == Execution::kCompile || cpu.target == CpuTarget::kScalar || program.bytecode.empty();
+  if (execution == Execution::kInterpret && !must_compile) return interpreted(cpu, program.bytecode);
+
+  // Bytecode has the sizes of its tables in it, so only compiled code serves other data too.
+  std::erase_if(in_use, [](const auto& entry) { return entry.second.expired(); });
+  std::weak_ptr<CompiledCode>& known = in_use[program.source];
+  std::shared_ptr<CompiledCode> code = known.lock();
+  if (!code || (must_compile && code->kernel() == nullptr)) {
+    known = code = must_compile ? std::make_shared<CompiledCode>(cpu, load_for_cpu(program.source, cpu.target, messages))
+                                : std::make_shared<CompiledCode>(cpu, program);
+  }
+  Kernel meanwhile = code->kernel() == nullptr ? interpreted(cpu, program.bytecode) : nullptr;
+  return [code, meanwhile = std::move(meanwhile)](const kernels::Launch& launch) {
+    if (const Kernel* kernel = code->kernel()) return (*kernel)(launch);
+    const auto start = std::chrono::steady_clock::now();
+    meanwhile(launch);
+    code->note_interpreted(launch, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+  };
 }
 
 /// A run that has lasted long is likely to last twice that again. The compiler takes one thread's share of the

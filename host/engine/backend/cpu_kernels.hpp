@@ -1,6 +1,8 @@
 // The ways in which a CPU runs a program.
 #pragma once
 
+#include <map>
+
 #include "host/engine/backend/device.hpp"
 #include "host/engine/backend/helpers.hpp"
 #include "host/engine/backend/parallel.hpp"
@@ -16,7 +18,12 @@ struct Cpu {
 /// `advance` takes the launch and the first chain of a pack.
 [[nodiscard]] Kernel over_tiles(const Cpu& cpu, std::function<void(const kernels::Launch&, int)> advance);
 
-[[nodiscard]] Kernel load_on_cpu(Cpu cpu, Program program, Execution execution, const Messages& messages);
+class CompiledCode;
+/// By source. Kernels that are alive at one time share it, or the wait for it.
+using CodeInUse = std::map<std::string, std::weak_ptr<CompiledCode>>;
+
+[[nodiscard]] Kernel load_on_cpu(Cpu cpu, Program program, Execution execution, const Messages& messages,
+                                 CodeInUse& in_use);
 
 /// Whether to compile a program of that many instructions, which has been interpreted for some seconds and is sure to
 /// need some more.

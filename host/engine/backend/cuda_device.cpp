@@ -54,12 +54,14 @@ void check(cudaError_t error, std::string_view action = {}) {
   throw MachineError(action.empty() ? explain(error) : fmt::format("cannot {}: {}", action, explain(error)));
 }
 
-/// `program` is the second argument, if the kernel has one. CUDA only reads it.
-void run_kernel(const void* kernel, kernels::Launch launch, const void* program = nullptr) {
-  std::array<void*, 2> arguments{&launch, const_cast<void*>(program)};
-  const int threads = launch.team > 1 ? launch.team : kernels::kThreadsPerBlock;
-  const int blocks = launch.team > 1 ? launch.chains : (launch.chains - 1) / threads + 1;
-  check(cudaLaunchKernel(kernel, dim3(blocks), dim3(threads), arguments.data(),
+/// A row of blocks for each launch. CUDA only reads the arguments, of which a kernel may have one or two.
+void run_kernel(const void* kernel, std::span<const kernels::Launch> launches, const void* first,
+                const void* second = nullptr) {
+  std::array<void*, 2> arguments{const_cast<void*>(first), const_cast<void*>(second)};
+  const kernels::Launch& widest = *std::ranges::max_element(launches, {}, &kernels::Launch::chains);
+  const int threads = widest.team > 1 ? widest.team : kernels::kThreadsPerBlock;
+  const int blocks = widest.team > 1 ? widest.chains : (widest.chains - 1) / threads + 1;
+  check(cudaLaunchKernel(kernel, dim3(blocks, launches.size()), dim3(threads), arguments.data(),
                          /*sharedMem=*/0, /*stream=*/nullptr),
         "launch the chains");
   check(cudaStreamSynchronize(nullptr), "advance the chains");
@@ -72,12 +74,14 @@ class LinkedKernel {
     load();
   }
 
-  void operator()(const kernels::Launch& launch) {
-    if ((launch.samplers & missing_) != 0) {
-      missing_ &= ~launch.samplers;
+  void run(std::span<const kernels::Launch> launches, const void* argument) {
+    kernels::Word wanted = 0;
+    for (const kernels::Launch& launch : launches) wanted |= launch.samplers;
+    if ((wanted & missing_) != 0) {
+      missing_ &= ~wanted;
       load();
     }
-    run_kernel(kernel_, launch);
+    run_kernel(kernel_, launches, argument);
   }
 
  private:
@@ -99,8 +103,8 @@ class LinkedKernel {
 // Everything goes through the default stream, so copies, launches and reductions happen in the order of the calls.
 class CudaDevice final : public Device {
  public:
-  CudaDevice(std::string name, int architecture, Card card, Messages messages)
-      : name_(std::move(name)), architecture_(architecture), card_(card), messages_(std::move(messages)) {}
+  CudaDevice(int number, std::string name, int architecture, Card card, Messages messages)
+      : number_(number), name_(std::move(name)), architecture_(architecture), card_(card), messages_(std::move(messages)) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
   [[nodiscard]] std::string description() const override { return fmt::format("{} (sm_{})", name_, architecture_); }
@@ -113,6 +117,8 @@ class CudaDevice final : public Device {
     check(cudaMemGetInfo(&free, &total), "ask for the GPU's free memory");
     return free;
   }
+
+  void bind_thread() const override { check(cudaSetDevice(number_)); }
 
   Memory allocate(std::size_t bytes) override {
     bytes = std::max<std::size_t>(bytes, 1);
@@ -132,11 +138,26 @@ class CudaDevice final : public Device {
 
   Kernel load(const Program& program) override {
     const auto kernel = std::make_shared<LinkedKernel>(GpuProgram(program, architecture_, usable_cores(), messages_));
-    return [kernel](const kernels::Launch& launch) { (*kernel)(launch); };
+    return [kernel](const kernels::Launch& launch) { kernel->run({&launch, 1}, &launch); };
+  }
+
+  JointKernel load_joint(const Program& program) override {
+    Program joint = program;
+    joint.is_joint = true;
+    const auto kernel = std::make_shared<LinkedKernel>(GpuProgram(joint, architecture_, usable_cores(), messages_));
+    return [this, kernel, table = Memory(), room = std::size_t{0}](std::span<const kernels::Launch> launches) mutable {
+      if (launches.size() > room) {
+        table = allocate(2 * launches.size_bytes());
+        room = 2 * launches.size();
+      }
+      void* const address = table.get();
+      copy_in(address, launches.data(), launches.size_bytes());
+      kernel->run(launches, static_cast<const void*>(&address));
+    };
   }
 
   Kernel adopt(const detail::Entry& entry) override {
-    return [entry](const kernels::Launch& launch) { run_kernel(entry.on_gpu, launch, entry.program); };
+    return [entry](const kernels::Launch& launch) { run_kernel(entry.on_gpu, {&launch, 1}, &launch, entry.program); };
   }
 
   // Allocating and freeing take longer than most reductions, so their room is kept.
@@ -158,6 +179,7 @@ class CudaDevice final : public Device {
   }
 
  private:
+  int number_;
   std::string name_;
   int architecture_;
   Card card_;
@@ -185,7 +207,7 @@ std::shared_ptr<Device> open_cuda(Messages messages, std::optional<int> turn, bo
   // A driver may list a GPU that it can run none of this build's code on.
   check(cudaLaunchKernel(empty_kernel(), dim3(1), dim3(1), nullptr, /*sharedMem=*/0, /*stream=*/nullptr));
   check(cudaStreamSynchronize(nullptr));
-  return std::make_shared<CudaDevice>(properties.name, architecture, card, std::move(messages));
+  return std::make_shared<CudaDevice>(current, properties.name, architecture, card, std::move(messages));
 }
 
 }  // namespace manychain::backend

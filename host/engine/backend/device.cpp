@@ -20,6 +20,12 @@ std::shared_ptr<Device> open_gpu_for(const RunOptions& options, const detail::En
 
 }  // namespace
 
+JointKernel Device::load_joint(const Program& program) {
+  return [kernel = load(program)](std::span<const kernels::Launch> launches) {
+    for (const kernels::Launch& launch : launches) kernel(launch);
+  };
+}
+
 std::shared_ptr<Device> open_device(const RunOptions& options, const detail::Entry* entry, std::optional<int> turn) {
   if (options.backend == Backend::kCpu) return open_cpu_for(options, entry);
   std::shared_ptr<Device> device;

@@ -7,6 +7,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -28,6 +29,9 @@ using Memory = std::shared_ptr<void>;
 /// Runs one launch for all its chains, and returns when it is done.
 using Kernel = std::function<void(const kernels::Launch&)>;
 
+/// The same for the launches of several populations, which have teams of one size.
+using JointKernel = std::function<void(std::span<const kernels::Launch>)>;
+
 /// A part of a program that a GPU's compiler takes by itself.
 struct Unit {
   std::string name;
@@ -45,6 +49,7 @@ struct Program {
   std::function<std::vector<Unit>()> units = nullptr;  // null if it can only be compiled whole
   bool has_teams = false;                              // whether a GPU is to give each chain a block
   int chains = 1 << 24;                                // at the start; few leave a CPU threads to spare
+  bool is_joint = false;                              // whether a GPU's entry point takes an array of launches
 };
 
 /// What a GPU says of itself. A CPU has zeros.
@@ -68,6 +73,9 @@ class Device {
   [[nodiscard]] virtual Card card() const { return {}; }
   [[nodiscard]] virtual std::size_t free_bytes() const = 0;
 
+  /// Must precede its use by any thread but the one that opened it.
+  virtual void bind_thread() const {}
+
   /// Filled with zeros, and aligned for the widest pack.
   [[nodiscard]] virtual Memory allocate(std::size_t bytes) = 0;
   virtual void copy_in(void* to_device, const void* from_host, std::size_t bytes) = 0;
@@ -75,6 +83,8 @@ class Device {
 
   /// Compiled code comes from the cache if it can.
   [[nodiscard]] virtual Kernel load(const Program& program) = 0;
+  /// Unless the device knows better, the launches run in turn. The device must outlive it.
+  [[nodiscard]] virtual JointKernel load_joint(const Program& program);
   /// The same for a program that was compiled with the user's code, and must outlive the result.
   [[nodiscard]] virtual Kernel adopt(const detail::Entry& entry) = 0;
 

@@ -64,6 +64,8 @@ GpuProgram::GpuProgram(const Program& program, int architecture, int threads, Me
       messages_(without_repeats(std::move(messages))) {
   units_ = linkage_ == Linkage::kLeanUnit ? program.units() : std::vector<Unit>{{"whole program", program.source}};
   for (Unit& unit : units_) unit.source.insert(0, has_teams_ ? "#define MC_TEAMS 1\n" : "");
+  // The first has the entry point. The others are those of a plain run.
+  if (program.is_joint) units_[0].source.insert(0, "#define MC_JOINT\n");
 }
 
 kernels::Word GpuProgram::optional_samplers() const {

@@ -84,13 +84,13 @@ std::string describe_exchange(const Order& order, const std::vector<std::vector<
                      kVerbNames.at(static_cast<std::size_t>(order.command.verb)), sent, received);
 }
 
-[[noreturn]] void fail_on(std::size_t rank, std::string_view error) {
+}  // namespace
+
+void fail_on(std::size_t rank, std::string_view error) {
   constexpr std::string_view kLabel = "error: ";
   if (error.starts_with(kLabel)) error.remove_prefix(kLabel.size());
   throw MachineError(fmt::format("{}rank {}: {}", kLabel, rank, error));
 }
-
-}  // namespace
 
 Communicator::Communicator(std::shared_ptr<backend::Device> device, const RunOptions& options)
     : ranks_(options.ranks),
@@ -129,34 +129,34 @@ std::vector<std::vector<double>> Communicator::ask(const Order& order) {
   return answers;
 }
 
-}  // namespace manychain::run
+void call_to_batch(Ranks& ranks) { send(ranks, {{.verb = Verb::kLeave, .count = 1}}); }
 
-namespace manychain::detail {
-
-using run::Envelope, run::Verb;
-
-void share_cores(int ranks) { backend::share_cores_among(ranks); }
-
-void serve(Ranks& ranks) {
-  run::Worker worker(ranks.place(), nullptr);
+bool serve_chains(Ranks& ranks) {
+  Worker worker(ranks.place(), nullptr);
   while (true) {
     Envelope envelope;
     ranks.broadcast(&envelope, sizeof(envelope));
-    if (envelope.command.verb == Verb::kLeave) return;
+    if (envelope.command.verb == Verb::kLeave) return envelope.command.count > 0;
     std::vector<double> reals(envelope.reals);
     std::vector<int> indices(envelope.indices);
     std::string source(envelope.source, '\0');
     interpret::Bytecode bytecode(envelope.bytecode);
-    run::share(ranks, reals);
-    run::share(ranks, indices);
-    run::share(ranks, source);
-    run::share(ranks, bytecode);
+    share(ranks, reals);
+    share(ranks, indices);
+    share(ranks, source);
+    share(ranks, bytecode);
     std::vector<backend::Unit> units(envelope.units);
-    for (backend::Unit& unit : units) unit = run::receive_unit(ranks);
-    static_cast<void>(ranks.gather(run::reply_to({envelope.command, reals, indices, source, bytecode, units}, worker)));
+    for (backend::Unit& unit : units) unit = receive_unit(ranks);
+    static_cast<void>(ranks.gather(reply_to({envelope.command, reals, indices, source, bytecode, units}, worker)));
   }
 }
 
-void dismiss(Ranks& ranks) { run::send(ranks, {{.verb = Verb::kLeave}}); }
+}  // namespace manychain::run
+
+namespace manychain::detail {
+
+void share_cores(int ranks) { backend::share_cores_among(ranks); }
+
+void dismiss(Ranks& ranks) { run::send(ranks, {{.verb = run::Verb::kLeave}}); }
 
 }  // namespace manychain::detail

@@ -31,4 +31,11 @@ class Communicator {
   std::size_t free_bytes_ = 0;
 };
 
+/// Throws the error of a rank as MachineError.
+[[noreturn]] void fail_on(std::size_t rank, std::string_view error);
+
+/// Obeys rank 0 until it dismisses the ranks, or calls them to a batch. Returns whether it did the latter.
+[[nodiscard]] bool serve_chains(detail::Ranks& ranks);
+void call_to_batch(detail::Ranks& ranks);
+
 }  // namespace manychain::run

@@ -26,7 +26,7 @@ enum class Verb {
   kChainMeans,  // of every `count`th chain, and then the least and the greatest of all that are finite
   kKept,
   kWriteKept,
-  kLeave,
+  kLeave,  // for good, or if `count` is 1, for a batch
 };
 
 constexpr std::array kVerbNames{

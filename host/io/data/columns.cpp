@@ -4,13 +4,15 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
+#include <span>
+#include <unordered_map>
 
 #include "host/io/data/cells.hpp"
 #include "host/io/data/table.hpp"
 #include "host/io/data/totals.hpp"
 
 namespace manychain::data {
-namespace {
 
 /// `x[,2,3]` has the name `x` and the indices 2 and 3. The rows run along the first dimension.
 struct Heading {
@@ -18,6 +20,8 @@ struct Heading {
   std::vector<int> indices;
   std::size_t column = 0;
 };
+
+namespace {
 
 Heading heading_of(const Table& table, std::size_t column) {
   const std::string whole = label(table.cell(0, column).text());
@@ -55,12 +59,17 @@ void require_header(const Table& table) {
       {.help = "give R's dump format (`N <- 10`), a `list(N = 10)`, JSON, or a table with rows below its header"});
 }
 
+}  // namespace
+
 class ColumnReader {
  public:
-  ColumnReader(const text::SourcePtr& source, const Usage& usage, std::vector<std::string>& notes)
+  using Rows = std::span<const std::size_t>;
+
+  /// The `known` names help to find the separator and the header.
+  ColumnReader(const text::SourcePtr& source, const Usage& usage, const Names& known, std::vector<std::string>& notes)
       : source_(source),
         may_skip_columns_(usage.is_for_winbugs),
-        table_(*source, Table::Header::kRequired, notes, usage.names),
+        table_(*source, Table::Header::kRequired, notes, known),
         evidence_(table_.columns()),
         used_(table_.columns()) {
     require_header(table_);
@@ -76,26 +85,34 @@ class ColumnReader {
     }
   }
 
-  Arrays read() {
-    Arrays arrays;
-    const std::optional<Fault> totals = find_totals(table_, used_);
+  [[nodiscard]] const Table& table() const { return table_; }
+  [[nodiscard]] std::optional<Fault> totals() const { return find_totals(table_, used_); }
+
+  [[nodiscard]] Arrays read_all() const {
+    std::vector<std::size_t> rows(table_.rows() - 1);
+    std::iota(rows.begin(), rows.end(), 1);
     // A row of missing values would still have its label.
-    const auto below_empty_row = table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt;
-    for (auto& [name, headings] : headings_) {
+    return read(rows, totals(), table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt);
+  }
+
+  [[nodiscard]] Arrays read(Rows rows, const std::optional<Fault>& totals = {},
+                            const std::optional<text::Span>& below_empty_row = {}) const {
+    Arrays arrays;
+    for (auto [name, headings] : headings_) {
       Array& array = arrays[name];
       array.origin = table_.cell(0, headings[0].column);
       array.source = source_;
       array.is_column = true;
       array.below_empty_row = below_empty_row;
-      if (arrange(headings, array)) {
+      if (arrange(headings, rows.size(), array)) {
         for (const Heading& heading : headings) {
           if (array.numeric) array.values.resize(first_offset(heading, array.extents), kMissing);
-          append(heading, array);
+          append(heading, rows, array);
         }
         if (array.numeric) array.values.resize(element_count(array.extents), kMissing);
       }
       if (totals && array.numeric) array.spoil(*totals);
-      if (!array.numeric && has_number(headings[0].column)) array.rows = table_.rows() - 1;
+      if (!array.numeric && has_number(headings[0].column, rows)) array.rows = rows.size();
     }
     return arrays;
   }
@@ -113,15 +130,12 @@ class ColumnReader {
     return false;
   }
 
-  [[nodiscard]] bool has_number(std::size_t column) const {
-    for (std::size_t row = 1; row < table_.rows(); ++row) {
-      if (is_number(table_.text(row, column))) return true;
-    }
-    return false;
+  [[nodiscard]] bool has_number(std::size_t column, Rows rows) const {
+    return std::ranges::any_of(rows, [&](std::size_t row) { return is_number(table_.text(row, column)); });
   }
 
   /// Sorts the columns of one name into column-major order and sizes its array, unless they do not fill one.
-  bool arrange(std::vector<Heading>& headings, Array& array) const {
+  bool arrange(std::vector<Heading>& headings, std::size_t rows, Array& array) const {
     const std::string name = headings[0].name;
     std::ranges::stable_sort(headings, [](const Heading& a, const Heading& b) {
       return std::lexicographical_compare(a.indices.rbegin(), a.indices.rend(), b.indices.rbegin(), b.indices.rend());
@@ -143,7 +157,7 @@ class ColumnReader {
                    {.help = "add the columns that are left out, filled with NA if need be"}});
       return false;
     }
-    extents.insert(extents.begin(), static_cast<int>(table_.rows() - 1));
+    extents.insert(extents.begin(), static_cast<int>(rows));
     array.extents = extents;
     return true;
   }
@@ -161,9 +175,10 @@ class ColumnReader {
     return semicolons && overall_.first == '.' && sign == ',' ? 0 : overall_.first;
   }
 
-  void append(const Heading& heading, Array& array) const {
+  void append(const Heading& heading, Rows rows, Array& array) const {
     const char shown = evidence_[heading.column].first;
-    for (std::size_t row = 1; row < table_.rows() && array.numeric; ++row) {
+    for (const std::size_t row : rows) {
+      if (!array.numeric) return;
       const std::string_view cell = table_.text(row, heading.column);
       const std::size_t sign = cell.find_first_of(".,");
       char mark = shown;
@@ -205,10 +220,45 @@ class ColumnReader {
   MarkEvidence overall_;                // of those that are used
 };
 
-}  // namespace
-
 Arrays read_columns(const text::SourcePtr& source, const Usage& usage, std::vector<std::string>& notes) {
-  return ColumnReader(source, usage, notes).read();
+  return ColumnReader(source, usage, usage.names, notes).read_all();
+}
+
+SplitTable::SplitTable(const text::SourcePtr& source, const std::string& column, const Usage& usage,
+                       std::vector<std::string>& notes)
+    : left_out_(usage.names.contains(column) ? "" : column) {
+  Names known = usage.names;
+  known.insert(column);
+  reader_ = std::make_shared<const ColumnReader>(source, usage, known, notes);
+  const Table& table = reader_->table();
+  std::vector<std::string> headings;
+  headings.reserve(table.columns());
+  for (std::size_t i = 0; i < table.columns(); ++i) headings.push_back(label(table.cell(0, i).text()));
+  if (const auto count = std::ranges::count(headings, column); count != 1) {
+    text::fail(table.cell(0, 0),
+               fmt::format("this table has {} column `{:.40}` to split by", count == 0 ? "no" : "more than one", column),
+               {.note = "its columns are " + text::listed(headings),
+                .help = count == 0 ? text::did_you_mean(column, {headings.begin(), headings.end()}) : ""});
+  }
+  if (const std::optional<Fault> totals = reader_->totals()) text::fail(totals->span, totals->message, totals->advice);
+  const std::size_t place = std::ranges::find(headings, column) - headings.begin();
+  std::unordered_map<std::string, std::size_t> numbers;
+  for (std::size_t row = 1; row < table.rows(); ++row) {
+    const std::string name(trimmed(label(table.cell(row, place).text())));
+    if (name.empty()) {
+      text::fail(table.cell(row, place), fmt::format("this row has no `{:.40}`, and so is in no data set", column),
+                 {.help = "fill in the column in every row, or remove the row"});
+    }
+    const auto [entry, is_new] = numbers.try_emplace(name, parts_.size());
+    if (is_new) parts_.push_back({name});
+    parts_[entry->second].rows.push_back(row);
+  }
+}
+
+Arrays SplitTable::read(std::size_t part) const {
+  Arrays arrays = reader_->read(parts_.at(part).rows);
+  arrays.erase(left_out_);
+  return arrays;
 }
 
 }  // namespace manychain::data

@@ -51,6 +51,11 @@ bool is_json(std::string_view text) {
 
 }  // namespace
 
+bool is_table(const text::Source& source) {
+  const std::string_view start = after_comments(source.text);
+  return !is_json(start) && !is_r(start);
+}
+
 Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Usage& usage,
                    std::vector<std::string>& notes) {
   const std::string_view start = after_comments(source->text);

@@ -11,4 +11,7 @@ namespace manychain::data {
 [[nodiscard]] Arrays read_arrays(const text::SourcePtr& source, ArrayOrder order, const Usage& usage,
                                  std::vector<std::string>& notes);
 
+/// Whether `read_arrays` would take it for a table.
+[[nodiscard]] bool is_table(const text::Source& source);
+
 }  // namespace manychain::data

@@ -1,0 +1,165 @@
+#include "host/api/batch/journal.hpp"
+
+#include <fmt/format.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+#include "host/api/batch/archive.hpp"
+#include "host/engine/backend/digest.hpp"
+#include "host/io/checkpoint/file.hpp"
+#include "host/io/output/staged.hpp"
+
+namespace manychain::api::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The first line, and then records: a length, a digest and so many bytes. The first record is a Header, and each
+// other one a key and a BatchFit.
+constexpr std::string_view kKind = "manychain batch ";
+constexpr std::string_view kFirstLine = "manychain batch 1\n";
+constexpr std::size_t kFrameBytes = sizeof(std::size_t) + backend::kDigestLength;
+
+/// Digests.
+struct Header {
+  std::string layout;
+  std::string model;
+  std::string data;
+  std::string flags;
+};
+
+Header header_of(Common common) {
+  Sources& sources = common.sources;
+  Header header{backend::digest(layout_of<Common>() + layout_of<Task>() + layout_of<BatchFit>()),
+                backend::digest(sources.model->text), "", ""};
+  // A file may have moved.
+  backend::Digest data;
+  for (std::vector<text::SourcePtr>* files : {&sources.data, &sources.inits}) {
+    data.add(packed(files->size()));
+    for (const text::SourcePtr& source : std::exchange(*files, {})) data.add(backend::digest(source->text));
+  }
+  data.add(packed(std::pair(std::exchange(sources.arrays, {}), std::exchange(sources.init_arrays, {}))));
+  header.data = data.finish();
+  sources.model = text::make_source("", "");
+  common.options.threads.reset();
+  common.options.execution = Execution::kAuto;
+  common.count = 0;
+  header.flags = backend::digest(packed(common));
+  return header;
+}
+
+std::string framed(const std::string& bytes) { return packed(bytes.size()) + backend::digest(bytes) + bytes; }
+
+std::string bytes_at(std::FILE* stream, std::size_t offset, std::size_t count) {
+  std::string bytes(count, '\0');
+  bytes.resize(std::max<ssize_t>(0, pread(fileno(stream), bytes.data(), count, static_cast<off_t>(offset))));
+  return bytes;
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+void tell(const RunOptions& options, const std::string& line) {
+  if (options.on_message) options.on_message(line);
+}
+
+}  // namespace
+
+Journal::Journal(fs::path file, bool resumes, const Common& common) : file_(std::move(file)) {
+  const std::string header = packed(header_of(common));
+  if (fs::exists(file_) && !fs::is_empty(file_)) {
+    open();
+    const std::string start = bytes_at(stream_.get(), 0, kFirstLine.size());
+    if (!kKind.starts_with(start.substr(0, kKind.size())))
+      text::fail(fmt::format("{} is not the checkpoint of a batch, and would be overwritten", file_.string()));
+    if (resumes && !kFirstLine.starts_with(start)) checkpoint::refuse(file_, "it is of a later release of manychain");
+    if (resumes && read_earlier(header, common.options)) return;
+    const fs::path previous = checkpoint::previous_of(file_);
+    tell(common.options,
+         fmt::format("note: the batch starts afresh, {}, and the old checkpoint becomes {}",
+                     resumes ? "since this release cannot read its fits" : "without --resume", previous.string()));
+    std::error_code error;
+    fs::rename(output::target_of(file_), previous, error);
+    if (error) throw output::write_error(previous, error.message());
+  }
+  output::remove_leftovers(file_);
+  output::StagedFiles files;
+  files.write(file_, [&](std::ostream& stream) { stream << kFirstLine << framed(header); });
+  files.commit();
+  open();
+}
+
+void Journal::open() {
+  stream_.reset(std::fopen(file_.c_str(), "a+e"));
+  if (!stream_) throw output::write_error(file_, last_error());
+  // Some file systems have no locks.
+  if (flock(fileno(stream_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    text::fail(fmt::format("{} is the checkpoint of a batch that is still running", file_.string()));
+}
+
+bool Journal::read_earlier(const std::string& header, const RunOptions& options) {
+  earlier_bytes_ = fs::file_size(file_);
+  std::size_t offset = kFirstLine.size();
+  const std::optional<std::string> first = record_at(offset);
+  if (!first) return false;
+  const auto old = unpacked<Header>(*first);
+  const auto own = unpacked<Header>(header);
+  if (old.layout != own.layout) return false;
+  if (old.model != own.model) checkpoint::refuse(file_, "it is of another model");
+  if (old.data != own.data) checkpoint::refuse(file_, "the shared data or the initial values have changed");
+  if (old.flags != own.flags) checkpoint::refuse(file_, "it was made with other flags");
+  for (std::size_t start = offset; const std::optional<std::string> record = record_at(offset); start = offset)
+    offsets_.emplace(record->substr(0, backend::kDigestLength), start);
+  if (ftruncate(fileno(stream_.get()), static_cast<off_t>(offset)) != 0) throw output::write_error(file_, last_error());
+  earlier_bytes_ = offset;
+  tell(options, fmt::format("note: resuming from {}, which has {}", file_.string(),
+                            text::counted(offsets_.size(), "fit")));
+  return true;
+}
+
+std::optional<std::string> Journal::record_at(std::size_t& offset) const {
+  const std::string frame = bytes_at(stream_.get(), offset, kFrameBytes);
+  if (frame.size() < kFrameBytes || offset + kFrameBytes > earlier_bytes_) return std::nullopt;
+  const auto length = unpacked<std::size_t>(frame);
+  if (length > earlier_bytes_ - offset - kFrameBytes) return std::nullopt;
+  std::string bytes = bytes_at(stream_.get(), offset + kFrameBytes, length);
+  if (!frame.ends_with(backend::digest(bytes))) return std::nullopt;
+  offset += kFrameBytes + length;
+  return bytes;
+}
+
+std::string Journal::key_of(const Task& task) { return backend::digest(packed(task.name) + packed(task.data)); }
+
+std::optional<BatchFit> Journal::find(const std::string& key) const {
+  const auto found = offsets_.find(key);
+  if (found == offsets_.end()) return std::nullopt;
+  std::size_t offset = found->second;
+  const std::optional<std::string> record = record_at(offset);
+  return record ? std::optional(unpacked<BatchFit>(std::string_view(*record).substr(key.size()))) : std::nullopt;
+}
+
+/// What is written outlives the process at once, and the machine after the next flush.
+void Journal::add(const std::string& key, const BatchFit& fit) {
+  constexpr std::chrono::seconds kBetweenFlushes(10);
+  const std::string record = framed(key + packed(fit));
+  const std::scoped_lock lock(mutex_);
+  if (failure_) return;
+  if (std::fwrite(record.data(), record.size(), 1, stream_.get()) != 1 || std::fflush(stream_.get()) != 0)
+    failure_ = last_error();
+  if (std::chrono::steady_clock::now() >= flushed_ + kBetweenFlushes) flush();
+}
+
+void Journal::flush() {
+  if (!failure_ && fdatasync(fileno(stream_.get())) != 0) failure_ = last_error();
+  flushed_ = std::chrono::steady_clock::now();
+}
+
+std::optional<std::string> Journal::finish() {
+  const std::scoped_lock lock(mutex_);
+  flush();
+  if (!failure_) return std::nullopt;
+  return fmt::format("the checkpoint lacks the later fits: {}", output::write_error(file_, *failure_).what());
+}
+
+}  // namespace manychain::api::batch

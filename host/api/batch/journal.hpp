@@ -1,0 +1,51 @@
+// The checkpoint of a batch: its outcomes, appended as they come. Whatever follows the last whole one is dropped.
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <mutex>
+#include <unordered_map>
+
+#include "host/api/batch/task.hpp"
+
+namespace manychain::api::batch {
+
+/// Threads may use it at once.
+class Journal {
+ public:
+  /// Throws InputError for a file that is something else, is in use, or is to be resumed but is of another batch.
+  Journal(std::filesystem::path file, bool resumes, const Common& common);
+  Journal(const Journal&) = delete;
+  Journal& operator=(const Journal&) = delete;
+  ~Journal() = default;
+
+  /// Of its name and data, and not of its place.
+  [[nodiscard]] static std::string key_of(const Task& task);
+
+  /// Among those of earlier runs.
+  [[nodiscard]] std::optional<BatchFit> find(const std::string& key) const;
+  /// After a failure it notes no more.
+  void add(const std::string& key, const BatchFit& fit);
+  /// Waits for the disk, and says what has failed, if anything.
+  [[nodiscard]] std::optional<std::string> finish();
+
+ private:
+  using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+  void open();
+  [[nodiscard]] bool read_earlier(const std::string& header, const RunOptions& options);
+  /// Moves the offset past it.
+  [[nodiscard]] std::optional<std::string> record_at(std::size_t& offset) const;
+  void flush();
+
+  std::filesystem::path file_;
+  Stream stream_{nullptr, std::fclose};
+  std::size_t earlier_bytes_ = 0;
+  std::unordered_map<std::string, std::size_t> offsets_;
+
+  std::mutex mutex_;  // for writing
+  std::optional<std::string> failure_;
+  std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace manychain::api::batch

@@ -1,0 +1,139 @@
+#include "host/api/batch/outputs.hpp"
+
+#include <fmt/format.h>
+#include <sys/stat.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <cmath>
+#include <set>
+
+#include "host/api/batch/task.hpp"
+#include "host/io/data/cells.hpp"
+#include "host/io/output/claims.hpp"
+
+namespace manychain::api::batch {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Like output::Claims, whose time grows with the square of the files.
+class ManyClaims {
+ public:
+  void read(const fs::path& file) {
+    if (const auto identity = identity_of(file)) inputs_.insert(*identity);
+  }
+
+  void write(const fs::path& file) {
+    const auto identity = identity_of(file);
+    if (identity && inputs_.contains(*identity))
+      text::fail(fmt::format("{} is an input of this batch, and would be overwritten", file.string()));
+    std::error_code ignored;
+    if (!outputs_.insert(fs::weakly_canonical(fs::absolute(file), ignored).string()).second) {
+      text::fail(fmt::format("{} would be written twice", file.string()),
+                 {.help = "give each output, and each data set or its file, a name of its own"});
+    }
+  }
+
+ private:
+  using Identity = std::pair<dev_t, ino_t>;
+
+  static std::optional<Identity> identity_of(const fs::path& file) {
+    struct stat status {};
+    return stat(file.c_str(), &status) == 0 ? std::optional(Identity(status.st_dev, status.st_ino)) : std::nullopt;
+  }
+
+  std::set<Identity> inputs_;
+  std::set<std::string> outputs_;
+};
+
+void check_each(const Output& each) {
+  if (!each.coda.empty())
+    text::fail("a batch does not write CODA files", {.help = "use --output, with a name such as draws/{}.csv"});
+  if (has_checkpoint(each) || each.resume || each.checkpoint_seconds)
+    text::fail("a batch saves each fit when it ends, and so takes no --checkpoint-every and no checkpoint for each");
+  if (each.in_memory || each.pointwise)
+    text::fail("a batch keeps no draws in memory", {.help = "use --output, with a name such as draws/{}.csv"});
+  for (const fs::path& file : {each.draws, each.report}) {
+    if (file.empty() || file.filename().string().find("{}") != std::string::npos) continue;
+    text::fail(fmt::format("every fit would write {}", file.string()),
+               {.help = fmt::format("put {{}} in the file's name for the data set, as in {}",
+                                    (file.parent_path() / ("{}" + file.extension().string())).string())});
+  }
+  Output sample = each;
+  for (fs::path* file : {&sample.draws, &sample.report}) *file = with_stem(*file, "NAME");
+  check_output({}, sample);
+}
+
+/// A spreadsheet would run text that starts like a formula.
+void append_text(std::string& line, const std::string& text) {
+  const bool is_like_formula = text.find_first_of("=+-@\t\r") == 0 && !data::is_number(text);
+  line += fmt::format("\"{}{}\"", is_like_formula ? "'" : "", boost::replace_all_copy(text, "\"", "\"\""));
+}
+
+}  // namespace
+
+void check_outputs(const BatchOutput& output, const Sources& shared, const DataSets& sets) {
+  if (output.resume && output.checkpoint.empty())
+    text::fail("--resume needs a checkpoint", {.help = "add --checkpoint FILE"});
+  check_each(output.each);
+  std::vector<fs::path> files;
+  output::Claims writable;
+  for (const fs::path& file : {output.table, output.checkpoint}) {
+    if (!file.empty()) writable.write(files.emplace_back(file));
+  }
+  const bool writes_each = !output.each.draws.empty() || !output.each.report.empty();
+  if (!writes_each && std::ranges::none_of(files, [](const fs::path& file) { return fs::exists(file); })) return;
+
+  ManyClaims claims;
+  claims.read(shared.model->name);
+  claims.read(sets.source);
+  for (const auto* sources : {&shared.data, &shared.inits}) {
+    for (const text::SourcePtr& source : *sources) claims.read(source->name);
+  }
+  for (std::size_t position = 0; position < sets.count; ++position) {
+    try {
+      const DataSet set = sets.at(position);
+      for (const fs::path& file : set.files) claims.read(file);
+      for (const fs::path& pattern : {output.each.draws, output.each.report}) {
+        if (!pattern.empty()) files.push_back(with_stem(pattern, stem_of(set)));
+      }
+    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its fit will say so
+    }
+  }
+  for (const fs::path& file : files) claims.write(file);
+}
+
+TableFile::TableFile(fs::path file, detail::BatchTable table) : file_(std::move(file)), table_(std::move(table)) {
+  output::remove_leftovers(file_);
+  stream_.open(files_.stage(file_), std::ios::binary);
+  stream_ << fmt::format("data,variable,{},verdict,message\n", fmt::join(table_.figure_names(), ","));
+}
+
+void TableFile::add(const BatchFit& fit) {
+  std::string end = "," + verdict_of(fit) + ",";
+  if (const std::string message = detail::BatchTable::message_of(fit); !message.empty()) append_text(end, message);
+  for (const detail::BatchTable::Row& row : table_.rows_of(fit)) {
+    std::string line;
+    append_text(line, fit.name);
+    line += ',';
+    if (!row.variable.empty()) append_text(line, row.variable);
+    for (const double figure : row.figures) {
+      line += std::isnan(figure) ? ",NA" : ",";
+      if (!std::isnan(figure)) output::append_number(line, figure);
+    }
+    if (!(stream_ << line << end << '\n') && error_ == 0) error_ = errno;
+  }
+}
+
+std::optional<std::string> TableFile::finish() {
+  try {
+    stream_.close();
+    if (!stream_) throw output::write_error(file_, std::generic_category().message(error_ != 0 ? error_ : errno));
+    files_.commit();
+    return std::nullopt;
+  } catch (const MachineError& error) {
+    return fmt::format("{} is not saved: {}", file_.string(), error.what());
+  }
+}
+
+}  // namespace manychain::api::batch

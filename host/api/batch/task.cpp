@@ -1,0 +1,59 @@
+#include "host/api/batch/task.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
+
+#include "manychain/errors.hpp"
+
+namespace manychain::api::batch {
+
+std::string stem_of(const DataSet& set) {
+  std::string stem = set.files.size() == 1 && set.files[0] == set.name ? set.files[0].stem().string() : set.name;
+  std::ranges::replace_if(
+      stem, [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; }, '_');
+  if (stem.empty() || stem[0] == '.') stem.insert(0, "_");
+  return stem;
+}
+
+std::filesystem::path with_stem(const std::filesystem::path& pattern, const std::string& stem) {
+  return boost::replace_all_copy(pattern.string(), "{}", stem);
+}
+
+Task read_task(const DataSets& sets, std::size_t position) {
+  Task task{position, std::to_string(position + 1)};
+  try {
+    DataSet set = sets.at(position);
+    task = {position, set.name, stem_of(set), {{}, std::move(set.arrays), set.table, set.rows}, set.error};
+    for (const std::filesystem::path& file : set.files) task.data.files.push_back(text::read_source(file));
+  } catch (const InputError& error) {
+    task.error = error.what();
+  }
+  return task;
+}
+
+BatchFit fit_task(const Common& common, Task task, const Seat& seat) {
+  BatchFit fit{task.position, task.name, std::nullopt, task.error};
+  if (fit.error) return fit;
+  try {
+    Sources sources = common.sources;
+    sources.own = std::move(task.data);
+    const Problem problem = read_problem(sources);
+    fit.warnings = problem.warnings;
+    Output output = common.each;
+    for (std::filesystem::path* file : {&output.draws, &output.report}) *file = with_stem(*file, task.stem);
+    fit.summary = seat.open(problem, {output})->finish();
+  } catch (const InputError& error) {
+    fit.error = error.what();
+  } catch (const MachineError& error) {
+    throw MachineError(fmt::format("{}\nnote: this was in the fit of {}", error.what(), fit.name));
+  } catch (const std::bad_alloc&) {
+    throw MachineError(fmt::format("out of memory in the fit of {}", fit.name));
+  } catch (const std::exception& error) {
+    fit.error = std::string("error: a fault in manychain itself: ") + error.what();
+  }
+  return fit;
+}
+
+}  // namespace manychain::api::batch

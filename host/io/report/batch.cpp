@@ -1,0 +1,56 @@
+#include "manychain/batch.hpp"
+
+#include <fmt/format.h>
+
+#include <limits>
+
+#include "manychain/detail/batch_table.hpp"
+
+namespace manychain {
+
+std::string verdict_of(const BatchFit& fit) {
+  return !fit.summary ? "refused" : fit.summary->converged ? "converged" : "not converged";
+}
+
+std::string to_table(const BatchFit& fit) {
+  return fmt::format("{}: {}\n{}\n", fit.name, verdict_of(fit), fit.summary ? to_table(*fit.summary) : "");
+}
+
+namespace detail {
+
+BatchTable::BatchTable(const ModelFiles& files, const RunOptions& options)
+    : has_criteria_(files.criteria || files.summed_criteria),
+      has_evidence_(options.method != Method::kMcmc),
+      names_{"mean", "sd"} {
+  for (const double level : kQuantileLevels) names_.push_back(fmt::format("q{:g}", 100 * level));
+  names_.insert(names_.end(), {"mcse", "ess", "rhat"});
+  if (has_criteria_) names_.insert(names_.end(), {"dic", "waic", "elpd_loo", "se_elpd_loo"});
+  if (has_evidence_) names_.insert(names_.end(), {"log_evidence", "log_evidence_mcse"});
+}
+
+std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
+  constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
+  if (!fit.summary || fit.summary->parameters.empty()) return {{"", std::vector(names_.size(), kNone)}};
+  const Summary& summary = *fit.summary;
+  std::vector<double> of_all;
+  if (const std::optional<Criteria>& c = summary.criteria) of_all = {c->dic, c->waic, c->elpd_loo, c->se_elpd_loo};
+  of_all.resize(has_criteria_ ? 4 : 0, kNone);
+  if (has_evidence_)
+    of_all.insert(of_all.end(), {summary.log_evidence.value_or(kNone), summary.log_evidence_mcse.value_or(kNone)});
+  std::vector<Row> rows;
+  rows.reserve(summary.parameters.size());
+  for (const Parameter& p : summary.parameters) {
+    std::vector<double>& figures = rows.emplace_back(Row{p.name, {p.mean, p.sd}}).figures;
+    figures.insert(figures.end(), p.quantiles.begin(), p.quantiles.end());
+    figures.insert(figures.end(), {p.mcse, p.ess, p.rhat});
+    figures.insert(figures.end(), of_all.begin(), of_all.end());
+  }
+  return rows;
+}
+
+std::string BatchTable::message_of(const BatchFit& fit) {
+  return fit.summary ? fmt::to_string(fmt::join(fit.summary->problems, " ")) : fit.error.value_or("");
+}
+
+}  // namespace detail
+}  // namespace manychain

@@ -1,0 +1,132 @@
+// The command `batch`. tests/run has its answers and its checkpoint.
+#include <gmock/gmock.h>
+#include <sys/stat.h>
+
+#include <sstream>
+
+#include "tests/cli/fixture.hpp"
+
+namespace manychain::test::batch {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+using Lines = std::vector<nlohmann::json>;
+
+class BatchCliTest : public CliTest {
+ protected:
+  [[nodiscard]] Arguments batch(Arguments more) const {
+    const std::string model = file("model.bug", "model { for (i in 1:N) { y[i] ~ dpois(r) }  r ~ dgamma(2, 0.5) }");
+    more.insert(more.begin(), {"batch", model, "--backend", "cpu", "--execute", "interpret"});
+    return more;
+  }
+
+  static Lines lines_of(const Printed& printed) {
+    Lines lines;
+    std::istringstream stream(printed.out);
+    for (std::string line; std::getline(stream, line);) lines.push_back(without_seconds(line));
+    return lines;
+  }
+
+  std::string first_ = file("first.R", "N <- 2; y <- c(3, 5)");
+  std::string second_ = file("second.json", R"({"N": 3, "y": [0, null, 1]})");
+};
+
+TEST_F(BatchCliTest, PrintsALineForEachFileAndTheWorstStatus) {
+  const Printed printed = call(batch({first_, file("bad.R", "N <- 1; y <- -1"), path("lost"), second_, "--json"}));
+  EXPECT_EQ(printed.status, 2);
+  Lines lines = lines_of(printed);
+  ASSERT_EQ(lines.size(), 4);
+  EXPECT_THAT(lines[1].dump(), AllOf(HasSubstr("y[1]"), Not(HasSubstr("parameters"))));
+  EXPECT_EQ(lines[2]["data"], path("lost"));
+  EXPECT_THAT(printed.err, HasSubstr(lines[2]["error"].get<std::string>()));
+
+  const std::string list = file("list", "\xEF\xBB\xBF" + second_ + "\r\n\r\n" + first_);
+  const Printed listed = call(batch({"--files-from", list, "--json"}));
+  EXPECT_EQ(listed.status, 0);
+  EXPECT_EQ(lines_of(listed), (Lines{lines[3], lines[0]}));
+
+  lines[0].erase("data");
+  const Printed alone =
+      call({"run", path("model.bug"), "--data", first_, "--backend", "cpu", "--json", "--seed", lines[0]["seed"].dump()});
+  EXPECT_EQ(without_seconds(alone.out), lines[0]);
+
+  const Printed brief = call(batch({first_, "--warmup", "0", "--draws", "1", "--chains", "2"}));
+  EXPECT_EQ(brief.status, 3);
+  EXPECT_THAT(brief.out, AllOf(HasSubstr("first.R: not converged"), HasSubstr("0 converged, 1 not converged")));
+}
+
+TEST_F(BatchCliTest, SplitsATableHoweverItIsSaved) {
+  const auto split = [&](const std::string& text) {
+    return call(batch({file("t.csv", text), "--split", "kind", "--rows", "N", "--json", "--table", path("all.csv")}));
+  };
+  const Printed clean = split("kind,y\nwren,3\n\"=a,\"\"b\"\"\",1\nwren,5\n7,NA\n7,2\nowl,many\n");
+  EXPECT_EQ(clean.status, 2);
+  const Lines lines = lines_of(clean);
+  ASSERT_EQ(lines.size(), 4);
+  EXPECT_EQ(lines[0]["parameters"], lines_of(call(batch({first_, "--json"}))).at(0)["parameters"]);
+  EXPECT_EQ(lines[1]["data"], "=a,\"b\"");
+  EXPECT_THAT(lines[3]["error"], HasSubstr("t.csv:7:5: error: `many`"));
+  EXPECT_THAT(written("all.csv"),
+              AllOf(testing::StartsWith("data,variable,mean,sd,q2.5,q25,q50,q75,q97.5,mcse,ess,rhat,verdict,message\n"
+                                        "\"wren\",\"r\"," + lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
+                    HasSubstr(",converged,\n\"'=a,\"\"b\"\"\",\"r\","), HasSubstr("\n\"owl\",,NA,NA,"),
+                    HasSubstr("NA,refused,\"")));
+  const Printed saved = split("\xEF\xBB\xBF" "Birds of the marsh\r\ny;kind\r\n3,0;wren \r\n\r\n2;7\r\n5,0;\"wren\"\r\n");
+  EXPECT_EQ(lines_of(saved).at(0), lines[0]);
+}
+
+TEST_F(BatchCliTest, RefusesWhatCannotBeDoneBeforeAnyFit) {
+  const std::string table = file("t.csv", "kind,y\na,1\nb,2\n");
+  expect_refusal(batch({}), "no data set");
+  expect_refusal(batch({table, "--split", "Kind"}), "did you mean `kind`");
+  expect_refusal(batch({table, "--split", "kind", "--json"}), "all 2 data sets are refused");
+  expect_refusal(batch({first_, "--split", "kind"}), "not a table");
+  expect_refusal(batch({file("gap.csv", "kind,y\na,1\n,2\n"), "--split", "kind"}), "gap.csv:3");
+  expect_refusal(batch({file("sum.csv", "kind,y\na,1\nb,2\nb,4\nTotal,7\n"), "--split", "kind"}), "sum.csv:5");
+  expect_refusal(batch({table, "--split", "kind", "--table", table}), "would be overwritten");
+  expect_refusal(batch({first_, table, "--output", path("{}.csv")}), "t.csv is an input");
+  expect_refusal(batch({first_, file("other/first.R", ""), "--report", path("{}.html")}), "written twice");
+  expect_refusal(batch({first_, "--output", path("draws.csv")}), "every fit would write");
+  expect_refusal(batch({first_, "--coda", path("{}")}), "CODA");
+  expect_refusal(batch({first_, "--thin", "2"}), "--thin");
+  expect_refusal(batch({first_, "--data", file("cut.json", "{")}), "cut.json");
+}
+
+TEST_F(BatchCliTest, EachFitWritesItsOwnFiles) {
+  const Printed printed = call(batch({first_, second_, "--output", path("{}.csv"), "--report", path("{}.html"),
+                                      "--criteria", "--table", path("all.csv")}));
+  EXPECT_EQ(printed.status, 0) << printed.err;
+  EXPECT_THAT(written("first.csv"), HasSubstr(".draw,\"r\"\n"));
+  EXPECT_THAT(written("second.csv"), HasSubstr("y[2]"));
+  EXPECT_THAT(written("second.html"), HasSubstr("<svg"));
+  EXPECT_THAT(written("all.csv"), HasSubstr("rhat,dic,waic,elpd_loo,se_elpd_loo,verdict"));
+}
+
+TEST_F(BatchCliTest, GoesOnAfterASignal) {
+  // The batch cannot end while this pipe is not written to.
+  ASSERT_EQ(mkfifo(path("pipe").c_str(), S_IRUSR | S_IWUSR), 0);
+  const Arguments arguments = batch({first_, path("pipe"), "--json", "--checkpoint", path("saved"), "--resume"});
+  {
+    Child child(arguments, path("killed"), path("err"));
+    ASSERT_TRUE(eventually([&] { return written("killed").ends_with("}\n"); }));
+    expect_refusal(arguments, "still running");
+    child.interrupt(SIGKILL);
+    child.wait();
+  }
+  std::filesystem::rename(second_, path("pipe"));
+  const Printed resumed = call(arguments);
+  EXPECT_EQ(resumed.status, 0);
+  EXPECT_THAT(resumed.out, testing::StartsWith(written("killed"))) << "with the seconds of the first time";
+  EXPECT_EQ(lines_of(resumed), lines_of(call(batch({first_, path("pipe"), "--json"}))));
+
+  Child endless(batch({first_, "--ess", "1e11", "--progress"}), path("out"), path("progress"));
+  ASSERT_TRUE(eventually([&] { return written("progress").find("0 of 1") != std::string::npos; }));
+  endless.interrupt();
+  EXPECT_EQ(endless.wait().status, 3);
+  EXPECT_THAT(written("progress"), HasSubstr("lacks the last 1 of 1"));
+}
+
+}  // namespace
+}  // namespace manychain::test::batch
