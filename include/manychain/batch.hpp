@@ -19,7 +19,7 @@ struct DataSet {
   /// If the arrays are the columns of a table, what messages call it. A model need not use all of them.
   std::optional<std::string> table = {};
   /// A name, such as "N", under which the model gets the number of rows of that table, or of one among the files.
-  std::string rows = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+  std::string rows = {};                  // NOLINT(readability-redundant-string-init): lets callers leave it out
   std::optional<std::string> error = {};  ///< The message with which it is refused, if it could not be made.
 };
 

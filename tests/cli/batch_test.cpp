@@ -34,7 +34,8 @@ class BatchCliTest : public CliTest {
 };
 
 TEST_F(BatchCliTest, PrintsALineForEachFileAndTheWorstStatus) {
-  const Printed printed = call(batch({first_, file("bad.R", "N <- 1; y <- -1"), path("lost"), second_, "--json"}));
+  const Printed printed =
+      call(batch({first_, file("bad.R", "N <- 2; y <- c(-1, 2)"), path("lost"), second_, "--json"}));
   EXPECT_EQ(printed.status, 2);
   Lines lines = lines_of(printed);
   ASSERT_EQ(lines.size(), 4);
@@ -48,8 +49,8 @@ TEST_F(BatchCliTest, PrintsALineForEachFileAndTheWorstStatus) {
   EXPECT_EQ(lines_of(listed), (Lines{lines[3], lines[0]}));
 
   lines[0].erase("data");
-  const Printed alone =
-      call({"run", path("model.bug"), "--data", first_, "--backend", "cpu", "--json", "--seed", lines[0]["seed"].dump()});
+  const Printed alone = call(
+      {"run", path("model.bug"), "--data", first_, "--backend", "cpu", "--json", "--seed", lines[0]["seed"].dump()});
   EXPECT_EQ(without_seconds(alone.out), lines[0]);
 
   const Printed brief = call(batch({first_, "--warmup", "0", "--draws", "1", "--chains", "2"}));
@@ -70,10 +71,13 @@ TEST_F(BatchCliTest, SplitsATableHoweverItIsSaved) {
   EXPECT_THAT(lines[3]["error"], HasSubstr("t.csv:7:5: error: `many`"));
   EXPECT_THAT(written("all.csv"),
               AllOf(testing::StartsWith("data,variable,mean,sd,q2.5,q25,q50,q75,q97.5,mcse,ess,rhat,verdict,message\n"
-                                        "\"wren\",\"r\"," + lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
+                                        "\"wren\",\"r\"," +
+                                        lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
                     HasSubstr(",converged,\n\"'=a,\"\"b\"\"\",\"r\","), HasSubstr("\n\"owl\",,NA,NA,"),
                     HasSubstr("NA,refused,\"")));
-  const Printed saved = split("\xEF\xBB\xBF" "Birds of the marsh\r\ny;kind\r\n3,0;wren \r\n\r\n2;7\r\n5,0;\"wren\"\r\n");
+  const Printed saved = split(
+      "\xEF\xBB\xBF"
+      "Birds of the marsh\r\ny;kind\r\n3,0;wren \r\n\r\n2;7\r\n5,0;\"wren\"\r\n");
   EXPECT_EQ(lines_of(saved).at(0), lines[0]);
 }
 

@@ -90,7 +90,7 @@ TEST_P(BatchTest, AFitDependsOnNoOtherAndIsThatOfItsSeed) {
   const Fits all = fits_of({6, counts}, own);
   for (const int threads : {2, 7}) {
     own.threads = threads;
-    const Fits some = fits_of(data_sets_of({counts(4), {"bad", {}, {{"y", {{-1}}}}}, counts(1)}), own);
+    const Fits some = fits_of(data_sets_of({counts(4), {"bad", {}, {{"y", {{-1, 2}}}}}, counts(1)}), own);
     EXPECT_EQ(packed(some.at(0)), packed(all.at(4)));
     EXPECT_THAT(some.at(1).error.value_or(""), HasSubstr("y[1]"));
     EXPECT_EQ(packed(some.at(2)), packed(all.at(1)));
@@ -239,8 +239,9 @@ TEST(BatchOnRanks, GivesWhatOneProcessDoes) {
   // Rank 0 waits until the others have had some.
   std::atomic<int> sent = 0;
   const DataSets shared{sets.count, [&, caller = std::this_thread::get_id()](std::size_t i) {
-                          if (std::this_thread::get_id() == caller) ++sent;
-                          while (sent < 12) std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                          const bool is_to_send = std::this_thread::get_id() == caller;
+                          if (is_to_send) ++sent;
+                          while (!is_to_send && sent < 12) std::this_thread::sleep_for(std::chrono::milliseconds(1));
                           return sets.at(i);
                         }};
   EXPECT_EQ(packed(fits_of(shared, options)), packed(alone));

@@ -27,7 +27,7 @@ def test_each_part_of_a_frame_has_its_exact_posterior(tmp_path):
 def test_a_bad_data_set_spoils_no_other_and_a_fit_is_that_of_its_own_seed(tmp_path):
     good = {"N": 2, "y": [3, 5]}
     with pytest.warns(manychain.ManychainWarning, match="2 of 3 data sets were refused"):
-        fits = manychain.batch(COUNTS, {"bad": {"N": 1, "y": [-1]}, "good": good, "lost": tmp_path / "none.json"})
+        fits = manychain.batch(COUNTS, {"bad": {"N": 2, "y": [-1, 2]}, "good": good, "lost": tmp_path / "none.json"})
     assert fits.verdicts == {"bad": "refused", "good": "converged", "lost": "refused"}
     columns = fits.to_dict()
     assert "y[1]" in columns["message"][0]

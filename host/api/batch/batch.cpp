@@ -123,7 +123,8 @@ class Batch {
   Delivery delivery_of(BatchFit fit) {
     return [this, fit = std::move(fit)] {
       // While all have one error, it may be the model's.
-      const bool is_like_all = fit.error && held_.size() == fit.position && (held_.empty() || held_[0].error == fit.error);
+      const bool is_like_all =
+          fit.error && held_.size() == fit.position && (held_.empty() || held_[0].error == fit.error);
       if (is_like_all) return held_.push_back(held_.empty() ? fit : BatchFit{fit.position, fit.name});
       release();
       hand_over(fit);

@@ -40,8 +40,8 @@ Crew::Crew(std::size_t count, const RunOptions& options, run::Devices::Pointer g
       // Those with one thread come first, and have one device.
       if (!cpu || own.threads != 1) cpu = shared(backend::open_device(on_cpu));
       const auto open_gpu = [this, turn] { return optional_gpu(turn); };
-      seats_.push_back({0, own, options.backend == Backend::kCpu ? cpu : run::Devices(cpu, open_gpu, own.on_message),
-                        nullptr});
+      seats_.push_back(
+          {0, own, options.backend == Backend::kCpu ? cpu : run::Devices(cpu, open_gpu, own.on_message), nullptr});
     }
   }
   const int processes = options.ranks != nullptr ? options.ranks->place().count_on_machine : 1;

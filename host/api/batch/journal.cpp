@@ -113,8 +113,8 @@ bool Journal::read_earlier(const std::string& header, const RunOptions& options)
     offsets_.emplace(record->substr(0, backend::kDigestLength), start);
   if (ftruncate(fileno(stream_.get()), static_cast<off_t>(offset)) != 0) throw output::write_error(file_, last_error());
   earlier_bytes_ = offset;
-  tell(options, fmt::format("note: resuming from {}, which has {}", file_.string(),
-                            text::counted(offsets_.size(), "fit")));
+  tell(options,
+       fmt::format("note: resuming from {}, which has {}", file_.string(), text::counted(offsets_.size(), "fit")));
   return true;
 }
 

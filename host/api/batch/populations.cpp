@@ -104,7 +104,8 @@ class SideBySide final : public Queue {
                       .fraction = static_cast<double>(ended) / static_cast<double>(count_),
                       .fits = static_cast<std::int64_t>(count_)};
     if (ended > 0)
-      progress.seconds_left = std::chrono::duration<double>(Clock::now() - start_).count() * (1 / progress.fraction - 1);
+      progress.seconds_left =
+          std::chrono::duration<double>(Clock::now() - start_).count() * (1 / progress.fraction - 1);
     if (options_.on_progress && !options_.on_progress(progress)) stop();
     next_look_ = Clock::now() + std::chrono::milliseconds(help_.from_ranks ? 5 : 50);
   }

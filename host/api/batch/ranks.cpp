@@ -46,7 +46,8 @@ std::vector<double> as_numbers(const std::string& bytes) {
 class Helper {
  public:
   Helper(Common common, Ranks& ranks)
-      : common_(with_ranks(std::move(common), ranks)), crew_(share_of(common_.count, common_.options), common_.options) {
+      : common_(with_ranks(std::move(common), ranks)),
+        crew_(share_of(common_.count, common_.options), common_.options) {
     crew_.start([this](Seat& seat) { return fit_next(seat); });
   }
   Helper(const Helper&) = delete;

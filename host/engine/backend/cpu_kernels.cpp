@@ -119,8 +119,9 @@ Kernel load_on_cpu(Cpu cpu, Program program, Execution execution, const Messages
   std::weak_ptr<CompiledCode>& known = in_use[program.source];
   std::shared_ptr<CompiledCode> code = known.lock();
   if (!code || (must_compile && code->kernel() == nullptr)) {
-    known = code = must_compile ? std::make_shared<CompiledCode>(cpu, load_for_cpu(program.source, cpu.target, messages))
-                                : std::make_shared<CompiledCode>(cpu, program);
+    known = code = must_compile
+                       ? std::make_shared<CompiledCode>(cpu, load_for_cpu(program.source, cpu.target, messages))
+                       : std::make_shared<CompiledCode>(cpu, program);
   }
   Kernel meanwhile = code->kernel() == nullptr ? interpreted(cpu, program.bytecode) : nullptr;
   return [code, meanwhile = std::move(meanwhile)](const kernels::Launch& launch) {

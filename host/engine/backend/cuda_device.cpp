@@ -104,7 +104,11 @@ class LinkedKernel {
 class CudaDevice final : public Device {
  public:
   CudaDevice(int number, std::string name, int architecture, Card card, Messages messages)
-      : number_(number), name_(std::move(name)), architecture_(architecture), card_(card), messages_(std::move(messages)) {}
+      : number_(number),
+        name_(std::move(name)),
+        architecture_(architecture),
+        card_(card),
+        messages_(std::move(messages)) {}
 
   [[nodiscard]] Backend backend() const override { return Backend::kCuda; }
   [[nodiscard]] std::string description() const override { return fmt::format("{} (sm_{})", name_, architecture_); }

@@ -49,7 +49,7 @@ struct Program {
   std::function<std::vector<Unit>()> units = nullptr;  // null if it can only be compiled whole
   bool has_teams = false;                              // whether a GPU is to give each chain a block
   int chains = 1 << 24;                                // at the start; few leave a CPU threads to spare
-  bool is_joint = false;                              // whether a GPU's entry point takes an array of launches
+  bool is_joint = false;                               // whether a GPU's entry point takes an array of launches
 };
 
 /// What a GPU says of itself. A CPU has zeros.

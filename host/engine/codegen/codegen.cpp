@@ -55,7 +55,7 @@ class Printer {
   }
 
  private:
-  void line(const std::string& code) { text_ += fmt::format("{:{}}{}\n", "", 2 * depth_, code); }
+  void line(const std::string& code) { text_.append(std::size_t{2} * depth_, ' ').append(code) += '\n'; }
   void open(const std::string& code) {
     line(code);
     ++depth_;
@@ -67,11 +67,12 @@ class Printer {
 
   [[nodiscard]] std::string name(VariableId id) const {
     const Variable& variable = routine_.variables[id];
-    return variable.kind == Variable::Kind::kLiteral ? literal(variable) : fmt::format("v{}", id);
+    return variable.kind == Variable::Kind::kLiteral ? literal(variable) : 'v' + std::to_string(id);
   }
 
   [[nodiscard]] std::vector<std::string> names(std::span<const VariableId> ids) const {
     std::vector<std::string> words;
+    words.reserve(ids.size() + 2);  // with those that `call` adds
     for (const VariableId id : ids) words.push_back(name(id));
     return words;
   }

@@ -235,10 +235,11 @@ SplitTable::SplitTable(const text::SourcePtr& source, const std::string& column,
   headings.reserve(table.columns());
   for (std::size_t i = 0; i < table.columns(); ++i) headings.push_back(label(table.cell(0, i).text()));
   if (const auto count = std::ranges::count(headings, column); count != 1) {
-    text::fail(table.cell(0, 0),
-               fmt::format("this table has {} column `{:.40}` to split by", count == 0 ? "no" : "more than one", column),
-               {.note = "its columns are " + text::listed(headings),
-                .help = count == 0 ? text::did_you_mean(column, {headings.begin(), headings.end()}) : ""});
+    text::fail(
+        table.cell(0, 0),
+        fmt::format("this table has {} column `{:.40}` to split by", count == 0 ? "no" : "more than one", column),
+        {.note = "its columns are " + text::listed(headings),
+         .help = count == 0 ? text::did_you_mean(column, {headings.begin(), headings.end()}) : ""});
   }
   if (const std::optional<Fault> totals = reader_->totals()) text::fail(totals->span, totals->message, totals->advice);
   const std::size_t place = std::ranges::find(headings, column) - headings.begin();

@@ -11,7 +11,7 @@ test_that("a data frame is split, and each part has its exact posterior", {
 
 test_that("a bad data set spoils no other, and a fit is that of its own seed", {
   good <- list(N = 2, count = c(3, 5))
-  sets <- list(bad = list(N = 1, count = -1), good = good, list(N = 1, count = 4))
+  sets <- list(bad = list(N = 2, count = c(-1, 2)), good = good, list(N = 1, count = 4))
   expect_warning(table <- manychain_batch(counts_model, sets, seed = 1), "1 of 3", class = "manychain_refused")
   expect_identical(table$data, c("bad", "good", "3"))
   expect_identical(table$verdict, c("refused", "converged", "converged"))
