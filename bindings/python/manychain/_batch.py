@@ -87,7 +87,9 @@ class Batch:
         return len(self._names)
 
     def __repr__(self) -> str:
-        counts = [f"{self._result['verdicts'].count(word)} {word}" for word in ("converged", "not converged", "refused")]
+        counts = [
+            f"{self._result['verdicts'].count(word)} {word}" for word in ("converged", "not converged", "refused")
+        ]
         return f"Data sets: {', '.join(counts)}. `to_pandas()` gives their summaries."
 
 
