@@ -27,6 +27,16 @@ void add_listed(const std::filesystem::path& list, std::vector<std::filesystem::
     throw InputError("error: cannot read " + list.string() + ": " + std::generic_category().message(errno));
 }
 
+/// Splitting a table reads the model too, and a pipe gives it only once.
+Request with_model_text(Request request) {
+  std::error_code ignored;
+  if (!request.batch.column.empty() && std::filesystem::is_fifo(request.files.model, ignored)) {
+    std::ifstream pipe(request.files.model);
+    request.files.text.emplace(std::istreambuf_iterator<char>(pipe), std::istreambuf_iterator<char>());
+  }
+  return request;
+}
+
 DataSets data_sets_for(const Request& request) {
   const BatchRequest& batch = request.batch;
   std::vector<std::filesystem::path> files = request.paths;
@@ -112,8 +122,9 @@ BatchTotals fit_and_show(const Request& request, const DataSets& sets) {
 ExitStatus serve_batch(const Request& request) {
   if (request.files.predict == Predict::kPosterior && !request.json && !request.batch.table.empty())
     throw InputError("error: --table has no predictions\nhelp: add --json, whose lines have them");
-  const DataSets sets = data_sets_for(request);
-  const BatchTotals totals = fit_and_show(request, sets);
+  const Request rereadable = with_model_text(request);
+  const DataSets sets = data_sets_for(rereadable);
+  const BatchTotals totals = fit_and_show(rereadable, sets);
   if (!request.json) {
     print("Data sets: " + std::to_string(totals.converged) + " converged, " + std::to_string(totals.unconverged) +
           " not converged, " + std::to_string(totals.refused) + " refused.\n");

@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <cmath>
 #include <sstream>
 
 #include "tests/cli/fixture.hpp"
@@ -85,7 +86,7 @@ TEST_F(BatchCliTest, RefusesWhatCannotBeDoneBeforeAnyFit) {
   const std::string table = file("t.csv", "kind,y\na,1\nb,2\n");
   expect_refusal(batch({}), "no data set");
   expect_refusal(batch({table, "--split", "Kind"}), "did you mean `kind`");
-  expect_refusal(batch({table, "--split", "kind", "--json"}), "all 2 data sets are refused");
+  expect_refusal(batch({table, "--split", "kind", "--json"}), "with --rows\nnote: all 2 data sets are refused");
   expect_refusal(batch({first_, "--split", "kind"}), "not a table");
   expect_refusal(batch({file("gap.csv", "kind,y\na,1\n,2\n"), "--split", "kind"}), "gap.csv:3");
   expect_refusal(batch({file("sum.csv", "kind,y\na,1\nb,2\nb,4\nTotal,7\n"), "--split", "kind"}), "sum.csv:5");
@@ -106,6 +107,16 @@ TEST_F(BatchCliTest, EachFitWritesItsOwnFiles) {
   EXPECT_THAT(written("second.csv"), HasSubstr("y[2]"));
   EXPECT_THAT(written("second.html"), HasSubstr("<svg"));
   EXPECT_THAT(written("all.csv"), HasSubstr("rhat,dic,waic,elpd_loo,se_elpd_loo,verdict"));
+}
+
+TEST_F(BatchCliTest, TheTableHasEachFitsEvidence) {
+  const Printed printed = call(batch({first_, "--evidence", "--json", "--table", path("all.csv")}));
+  const nlohmann::json fit = lines_of(printed).at(0);
+  // The counts 3 and 5 under a gamma(2, 0.5) prior.
+  const double exact = std::log(0.25 * 362880 / (6 * 120)) - 10 * std::log(2.5);
+  EXPECT_NEAR(fit["log_evidence"], exact, 5 * fit["log_evidence_mcse"].get<double>());
+  EXPECT_THAT(written("all.csv"), AllOf(HasSubstr("rhat,log_evidence,log_evidence_mcse,verdict"),
+                                        HasSubstr(fit["log_evidence"].dump().substr(0, 12))));
 }
 
 TEST_F(BatchCliTest, GoesOnAfterASignal) {

@@ -40,10 +40,7 @@ class Batch {
 
   BatchTotals run() {
     totals_.interrupted = !fit_all();
-    if (held_.size() > 1 && held_.size() == sets_.count) {
-      throw InputError(
-          fmt::format("{}\nnote: all {} data sets are refused for this", held_[0].error.value_or(""), held_.size()));
-    }
+    if (held_.size() > 1 && held_.size() == sets_.count) refuse_all(held_[0].error.value_or(""));
     release();
     const bool has_rows = !totals_.interrupted || totals_.converged + totals_.unconverged + totals_.refused > 0;
     for (const std::optional<std::string>& failure :
@@ -54,6 +51,13 @@ class Batch {
   }
 
  private:
+  [[noreturn]] void refuse_all(const std::string& error) const {
+    const bool may_lack_rows = error.find("` is not in the data") != std::string::npos;
+    throw InputError(fmt::format(
+        "{}{}\nnote: all {} data sets are refused for this", error,
+        may_lack_rows ? "\nhelp: if it is the number of rows of each table, name it with --rows" : "", sets_.count));
+  }
+
   bool fit_all() {
     detail::Ranks* const ranks = common_.options.ranks;
     std::optional<OtherRanks> others;

@@ -24,7 +24,7 @@ Crew::Crew(std::size_t count, const RunOptions& options, run::Devices::Pointer g
     constexpr std::size_t kFewest = 32;
     constexpr std::size_t kMost = 256;
     gpu_ = shared(gpu ? std::move(gpu) : backend::open_device(own, nullptr, turn));
-    own.chains = options.chains.value_or(kernels::kThreadsPerBlock);
+    if (options.method != Method::kSmc) own.chains = options.chains.value_or(kernels::kThreadsPerBlock);
     own.threads = 1;
     const std::size_t blocks = std::size_t{2} * gpu_->card().multiprocessors;
     seats_.assign(std::min(count, std::clamp(blocks, kFewest, kMost)), Seat{0, own, gpu_, nullptr});

@@ -16,12 +16,13 @@ std::size_t bytes_for(const Problem& problem, const RunOptions& options) {
   constexpr std::size_t kUnmonitored = 4;
   constexpr std::size_t kMostWithAllKept = 128;
   constexpr std::size_t kRowsOfNode = 4;
-  constexpr int kUsualChains = 64;
   const std::size_t watched =
       problem.monitors.size() + problem.extras.predictions.size() + problem.extras.likelihoods.size() + kUnmonitored;
   const std::size_t rows = kRowsOfNode * problem.graph.size() + (2 + std::max(options.keep, 0)) * watched;
+  const auto usual_chains =
+      static_cast<int>(options.method == Method::kSmc ? std::clamp(4 * options.ess, 4e3, 1e7) : 64);
   return 2 * sizeof(double) *
-         (std::min(watched, kMostWithAllKept) * run::kKeptPerQuantity + rows * options.chains.value_or(kUsualChains));
+         (std::min(watched, kMostWithAllKept) * run::kKeptPerQuantity + rows * options.chains.value_or(usual_chains));
 }
 
 }  // namespace

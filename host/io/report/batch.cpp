@@ -20,7 +20,7 @@ namespace detail {
 
 BatchTable::BatchTable(const ModelFiles& files, const RunOptions& options)
     : has_criteria_(files.criteria || files.summed_criteria),
-      has_evidence_(options.method != Method::kMcmc),
+      has_evidence_(options.evidence || weighs_draws(options.method)),
       names_{"mean", "sd"} {
   for (const double level : kQuantileLevels) names_.push_back(fmt::format("q{:g}", 100 * level));
   names_.insert(names_.end(), {"mcse", "ess", "rhat"});
@@ -49,7 +49,10 @@ std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
 }
 
 std::string BatchTable::message_of(const BatchFit& fit) {
-  return fit.summary ? fmt::to_string(fmt::join(fit.summary->problems, " ")) : fit.error.value_or("");
+  if (!fit.summary) return fit.error.value_or("");
+  std::vector<std::string> sentences = fit.summary->problems;
+  sentences.insert(sentences.end(), fit.summary->evidence_warnings.begin(), fit.summary->evidence_warnings.end());
+  return fmt::to_string(fmt::join(sentences, " "));
 }
 
 }  // namespace detail
