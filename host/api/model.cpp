@@ -35,25 +35,29 @@ int architecture_of(const std::string& gpu) {
 
 }  // namespace
 
+api::Sources api::read_sources(const ModelFiles& files) {
+  Sources sources{.model = files.text
+                               ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
+                               : text::read_source(files.model),
+                  .monitors = files.monitors,
+                  .arrays = files.arrays,
+                  .init_arrays = files.init_arrays,
+                  .array_order = files.array_order,
+                  .predict = files.predict,
+                  .criteria = files.criteria || files.summed_criteria,
+                  .summed_criteria = files.summed_criteria,
+                  .data_seed = files.data_seed,
+                  .dialect = files.dialect};
+  for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
+  for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
+  return sources;
+}
+
 Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
 
 Model Model::load(const ModelFiles& files) {
   run::Stopwatch stopwatch;
-  api::Sources sources{
-      .model = files.text ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
-                          : text::read_source(files.model),
-      .monitors = files.monitors,
-      .arrays = files.arrays,
-      .init_arrays = files.init_arrays,
-      .array_order = files.array_order,
-      .predict = files.predict,
-      .criteria = files.criteria || files.summed_criteria,
-      .summed_criteria = files.summed_criteria,
-      .data_seed = files.data_seed,
-      .dialect = files.dialect};
-  for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
-  for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
-  return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(sources), stopwatch.lap()}));
+  return Model(std::make_shared<const Loaded>(Loaded{api::read_problem(api::read_sources(files)), stopwatch.lap()}));
 }
 
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }

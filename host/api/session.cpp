@@ -87,7 +87,7 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
     keeping_.output.checkpoint_bytes = nullptr;
   }
   run::Stopwatch stopwatch;
-  devices_ = run::open_devices(options_);
+  devices_ = keeping_.devices ? *keeping_.devices : run::open_devices(options_);
   if (spools) {
     spool_.emplace(!output.draws.empty()  ? output::folder_of(output.draws)
                    : !output.coda.empty() ? output::folder_of(output::index_file(output.coda))
