@@ -7,6 +7,7 @@ option(MANYCHAIN_MPI "Build manychain-mpi if MPI is found" ${PROJECT_IS_TOP_LEVE
 option(MANYCHAIN_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(MANYCHAIN_LINK_FMT "Link the compiled fmt, which builds faster but is then needed at run time" OFF)
 option(MANYCHAIN_LARGE_UNITS "Compile each group of stages as one unit, which speeds a first build and slows later ones" OFF)
+option(MANYCHAIN_WIDE_VECTORS "On x86, build the interpreter for AVX2 and AVX-512 too, and use them" ON)
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

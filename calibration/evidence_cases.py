@@ -193,6 +193,17 @@ def constraints(random: Random) -> Iterator[Case]:
         *integrate(lambda a: log(0.2) - 0.2 * a + poisson(12, a + 3), 0, 50),
     )
 
+    def of_gap(a: float) -> float:
+        """The sum and the difference of the two are independent, and either order gives that gap."""
+        return log(4) + normal(a, 0, 2) + normal(0.5, 0, 2.5) + normal(1.5, a, 0.5)
+
+    yield Case(
+        "sorted",
+        "for (k in 1:2) { u[k] ~ dnorm(0, 1)  y[k] ~ dnorm(m[k], 4) }  m <- sort(u)  a <- m[2] - m[1]",
+        {"y": [-0.5, 1]},
+        *integrate(of_gap, 0, 8),
+    )
+
     def of_truncated(a: float) -> float:
         kept = math.erfc(-a / math.sqrt(2)) / 2
         return normal(a, 0, 1) + log(2) + sum(normal(t, a, 1) - log(kept) for t in times[:8])

@@ -17,6 +17,7 @@
 #include "host/compiler/plan/marginal.hpp"
 #include "host/compiler/plan/tempering.hpp"
 #include "host/compiler/propriety/propriety.hpp"
+#include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/start.hpp"
 #include "host/engine/backend/machine.hpp"
 #include "host/engine/run/gpu_policy.hpp"
@@ -214,6 +215,8 @@ std::optional<run::Job> job_on_path(const Problem& problem, const Compiled& plai
       Compiled{plain.threads, plain.plan, {}, plain.cost, {}, plain.monitors, plain.witnesses});
   const plan::Plan& plan = compiled->plan;
   compiled->plan.path = path;
+  if (path == kernels::Path::kFromFitted)
+    compiled->plan.ordered = start::find_exchangeable(problem.graph, plan.uses, plain.monitors);
   add_code(problem, *compiled);
   run::Job job = make_job(problem, *compiled);
   const plan::Layout& layout = compiled->layout;

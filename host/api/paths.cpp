@@ -8,7 +8,6 @@
 #include "host/api/identity.hpp"
 #include "host/api/witnesses.hpp"
 #include "host/compiler/plan/tempering.hpp"
-#include "host/compiler/start/exchangeable.hpp"
 #include "manychain/detail/words.hpp"
 
 namespace manychain::api {
@@ -77,12 +76,11 @@ std::string digest_of_observations(const graph::Graph& graph) {
 
 }  // namespace
 
-/// HMC must move or sum out every unknown for the fitted path, which would cover only one order of exchangeable ones.
+/// HMC must move or sum out every unknown for the fitted path.
 bool has_path(const graph::Graph& graph, const Compiled& compiled, Path path) {
   const plan::Plan& plan = compiled.plan;
   if (plan.method != Method::kMcmc || plan::find_flat_prior(graph, plan) != graph::kNone) return false;
-  return path == Path::kFromPrior ||
-         (plan.hmc && plan.hmc->is_alone() && start::find_exchangeable(graph, plan.uses, compiled.monitors).empty());
+  return path == Path::kFromPrior || (plan.hmc && plan.hmc->is_alone());
 }
 
 void check_paths(const graph::Graph& graph, const Compiled& compiled, const RunOptions& options) {

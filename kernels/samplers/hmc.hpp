@@ -80,8 +80,9 @@ class Hmc : public HmcMetric<Real> {
 
   MC_FN void draw_reference() {
     MC_FLAT_FOR(chain_.team, i, 0, moving_, true) {
-      const Real u = chain_.stream(row(kPosition, i)).uniform();
-      set(kPosition, i, kLogisticScale * log(u / (1 - u)));
+      const Stream<Real> own = chain_.stream(row(kPosition, i));
+      const Real u = own.uniform();
+      set(kPosition, i, i < kLogisticMembers ? kLogisticScale * log(u / (1 - u)) : draw_normals(own).first);
     }
   }
 
@@ -90,11 +91,16 @@ class Hmc : public HmcMetric<Real> {
     const bool at_end = done == 0 || done == steps;
     Real log_reference = 0;
     MC_SHARED_FOR(chain_.team, i, 0, moving_, true) {
-      const Real x = get(kPosition, i) * (1 / kLogisticScale);
-      const Real tail = exp(-abs(x));
-      const Real pull = select(x < 0, 1 - tail, tail - 1) / ((1 + tail) * kLogisticScale);
+      Real pull = -get(kPosition, i);
+      Real log_density = -0.5 * square(pull) - kLogOfRootOfTwoPi;
+      if (i < kLogisticMembers) {
+        const Real distance = abs(pull) * (1 / kLogisticScale);
+        const Real tail = exp(-distance);
+        pull = select(pull > 0, 1 - tail, tail - 1) / ((1 + tail) * kLogisticScale);
+        if (at_end) log_density = -distance - 2 * log1p(tail) - kLogOfLogisticScale;
+      }
       set(kForce, i, power() * get(kForce, i) + (1 - power()) * pull);
-      if (at_end) log_reference = log_reference - chain_.team.own(abs(x) + 2 * log1p(tail) + kLogOfLogisticScale);
+      log_reference = log_reference + chain_.team.own(log_density);
     }
     if (!at_end) return;
     log_reference = chain_.team.sum(log_reference);
@@ -190,7 +196,10 @@ class Hmc : public HmcMetric<Real> {
   }
 
  private:
-  /// A little wider than a standard normal, and with the exponential tails that a log or a logit often has.
+  /// The members with the most children get the exponential tails that a log or a logit often has. The others are
+  /// standard normal, since so many small misfits would add up.
+  static constexpr int kLogisticMembers = 128;
+  static constexpr double kLogOfRootOfTwoPi = 0.9189385332046727;
   static constexpr double kLogisticScale = 0.6065306597126334;
   static constexpr double kLogOfLogisticScale = -0.5;
 

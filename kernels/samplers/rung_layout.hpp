@@ -7,7 +7,7 @@ namespace manychain::kernels {
 enum class Path {
   kNone,
   kFromPrior,   // the ratio is the likelihood
-  kFromFitted,  // the reference is logistic in each of HMC's positions, and hidden states stay summed out
+  kFromFitted,  // the reference has unit scale in HMC's positions, and hidden states stay summed out
 };
 
 /// A chain of a ladder has all its rows, settings and tallies once for each rung, from the cold one to the hottest.

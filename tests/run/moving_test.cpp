@@ -45,6 +45,7 @@ class MemoryCheckpoint final : public run::Checkpoint {
     return header_.empty() ? std::nullopt : std::optional(header().shape);
   }
   [[nodiscard]] bool was_on_gpu() const override { return header().state.warmup.belongs_on_gpu; }
+  [[nodiscard]] int rungs() const override { return header().state.warmup.rungs; }
   [[nodiscard]] std::int64_t draws_to_carry() const override { return 0; }
   void carry_draws_over(run::SamplingState& /*state*/, run::Ensemble& /*chains*/) override {}
   void reject_carried_draws(const std::vector<std::string>& /*names*/) override {}

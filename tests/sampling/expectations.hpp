@@ -40,10 +40,7 @@ inline void expect_exact_posterior(const TestModel& model, const std::string& de
 
 /// A procedure may save registers for its caller, which it then loads once each. Only HMC's own loop, whose time goes
 /// into the procedures that it calls, may keep more on the stack.
-inline void expect_to_stay_in_registers(const TextModel& model, const RunOptions& options, bool has_teams) {
-  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
-  backend::Program program = api::compile(model.read(), options).code.program;
-  program.has_teams = has_teams;
+inline void expect_to_stay_in_registers(const backend::Program& program) {
   backend::GpuProgram gpu(program, 90, 1, nullptr);
   const GpuReport report = gpu.compile_all();
   SCOPED_TRACE(to_table(report));
@@ -55,6 +52,13 @@ inline void expect_to_stay_in_registers(const TextModel& model, const RunOptions
     EXPECT_EQ(procedure.spill_stores, procedure.spill_loads) << procedure.name;
     EXPECT_LE(procedure.spill_stores, 512) << procedure.name;
   }
+}
+
+inline void expect_to_stay_in_registers(const TextModel& model, const RunOptions& options, bool has_teams) {
+  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
+  backend::Program program = api::compile(model.read(), options).code.program;
+  program.has_teams = has_teams;
+  expect_to_stay_in_registers(program);
 }
 
 inline void expect_no_large_stack_frame(const TestModel& model) {

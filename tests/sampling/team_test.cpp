@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/engine/tempering/ladder.hpp"
+#include "host/engine/tempering/rung_tuning.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/sampling/expectations.hpp"
 #include "tests/sampling/hidden_models.hpp"
@@ -55,14 +57,15 @@ using TeamTest = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Teams, TeamTest, testing::Values("scalar", "cuda"),
                          [](const auto& test) { return test.param; });
 
-void expect_team_to_follow(const TextModel& model, const std::string& device_name,
-                           int largest = kernels::kLargestTeam) {
+void expect_team_to_follow(const TextModel& model, const std::string& device_name, int largest = kernels::kLargestTeam,
+                           kernels::Path path = kernels::Path::kNone) {
   constexpr int kChains = 2;
   const OpenedDevice opened = open_named(device_name);
   if (!opened.device) GTEST_SKIP() << opened.why_not;
   const api::Problem problem = model.read();
   const api::Compiled compiled = api::compile(problem, {});
-  const run::Job job = api::make_job(problem, compiled);
+  run::Job job = api::make_job(problem, compiled);
+  if (path != kernels::Path::kNone) job = job.on_path(path).value();
   if (!job.hmc) FAIL() << "the model has no HMC";
 
   std::vector<double> settings = hmc_settings(job);
@@ -70,6 +73,17 @@ void expect_team_to_follow(const TextModel& model, const std::string& device_nam
   settings[job.hmc->first + kernels::HmcLayout::kLength] = 0.4;
   settings[job.hmc->first + kernels::HmcLayout::kPeriod] = 2;
   settings[job.hmc->first + kernels::HmcLayout::kSurveying] = 1;
+  const int rows_of_rung = job.rows.values;
+  if (path == kernels::Path::kFromFitted) settings[job.rung.first + kernels::RungLayout::kPower] = 0.5;
+  if (path == kernels::Path::kFromPrior) {
+    const std::vector<double> cold = settings;
+    for (const double power : {0.5, 0.0}) {
+      settings.insert(settings.end(), cold.begin(), cold.end());
+      run::set_power(job, power, std::span(settings).last(cold.size()));
+    }
+    settings[job.rung.first + kernels::RungLayout::kRungs] = 3;
+    job = run::with_rungs(job, 3);
+  }
 
   const auto outcome = [&](const std::shared_ptr<backend::Device>& device, const backend::Program& program, int team) {
     run::Job variant = job;
@@ -81,8 +95,9 @@ void expect_team_to_follow(const TextModel& model, const std::string& device_nam
     std::vector<double> numbers = chains.mean_tallies();
     EXPECT_GT(numbers[job.hmc->first + kernels::HmcLayout::kAcceptance], 0.3);
     for (std::vector<double>& rows : values_of(chains)) {
-      std::fill_n(rows.begin() + job.rows.first_adjoint, job.rows.adjoints,
-                  0);  // what nothing reads stays in the copies
+      // What nothing reads stays in the copies.
+      for (int rung = 0; rung < job.rungs; ++rung)
+        std::fill_n(rows.begin() + rung * rows_of_rung + job.rows.first_adjoint, job.rows.adjoints, 0);
       numbers.insert(numbers.end(), rows.begin(), rows.end());
     }
     for (const auto& quantity : chains.moments(0, chains.shape().rows.watched)) numbers.push_back(quantity[0].mean);
@@ -100,6 +115,13 @@ void expect_team_to_follow(const TextModel& model, const std::string& device_nam
     const ScopedVariable order("TEAM_IN_REVERSE", "1");
     EXPECT_EQ(outcome(opened.device, program, team), shared) << "whichever thread runs first";
   }
+}
+
+TEST_P(TeamTest, FollowsItOnBothPaths) {
+  const TextModel model{"m ~ dnorm(0, 1)  for (i in 1:40) { u[i] ~ dlogis(m, 4)  y[i] ~ dlogis(u[i], 0.2) }",
+                        "y <- -20:19"};
+  for (const kernels::Path path : {kernels::Path::kFromPrior, kernels::Path::kFromFitted})
+    expect_team_to_follow(model, GetParam(), 64, path);
 }
 
 TEST_P(TeamTest, FollowsASingleThread) { expect_team_to_follow(team_model(), GetParam(), 128); }

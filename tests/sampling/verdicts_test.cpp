@@ -221,7 +221,8 @@ TEST_P(VerdictTest, OnlyALateStrayBringsLongTrajectories) {
     state.warmup.strayed_until = strayed_until;
     run::Pacer pacer(job, options_, chains, state, nullptr, nullptr);
     const run::Devices devices = device();
-    EXPECT_TRUE(run::Warmup(job, options_, devices, chains, pacer, state).run());
+    run::Job own = job;
+    EXPECT_TRUE(run::Warmup(own, options_, devices, chains, pacer, state).run());
     return state.warmup.settings[setting];
   };
   EXPECT_EQ(long_period(50), 0);

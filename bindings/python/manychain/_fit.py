@@ -188,8 +188,8 @@ class Fit:
         return " ".join(sentences) + "\n\n" if sentences else ""
 
     def _require_draws(self) -> None:
-        if self._request["options"].get("method", "mcmc") != "mcmc":
-            raise InputError("only MCMC saves draws, since the other methods weigh theirs")
+        if self._request["options"].get("method") in ("importance", "rejection"):
+            raise InputError("only MCMC and SMC save draws, since the other methods weigh theirs")
         if not self._result["monitors"]["values"].size:
             raise InputError("the fit has no draws, as when a run ends in warm-up; `fit.update()` goes on")
 

@@ -37,7 +37,7 @@ def sample(
             ess (4000) or draws: when to stop.
             seed (1), chains, warmup, method, sampler, scan, sum_out: how to sample.
             backend, threads, execute: where to sample.
-            criteria, summed_criteria, predict, pointwise: checks of the model.
+            criteria, summed_criteria, predict, pointwise, evidence: checks of the model.
             thin, keep_chains: which draws are saved.
             output, coda, report, checkpoint, resume, checkpoint_every: files to write.
             dialect: whose reading counts where the BUGS dialects differ.

@@ -34,7 +34,8 @@ class Options(UpdateOptions, total=False):
     seed: int | None
     chains: int | None
     warmup: int | None
-    method: Literal["mcmc", "importance", "rejection"] | None
+    method: Literal["mcmc", "importance", "rejection", "tempering", "smc"] | None
+    evidence: bool | None
     sampler: Literal["auto", "metropolis", "slice", "hmc"] | None
     scan: Literal["fixed", "random"] | None
     sum_out: bool | None

@@ -105,3 +105,14 @@ def test_pickle_of_format_1_opens_and_goes_on():
 def test_pickle_of_a_later_format_is_refused(fit):
     with pytest.raises(manychain.InputError, match="later release"):
         manychain.Fit.__new__(manychain.Fit).__setstate__(fit.__getstate__() | {"format": 99})
+
+
+@pytest.mark.parametrize("method", ["mcmc", "tempering", "smc"])
+def test_each_method_gives_the_evidence_to_compare(method):
+    model = "model { m ~ dnorm(0, t)  y ~ dnorm(m, 1) }"
+    fits = {str(t): manychain.sample(model, {"y": 2, "t": t}, method=method, evidence=True) for t in (0.25, 4)}
+    for rank in manychain.compare(fits).models:
+        variance = 1 + 1 / float(rank.name)
+        exact = -0.5 * math.log(2 * math.pi * variance) - 2 / variance
+        assert abs(rank.log_evidence - exact) < 5 * rank.log_evidence_mcse
+    assert fits["4"]["m"].shape[0] == 4

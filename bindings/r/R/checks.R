@@ -53,35 +53,17 @@ compare_fits <- function(...) {
   names <- if (is.null(names(fits))) character(length(fits)) else names(fits)
   for (k in which(names == "")) names[k] <- if (is.name(written[[k]])) as.character(written[[k]]) else paste0("fit", k)
   for (fit in fits) require_fit(fit)
-  result <- jsonlite::parse_json(native_compare(names, vapply(fits, criteria_json, "")), simplifyVector = TRUE)
+  needs_criteria <- !all(vapply(fits, function(fit) !is.null(fit[["observations"]]), TRUE))
+  summaries <- vapply(fits, compared_json, "", needs_criteria)
+  result <- jsonlite::parse_json(native_compare(names, summaries), simplifyVector = TRUE)
   for (text in result$warnings) warn(text)
-  data.frame(result$models[c("elpd_loo", "difference", "se_difference")], row.names = make.unique(result$models$file))
+  data.frame(result$models[-1], row.names = make.unique(result$models$file))
 }
 
-criteria_json <- function(fit) {
-  if (is.null(fit$criteria)) fit <- with_log_likelihoods(fit)
-  fit$criteria$warnings <- as.list(fit$criteria$warnings)
-  jsonlite::toJSON(fit[c("converged", "criteria")], auto_unbox = TRUE, digits = I(17), null = "null", na = "null")
-}
-
-replicated <- function(fit, variables = NULL) {
-  fit <- fit_with(fit, "predictions", "predict", "posterior")
-  yrep <- stacked(chosen_draws(fit, fit$kept$predictions, variables))
-  y <- as.double(fit$predictions$observed[match(colnames(yrep), fit$predictions$name)])
-  list(y = stats::setNames(y, colnames(yrep)), yrep = yrep)
-}
-
-predict.manychain <- function(object, variables = NULL, ...) {
-  if (...length() > 0 || is.list(variables)) {
-    refuse("`predict` takes only `variables`. To predict new cases, add them to `data` with NA as their response, ",
-           "and monitor that")
-  }
-  replicated(object, variables)$yrep
-}
-
-pp_check.manychain <- function(object, variables = NULL, # nolint: object_name_linter.
-                               fun = bayesplot::ppc_dens_overlay, ndraws = 50, ...) {
-  data <- replicated(object, variables)
-  rows <- round(seq(1, nrow(data$yrep), length.out = min(ndraws, nrow(data$yrep))))
-  fun(unname(data$y), data$yrep[rows, , drop = FALSE], ...)
+compared_json <- function(fit, needs_criteria) {
+  if (needs_criteria && is.null(fit$criteria)) fit <- with_log_likelihoods(fit)
+  if (!is.null(fit$criteria)) fit$criteria$warnings <- as.list(fit$criteria$warnings)
+  fit$evidence_warnings <- as.list(fit$evidence_warnings)
+  keys <- c("converged", "criteria", "log_evidence", "log_evidence_mcse", "evidence_warnings", "observations")
+  jsonlite::toJSON(fit[intersect(keys, names(fit))], auto_unbox = TRUE, digits = I(17), null = "null", na = "null")
 }

@@ -1,6 +1,6 @@
 # The arguments that stand for flags of `manychain run`. The library checks their values.
 
-switch_settings <- c("criteria", "summed_criteria", "pointwise", "sum_out", "resume")
+switch_settings <- c("criteria", "summed_criteria", "pointwise", "sum_out", "resume", "evidence")
 word_settings <- c("predict", "method", "sampler", "scan", "backend", "execute", "array_order", "dialect")
 path_settings <- c("output", "coda", "report", "checkpoint")
 number_settings <- c("seed", "ess", "draws", "warmup", "chains", "thin", "keep_chains", "threads", "checkpoint_every")

@@ -62,7 +62,7 @@ print.manychain <- function(x, digits = 3, rows = 20, ...) {
     cat("\n")
     print(figures, digits = 5)
   }
-  writeLines(strwrap(as.character(c(x$problems, x$notes, x$criteria$warnings)), exdent = 2))
+  writeLines(strwrap(as.character(c(x$problems, x$notes, x$evidence_warnings, x$criteria$warnings)), exdent = 2))
   invisible(x)
 }
 

@@ -3,9 +3,10 @@
 \alias{log_likelihoods}
 \title{Compare Models}
 \description{
-  Ranks fits of the same observations by leave-one-out cross-validation, or gives their pointwise log likelihoods.
+  Ranks fits of the same observations by leave-one-out cross-validation and by the evidence, or gives their pointwise
+  log likelihoods.
   \code{loo::loo} and \code{loo::waic} take a fit too. A fit that was made without \code{criteria = TRUE} is made again,
-  with a message.
+  with a message, unless all the fits to compare have \code{evidence = TRUE}.
 }
 \usage{
 compare_fits(...)
@@ -20,7 +21,8 @@ log_likelihoods(fit, variables = NULL, by_chain = FALSE)
 }
 \value{
   \code{compare_fits} gives a data frame from best to worst, with \code{elpd_loo}, its \code{difference} from the best,
-  and \code{se_difference}. \code{log_likelihoods} gives a matrix or an array.
+  and \code{se_difference}. Fits with the evidence give \code{log_evidence} and \code{log_bayes_factor}, each with its
+  \code{_mcse}, and \code{probability}. \code{log_likelihoods} gives a matrix or an array.
 }
 \examples{
 model <- "model {

@@ -14,7 +14,8 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
           method = NULL, sampler = NULL, scan = NULL, sum_out = TRUE,
           backend = NULL, threads = NULL, execute = NULL, output = NULL,
           coda = NULL, checkpoint = NULL, resume = FALSE,
-          checkpoint_every = NULL, array_order = NULL, dialect = NULL)
+          checkpoint_every = NULL, array_order = NULL, dialect = NULL,
+          evidence = FALSE)
 }
 \arguments{
   \item{model}{A file name, the model's text, a connection, a function whose body is the model, or what
@@ -41,7 +42,9 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
   \item{summed_criteria}{As \code{criteria}, with hidden discrete states summed out.}
   \item{pointwise}{Whether the draws of predictions and log likelihoods are saved. By default they are if there are at
     most 20,000 of those.}
-  \item{method}{\code{"mcmc"}, \code{"importance"} or \code{"rejection"}. The last two save no draws.}
+  \item{method}{\code{"mcmc"}, \code{"tempering"} or \code{"smc"}, the last two for several modes; or \code{"importance"}
+    or \code{"rejection"}, which save no draws.}
+  \item{evidence}{Whether to add \code{log_evidence} and \code{log_evidence_mcse}.}
   \item{sampler}{\code{"metropolis"}, \code{"slice"} or \code{"hmc"}, to force that update.}
   \item{scan}{\code{"fixed"} or \code{"random"}: the order of the updates.}
   \item{sum_out}{Whether hidden states may be summed out.}

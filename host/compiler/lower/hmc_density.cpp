@@ -1,6 +1,8 @@
 #include "host/compiler/lower/hmc_density.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <set>
 #include <tuple>
 
 #include "host/compiler/graph/known_law.hpp"
@@ -30,11 +32,38 @@ class Density {
     for (std::size_t id = 0; id < hmc.parts.size(); ++id) {
       if (hmc.parts[id] == plan::Hmc::Part::kSummed) sum_out(writer, context_.plan.groups[id]);
     }
+    if (total_) keep_order(writer, *total_);
   }
 
  private:
   /// The evidence needs them.
   [[nodiscard]] bool keeps_constants() const { return total_ && context_.plan.path == kernels::Path::kFromFitted; }
+
+  /// One reference could not cover all orders. Summed-out nodes need none.
+  void keep_order(Writer& writer, const Value& total) const {
+    std::vector<Vertex> lower;
+    std::vector<Vertex> upper;
+    std::vector<double> log_ranks;  // which add up to the logarithm of the number of orders
+    const std::vector<Vertex>& members = context_.hmc().members;
+    const std::set<Vertex> moved(members.begin(), context_.plan.ordered.empty() ? members.begin() : members.end());
+    for (const std::vector<Vertex>& set : context_.plan.ordered) {
+      for (std::size_t i = 1; i < set.size() && moved.contains(set[0]); ++i) {
+        lower.push_back(set[i - 1]);
+        upper.push_back(set[i]);
+        log_ranks.push_back(std::log(i + 1));
+      }
+    }
+    if (lower.empty()) return;
+    const Value memory = writer.memory();
+    writer.loop(
+        ir::index(0), sized(static_cast<int>(lower.size())),
+        [&](Writer body, const Value& i) {
+          const Value ascends =
+              context_.operand_column(lower).read(i, memory) <= context_.operand_column(upper).read(i, memory);
+          body.add_to(total, ir::column(ir::table(log_ranks), i) + kernels::barrier<Value>(ascends));
+        },
+        sized(1));
+  }
 
   /// HMC's own, and those that no unknown reaches.
   [[nodiscard]] std::vector<Vertex> all_unsummed_factors() const {

@@ -123,6 +123,8 @@ struct Plan {
   std::shared_ptr<const marginalise::Marginal> marginal = std::make_shared<marginalise::Marginal>();
   bool always_draws = false;                  // from the circuit, also in the sweeps without a trajectory
   kernels::Path path = kernels::Path::kNone;  // it changes no update's choice, so chains can go from one to another
+  /// On a fitted path: exchangeable unknowns, of whose orders the ascending one stands for all.
+  std::vector<std::vector<Vertex>> ordered = {};
 
   /// The model's graph with all that the marginal has added, whose vertices `uses` and HMC number.
   [[nodiscard]] const Graph& extended(const Graph& graph) const {

@@ -31,7 +31,7 @@ CpuTarget cpu_target_with(int lanes) {
 
 std::vector<CpuTarget> cpu_targets() {
   std::vector<CpuTarget> targets;
-#if defined(__x86_64__)
+#if defined(MANYCHAIN_WIDE_VECTORS)
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
   const bool avx512 =
       __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");

@@ -22,8 +22,12 @@ set_source_files_properties(wide/variates.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   manychain_add_width(Portable 2 -mno-avx)  # whatever the builder's flags, since those of run time have no FMA
-  manychain_add_width(Avx2 4 -mavx2 -mfma)
-  manychain_add_width(Avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma)
+  if(MANYCHAIN_WIDE_VECTORS)
+    manychain_add_width(Avx2 4 -mavx2 -mfma)
+    manychain_add_width(Avx512 8 -mavx512f -mavx512dq -mavx512vl -mfma)
+    target_compile_definitions(manychain_engine PRIVATE MANYCHAIN_WIDE_VECTORS)
+    target_compile_definitions(manychain_backend PRIVATE MANYCHAIN_WIDE_VECTORS)
+  endif()
 else()
   manychain_add_width(Portable 2)
 endif()

@@ -9,7 +9,7 @@ namespace manychain::interpret {
 namespace {
 
 const Machine& machine_with([[maybe_unused]] int lanes) {
-#if defined(__x86_64__)
+#if defined(MANYCHAIN_WIDE_VECTORS)
   if (lanes > 2) return lanes == 8 ? kMachineAvx512 : kMachineAvx2;
 #endif
   return kMachinePortable;

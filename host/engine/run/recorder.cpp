@@ -140,25 +140,29 @@ void Recorder::trace(const Ensemble& chains) {
   trace_stride *= 2;
 }
 
-void Recorder::save_particles(const Job& job, const Ensemble& particles) {
+void Recorder::save_particles(const Ensemble& particles) {
   if (wishes_.sink == nullptr) return;
   forget_draws();
   Selection& selection = recording_.selection;
   selection.values = static_cast<int>(job_.names.size()) + wishes_.further_values;
   selection.chains = std::min(wishes_.chains.value_or(kSavedChains), particles.shape().superchains);
-  const std::int64_t all = particles.shape().chains;
+  const std::int64_t count = particles.shape().chains;
+  const int places = particles.filled_places();
+  const std::int64_t all = count * places;
   const std::int64_t wanted = wishes_.thin ? all / *wishes_.thin : std::min(all, usual_draws_in_all());
   selection.draws = std::max<std::int64_t>(wanted / selection.chains, 1);
-  const std::vector<double> rows =
-      read_watched(job, particles, static_cast<int>(selection.draws) * selection.chains, selection.values);
-  std::vector<double> frame(numbers_in_a_draw());
-  for (std::int64_t draw = 0; draw < selection.draws; ++draw) {
-    for (std::int64_t chain = 0; chain < selection.chains; ++chain) {
-      std::copy_n(rows.begin() + (chain * selection.draws + draw) * selection.values, selection.values,
-                  frame.begin() + chain * selection.values);
+  const std::int64_t saved = selection.draws * selection.chains;
+  std::vector<double> frames(saved * selection.values);
+  for (int quantity = 0; quantity < selection.values; ++quantity) {
+    const std::vector<double> kept = particles.kept(quantity, places);
+    for (std::int64_t i = 0; i < saved; ++i) {
+      const std::int64_t chosen = i * all / saved;  // the draws of one particle follow each other
+      frames[(i % selection.draws * selection.chains + i / selection.draws) * selection.values + quantity] =
+          kept[chosen % places * count + chosen / places];
     }
-    wishes_.sink->append(frame);
   }
+  for (std::int64_t draw = 0; draw < selection.draws; ++draw)
+    wishes_.sink->append(std::span(frames).subspan(draw * numbers_in_a_draw(), numbers_in_a_draw()));
 }
 
 void Recorder::finish(Ensemble& chains) const {

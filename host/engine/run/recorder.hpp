@@ -92,8 +92,8 @@ class Recorder {
   void begin_sequel(const Ensemble& chains, Ensemble& saved);
   void note_sequel(const Ensemble& saved);
 
-  /// Saves an even sample of particles as a few chains, which have no group in common.
-  void save_particles(const Job& job, const Ensemble& particles);
+  /// Saves an even sample of the particles' kept draws as a few chains, which have no group in common.
+  void save_particles(const Ensemble& particles);
 
   void finish(Ensemble& chains) const;
   void conclude(Ensemble& chains, Summary& summary, bool may_advance) const;

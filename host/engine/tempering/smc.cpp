@@ -82,7 +82,7 @@ class Smc {
   }
 
   void record(Recorder& recorder, Summary& summary) {
-    recorder.save_particles(job_, side_.chains());
+    recorder.save_particles(side_.chains());
     recorder.finish(side_.chains());
     recorder.conclude(side_.chains(), summary, true);
   }

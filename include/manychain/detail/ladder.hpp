@@ -60,20 +60,20 @@ struct Tempered : OnTheLine<Posterior<Target>> {
       const Line line(this->bounds(i));
       const Base y =
           kernels::Lanes<Base>::map(x[i].value, [&](double own, int /*lane*/) { return line.position(own); });
-      point.at[i] = kernels::select(is_within(x[i], this->bounds(i)), y, Base(kernels::kNaN));
+      point.at[i] = select(is_within(x[i], this->bounds(i)), Number<Base>::of(y), Number<Base>(kernels::kNaN)).value;
     }
     return point;
   }
 
   template <class Base>
   MC_FN kernels::Point<Base, kSize> update(const kernels::Chain<Base>& chain, double power) const {
-    using Point = kernels::Point<Base, kSize>;
-    const auto log_target = [&](const Point& point) {
+    using Position = kernels::Point<Base, kSize>;
+    const auto log_target = [&](const Position& point) {
       Number<Base> log_jacobian = 0;
       const auto x = this->constrained(this->template wrapped<Number<Base>>(point), log_jacobian);
       return (this->target.log_prior(x) + power * log_ratio(x) + log_jacobian).value;
     };
-    Point point = kernels::block_metropolis(chain.stream(0), chain.tuner(0), log_target, this->position(chain));
+    Position point = kernels::block_metropolis(chain.stream(0), chain.tuner(0), log_target, this->position(chain));
     MC_NO_UNROLL
     for (int i = 0; i < kSize; ++i) {
       const auto along = [&](Base y) {

@@ -15,9 +15,25 @@ struct Counts {
 
   template <class Real>
   MANYCHAIN_FN Real operator()(const Vector<Real, 2>& x) const {
-    Real sum = dgamma(2, 1).log_density(x[0]) + dnorm(x[0], 1).log_density(x[1]);
+    return log_prior(x) + log_likelihood(x);
+  }
+
+  template <class Real>
+  MANYCHAIN_FN Real log_prior(const Vector<Real, 2>& x) const {
+    return dgamma(2, 1).log_density(x[0]) + dnorm(x[0], 1).log_density(x[1]);
+  }
+
+  template <class Real>
+  MANYCHAIN_FN Real log_likelihood(const Vector<Real, 2>& x) const {
+    Real sum = 0;
     for (const double count : counts) sum += dpois(x[0]).log_density(count);
     return sum;
+  }
+
+  template <class Real>
+  MANYCHAIN_FN Vector<Real, 2> draw_prior(Random<Real>& random) const {
+    const Real rate = random.draw(dgamma(2, 1));
+    return {rate, rate + random.normal()};
   }
 
   template <class Real>
@@ -83,6 +99,8 @@ int check_all(const RunOptions& options) {
   check_posterior("metropolis_hastings", metropolis_hastings(target, FromPrior{}, options));
   check_posterior("gibbs", gibbs(target, options));
   check_posterior("hamiltonian", hamiltonian(target, options));
+  check_posterior("tempering", tempering(target, options));
+  check_posterior("smc", smc(target, options));
   check_posterior("importance", importance(target, Prior{}, options));
   // The likelihood is largest at the mean count.
   const double log_bound = 8 * std::log(8.0 / 3) - 8 - std::log(6 * 1 * 24) + 1e-9;

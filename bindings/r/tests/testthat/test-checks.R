@@ -72,3 +72,13 @@ test_that("bayesplot takes a fit", {
   expect_identical(points$value[points$rep_id %in% 1], unname(predict(fit)[1, ]))
   expect_identical(bayesplot::mcmc_trace_data(fit)$value, variable_draws(fit)$mu)
 })
+
+test_that("each method gives the evidence to compare", {
+  model <- "model { m ~ dnorm(0, t)  y ~ dnorm(m, 1) }"
+  for (method in c("mcmc", "tempering", "smc")) {
+    fit_for <- function(t) manychain(model, list(y = 2, t = t), method = method, evidence = TRUE, seed = 1)
+    table <- compare_fits(narrow = fit_for(4), wide = fit_for(0.25))
+    expect_identical(rownames(table), c("wide", "narrow"))
+    expect_within_error(table$log_evidence, dnorm(2, 0, sqrt(c(5, 1.25)), log = TRUE), table$log_evidence_mcse)
+  }
+})
