@@ -49,7 +49,7 @@ struct NodeFits {
 ///
 /// The chains keep the moments of all their draws since warm-up, and `summary` is of those. Whatever advances them
 /// calls `RunOptions::on_progress`, and returns early if that says so. They can then go on as if it never had.
-/// Functions throw as `Model::run` does. Only `finish` is for importance and rejection sampling too.
+/// Functions throw as `Model::run` does. Only `finish` is for SMC, importance and rejection sampling too.
 class Chains {
  public:
   /// Starts them, or resumes them if `output` says so.

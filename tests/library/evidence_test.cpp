@@ -35,10 +35,10 @@ struct TwoSigns {
 TEST(TemperedTargets, HaveTheirModesWeighedAndTheirEvidence) {
   const auto height = [](double y) { return std::exp(-0.495 * y * y) * std::sqrt(0.495 / std::numbers::pi); };
   const double up = height(2.8) / (height(2.8) + height(3.2));
-  const RunOptions options{.ess = 20000, .evidence = true};
+  const RunOptions options{.evidence = true};
   for (const Summary& summary : {tempering(TwoSigns{}, options), smc(TwoSigns{}, options)}) {
-    expect_means(summary, {0.002 + 2.97 * (2 * up - 1), 1.5});
-    expect_log_evidence(summary, std::log((height(2.8) + height(3.2)) / 8));
+    expect_means(summary, {0.002 + 2.97 * (2 * up - 1), 1.5}, options.ess);
+    EXPECT_NEAR(summary.log_evidence.value(), std::log((height(2.8) + height(3.2)) / 8), largest_z(2) * summary.log_evidence_mcse.value());
   }
 }
 

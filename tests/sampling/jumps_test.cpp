@@ -47,6 +47,7 @@ class JumpingChains : public Moves {
         layout(plan::layout_of(jumps)) {
     settings.resize(job.rows.tallies + layout.constant(kModes));
     setting(JumpLayout::kModes) = kModes;
+    setting(JumpLayout::kProgress) = job.rows.tallies;
     for (int mode = 0; mode < kModes; ++mode) {
       for (int i = 0; i < layout.size; ++i) set_member(mode, i);
     }

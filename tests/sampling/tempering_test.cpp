@@ -68,6 +68,15 @@ Known occupancy() {
           1};
 }
 
+/// HMC cannot move its count, so its evidence comes from the prior.
+Known observed_sum() {
+  return {"an observed sum",
+           {"a ~ dexp(0.2)  m ~ dpois(a)  n ~ dpois(3)  s ~ dsum(m, n)", "s <- 12", {"a"}},
+           [](double a) { return 0.2 * exp(-0.2 * a) * poisson(12, a + 3); },
+           0,
+           60};
+}
+
 std::vector<Known> known_models() {
   const auto of_log_precision = [](double a) {
     return exp(0.001 * (a + std::log(0.001) - exp(a)) - std::lgamma(0.001)) * normal(1, 0, exp(-a)) *
@@ -93,11 +102,7 @@ std::vector<Known> known_models() {
            [](double a) { return a * exp(-3.5 * a); },
            0,
            12},
-          {"an observed sum",
-           {"a ~ dexp(0.2)  m ~ dpois(a)  n ~ dpois(3)  s ~ dsum(m, n)", "s <- 12", {"a"}},
-           [](double a) { return 0.2 * exp(-0.2 * a) * poisson(12, a + 3); },
-           0,
-           60},
+          observed_sum(),
           {"sorted nodes",
            {"for (k in 1:2) { u[k] ~ dnorm(0, 1)  y[k] ~ dnorm(m[k], 4) }  m <- sort(u)  a <- m[2] - m[1]",
             "y <- c(-0.5, 1)",
@@ -208,7 +213,7 @@ TEST_P(TemperingTest, TheEvidenceHasAnHonestErrorBar) {
   constexpr int kSeeds = 40;
   options_.evidence = true;
   options_.ess = 400;
-  for (const Known& known : {regression(), two_modes()}) {
+  for (const Known& known : {regression(), observed_sum()}) {
     double squares = 0;
     for (options_.seed = 1; options_.seed <= kSeeds; ++options_.seed) {
       const Summary summary = run(known.model);
