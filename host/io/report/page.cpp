@@ -56,7 +56,8 @@ std::string verdict(const Summary& summary) {
   return fmt::format(R"(<div class="{}" id="verdict"><b>{}</b> {}{}</div>)", summary.converged ? "good" : "bad",
                      summary.converged ? "The chains have converged."
                                        : "The chains have not converged, so do not rely on these figures.",
-                     escaped(describe_run(summary)), items(summary.problems) + items(summary.notes));
+                     escaped(describe_run(summary)), items(summary.problems) + items(summary.notes) +
+ (summary.log_evidence ? items({describe_evidence(summary)}) + items(summary.evidence_warnings) : ""));
 }
 
 std::string rates_table(const Material& material) {

@@ -104,11 +104,7 @@ std::string figures_of_method(const Summary& summary) {
   } else if (tempering) {
     text += fmt::format("Sequential Monte Carlo: {} stages\n", tempering->powers.size() - 1);
   }
-  if (summary.log_evidence) {
-    const double mcse = summary.log_evidence_mcse.value_or(0);
-    text += fmt::format("Log evidence: {} (mcse {:.2g})\n",
-                        rounded(*summary.log_evidence, std::isfinite(mcse) ? 10 * mcse : 0), mcse);
-  }
+  if (summary.log_evidence) text += report::describe_evidence(summary) + "\n";
   if (summary.weight_ess) text += fmt::format("Weight ESS: {:.0f}\n", *summary.weight_ess);
   if (summary.pareto_k) text += fmt::format("Pareto k: {}\n", rounded(*summary.pareto_k, 1));
   for (const std::string& note : summary.notes) text += note + "\n";
@@ -132,6 +128,11 @@ std::vector<Row> report::criteria_rows(const Criteria& criteria) {
           row("DIC", criteria.dic, criteria.se_dic, criteria.p_dic),
           row("WAIC", criteria.waic, criteria.se_waic, criteria.p_waic),
           row("elpd_loo", criteria.elpd_loo, criteria.se_elpd_loo, criteria.p_loo)};
+}
+
+std::string report::describe_evidence(const Summary& summary) {
+  const double mcse = summary.log_evidence_mcse.value_or(0);
+  return fmt::format("Log evidence: {} (mcse {:.2g})", rounded(summary.log_evidence.value_or(NAN), std::isfinite(mcse) ? 10 * mcse : 0), mcse);
 }
 
 std::string report::describe_run(const Summary& summary) {
