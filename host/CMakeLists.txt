@@ -56,13 +56,14 @@ manychain_add_part(manychain_markov SEES ${seen_by_engine} io markov)
 manychain_add_stages(manychain_markov markov)
 
 manychain_add_part(manychain_api SEES text compiler engine io markov api)
-manychain_add_stages(manychain_api api api/batch api/checks api/script)
+manychain_add_stages(manychain_api api api/batch api/checks api/folds api/script api/study)
 
 if(NOT MANYCHAIN_INSTALL AND NOT MANYCHAIN_BUILD_TESTS)
   return()
 endif()
 find_package(CLI11 REQUIRED)
-add_library(manychain_commands OBJECT cli/batch.cpp cli/commands.cpp cli/flags.cpp cli/progress.cpp)
+add_library(manychain_commands OBJECT cli/batch.cpp cli/commands.cpp cli/flags.cpp cli/progress.cpp
+                                     cli/study.cpp)
 set_target_properties(manychain_commands PROPERTIES UNITY_BUILD ON EXCLUDE_FROM_ALL ON)
 # It only reads flags, and CLI11 is slow to optimise.
 target_compile_options(manychain_commands PRIVATE $<$<CONFIG:Release>:-O0>)

@@ -6,6 +6,7 @@
 
 #include "host/api/checks/components.hpp"
 #include "host/api/data_use.hpp"
+#include "host/api/folds/plan.hpp"
 #include "host/api/identity.hpp"
 #include "host/api/inputs.hpp"
 #include "host/api/states.hpp"
@@ -134,6 +135,7 @@ Problem read_problem(const Sources& sources) {
   auto [program, usage, data, data_files, own_inits] = read_inputs(sources, problem.warnings);
   problem.data_digest = digest_of_arrays(data) + (sources.data_seed != 0 ? fmt::to_string(sources.data_seed) : "");
   problem.predict = sources.predict;
+  folds::Planner refits(sources.refits, *program, data);
   const std::vector<std::string> on_reading = problem.warnings;
   std::unique_ptr<graph::Builder> builder;
   try {
@@ -151,9 +153,12 @@ Problem read_problem(const Sources& sources) {
   if (monitors.empty() && (sources.predict != Predict::kNone || sources.criteria)) {
     for (const graph::Monitor& monitor : graph::find_monitors(builder->graph(), {})) monitors.push_back(monitor.name);
   }
+  refits.find_factors(*builder);
   problem.extras = checks::add_checks(builder, sources.predict, sources.criteria);
+  refits.take_likelihoods(problem.extras);
   problem.graph = std::move(*builder).take();
   if (sources.summed_criteria) checks::join_components(problem.graph, problem.extras);
+  problem.refits = refits.finish(problem.extras, problem.warnings);
   for (const auto* warnings : {&problem.extras.prediction_warnings, &problem.extras.criteria_warnings}) {
     for (const std::string& warning : *warnings) problem.warnings.push_back("warning: " + warning);
   }
@@ -174,6 +179,7 @@ std::vector<graph::Monitor> Problem::watched_with(std::vector<graph::Monitor> ot
   std::vector<graph::Monitor> all = std::move(others);
   all.insert(all.end(), extras.predictions.begin(), extras.predictions.end());
   all.insert(all.end(), extras.likelihoods.begin(), extras.likelihoods.end());
+  all.insert(all.end(), extras.held_out.begin(), extras.held_out.end());
   return all;
 }
 

@@ -12,6 +12,10 @@
 #include "host/engine/run/job.hpp"
 #include "manychain/model.hpp"
 
+namespace manychain::folds {
+struct Plan;
+}
+
 namespace manychain::api {
 
 struct Sources {
@@ -28,6 +32,7 @@ struct Sources {
   bool later_data_replace = false;  // as in JAGS's terminal
   std::uint64_t data_seed = 0;
   Dialect dialect = Dialect::kUnstated;
+  Refits refits = {};  // which need `criteria` too
 };
 
 /// All that does not depend on the options of a run.
@@ -41,6 +46,7 @@ struct Problem {
   Predict predict = Predict::kNone;
   std::string data_digest;
   std::string inits_digest;
+  std::shared_ptr<const folds::Plan> refits;  // if any are asked for
 
   /// The monitors, and then the extras.
   [[nodiscard]] std::vector<graph::Monitor> watched() const { return watched_with(monitors); }

@@ -96,6 +96,7 @@ Inputs read_inputs(const Sources& sources, std::vector<std::string>& notes) {
   const data::Combined file = data::split_combined(sources.model);
   const auto program = std::make_shared<bugs::Program>(dialects::read_model(file.model, sources.dialect));
   Inputs inputs{program, usage_of(*program, sources.monitors), {}, sources.data};
+  if (sources.refits.leave_out) inputs.usage.names.insert(*sources.refits.leave_out);
   inputs.usage.is_for_winbugs = sources.dialect == Dialect::kWinbugs;
   for (const text::SourcePtr& source : sources.data)
     (sources.later_data_replace ? data::replace : data::merge)(

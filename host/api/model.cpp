@@ -5,6 +5,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <charconv>
 
+#include "host/api/folds/plan.hpp"
 #include "host/api/loaded.hpp"
 #include "host/api/snapshot.hpp"
 #include "host/api/variables.hpp"
@@ -43,10 +44,11 @@ api::Sources api::read_sources(const ModelFiles& files) {
       .init_arrays = files.init_arrays,
       .array_order = files.array_order,
       .predict = files.predict,
-      .criteria = files.criteria || files.summed_criteria,
+      .criteria = files.criteria || files.summed_criteria || folds::are_wanted(files.refits),
       .summed_criteria = files.summed_criteria,
       .data_seed = files.data_seed,
-      .dialect = files.dialect};
+      .dialect = files.dialect,
+      .refits = files.refits};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return sources;

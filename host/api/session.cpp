@@ -4,6 +4,7 @@
 
 #include "host/api/checks/exclusions.hpp"
 #include "host/api/checks/summarise.hpp"
+#include "host/api/folds/refits.hpp"
 #include "host/api/identity.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/exchangeable.hpp"
@@ -183,6 +184,7 @@ Summary Session::finish() {
   if (program_->saved && program_->saved->failure())
     summary.unsaved.push_back("the checkpoint is not saved: " + program_->saved->failure().value_or(""));
   add_seconds(summary);
+  if (problem_.refits) folds::add_refits(problem_, options_, summary);
   if (!keeping_.output.report.empty()) {
     material_.traces = program_->recorder->recording().traces;
     material_.model = problem_.graph.program->source;

@@ -10,6 +10,7 @@
 
 #include "host/cli/batch.hpp"
 #include "host/cli/progress.hpp"
+#include "host/cli/study.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -83,7 +84,9 @@ ExitStatus serve_model(const Request& request) {
 ExitStatus serve(const Request& request) {
   switch (request.command) {
     case Command::kBatch:
-      return serve_batch(request);
+      return request.simulation.sets ? serve_study(request) : serve_batch(request);
+    case Command::kSimulate:
+      return serve_simulate(request);
     case Command::kMarkov:
       return serve_markov(request);
     case Command::kScript:

@@ -68,17 +68,18 @@ void add_repeated(CLI::App& command, const std::string& flag, std::vector<Elemen
       ->type_name(type);
 }
 
-void set_scalar(const std::string& given, Arrays& arrays) {
+/// A name may hold letters, digits and the `marks`.
+void set_scalar(const std::string& flag, const std::string& given, std::string_view marks, Arrays& arrays) {
   const std::size_t equals = std::min(given.find('='), given.size());
   const std::string name = given.substr(0, equals);
   const std::string value = given.substr(std::min(equals + 1, given.size()));
-  const auto fits_a_name = [](unsigned char c) { return std::isalnum(c) != 0 || c == '.' || c == '_'; };
+  const auto fits_a_name = [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != std::string_view::npos; };
   const char* end = value.data() + value.size();
   double number = 0;
   const auto [stop, error] = std::from_chars(value.data(), end, number);
   if (error != std::errc{} || stop != end || std::isnan(number) || name.empty() ||
       !std::ranges::all_of(name, fits_a_name)) {
-    throw CLI::ValidationError("--set takes one name and one number, such as N=20 or rate=0.5, not `" + given + "`");
+    throw CLI::ValidationError(flag + " takes one name and one number, such as N=20 or rate=0.5, not `" + given + "`");
   }
   if (!arrays.emplace(name, Array{{number}}).second) throw CLI::ValidationError("`" + name + "` is given twice");
 }
@@ -96,7 +97,7 @@ void add_inputs(CLI::App& command, Request& request) {
                "Data: an R dump, an R or WinBUGS list, JSON, or a table; may be repeated");
   command
       .add_option_function<std::string>(
-          "--set", [&](const std::string& given) { set_scalar(given, request.files.arrays); },
+          "--set", [&](const std::string& given) { set_scalar("--set", given, "._", request.files.arrays); },
           "A scalar of the data, such as N=20; may be repeated")
       ->trigger_on_parse()
       ->type_name("NAME=NUMBER");
@@ -114,6 +115,12 @@ void add_checks(CLI::App& command, Request& request) {
   command.add_flag("--criteria", request.files.criteria, "Add DIC, WAIC and PSIS-LOO");
   command.add_flag("--summed-criteria", request.files.summed_criteria,
                    "The same, with hidden discrete states summed out");
+  Refits& refits = request.files.refits;
+  command.add_flag("--refit", refits.loo, "Add the criteria, and fit again without each observation where PSIS fails");
+  add_whole<int>(command, "--folds", refits.folds, "Cross-validate by fitting again without each of N folds");
+  command.add_option("--leave-out", refits.leave_out, "The same for groups, which a data vector or a loop's counter names")
+      ->type_name("NAME");
+  command.add_flag("--separately", refits.separately, "Predict each observation of a group alone, not all jointly");
 }
 
 CLI::Option* add_path(CLI::App& command, const std::string& flag, std::filesystem::path& target,
@@ -195,6 +202,46 @@ void add_markov_inputs(CLI::App& command, Request& request) {
                  "Give the distance to the stationary distribution up to this step (default: 50)");
 }
 
+/// `count` is the flag that gives the number of sets.
+CLI::Option* add_simulation(CLI::App& command, const std::string& count, const std::string& help,
+                            SimulationRequest& request) {
+  Simulation& how = request.how;
+  CLI::Option* sets = add_whole<std::size_t>(command, count, request.sets, help);
+  const auto add_values = [&how](const std::string& given) {
+    std::error_code absent;
+    if (given.find('=') != std::string::npos && !std::filesystem::exists(given, absent))
+      return set_scalar("--at", given, "._[],: ", how.at_arrays);
+    how.at.emplace_back(given);
+  };
+  command
+      .add_option_function<std::string>("--at", add_values,
+                                        "True values; may be repeated (default: drawn from the prior for each set)")
+      ->trigger_on_parse()
+      ->type_name("FILE|NAME=NUMBER");
+  add_repeated(command, "--response", how.responses, "LIST",
+               "The variables to draw as data (default: the ~ nodes that have data, or else the last ones)");
+  return sets;
+}
+
+void add_study(CLI::App& batch, Request& request) {
+  CLI::Option* sets = add_simulation(batch, "--simulate", "Draw N data sets, and report bias, RMSE, coverage and ranks",
+                                     request.simulation);
+  for (const char* flag : {"--at", "--response"}) batch.get_option(flag)->needs(sets);
+  for (const char* flag : {"file", "--files-from", "--split", "--rows", "--output", "--coda", "--thin", "--keep-chains",
+                           "--predict", "--criteria", "--summed-criteria", "--refit", "--folds", "--leave-out"})
+    sets->excludes(flag);
+}
+
+void add_simulate(CLI::App& command, Request& request) {
+  add_inputs(command, request);
+  command.remove_option(command.get_option("--inits"));
+  add_simulation(command, "--sets", "How many data sets to draw (default: 1)", request.simulation);
+  add_whole<std::uint64_t>(command, "--seed", request.options.seed, "Seed of the random numbers (default: 1)");
+  add_path(command, "--output", request.simulation.folder, "A new or empty folder for the data files and truth.csv")
+      ->type_name("FOLDER")
+      ->required();
+}
+
 void add_batch(CLI::App& command, Request& request) {
   BatchRequest& batch = request.batch;
   add_files(command, request, "The data sets, a file for each", -1);
@@ -210,6 +257,7 @@ void add_batch(CLI::App& command, Request& request) {
   command.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
   command.add_flag("--json", request.json, "Print a line of JSON for each data set in place of its table");
   command.footer("In --output, --coda and --report, {} stands for the name of each data set.");
+  add_study(command, request);
 }
 
 }  // namespace
@@ -247,6 +295,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   run.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
   add_json(*run.footer(kExamples));
   add_batch(add_model_command("batch", Command::kBatch, "Fit one model to each of many data sets"), request);
+  add_simulate(add_command("simulate", Command::kSimulate, "Draw data sets from a model"), request);
   add_model_command("check", Command::kCheck, "Look for faults in a model and its files, without sampling");
   CLI::App& compile =
       add_model_command("compile", Command::kCompile, "Fill the cache for a GPU, on a machine that need not have one");

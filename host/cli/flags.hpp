@@ -8,13 +8,19 @@ namespace manychain::cli {
 
 enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
 
-enum class Command { kRun, kBatch, kCheck, kCompile, kExplain, kMarkov, kScript, kSummary, kCompare, kDevices, kClearCache };
+enum class Command { kRun, kBatch, kSimulate, kCheck, kCompile, kExplain, kMarkov, kScript, kSummary, kCompare, kDevices, kClearCache };
 
 struct BatchRequest {
   std::filesystem::path list;  // a file that names the data files
   std::string column;          // by which one table is split
   std::string rows;            // the name that gets the number of rows of each data set
   std::filesystem::path table;
+};
+
+struct SimulationRequest {
+  std::optional<std::size_t> sets;
+  Simulation how;
+  std::filesystem::path folder;
 };
 
 struct Request {
@@ -30,6 +36,7 @@ struct Request {
   RunOptions options;
   MarkovOptions markov;
   BatchRequest batch;
+  SimulationRequest simulation;
 };
 
 /// What the flags ask for, or the status to exit with after help or an error has been printed.

@@ -10,5 +10,6 @@
 #include "manychain/model.hpp"
 #include "manychain/options.hpp"
 #include "manychain/output.hpp"
+#include "manychain/study.hpp"
 #include "manychain/summary.hpp"
 #include "manychain/tools.hpp"

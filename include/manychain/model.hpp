@@ -49,6 +49,15 @@ enum class Dialect { kUnstated, kJags, kWinbugs, kNimble };
 /// Whether to draw the observed nodes afresh. kPrior takes the observations out of the model, for the monitors too.
 enum class Predict { kNone, kPrior, kPosterior };
 
+/// Further fits that leave out some observations. Each of these implies `ModelFiles::criteria`.
+struct Refits {
+  std::optional<int> folds = {};  ///< For `Summary::cross_validation`: the observations or groups are dealt into so many.
+  /// For the same: a vector or array of the data, or a loop's counter, whose values name groups of observations.
+  std::optional<std::string> leave_out = {};
+  bool separately = false;  ///< Whether a group's observations are each predicted alone, in place of jointly.
+  bool loo = false;         ///< Whether `elpd_loo` is made exact where the weights of PSIS fail.
+};
+
 /// Later releases may add members, so set them by name.
 struct ModelFiles {
   std::filesystem::path model = {};               ///< A BUGS file.
@@ -65,6 +74,7 @@ struct ModelFiles {
   bool summed_criteria = false;      ///< The same, of the likelihood with hidden discrete states summed out.
   std::uint64_t data_seed = 0;       ///< For what a `data` block draws.
   Dialect dialect = Dialect::kUnstated;
+  Refits refits = {};
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault

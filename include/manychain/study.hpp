@@ -79,6 +79,14 @@ struct Study {
 /// One JSON object, with `null` for undefined figures. Its keys stay.
 [[nodiscard]] std::string to_json(const Study& study);
 
+/// The files that a study writes. An empty path asks for none. Later releases may add members, so set them by name.
+struct StudyOutput {
+  std::filesystem::path report = {};  ///< One HTML page.
+  std::filesystem::path table = {};   ///< These three as in `BatchOutput`.
+  std::filesystem::path checkpoint = {};
+  bool resume = false;
+};
+
 /// Draws data sets from a model. The data of `ModelFiles` are the design. It never changes, copies are cheap, and
 /// threads may share one. Every function throws InputError for what cannot be simulated.
 class Simulator {
@@ -99,9 +107,8 @@ class Simulator {
   /// Writes `data-0001.json` and so on, and then `truth.csv`. The folder must be new or empty.
   void write(const std::filesystem::path& folder, std::size_t sets, std::uint64_t seed = 1) const;
 
-  /// Draws that many sets under the options' seed, and fits them as a batch. Of `output` it takes the report and
-  /// the checkpoint.
-  [[nodiscard]] Study study(std::size_t sets, const RunOptions& options = {}, const Output& output = {}) const;
+  /// Draws that many sets under the options' seed, and fits them as a batch.
+  [[nodiscard]] Study study(std::size_t sets, const RunOptions& options = {}, const StudyOutput& output = {}) const;
 
  private:
   struct Loaded;

@@ -47,6 +47,7 @@ struct Criteria {
     double pareto_k = 0;
     /// Its data as text, such as "2.5", "1, NA" or "1 in (5, inf]".
     std::string observed = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+    std::optional<double> refit_mcse = {};  ///< Set if `elpd_loo` is from a fit without it.
   };
 
   double dic = 0;
@@ -58,6 +59,27 @@ struct Criteria {
   double elpd_loo = 0;
   double se_elpd_loo = 0;
   double p_loo = 0;
+  std::vector<Point> pointwise;
+  std::vector<std::string> warnings;
+  double largest_pareto_k = 0;  ///< Above it, the weights cannot be trusted.
+};
+
+/// How well the fits without some observations predict those. Higher is better. What is withheld is NaN, and `warnings`
+/// has the cause.
+struct CrossValidation {
+  /// An observation, or a group of them.
+  struct Point {
+    std::string name;
+    std::string observed;
+    int fold = 0;  ///< From 1.
+    double elpd = 0;
+    double mcse = 0;
+  };
+
+  double elpd = 0;
+  double se_elpd = 0;  ///< Over the points.
+  double mcse = 0;     ///< The Monte Carlo error of `elpd`.
+  int folds = 0;
   std::vector<Point> pointwise;
   std::vector<std::string> warnings;
 };
@@ -106,6 +128,7 @@ struct Summary {
 
   std::vector<Prediction> predictions;
   std::optional<Criteria> criteria;
+  std::optional<CrossValidation> cross_validation;
   std::vector<std::string> unsaved;  ///< A sentence on each file that could not be written.
 
   /// Throws InputError if there is no parameter of that name.

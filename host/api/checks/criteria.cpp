@@ -65,7 +65,7 @@ void CriteriaBuilder::add(const Point& point, double mean, double variance, cons
 /// Where the weights fail, the error of an observation's elpd is about as large as its share of p_loo.
 void CriteriaBuilder::judge_weights(std::size_t draws) {
   Criteria& result = criteria_;
-  const double largest_k = std::min(0.7, 1 - 1 / std::log10(static_cast<double>(draws)));
+  const double largest_k = result.largest_pareto_k = std::min(0.7, 1 - 1 / std::log10(static_cast<double>(draws)));
   std::vector<std::string> heavy;
   double doubt = 0;
   for (std::size_t i = 0; i < fits_.size(); ++i) {

@@ -21,28 +21,30 @@ Array array_of(std::vector<double> values, const data::Extents& extents) {
 
 }  // namespace
 
-Design::Design(api::Sources sources, const Simulation& simulation) : sources_(std::move(sources)) {
-  files_ = {sources_.model->name};
-  for (const auto* group : {&sources_.data, &sources_.inits}) {
+Design::Design(const ModelFiles& files, const Simulation& simulation) {
+  const api::Sources sources = api::read_sources(files);
+  shared_ = {.model = sources.model->name, .text = sources.model->text, .inits = files.inits, .init_arrays = files.init_arrays, .array_order = files.array_order, .data_seed = files.data_seed, .dialect = files.dialect};
+  files_ = {sources.model->name};
+  for (const auto* group : {&sources.data, &sources.inits}) {
     for (const text::SourcePtr& source : *group) files_.push_back(source->name);
   }
-  api::Inputs inputs = api::read_inputs(sources_, warnings_);
-  const graph::Builder design(inputs.program, inputs.data, warnings_, sources_.data_seed);
+  api::Inputs inputs = api::read_inputs(sources, warnings_);
+  const graph::Builder design(inputs.program, inputs.data, warnings_, sources.data_seed);
   api::check_data_use(design.graph(), inputs.usage.names, inputs.data_files, warnings_);
   responses_ = find_responses(design, inputs.data, simulation.responses, warnings_);
 
   // A fit reads the model's own file again, with any data in it.
   const auto is_in_model_file = [&](const data::Array& array) {
-    return std::ranges::count(inputs.data_files, array.source) > std::ranges::count(sources_.data, array.source);
+    return std::ranges::count(inputs.data_files, array.source) > std::ranges::count(sources.data, array.source);
   };
   for (const auto& [name, array] : inputs.data) {
     if (array.numeric && inputs.usage.names.contains(name) && !is_in_model_file(array))
-      fixed_[name] = array_of(array.values, array.extents);
+      shared_.arrays[name] = array_of(array.values, array.extents);
   }
   data::Names drawn;
   for (const Response& response : responses_) {
     drawn.insert(response.name);
-    fixed_.erase(response.name);
+    shared_.arrays.erase(response.name);
     const auto given = inputs.data.find(response.name);
     if (given == inputs.data.end()) continue;
     if (is_in_model_file(given->second)) {
@@ -54,7 +56,7 @@ Design::Design(api::Sources sources, const Simulation& simulation) : sources_(st
   data::Arrays values = api::from_memory(simulation.at_arrays, "<at>");
   for (const std::filesystem::path& file : simulation.at) {
     files_.push_back(file.string());
-    data::Arrays read = data::read_arrays(text::read_source(file), sources_.array_order, inputs.usage, warnings_);
+    data::Arrays read = data::read_arrays(text::read_source(file), sources.array_order, inputs.usage, warnings_);
     if (read.empty()) text::fail(fmt::format("{} holds no true value", file.string()));
     data::merge(values, std::move(read));
   }
@@ -64,13 +66,13 @@ Design::Design(api::Sources sources, const Simulation& simulation) : sources_(st
   build(inputs.program, std::move(inputs.data));
   prepare_draws(design.graph());
   require_planned_limits(design.graph());
-  choose_monitors(design.graph());
+  choose_monitors(design.graph(), files.monitors);
 }
 
 void Design::build(std::shared_ptr<const bugs::Program> program, data::Arrays data) {
   try {
     std::vector<std::string> repeated;
-    graph_ = graph::Builder(std::move(program), std::move(data), repeated, sources_.data_seed).take();
+    graph_ = graph::Builder(std::move(program), std::move(data), repeated, shared_.data_seed).take();
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}\nnote: while data are drawn, the responses are unknown{}", error.what(),
                                  is_from_prior_ ? "" : " and the true values count as data"));
@@ -142,8 +144,7 @@ void Design::require_planned_limits(const graph::Graph& design) {
                                   graph_.relation(marks_[0].vertex).span.place()));
 }
 
-void Design::choose_monitors(const graph::Graph& design) {
-  std::vector<std::string> lists = sources_.monitors;
+void Design::choose_monitors(const graph::Graph& design, std::vector<std::string> lists) {
   if (lists.empty()) {
     for (const graph::Monitor& monitor : graph::find_monitors(design, {})) {
       const std::string variable = monitor.name.substr(0, monitor.name.find('['));
@@ -155,7 +156,7 @@ void Design::choose_monitors(const graph::Graph& design) {
     using enum graph::Monitor::Kind;
     const bool has_truth = monitor.kind == kDeviance ? has_deviance_
                                                      : monitor.kind == kConstant || forward_->has_value(monitor.vertex);
-    (has_truth ? names_ : lacking).push_back(monitor.name);
+    (has_truth ? shared_.monitors : lacking).push_back(monitor.name);
     if (has_truth) monitors_.push_back(std::move(monitor));
   }
   if (lacking.empty()) return;
@@ -223,7 +224,7 @@ std::vector<double> Design::truth(std::size_t number, std::uint64_t seed) const 
 SimulatedSet Design::draw(std::size_t number, std::uint64_t seed) const {
   graph::Values values = forward_->draw(number, seed);
   std::vector<std::vector<double>> drawn = seen(values, number);
-  SimulatedSet set{fixed_, truth(values, drawn)};
+  SimulatedSet set{{}, truth(values, drawn)};
   for (std::size_t i = 0; i < responses_.size(); ++i)
     set.data[responses_[i].name] = array_of(std::move(drawn[i]), responses_[i].extents);
   return set;

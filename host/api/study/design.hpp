@@ -13,18 +13,20 @@ namespace manychain::study {
 
 class Design {
  public:
-  Design(api::Sources sources, const Simulation& simulation);
+  Design(const ModelFiles& files, const Simulation& simulation);
   Design(const Design&) = delete;
   Design& operator=(const Design&) = delete;
 
-  [[nodiscard]] const api::Sources& sources() const { return sources_; }
+  /// What all fits share: the model, the data that are not drawn, the initial values and the monitors.
+  [[nodiscard]] const ModelFiles& shared() const { return shared_; }
   [[nodiscard]] const std::vector<std::string>& files() const { return files_; }
   [[nodiscard]] const std::vector<std::string>& warnings() const { return warnings_; }
   [[nodiscard]] const std::vector<Response>& responses() const { return responses_; }
-  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+  [[nodiscard]] const std::vector<std::string>& names() const { return shared_.monitors; }
   /// Whether all unknowns are drawn from their prior.
   [[nodiscard]] bool is_from_prior() const { return is_from_prior_; }
 
+  /// Its data are only the responses.
   [[nodiscard]] SimulatedSet draw(std::size_t number, std::uint64_t seed) const;
   [[nodiscard]] std::vector<double> truth(std::size_t number, std::uint64_t seed) const;
   /// Draws each once, since leaving out those that fail would change the prior.
@@ -41,22 +43,20 @@ class Design {
   void build(std::shared_ptr<const bugs::Program> program, data::Arrays data);
   void prepare_draws(const graph::Graph& design);
   void require_planned_limits(const graph::Graph& design);
-  void choose_monitors(const graph::Graph& design);
+  void choose_monitors(const graph::Graph& design, std::vector<std::string> lists);
   [[nodiscard]] const std::vector<graph::Operand>& operands(const Response& response) const;
   /// By response, with NaN for what is not seen.
   [[nodiscard]] std::vector<std::vector<double>> seen(graph::Values& values, std::size_t number) const;
   [[nodiscard]] std::vector<double> truth(graph::Values& values, const std::vector<std::vector<double>>& seen) const;
 
-  api::Sources sources_;
+  ModelFiles shared_;
   std::vector<std::string> files_;
   std::vector<std::string> warnings_;
   std::vector<Response> responses_;
-  Arrays fixed_;
   graph::Graph graph_;  // with the responses missing, and the true values as data
   std::vector<Mark> marks_;
   std::optional<Forward> forward_;
   std::vector<graph::Monitor> monitors_;
-  std::vector<std::string> names_;
   bool is_from_prior_ = true;
   bool has_deviance_ = true;  // whether the responses' own densities make it up
 };

@@ -56,7 +56,7 @@ void make_empty_folder(const std::filesystem::path& folder) {
 Simulator::Simulator(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
 
 Simulator Simulator::load(const ModelFiles& files, const Simulation& simulation) {
-  return Simulator(std::make_shared<const Loaded>(api::sources_of(files), simulation));
+  return Simulator(std::make_shared<const Loaded>(files, simulation));
 }
 
 const std::vector<std::string>& Simulator::warnings() const { return loaded_->warnings(); }
@@ -71,7 +71,9 @@ std::vector<std::string> Simulator::responses() const {
 SimulatedSet Simulator::draw(std::size_t number, std::uint64_t seed) const {
   if (number < 1 || number > kMostSets)
     text::fail(fmt::format("sets are numbered from 1 to {}, so there is no set {}", kMostSets, number));
-  return loaded_->draw(number, seed);
+  SimulatedSet set = loaded_->draw(number, seed);
+  set.data.insert(loaded_->shared().arrays.begin(), loaded_->shared().arrays.end());
+  return set;
 }
 
 void Simulator::write(const std::filesystem::path& folder, std::size_t sets, std::uint64_t seed) const {

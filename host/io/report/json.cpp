@@ -22,11 +22,14 @@ Json json_of(const Value& value, const Json& more) {
 
 Json json_of(const Criteria& c) {
   Json points = Json::array();
-  for (const Criteria::Point& point : c.pointwise)
+  const bool has_refits = std::ranges::any_of(c.pointwise, [](const auto& x) { return x.refit_mcse.has_value(); });
+  for (const Criteria::Point& point : c.pointwise) {
     points.push_back({{"name", point.name},
                       {"observed", point.observed},
                       {"elpd_loo", point.elpd_loo},
                       {"pareto_k", point.pareto_k}});
+    if (has_refits) points.back().update({{"refit", point.refit_mcse.has_value()}, {"mcse", point.refit_mcse.value_or(NAN)}});
+  }
   return {{"dic", c.dic},
           {"se_dic", c.se_dic},
           {"p_dic", c.p_dic},
@@ -38,6 +41,14 @@ Json json_of(const Criteria& c) {
           {"p_loo", c.p_loo},
           {"warnings", c.warnings},
           {"pointwise", std::move(points)}};
+}
+
+Json json_of(const CrossValidation& c) {
+  Json points = Json::array();
+  for (const auto& [name, observed, fold, elpd, mcse] : c.pointwise)
+    points.push_back({{"name", name}, {"observed", observed}, {"fold", fold}, {"elpd", elpd}, {"mcse", mcse}});
+  return {{"elpd", c.elpd},   {"se_elpd", c.se_elpd},   {"mcse", c.mcse},
+          {"folds", c.folds}, {"warnings", c.warnings}, {"pointwise", std::move(points)}};
 }
 
 Json json_of(const Summary& summary) {
@@ -64,6 +75,7 @@ Json json_of(const Summary& summary) {
   for (const Prediction& p : summary.predictions)
     object["predictions"].push_back(json_of(p, {{"observed", p.observed}, {"share_below", p.share_below}}));
   if (summary.criteria) object["criteria"] = json_of(*summary.criteria);
+  if (summary.cross_validation) object["cross_validation"] = json_of(*summary.cross_validation);
   return object;
 }
 

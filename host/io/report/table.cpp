@@ -11,21 +11,8 @@
 namespace manychain {
 namespace {
 
+using report::rounded;
 using report::Row;
-
-/// `x` down to the third significant digit of `scale`.
-std::string rounded(double x, double scale) {
-  if (std::isnan(x)) return "-";
-  if (x == 0) return "0";  // also for -0
-  if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
-  const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
-  const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
-  if (first_digit < 12 && last_digit >= -7) {
-    const int decimals = std::max(0, -last_digit);
-    return fmt::format("{:.{}f}", std::abs(x) < 0.5 * std::pow(10.0, -decimals) ? 0 : x, decimals);
-  }
-  return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
-}
 
 /// Down to the first digit of the Monte Carlo error, since later ones are noise. A long tail can make that error far
 /// larger than the distances between quantiles.
@@ -106,6 +93,19 @@ std::string figures_of_method(const Summary& summary) {
 
 }  // namespace
 
+std::string report::rounded(double x, double scale) {
+  if (std::isnan(x)) return "-";
+  if (x == 0) return "0";  // also for -0
+  if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
+  const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
+  const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
+  if (first_digit < 12 && last_digit >= -7) {
+    const int decimals = std::max(0, -last_digit);
+    return fmt::format("{:.{}f}", std::abs(x) < 0.5 * std::pow(10.0, -decimals) ? 0 : x, decimals);
+  }
+  return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
+}
+
 std::vector<Row> report::parameter_rows(const Summary& summary) {
   std::vector<Row> rows{header_with({"mcse", "ess", "rhat"})};
   for (const Parameter& p : summary.parameters) {
@@ -121,6 +121,18 @@ std::vector<Row> report::criteria_rows(const Criteria& criteria) {
           row("DIC", criteria.dic, criteria.se_dic, criteria.p_dic),
           row("WAIC", criteria.waic, criteria.se_waic, criteria.p_waic),
           row("elpd_loo", criteria.elpd_loo, criteria.se_elpd_loo, criteria.p_loo)};
+}
+
+std::string report::describe_refits(const Summary& summary) {
+  std::string text;
+  const auto is_refit = [](const Criteria::Point& point) { return point.refit_mcse.has_value(); };
+  if (const auto count = summary.criteria ? std::ranges::count_if(summary.criteria->pointwise, is_refit) : 0; count > 0)
+    text += fmt::format("Exact refits in elpd_loo: {} of {}.\n", count, summary.criteria->pointwise.size());
+  if (const std::optional<CrossValidation>& c = summary.cross_validation) {
+    text += fmt::format("Cross-validation in {} folds: elpd {} (se {}, mcse {}).\n{}", c->folds, rounded(c->elpd, 10),
+                        rounded(c->se_elpd, 10), rounded(c->mcse, 1), warnings_of(c->warnings));
+  }
+  return text;
 }
 
 std::string report::describe_run(const Summary& summary) {
@@ -142,6 +154,7 @@ std::string to_table(const Summary& summary) {
   text += figures_of_method(summary) + predictions_table(summary.predictions);
   if (summary.criteria)
     text += "\n" + report::aligned(report::criteria_rows(*summary.criteria)) + warnings_of(summary.criteria->warnings);
+  if (const std::string refits = report::describe_refits(summary); !refits.empty()) text += "\n" + refits;
   return text +
          fmt::format("\n{}. {}\n", summary.converged ? "Converged" : "NOT CONVERGED", report::describe_run(summary));
 }
