@@ -143,7 +143,7 @@ Vertex Forward::attempt(graph::Values& values, kernels::Stream<double> stream) c
     if (part == Part::kDerived || (fits && (!is_wanted_[vertex] || std::isfinite(law.log_density(x))))) continue;
     text::fail(graph_.relation(vertex).span,
                fmt::format("in set {}, `{}` cannot be drawn from {}", stream.chain, name_of(graph_, vertex),
-                           describe(law, "NaN")),
+                           graph::describe(law, "NaN")),
                {.note = "a vague prior gives parameters that are not allowed, or values beyond the range of a double",
                 .help = "give true values with --at, or priors that hold only plausible values"});
   }
