@@ -18,6 +18,14 @@ struct Plan;
 
 namespace manychain::api {
 
+/// What one fit of a batch adds to the data. See DataSet.
+struct OwnData {
+  std::vector<text::SourcePtr> files = {};
+  Arrays arrays = {};
+  std::optional<std::string> table = {};
+  std::string rows = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+};
+
 struct Sources {
   text::SourcePtr model;
   std::vector<text::SourcePtr> data = {};
@@ -33,6 +41,7 @@ struct Sources {
   std::uint64_t data_seed = 0;
   Dialect dialect = Dialect::kUnstated;
   Refits refits = {};  // which need `criteria` too
+  OwnData own = {};
 };
 
 /// All that does not depend on the options of a run.
