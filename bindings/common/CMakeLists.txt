@@ -1,5 +1,5 @@
 # What the R and Python packages share. It sees the public API alone.
-add_library(manychain_bindings STATIC batch.cpp fit.cpp messages.cpp request.cpp)
+add_library(manychain_bindings STATIC batch.cpp fit.cpp messages.cpp request.cpp study.cpp)
 set_target_properties(manychain_bindings PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD ON
                                                     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(view ${PROJECT_BINARY_DIR}/views/manychain_bindings)

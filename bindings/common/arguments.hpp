@@ -14,6 +14,10 @@ void for_each_argument(Request& request, const Visit& visit) {
   visit("predict", request.files.predict);
   visit("criteria", request.files.criteria);
   visit("summed_criteria", request.files.summed_criteria);
+  visit("refit", request.files.refits.loo);
+  visit("folds", request.files.refits.folds);
+  visit("leave_out", request.files.refits.leave_out);
+  visit("separately", request.files.refits.separately);
   visit("backend", request.options.backend);
   visit("method", request.options.method);
   visit("sampler", request.options.sampler);

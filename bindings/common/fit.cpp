@@ -38,6 +38,7 @@ Fit fit(const Request& request, std::string_view checkpoint) {
   for (std::vector<std::string>* sentences : {&summary.problems, &summary.notes, &summary.unsaved})
     *sentences = worded(*sentences);
   if (summary.criteria) summary.criteria->warnings = worded(summary.criteria->warnings);
+  if (summary.cross_validation) summary.cross_validation->warnings = worded(summary.cross_validation->warnings);
   std::ranges::copy(summary.unsaved, std::back_inserter(result.warnings));
   try {
     result.draws = chains.saved_draws();

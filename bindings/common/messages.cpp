@@ -29,7 +29,7 @@ std::optional<std::string> as_argument(std::string flag, const std::string& next
   const bool is_negated = flag.starts_with("no-");
   if (is_negated) flag.erase(0, 3);
   std::ranges::replace(flag, '-', '_');
-  if (flag == "data" || flag == "inits" || flag == "monitor" || flag == "rows")
+  if (flag == "data" || flag == "inits" || flag == "monitor" || flag == "rows" || flag == "at" || flag == "response")
     return fmt::format("`{}`{}", flag, next);
   const auto with = [&](const std::string& value) { return fmt::format("`{}{}{}`", flag, is_r ? " = " : "=", value); };
   const std::string word = boost::trim_copy(next);
@@ -52,7 +52,7 @@ std::optional<std::string> as_argument(std::string flag, const std::string& next
 
 std::string with_arguments(const std::string& line, Language language) {
   static const std::regex flag(R"((^| )--([a-z-]{1,20})(:1:\d{1,9})?( \w{1,20})?)");
-  static const std::regex in_memory(R"((at )?<(data|inits|state)(?: (\d{1,9}))?>:1(:\d{1,9})?)");
+  static const std::regex in_memory(R"((at )?<(data|inits|state|at)(?: (\d{1,9}))?>:1(:\d{1,9})?)");
   const std::string worded = replaced(line, flag, [&](const std::smatch& match) {
     const std::optional<std::string> argument = as_argument(match[2], match[4], language);
     return argument ? match[1].str() + *argument : match.str();
@@ -79,7 +79,7 @@ std::string reworded(const std::string& message, Language language) {
   std::vector<std::string> lines;
   boost::split(lines, message, boost::is_any_of("\n"));
   // Arrays in memory have no line to quote.
-  const bool has_source = !message.starts_with("<data>") && !message.starts_with("<inits ");
+  const bool has_source = !message.starts_with("<data>") && !message.starts_with("<inits ") && !message.starts_with("<at>");
   lines[0] = std::regex_replace(lines[0], severity, "$1", std::regex_constants::format_first_only);
   std::vector<std::string> result;
   for (const std::string& line : lines) {
@@ -103,7 +103,7 @@ bool is_routine(const std::string& note) {
 }
 
 Failure current_failure(Language language) {
-  static const std::regex place(R"(^(?!<data>|<inits |--monitor)[^\n]{1,1000}?:(\d{1,9}):\d{1,9}: error: )");
+  static const std::regex place(R"(^(?!<data>|<inits |<at>|--monitor|--at|--response)[^\n]{1,1000}?:(\d{1,9}):\d{1,9}: error: )");
   try {
     throw;
   } catch (const InputError& error) {

@@ -49,6 +49,11 @@ class Setter {
     target = *given;
   }
 
+  void operator()(std::string& target) const {
+    if (!std::holds_alternative<std::string>(value_)) refuse("a name");
+    target = std::get<std::string>(value_);
+  }
+
   template <class Inner>
   void operator()(std::optional<Inner>& target) const {
     Inner inner{};

@@ -18,7 +18,10 @@ Study watch_study(const Request& request) {
   ProgressBar bar(request.always_show_progress, !output.checkpoint.empty());
   RunOptions options = request.options;
   options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
-  options.on_message = tell;
+  options.on_message = [&](const std::string& line) {
+    bar.erase();
+    tell(line);
+  };
   return simulator.study(request.simulation.sets.value_or(1), options,
                          {output.report, request.batch.table, output.checkpoint, output.resume});
 }

@@ -84,6 +84,28 @@ nb::dict batch(nb::handle given, nb::handle sets, nb::handle table, nb::handle o
   });
 }
 
+nb::tuple simulate(nb::handle given, nb::handle simulation) {
+  return translated([&] {
+    const bindings::Request request = request_of(given);
+    const Simulation how = simulation_of(simulation);
+    const auto sets = nb::cast<double>(simulation["sets"]);
+    return result_of(without_gil([&] { return bindings::simulate(request, how, sets); }));
+  });
+}
+
+nb::tuple study(nb::handle given, nb::handle simulation, nb::handle table, nb::handle on_progress, nb::handle on_note) {
+  return translated([&] {
+    bindings::Request request = request_of(given);
+    request.options.on_progress = seldom(on_progress);
+    request.options.on_message = [&](const std::string& note) { call_back(on_note, note); };
+    const Simulation how = simulation_of(simulation);
+    const auto sets = nb::cast<double>(simulation["sets"]);
+    const std::string file = bytes_of(table);
+    const bindings::Studied result = without_gil([&] { return bindings::study(request, how, sets, file); });
+    return nb::make_tuple(text_of(result.json), text_of(result.table), texts_of(result.warnings));
+  });
+}
+
 nb::list check(nb::handle given) {
   return translated([&] {
     const bindings::Request request = request_of(given);
@@ -114,6 +136,8 @@ NB_MODULE(_core, module) {  // NOLINT(performance-unnecessary-value-param): the 
   module.attr("DEFAULT_ESS") = RunOptions().ess;
   module.def("fit", &fit);
   module.def("batch", &batch);
+  module.def("simulate", &simulate);
+  module.def("study", &study);
   module.def("check", &check);
   module.def("explain", &explain);
   module.def("compare", &compare_summaries);

@@ -38,6 +38,13 @@ DataSet data_set_of(nb::handle given) {
   return set;
 }
 
+Simulation simulation_of(nb::handle given) {
+  Simulation how{.at_arrays = arrays_of(given["values"])};
+  for (const nb::handle path : given["files"]) how.at.emplace_back(bytes_of(path));
+  for (const nb::handle list : given["responses"]) how.responses.push_back(bytes_of(list));
+  return how;
+}
+
 bindings::Request request_of(nb::handle given) {
   bindings::Request request{.language = bindings::Language::kPython};
   ModelFiles& files = request.files;

@@ -3,6 +3,7 @@
 #include <nanobind/nanobind.h>
 
 #include "bindings/common/batch.hpp"
+#include "bindings/common/study.hpp"
 
 namespace manychain::python {
 
@@ -10,5 +11,7 @@ namespace manychain::python {
 [[nodiscard]] bindings::Request request_of(nanobind::handle given);
 /// A copy of a `DataSet` of _batch.py.
 [[nodiscard]] DataSet data_set_of(nanobind::handle given);
+/// A copy of a `Simulation` of _study.py, but for its number of sets.
+[[nodiscard]] Simulation simulation_of(nanobind::handle given);
 
 }  // namespace manychain::python

@@ -95,6 +95,28 @@ nb::dict result_of(bindings::Batch batch) {
   return result;
 }
 
+nb::tuple result_of(bindings::Simulated simulated) {
+  nb::list sets;
+  for (SimulatedSet& set : simulated.sets) {
+    nb::dict data;
+    for (auto& [name, array] : set.data) {
+      const std::size_t size = array.values.size();
+      nb::list shape;
+      for (const int extent : array.extents) shape.append(extent);
+      if (array.extents.empty() && size != 1) shape.append(size);
+      data[text_of(name)] = nb::make_tuple(numpy_of(std::move(array.values), {size}), shape);
+    }
+    sets.append(data);
+  }
+  nb::dict truth;
+  for (std::size_t i = 0; i < simulated.names.size(); ++i) {
+    Numbers column(simulated.sets.size());
+    std::ranges::transform(simulated.sets, column.begin(), [i](const SimulatedSet& set) { return set.truth[i]; });
+    truth[text_of(simulated.names[i])] = numpy_of(std::move(column), {simulated.sets.size()});
+  }
+  return nb::make_tuple(sets, truth, texts_of(simulated.warnings));
+}
+
 nb::dict result_of(bindings::Fit fit) {
   nb::dict result;
   result["json"] = text_of(to_json(fit.summary));

@@ -4,6 +4,7 @@
 
 #include "bindings/common/batch.hpp"
 #include "bindings/common/fit.hpp"
+#include "bindings/common/study.hpp"
 
 namespace manychain::python {
 
@@ -11,5 +12,7 @@ namespace manychain::python {
 [[nodiscard]] nanobind::dict result_of(bindings::Fit fit);
 /// A `BatchResult` of _batch.py.
 [[nodiscard]] nanobind::dict result_of(bindings::Batch batch);
+/// The data sets, with each array as its values and its shape, then the truth and the warnings.
+[[nodiscard]] nanobind::tuple result_of(bindings::Simulated simulated);
 
 }  // namespace manychain::python

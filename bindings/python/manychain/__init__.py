@@ -8,6 +8,7 @@ from ._errors import ConvergenceWarning, CriteriaWarning, Error, InputError, Mac
 from ._fit import Estimate, Fit
 from ._model import check, explain, sample
 from ._options import Options
+from ._study import Simulated, Study, simulate, study
 
 __all__ = [
     "Batch",
@@ -22,11 +23,15 @@ __all__ = [
     "ManychainWarning",
     "Options",
     "Rank",
+    "Simulated",
+    "Study",
     "batch",
     "check",
     "compare",
     "explain",
     "sample",
+    "simulate",
+    "study",
 ]
 __version__ = _metadata.version(__name__)
 

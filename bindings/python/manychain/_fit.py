@@ -81,6 +81,11 @@ class Fit:
         """DIC, WAIC and leave-one-out cross-validation, after `criteria=True`."""
         return self.info.get("criteria")
 
+    @property
+    def cross_validation(self) -> dict[str, Any] | None:
+        """The "elpd" with its errors and its parts, after `folds` or `leave_out`."""
+        return self.info.get("cross_validation")
+
     @cached_property
     def draws(self) -> Draws:
         """The saved draws of the monitors, by variable, as (chain, draw, ...)."""
@@ -204,8 +209,8 @@ def make_fit(request: Request, checkpoint: bytes, progress: bool | None) -> Fit:
     elif not fit.converged:
         verdict = "the run has not converged, so do not rely on its figures"
         remarks.append(ConvergenceWarning("\n  ".join([verdict, *fit.problems])))
-    if fit.criteria:
-        remarks += map(CriteriaWarning, fit.criteria["warnings"])
+    for figures in filter(None, (fit.criteria, fit.cross_validation)):
+        remarks += map(CriteriaWarning, figures["warnings"])
     for remark in remarks:
         warnings.warn(remark, stacklevel=3)
     return fit

@@ -38,6 +38,7 @@ def sample(
             seed (1), chains, warmup, method, sampler, scan, sum_out: how to sample.
             backend, threads, execute: where to sample.
             criteria, summed_criteria, predict, pointwise: checks of the model.
+            refit, folds, leave_out, separately: cross-validation by fitting again.
             thin, keep_chains: which draws are saved.
             output, coda, report, checkpoint, resume, checkpoint_every: files to write.
             dialect: whose reading counts where the BUGS dialects differ.

@@ -45,6 +45,10 @@ class Options(UpdateOptions, total=False):
     predict: Literal["prior", "posterior"] | None
     criteria: bool | None
     summed_criteria: bool | None
+    refit: bool | None
+    folds: int | None
+    leave_out: str | None
+    separately: bool | None
     pointwise: bool | None
     checkpoint: FilePath | None
     resume: bool | None

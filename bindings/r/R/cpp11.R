@@ -47,3 +47,11 @@ rjags_verdict <- function(pointer) {
 rjags_scramble <- function(bytes, count) {
   .Call(`_manychain_rjags_scramble`, bytes, count)
 }
+
+native_simulate <- function(request, simulation, sets) {
+  .Call(`_manychain_native_simulate`, request, simulation, sets)
+}
+
+native_study <- function(request, simulation, sets, table, progress) {
+  .Call(`_manychain_native_study`, request, simulation, sets, table, progress)
+}

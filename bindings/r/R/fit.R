@@ -21,6 +21,7 @@ warn_of_verdict <- function(fit) {
   for (text in grep("Pareto k", fit$criteria$warnings, fixed = TRUE, value = TRUE)) {
     warn(text, c("manychain_pareto_k", "manychain_warning"))
   }
+  for (text in fit$cross_validation$warnings) warn(text)
   if (fit$interrupted) {
     warn("the run was interrupted: this is the fit so far, and `update` goes on with it",
          c("manychain_interrupted", "manychain_not_converged"))

@@ -6,7 +6,7 @@ manychain <- function(model, data = list(), inits = NULL, monitor = NULL, seed =
                       summed_criteria = FALSE, pointwise = NULL, method = NULL, sampler = NULL, scan = NULL,
                       sum_out = TRUE, backend = NULL, threads = NULL, execute = NULL, output = NULL, coda = NULL,
                       checkpoint = NULL, resume = FALSE, checkpoint_every = NULL, array_order = NULL,
-                      dialect = NULL) {
+                      dialect = NULL, refit = FALSE, folds = NULL, leave_out = NULL, separately = FALSE) {
   request <- with_seed(new_request(model, data, inits, monitor, flags, mget(setting_names)))
   run_request(request, progress = if ("--progress" %in% flags) TRUE else progress)
 }

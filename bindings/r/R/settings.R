@@ -1,10 +1,11 @@
 # The arguments that stand for flags of `manychain run`. The library checks their values.
 
-switch_settings <- c("criteria", "summed_criteria", "pointwise", "sum_out", "resume")
+switch_settings <- c("criteria", "summed_criteria", "pointwise", "sum_out", "resume", "refit", "separately")
 word_settings <- c("predict", "method", "sampler", "scan", "backend", "execute", "array_order", "dialect")
 path_settings <- c("output", "coda", "report", "checkpoint")
-number_settings <- c("seed", "ess", "draws", "warmup", "chains", "thin", "keep_chains", "threads", "checkpoint_every")
-setting_names <- c(switch_settings, word_settings, path_settings, number_settings)
+number_settings <- c("seed", "ess", "draws", "warmup", "chains", "thin", "keep_chains", "threads", "checkpoint_every",
+                     "folds")
+setting_names <- c(switch_settings, word_settings, path_settings, number_settings, "leave_out")
 
 # That of `RunOptions`.
 default_ess <- 4000

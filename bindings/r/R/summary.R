@@ -57,12 +57,14 @@ print.manychain <- function(x, digits = 3, rows = 20, ...) {
   print(summary(x, shown), digits = digits, ...)
   if (length(shown) < length(names)) cat(sprintf("... and %d more: see summary().\n", length(names) - length(shown)))
   figures <- unlist(c(x$criteria[c("dic", "waic", "elpd_loo", "se_elpd_loo")],
+                      elpd_cv = x$cross_validation[["elpd"]], se_elpd_cv = x$cross_validation[["se_elpd"]],
                       x[intersect(c("log_evidence", "log_evidence_mcse"), names(x))]))
   if (length(figures) > 0) {
     cat("\n")
     print(figures, digits = 5)
   }
-  writeLines(strwrap(as.character(c(x$problems, x$notes, x$criteria$warnings)), exdent = 2))
+  remarks <- c(x$problems, x$notes, x$criteria$warnings, x$cross_validation$warnings)
+  writeLines(strwrap(as.character(remarks), exdent = 2))
   invisible(x)
 }
 

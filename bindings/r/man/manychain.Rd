@@ -14,7 +14,8 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
           method = NULL, sampler = NULL, scan = NULL, sum_out = TRUE,
           backend = NULL, threads = NULL, execute = NULL, output = NULL,
           coda = NULL, checkpoint = NULL, resume = FALSE,
-          checkpoint_every = NULL, array_order = NULL, dialect = NULL)
+          checkpoint_every = NULL, array_order = NULL, dialect = NULL,
+          refit = FALSE, folds = NULL, leave_out = NULL, separately = FALSE)
 }
 \arguments{
   \item{model}{A file name, the model's text, a connection, a function whose body is the model, or what
@@ -39,6 +40,11 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
   \item{thin, keep_chains}{Which draws are saved. By default, four long chains.}
   \item{predict}{\code{"posterior"} or \code{"prior"}, to draw the observed nodes afresh.}
   \item{summed_criteria}{As \code{criteria}, with hidden discrete states summed out.}
+  \item{refit}{Whether \code{elpd_loo} takes a new fit without each observation whose Pareto k is too high.}
+  \item{folds}{A number of folds, for \code{cross_validation} by fitting again without each.}
+  \item{leave_out}{For the same, the name of a vector or factor in \code{data}, or of a loop's counter, whose values
+    make groups of observations.}
+  \item{separately}{Whether each observation of a group is predicted alone, in place of all jointly.}
   \item{pointwise}{Whether the draws of predictions and log likelihoods are saved. By default they are if there are at
     most 20,000 of those.}
   \item{method}{\code{"mcmc"}, \code{"importance"} or \code{"rejection"}. The last two save no draws.}

@@ -90,21 +90,37 @@ extern "C" SEXP _manychain_rjags_scramble(SEXP bytes, SEXP count) {
     return cpp11::as_sexp(rjags_scramble(cpp11::as_cpp<cpp11::decay_t<const cpp11::raws&>>(bytes), cpp11::as_cpp<cpp11::decay_t<int>>(count)));
   END_CPP11
 }
+// study.cpp
+cpp11::list native_simulate(cpp11::list request, cpp11::list simulation, double sets);
+extern "C" SEXP _manychain_native_simulate(SEXP request, SEXP simulation, SEXP sets) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(native_simulate(cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(request), cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(simulation), cpp11::as_cpp<cpp11::decay_t<double>>(sets)));
+  END_CPP11
+}
+// study.cpp
+cpp11::list native_study(cpp11::list request, cpp11::list simulation, double sets, std::string table, bool progress);
+extern "C" SEXP _manychain_native_study(SEXP request, SEXP simulation, SEXP sets, SEXP table, SEXP progress) {
+  BEGIN_CPP11
+    return cpp11::as_sexp(native_study(cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(request), cpp11::as_cpp<cpp11::decay_t<cpp11::list>>(simulation), cpp11::as_cpp<cpp11::decay_t<double>>(sets), cpp11::as_cpp<cpp11::decay_t<std::string>>(table), cpp11::as_cpp<cpp11::decay_t<bool>>(progress)));
+  END_CPP11
+}
 
 extern "C" {
 static const R_CallMethodDef CallEntries[] = {
-    {"_manychain_native_batch",   (DL_FUNC) &_manychain_native_batch,   6},
-    {"_manychain_native_check",   (DL_FUNC) &_manychain_native_check,   1},
-    {"_manychain_native_compare", (DL_FUNC) &_manychain_native_compare, 2},
-    {"_manychain_native_explain", (DL_FUNC) &_manychain_native_explain, 2},
-    {"_manychain_native_fit",     (DL_FUNC) &_manychain_native_fit,     3},
-    {"_manychain_rjags_advance",  (DL_FUNC) &_manychain_rjags_advance,  3},
-    {"_manychain_rjags_load",     (DL_FUNC) &_manychain_rjags_load,     5},
-    {"_manychain_rjags_sample",   (DL_FUNC) &_manychain_rjags_sample,   8},
-    {"_manychain_rjags_scramble", (DL_FUNC) &_manychain_rjags_scramble, 2},
-    {"_manychain_rjags_start",    (DL_FUNC) &_manychain_rjags_start,    6},
-    {"_manychain_rjags_states",   (DL_FUNC) &_manychain_rjags_states,   1},
-    {"_manychain_rjags_verdict",  (DL_FUNC) &_manychain_rjags_verdict,  1},
+    {"_manychain_native_batch",    (DL_FUNC) &_manychain_native_batch,    6},
+    {"_manychain_native_check",    (DL_FUNC) &_manychain_native_check,    1},
+    {"_manychain_native_compare",  (DL_FUNC) &_manychain_native_compare,  2},
+    {"_manychain_native_explain",  (DL_FUNC) &_manychain_native_explain,  2},
+    {"_manychain_native_fit",      (DL_FUNC) &_manychain_native_fit,      3},
+    {"_manychain_native_simulate", (DL_FUNC) &_manychain_native_simulate, 3},
+    {"_manychain_native_study",    (DL_FUNC) &_manychain_native_study,    5},
+    {"_manychain_rjags_advance",   (DL_FUNC) &_manychain_rjags_advance,   3},
+    {"_manychain_rjags_load",      (DL_FUNC) &_manychain_rjags_load,      5},
+    {"_manychain_rjags_sample",    (DL_FUNC) &_manychain_rjags_sample,    8},
+    {"_manychain_rjags_scramble",  (DL_FUNC) &_manychain_rjags_scramble,  2},
+    {"_manychain_rjags_start",     (DL_FUNC) &_manychain_rjags_start,     6},
+    {"_manychain_rjags_states",    (DL_FUNC) &_manychain_rjags_states,    1},
+    {"_manychain_rjags_verdict",   (DL_FUNC) &_manychain_rjags_verdict,   1},
     {NULL, NULL, 0}
 };
 }

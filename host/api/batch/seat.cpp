@@ -18,7 +18,7 @@ std::size_t bytes_for(const Problem& problem, const RunOptions& options) {
   constexpr std::size_t kRowsOfNode = 4;
   constexpr int kUsualChains = 64;
   const std::size_t watched = problem.monitors.size() + problem.extras.predictions.size() +
-                              problem.extras.likelihoods.size() + kUnmonitored;
+                              problem.extras.likelihoods.size() + problem.extras.held_out.size() + kUnmonitored;
   const std::size_t rows = kRowsOfNode * problem.graph.size() + (2 + std::max(options.keep, 0)) * watched;
   return 2 * sizeof(double) *
          (std::min(watched, kMostWithAllKept) * run::kKeptPerQuantity + rows * options.chains.value_or(kUsualChains));

@@ -160,7 +160,6 @@ void Density::multiply(const Density& other) {
 }
 
 FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets, api::batch::Seat& seat) {
-  seat.options.keep = 0;
   try {
     const api::Problem problem = problem_without(whole, targets);
     return predict(*seat.open(problem), targets, seat.options);

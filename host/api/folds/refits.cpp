@@ -170,8 +170,14 @@ void refit_loo(const api::Problem& problem, const RunOptions& options, Summary& 
 
 }  // namespace
 
-void add_refits(const api::Problem& problem, const RunOptions& options, Summary& summary) {
+void add_refits(const api::Problem& problem, const RunOptions& of_run, Summary& summary) {
   run::Stopwatch stopwatch;
+  RunOptions options = of_run;
+  options.keep = 0;
+  options.ranks = nullptr;
+  options.on_message = [&](const std::string& line) {
+    if (of_run.on_message && !line.starts_with("note: ")) of_run.on_message(line);
+  };
   if (!problem.refits->points.empty()) summary.cross_validation = cross_validate(problem, options, summary);
   if (summary.converged && summary.criteria && !std::isnan(summary.criteria->waic))
     refit_loo(problem, options, summary, *summary.criteria);

@@ -6,6 +6,6 @@
 namespace manychain::folds {
 
 /// Runs the further fits that the problem asks for, and adds their figures to the summary of its own fit.
-void add_refits(const api::Problem& problem, const RunOptions& options, Summary& summary);
+void add_refits(const api::Problem& problem, const RunOptions& of_run, Summary& summary);
 
 }  // namespace manychain::folds

@@ -19,12 +19,14 @@ std::string to_table(const BatchFit& fit) {
 namespace detail {
 
 BatchTable::BatchTable(const ModelFiles& files, const RunOptions& options)
-    : has_criteria_(files.criteria || files.summed_criteria),
+    : has_criteria_(files.criteria || files.summed_criteria || files.refits.loo),
+      has_folds_(files.refits.folds || files.refits.leave_out),
       has_evidence_(options.method != Method::kMcmc),
       names_{"mean", "sd"} {
   for (const double level : kQuantileLevels) names_.push_back(fmt::format("q{:g}", 100 * level));
   names_.insert(names_.end(), {"mcse", "ess", "rhat"});
   if (has_criteria_) names_.insert(names_.end(), {"dic", "waic", "elpd_loo", "se_elpd_loo"});
+  if (has_folds_) names_.insert(names_.end(), {"elpd_cv", "se_elpd_cv"});
   if (has_evidence_) names_.insert(names_.end(), {"log_evidence", "log_evidence_mcse"});
 }
 
@@ -35,6 +37,8 @@ std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
   std::vector<double> of_all;
   if (const std::optional<Criteria>& c = summary.criteria) of_all = {c->dic, c->waic, c->elpd_loo, c->se_elpd_loo};
   of_all.resize(has_criteria_ ? 4 : 0, kNone);
+  if (const std::optional<CrossValidation>& c = summary.cross_validation; has_folds_)
+    of_all.insert(of_all.end(), {c ? c->elpd : kNone, c ? c->se_elpd : kNone});
   if (has_evidence_)
     of_all.insert(of_all.end(), {summary.log_evidence.value_or(kNone), summary.log_evidence_mcse.value_or(kNone)});
   std::vector<Row> rows;

@@ -25,6 +25,7 @@ class BatchTable {
 
  private:
   bool has_criteria_;
+  bool has_folds_;
   bool has_evidence_;
   std::vector<std::string> names_;
 };
