@@ -27,6 +27,7 @@ from bench import (
     rjags,
     scaling,
     speed,
+    study,
     wait,
 )
 from bench.hidden_models import SIMULATORS
@@ -50,6 +51,7 @@ BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
     "hidden-sizes": hidden_sizes.measure,
     "disease-map": disease_map.measure,
     "rjags": rjags.measure,
+    "study": study.measure,
     "library": library,
     "speed": speed.against_peers,
     "ess": speed.honesty,

@@ -79,7 +79,8 @@ std::string reworded(const std::string& message, Language language) {
   std::vector<std::string> lines;
   boost::split(lines, message, boost::is_any_of("\n"));
   // Arrays in memory have no line to quote.
-  const bool has_source = !message.starts_with("<data>") && !message.starts_with("<inits ") && !message.starts_with("<at>");
+  const bool has_source =
+      !message.starts_with("<data>") && !message.starts_with("<inits ") && !message.starts_with("<at>");
   lines[0] = std::regex_replace(lines[0], severity, "$1", std::regex_constants::format_first_only);
   std::vector<std::string> result;
   for (const std::string& line : lines) {
@@ -103,7 +104,8 @@ bool is_routine(const std::string& note) {
 }
 
 Failure current_failure(Language language) {
-  static const std::regex place(R"(^(?!<data>|<inits |<at>|--monitor|--at|--response)[^\n]{1,1000}?:(\d{1,9}):\d{1,9}: error: )");
+  static const std::regex place(
+      R"(^(?!<data>|<inits |<at>|--monitor|--at|--response)[^\n]{1,1000}?:(\d{1,9}):\d{1,9}: error: )");
   try {
     throw;
   } catch (const InputError& error) {

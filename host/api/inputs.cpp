@@ -99,8 +99,8 @@ void add_own_data(const Sources& sources, Inputs& inputs, std::vector<std::strin
     inputs.data_files.push_back(source);
   }
   if (!own.rows.empty()) {
-    const auto column = std::ranges::find_if(
-        arrays, [](const auto& entry) { return entry.second.is_column && entry.second.numeric; });
+    const auto column =
+        std::ranges::find_if(arrays, [](const auto& entry) { return entry.second.is_column && entry.second.numeric; });
     if (column == arrays.end()) text::fail("--rows counts the rows of a table of numbers, and this data set is none");
     data::merge(arrays, from_memory({{own.rows, {{static_cast<double>(column->second.extents[0])}}}}, "--rows"));
   }

@@ -36,19 +36,19 @@ int architecture_of(const std::string& gpu) {
 }  // namespace
 
 api::Sources api::read_sources(const ModelFiles& files) {
-  Sources sources{
-      .model = files.text ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
-                          : text::read_source(files.model),
-      .monitors = files.monitors,
-      .arrays = files.arrays,
-      .init_arrays = files.init_arrays,
-      .array_order = files.array_order,
-      .predict = files.predict,
-      .criteria = files.criteria || files.summed_criteria || folds::are_wanted(files.refits),
-      .summed_criteria = files.summed_criteria,
-      .data_seed = files.data_seed,
-      .dialect = files.dialect,
-      .refits = files.refits};
+  Sources sources{.model = files.text
+                               ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
+                               : text::read_source(files.model),
+                  .monitors = files.monitors,
+                  .arrays = files.arrays,
+                  .init_arrays = files.init_arrays,
+                  .array_order = files.array_order,
+                  .predict = files.predict,
+                  .criteria = files.criteria || files.summed_criteria || folds::are_wanted(files.refits),
+                  .summed_criteria = files.summed_criteria,
+                  .data_seed = files.data_seed,
+                  .dialect = files.dialect,
+                  .refits = files.refits};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return sources;

@@ -73,7 +73,9 @@ void set_scalar(const std::string& flag, const std::string& given, std::string_v
   const std::size_t equals = std::min(given.find('='), given.size());
   const std::string name = given.substr(0, equals);
   const std::string value = given.substr(std::min(equals + 1, given.size()));
-  const auto fits_a_name = [&](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != std::string_view::npos; };
+  const auto fits_a_name = [&](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != std::string_view::npos;
+  };
   const char* end = value.data() + value.size();
   double number = 0;
   const auto [stop, error] = std::from_chars(value.data(), end, number);
@@ -118,7 +120,8 @@ void add_checks(CLI::App& command, Request& request) {
   Refits& refits = request.files.refits;
   command.add_flag("--refit", refits.loo, "Add the criteria, and fit again without each observation where PSIS fails");
   add_whole<int>(command, "--folds", refits.folds, "Cross-validate by fitting again without each of N folds");
-  command.add_option("--leave-out", refits.leave_out, "The same for groups, which a data vector or a loop's counter names")
+  command
+      .add_option("--leave-out", refits.leave_out, "The same for groups, which a data vector or a loop's counter names")
       ->type_name("NAME");
   command.add_flag("--separately", refits.separately, "Predict each observation of a group alone, not all jointly");
 }

@@ -8,7 +8,20 @@ namespace manychain::cli {
 
 enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged = 3 };
 
-enum class Command { kRun, kBatch, kSimulate, kCheck, kCompile, kExplain, kMarkov, kScript, kSummary, kCompare, kDevices, kClearCache };
+enum class Command {
+  kRun,
+  kBatch,
+  kSimulate,
+  kCheck,
+  kCompile,
+  kExplain,
+  kMarkov,
+  kScript,
+  kSummary,
+  kCompare,
+  kDevices,
+  kClearCache
+};
 
 struct BatchRequest {
   std::filesystem::path list;  // a file that names the data files

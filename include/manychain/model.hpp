@@ -51,7 +51,8 @@ enum class Predict { kNone, kPrior, kPosterior };
 
 /// Further fits that leave out some observations. Each of these implies `ModelFiles::criteria`.
 struct Refits {
-  std::optional<int> folds = {};  ///< For `Summary::cross_validation`: the observations or groups are dealt into so many.
+  std::optional<int> folds =
+      {};  ///< For `Summary::cross_validation`: the observations or groups are dealt into so many.
   /// For the same: a vector or array of the data, or a loop's counter, whose values name groups of observations.
   std::optional<std::string> leave_out = {};
   bool separately = false;  ///< Whether a group's observations are each predicted alone, in place of jointly.

@@ -46,7 +46,7 @@ struct Criteria {
     double elpd_loo = 0;
     double pareto_k = 0;
     /// Its data as text, such as "2.5", "1, NA" or "1 in (5, inf]".
-    std::string observed = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+    std::string observed = {};              // NOLINT(readability-redundant-string-init): lets callers leave it out
     std::optional<double> refit_mcse = {};  ///< Set if `elpd_loo` is from a fit without it.
   };
 

@@ -24,8 +24,8 @@ struct Extras {
   std::vector<graph::Monitor> predictions;
   std::vector<graph::Monitor> likelihoods;
   std::vector<graph::Monitor> held_out;  // the likelihoods of what a fold leaves out, which no check reads
-  std::vector<double> observed;  // by prediction
-  std::vector<Point> points;     // by likelihood
+  std::vector<double> observed;          // by prediction
+  std::vector<Point> points;             // by likelihood
   /// From an observation to the point that it is a part of, if its hidden states are summed out.
   std::unordered_map<std::string, std::string> joined;
   // Sentences on what is withheld, and why.

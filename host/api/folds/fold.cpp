@@ -151,7 +151,9 @@ FoldFit predict(api::Session& session, const std::vector<Target>& targets, const
 
 }  // namespace
 
-double Density::mcse() const { return std::sqrt(std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0)); }
+double Density::mcse() const {
+  return std::sqrt(std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0));
+}
 
 void Density::multiply(const Density& other) {
   logarithm += other.logarithm;

@@ -32,6 +32,7 @@ struct FoldFit {
 };
 
 /// The observations leave the likelihood, but keep their values where other nodes read them.
-[[nodiscard]] FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets, api::batch::Seat& seat);
+[[nodiscard]] FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets,
+                                  api::batch::Seat& seat);
 
 }  // namespace manychain::folds

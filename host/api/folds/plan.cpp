@@ -123,20 +123,23 @@ void Planner::add_groups(const std::vector<Target>& targets, std::vector<std::st
       Plan::Point& point = groups[each.group];
       if (point.targets.empty() || (wanted_.separately && id == target[0])) point.targets.emplace_back();
       point.targets.back().push_back(id);
-      point.observed += fmt::format("{}{} = {}", point.observed.empty() ? "" : "; ", each.point.name, each.point.observed);
+      point.observed +=
+          fmt::format("{}{} = {}", point.observed.empty() ? "" : "; ", each.point.name, each.point.observed);
     }
   }
   if (groups.size() < 2) {
-    text::fail(fmt::format("--leave-out needs two groups or more, and `{:.40}` gives {}", name, groups.size()),
-               {.help = "name data with a value for each element of the response or for each of its rows, or the counter "
-                        "of a loop around it"});
+    text::fail(
+        fmt::format("--leave-out needs two groups or more, and `{:.40}` gives {}", name, groups.size()),
+        {.help = "name data with a value for each element of the response or for each of its rows, or the counter "
+                 "of a loop around it"});
   }
   for (auto& [value, point] : groups) {
     point.name = fmt::format("{} = {}{}", name, value, wanted_.separately ? " (separately)" : "");
     plan_.points.push_back(std::move(point));
   }
   if (in_none.empty()) return;
-  warnings.push_back(fmt::format("warning: `{}` gives no group to {}, which all folds keep", name, text::listed(in_none)));
+  warnings.push_back(
+      fmt::format("warning: `{}` gives no group to {}, which all folds keep", name, text::listed(in_none)));
 }
 
 /// At random, but not by the seed, so that all models of the same observations get the same folds.
@@ -145,7 +148,9 @@ void Planner::deal() {
   plan_.folds = wanted_.folds.value_or(static_cast<int>(count));
   if (std::cmp_greater(plan_.folds, count)) {
     text::fail(fmt::format("--folds is {}, but there {} to leave out", plan_.folds,
-                           count == 1 ? "is only 1 observation" : fmt::format("are only {} {}", count, wanted_.leave_out ? "groups" : "observations")));
+                           count == 1
+                               ? "is only 1 observation"
+                               : fmt::format("are only {} {}", count, wanted_.leave_out ? "groups" : "observations")));
   }
   std::vector<std::pair<double, std::size_t>> order(count);
   for (std::size_t i = 0; i < count; ++i) {

@@ -38,8 +38,8 @@ class Refitter {
       summary.problems.emplace_back("The run was interrupted before all its refits were made.");
     }
     if (!unconverged_.empty()) {
-      summary.problems.push_back(fmt::format("{} did not converge, first that without {}", text::counted(unconverged_.size(), "refit"),
-                                             unconverged_[0]));
+      summary.problems.push_back(fmt::format("{} did not converge, first that without {}",
+                                             text::counted(unconverged_.size(), "refit"), unconverged_[0]));
     }
     summary.converged = summary.converged && summary.problems.empty();
     add_warnings();
@@ -89,10 +89,11 @@ class Refitter {
     const std::string advice =
         fmt::format("A larger --ess may help{}.", is_joint && figure_ == "elpd" ? ", or --separately" : "");
     if (!unknown_.empty()) {
-      warnings.push_back(fmt::format(
-          "{} is withheld. Too few draws of the fit without {} can explain it, as with an outlier or a parameter of its "
-          "own under a vague prior. {}",
-          figure_, text::listed(unknown_), advice));
+      warnings.push_back(
+          fmt::format("{} is withheld. Too few draws of the fit without {} can explain it, as with an outlier or a "
+                      "parameter of its "
+                      "own under a vague prior. {}",
+                      figure_, text::listed(unknown_), advice));
     }
     if (!rough_.empty())
       warnings.push_back(fmt::format("The Monte Carlo error is above 0.2 for {}. {}", text::listed(rough_), advice));
@@ -143,7 +144,8 @@ void refit_loo(const api::Problem& problem, const RunOptions& options, Summary& 
     Criteria::Point& row = criteria.pointwise[i];
     const Target& target = plan.of_criteria[i];
     const auto can_leave = [&](std::size_t id) { return plan.observations[id].obstacle.empty(); };
-    if (!(row.pareto_k > criteria.largest_pareto_k || std::isnan(row.elpd_loo)) || !std::ranges::all_of(target, can_leave))
+    if (!(row.pareto_k > criteria.largest_pareto_k || std::isnan(row.elpd_loo)) ||
+        !std::ranges::all_of(target, can_leave))
       continue;
     points.push_back({row.name, "", {target}, static_cast<int>(points.size())});
     rows.push_back(&row);

@@ -16,14 +16,21 @@ namespace manychain::study {
 namespace {
 
 Array array_of(std::vector<double> values, const data::Extents& extents) {
-  return {std::move(values), extents.size() > 1 ? std::vector<int>(extents.begin(), extents.end()) : std::vector<int>{}};
+  return {std::move(values),
+          extents.size() > 1 ? std::vector<int>(extents.begin(), extents.end()) : std::vector<int>{}};
 }
 
 }  // namespace
 
 Design::Design(const ModelFiles& files, const Simulation& simulation) {
   const api::Sources sources = api::read_sources(files);
-  shared_ = {.model = sources.model->name, .text = sources.model->text, .inits = files.inits, .init_arrays = files.init_arrays, .array_order = files.array_order, .data_seed = files.data_seed, .dialect = files.dialect};
+  shared_ = {.model = sources.model->name,
+             .text = sources.model->text,
+             .inits = files.inits,
+             .init_arrays = files.init_arrays,
+             .array_order = files.array_order,
+             .data_seed = files.data_seed,
+             .dialect = files.dialect};
   files_ = {sources.model->name};
   for (const auto* group : {&sources.data, &sources.inits}) {
     for (const text::SourcePtr& source : *group) files_.push_back(source->name);
@@ -127,7 +134,8 @@ void Design::require_planned_limits(const graph::Graph& design) {
     const text::Span span = graph_.relation(vertex).span;
     const catalog::NumberList cuts = values.law(vertex).arguments[1].list;
     if (cuts.size() > 1 && std::isfinite(cuts[0]) && std::isfinite(cuts[1])) {
-      text::fail(span, fmt::format("`{}` is censored to an interval, which would differ in each set", design.name(place)),
+      text::fail(span,
+                 fmt::format("`{}` is censored to an interval, which would differ in each set", design.name(place)),
                  {.help = "write the planned cuts with `dinterval`"});
     }
     if (!design.is_given(place)) continue;
@@ -139,9 +147,10 @@ void Design::require_planned_limits(const graph::Graph& design) {
                            design.name(place)),
                {.help = "give each the limit at which it would have been censored"});
   }
-  warnings_.push_back(fmt::format("{}: note: a response is missing where it lies within its bounds, which count as "
-                                  "planned in advance",
-                                  graph_.relation(marks_[0].vertex).span.place()));
+  warnings_.push_back(
+      fmt::format("{}: note: a response is missing where it lies within its bounds, which count as "
+                  "planned in advance",
+                  graph_.relation(marks_[0].vertex).span.place()));
 }
 
 void Design::choose_monitors(const graph::Graph& design, std::vector<std::string> lists) {
@@ -154,8 +163,8 @@ void Design::choose_monitors(const graph::Graph& design, std::vector<std::string
   std::vector<std::string> lacking;
   for (graph::Monitor& monitor : lists.empty() ? std::vector<graph::Monitor>{} : graph::find_monitors(graph_, lists)) {
     using enum graph::Monitor::Kind;
-    const bool has_truth = monitor.kind == kDeviance ? has_deviance_
-                                                     : monitor.kind == kConstant || forward_->has_value(monitor.vertex);
+    const bool has_truth =
+        monitor.kind == kDeviance ? has_deviance_ : monitor.kind == kConstant || forward_->has_value(monitor.vertex);
     (has_truth ? shared_.monitors : lacking).push_back(monitor.name);
     if (has_truth) monitors_.push_back(std::move(monitor));
   }

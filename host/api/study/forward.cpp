@@ -68,7 +68,7 @@ void Forward::find_parts(const std::vector<Vertex>& wanted, const std::vector<Ve
   std::vector<bool> is_ancestral = is_wanted_;
   for (Vertex vertex = 0; vertex < size; ++vertex) {
     is_random_[vertex] = graph_.is_unknown(vertex) ||
-                        std::ranges::any_of(graph_.parents(vertex), [&](int p) { return p >= 0 && is_random_[p]; });
+                         std::ranges::any_of(graph_.parents(vertex), [&](int p) { return p >= 0 && is_random_[p]; });
     if (graph_.is_observed(vertex)) is_ancestral[vertex] = true;
   }
   for (const Vertex vertex : ignored) is_ancestral[vertex] = false;
@@ -89,9 +89,9 @@ void Forward::find_parts(const std::vector<Vertex>& wanted, const std::vector<Ve
       if (is_ancestral[vertex] && matters[groups.find_set(vertex)]) parts_[vertex] = Part::kCondition;
     } else if (!is_random_[vertex] || (is_ancestral[vertex] && matters[groups.find_set(vertex)])) {
       parts_[vertex] = Part::kNeeded;
-    } else if (graph_.is_unknown(vertex) ? !is_ancestral[vertex] && has_parents &&
-                                               !plan::lacks_forward_draw(graph_.form(vertex))
-                                         : has_parents) {
+    } else if (graph_.is_unknown(vertex)
+                   ? !is_ancestral[vertex] && has_parents && !plan::lacks_forward_draw(graph_.form(vertex))
+                   : has_parents) {
       parts_[vertex] = Part::kDerived;
     }
   }

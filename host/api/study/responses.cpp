@@ -139,8 +139,7 @@ class ResponseFinder {
     const Names parents = dependence_.ancestors(all);
     std::vector<std::string_view> found;
     for (const auto& [name, relation] : drawn_) {
-      if (!parents.contains(name) && has_unknown_parent(name))
-        found.push_back(name);
+      if (!parents.contains(name) && has_unknown_parent(name)) found.push_back(name);
     }
     return found;
   }
@@ -175,9 +174,10 @@ class ResponseFinder {
       chosen_.insert(name);
     }
     if (found.size() > 1) {
-      notes_.push_back(fmt::format("note: `{}` are all drawn as data; if one is a prediction, name the others with "
-                                   "--response",
-                                   fmt::join(found, "`, `")));
+      notes_.push_back(
+          fmt::format("note: `{}` are all drawn as data; if one is a prediction, name the others with "
+                      "--response",
+                      fmt::join(found, "`, `")));
     }
   }
 
@@ -234,9 +234,10 @@ class ResponseFinder {
     }
     if (time->censored.empty()) return;
     if (!seen.empty() && ends_at_limits) {
-      text::fail(other.span, fmt::format("each limit of a seen `{}` is that value itself, and so no part of the design",
-                                         time->name),
-                 {.help = "give each the limit at which it would have been censored"});
+      text::fail(
+          other.span,
+          fmt::format("each limit of a seen `{}` is that value itself, and so no part of the design", time->name),
+          {.help = "give each the limit at which it would have been censored"});
     }
     if (seen.empty() && has_one_cut) seen.insert(position);
     if (seen.empty() || std::ranges::any_of(seen, [&](double x) { return hidden.contains(x); })) {
@@ -318,7 +319,8 @@ class ResponseFinder {
       // Those that censoring adds have the text of their node.
       if (test == nullptr || !test->span.text().starts_with("is.na")) return;
       if (const Expression* use = find_values_of(*test, chosen_))
-        text::fail(test->span, fmt::format("the model asks whether `{}` is missing, which is yet to be drawn", use->name));
+        text::fail(test->span,
+                   fmt::format("the model asks whether `{}` is missing, which is yet to be drawn", use->name));
     });
   }
 

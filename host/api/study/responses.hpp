@@ -20,7 +20,7 @@ struct Response {
 
   std::string name;
   data::Extents extents;
-  std::vector<double> kept;  // the design's elements that no `~` defines, and otherwise NaN
+  std::vector<double> kept;   // the design's elements that no `~` defines, and otherwise NaN
   std::vector<bool> is_seen;  // the other elements, unless they are missing by design
   std::vector<Censored> censored = {};
   std::vector<std::set<double>> seen_at = {};

@@ -92,14 +92,16 @@ class Scorer {
                                      study_.not_converged, study_.sets));
     }
     if (study_.refused > 0) {
-      warnings.push_back(fmt::format("{} of {} data sets could not be fitted. The figures lack them, and may be biased.",
-                                     study_.refused, study_.sets));
+      warnings.push_back(
+          fmt::format("{} of {} data sets could not be fitted. The figures lack them, and may be biased.",
+                      study_.refused, study_.sets));
     }
     const std::vector<Study::Row>& rows = study_.parameters;
     const auto lacking = names_where([&](std::size_t i) { return rows[i].fits + study_.refused < study_.sets; });
     if (!lacking.empty()) {
-      warnings.push_back(fmt::format("In some sets the truth or the estimate of {} is not finite. Its figures lack those.",
-                                     text::listed(lacking)));
+      warnings.push_back(
+          fmt::format("In some sets the truth or the estimate of {} is not finite. Its figures lack those.",
+                      text::listed(lacking)));
     }
     const double level = kFalseAlarm / static_cast<double>(rows.size());
     if (const auto off = names_where([&](std::size_t i) { return rows[i].ranks_p < level; }); !off.empty()) {
@@ -143,9 +145,10 @@ Study Simulator::study(std::size_t sets, const RunOptions& options, const StudyO
   RunOptions own = options;
   own.keep = kDrawsPerChain;
   study::Scorer scorer(design, options.seed);
-  const BatchTotals totals = run_batch(design.shared(), {sets, draw_set}, own,
-                                       {.table = output.table, .checkpoint = output.checkpoint, .resume = output.resume},
-                                       [&](const BatchFit& fit) { scorer.take(fit); });
+  const BatchTotals totals =
+      run_batch(design.shared(), {sets, draw_set}, own,
+                {.table = output.table, .checkpoint = output.checkpoint, .resume = output.resume},
+                [&](const BatchFit& fit) { scorer.take(fit); });
   Study result = scorer.finish(totals.interrupted);
   result.responses = responses();
   result.unsaved = totals.unsaved;

@@ -33,8 +33,8 @@ void add_true_values(const graph::Graph& design, const data::Arrays& values, con
     if (key.starts_with(".RNG.")) continue;  // a file of initial values may serve
     const text::SourcePtr source = text::make_source("--at", key);
     const std::vector<bugs::Expression> subsets = bugs::parse_variables(*source);
-    const auto variable = subsets.size() == 1 ? std::ranges::find(variables, subsets[0].name, &Variable::name)
-                                              : variables.end();
+    const auto variable =
+        subsets.size() == 1 ? std::ranges::find(variables, subsets[0].name, &Variable::name) : variables.end();
     if (variable == variables.end()) {
       std::vector<std::string_view> names;
       names.reserve(variables.size());

@@ -28,7 +28,8 @@ Json json_of(const Criteria& c) {
                       {"observed", point.observed},
                       {"elpd_loo", point.elpd_loo},
                       {"pareto_k", point.pareto_k}});
-    if (has_refits) points.back().update({{"refit", point.refit_mcse.has_value()}, {"mcse", point.refit_mcse.value_or(NAN)}});
+    if (has_refits)
+      points.back().update({{"refit", point.refit_mcse.has_value()}, {"mcse", point.refit_mcse.value_or(NAN)}});
   }
   return {{"dic", c.dic},
           {"se_dic", c.se_dic},

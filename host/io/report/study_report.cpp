@@ -82,12 +82,14 @@ std::string recovery_plot(const std::string& name, std::vector<Recovery> fits) {
   }
   std::ranges::sort(ends);
   const Span x = Span::around(xs);
-  Figure figure(kStudyFigure, x,
-                Span::around(std::array{checks::quantile(ends, 0.01), checks::quantile(ends, 0.99), least.truth,
-                                        most.truth}));
-  for (std::size_t i = 0; i < marks.size(); ++i) figure.segments(marks.at(i), std::array{"outer", "chain1", "dots"}.at(i));
-  figure.line(std::array<Spot, 2>{{{varies ? least.truth : x.from, least.truth}, {varies ? most.truth : x.to, most.truth}}},
-              "truth");
+  Figure figure(
+      kStudyFigure, x,
+      Span::around(std::array{checks::quantile(ends, 0.01), checks::quantile(ends, 0.99), least.truth, most.truth}));
+  for (std::size_t i = 0; i < marks.size(); ++i)
+    figure.segments(marks.at(i), std::array{"outer", "chain1", "dots"}.at(i));
+  figure.line(
+      std::array<Spot, 2>{{{varies ? least.truth : x.from, least.truth}, {varies ? most.truth : x.to, most.truth}}},
+      "truth");
   return figure.html(name + (varies ? ", against the truth" : ", in order"));
 }
 
@@ -114,11 +116,12 @@ std::string study_page(const Study& study, const std::vector<std::vector<Recover
                      escaped(describe_study(study)), items(study.warnings) + items(study.notes)) +
          section("Recovery", "Of the posterior mean and the central intervals. Monte Carlo errors are in brackets.",
                  table(study_rows(study))) +
-         section("Estimates",
-                 fmt::format("Means and 95% intervals of the first {} values in the first {} sets. The dark line is the "
-                             "truth, and orange intervals miss it.",
-                             kPlottedParameters, kPlottedSets),
-                 estimates) +
+         section(
+             "Estimates",
+             fmt::format("Means and 95% intervals of the first {} values in the first {} sets. The dark line is the "
+                         "truth, and orange intervals miss it.",
+                         kPlottedParameters, kPlottedSets),
+             estimates) +
          section("Ranks",
                  study.is_from_prior
                      ? "The share of the posterior that lies below the truth. Each bar should end within the band 99 "
@@ -137,7 +140,8 @@ std::string to_table(const Study& study) {
   for (const std::string& note : study.notes) text += note + "\n";
   for (const std::string& warning : study.warnings) text += fmt::format("Warning: {}\n", warning);
   const std::vector<std::string> failures = report::describe_failures(study);
-  for (std::size_t i = 0; i < std::min(kFailuresShown, failures.size()); ++i) text += fmt::format("  {}\n", failures[i]);
+  for (std::size_t i = 0; i < std::min(kFailuresShown, failures.size()); ++i)
+    text += fmt::format("  {}\n", failures[i]);
   return text + fmt::format("\n{}\n", report::describe_study(study));
 }
 
