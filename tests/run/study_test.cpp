@@ -194,7 +194,7 @@ TEST(RankTest, BreaksTiesAndSeesANarrowPosterior) {
         const double x = width * (stream.uniform() - 0.5);
         return is_whole ? std::round(2 * x) : x;
       };
-      Parameter fit{.ess = 1000, .draws = std::vector(4, std::vector<double>(5))};
+      Parameter fit{.name = "x", .ess = 1000, .draws = std::vector(4, std::vector<double>(5))};
       for (std::vector<double>& chain : fit.draws) std::ranges::generate(chain, [&] { return draw(spread); });
       const double truth = draw(1);
       ++stream.site;
