@@ -193,7 +193,8 @@ std::shared_ptr<const bugs::Program> Additions::finish(const bugs::Program& mode
     bugs::Statement statement{
         bugs::Relation{batch.span, parts[0], parts[1], batch.parts.size() > 2, parts[2], parts[3]}, {}};
     // The depth of its loops decides which nodes a relation computes for itself, so it is that of the original.
-    for (int depth = 1; depth < batch.loops; ++depth) statement = writer.loop("(once)", 1, std::move(statement));
+    for (int depth = 1; depth < batch.loops; ++depth)
+      statement = writer.loop(extended->name(fmt::format("(once {})", depth)), 1, std::move(statement));
     program.model_block.push_back(in_loop ? writer.loop(kRow, batch.rows, std::move(statement)) : statement);
     add_data(table, {writer.columns(), batch.rows}, std::move(batch.table));
   }
