@@ -2,6 +2,7 @@
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
+#include <cmath>
 #include <sstream>
 
 #include "tests/cli/fixture.hpp"
@@ -34,7 +35,8 @@ class BatchCliTest : public CliTest {
 };
 
 TEST_F(BatchCliTest, PrintsALineForEachFileAndTheWorstStatus) {
-  const Printed printed = call(batch({first_, file("bad.R", "N <- 1; y <- -1"), path("lost"), second_, "--json"}));
+  const Printed printed =
+      call(batch({first_, file("bad.R", "N <- 2; y <- c(-1, 2)"), path("lost"), second_, "--json"}));
   EXPECT_EQ(printed.status, 2);
   Lines lines = lines_of(printed);
   ASSERT_EQ(lines.size(), 4);
@@ -48,8 +50,8 @@ TEST_F(BatchCliTest, PrintsALineForEachFileAndTheWorstStatus) {
   EXPECT_EQ(lines_of(listed), (Lines{lines[3], lines[0]}));
 
   lines[0].erase("data");
-  const Printed alone =
-      call({"run", path("model.bug"), "--data", first_, "--backend", "cpu", "--json", "--seed", lines[0]["seed"].dump()});
+  const Printed alone = call(
+      {"run", path("model.bug"), "--data", first_, "--backend", "cpu", "--json", "--seed", lines[0]["seed"].dump()});
   EXPECT_EQ(without_seconds(alone.out), lines[0]);
 
   const Printed brief = call(batch({first_, "--warmup", "0", "--draws", "1", "--chains", "2"}));
@@ -70,10 +72,13 @@ TEST_F(BatchCliTest, SplitsATableHoweverItIsSaved) {
   EXPECT_THAT(lines[3]["error"], HasSubstr("t.csv:7:5: error: `many`"));
   EXPECT_THAT(written("all.csv"),
               AllOf(testing::StartsWith("data,variable,mean,sd,q2.5,q25,q50,q75,q97.5,mcse,ess,rhat,verdict,message\n"
-                                        "\"wren\",\"r\"," + lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
+                                        "\"wren\",\"r\"," +
+                                        lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
                     HasSubstr(",converged,\n\"'=a,\"\"b\"\"\",\"r\","), HasSubstr("\n\"owl\",,NA,NA,"),
                     HasSubstr("NA,refused,\"")));
-  const Printed saved = split("\xEF\xBB\xBF" "Birds of the marsh\r\ny;kind\r\n3,0;wren \r\n\r\n2;7\r\n5,0;\"wren\"\r\n");
+  const Printed saved = split(
+      "\xEF\xBB\xBF"
+      "Birds of the marsh\r\ny;kind\r\n3,0;wren \r\n\r\n2;7\r\n5,0;\"wren\"\r\n");
   EXPECT_EQ(lines_of(saved).at(0), lines[0]);
 }
 
@@ -81,7 +86,7 @@ TEST_F(BatchCliTest, RefusesWhatCannotBeDoneBeforeAnyFit) {
   const std::string table = file("t.csv", "kind,y\na,1\nb,2\n");
   expect_refusal(batch({}), "no data set");
   expect_refusal(batch({table, "--split", "Kind"}), "did you mean `kind`");
-  expect_refusal(batch({table, "--split", "kind", "--json"}), "all 2 data sets are refused");
+  expect_refusal(batch({table, "--split", "kind", "--json"}), "with --rows\nnote: all 2 data sets are refused");
   expect_refusal(batch({first_, "--split", "kind"}), "not a table");
   expect_refusal(batch({file("gap.csv", "kind,y\na,1\n,2\n"), "--split", "kind"}), "gap.csv:3");
   expect_refusal(batch({file("sum.csv", "kind,y\na,1\nb,2\nb,4\nTotal,7\n"), "--split", "kind"}), "sum.csv:5");
@@ -102,6 +107,16 @@ TEST_F(BatchCliTest, EachFitWritesItsOwnFiles) {
   EXPECT_THAT(written("second.csv"), HasSubstr("y[2]"));
   EXPECT_THAT(written("second.html"), HasSubstr("<svg"));
   EXPECT_THAT(written("all.csv"), HasSubstr("rhat,dic,waic,elpd_loo,se_elpd_loo,verdict"));
+}
+
+TEST_F(BatchCliTest, TheTableHasEachFitsEvidence) {
+  const Printed printed = call(batch({first_, "--evidence", "--json", "--table", path("all.csv")}));
+  const nlohmann::json fit = lines_of(printed).at(0);
+  // The counts 3 and 5 under a gamma(2, 0.5) prior.
+  const double exact = std::log(0.25 * 362880 / (6 * 120)) - 10 * std::log(2.5);
+  EXPECT_NEAR(fit["log_evidence"], exact, 5 * fit["log_evidence_mcse"].get<double>());
+  EXPECT_THAT(written("all.csv"), AllOf(HasSubstr("rhat,log_evidence,log_evidence_mcse,verdict"),
+                                        HasSubstr(fit["log_evidence"].dump().substr(0, 12))));
 }
 
 TEST_F(BatchCliTest, GoesOnAfterASignal) {
