@@ -115,7 +115,9 @@ def add_row(setup: Setup, design: Design, section: Section) -> None:
     ours = finished.cpu_seconds if subject.backend == "cpu" else finished.seconds
     faults, theirs = faults_of(study), math.nan
     if has_rjags():
-        process.run([str(subject.program), "simulate", *inputs, "--sets", str(SETS_FOR_JAGS), "--output", "sets"], folder)
+        process.run(
+            [str(subject.program), "simulate", *inputs, "--sets", str(SETS_FOR_JAGS), "--output", "sets"], folder
+        )
         theirs, gaps = min(loop_over_rjags(design, folder, module, subject.seed) for module in ("none", "glm"))
         if abs(fmean(gaps)) * math.sqrt(len(gaps)) > LARGEST_Z:
             faults.append(f"the means of {design.monitors[0]} differ from those of JAGS")
@@ -135,7 +137,9 @@ def add_row(setup: Setup, design: Design, section: Section) -> None:
 def measure(setup: Setup) -> list[Section]:
     columns = ["model", "manychain", "rjags", "ratio", "50% cover", "95% cover", "least ranks p", "not converged"]
     section = Section(f"A study of {SETS:,} occupancy data sets", columns)
-    section.notes.append(f"CPU seconds to an ESS of {ESS} in each. Those of rjags are scaled from {SETS_FOR_JAGS} sets.")
+    section.notes.append(
+        f"CPU seconds to an ESS of {ESS} in each. Those of rjags are scaled from {SETS_FOR_JAGS} sets."
+    )
     for design in DESIGNS:
         try:
             add_row(setup, design, section)

@@ -12,7 +12,8 @@ class StudyCliTest : public CliTest {
  protected:
   [[nodiscard]] Arguments on_rows(const std::string& command, Arguments flags) const {
     flags.insert(flags.begin(), {command, model_});
-    if (command != "simulate") flags.insert(flags.end(), {"--backend", "cpu", "--execute", "interpret", "--ess", "400"});
+    if (command != "simulate")
+      flags.insert(flags.end(), {"--backend", "cpu", "--execute", "interpret", "--ess", "400"});
     return flags;
   }
 
@@ -66,7 +67,8 @@ TEST_F(StudyCliTest, ComparesByCrossValidationOfTheSameFolds) {
   const nlohmann::json best = result_of({"compare", far, near})["models"][0];
   EXPECT_EQ(best["file"], near);
   EXPECT_DOUBLE_EQ(best["elpd_cv"], nlohmann::json::parse(written("near"))["cross_validation"]["elpd"]);
-  expect_refusal({"compare", saved("two", "1", {"--folds", "2"}), saved("three", "1", {"--folds", "3"})}, "other folds");
+  expect_refusal({"compare", saved("two", "1", {"--folds", "2"}), saved("three", "1", {"--folds", "3"})},
+                 "other folds");
 }
 
 }  // namespace

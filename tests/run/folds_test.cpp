@@ -134,9 +134,10 @@ constexpr const char* kOccupancy =
     "psi ~ dunif(0, 1)  for (i in 1:2) { z[i] ~ dbern(psi)  for (j in 1:2) { y[i, j] ~ dbern(z[i] / 2) } }";
 
 TEST(FoldKindsTest, ThreeNestedLoops) {
-  expect_points(fit("mu ~ dnorm(0, 1)  for (i in 1:1) { for (j in 1:2) { for (k in 1:1) { y[i, j, k] ~ dnorm(mu, 1) } } }",
-                    {{"y", {{1, 2}, {1, 2, 1}}}}, {.leave_out = "j"}),
-                {log_normal(1, 1, 1.5), log_normal(2, 0.5, 1.5)});
+  expect_points(
+      fit("mu ~ dnorm(0, 1)  for (i in 1:1) { for (j in 1:2) { for (k in 1:1) { y[i, j, k] ~ dnorm(mu, 1) } } }",
+          {{"y", {{1, 2}, {1, 2, 1}}}}, {.leave_out = "j"}),
+      {log_normal(1, 1, 1.5), log_normal(2, 0.5, 1.5)});
 }
 
 TEST(FoldKindsTest, SitesWithHiddenStates) {
@@ -155,7 +156,8 @@ TEST(FoldKindsTest, SitesWithHiddenStates) {
 }
 
 TEST(RefitTest, ReplacesThePointsWhoseWeightsFail) {
-  const std::string model = "mu ~ dnorm(0, 1)  for (i in 1:3) { y[i] ~ dnorm(mu, 1) }  u ~ dnorm(0, 0.01)  w ~ dnorm(u, 1)";
+  const std::string model =
+      "mu ~ dnorm(0, 1)  for (i in 1:3) { y[i] ~ dnorm(mu, 1) }  u ~ dnorm(0, 0.01)  w ~ dnorm(u, 1)";
   const Arrays data{{"y", {{0.1, -0.2, 0.3}}}, {"w", {{25}}}};
   const Criteria criteria = fit(model, data, {.loo = true}).criteria.value_or(Criteria{});
   ASSERT_EQ(criteria.pointwise.size(), 4);
@@ -185,14 +187,16 @@ TEST(RefitTest, WithholdsWhatItCannotFind) {
 }
 
 TEST(RefitTest, RefusesFoldsThatCannotBeMade) {
-  const auto refused = [](const std::string& cause, const std::string& model, const Arrays& data, const Refits& refits) {
+  const auto refused = [](const std::string& cause, const std::string& model, const Arrays& data,
+                          const Refits& refits) {
     EXPECT_THAT([&] { return fit(model, data, refits); }, testing::ThrowsMessage<InputError>(HasSubstr(cause)));
   };
   refused("only 12 observations", kGrouped, grouped_data(), {.folds = 13});
   refused("at least 2", kGrouped, grouped_data(), {.folds = 1});
   refused("`sight` gives 0", kGrouped, grouped_data(), {.leave_out = "sight"});
-  refused("other data depend on the missing value", "m ~ dnorm(0, 1)  x ~ dnorm(m, 1)  c ~ dinterval(x, 0)  y ~ dnorm(x, 1)",
-          {{"c", {{1}}}, {"y", {{1}}}}, {.folds = 2});
+  refused("other data depend on the missing value",
+          "m ~ dnorm(0, 1)  x ~ dnorm(m, 1)  c ~ dinterval(x, 0)  y ~ dnorm(x, 1)", {{"c", {{1}}}, {"y", {{1}}}},
+          {.folds = 2});
 }
 
 }  // namespace

@@ -31,7 +31,9 @@ Simulator simulator(const std::string& text, Arrays design = {}, const Simulatio
                          how);
 }
 
-Simulation at(const std::string& name, std::vector<double> values) { return {.at_arrays = {{name, {std::move(values)}}}}; }
+Simulation at(const std::string& name, std::vector<double> values) {
+  return {.at_arrays = {{name, {std::move(values)}}}};
+}
 Simulation of(const std::string& responses) { return {.responses = {responses}}; }
 
 /// The mean of `figure(set)` over many sets. The false-alarm rate is for all such comparisons in this file.
@@ -54,8 +56,10 @@ TEST(SimulateTest, DrawsTheJointDistributionAndKeepsGaps) {
   EXPECT_THAT(normal.responses(), ElementsAre("y"));
   EXPECT_THAT(normal.names(), ElementsAre("mu"));
   EXPECT_TRUE(std::isnan(element("y", 1)(normal.draw(1))));
-  expect_mean(normal, [](const SimulatedSet& set) { return std::pow(element("y")(set), 2); }, 2);
-  expect_mean(normal, [](const SimulatedSet& set) { return element("y", 2)(set) * set.truth[0]; }, 1);
+  expect_mean(
+      normal, [](const SimulatedSet& set) { return std::pow(element("y")(set), 2); }, 2);
+  expect_mean(
+      normal, [](const SimulatedSet& set) { return element("y", 2)(set) * set.truth[0]; }, 1);
   EXPECT_EQ(normal.draw(7).truth, normal.draw(7).truth);
   EXPECT_NE(normal.draw(7).truth, normal.draw(7, 2).truth);
 }
@@ -67,15 +71,16 @@ TEST(SimulateTest, TakesTrueValuesAndDrawsTheRestGivenThem) {
   EXPECT_THAT(below.names(), ElementsAre("u[1]", "u[2]")) << "mu has no truth";
   expect_mean(below, element("y", 1), 4);
   // Given one success, p is beta(2, 1).
-  const Simulator given = simulator("p ~ dunif(0, 1)  for (i in 1:2) { z[i] ~ dbern(p)  y[i] ~ dnorm(z[i], 9) }", {},
-                                    at("z[1]", {1}));
+  const Simulator given =
+      simulator("p ~ dunif(0, 1)  for (i in 1:2) { z[i] ~ dbern(p)  y[i] ~ dnorm(z[i], 9) }", {}, at("z[1]", {1}));
   expect_mean(given, element("y", 1), 2.0 / 3);
 }
 
 TEST(SimulateTest, DrawsMultivariateTruncatedAndDefinedNodes) {
-  const Simulator pair = simulator("y[1:2] ~ dmnorm.vcov(m[], S[,])  m[1] ~ dnorm(0, 1)  m[2] <- 0",
-                                   {{"S", {{1, 0.5, 0.5, 1}, {2, 2}}}});
-  expect_mean(pair, [](const SimulatedSet& set) { return element("y")(set) * element("y", 1)(set); }, 0.5);
+  const Simulator pair =
+      simulator("y[1:2] ~ dmnorm.vcov(m[], S[,])  m[1] ~ dnorm(0, 1)  m[2] <- 0", {{"S", {{1, 0.5, 0.5, 1}, {2, 2}}}});
+  expect_mean(
+      pair, [](const SimulatedSet& set) { return element("y")(set) * element("y", 1)(set); }, 0.5);
   expect_mean(simulator("y[1:3] ~ dmulti(p[], 12)  p[1:3] ~ ddirch(a[])", {{"a", {{1, 2, 3}}}}), element("y", 2), 6);
   expect_mean(simulator("y ~ dnorm(mu, 1) T(7, )  mu ~ dnorm(0, 1)", {}, at("mu", {1})), element("y"),
               1 + std::exp(-18) / std::sqrt(2 * std::numbers::pi) / above(6));
@@ -129,10 +134,12 @@ TEST(SimulateTest, RefusesWhatItWouldGetWrong) {
   refused("`y` has no data, but may be the response", mu + "b ~ dnorm(0, 1)  x ~ dnorm(mu, 1)  y ~ dnorm(b * x, 1)",
           {{"x", {{2}}}});
   refused("one may be a prediction", mu + "y ~ dnorm(mu, 1)  y.rep ~ dnorm(mu, 1)", {});
-  refused("`x` keeps its value, but depends on `mu`", mu + "x ~ dnorm(mu, 1)  y ~ dnorm(mu, 2)", {{"x", {{2}}}}, of("y"));
+  refused("`x` keeps its value, but depends on `mu`", mu + "x ~ dnorm(mu, 1)  y ~ dnorm(mu, 2)", {{"x", {{2}}}},
+          of("y"));
   refused("is defined with `<-`", mu + "s <- exp(mu)  y ~ dnorm(0, s)", {}, at("s", {1}));
   refused("no variable `nu`", mu + "y ~ dnorm(mu, 1)", {}, at("nu", {1}));
-  refused("the responses are unknown", "p[1:2] ~ ddirch(a)  y[1:2] ~ dmulti(p, sum(y))", {{"a", {{1, 1}}}, {"y", {{1, 2}}}});
+  refused("the responses are unknown", "p[1:2] ~ ddirch(a)  y[1:2] ~ dmulti(p, sum(y))",
+          {{"a", {{1, 1}}}, {"y", {{1, 2}}}});
   const std::string times = "r ~ dexp(1)  for (i in 1:2) { t[i] ~ dexp(r) ";
   refused("not clear what is seen", times + "late[i] ~ dinterval(t[i], 1) }", {});
   refused("is that value itself", times + "late[i] ~ dinterval(t[i], c[i]) }",

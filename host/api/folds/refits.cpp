@@ -177,6 +177,8 @@ void add_refits(const api::Problem& problem, const RunOptions& of_run, Summary& 
   RunOptions options = of_run;
   options.keep = 0;
   options.ranks = nullptr;
+  options.evidence = false;
+  if (options.method == Method::kSmc) options.method = Method::kTempering;  // particles cannot sample on
   options.on_message = [&](const std::string& line) {
     if (of_run.on_message && !line.starts_with("note: ")) of_run.on_message(line);
   };

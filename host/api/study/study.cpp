@@ -36,13 +36,14 @@ class Scorer {
     const Summary& summary = *fit.summary;
     if (!summary.converged && ++study_.not_converged <= kFailuresKept)
       study_.failures.push_back({number, false, fmt::format("{}", fmt::join(summary.problems, " "))});
-    is_weighted_ = is_weighted_ || !summary.log_weights.empty();
+    const bool has_ranks = summary.log_weights.empty() && !summary.parameters.at(0).draws.empty();
+    lacks_ranks_ = lacks_ranks_ || (summary.converged && !has_ranks);
     const std::vector<double> truth = design_.truth(number, study_.seed);
     for (std::size_t i = 0; i < truth.size(); ++i) {
       const Parameter& p = summary.parameters.at(i);
       const kernels::Stream<double> ties{static_cast<kernels::Word>(number), ~study_.seed, 0,
                                          static_cast<kernels::Word>(i)};
-      if (tallies_[i].add(p, truth[i], summary.log_weights.empty(), ties.uniform()) && i < recoveries_.size() &&
+      if (tallies_[i].add(p, truth[i], has_ranks, ties.uniform()) && i < recoveries_.size() &&
           number <= report::kPlottedSets)
         recoveries_[i].push_back({truth[i], p.mean, p.quantiles.front(), p.quantiles.back()});
     }
@@ -75,7 +76,8 @@ class Scorer {
           "Ranks are uniform, and coverage is nominal, only for truths from the prior. At given values the ranks are "
           "not tested.");
     }
-    if (is_weighted_) study_.notes.emplace_back("There are no ranks, because this method weighs its draws.");
+    if (lacks_ranks_)
+      study_.notes.emplace_back("There are no ranks, because this method gives no draws of equal weight.");
     if (const auto tied = names_where([&](std::size_t i) { return tallies_[i].has_ties(); }); !tied.empty()) {
       study_.notes.push_back(fmt::format(
           "The intervals of {} can end on the truth, as those of a discrete value do, and so cover it too often.",
@@ -114,7 +116,7 @@ class Scorer {
   Study study_;
   std::vector<Tally> tallies_;
   std::vector<std::vector<report::Recovery>> recoveries_;
-  bool is_weighted_ = false;
+  bool lacks_ranks_ = false;
 };
 
 void check_files(const Design& design, const StudyOutput& output) {
