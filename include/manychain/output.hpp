@@ -73,6 +73,7 @@ struct Comparison {
 
   std::vector<Row> models;
   std::vector<std::string> warnings;
+  bool is_cross_validated = false;  ///< If all have a `cross_validation`, its `elpd` takes the place of `elpd_loo`.
 };
 
 /// Each file holds the JSON of a summary. Throws InputError unless all have an `elpd_loo` or all have the evidence,

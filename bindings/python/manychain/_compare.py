@@ -15,7 +15,7 @@ class Rank(NamedTuple):
     """One model, with its difference from the best."""
 
     name: str
-    elpd_loo: float
+    elpd_loo: float  # or the `elpd` of `cross_validation`, if all have that
     difference: float
     se_difference: float
 
@@ -43,6 +43,7 @@ def compare(fits: Mapping[str, Fit]) -> Comparison:
     for warning in comparison["warnings"]:
         warnings.warn(warning, CriteriaWarning, stacklevel=2)
     ranks = [
-        Rank(row["file"], row["elpd_loo"], row["difference"], row["se_difference"]) for row in comparison["models"]
+        Rank(row["file"], row.get("elpd_cv", row.get("elpd_loo")), row["difference"], row["se_difference"])
+        for row in comparison["models"]
     ]
     return Comparison(ranks, table.rstrip())

@@ -55,13 +55,15 @@ compare_fits <- function(...) {
   for (fit in fits) require_fit(fit)
   result <- jsonlite::parse_json(native_compare(names, vapply(fits, criteria_json, "")), simplifyVector = TRUE)
   for (text in result$warnings) warn(text)
-  data.frame(result$models[c("elpd_loo", "difference", "se_difference")], row.names = make.unique(result$models$file))
+  data.frame(result$models[names(result$models) != "file"], row.names = make.unique(result$models$file))
 }
 
 criteria_json <- function(fit) {
   if (is.null(fit$criteria)) fit <- with_log_likelihoods(fit)
   fit$criteria$warnings <- as.list(fit$criteria$warnings)
-  jsonlite::toJSON(fit[c("converged", "criteria")], auto_unbox = TRUE, digits = I(17), null = "null", na = "null")
+  if (!is.null(fit$cross_validation)) fit$cross_validation$warnings <- as.list(fit$cross_validation$warnings)
+  keys <- intersect(c("converged", "criteria", "cross_validation"), names(fit))
+  jsonlite::toJSON(fit[keys], auto_unbox = TRUE, digits = I(17), null = "null", na = "null")
 }
 
 replicated <- function(fit, variables = NULL) {

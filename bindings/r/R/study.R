@@ -18,10 +18,14 @@ manychain_study <- function(model, data = list(), sets, at = NULL, response = NU
                          path.expand(paste0(table, "")), progress)
   study <- jsonlite::parse_json(result$json, simplifyVector = TRUE)
   for (text in result$warnings) warn(text)
+  warn_of_study(study)
+  structure(study, table = result$table, class = "manychain_study")
+}
+
+warn_of_study <- function(study) {
   classes <- c(if (study$interrupted) "manychain_interrupted", if (study$refused > 0) "manychain_refused",
                if (study$interrupted || study$not_converged > 0) "manychain_not_converged", "manychain_warning")
   if (length(study$warnings) > 0) warn(paste(study$warnings, collapse = "\n  "), classes)
-  structure(study, table = result$table, class = "manychain_study")
 }
 
 print.manychain_study <- function(x, ...) {

@@ -19,6 +19,7 @@ struct Saved {
   double log_evidence = NAN;
   double log_evidence_mcse = NAN;
   std::string observations = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+  std::vector<int> folds = {};
 
   [[nodiscard]] bool has_criteria() const { return !names.empty(); }
   [[nodiscard]] bool has_elpds() const { return !elpds.empty(); }
@@ -34,7 +35,13 @@ void read_evidence(const nlohmann::json& summary, Saved& saved, std::vector<std:
     warnings.push_back(fmt::format("{}: {}", saved.file, warning));
 }
 
-Saved read_fit(const std::string& name, const std::string& json, std::vector<std::string>& warnings) {
+bool has_cross_validation(const std::pair<std::string, std::string>& named) {
+  return nlohmann::json::parse(named.second, nullptr, false).contains("cross_validation");
+}
+
+Saved read_fit(const std::string& name, const std::string& json, Comparison& comparison) {
+  std::vector<std::string>& warnings = comparison.warnings;
+  const char* const elpd = comparison.is_cross_validated ? "elpd" : "elpd_loo";
   Saved saved{name, {}, {}, {}};
   try {
     const nlohmann::json summary = nlohmann::json::parse(json);
@@ -44,10 +51,10 @@ Saved read_fit(const std::string& name, const std::string& json, std::vector<std
     }
     read_evidence(summary, saved, warnings);
     if (saved.has_evidence() && !summary.contains("criteria")) return saved;
-    const nlohmann::json& criteria = summary.at("criteria");
+    const nlohmann::json& criteria = summary.at(comparison.is_cross_validated ? "cross_validation" : "criteria");
     std::vector<std::string> own;
     for (const nlohmann::json& warning : criteria.at("warnings")) own.push_back(warning.get<std::string>());
-    if (!criteria.at("elpd_loo").is_number()) saved.why_withheld = fmt::format("{}", fmt::join(own, " "));
+    if (!criteria.at(elpd).is_number()) saved.why_withheld = fmt::format("{}", fmt::join(own, " "));
     for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", saved.file, warning));
     std::vector<nlohmann::json> points = criteria.at("pointwise");
     // Models may state their observations in any order.
@@ -59,8 +66,9 @@ Saved read_fit(const std::string& name, const std::string& json, std::vector<std
     }
     for (const nlohmann::json& point : points) {
       saved.names.push_back(point.at("name").get<std::string>());
-      if (!saved.why_withheld) saved.elpds.push_back(point.at("elpd_loo").get<double>());
+      if (!saved.why_withheld) saved.elpds.push_back(point.at(elpd).get<double>());
       saved.observed.push_back(point.at("observed").get<std::string>());
+      saved.folds.push_back(point.value("fold", 0));
     }
   } catch (const nlohmann::json::exception& error) {
     text::fail(
@@ -85,6 +93,8 @@ void require_same_data(const Saved& a, const Saved& b) {
     if (a.observed[i] != b.observed[i])
       refuse(fmt::format("{} is {} in the first, and {} in the second", a.names[i], a.observed[i], b.observed[i]));
   }
+  if (a.folds != b.folds)
+    text::fail(fmt::format("{} has other folds than {}, so they cannot be compared", b.file, a.file));
 }
 
 void rank_by_loo(const std::vector<Saved>& models, Comparison& comparison) {
@@ -133,20 +143,27 @@ Comparison compare_json(const std::vector<std::pair<std::string, std::string>>& 
   Comparison comparison;
   std::vector<Saved> models;
   models.reserve(named.size());
-  for (const auto& [name, json] : named) models.push_back(read_fit(name, json, comparison.warnings));
+  const auto validated = std::ranges::count_if(named, has_cross_validation);
+  comparison.is_cross_validated = validated == std::ssize(named);
+  if (validated > 0 && !comparison.is_cross_validated)
+    comparison.warnings.emplace_back("Not all are cross-validated by refitting, so that is not compared.");
+  for (const auto& [name, json] : named) models.push_back(read_fit(name, json, comparison));
   for (const Saved& model : models) require_same_data(models[0], model);
   const auto without_loo = std::ranges::find_if_not(models, &Saved::has_elpds);
   const auto without_evidence = std::ranges::find_if_not(models, &Saved::has_evidence);
+  const char* const elpd = comparison.is_cross_validated ? "elpd_cv" : "elpd_loo";
   const bool by_loo = without_loo == models.end();
   const bool by_evidence = without_evidence == models.end();
   if (!by_loo && !by_evidence) {
-    text::fail(fmt::format("{} has no elpd_loo to compare", without_loo->file),
+    text::fail(fmt::format("{} has no {} to compare", without_loo->file, elpd),
                {.note = without_loo->why_withheld.value_or(without_evidence->file + " has no evidence")});
   }
   if (!by_loo && std::ranges::any_of(models, &Saved::has_criteria))
-    comparison.warnings.push_back(without_loo->file + " has no elpd_loo, so only the evidence is compared.");
+    comparison.warnings.push_back(
+        fmt::format("{} has no {}, so only the evidence is compared.", without_loo->file, elpd));
   if (!by_evidence && std::ranges::any_of(models, &Saved::has_evidence))
-    comparison.warnings.push_back(without_evidence->file + " has no evidence, so only elpd_loo is compared.");
+    comparison.warnings.push_back(
+        fmt::format("{} has no evidence, so only {} is compared.", without_evidence->file, elpd));
   std::ranges::stable_sort(models, std::greater{},
                            [&](const Saved& model) { return by_loo ? checks::sum(model.elpds) : model.log_evidence; });
   for (const Saved& model : models) comparison.models.push_back({model.file, NAN, NAN, NAN, NAN, NAN, NAN, NAN, NAN});

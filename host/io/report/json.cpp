@@ -114,7 +114,9 @@ std::string to_json(const Comparison& comparison) {
   for (const Comparison::Row& m : comparison.models) {
     Json& row = models.emplace_back(Json{{"file", m.file}});
     if (!std::isnan(m.elpd_loo))
-      row.update({{"elpd_loo", m.elpd_loo}, {"difference", m.difference}, {"se_difference", m.se_difference}});
+      row.update({{comparison.is_cross_validated ? "elpd_cv" : "elpd_loo", m.elpd_loo},
+                  {"difference", m.difference},
+                  {"se_difference", m.se_difference}});
     if (std::isnan(m.log_evidence)) continue;
     row.update({{"log_evidence", m.log_evidence},
                 {"log_evidence_mcse", m.log_evidence_mcse},

@@ -184,7 +184,8 @@ std::string to_table(const Comparison& comparison) {
     if (!std::isnan(first.elpd_loo)) row.insert(row.end(), of_loo.begin(), of_loo.end());
     if (!std::isnan(first.log_evidence)) row.insert(row.end(), of_evidence.begin(), of_evidence.end());
   };
-  add("", {"elpd_loo", "difference", "its se"}, {"log evidence", "log Bayes factor", "its mcse", "probability"});
+  add("", {comparison.is_cross_validated ? "elpd_cv" : "elpd_loo", "difference", "its se"},
+      {"log evidence", "log Bayes factor", "its mcse", "probability"});
   for (const Comparison::Row& m : comparison.models) {
     add(m.file, {rounded(m.elpd_loo, 10), rounded(m.difference, 10), rounded(m.se_difference, 10)},
         {rounded(m.log_evidence, 1), rounded(m.log_bayes_factor, 1), rounded(m.log_bayes_factor_mcse, 1),
