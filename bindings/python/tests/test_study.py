@@ -15,7 +15,8 @@ def test_simulated_data_keep_their_shape_and_gaps() -> None:
     model = "model { for (i in 1:2) { for (j in 1:3) { y[i, j] ~ dnorm(mu + 100 * j, 1e6) } }  mu ~ dnorm(0, 1) }"
     data, truth = manychain.simulate(model, {"y": [[1, 1, 1], [None, 1, 1]]}, 3)
     np.testing.assert_allclose(data[1]["y"], truth["mu"][1] + np.array([[100, 200, 300], [np.nan, 200, 300]]), 1e-4)
-    np.testing.assert_allclose(manychain.batch(model, data, ess=400).to_dict()["mean"], truth["mu"], atol=0.01)
+    fits = manychain.batch(model, data, monitor="mu", ess=400)
+    np.testing.assert_allclose(fits.to_dict()["mean"], truth["mu"], atol=0.01)
 
 
 def test_a_study_at_a_given_value_finds_the_bias_of_shrinkage() -> None:

@@ -137,7 +137,7 @@ std::string report::describe_refits(const Summary& summary) {
     text += fmt::format("Exact refits in elpd_loo: {} of {}.\n", count, summary.criteria->pointwise.size());
   if (const std::optional<CrossValidation>& c = summary.cross_validation) {
     text += fmt::format("Cross-validation in {} folds: elpd {} (se {}, mcse {}).\n{}", c->folds, rounded(c->elpd, 10),
-                        rounded(c->se_elpd, 10), rounded(c->mcse, 1), warnings_of(c->warnings));
+                        rounded(c->se_elpd, 10), rounded(c->mcse, 10 * c->mcse), warnings_of(c->warnings));
   }
   return text;
 }
