@@ -32,11 +32,12 @@ double Planner::group_of(const graph::Graph& graph, const checks::Observation& o
     const std::optional<int> pass = observation.first.instance.counters().find(name);
     return pass ? *pass : data::kMissing;
   }
+  const data::Array& groups = *groups_;
   const auto group_at = [&](graph::Place place) {
     const data::Extents& extents = graph.variables[place.variable].extents;
-    if (catalog::dropped(extents) == catalog::dropped(groups_->extents)) return groups_->values[place.offset];
-    const bool is_by_row = groups_->extents.size() == 1 && groups_->extents[0] == extents[0];
-    return is_by_row ? groups_->values[place.offset % extents[0]] : data::kMissing;
+    if (catalog::dropped(extents) == catalog::dropped(groups.extents)) return groups.values[place.offset];
+    const bool is_by_row = groups.extents.size() == 1 && groups.extents[0] == extents[0];
+    return is_by_row ? groups.values[place.offset % extents[0]] : data::kMissing;
   };
   const double group = group_at(observation.first.place);
   for (const graph::Place place : observation.elements) {

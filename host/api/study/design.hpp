@@ -2,7 +2,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 
 #include "host/api/compiled.hpp"
 #include "host/api/study/forward.hpp"
@@ -55,7 +54,7 @@ class Design {
   std::vector<Response> responses_;
   graph::Graph graph_;  // with the responses missing, and the true values as data
   std::vector<Mark> marks_;
-  std::optional<Forward> forward_;
+  std::unique_ptr<Forward> forward_;
   std::vector<graph::Monitor> monitors_;
   bool is_from_prior_ = true;
   bool has_deviance_ = true;  // whether the responses' own densities make it up
