@@ -53,17 +53,21 @@ compare_fits <- function(...) {
   names <- if (is.null(names(fits))) character(length(fits)) else names(fits)
   for (k in which(names == "")) names[k] <- if (is.name(written[[k]])) as.character(written[[k]]) else paste0("fit", k)
   for (fit in fits) require_fit(fit)
-  result <- jsonlite::parse_json(native_compare(names, vapply(fits, criteria_json, "")), simplifyVector = TRUE)
+  needs_criteria <- !all(vapply(fits, function(fit) !is.null(fit[["observations"]]), TRUE))
+  summaries <- vapply(fits, compared_json, "", needs_criteria)
+  result <- jsonlite::parse_json(native_compare(names, summaries), simplifyVector = TRUE)
   for (text in result$warnings) warn(text)
-  data.frame(result$models[names(result$models) != "file"], row.names = make.unique(result$models$file))
+  data.frame(result$models[-1], row.names = make.unique(result$models$file))
 }
 
-criteria_json <- function(fit) {
-  if (is.null(fit$criteria)) fit <- with_log_likelihoods(fit)
-  fit$criteria$warnings <- as.list(fit$criteria$warnings)
+compared_json <- function(fit, needs_criteria) {
+  if (needs_criteria && is.null(fit$criteria)) fit <- with_log_likelihoods(fit)
+  if (!is.null(fit$criteria)) fit$criteria$warnings <- as.list(fit$criteria$warnings)
   if (!is.null(fit$cross_validation)) fit$cross_validation$warnings <- as.list(fit$cross_validation$warnings)
-  keys <- intersect(c("converged", "criteria", "cross_validation"), names(fit))
-  jsonlite::toJSON(fit[keys], auto_unbox = TRUE, digits = I(17), null = "null", na = "null")
+  fit$evidence_warnings <- as.list(fit$evidence_warnings)
+  keys <- c("converged", "criteria", "cross_validation", "log_evidence", "log_evidence_mcse", "evidence_warnings",
+            "observations")
+  jsonlite::toJSON(fit[intersect(keys, names(fit))], auto_unbox = TRUE, digits = I(17), null = "null", na = "null")
 }
 
 replicated <- function(fit, variables = NULL) {

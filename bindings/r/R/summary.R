@@ -63,7 +63,7 @@ print.manychain <- function(x, digits = 3, rows = 20, ...) {
     cat("\n")
     print(figures, digits = 5)
   }
-  remarks <- c(x$problems, x$notes, x$criteria$warnings, x$cross_validation$warnings)
+  remarks <- c(x$problems, x$notes, x$evidence_warnings, x$criteria$warnings, x$cross_validation$warnings)
   writeLines(strwrap(as.character(remarks), exdent = 2))
   invisible(x)
 }
