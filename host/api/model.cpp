@@ -6,6 +6,7 @@
 #include <charconv>
 #include <set>
 
+#include "host/api/folds/plan.hpp"
 #include "host/api/loaded.hpp"
 #include "host/api/snapshot.hpp"
 #include "host/api/variables.hpp"
@@ -44,10 +45,11 @@ api::Sources api::read_sources(const ModelFiles& files) {
                   .init_arrays = files.init_arrays,
                   .array_order = files.array_order,
                   .predict = files.predict,
-                  .criteria = files.criteria || files.summed_criteria,
+                  .criteria = files.criteria || files.summed_criteria || folds::are_wanted(files.refits),
                   .summed_criteria = files.summed_criteria,
                   .data_seed = files.data_seed,
-                  .dialect = files.dialect};
+                  .dialect = files.dialect,
+                  .refits = files.refits};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return sources;
@@ -98,11 +100,13 @@ GpuReport Model::compile(const std::string& gpu, const RunOptions& options) cons
     // Particles have no teams.
     for (const bool has_teams : std::set{false, job.program.has_teams && path == Path::kFromPrior}) {
       tempered->program.has_teams = has_teams;
-      static_cast<void>(backend::GpuProgram(tempered->program, architecture, compiled.threads, options.on_message).compile_all());
+      static_cast<void>(
+          backend::GpuProgram(tempered->program, architecture, compiled.threads, options.on_message).compile_all());
     }
   }
   if (options.evidence && std::exchange(job.program.has_teams, false))
-    static_cast<void>(backend::GpuProgram(job.program, architecture, compiled.threads, options.on_message).compile_all());
+    static_cast<void>(
+        backend::GpuProgram(job.program, architecture, compiled.threads, options.on_message).compile_all());
   report.seconds = loaded_->seconds + stopwatch.lap();
   return report;
 }

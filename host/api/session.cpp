@@ -4,6 +4,7 @@
 
 #include "host/api/checks/exclusions.hpp"
 #include "host/api/checks/summarise.hpp"
+#include "host/api/folds/refits.hpp"
 #include "host/api/identity.hpp"
 #include "host/api/paths.hpp"
 #include "host/compiler/plan/explain.hpp"
@@ -199,6 +200,7 @@ Summary Session::finish() {
     }
   }
   add_seconds(summary);
+  if (problem_.refits) folds::add_refits(problem_, options_, summary);
   if (!keeping_.output.report.empty()) {
     material_.traces = program_->recorder->recording().traces;
     material_.model = problem_.graph.program->source;

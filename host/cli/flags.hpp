@@ -11,6 +11,7 @@ enum ExitStatus { kDone = 0, kMachineFailure = 1, kBadInput = 2, kNotConverged =
 enum class Command {
   kRun,
   kBatch,
+  kSimulate,
   kCheck,
   kCompile,
   kExplain,
@@ -29,6 +30,12 @@ struct BatchRequest {
   std::filesystem::path table;
 };
 
+struct SimulationRequest {
+  std::optional<std::size_t> sets;
+  Simulation how;
+  std::filesystem::path folder;
+};
+
 struct Request {
   Command command = Command::kRun;
   bool ir = false;
@@ -42,6 +49,7 @@ struct Request {
   RunOptions options;
   MarkovOptions markov;
   BatchRequest batch;
+  SimulationRequest simulation;
 };
 
 /// What the flags ask for, or the status to exit with after help or an error has been printed.

@@ -38,7 +38,8 @@ TEST(TemperedTargets, HaveTheirModesWeighedAndTheirEvidence) {
   const RunOptions options{.evidence = true};
   for (const Summary& summary : {tempering(TwoSigns{}, options), smc(TwoSigns{}, options)}) {
     expect_means(summary, {0.002 + 2.97 * (2 * up - 1), 1.5}, options.ess);
-    EXPECT_NEAR(summary.log_evidence.value(), std::log((height(2.8) + height(3.2)) / 8), largest_z(2) * summary.log_evidence_mcse.value());
+    EXPECT_NEAR(summary.log_evidence.value(), std::log((height(2.8) + height(3.2)) / 8),
+                largest_z(2) * summary.log_evidence_mcse.value());
   }
 }
 

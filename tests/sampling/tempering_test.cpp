@@ -71,10 +71,10 @@ Known occupancy() {
 /// HMC cannot move its count, so its evidence comes from the prior.
 Known observed_sum() {
   return {"an observed sum",
-           {"a ~ dexp(0.2)  m ~ dpois(a)  n ~ dpois(3)  s ~ dsum(m, n)", "s <- 12", {"a"}},
-           [](double a) { return 0.2 * exp(-0.2 * a) * poisson(12, a + 3); },
-           0,
-           60};
+          {"a ~ dexp(0.2)  m ~ dpois(a)  n ~ dpois(3)  s ~ dsum(m, n)", "s <- 12", {"a"}},
+          [](double a) { return 0.2 * exp(-0.2 * a) * poisson(12, a + 3); },
+          0,
+          60};
 }
 
 std::vector<Known> known_models() {

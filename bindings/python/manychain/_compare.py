@@ -16,7 +16,7 @@ class Rank(NamedTuple):
     """One model, with its difference from the best. Figures that not all models have are NaN."""
 
     name: str
-    elpd_loo: float
+    elpd_loo: float  # or the `elpd` of `cross_validation`, if all have that
     difference: float
     se_difference: float
     log_evidence: float
@@ -48,5 +48,6 @@ def compare(fits: Mapping[str, Fit]) -> Comparison:
     comparison = json.loads(text)
     for warning in comparison["warnings"]:
         warnings.warn(warning, CriteriaWarning, stacklevel=2)
-    ranks = [Rank(row["file"], *(row.get(key, math.nan) for key in Rank._fields[1:])) for row in comparison["models"]]
+    keys = [key if key != "elpd_loo" or key in comparison["models"][0] else "elpd_cv" for key in Rank._fields[1:]]
+    ranks = [Rank(row["file"], *(row.get(key, math.nan) for key in keys)) for row in comparison["models"]]
     return Comparison(ranks, table.rstrip())

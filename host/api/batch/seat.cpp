@@ -16,8 +16,8 @@ std::size_t bytes_for(const Problem& problem, const RunOptions& options) {
   constexpr std::size_t kUnmonitored = 4;
   constexpr std::size_t kMostWithAllKept = 128;
   constexpr std::size_t kRowsOfNode = 4;
-  const std::size_t watched =
-      problem.monitors.size() + problem.extras.predictions.size() + problem.extras.likelihoods.size() + kUnmonitored;
+  const std::size_t watched = problem.monitors.size() + problem.extras.predictions.size() +
+                              problem.extras.likelihoods.size() + problem.extras.held_out.size() + kUnmonitored;
   const std::size_t rows = kRowsOfNode * problem.graph.size() + (2 + std::max(options.keep, 0)) * watched;
   const auto usual_chains =
       static_cast<int>(options.method == Method::kSmc ? std::clamp(4 * options.ess, 4e3, 1e7) : 64);

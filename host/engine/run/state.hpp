@@ -36,7 +36,7 @@ struct Step {
     kScout,
     kFitScouts,
     kMoveToGpu,  // as kResize
-    kTemper,
+    kTemper,     // its number is 1 if jumps have failed
   };
 
   Kind kind = Kind::kRound;

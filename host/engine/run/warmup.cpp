@@ -143,7 +143,7 @@ Warmup::Steps Warmup::take(const Step& step) {
       move_to_gpu();
       return {};
     case Task::kTemper:
-      return add_ladder();
+      return add_ladder(step.number != 0);
     case Task::kScout:
       return send_scouts();
     case Task::kFitScouts:

@@ -91,7 +91,7 @@ class Warmup {
 
   // In warmup_ladder.cpp.
   [[nodiscard]] bool wants_ladder(bool have_jumps_failed) const;
-  [[nodiscard]] Steps add_ladder();
+  [[nodiscard]] Steps add_ladder(bool have_jumps_failed);
 
   [[nodiscard]] bool needs_frequent_jumps() const;
   [[nodiscard]] int jump_period(bool is_tuning) const;

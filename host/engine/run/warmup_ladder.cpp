@@ -24,7 +24,8 @@ bool Warmup::wants_ladder(bool have_jumps_failed) const {
          !options_.is_scripted && (have_jumps_failed || job_.cost < kCheapSweep);
 }
 
-Warmup::Steps Warmup::add_ladder() {
+Warmup::Steps Warmup::add_ladder(bool have_jumps_failed) {
+  const std::int64_t sweeps_for_trips = have_jumps_failed ? 2048 : 256;
   const bool is_asked_for = options_.method == Method::kTempering;
   const auto tell = [&](const std::string& line) {
     if (options_.on_message && !is_asked_for) options_.on_message("note: " + line);
@@ -33,7 +34,7 @@ Warmup::Steps Warmup::add_ladder() {
   std::optional<Ladder> ladder;
   if (tempered) {
     tell("the chains have settled in several modes, so the run turns to parallel tempering to weigh them");
-    ladder = tune_ladder(*tempered, host(), !is_asked_for);
+    ladder = tune_ladder(*tempered, host(), is_asked_for ? 0 : sweeps_for_trips);
   }
   if (pacer_.is_stopped()) return {};
   state_.has_tried_ladder = true;
@@ -82,8 +83,7 @@ std::int64_t Warmup::draws_for_round_trips() const {
   // The first states to arrive may be copies of each other.
   const double wanted = std::max(kFewestRoundTrips, 2.0 * chains_.shape().chains);
   if (trips >= wanted) return 0;
-  return std::llround(static_cast<double>(chains_.draws()) *
-                      std::min(kMostGrowth, kMargin * wanted / trips));
+  return std::llround(static_cast<double>(chains_.draws()) * std::min(kMostGrowth, kMargin * wanted / trips));
 }
 
 void Warmup::describe_modes(Summary& summary) const {

@@ -177,7 +177,7 @@ Warmup::Steps Warmup::check_cap() {
   const bool goes_on = sampler_selection_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless();
   const bool has_had_its_chance = !goes_on || latest_window().draws >= kLongWindow / 2;
   if (has_had_its_chance && wants_ladder(true) && std::ranges::any_of(final_verdict().findings(), &Finding::is_trapped))
-    return {{kTemper}};
+    return {{.kind = kTemper, .number = 1}};
   if (goes_on) {
     warn_if_slow();
     return {{kChoose}, {kConclude}};
@@ -193,7 +193,8 @@ Warmup::Steps Warmup::conclude() {
   using enum Step::Kind;
   if (!sampler_selection_.current().passed) return {{kCycle}};
   const Step back{.kind = kResize, .number = kExplorers};
-  if (wants_ladder(may_have_missed_modes() && state_.scouting_rounds > 1)) return {{kTemper}};
+  const bool have_scouts_failed = may_have_missed_modes() && state_.scouting_rounds > 1;
+  if (wants_ladder(have_scouts_failed)) return {{.kind = kTemper, .number = have_scouts_failed ? 1 : 0}};
   if (may_have_missed_modes() && state_.scouting_rounds < kMostScoutingRounds) return {{kScout}, {kCycle}};
   if (state_.stage == Stage::kScouting) {
     if (options_.draws || final_chains() < kExplorers) return {back, {kWindow, latest_window().draws}, {kCheckCap}};

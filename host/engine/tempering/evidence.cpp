@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <list>
 
 #include "host/engine/run/policy.hpp"
 #include "host/engine/run/tuning.hpp"
@@ -63,34 +64,70 @@ std::vector<std::string> find_mismatches(const Particles& particles, const Ensem
   return names;
 }
 
-/// Returns why there is none.
-std::optional<std::string> anneal_for_evidence(const Job& job, const Host& host, std::vector<double> settings,
-                                               double log_constant, Summary& summary) {
-  constexpr double kCheapSweep = 2e4;
-  constexpr int kFewestParticles = 1024;
-  const double ess = host.options.ess;
-  SideChains side(job, host, job.path == Path::kFromFitted ? 3 : 4);
-  Particles particles(job, side, std::move(settings));
-  std::vector<std::string> mismatches;
-  const auto shortfall = [&] {
+/// Passes of particles along one path.
+class Estimator {
+ public:
+  Estimator(Job job, const Host& host, std::vector<double> settings, const Summary& summary)
+      : job_(std::move(job)),
+        ess_(host.options.ess),
+        summary_(summary),
+        log_constant_(job_.path == Path::kFromFitted && job_.hmc ? log_constant_of(*job_.hmc, settings) : 0),
+        side_(job_, host, job_.path == Path::kFromFitted ? 3 : 4),
+        particles_(job_, side_, std::move(settings)) {
+    constexpr double kCheapSweep = 2e4;
+    constexpr int kFewestParticles = 1024;
+    next_count_ = job_.cost < kCheapSweep && job_.path == Path::kFromFitted ? 4 * kFewestParticles : kFewestParticles;
+  }
+
+  /// Infinite if it can make no further pass, and 0 before its first.
+  [[nodiscard]] double work_left() const { return next_count_ ? lack_ * particles_.work() : kernels::kInfinity; }
+  [[nodiscard]] bool is_done() const { return !failure_ && lack_ <= 1; }
+  /// Why its latest pass has given no estimate.
+  [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
+  [[nodiscard]] GroupMean estimate() const {
+    return {particles_.log_evidence().mean + log_constant_, particles_.log_evidence().mcse};
+  }
+
+  void make_pass() {
     constexpr double kLookCloser = 4;
-    mismatches = find_mismatches(particles, side.chains(), summary);
-    return std::max(shortfall_of_evidence(particles, ess), mismatches.empty() ? 0 : kLookCloser);
-  };
-  const int first = job.cost < kCheapSweep && job.path == Path::kFromFitted ? 4 * kFewestParticles : kFewestParticles;
-  if (!particles.anneal_until(first, true, ess, shortfall)) {
-    return particles.has_exact_start() ? "the way from the prior is too long"
-                                       : "the data rule out nearly all draws from the prior";
+    const bool has_arrived =
+        particles_.anneal(std::exchange(next_count_, std::nullopt).value_or(0), Particles::kGroups, true);
+    if (!has_arrived && particles_.has_exact_start()) {
+      failure_ = "the way to the posterior is too long";
+      return;
+    }
+    if (has_arrived) {
+      const std::vector<std::string> mismatches = find_mismatches(particles_, side_.chains(), summary_);
+      lack_ = std::max(shortfall_of_evidence(particles_, ess_), mismatches.empty() ? 0 : kLookCloser);
+      failure_.reset();
+      if (!mismatches.empty()) {
+        failure_ =
+            fmt::format("particles that were annealed afresh differ from the chains in {}, so a mode may be missed",
+                        text::listed(mismatches));
+      }
+      if (particles_.shortfall_of_weights() > 1) failure_ = "independent groups of particles disagree on it";
+    } else {
+      lack_ = std::fmin(particles_.shortfall_of_survivors(), kMostChains);
+      failure_ = "the data rule out nearly all draws from the prior";
+    }
+    if (getenv("MCT"))
+      fprintf(stderr, "DBG path %d count %d stages %zu work %g lack %g logZ %g +- %g w %g cpu %g\n", (int)job_.path,
+              side_.chains().shape().chains, particles_.powers().size(), particles_.work(), lack_, estimate().mean,
+              estimate().mcse, particles_.shortfall_of_weights(), clock() * 1e-6);  // DBG
+    next_count_ = particles_.more_particles(lack_, ess_);
   }
-  if (particles.shortfall_of_weights() > 1) return "independent groups of particles disagree on it";
-  if (!mismatches.empty()) {
-    return fmt::format("particles that were annealed afresh differ from the chains in {}, so a mode may be missed",
-                       text::listed(mismatches));
-  }
-  summary.log_evidence = particles.log_evidence().mean + log_constant;
-  summary.log_evidence_mcse = particles.log_evidence().mcse;
-  return std::nullopt;
-}
+
+ private:
+  Job job_;
+  double ess_;
+  const Summary& summary_;
+  double log_constant_;
+  SideChains side_;
+  Particles particles_;
+  std::optional<int> next_count_;
+  double lack_ = 0;
+  std::optional<std::string> failure_;
+};
 
 }  // namespace
 
@@ -100,29 +137,47 @@ bool has_precise_evidence(const Particles& particles, double ess) {
 
 void add_evidence(const Job& job, const Host& host, const Ensemble& chains, std::span<const double> settings,
                   bool has_modes, Summary& summary) {
-  // One reference fits several modes badly.
-  std::array paths{Path::kFromFitted, Path::kFromPrior};
-  if (has_modes) std::ranges::reverse(paths);
-  std::optional<std::string> failure = "no path leads to it";
-  for (const Path path : paths) {
-    const std::optional<Job> tempered = failure && !host.pacer.is_stopped() ? job.on_path(path) : std::nullopt;
-    if (!tempered || !tempered->rung.draws_reference) continue;
+  constexpr double kMuchWork = 2e10;
+  std::list<Estimator> estimators;
+  const auto is_over = [&] { return host.pacer.is_stopped() || std::ranges::any_of(estimators, &Estimator::is_done); };
+  const auto open = [&](Path path) {
+    std::optional<Job> tempered = job.on_path(path);
+    if (!tempered || !tempered->rung.draws_reference) return;
     std::vector<double> own = initial_settings(*tempered);
-    double log_constant = 0;
-    if (path == Path::kFromFitted && job.hmc) {
+    if (path == Path::kFromFitted)
       std::ranges::copy(fit_metric(job, host, chains, {settings.begin(), settings.begin() + job.rows.tallies}),
                         own.begin());
-      log_constant = log_constant_of(*job.hmc, own);
+    estimators.emplace_back(std::move(*tempered), host, std::move(own), summary).make_pass();
+  };
+  open(Path::kFromFitted);
+  // One reference fits several modes badly, and then the path that promises less work goes on.
+  for (bool has_both = false; !is_over();) {
+    const auto best = std::ranges::min_element(estimators, {}, &Estimator::work_left);
+    const double work = best != estimators.end() ? best->work_left() : kernels::kInfinity;
+    if (!has_both && (work == kernels::kInfinity || (has_modes && work > kMuchWork))) {
+      has_both = true;
+      open(Path::kFromPrior);
+    } else if (work < kernels::kInfinity) {
+      best->make_pass();
+    } else {
+      break;
     }
-    failure = anneal_for_evidence(*tempered, host, std::move(own), log_constant, summary);
   }
-  if (!failure) return;
+  const auto best = std::ranges::min_element(
+      estimators, {}, [](const Estimator& each) { return each.failure() ? kernels::kInfinity : each.estimate().mcse; });
+  const std::optional<std::string> failure = best != estimators.end() ? best->failure() : "no path leads to it";
+  if (!failure && !host.pacer.is_stopped()) {
+    summary.log_evidence = best->estimate().mean;
+    summary.log_evidence_mcse = best->estimate().mcse;
+    return;
+  }
   summary.converged = false;
   summary.interrupted = host.pacer.is_stopped();
   summary.problems.push_back(
       summary.interrupted
           ? "The run was interrupted before it had the evidence."
-          : fmt::format("The evidence is withheld, since {}. The other figures have passed their tests.", *failure));
+          : fmt::format("The evidence is withheld, since {}. The other figures have passed their tests.",
+                        failure.value_or("")));
 }
 
 }  // namespace manychain::run

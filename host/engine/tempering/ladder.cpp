@@ -62,12 +62,11 @@ class LadderTuner {
     for (int i = 0; i < std::ssize(rungs_); ++i) freeze_rung(job_, of_rung(i), rungs_[i].settings);
   }
 
-  [[nodiscard]] bool shows_trips() {
-    constexpr std::int64_t kLongest = 1024;
+  [[nodiscard]] bool shows_trips(std::int64_t most_sweeps) {
+    constexpr std::int64_t kStretch = 64;
     double trips = 0;
-    for (std::int64_t sweeps = 64; sweeps <= kLongest && trips < kExplorers && !side_.is_stopped(); sweeps *= 2)
-      trips += side_.advance(settings(), sweeps)[job_.rung.first + RungLayout::kIsCold] * kExplorers *
-               static_cast<double>(sweeps);
+    for (std::int64_t sweeps = 0; sweeps < most_sweeps && trips < kExplorers && !side_.is_stopped(); sweeps += kStretch)
+      trips += side_.advance(settings(), kStretch)[job_.rung.first + RungLayout::kIsCold] * kExplorers * kStretch;
     return trips >= kExplorers;
   }
 
@@ -171,7 +170,7 @@ Job with_rungs(Job job, int rungs) {
   return job;
 }
 
-std::optional<Ladder> tune_ladder(const Job& job, const Host& host, bool must_show_trips) {
+std::optional<Ladder> tune_ladder(const Job& job, const Host& host, std::int64_t sweeps_for_trips) {
   constexpr std::int64_t kLastRound = 64;
   LadderTuner tuner(job, host);
   if (!tuner.explore()) return std::nullopt;
@@ -179,7 +178,7 @@ std::optional<Ladder> tune_ladder(const Job& job, const Host& host, bool must_sh
     if (!tuner.refine(sweeps)) return std::nullopt;
   }
   tuner.freeze(kLastRound);
-  if ((must_show_trips && !tuner.shows_trips()) || host.pacer.is_stopped()) return std::nullopt;
+  if ((sweeps_for_trips > 0 && !tuner.shows_trips(sweeps_for_trips)) || host.pacer.is_stopped()) return std::nullopt;
   if (getenv("MCT")) fprintf(stderr, "DBG ladder cost %g cpu %g\n", job.cost, clock() * 1e-6);  // DBG
   return tuner.result();
 }

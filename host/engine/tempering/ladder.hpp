@@ -22,9 +22,9 @@ struct Ladder {
 [[nodiscard]] Job with_rungs(Job job, int rungs);
 
 /// A few particles show the way from the prior, and rounds of doubling length then move the rungs until all pairs
-/// refuse swaps equally often. There is none if the run is stopped or the way is too long, or if it `must_show_trips`
-/// and few states cross it.
-[[nodiscard]] std::optional<Ladder> tune_ladder(const Job& job, const Host& host, bool must_show_trips);
+/// refuse swaps equally often. There is none if the run is stopped or the way is too long, or if few states cross it in
+/// `sweeps_for_trips`, unless that is 0.
+[[nodiscard]] std::optional<Ladder> tune_ladder(const Job& job, const Host& host, std::int64_t sweeps_for_trips);
 
 /// Of the draws so far.
 [[nodiscard]] Tempering describe_ladder(const Job& job, const Ensemble& chains, std::span<const double> settings);

@@ -68,36 +68,27 @@ bool Particles::anneal(int count, int groups, bool needs_evidence, const std::fu
   return powers_.back() == 1 && !side_.is_stopped() && std::isfinite(total_of(log_evidences_));
 }
 
-bool Particles::anneal_until(int first_count, bool needs_evidence, double ess,
-                             const std::function<double()>& shortfall) {
+std::optional<int> Particles::more_particles(double lack, double ess) const {
   constexpr double kMostNumbers = 1 << 27;
-  constexpr double kUsualWork = 4e11;
-  constexpr double kMargin = 1.4;  // the errors rest on few groups
+  constexpr double kUsualWork = 1e12;
+  constexpr double kShortPass = 64;  // sweeps, for one that has not begun
+  constexpr double kMargin = 1.4;    // the errors rest on few groups
   constexpr double kLeastGrowth = 1.5;
   constexpr double kMostGrowth = 32;
   constexpr int kStep = 16 * kGroups;
-  const double most_work = kUsualWork * std::max(1.0, ess / RunOptions{}.ess);
-  for (int count = first_count;;) {
-    const bool has_arrived = anneal(count, kGroups, needs_evidence);
-    const bool lacks_survivors = needs_evidence && !has_exact_start_;
-    if (side_.is_stopped() || (!has_arrived && !lacks_survivors)) return false;
-    const double lack = lacks_survivors ? kFewestSurvivors * kGroups / (support_ * count) : shortfall();
-    if (getenv("MCT"))
-      fprintf(stderr,
-              "DBG path %d count %d stages %zu sweeps %ld cost %g support %g lack %g logZ %g +- %g w %g cpu %g\n",
-              (int)job_.path, count, powers_.size(), sweeps(), job_.cost, support_, lack, log_evidence().mean,
-              log_evidence().mcse, shortfall_of_weights(), clock() * 1e-6);  // DBG
-    if (side_.is_stopped() || (has_arrived && lack <= 1)) return has_arrived;
-    // A pass that has not begun says nothing of its length.
-    constexpr std::int64_t kShortPass = 64;
-    const double work = job_.cost * static_cast<double>(std::max(sweeps(), has_arrived ? 0 : kShortPass));
-    const double most = std::min({kMostNumbers / job_.rows.count(), most_work / work, double{kMostChains}});
-    // Where some groups have lost their way, their spread says little of how many particles would find it.
-    const double most_growth = has_arrived && shortfall_of_weights() > kMostGrowth ? kMostGrowth / 4 : kMostGrowth;
-    const double next = std::min(most, count * std::clamp(kMargin * lack, kLeastGrowth, most_growth));
-    if (!(next >= kLeastGrowth * count)) return has_arrived;
-    count = static_cast<int>(std::ceil(next / kStep)) * kStep;
-  }
+  const int count = side_.chains().shape().chains;
+  const double work = powers_.size() > 1 ? work_ : kShortPass * job_.cost;
+  const double most = std::min({kMostNumbers / job_.rows.count(),
+                                kUsualWork * std::max(1.0, ess / RunOptions{}.ess) / work, double{kMostChains}});
+  // Where some groups have lost their way, their spread says little of how many particles would find it.
+  const double most_growth = shortfall_of_weights() > kMostGrowth / 8 ? kMostGrowth / 4 : kMostGrowth;
+  const double next = std::min(most, count * std::clamp(kMargin * lack, kLeastGrowth, most_growth));
+  if (!(next >= kLeastGrowth * count)) return std::nullopt;
+  return static_cast<int>(std::ceil(next / kStep)) * kStep;
+}
+
+double Particles::shortfall_of_survivors() const {
+  return kFewestSurvivors * kGroups / (support_ * side_.chains().shape().chains);
 }
 
 bool Particles::start(int count, int groups, bool needs_evidence) {
@@ -107,7 +98,7 @@ bool Particles::start(int count, int groups, bool needs_evidence) {
   log_evidences_.assign(groups, 0);
   first_sweep_ = side_.chains().sweeps();
   powers_ = {0};
-  support_ = 0;
+  work_ = support_ = 0;
   has_exact_start_ = false;
   if (job_.rung.draws_reference) {
     side_.reshape(job_, count, groups, {{}});
@@ -222,8 +213,11 @@ ModesState Particles::find_modes() {
 
 void Particles::tune(std::int64_t sweeps) {
   const std::vector<double> tallies = side_.advance(settings_, sweeps);
-  if (!side_.is_stopped())
-    retune_rung(job_, tallies, static_cast<double>(sweeps) * side_.chains().shape().chains, settings_);
+  if (side_.is_stopped()) return;
+  constexpr double kCostPerWork = 0.25;  // only a program with HMC counts its work
+  const double counted = job_.hmc ? kCostPerWork * tallies[job_.hmc->first + kernels::HmcLayout::kMoving] : 0;
+  work_ += static_cast<double>(sweeps) * std::max(job_.cost, counted);
+  retune_rung(job_, tallies, static_cast<double>(sweeps) * side_.chains().shape().chains, settings_);
 }
 
 void Particles::read_log_ratios() {

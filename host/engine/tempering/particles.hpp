@@ -27,9 +27,9 @@ class Particles {
   /// reference are possible, they come from Markov chains at the least power, unless the pass `needs_evidence`.
   /// `visit` sees the end of each stage.
   bool anneal(int count, int groups, bool needs_evidence, const std::function<void()>& visit = nullptr);
-  /// Anneals ever more of them, until `shortfall()` is at most 1 or the limits of work and memory are met. That is the
-  /// factor by which there are too few. Returns whether the last pass has arrived.
-  bool anneal_until(int first_count, bool needs_evidence, double ess, const std::function<double()>& shortfall);
+  /// How many the next pass should have, if the last had too few by that factor. None if the limits of work and memory
+  /// allow hardly more.
+  [[nodiscard]] std::optional<int> more_particles(double lack, double ess) const;
   /// Where the particles lie, once they have arrived, for jumps between those places. It is empty if they are one mode.
   [[nodiscard]] ModesState find_modes();
   /// Makes a stretch at the present power, and tunes on it.
@@ -39,8 +39,10 @@ class Particles {
   [[nodiscard]] const std::vector<double>& settings() const { return settings_; }
   /// Of each particle in this pass.
   [[nodiscard]] std::int64_t sweeps() const { return side_.chains().sweeps() - first_sweep_; }
-  /// The share of the reference's draws that the data allow.
-  [[nodiscard]] double support() const { return support_; }
+  /// Of all particles in this pass, in the units of Job::cost.
+  [[nodiscard]] double work() const { return work_ * side_.chains().shape().chains; }
+  /// The factor by which too few of the reference's draws were possible.
+  [[nodiscard]] double shortfall_of_survivors() const;
   [[nodiscard]] bool has_exact_start() const { return has_exact_start_; }
 
   /// The logarithm of the mean of the groups' estimates, with its error.
@@ -67,7 +69,8 @@ class Particles {
   std::vector<double> log_ratios_;     // by particle; -infinity for one that is impossible
   std::vector<double> log_evidences_;  // by group
   std::int64_t first_sweep_ = 0;
-  double support_ = 0;
+  double work_ = 0;     // of one particle
+  double support_ = 0;  // the share of the reference's draws that are possible
   bool has_exact_start_ = false;
 };
 

@@ -30,12 +30,18 @@ class Smc {
   /// Returns whether the particles are at the posterior.
   bool sample() {
     const RunOptions& options = host_.options;
-    if (!options.chains && !options.draws)
-      return particles_.anneal_until(kFewestParticles, false, options.ess, [&] { return draw(); });
     const int each = (std::max(options.chains.value_or(0), kFewestParticles) - 1) / Particles::kGroups + 1;
-    const bool has_arrived = particles_.anneal(each * Particles::kGroups, Particles::kGroups, false);
-    if (has_arrived) shortfall_ = draw();
-    return has_arrived;
+    for (std::optional<int> count = each * Particles::kGroups; count;) {
+      if (!particles_.anneal(*count, Particles::kGroups, false)) return false;
+      const double lack = draw();
+      if (getenv("MCT"))
+        fprintf(stderr, "DBG path smc count %d stages %zu work %g lack %g logZ %g w %g cpu %g\n", *count,
+                particles_.powers().size(), particles_.work(), lack, particles_.log_evidence().mean,
+                particles_.shortfall_of_weights(), clock() * 1e-6);  // DBG
+      if (lack <= 1 || options.chains || options.draws || side_.is_stopped()) break;
+      count = particles_.more_particles(lack, options.ess);
+    }
+    return true;
   }
 
   [[nodiscard]] Summary summarise(bool has_arrived) {

@@ -12,21 +12,8 @@
 namespace manychain {
 namespace {
 
+using report::rounded;
 using report::Row;
-
-/// `x` down to the third significant digit of `scale`.
-std::string rounded(double x, double scale) {
-  if (std::isnan(x)) return "-";
-  if (x == 0) return "0";  // also for -0
-  if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
-  const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
-  const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
-  if (first_digit < 12 && last_digit >= -7) {
-    const int decimals = std::max(0, -last_digit);
-    return fmt::format("{:.{}f}", std::abs(x) < 0.5 * std::pow(10.0, -decimals) ? 0 : x, decimals);
-  }
-  return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
-}
 
 /// Down to the first digit of the Monte Carlo error, since later ones are noise. A long tail can make that error far
 /// larger than the distances between quantiles.
@@ -113,6 +100,19 @@ std::string figures_of_method(const Summary& summary) {
 
 }  // namespace
 
+std::string report::rounded(double x, double scale) {
+  if (std::isnan(x)) return "-";
+  if (x == 0) return "0";  // also for -0
+  if (!(scale > 0) || std::isinf(x)) return fmt::format("{:.6g}", x);
+  const int last_digit = static_cast<int>(std::floor(std::log10(scale))) - 2;
+  const int first_digit = static_cast<int>(std::floor(std::log10(std::abs(x))));
+  if (first_digit < 12 && last_digit >= -7) {
+    const int decimals = std::max(0, -last_digit);
+    return fmt::format("{:.{}f}", std::abs(x) < 0.5 * std::pow(10.0, -decimals) ? 0 : x, decimals);
+  }
+  return fmt::format("{:.{}e}", x, std::clamp(first_digit - last_digit, 1, 15));
+}
+
 std::vector<Row> report::parameter_rows(const Summary& summary) {
   std::vector<Row> rows{header_with({"mcse", "ess", "rhat"})};
   for (const Parameter& p : summary.parameters) {
@@ -132,7 +132,20 @@ std::vector<Row> report::criteria_rows(const Criteria& criteria) {
 
 std::string report::describe_evidence(const Summary& summary) {
   const double mcse = summary.log_evidence_mcse.value_or(0);
-  return fmt::format("Log evidence: {} (mcse {:.2g})", rounded(summary.log_evidence.value_or(NAN), std::isfinite(mcse) ? 10 * mcse : 0), mcse);
+  return fmt::format("Log evidence: {} (mcse {:.2g})",
+                     rounded(summary.log_evidence.value_or(NAN), std::isfinite(mcse) ? 10 * mcse : 0), mcse);
+}
+
+std::string report::describe_refits(const Summary& summary) {
+  std::string text;
+  const auto is_refit = [](const Criteria::Point& point) { return point.refit_mcse.has_value(); };
+  if (const auto count = summary.criteria ? std::ranges::count_if(summary.criteria->pointwise, is_refit) : 0; count > 0)
+    text += fmt::format("Exact refits in elpd_loo: {} of {}.\n", count, summary.criteria->pointwise.size());
+  if (const std::optional<CrossValidation>& c = summary.cross_validation) {
+    text += fmt::format("Cross-validation in {} folds: elpd {} (se {}, mcse {}).\n{}", c->folds, rounded(c->elpd, 10),
+                        rounded(c->se_elpd, 10), rounded(c->mcse, 10 * c->mcse), warnings_of(c->warnings));
+  }
+  return text;
 }
 
 std::string report::describe_run(const Summary& summary) {
@@ -154,6 +167,7 @@ std::string to_table(const Summary& summary) {
   text += figures_of_method(summary) + predictions_table(summary.predictions);
   if (summary.criteria)
     text += "\n" + report::aligned(report::criteria_rows(*summary.criteria)) + warnings_of(summary.criteria->warnings);
+  if (const std::string refits = report::describe_refits(summary); !refits.empty()) text += "\n" + refits;
   return text +
          fmt::format("\n{}. {}\n", summary.converged ? "Converged" : "NOT CONVERGED", report::describe_run(summary));
 }
@@ -176,7 +190,8 @@ std::string to_table(const Comparison& comparison) {
     if (!std::isnan(first.elpd_loo)) row.insert(row.end(), of_loo.begin(), of_loo.end());
     if (!std::isnan(first.log_evidence)) row.insert(row.end(), of_evidence.begin(), of_evidence.end());
   };
-  add("", {"elpd_loo", "difference", "its se"}, {"log evidence", "log Bayes factor", "its mcse", "probability"});
+  add("", {comparison.is_cross_validated ? "elpd_cv" : "elpd_loo", "difference", "its se"},
+      {"log evidence", "log Bayes factor", "its mcse", "probability"});
   for (const Comparison::Row& m : comparison.models) {
     add(m.file, {rounded(m.elpd_loo, 10), rounded(m.difference, 10), rounded(m.se_difference, 10)},
         {rounded(m.log_evidence, 1), rounded(m.log_bayes_factor, 1), rounded(m.log_bayes_factor_mcse, 1),
