@@ -47,6 +47,9 @@ set(seen_by_engine text compiler/ir engine)
 manychain_add_part(manychain_engine SEES ${seen_by_engine})
 manychain_add_stages(manychain_engine engine/codegen engine/interpret engine/run engine/diagnostics
                      engine/tempering)
+# Every look at the chains runs these loops over the draws of every quantity.
+set_source_files_properties(engine/diagnostics/batches.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+                                                                      COMPILE_OPTIONS $<$<CONFIG:Release>:-O3>)
 add_subdirectory(engine/backend)
 add_subdirectory(engine/interpret)
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/lanes/team.hpp"
+#include "kernels/math/special.hpp"
 
 #if !MC_TEAMS && !defined(__CUDACC__)
 #define MC_STAGES
@@ -28,6 +29,9 @@ class Strip {
   int end_;
   int length_;
 };
+
+/// The second half of `logistic_tail`, for one lane.
+MC_FN double log1p_of_share(double t) { return log1p(t); }
 
 /// A value of each pass, for a later stage. As a member of a union, it is not cleared first.
 template <class T>

@@ -83,12 +83,15 @@ class Circuit {
         if (layer >= 0) chain_.store(rows[layer], select(is_possible, value, chain_.load(rows[layer])));
       };
       put(0, words[0]);
+      const int* edges = edges_of(words[0]);
+      const bool is_forced = words[1] == 1 && edges[1] - edges[0] == 3;
       Pair<Real> uniforms{0, 0};
       MC_NO_UNROLL
       for (int layer = 0; layer < words[1]; ++layer) {
-        if (layer % 2 == 0) uniforms = chain_.stream(table_[Table::kFirstSite] + words[3] + layer).uniforms();
+        if (layer % 2 == 0 && !is_forced)
+          uniforms = chain_.stream(table_[Table::kFirstSite] + words[3] + layer).uniforms();
         const Edge edge = choose(select(is_possible, chain_.load(rows[layer]), Real(-1)),
-                                 layer % 2 == 0 ? uniforms.first : uniforms.second);
+                                 layer % 2 == 0 ? uniforms.first : uniforms.second, layer == 0 ? words[0] : -1);
         put(layer, edge.label);
         put(layers[Table::kWordsOfLayer * layer + Table::kLeft], edge.left);
         put(layers[Table::kWordsOfLayer * layer + Table::kRight], edge.right);
@@ -108,6 +111,11 @@ class Circuit {
 
   [[nodiscard]] MC_FN const int* part(int position) const { return table_ + table_[position]; }
   [[nodiscard]] MC_FN int row_of(int node) const { return table_[Table::kTotalRow] + 1 + Table::kRowsOfNode * node; }
+
+  /// Where the edges of the node in a row begin and end among the inputs.
+  [[nodiscard]] MC_FN const int* edges_of(int row) const {
+    return part(Table::kInputBegins) + (row - row_of(0)) / Table::kRowsOfNode;
+  }
 
   [[nodiscard]] MC_FN Extended<Real> get(int row) const {
     return {chain_.load(row), chain_.load(row + Table::kExponent)};
@@ -131,15 +139,17 @@ class Circuit {
     return Extended<Real>::from_scaled(sum, scale);
   }
 
-  /// An edge of each lane's node. The lanes that have the same node choose together, and -1 is none.
-  [[nodiscard]] MC_FN Edge choose(Real nodes, Real uniform) const {
+  /// An edge of each lane's node. The lanes that have the same node choose together, and -1 is none. A `root` other
+  /// than -1 is known to be the only one.
+  [[nodiscard]] MC_FN Edge choose(Real nodes, Real uniform, int root) const {
     Edge chosen;
     for (;;) {
-      double highest = -1;
-      Lanes<Real>::map(nodes, [&](double row, int /*lane*/) { return highest = row > highest ? row : highest; });
+      double highest = root;
+      if (root < 0)
+        Lanes<Real>::map(nodes, [&](double row, int /*lane*/) { return highest = row > highest ? row : highest; });
       if (highest < 0) return chosen;
       const int row = static_cast<int>(highest);
-      const int* begin = part(Table::kInputBegins) + (row - row_of(0)) / Table::kRowsOfNode;
+      const int* begin = edges_of(row);
       const Extended<Real> total = get(row);
       Real left = select(nodes == highest, uniform * total.mantissa, Real(-1));
       MC_NO_UNROLL
@@ -151,6 +161,7 @@ class Circuit {
                   select(is_taken, Real(edge[2]), chosen.label)};
         left = left - mass;
       }
+      if (root >= 0) return chosen;
       nodes = select(nodes == highest, Real(-1), nodes);
     }
   }

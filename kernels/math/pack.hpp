@@ -130,13 +130,15 @@ MC_FN Pack log1p(Pack x) {
   return log(rounded) + select(abs(correction) < 1, correction, Pack(0));
 }
 
-/// Takes the place of the template. The argument of its log1p lies from 0 to 1, which leaves no case to tell apart.
-MC_FN Pack logistic_tail(Pack x) {
-  const Pack t = exp(-abs(x));
+/// log1p of a number from 0 to 1, which leaves no case to tell apart.
+MC_FN Pack log1p_of_share(Pack t) {
   const PackMask is_halved = t > 0.5;
   return select(is_halved, Pack(kLog2), Pack(0)) +
          detail::twice_atanh(select(is_halved, t - 1, t) / (t + select(is_halved, Pack(3), Pack(2))));
 }
+
+/// Takes the place of the template.
+MC_FN Pack logistic_tail(Pack x) { return log1p_of_share(exp(-abs(x))); }
 
 /// Whole exponents go to the C library, which is exact where it can be and knows negative bases.
 MC_LARGE_FN Pack pow(Pack x, Pack y) {

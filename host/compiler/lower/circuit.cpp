@@ -1,5 +1,6 @@
 #include "host/compiler/lower/circuit.hpp"
 
+#include <algorithm>
 #include <boost/range/adaptor/reversed.hpp>
 #include <numeric>
 
@@ -127,13 +128,30 @@ class CircuitTabulator {
   TableWithHeader table_{CircuitTable::kHeaderSize};
 };
 
+/// The forms are numbered as the data first need them. In the order of their formulas, other data give the same source.
+std::vector<std::pair<int, std::vector<int>>> instances_by_form(const graph::Graph& graph,
+                                                                const std::vector<Vertex>& terms) {
+  std::map<int, std::vector<int>> found;
+  for (const Vertex term : terms) found[graph.nodes[term].form].push_back(graph.nodes[term].instance);
+  const auto key_of = [](const graph::Term& term) {
+    return std::tuple(term.kind, term.number, term.function != nullptr ? term.function->name : std::string_view());
+  };
+  std::vector<std::pair<int, std::vector<int>>> sorted(found.begin(), found.end());
+  std::ranges::stable_sort(sorted, [&](const auto& one, const auto& other) {
+    const graph::Form& a = graph.forms[one.first];
+    const graph::Form& b = graph.forms[other.first];
+    if (a.distribution->id != b.distribution->id) return a.distribution->id < b.distribution->id;
+    return std::ranges::lexicographical_compare(a.terms, b.terms, {}, key_of, key_of);
+  });
+  return sorted;
+}
+
 }  // namespace
 
 CircuitCode::CircuitCode(Context& context) : context_(context) {
   const Circuit& circuit = context.plan.marginal->circuit;
   if (circuit.copies.empty()) return;
-  for (const Vertex term : circuit.terms)
-    terms_[context.graph.nodes[term].form].push_back(context.graph.nodes[term].instance);
+  terms_ = instances_by_form(context.graph, circuit.terms);
   table_ = CircuitTabulator(circuit, context.layout).tabulate();
   std::vector<double> log_constants(circuit.weights.size());
   std::ranges::transform(circuit.weights, log_constants.begin(), &Circuit::Weight::log_constant);

@@ -19,7 +19,7 @@ class CircuitCode {
 
  private:
   Context& context_;
-  std::map<int, std::vector<int>> terms_;  // the instances of each form
+  std::vector<std::pair<int, std::vector<int>>> terms_;  // the instances of each form
   Value table_;
   int sum_ = 0;
 };

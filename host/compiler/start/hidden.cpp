@@ -11,10 +11,11 @@ Inits with_hidden_states(const marginalise::Marginal& marginal, Inits given, Pro
   for (const marginalise::Marginal::Count& count : marginal.counts) counts[count.seen] = count.node;
   const auto node_of = [&](graph::Vertex target) { return counts.contains(target) ? counts[target] : target; };
   for (const marginalise::Circuit::Copy& copy : circuit.copies) {
-    if (copy.targets.size() == 1 && !counts.contains(copy.targets[0])) continue;
+    const marginalise::Pattern& pattern = circuit.patterns[copy.pattern];
+    const bool is_forced = pattern.layers.size() == 1 && circuit.edges_of(pattern.root).size() == 1;
+    if (copy.targets.size() == 1 && !counts.contains(copy.targets[0]) && !is_forced) continue;
     if (std::ranges::any_of(copy.targets, [&](graph::Vertex target) { return given.contains(node_of(target)); }))
       continue;
-    const marginalise::Pattern& pattern = circuit.patterns[copy.pattern];
     std::vector<int> chosen(pattern.layers.size(), pattern.root);
     for (std::size_t layer = chosen.size(); layer-- > 0;) {
       const std::span<const marginalise::Edge> edges = circuit.edges_of(chosen[layer]);

@@ -186,6 +186,7 @@ class Printer {
     const std::string counter = name(step.parameters[0]);
     open(fmt::format("for (Strip strip({}, {}, {}); strip.next();) {{", begin, end,
                      step.kind == Step::Kind::kFor ? name(step.operands[2]) : "1"));
+    std::set<VariableId> half_made;
     for (const Stage& stage : stages) {
       for (const VariableId id : stage.kept) {
         const Type type = routine_.variables[id].type;
@@ -193,8 +194,18 @@ class Printer {
         line(fmt::format("Kept<{}> k{};", spelling, id));
       }
       open(fmt::format("for (int {0} = strip.first, pass = 0; {0} < strip.last; ++{0}, ++pass) {{", counter));
-      for (const VariableId id : stage.taken) define(id, fmt::format("k{}.at[pass]", id));
-      for (const Step& inner : stage.steps) print(inner);
+      for (const VariableId id : stage.taken) {
+        const std::string kept = fmt::format("k{}.at[pass]", id);
+        define(id, half_made.contains(id) ? fmt::format("log1p_of_share({})", kept) : kept);
+      }
+      for (const Step& inner : stage.steps) {
+        if (&stage == &stages.back() || !is_halved(inner)) {
+          print(inner);
+        } else {
+          define(inner.results[0], fmt::format("exp(-abs({}))", name(inner.operands[0])));
+          half_made.insert(inner.results[0]);
+        }
+      }
       for (const VariableId id : stage.kept) line(fmt::format("k{}.at[pass] = {};", id, name(id)));
       close("}");
     }

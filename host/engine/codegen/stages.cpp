@@ -10,9 +10,10 @@ using ir::Step;
 using ir::Type;
 using ir::VariableId;
 
-constexpr int kDelayOfStage = 30;  // in the additions that costs are counted in
-constexpr int kMostSteps = 200;    // a longer pass has enough to overlap in itself
-constexpr int kMostCost = 130;     // a dearer function is not inlined, or has loops
+constexpr int kDelayOfStage = 30;    // in the additions that costs are counted in
+constexpr int kDelayOfOperand = 12;  // a slow step that would wait so long begins a stage
+constexpr int kMostSteps = 200;      // a longer pass has enough to overlap in itself
+constexpr int kMostCost = 130;       // a dearer function is not inlined, or has loops
 
 bool is_scalar(Type type) { return type == Type::kReal || type == Type::kMask || type == Type::kIndex; }
 
@@ -22,7 +23,8 @@ bool can_come_early(const ir::Routine& routine, const Step& step) {
          row_of(step.callee.primitive).cost <= kMostCost;
 }
 
-/// Where each stage but the last ends: after a step whose result is long in coming.
+/// Where each stage but the last ends: after a step whose result is long in coming, and before it if its operands
+/// are too.
 std::vector<std::size_t> find_cuts(const ir::Routine& routine, const ir::Steps& steps) {
   std::vector<std::size_t> cuts;
   std::map<VariableId, int> ready;  // since the last cut
@@ -32,19 +34,28 @@ std::vector<std::size_t> find_cuts(const ir::Routine& routine, const ir::Steps& 
     for (const VariableId operand : steps[i].operands) {
       if (ready.contains(operand)) delay = std::max(delay, ready[operand]);
     }
-    delay += row_of(steps[i].callee.primitive).cost + 1;
+    const int cost = row_of(steps[i].callee.primitive).cost;
+    if (cost >= kDelayOfStage && delay >= kDelayOfOperand && (cuts.empty() || cuts.back() < i)) {
+      cuts.push_back(i);
+      ready.clear();
+      delay = 0;
+    }
+    delay += cost + 1;
     ready[steps[i].results[0]] = delay;
     longest = std::max(longest, delay);
     if (delay < kDelayOfStage) continue;
     cuts.push_back(i + 1);
     ready.clear();
     longest = 0;
+    if (is_halved(steps[i])) longest = ready[steps[i].results[0]] = kDelayOfStage;
   }
   if (!cuts.empty() && 2 * longest < kDelayOfStage) cuts.pop_back();
   return cuts;
 }
 
 }  // namespace
+
+bool is_halved(const Step& step) { return step.callee == ir::Primitive::logistic_tail; }
 
 std::vector<Stage> split_into_stages(const ir::Routine& routine, const Step& loop) {
   const ir::Steps& steps = loop.blocks[0];

@@ -18,4 +18,8 @@ struct Stage {
 /// Empty if the loop is best left whole. All effects are in the last stage, so they keep their order.
 [[nodiscard]] std::vector<Stage> split_into_stages(const ir::Routine& routine, const ir::Step& loop);
 
+/// Such a step is an `exp` and then a logarithm. Unless it is in the last stage, it ends its own with the `exp`, and
+/// the stages that take its result finish it.
+[[nodiscard]] bool is_halved(const ir::Step& step);
+
 }  // namespace manychain::codegen

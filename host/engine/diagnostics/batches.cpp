@@ -13,6 +13,9 @@ namespace {
 constexpr std::size_t kFewestPlaces = 4;
 constexpr double kRoundOff = 1e-20;  // the variance of the distances of a fair coin
 
+/// In any order, so that an addition need not wait for the one before.
+double quick_mean(std::span<const double> x) { return std::reduce(x.begin(), x.end()) / static_cast<double>(x.size()); }
+
 /// The means of `parts` equal stretches of each chain, as [part][chain]. A few places in between may be left out.
 std::vector<double> means_of_parts(std::span<const double> series, std::size_t chains, std::size_t parts) {
   const std::size_t places = series.size() / chains;
@@ -45,9 +48,11 @@ double usual_error_of_chain(std::span<const double> series, std::size_t chains) 
 
 /// Makes the largest deviation from the mean 1, so that squares stay in range. Returns what it was.
 double standardise(std::vector<double>& numbers) {
-  const double centre = checks::mean(numbers);
-  double largest = 0;
-  for (double& x : numbers) largest = std::max(largest, std::abs(x -= centre));
+  const double centre = quick_mean(numbers);
+  for (double& x : numbers) x -= centre;
+  const double largest = std::transform_reduce(
+      numbers.begin(), numbers.end(), 0.0, [](double a, double b) { return std::max(a, b); },
+      [](double x) { return std::abs(x); });
   if (!std::isnormal(largest) || !std::isfinite(centre)) return 0;
   const double inverse = 1 / largest;
   for (double& x : numbers) x *= inverse;
@@ -60,7 +65,7 @@ MeanError error_of_mean(std::span<const double> series, int chains) {
   const std::ptrdiff_t places = std::ssize(series) / chains;
   const auto count = static_cast<double>(series.size());
   std::vector<double> deviations(series.size());
-  std::ranges::transform(series, deviations.begin(), [centre = checks::mean(series)](double x) { return x - centre; });
+  std::ranges::transform(series, deviations.begin(), [centre = quick_mean(series)](double x) { return x - centre; });
   const auto products = [&](std::ptrdiff_t lag) {
     return std::transform_reduce(deviations.begin() + lag * chains, deviations.end(), deviations.begin(), 0.0);
   };
