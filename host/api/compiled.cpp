@@ -223,6 +223,7 @@ std::optional<run::Job> job_on_path(const Problem& problem, const Compiled& plai
   compiled->plan.path = path;
   if (path == kernels::Path::kFromFitted)
     compiled->plan.ordered = start::find_exchangeable(problem.graph, plan.uses, plain.monitors);
+  if (path == kernels::Path::kFromPrior) compiled->plan.unsummed = plan::find_unsummed(problem.graph, plan);
   add_code(problem, *compiled);
   run::Job job = make_job(problem, *compiled);
   const plan::Layout& layout = compiled->layout;
@@ -233,6 +234,10 @@ std::optional<run::Job> job_on_path(const Problem& problem, const Compiled& plai
               plan.hmc && plan.hmc->members.size() > 2 && plan.marginal->is_empty()};
   constexpr double kUsualGradients = 4;
   if (path == kernels::Path::kFromFitted && plan.hmc) job.cost = kUsualGradients * plan.hmc->cost;
+  for (int i = 0; i < std::ssize(plan.unsummed); ++i)
+    job.rung.hot_tunables.push_back({.first = layout.unsummed_tally + i, .label = plan.unsummed[i]});
+  // A slice takes about as long as two gradients.
+  if (plan.hmc) job.cost = std::max(job.cost, 2 * plan.hmc->cost * static_cast<double>(plan.unsummed.size()));
   job.owned = compiled;
   return job;
 }

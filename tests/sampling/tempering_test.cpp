@@ -148,6 +148,12 @@ TEST_P(TemperingTest, ChainsGiveThePosteriorAndTheEvidence) { expect_exact(Metho
 TEST_P(TemperingTest, ALadderGivesThePosteriorAndTheEvidence) { expect_exact(Method::kTempering); }
 TEST_P(TemperingTest, ParticlesGiveThePosteriorAndTheEvidence) { expect_exact(Method::kSmc); }
 
+// The updates of hidden states take the power only if those are not summed out.
+TEST_P(TemperingTest, SampledStatesGiveTheSame) {
+  options_.sum_out = false;
+  expect_exact(Method::kTempering);
+}
+
 TEST_P(TemperingTest, ALadderRefusesSwapsEvenlyAndIsCrossed) {
   options_.method = Method::kTempering;
   const Tempering ladder = run(two_modes().model).tempering.value();

@@ -1,6 +1,10 @@
 #include "host/compiler/lower/ladder.hpp"
 
+#include <algorithm>
+#include <numeric>
+
 #include "host/compiler/lower/gibbs.hpp"
+#include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/variates.hpp"
 #include "host/compiler/plan/tempering.hpp"
@@ -14,8 +18,14 @@ Value rung_setting(const Context& context, RungLayout::Setting setting) {
   return sized(context.layout.rung_tally + setting);
 }
 
+Value read_row(const Value& memory, int row) { return ir::after(memory, ir::call(Primitive::load, {sized(row)})); }
+
+Value power(const Context& context) {
+  return ir::call(Primitive::setting, {rung_setting(context, RungLayout::kPower)}, true);
+}
+
 /// A draw at which the prior's own density has left the range of a double gets no weight.
-int define_prior_draw(Context& context, int log_likelihood, int log_density) {
+int define_prior_draw(Context& context, const RungCode& code) {
   std::vector<Vertex> steps;
   for (Vertex vertex = 0; vertex < context.graph.size(); ++vertex) {
     if (context.plan.uses[vertex] == plan::Use::kActive && context.graph.is_step(vertex) &&
@@ -25,37 +35,81 @@ int define_prior_draw(Context& context, int log_likelihood, int log_density) {
   const int draw = steps.empty() ? graph::kNone : define_values(context, "prior_values", steps);
   return context.define("draw_prior", 0, [&](ir::Writer writer, const std::vector<Value>&) {
     if (!steps.empty()) writer.run(draw, {ir::index(0), sized(static_cast<int>(steps.size()))});
-    writer.run(log_likelihood, {});
-    writer.run(log_density, {});
+    writer.run(code.log_likelihood, {});
+    writer.run(code.log_prior, {});
     const Value memory = writer.memory();
-    const auto read = [&](int row) { return ir::after(memory, ir::call(Primitive::load, {sized(row)})); };
     const int row = context.layout.rung_row + RungLayout::kLogRatio;
     store(writer, sized(row),
-          select(kernels::is_finite(read(context.layout.log_density_row)), read(row), -kernels::kInfinity));
+          select(kernels::is_finite(read_row(memory, context.layout.log_density_row)), read_row(memory, row),
+                 -kernels::kInfinity));
+  });
+}
+
+/// A slice update of each unknown that is not summed out.
+int define_unsummed_updates(Context& context, const RungCode& code) {
+  const plan::Layout& layout = context.layout;
+  const std::vector<Vertex>& unsummed = context.plan.unsummed;
+  const std::optional<int> refresh = define_refresh(context);
+  const auto update = [&](ir::Writer& writer, Columns& columns, const Value& entry) {
+    const Value memory = writer.memory();
+    const auto terms = graph::interpret(columns.form(), [&](const graph::Term& term) {
+      return term.kind == graph::Term::Kind::kConstant ? columns.constant(term.column, entry)
+                                                       : columns.read(term, entry, memory);
+    });
+    const OperandColumn& own = columns.own();
+    const Scale scale(graph::law_of<catalog::Symbolic>(columns.form(), terms), own.logarithms);
+    const Value row = ir::column(own.table, entry);
+    const auto place = [&](ir::Writer& body, const Value& y) {
+      store_carried(body, row, own.logarithms, scale.from_line(y));
+      if (refresh) body.run(*refresh, {});
+    };
+    const Value width = ir::column(columns.per_instance([&](Vertex node) {
+      return layout.unsummed_tally + static_cast<int>(std::ranges::lower_bound(unsummed, node) - unsummed.begin());
+    }),
+                                   entry);
+    const Value tuner = ir::call(Primitive::tuner_of,
+                                 {width, mishap_tally(context, columns.vertices(), entry, plan::kInvalidProposals)});
+    const auto log_density = [&](ir::Writer body, const std::vector<Value>& y) {
+      place(body, y[0]);
+      body.run(code.log_prior, {});
+      body.run(code.log_likelihood, {});
+      const Value now = body.memory();
+      return without_poles(read_row(now, layout.log_density_row) + scale.log_jacobian(y[0]) +
+                           power(context) * read_row(now, layout.rung_row + RungLayout::kLogRatio));
+    };
+    place(writer, writer.search(Primitive::slice, {stream_at(row), tuner, scale.to_line(own.read(entry, memory), row)},
+                                1, log_density)[0]);
+  };
+  std::vector<int> depths(context.graph.size());
+  std::iota(depths.begin(), depths.end(), 0);  // so that no two run at once
+  return context.define("update_unsummed", 0, [&](ir::Writer writer, const std::vector<Value>&) {
+    Runs(context, unsummed, depths).write(writer, Runs::kForward, update);
   });
 }
 
 }  // namespace
 
 std::optional<Value> power_of(const Context& context, const graph::Form& form) {
-  if (context.plan.path != kernels::Path::kFromPrior || !plan::is_likelihood(form)) return std::nullopt;
-  return ir::call(Primitive::setting, {rung_setting(context, RungLayout::kPower)}, true);
+  return context.plan.tempers_updates() && plan::is_likelihood(form) ? std::optional(power(context)) : std::nullopt;
 }
 
 Value is_cold(const Context& context) {
-  if (context.plan.path != kernels::Path::kFromPrior) return ir::index(1);
+  if (!context.plan.tempers_updates()) return ir::index(1);
   return ir::call(Primitive::is_set, {rung_setting(context, RungLayout::kIsCold)});
 }
 
-void define_ladder_sweep(Context& context, int update, int log_likelihood, int log_density) {
+void define_ladder_sweep(Context& context, const MarginalCode& marginal, const RungCode& code) {
   const bool can_draw = plan::find_undrawable(context.graph, context.plan) == graph::kNone;
-  const int draw = can_draw ? define_prior_draw(context, log_likelihood, log_density) : graph::kNone;
+  const int draw = can_draw ? define_prior_draw(context, code) : graph::kNone;
+  const bool keeps_sums = !context.plan.unsummed.empty();
+  const int hot_update = keeps_sums ? define_unsummed_updates(context, code) : code.update;
   // Reading a setting is pure within a procedure, so none may see two rungs.
   const int rung = context.define("advance_rung", 0, [&](ir::Writer writer, const std::vector<Value>&) {
     const Value moves = ir::call(Primitive::is_set, {rung_setting(context, RungLayout::kPower)});
     writer.loop(ir::index(0), moves, [&](ir::Writer body, const Value&) {
-      body.run(update, {});
-      body.run(log_likelihood, {});
+      body.choose(ir::call(Primitive::is_set, {rung_setting(context, RungLayout::kIsCold)}), keeps_sums ? 2 : 1,
+                  [&](ir::Writer branch, int is_cold) { branch.run(is_cold == 1 ? code.update : hot_update, {}); });
+      body.run(code.log_likelihood, {});
     });
     if (can_draw) writer.loop(moves, ir::index(1), [&](ir::Writer body, const Value&) { body.run(draw, {}); });
   });
@@ -69,6 +123,8 @@ void define_ladder_sweep(Context& context, int update, int log_likelihood, int l
     });
     writer.run(ir::call(Primitive::climb_rungs, {table, ir::call(Primitive::subtract_indices, {ir::index(0), rungs})}));
     writer.run(ir::call(Primitive::swap_rungs, {table}));
+    // The states that have come from a hot rung are stale.
+    if (keeps_sums) marginal.draw(writer, ir::index(1), ir::index(0));
   });
 }
 

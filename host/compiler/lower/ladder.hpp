@@ -3,6 +3,7 @@
 
 #include <optional>
 
+#include "host/compiler/lower/marginal.hpp"
 #include "host/compiler/lower/target.hpp"
 #include "kernels/samplers/rung_layout.hpp"
 
@@ -11,12 +12,18 @@ namespace manychain::lower {
 /// That which the factors of a form take, if any.
 [[nodiscard]] std::optional<Value> power_of(const Context& context, const graph::Form& form);
 
-/// 1 on a rung whose target is the posterior, and so always without that path.
+/// 1 on a rung whose target is the posterior, and always where the updates take no power.
 [[nodiscard]] Value is_cold(const Context& context);
 
-/// Defines `sweep`, which runs `update` on each rung that does not draw from the prior, and then offers swaps. The
-/// procedures `log_likelihood` and `log_density` store those, the first in the rung's row.
-void define_ladder_sweep(Context& context, int update, int log_likelihood, int log_density);
+/// Procedures. The last two store their sums, in the row of the log density and in the rung's own.
+struct RungCode {
+  int update = 0;
+  int log_prior = 0;
+  int log_likelihood = 0;
+};
+
+/// Defines `sweep`, which updates each rung or draws it from the prior, and then offers swaps.
+void define_ladder_sweep(Context& context, const MarginalCode& marginal, const RungCode& code);
 
 /// For a count whose exact draw holds only at a power of 1. It proposes from the prior, and then that draw.
 [[nodiscard]] Value move_tempered_count(ir::Writer& writer, const Target& target);

@@ -150,7 +150,7 @@ int define_marginal_density(Context& context, const MarginalCode& marginal) {
   });
 }
 
-/// `log_density` is the procedure that jumps use. The sums know no power, so hot rungs update each node by itself.
+/// `log_density` is the procedure that jumps use. The sums know no power, so updates that take one are of single nodes.
 int define_updates(Context& context, const std::string& name, const MarginalCode& marginal, int log_density) {
   const plan::Plan& plan = context.plan;
   std::vector<int> updates(plan.groups.size(), graph::kNone);
@@ -203,12 +203,22 @@ void define_sweep(Context& context, const MarginalCode& marginal, int log_densit
   const bool has_ladder = context.plan.path == kernels::Path::kFromPrior;
   const int updates = define_updates(context, has_ladder ? "update_rung" : "sweep", marginal, log_density);
   if (!has_ladder) return;
-  const int likelihood = context.define("log_likelihood", 0, [&](Writer writer, const Parameters&) {
-    const auto whole = [](const Factor& factor) { return factor.sum(ir::fold_data(factor.whole_log_density())); };
-    store(writer, sized(context.layout.rung_row + kernels::RungLayout::kLogRatio),
-          sum_over_forms(context, writer.memory(), plan::is_likelihood, whole));
-  });
-  define_ladder_sweep(context, updates, likelihood, log_density);
+  const bool keeps_sums = !context.plan.unsummed.empty();
+  const std::vector<bool> left_out = keeps_sums ? context.plan.marginal->is_replaced : std::vector<bool>{};
+  const auto define_sum = [&](const std::string& name, bool of_likelihood, int row) {
+    return context.define(name, 0, [&](Writer writer, const Parameters&) {
+      const Value total = writer.total();
+      if (keeps_sums && of_likelihood) marginal.add_log_density(writer, total);
+      const auto is_wanted = [&](const graph::Form& form) { return plan::is_likelihood(form) == of_likelihood; };
+      const auto whole = [](const Factor& factor) { return factor.sum(ir::fold_data(factor.whole_log_density())); };
+      writer.add_to(total, sum_over_forms(context, writer.memory(), is_wanted, whole, left_out));
+      store(writer, sized(row), writer.read_total(total));
+    });
+  };
+  const int log_prior = define_sum("log_prior", false, context.layout.log_density_row);
+  define_ladder_sweep(context, marginal,
+                      {updates, log_prior,
+                       define_sum("log_likelihood", true, context.layout.rung_row + kernels::RungLayout::kLogRatio)});
 }
 
 std::vector<Value> fixed_tables(const Context& context, const std::vector<Monitor>& monitors) {

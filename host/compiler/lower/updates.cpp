@@ -66,7 +66,7 @@ std::vector<Value> update(Writer& writer, const Target& target) {
     case Method::kBoundedConjugate:
       return {draw_within_bounds(writer, target)};
     case Method::kThinned:
-      if (target.context.plan.path == kernels::Path::kFromPrior) return {move_tempered_count(writer, target)};
+      if (target.context.plan.tempers_updates()) return {move_tempered_count(writer, target)};
       return {unless_failed(writer, target, draw_thinned(writer, target))};
     case Method::kCensored:
       return {unless_failed(writer, target, draw_censored(writer, target))};

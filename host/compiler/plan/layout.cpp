@@ -99,6 +99,8 @@ Layout lay_out(const Graph& model, const Plan& plan, const std::vector<graph::Mo
   layout.log_density_row = next++;
   if (plan.path != kernels::Path::kNone) {
     layout.rung_row = std::exchange(next, next + kernels::RungLayout::kRows);
+    layout.unsummed_tally = layout.rows.tallies;
+    layout.rows.tallies += static_cast<int>(plan.unsummed.size());
     layout.rung_tally = std::exchange(layout.rows.tallies, layout.rows.tallies + kernels::RungLayout::kWidth);
   }
   layout.rows.watched = static_cast<int>(monitors.size()) + 1;

@@ -53,6 +53,7 @@ struct Layout {
   int first_forward_site = 0;
   int rung_row = 0;  // on a path, these two are the first of kernels::RungLayout
   int rung_tally = 0;
+  int unsummed_tally = 0;  // the first of their slices' widths
 
   [[nodiscard]] int circuit_node_row(int node) const {
     return circuit_row + 1 + kernels::CircuitTable::kRowsOfNode * node;

@@ -26,7 +26,7 @@ bool is_drawn_by_circuit(const Plan& plan, const Group& group) {
 }
 
 bool has_own_update(const Plan& plan, const Group& group) {
-  return !plan.always_draws || plan.path == kernels::Path::kFromPrior || !is_drawn_by_circuit(plan, group);
+  return !plan.always_draws || plan.tempers_updates() || !is_drawn_by_circuit(plan, group);
 }
 
 void sum_out(const Graph& graph, bool is_needed, Plan& plan) {

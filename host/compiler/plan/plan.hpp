@@ -123,8 +123,13 @@ struct Plan {
   std::shared_ptr<const marginalise::Marginal> marginal = std::make_shared<marginalise::Marginal>();
   bool always_draws = false;                  // from the circuit, also in the sweeps without a trajectory
   kernels::Path path = kernels::Path::kNone;  // it changes no update's choice, so chains can go from one to another
+  /// On the path from the prior: those that hot rungs move, if they keep the other unknowns summed out.
+  std::vector<Vertex> unsummed = {};
   /// On a fitted path: exchangeable unknowns, of whose orders the ascending one stands for all.
   std::vector<std::vector<Vertex>> ordered = {};
+
+  /// Whether the updates take the likelihood to a power.
+  [[nodiscard]] bool tempers_updates() const { return path == kernels::Path::kFromPrior && unsummed.empty(); }
 
   /// The model's graph with all that the marginal has added, whose vertices `uses` and HMC number.
   [[nodiscard]] const Graph& extended(const Graph& graph) const {

@@ -1,5 +1,7 @@
 #include "host/compiler/plan/tempering.hpp"
 
+#include <algorithm>
+
 namespace manychain::plan {
 namespace {
 
@@ -25,6 +27,26 @@ Vertex find_undrawable(const Graph& graph, const Plan& plan) {
   return find_factor(graph, plan, [](const graph::Form& form) {
     return form.observed == graph::kNone ? lacks_forward_draw(form) : !is_likelihood(form);
   });
+}
+
+/// Each has a slice update by the whole density, so they must be few. Their priors may not depend on the states.
+std::vector<Vertex> find_unsummed(const Graph& graph, const Plan& plan) {
+  constexpr std::size_t kMostUnknowns = 32;
+  const marginalise::Marginal& marginal = *plan.marginal;
+  if (marginal.circuit.copies.empty() || marginal.integral.size() > 0 || !graph.balances.empty()) return {};
+  std::vector<bool> reads_states(graph.size());
+  std::vector<Vertex> unsummed;
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (plan.uses[vertex] != Use::kActive) continue;
+    reads_states[vertex] =
+        is_summed_out(marginal.fates[vertex]) ||
+        std::ranges::any_of(graph.parents(vertex), [&](graph::Operand p) { return p >= 0 && reads_states[p]; });
+    if (!graph.is_stochastic(vertex) || is_summed_out(marginal.fates[vertex]) || is_likelihood(graph.form(vertex)))
+      continue;
+    if (reads_states[vertex] || graph.form(vertex).distribution->is_discrete()) return {};
+    if (graph.is_unknown(vertex)) unsummed.push_back(vertex);
+  }
+  return unsummed.size() <= kMostUnknowns ? unsummed : std::vector<Vertex>{};
 }
 
 }  // namespace manychain::plan

@@ -14,4 +14,9 @@ namespace manychain::plan {
 /// One that cannot be drawn from its prior, or kNone.
 [[nodiscard]] Vertex find_undrawable(const Graph& graph, const Plan& plan);
 
+/// Where the likelihood can be tempered with its discrete states summed out, the unknowns that remain, and otherwise
+/// none. Given its states, a mixture's likelihood makes the tempered chains change abruptly at one power, which few
+/// would get past.
+[[nodiscard]] std::vector<Vertex> find_unsummed(const Graph& graph, const Plan& plan);
+
 }  // namespace manychain::plan

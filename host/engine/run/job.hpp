@@ -53,6 +53,7 @@ struct Rung {
   int state_rows = 0;  // the first ones, from which a sweep can go on
   bool draws_reference = false;
   bool has_hot_trajectories = false;
+  std::vector<Tunable> hot_tunables = {};  // if hot rungs have other updates than the cold one
 };
 
 /// A tally that only a mistake in the user's code raises, and the error that it then causes.

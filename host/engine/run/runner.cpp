@@ -241,10 +241,6 @@ bool Runner::sample_until_enough() {
     const Stretch stretch = pacer_.stretch();
     verdict_ = Verdict(job_, stretch, kFinalFalseAlarm);
     judged_at_ = chains_.sweeps();
-    if (getenv("MCT"))
-      fprintf(stderr, "DBG look %ld chains %d ess %g rhat %g trips->%ld cpu %g\n", goal, stretch.chains,
-              verdict_.least_ess_of_all(), verdict_.largest_rhat(), warmup_.draws_for_round_trips(),
-              clock() * 1e-6);  // DBG
     if (was_stuck) verdict_.require_mixing(warmup_.final_verdict());
     if (verdict_.is_unmixed()) return false;
     // A chain that has just strayed gets some time to come back.

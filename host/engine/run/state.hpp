@@ -60,7 +60,7 @@ struct WarmupState {
   std::vector<std::string> trapped_in;  // the values that showed it first
   bool belongs_on_gpu = false;          // once the chains have been there
   int rungs = 1;                        // of each chain
-  bool has_tried_ladder = false;
+  int ladder_trials = 0;                // 1 after one while jumps served, and 2 when no other is worth making
   bool has_failed = false;
   bool has_warned = false;
   bool has_diverged = false;       // in the latest window of HMC

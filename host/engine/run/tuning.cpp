@@ -61,6 +61,7 @@ std::vector<double> initial_settings(const Job& job) {
     using kernels::RungLayout;
     for (const int one : {RungLayout::kPower, RungLayout::kIsCold, RungLayout::kRungs})
       settings[job.rung.first + one] = 1;
+    for (const Tunable& slice : job.rung.hot_tunables) settings[slice.first] = 1;
   }
   if (job.hmc) begin_hmc_settings(*job.hmc, std::span(settings).subspan(job.hmc->first));
   for (const Tunable& tunable : job.tunables) {

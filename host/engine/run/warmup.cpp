@@ -174,10 +174,6 @@ Warmup::Steps Warmup::window(std::int64_t sweeps) {
   if (pacer_.is_stopped()) return {};
   const Stretch& stretch = state_.windows[sampler_selection_.chosen()] = pacer_.stretch();
   Verdict verdict(job_, stretch, kWarmupFalseAlarm, window_test(stretch.chains));
-  if (getenv("MCT"))
-    fprintf(stderr, "DBG window %ld chains %d rungs %d cand %d ess %g pass %d cpu %g\n", sweeps, stretch.chains,
-            job_.rungs, sampler_selection_.chosen(), verdict.least_ess_of_all(), verdict.all_pass(),
-            clock() * 1e-6);  // DBG
   if (verdict.has_stray_chain()) {
     state_.strayed_until = chains_.sweeps() - sweeps / 2;
     state_.longest_stray = std::max(state_.longest_stray, state_.strayed_until - state_.agreed_at);

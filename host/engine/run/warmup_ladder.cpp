@@ -16,14 +16,13 @@ Host Warmup::host() const {
   return {options_, gpu ? gpu : devices_.usual(), pacer_};
 }
 
-/// A ladder multiplies the work by its rungs. Where jumps already weigh the modes it only adds a search for further
-/// ones, which a large model would pay too much for.
 bool Warmup::wants_ladder(bool have_jumps_failed) const {
-  constexpr double kCheapSweep = 1e5;
-  return has_modes() && job_.on_path && job_.rungs == 1 && !state_.has_tried_ladder && !options_.warmup &&
-         !options_.is_scripted && (have_jumps_failed || job_.cost < kCheapSweep);
+  return has_modes() && job_.on_path && job_.rungs == 1 && state_.ladder_trials <= (have_jumps_failed ? 1 : 0) &&
+         !options_.warmup && !options_.is_scripted;
 }
 
+/// A ladder multiplies the work by its rungs. Where jumps already weigh the modes it only adds a search for further
+/// ones, which a large model would pay too much for.
 Warmup::Steps Warmup::add_ladder(bool have_jumps_failed) {
   const std::int64_t sweeps_for_trips = have_jumps_failed ? 2048 : 256;
   const bool is_asked_for = options_.method == Method::kTempering;
@@ -32,19 +31,23 @@ Warmup::Steps Warmup::add_ladder(bool have_jumps_failed) {
   };
   std::optional<Job> tempered = job_.on_path(kernels::Path::kFromPrior);
   std::optional<Ladder> ladder;
-  if (tempered) {
+  constexpr double kCheapSweep = 2e5;
+  const bool is_worthwhile = tempered && (is_asked_for || have_jumps_failed || tempered->cost < kCheapSweep);
+  if (is_worthwhile) {
     tell("the chains have settled in several modes, so the run turns to parallel tempering to weigh them");
     ladder = tune_ladder(*tempered, host(), is_asked_for ? 0 : sweeps_for_trips);
   }
   if (pacer_.is_stopped()) return {};
-  state_.has_tried_ladder = true;
+  state_.ladder_trials = have_jumps_failed || !tempered ? 2 : 1;
   if (!tempered || !ladder) {
     if (is_asked_for) {
       text::fail("the way from the prior to the posterior is too long for a ladder",
                  {.help = "tighten vague priors, or leave out --method"});
     }
-    tell(tempered ? "too few states cross the ladder, so jumps between the modes must weigh them alone"
-                  : "the chains have settled in several modes. Tempering needs proper priors, so jumps weigh them");
+    tell(is_worthwhile ? "too few states cross the ladder, so jumps between the modes must weigh them alone"
+         : tempered    ? "the chains have settled in several modes, and jumps weigh them. --method tempering takes "
+                         "longer, but looks for further ones"
+                    : "the chains have settled in several modes. Tempering needs proper priors, so jumps weigh them");
     return {{Step::Kind::kCheckCap}};
   }
 
@@ -57,10 +60,7 @@ Warmup::Steps Warmup::add_ladder(bool have_jumps_failed) {
     const std::vector<double>& hot = ladder->values[i * ladder->values.size() / starts.size()];
     starts[i].insert(starts[i].end(), hot.begin() + job_.rows.values, hot.end());
   }
-  for (const Tunable& tunable : tempered->tunables) {
-    if (state_.settings[tunable.first] == 0) state_.settings[tunable.first] = 1;  // only hot rungs have its update
-  }
-  std::copy_n(state_.settings.begin(), tempered->rung.first, ladder->settings.begin());
+  std::copy_n(state_.settings.begin(), std::min(job_.rows.tallies, tempered->rung.first), ladder->settings.begin());
   state_.settings = std::move(ladder->settings);
   job_ = with_rungs(std::move(*tempered), state_.rungs = ladder->rungs);
   if (is_asked_for) state_.modes = std::move(ladder->modes);

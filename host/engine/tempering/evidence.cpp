@@ -110,10 +110,6 @@ class Estimator {
       lack_ = std::fmin(particles_.shortfall_of_survivors(), kMostChains);
       failure_ = "the data rule out nearly all draws from the prior";
     }
-    if (getenv("MCT"))
-      fprintf(stderr, "DBG path %d count %d stages %zu work %g lack %g logZ %g +- %g w %g cpu %g\n", (int)job_.path,
-              side_.chains().shape().chains, particles_.powers().size(), particles_.work(), lack_, estimate().mean,
-              estimate().mcse, particles_.shortfall_of_weights(), clock() * 1e-6);  // DBG
     next_count_ = particles_.more_particles(lack_, ess_);
   }
 

@@ -179,7 +179,6 @@ std::optional<Ladder> tune_ladder(const Job& job, const Host& host, std::int64_t
   }
   tuner.freeze(kLastRound);
   if ((sweeps_for_trips > 0 && !tuner.shows_trips(sweeps_for_trips)) || host.pacer.is_stopped()) return std::nullopt;
-  if (getenv("MCT")) fprintf(stderr, "DBG ladder cost %g cpu %g\n", job.cost, clock() * 1e-6);  // DBG
   return tuner.result();
 }
 

@@ -34,7 +34,8 @@ void set_power(const Job& job, double power, std::span<double> settings) {
 void retune_rung(const Job& job, std::span<const double> tallies, double draws, std::span<double> settings,
                  bool may_change_coordinates) {
   const bool is_fitted = job.path == kernels::Path::kFromFitted;
-  if (!is_fitted) retune(job.tunables, tallies, settings);
+  const bool has_other_updates = !job.rung.hot_tunables.empty() && settings[job.rung.first + RungLayout::kIsCold] == 0;
+  if (!is_fitted) retune(has_other_updates ? job.rung.hot_tunables : job.tunables, tallies, settings);
   if (!job.hmc) return;
   const std::span<double> own = settings.subspan(job.hmc->first);
   const std::span<const double> of_hmc = tallies.subspan(job.hmc->first);

@@ -34,10 +34,6 @@ class Smc {
     for (std::optional<int> count = each * Particles::kGroups; count;) {
       if (!particles_.anneal(*count, Particles::kGroups, false)) return false;
       const double lack = draw();
-      if (getenv("MCT"))
-        fprintf(stderr, "DBG path smc count %d stages %zu work %g lack %g logZ %g w %g cpu %g\n", *count,
-                particles_.powers().size(), particles_.work(), lack, particles_.log_evidence().mean,
-                particles_.shortfall_of_weights(), clock() * 1e-6);  // DBG
       if (lack <= 1 || options.chains || options.draws || side_.is_stopped()) break;
       count = particles_.more_particles(lack, options.ess);
     }
@@ -104,8 +100,7 @@ class Smc {
     constexpr double kMostGrowth = 8;
     const std::optional<std::int64_t>& asked = host_.options.draws;
     std::int64_t draws = asked.value_or(std::max<std::int64_t>(16, particles_.sweeps() / 4));
-    for (int round = 0; job_.hmc && !job_.rung.has_hot_trajectories && round < kTuningRounds; ++round)
-      particles_.tune(1);
+    for (int round = 0; !job_.rung.has_hot_trajectories && round < kTuningRounds; ++round) particles_.tune(1);
     if (!modes_) modes_ = particles_.find_modes();
     std::vector<double> settings = particles_.settings();
     if (job_.jumps) Modes(*job_.jumps, job_.rows.tallies, *modes_).configure(1, false, settings);

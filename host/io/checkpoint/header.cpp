@@ -49,7 +49,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Stretch, earlier, earlier_draws, whole, draws
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Mode, means, variances, log_density, chains, finders, visits, stay, share)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ModesState, modes, are_traps, slides, next_slide_trial)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(WarmupState, agenda, stage, home, scouting_rounds, trapped_in, belongs_on_gpu, rungs,
-                                   has_tried_ladder, has_failed, has_warned, has_diverged, strayed_until, agreed_at,
+                                   ladder_trials, has_failed, has_warned, has_diverged, strayed_until, agreed_at,
                                    longest_stray, least_draws, settings, sampler_selection, windows, modes)
 
 }  // namespace manychain::run
