@@ -113,6 +113,27 @@ TEST(SameBits, InLoopsThatRunInStages) {
   Subject(model, {}).expect_same_bits(backend::cpu_targets().front());
 }
 
+/// Both visits to the first site have the given outcome.
+TextModel two_visits(int first_site) {
+  return {
+      "a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  for (i in 1:37) { z[i] ~ dbern(ilogit(a * sin(i)))"
+      "  for (j in 1:2) { y[2 * i + j - 2] ~ dbern(z[i] * ilogit(b * cos(i + j))) } }",
+      fmt::format("y <- c({0}, {0}, {1})", first_site,
+                  fmt::join(std::vector<std::string>(9, "0, 0, 1, 0, 0, 0, 0, 1"), ", ")),
+      {"a", "b", "z"}};
+}
+
+TEST(SameBits, WhereALogisticTailSpansTwoStages) {
+  const TextModel model = two_visits(0);
+  ASSERT_THAT(api::compile(model.read(), {}).code.program.source, testing::HasSubstr("log1p_of_share("));
+  Subject(model, {}).expect_same_bits(backend::cpu_targets().front());
+}
+
+TEST(Source, IsTheSameWhicheverTermsOfASumComeFirst) {
+  EXPECT_EQ(api::compile(two_visits(0).read(), {}).code.program.source,
+            api::compile(two_visits(1).read(), {}).code.program.source);
+}
+
 /// Its loops come in chunks. They have sums, shared and own adjoints, lists, updates with searches, and tallies of
 /// impossible proposals.
 TEST(SameBits, WhenThreadsShareTheRows) {
