@@ -185,9 +185,9 @@ std::vector<std::string> crowded_coordinates(const Request& request, const Job& 
 
 }  // namespace
 
-Summary run(const Request& request, const RunOptions& given) {
-  const RunOptions options = with_method(request.algorithm, given);
-  manychain::run::check_options(options);
+Summary run(const Request& request, const RunOptions& options) {
+  const RunOptions own = with_method(request.algorithm, options);
+  manychain::run::check_options(own);
   if (!std::isfinite(request.log_bound))
     text::fail(fmt::format("the log bound is {}, but must be finite", request.log_bound));
   Job job;
@@ -218,7 +218,7 @@ Summary run(const Request& request, const RunOptions& given) {
     crowded = crowded_coordinates(request, job, chains);
   };
   manychain::run::Recorder recorder(job, std::move(wishes));
-  Summary summary = manychain::run::drive(job, options, backend::open_device(options, &request.entry), &recorder);
+  Summary summary = manychain::run::drive(job, own, backend::open_device(own, &request.entry), &recorder);
   if (crowded.empty()) return summary;
   summary.converged = false;
   summary.problems.push_back(

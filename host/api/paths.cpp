@@ -58,20 +58,38 @@ std::vector<std::string> find_vague_priors(const graph::Graph& graph, const Comp
   return names;
 }
 
-/// Of the elements that a `~` models and the data give. Missing values are left out.
+/// Of the elements that a `~` models and the data give, and of the fixed cuts that censor any.
 std::string digest_of_observations(const graph::Graph& graph) {
   data::Arrays observed;
-  for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-    if (!graph.is_observed(vertex) || graph.form(vertex).eliminated) continue;
-    const int id = graph.find_variable(graph.relation(vertex).target.name);
-    if (id == graph::kNone || graph.variables[id].data == nullptr) continue;
-    const graph::Variable& variable = graph.variables[id];
-    const auto [entry, is_new] = observed.try_emplace(variable.name);
-    for (std::size_t i = 0; is_new && i < variable.data->values.size(); ++i) {
-      if (variable.is_modelled(i) && variable.is_given(i)) entry->second.values.push_back(variable.data->values[i]);
+  for (const graph::Variable& variable : graph.variables) {
+    if (variable.data == nullptr || variable.relation == nullptr || variable.relation->is_constraint) continue;
+    for (std::size_t i = 0; i < variable.data->values.size(); ++i) {
+      if (variable.is_modelled(i) && variable.is_given(i))
+        observed[variable.name].values.push_back(variable.data->values[i]);
     }
   }
+  std::vector<double> cuts;
+  for (graph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    if (!graph.is_observed(vertex) || graph.form(vertex).distribution->name != "dinterval") continue;
+    for (const graph::Operand list : graph.parents(vertex)) {
+      if (list < 0 || !graph.is_list(list) || std::ranges::max(graph.parents(list)) >= 0) continue;
+      for (const graph::Operand cut : graph.parents(list)) cuts.push_back(graph.constants[~cut]);
+    }
+  }
+  std::ranges::sort(cuts);
+  observed["(cuts)"].values = std::move(cuts);
   return digest_of_arrays(observed);
+}
+
+/// One whose data are all the 0 of a `dpois` or the 1 of a `dbern`.
+const graph::Variable* find_trick(const graph::Graph& graph) {
+  const auto found = std::ranges::find_if(graph.variables, [](const graph::Variable& variable) {
+    if (variable.data == nullptr || variable.relation == nullptr) return false;
+    const std::string_view name = variable.relation->value.name;
+    return (name == "dpois" || name == "dbern") &&
+           std::ranges::all_of(variable.data->values, [&](double x) { return x == (name == "dbern" ? 1 : 0); });
+  });
+  return found != graph.variables.end() ? &*found : nullptr;
 }
 
 }  // namespace
@@ -106,7 +124,8 @@ void check_paths(const graph::Graph& graph, const Compiled& compiled, const RunO
   text::fail(
       graph.relation(node).span,
       fmt::format("the evidence cannot be estimated, since `{}` cannot be drawn from its prior", graph.name(node)),
-      {.note = "the other way to it needs every unknown to be moved by HMC or summed out"});
+      {.note = "that holds for any prior that a model defines. The other way to the evidence needs every unknown to be "
+               "moved by HMC or summed out"});
 }
 
 void qualify_evidence(const graph::Graph& graph, const Compiled& compiled,
@@ -117,6 +136,12 @@ void qualify_evidence(const graph::Graph& graph, const Compiled& compiled,
         "The vague priors of {} make the evidence arbitrary: it falls as they are widened, though the posterior stays. "
         "Compare models by it only if they share those priors, or state what values are plausible.",
         text::listed(names)));
+  }
+  if (const graph::Variable* trick = find_trick(graph)) {
+    summary.evidence_warnings.push_back(
+        fmt::format("If `{}` serves the zeros or ones trick, the evidence includes the trick's constant, and does not "
+                    "tell which data it is of.",
+                    trick->name));
   }
   for (const graph::Form& form : graph.forms) {
     if (form.vertices.empty() || !form.relation(0).is_constraint) continue;

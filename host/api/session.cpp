@@ -81,6 +81,8 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
   const bool spools = saves_draws(output);
   if (weighs_draws(options_.method) && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
     text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
+  if (options_.evidence && problem.predict == Predict::kPrior)
+    text::fail("--predict prior takes the observations out of the model, so there is no --evidence of them");
   if (options_.method == Method::kSmc) {
     if (!output.checkpoint.empty() || !keeping_.restores.empty() || !output.report.empty())
       text::fail("checkpoints and reports need chains, and --method smc has particles",

@@ -46,7 +46,9 @@ void check_output(const Problem& problem, const Output& output) {
 }
 
 output::Draws Session::draws(const Summary& summary) {
-  if (!spool_ || selection().draws == 0) throw MachineError("no draws are saved, because the run ended in warm-up");
+  if (!spool_ || selection().draws == 0)
+    throw MachineError("no draws are saved, because the run ended " +
+                       std::string(options_.method == Method::kSmc ? "before the posterior" : "in warm-up"));
   output::Draws result{{}, selection(), spool_->numbers(), about(summary)};
   for (const Parameter& parameter : summary.parameters) result.names.push_back(parameter.name);
   return result;

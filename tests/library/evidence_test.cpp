@@ -88,6 +88,18 @@ TEST(Evidence, RanksFitsOfTheSameData) {
   EXPECT_LT(both.models.at(1).log_bayes_factor, 0);
 }
 
+TEST(Evidence, TellsTotalsAndCutsApart) {
+  const auto digest = [](const std::string& relation) {
+    return Model::load(
+               {.text = "data { s <- 12  u <- 13  c <- 1 } model { m ~ dpois(5)  n ~ dpois(6)  " + relation + " }"})
+        .run(kWithEvidence)
+        .observations;
+  };
+  EXPECT_NE(digest("s ~ dsum(m, n)"), digest("u ~ dsum(m, n)"));
+  EXPECT_NE(digest("c ~ dinterval(m, 2)"), digest("c ~ dinterval(m, 3)"));
+  EXPECT_EQ(digest("c ~ dinterval(m, 2)"), digest("c ~ dinterval(n, 2)"));
+}
+
 // Launches follow the clock, so the stops fall in other places in each run: in the ladder's tuning too.
 TEST(Ladder, GoesOnFromCheckpointsAsIfItHadNeverStopped) {
   for (const Method method : {Method::kMcmc, Method::kTempering}) {

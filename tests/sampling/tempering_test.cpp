@@ -183,6 +183,35 @@ TEST_P(TemperingTest, FindsAModeThatNoStartIsIn) {
   }
 }
 
+// No power joins the two regions, and the prior has 3% of its mass in them.
+TEST_P(TemperingTest, FindsRegionsThatImpossibleValuesKeepApart) {
+  const TextModel model{
+      "a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  c ~ dinterval(a * b, 2)  up <- step(a)", "c <- 1", {"up"}, {"a <- 2; b <- 2"}};
+  for (const Method method : {Method::kTempering, Method::kSmc}) {
+    options_.method = method;
+    const Summary summary = run(model);
+    EXPECT_TRUE(summary.converged);
+    EXPECT_NEAR(summary["up"].mean, 0.5, largest_z(2) * summary["up"].mcse);
+  }
+}
+
+// The minor mode has 8% of the mass, so it often holds no chain at the end, and the monitor does not show it.
+TEST_P(TemperingTest, TheEvidenceCountsAMinorMode) {
+  const Known known{"",
+                    {"a ~ dnorm(0.4, 1)  y ~ dnorm(a^2, 100)  d <- abs(a)", "y <- 9", {"d"}},
+                    [](double a) { return normal(9, a * a, 0.01) * (normal(a, 0.4, 1) + normal(-a, 0.4, 1)); },
+                    2,
+                    4};
+  options_.method = Method::kTempering;
+  options_.evidence = true;
+  options_.ess = 1000;
+  for (options_.seed = 1; options_.seed <= 8; ++options_.seed) {
+    const Summary summary = run(known.model);
+    EXPECT_NEAR(summary.log_evidence.value(), std::log(known.moment(0)),
+                largest_z(8) * summary.log_evidence_mcse.value());
+  }
+}
+
 TEST_P(TemperingTest, OnlySeveralModesTurnARunToIt) {
   std::vector<std::string> messages;
   options_.on_message = [&](const std::string& line) { messages.push_back(line); };

@@ -56,6 +56,15 @@ bool swap_places(const std::vector<double>& one, const std::vector<double>& othe
 
 }  // namespace
 
+void note_modes(std::vector<double> shares, const std::vector<std::string>& names, const std::string& method,
+                Summary& summary) {
+  if (shares.size() < 2) return;
+  for (double& share : shares) share *= 100;
+  summary.notes.push_back(
+      fmt::format("The posterior has {} modes{}. Weighed by {}, they hold about {:.0f}% of its mass.", shares.size(),
+                  names.empty() ? "" : ", which differ in " + text::listed(names), method, fmt::join(shares, "%, ")));
+}
+
 void note_swapped_labels(const Job& job, const Ensemble& chains, Summary& summary) {
   constexpr std::size_t kMostElements = 8;
   std::map<std::string, std::vector<int>> arrays;  // the first quantities of each

@@ -1,4 +1,4 @@
-// Modes that differ only in which element of an array has which value.
+// What a summary says of modes, and of those that differ only in which element of an array has which value.
 #pragma once
 
 #include "host/engine/run/ensemble.hpp"
@@ -6,7 +6,11 @@
 
 namespace manychain::run {
 
-/// Adds a note if the kept draws show such elements among the monitors and the witnesses.
+/// Adds a note if there are several. `names` are of values in which they differ, and `method` has weighed them.
+void note_modes(std::vector<double> shares, const std::vector<std::string>& names, const std::string& method,
+                Summary& summary);
+
+/// Adds a note if the kept draws show elements that swap labels among the monitors and the witnesses.
 void note_swapped_labels(const Job& job, const Ensemble& chains, Summary& summary);
 
 }  // namespace manychain::run

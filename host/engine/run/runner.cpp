@@ -375,8 +375,7 @@ Summary Runner::finish() {
   if (!job_.is_weighted()) {
     const std::int64_t sweeps = chains_.sweeps();
     if (options_.evidence && summary.converged)
-      add_evidence(plain_job_, warmup_.host(), chains_, state_.warmup.settings, job_.rungs > 1 || warmup_.has_modes(),
-                   summary);
+      add_evidence(plain_job_, warmup_.host(), {chains_, state_.warmup.settings, state_.warmup.modes}, summary);
     if (recorder_ != nullptr) recorder_->finish(chains_);
     if (summary.converged)
       refine_quantiles(options_, options_.draws ? verdict_.least_ess() : options_.ess, chains_, summary);

@@ -243,7 +243,8 @@ std::int64_t Warmup::draws_to_see_strays() const {
 
 /// A mode with less mass moves no mean by more than a few standard errors.
 bool Warmup::may_have_missed_modes() const {
-  return modes_ && job_.rungs == 1 && modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), 1e4));
+  return modes_ && state_.scouting_rounds > 0 && !ladder_ends_in_prior() &&
+         modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), 1e4));
 }
 
 std::int64_t Warmup::draws_to_see_modes() const {

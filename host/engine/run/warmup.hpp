@@ -33,7 +33,6 @@ class Warmup {
   [[nodiscard]] std::int64_t draws_to_see_strays() const;
   [[nodiscard]] std::int64_t draws_to_see_modes() const;
   [[nodiscard]] bool may_have_missed_modes() const;
-  [[nodiscard]] bool has_modes() const { return modes_ && modes_->shares().size() > 1; }
   /// Of a ladder, unless the draws so far have enough.
   [[nodiscard]] std::int64_t draws_for_round_trips() const;
   /// Adds the ladder and the modes, by the draws so far.
@@ -90,6 +89,7 @@ class Warmup {
   void reshape(backend::Shape shape, std::vector<std::vector<double>> starts);
 
   // In warmup_ladder.cpp.
+  [[nodiscard]] bool ladder_ends_in_prior() const;
   [[nodiscard]] bool wants_ladder(bool have_jumps_failed) const;
   [[nodiscard]] Steps add_ladder(bool have_jumps_failed);
 

@@ -1,10 +1,8 @@
 // How warm-up puts a ladder of tempered chains under its own.
-#include <fmt/format.h>
-
 #include <algorithm>
 
+#include "host/engine/diagnostics/labels.hpp"
 #include "host/engine/run/shape.hpp"
-#include "host/engine/run/tuning.hpp"
 #include "host/engine/run/warmup.hpp"
 #include "host/engine/tempering/ladder.hpp"
 #include "host/text/source.hpp"
@@ -17,8 +15,8 @@ Host Warmup::host() const {
 }
 
 bool Warmup::wants_ladder(bool have_jumps_failed) const {
-  return has_modes() && job_.on_path && job_.rungs == 1 && state_.ladder_trials <= (have_jumps_failed ? 1 : 0) &&
-         !options_.warmup && !options_.is_scripted;
+  return modes_ && modes_->shares().size() > 1 && job_.on_path && job_.rungs == 1 &&
+         state_.ladder_trials <= (have_jumps_failed ? 1 : 0) && !options_.warmup && !options_.is_scripted;
 }
 
 /// A ladder multiplies the work by its rungs. Where jumps already weigh the modes it only adds a search for further
@@ -38,6 +36,8 @@ Warmup::Steps Warmup::add_ladder(bool have_jumps_failed) {
     ladder = tune_ladder(*tempered, host(), is_asked_for ? 0 : sweeps_for_trips);
   }
   if (pacer_.is_stopped()) return {};
+  // Further scouts search better than a ladder that cannot reach the prior.
+  if (ladder && may_have_missed_modes() && ladder->settings.end()[-kernels::RungLayout::kWidth] != 0) ladder.reset();
   state_.ladder_trials = have_jumps_failed || !tempered ? 2 : 1;
   if (!tempered || !ladder) {
     if (is_asked_for) {
@@ -88,15 +88,15 @@ std::int64_t Warmup::draws_for_round_trips() const {
 
 void Warmup::describe_modes(Summary& summary) const {
   if (job_.rungs > 1) summary.tempering = describe_ladder(job_, chains_, state_.settings);
+  if (job_.rungs > 1 && !ladder_ends_in_prior()) summary.notes.emplace_back(kNoteOnMarkovStart);
   if (!modes_ || !summary.converged) return;
-  std::vector<double> shares = modes_->shares(chains_.mean_tallies(job_.plain_tallies()));
-  if (shares.size() < 2) return;
-  for (double& share : shares) share *= 100;
-  const std::vector<std::string>& names = state_.trapped_in;
-  summary.notes.push_back(
-      fmt::format("The posterior has {} modes{}. Weighed by {}, they hold about {:.0f}% of its mass.", shares.size(),
-                  names.empty() ? "" : ", which differ in " + text::listed(names),
-                  job_.rungs > 1 ? "parallel tempering" : "jumps between them", fmt::join(shares, "%, ")));
+  note_modes(modes_->shares(chains_.mean_tallies(job_.plain_tallies())), state_.trapped_in,
+             job_.rungs > 1 ? "parallel tempering" : "jumps between them", summary);
+}
+
+bool Warmup::ladder_ends_in_prior() const {
+  using kernels::RungLayout;
+  return job_.rungs > 1 && state_.settings[job_.rows.tallies - RungLayout::kWidth + RungLayout::kPower] == 0;
 }
 
 }  // namespace manychain::run

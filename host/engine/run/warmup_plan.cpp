@@ -195,7 +195,8 @@ Warmup::Steps Warmup::conclude() {
   const Step back{.kind = kResize, .number = kExplorers};
   const bool have_scouts_failed = may_have_missed_modes() && state_.scouting_rounds > 1;
   if (wants_ladder(have_scouts_failed)) return {{.kind = kTemper, .number = have_scouts_failed ? 1 : 0}};
-  if (may_have_missed_modes() && state_.scouting_rounds < kMostScoutingRounds) return {{kScout}, {kCycle}};
+  if (may_have_missed_modes() && job_.rungs == 1 && state_.scouting_rounds < kMostScoutingRounds)
+    return {{kScout}, {kCycle}};
   if (state_.stage == Stage::kScouting) {
     if (options_.draws || final_chains() < kExplorers) return {back, {kWindow, latest_window().draws}, {kCheckCap}};
     return {back, {kConclude}};

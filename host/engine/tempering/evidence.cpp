@@ -24,19 +24,25 @@ double shortfall_of_evidence(const Particles& particles, double ess) {
   return std::max(kernels::square(particles.log_evidence().mcse / wanted), particles.shortfall_of_weights());
 }
 
-/// The settings in which HMC's positions are about standard normal under the posterior.
-std::vector<double> fit_metric(const Job& job, const Host& host, const Ensemble& chains, std::vector<double> settings) {
+/// The settings in which HMC's positions are about standard normal under the posterior. Jumps bring in the modes that
+/// no chain is in just now.
+std::vector<double> fit_metric(const Job& job, const Host& host, const Sampled& sampled) {
   constexpr int kCopies = 128;
   constexpr int kRounds = 12;
   constexpr std::int64_t kRound = 3;
+  const Ensemble& chains = sampled.chains;
   SideChains side(job, host, 2);
   side.reshape(job, kCopies, kExplorers, chains.values(chains.spread(std::min(kCopies, chains.shape().chains))));
+  std::vector<double> settings(sampled.settings.begin(), sampled.settings.begin() + job.rows.tallies);
   set_power(job, 1, settings);
+  ModesState modes = sampled.modes;
+  if (job.jumps) Modes(*job.jumps, job.rows.tallies, modes).configure(1, false, settings);
   for (int round = 0; round <= kRounds && !side.is_stopped(); ++round) {
     const std::int64_t sweeps = round < kRounds ? kRound : 4 * kRound;
     const std::vector<double> tallies = side.advance(settings, sweeps);
     retune_rung(job, tallies, static_cast<double>(sweeps * kCopies), settings, round < kRounds - 2);
   }
+  settings.resize(job.rows.tallies);
   return settings;
 }
 
@@ -48,18 +54,23 @@ double log_constant_of(const Hmc& hmc, std::span<const double> settings) {
   return constant;
 }
 
-/// The monitors whose means the particles do not share, by more than would move the evidence.
-std::vector<std::string> find_mismatches(const Particles& particles, const Ensemble& chains, const Summary& summary) {
+/// The monitors and witnesses whose means the particles do not share with the chains, by more than would move the
+/// evidence.
+std::vector<std::string> find_mismatches(const Job& job, const Particles& particles, const Ensemble& ensemble,
+                                         const Verdict& of_chains) {
   constexpr double kErrors = 6;
   constexpr double kSds = 0.1;
-  const Moments moments = chains.moments(0, static_cast<int>(summary.parameters.size()));
+  const Stretch stretch = read_stretch(job, ensemble, {}, 0);
+  const Verdict verdict(job, stretch, kFinalFalseAlarm);
   std::vector<std::string> names;
-  for (std::size_t i = 0; i < moments.size(); ++i) {
-    const Parameter& sampled = summary.parameters[i];
-    const GroupMean own = particles.weigh(moments[i]);
-    const double distance = std::abs(own.mean - sampled.mean);
-    if (distance > kErrors * std::hypot(own.mcse, sampled.mcse) && distance > kSds * sampled.sd && sampled.sd > 0)
-      names.push_back(sampled.name);
+  for (std::size_t i = 0; i < verdict.findings().size(); ++i) {
+    const Estimate& sampled = of_chains.findings()[i].estimate;
+    const GroupMean own = particles.weigh(stretch.whole[i]);
+    const double sd = std::max(sampled.sd, verdict.findings()[i].estimate.sd);
+    const double error = std::hypot(own.mcse, std::fmax(std::fmax(sampled.mcse, sampled.superchain_mcse), 0));
+    const double round_off = 1e-9 * std::abs(sampled.mean);
+    if (std::abs(own.mean - sampled.mean) > std::max({kErrors * error, kSds * sd, round_off}) && std::isfinite(sd))
+      names.push_back(i < job.names.size() ? job.names[i] : job.witnesses[i - job.names.size()]);
   }
   return names;
 }
@@ -67,10 +78,10 @@ std::vector<std::string> find_mismatches(const Particles& particles, const Ensem
 /// Passes of particles along one path.
 class Estimator {
  public:
-  Estimator(Job job, const Host& host, std::vector<double> settings, const Summary& summary)
+  Estimator(Job job, const Host& host, std::vector<double> settings, const Verdict& of_chains)
       : job_(std::move(job)),
         ess_(host.options.ess),
-        summary_(summary),
+        of_chains_(of_chains),
         log_constant_(job_.path == Path::kFromFitted && job_.hmc ? log_constant_of(*job_.hmc, settings) : 0),
         side_(job_, host, job_.path == Path::kFromFitted ? 3 : 4),
         particles_(job_, side_, std::move(settings)) {
@@ -81,6 +92,7 @@ class Estimator {
 
   /// Infinite if it can make no further pass, and 0 before its first.
   [[nodiscard]] double work_left() const { return next_count_ ? lack_ * particles_.work() : kernels::kInfinity; }
+  [[nodiscard]] Path path() const { return job_.path; }
   [[nodiscard]] bool is_done() const { return !failure_ && lack_ <= 1; }
   /// Why its latest pass has given no estimate.
   [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
@@ -97,10 +109,11 @@ class Estimator {
       return;
     }
     if (has_arrived) {
-      const std::vector<std::string> mismatches = find_mismatches(particles_, side_.chains(), summary_);
+      const std::vector<std::string> mismatches = find_mismatches(job_, particles_, side_.chains(), of_chains_);
       lack_ = std::max(shortfall_of_evidence(particles_, ess_), mismatches.empty() ? 0 : kLookCloser);
       failure_.reset();
       if (!mismatches.empty()) {
+        ++mismatches_;
         failure_ =
             fmt::format("particles that were annealed afresh differ from the chains in {}, so a mode may be missed",
                         text::listed(mismatches));
@@ -108,20 +121,22 @@ class Estimator {
       if (particles_.shortfall_of_weights() > 1) failure_ = "independent groups of particles disagree on it";
     } else {
       lack_ = std::fmin(particles_.shortfall_of_survivors(), kMostChains);
-      failure_ = "the data rule out nearly all draws from the prior";
+      failure_ = fmt::format("nearly all draws from the {} are impossible",
+                             job_.path == Path::kFromPrior ? "prior" : "fitted reference");
     }
-    next_count_ = particles_.more_particles(lack_, ess_);
+    if (mismatches_ < 2) next_count_ = particles_.more_particles(lack_, ess_);
   }
 
  private:
   Job job_;
   double ess_;
-  const Summary& summary_;
+  const Verdict& of_chains_;
   double log_constant_;
   SideChains side_;
   Particles particles_;
   std::optional<int> next_count_;
   double lack_ = 0;
+  int mismatches_ = 0;  // the passes that had any
   std::optional<std::string> failure_;
 };
 
@@ -164,7 +179,8 @@ void add_evidence(const Job& job, const Host& host, const Ensemble& chains, std:
   const std::optional<std::string> failure = best != estimators.end() ? best->failure() : "no path leads to it";
   if (!failure && !host.pacer.is_stopped()) {
     summary.log_evidence = best->estimate().mean;
-    summary.log_evidence_mcse = best->estimate().mcse;
+    summary.log_evidence_mcse =
+        std::hypot(best->estimate().mcse, has_modes && best->path() == Path::kFromFitted ? kShareOfUnseenMode : 0);
     return;
   }
   summary.converged = false;

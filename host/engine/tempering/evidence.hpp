@@ -9,10 +9,15 @@ namespace manychain::run {
 /// Whether the particles' estimate is as precise as a run to that ESS asks.
 [[nodiscard]] bool has_precise_evidence(const Particles& particles, double ess);
 
-/// Particles go to the posterior from a reference that is fitted to it, or from the prior if that fails, or costs less
-/// for a posterior that `has_modes`. They must end with the summary's means. Adds the evidence to it, or else a
-/// problem. `chains` are at the posterior, with these settings for their cold rung.
-void add_evidence(const Job& job, const Host& host, const Ensemble& chains, std::span<const double> settings,
-                  bool has_modes, Summary& summary);
+/// Chains that have draws from the posterior.
+struct Sampled {
+  const Ensemble& chains;
+  std::span<const double> settings;  // those of their cold rung come first
+  const ModesState& modes;
+};
+
+/// Particles go to the posterior from a reference that is fitted to it, or from the prior, and must end with the
+/// chains' means. Adds the evidence to the summary, or else a problem.
+void add_evidence(const Job& job, const Host& host, const Sampled& sampled, Summary& summary);
 
 }  // namespace manychain::run

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "host/engine/run/partition.hpp"
 #include "host/engine/tempering/rung_tuning.hpp"
 #include "kernels/random/stream.hpp"
 
@@ -11,6 +12,7 @@ namespace manychain::run {
 namespace {
 
 constexpr int kFirstTuningRounds = 6;
+constexpr int kMostRounds = 256;        // of draws from the reference
 constexpr double kFewestSurvivors = 8;  // of the reference's draws, in the mean group
 
 /// Relative to the largest.
@@ -35,7 +37,7 @@ std::vector<double> centred_ranks(const std::vector<double>& all) {
   std::vector<double> sorted = ranks;
   std::ranges::sort(sorted);
   for (double& x : ranks) {
-    const auto [first, end] = std::ranges::equal_range(sorted, x);
+    const auto [first, end] = std::equal_range(sorted.begin(), sorted.end(), x);
     x = static_cast<double>((first - sorted.begin()) - (sorted.end() - end));
   }
   return ranks;
@@ -88,7 +90,7 @@ std::optional<int> Particles::more_particles(double lack, double ess) const {
 }
 
 double Particles::shortfall_of_survivors() const {
-  return kFewestSurvivors * kGroups / (support_ * side_.chains().shape().chains);
+  return kFewestSurvivors * kGroups / (support_ * side_.chains().shape().chains * kMostRounds);
 }
 
 bool Particles::start(int count, int groups, bool needs_evidence) {
@@ -100,19 +102,7 @@ bool Particles::start(int count, int groups, bool needs_evidence) {
   powers_ = {0};
   work_ = support_ = 0;
   has_exact_start_ = false;
-  if (job_.rung.draws_reference) {
-    side_.reshape(job_, count, groups, {{}});
-    set_power(job_, 0, settings_);
-    static_cast<void>(side_.advance(settings_, 1));
-    read_log_ratios();
-    has_exact_start_ = true;
-    for (auto first = log_ratios_.begin(); first != log_ratios_.end(); first += count / groups) {
-      const auto possible = std::count_if(first, first + count / groups, [](double x) { return std::isfinite(x); });
-      support_ += static_cast<double>(possible) / count;
-      has_exact_start_ = has_exact_start_ && possible > 0;
-    }
-    has_exact_start_ = has_exact_start_ && support_ * count >= kFewestSurvivors * groups;
-  }
+  if (job_.rung.draws_reference) draw_from_reference(count, groups);
   if (has_exact_start_ || needs_evidence || side_.is_stopped()) return has_exact_start_;
   side_.reshape(job_, count, groups, job_.starts(groups, side_.seed() + side_.chains().sweeps()));
   powers_ = {kLeastPower};
@@ -123,6 +113,51 @@ bool Particles::start(int count, int groups, bool needs_evidence) {
     move(kForgotten, kLongestBurnIn);
   }
   return true;
+}
+
+/// Where the data rule out most draws, those of many rounds are kept. Markov chains could not take their place, since
+/// the possible ones may lie in separate regions.
+void Particles::draw_from_reference(int count, int groups) {
+  constexpr int kRoundsWithoutAny = 16;
+  const int size = count / groups;
+  side_.reshape(job_, count, groups, {{}});
+  set_power(job_, 0, settings_);
+  std::vector<std::vector<std::vector<double>>> survivors(groups);
+  std::vector<int> counts(groups);
+  int found = 0;
+  int rounds = 0;
+  while (!has_exact_start_ && rounds < (found > 0 ? kMostRounds : kRoundsWithoutAny) && !side_.is_stopped()) {
+    static_cast<void>(side_.advance(settings_, 1));
+    read_log_ratios();
+    std::vector<int> possible = counting(0, count);
+    std::erase_if(possible, [&](int i) { return !std::isfinite(log_ratios_[i]); });
+    for (const int i : possible) ++counts[i / size];
+    found += static_cast<int>(possible.size());
+    support_ = static_cast<double>(found) / count / ++rounds;
+    has_exact_start_ = found >= kFewestSurvivors * groups && std::ranges::min(counts) > 0;
+    if (has_exact_start_ && rounds == 1) return;
+    std::vector<std::vector<double>> rows = side_.chains().values(possible);
+    for (std::size_t i = 0; i < rows.size(); ++i) survivors[possible[i] / size].push_back(std::move(rows[i]));
+  }
+  if (!has_exact_start_) return;
+  std::vector<std::vector<double>> starts;
+  for (int group = 0; group < groups; ++group) {
+    log_evidences_[group] = std::log(static_cast<double>(counts[group]) / size / rounds);
+    const double offset = uniform_for(group);
+    for (int i = 0; i < size; ++i)
+      starts.push_back(survivors[group][static_cast<std::size_t>((i + offset) / size * counts[group])]);
+  }
+  side_.chains().start(std::move(starts));
+  read_log_ratios();
+  // It sets apart the numbers of this choice from those of the first resampling.
+  side_.chains().set_clock({side_.chains().sweeps() + 1, side_.chains().draws()});
+}
+
+double Particles::uniform_for(int group) const {
+  constexpr auto kResamplingSite = static_cast<kernels::Word>(-4);
+  return kernels::Stream<double>{static_cast<kernels::Word>(group), side_.seed(),
+                                 static_cast<kernels::Word>(side_.chains().sweeps()), kResamplingSite}
+      .uniform();
 }
 
 /// The weights of the particles that are possible are to keep a share of their worth. One step is never the whole way,
@@ -151,7 +186,6 @@ double Particles::next_power() const {
 /// Systematically. A particle that has offspring stays where it is, and its further copies replace those that have
 /// none.
 void Particles::resample(double step) {
-  constexpr auto kResamplingSite = static_cast<kernels::Word>(-4);
   const auto size = static_cast<int>(log_ratios_.size() / log_evidences_.size());
   std::vector<int> pairs;
   for (int group = 0; group < std::ssize(log_evidences_); ++group) {
@@ -161,9 +195,7 @@ void Particles::resample(double step) {
     const double total = total_of(weights);
     log_evidences_[group] += step * std::ranges::max(own) + std::log(total / size);
     if (!std::isfinite(total)) continue;
-    const double offset = kernels::Stream<double>{static_cast<kernels::Word>(group), side_.seed(),
-                                                  static_cast<kernels::Word>(side_.chains().sweeps()), kResamplingSite}
-                              .uniform();
+    const double offset = uniform_for(group);
     std::vector<int> childless;
     std::vector<int> parents;
     double below = 0;

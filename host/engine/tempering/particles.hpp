@@ -55,6 +55,8 @@ class Particles {
 
  private:
   [[nodiscard]] bool start(int count, int groups, bool needs_evidence);
+  void draw_from_reference(int count, int groups);
+  [[nodiscard]] double uniform_for(int group) const;
   [[nodiscard]] double next_power() const;
   void resample(double step);
   void move(double wanted, std::int64_t most_sweeps);

@@ -6,6 +6,10 @@
 
 namespace manychain::run {
 
+constexpr const char* kNoteOnMarkovStart =
+    "The prior could not be drawn from where the data allow it, so tempering has begun from the usual starts. It "
+    "cannot have found a region that impossible values cut off from those.";
+
 /// What they share with the run.
 struct Host {
   const RunOptions& options;

@@ -72,13 +72,18 @@ class Smc {
       parameter.mcse = means_[i].mcse;
       parameter.ess = kernels::square(parameter.sd / parameter.mcse);
     }
-    if (summary.converged) note_swapped_labels(job_, chains, summary);
+    if (!particles_.has_exact_start()) summary.notes.emplace_back(kNoteOnMarkovStart);
+    if (!summary.converged) return summary;
+    if (job_.jumps)
+      note_modes(Modes(*job_.jumps, job_.rows.tallies, modes_).shares(chains.mean_tallies()), {}, "particles and jumps",
+                 summary);
+    note_swapped_labels(job_, chains, summary);
     return summary;
   }
 
   void add_evidence(const Job& plain, Summary& summary) const {
     if (!has_precise_evidence(particles_, host_.options.ess))
-      return run::add_evidence(plain, host_, side_.chains(), particles_.settings(), true, summary);
+      return run::add_evidence(plain, host_, {side_.chains(), particles_.settings(), modes_}, summary);
     summary.log_evidence = particles_.log_evidence().mean;
     summary.log_evidence_mcse = particles_.log_evidence().mcse;
   }
@@ -101,9 +106,9 @@ class Smc {
     const std::optional<std::int64_t>& asked = host_.options.draws;
     std::int64_t draws = asked.value_or(std::max<std::int64_t>(16, particles_.sweeps() / 4));
     for (int round = 0; !job_.rung.has_hot_trajectories && round < kTuningRounds; ++round) particles_.tune(1);
-    if (!modes_) modes_ = particles_.find_modes();
+    if (!std::exchange(has_sought_modes_, true)) modes_ = particles_.find_modes();
     std::vector<double> settings = particles_.settings();
-    if (job_.jumps) Modes(*job_.jumps, job_.rows.tallies, *modes_).configure(1, false, settings);
+    if (job_.jumps) Modes(*job_.jumps, job_.rows.tallies, modes_).configure(1, false, settings);
     bool mixes = false;
     for (int window = 0; window < kMostWindows && judge(settings, draws); ++window) {
       const double lack = shortfall_of_draws();
@@ -162,7 +167,8 @@ class Smc {
   Host host_;
   SideChains side_;
   Particles particles_;
-  std::optional<ModesState> modes_;  // from the first pass, whose particles are few
+  ModesState modes_;  // from the first pass, whose particles are few
+  bool has_sought_modes_ = false;
   Verdict verdict_;
   std::vector<GroupMean> means_;  // of the quantities that are judged
   double shortfall_ = 0;

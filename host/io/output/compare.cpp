@@ -72,7 +72,7 @@ Saved read_fit(const std::string& name, const std::string& json, Comparison& com
     }
   } catch (const nlohmann::json::exception& error) {
     text::fail(
-        fmt::format("{} holds no criteria to compare, and no evidence", saved.file),
+        fmt::format("{} holds no criteria to compare, and was not made with --evidence", saved.file),
         {.note = error.what(), .help = "save the output of `manychain run ... --json` with --criteria or --evidence"});
   }
   return saved;

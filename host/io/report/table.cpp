@@ -149,10 +149,12 @@ std::string report::describe_refits(const Summary& summary) {
 }
 
 std::string report::describe_run(const Summary& summary) {
-  return fmt::format(
-      "{} chains on the {}, each with {} warm-up sweeps and {} draws; seed {}; {:.2f} s ({:.2f} s to prepare).",
-      summary.chains, summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup, summary.draws, summary.seed,
-      summary.seconds.total, summary.seconds.compile);
+  const bool has_particles = summary.tempering && !summary.tempering->round_trips;
+  return fmt::format("{} {} on the {}, each with {} {} and {} draws; seed {}; {:.2f} s ({:.2f} s to prepare).",
+                     summary.chains, has_particles ? "particles" : "chains",
+                     summary.backend == Backend::kCuda ? "GPU" : "CPU", summary.warmup,
+                     has_particles ? "moves" : "warm-up sweeps", summary.draws, summary.seed, summary.seconds.total,
+                     summary.seconds.compile);
 }
 
 std::string to_table(const Summary& summary) {
