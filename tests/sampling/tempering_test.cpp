@@ -185,13 +185,13 @@ TEST_P(TemperingTest, FindsAModeThatNoStartIsIn) {
 
 // No power joins the two regions, and the prior has 3% of its mass in them.
 TEST_P(TemperingTest, FindsRegionsThatImpossibleValuesKeepApart) {
-  const TextModel model{
-      "a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  c ~ dinterval(a * b, 2)  up <- step(a)", "c <- 1", {"up"}, {"a <- 2; b <- 2"}};
-  for (const Method method : {Method::kTempering, Method::kSmc}) {
+  TextModel model{"a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  c ~ dinterval(a * b, 2)  up <- step(a)", "c <- 1", {"up"}};
+  for (const Method method : {Method::kMcmc, Method::kTempering, Method::kSmc}) {
+    if (method != Method::kMcmc) model.inits = {"a <- 2; b <- 2"};
     options_.method = method;
     const Summary summary = run(model);
     EXPECT_TRUE(summary.converged);
-    EXPECT_NEAR(summary["up"].mean, 0.5, largest_z(2) * summary["up"].mcse);
+    EXPECT_NEAR(summary["up"].mean, 0.5, largest_z(3) * summary["up"].mcse);
   }
 }
 

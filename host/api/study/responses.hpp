@@ -9,7 +9,7 @@
 
 namespace manychain::study {
 
-struct Response {
+struct Response {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   /// An element that is seen only while a dinterval of it has one of some values.
   struct Censored {
     int offset = 0;

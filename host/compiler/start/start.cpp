@@ -11,6 +11,7 @@
 #include "host/compiler/start/fit.hpp"
 #include "host/compiler/start/hidden.hpp"
 #include "host/compiler/start/mend.hpp"
+#include "host/compiler/start/regions.hpp"
 #include "host/compiler/start/repair.hpp"
 #include "host/compiler/start/spread.hpp"
 #include "manychain/errors.hpp"
@@ -242,8 +243,16 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
     for (const std::vector<Vertex>& nodes : exchangeable) put_in_order(state, nodes);
     starts[k] = rows_of(state, graph, plan, layout);
   };
+  const bool draws_regions = !is_large(graph) && may_have_regions(search);
   for_each_start(search, request, [&](Search& own, int k) {
     const Origin& origin = origins[k % files];
+    if (draws_regions && k % 2 == 1 && origin.inits.empty()) {
+      State usual = origin.state;
+      if (std::optional<State> drawn = draw_possible_state(own, log_likelihood(own, usual))) {
+        if (has_discrete) states[k] = std::move(*drawn); else finish(std::move(*drawn), k);
+        return;
+      }
+    }
     if (has_discrete) {
       const double likelihood = is_large(graph) ? log_likelihood(own, states[k]) : 0;
       states[k] = spread_from(own, states[k], likelihood, origin, k / files);

@@ -146,30 +146,30 @@ bool has_precise_evidence(const Particles& particles, double ess) {
   return particles.has_exact_start() && shortfall_of_evidence(particles, ess) <= 1;
 }
 
-void add_evidence(const Job& job, const Host& host, const Ensemble& chains, std::span<const double> settings,
-                  bool has_modes, Summary& summary) {
-  constexpr double kMuchWork = 2e10;
+void add_evidence(const Job& job, const Host& host, const Sampled& sampled, Summary& summary) {
+  constexpr double kMuchWork = 1e11;
+  constexpr double kShareOfUnseenMode = 0.01;
+  // One reference may leave out a minor mode, and fits the others badly.
+  const bool has_modes = host.options.method != Method::kMcmc || sampled.modes.are_traps;
+  const Verdict of_chains(job, read_stretch(job, sampled.chains, {}, 0), kFinalFalseAlarm);
   std::list<Estimator> estimators;
   const auto is_over = [&] { return host.pacer.is_stopped() || std::ranges::any_of(estimators, &Estimator::is_done); };
   const auto open = [&](Path path) {
     std::optional<Job> tempered = job.on_path(path);
     if (!tempered || !tempered->rung.draws_reference) return;
     std::vector<double> own = initial_settings(*tempered);
-    if (path == Path::kFromFitted)
-      std::ranges::copy(fit_metric(job, host, chains, {settings.begin(), settings.begin() + job.rows.tallies}),
-                        own.begin());
-    estimators.emplace_back(std::move(*tempered), host, std::move(own), summary).make_pass();
+    if (path == Path::kFromFitted) std::ranges::copy(fit_metric(job, host, sampled), own.begin());
+    estimators.emplace_back(std::move(*tempered), host, std::move(own), of_chains).make_pass();
   };
-  open(Path::kFromFitted);
-  // One reference fits several modes badly, and then the path that promises less work goes on.
+  open(has_modes ? Path::kFromPrior : Path::kFromFitted);
   for (bool has_both = false; !is_over();) {
-    const auto best = std::ranges::min_element(estimators, {}, &Estimator::work_left);
-    const double work = best != estimators.end() ? best->work_left() : kernels::kInfinity;
+    const auto quickest = std::ranges::min_element(estimators, {}, &Estimator::work_left);
+    const double work = quickest != estimators.end() ? quickest->work_left() : kernels::kInfinity;
     if (!has_both && (work == kernels::kInfinity || (has_modes && work > kMuchWork))) {
       has_both = true;
-      open(Path::kFromPrior);
+      open(has_modes ? Path::kFromFitted : Path::kFromPrior);
     } else if (work < kernels::kInfinity) {
-      best->make_pass();
+      quickest->make_pass();
     } else {
       break;
     }
