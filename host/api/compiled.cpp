@@ -138,7 +138,7 @@ Problem read_problem(const Sources& sources) {
   auto [program, usage, data, data_files, own_inits] = read_inputs(sources, problem.warnings);
   problem.data_digest = digest_of_arrays(data) + (sources.data_seed != 0 ? fmt::to_string(sources.data_seed) : "");
   problem.predict = sources.predict;
-  folds::Planner refits(sources.refits, *program, data);
+  folds::Planner refits(sources, *program, usage, data);
   const std::vector<std::string> on_reading = problem.warnings;
   std::unique_ptr<graph::Builder> builder;
   try {

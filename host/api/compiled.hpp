@@ -24,6 +24,7 @@ struct OwnData {
   Arrays arrays = {};
   std::optional<std::string> table = {};
   std::string rows = {};  // NOLINT(readability-redundant-string-init): lets callers leave it out
+  std::vector<std::string> groups = {};
 };
 
 struct Sources {

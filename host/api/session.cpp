@@ -72,19 +72,24 @@ bool have_same_exchangeables(const graph::Graph& graph, const Compiled& one, con
 
 }  // namespace
 
+void check_method(Method method, const Keeping& keeping, bool has_checks) {
+  const Output& output = keeping.output;
+  if (weighs_draws(method) && (has_checks || saves_draws(output) || keeping.sink != nullptr || !output.report.empty()))
+    text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
+  if (method == Method::kSmc && (!output.checkpoint.empty() || !keeping.restores.empty() || !output.report.empty())) {
+    text::fail("checkpoints and reports need chains, and --method smc has particles",
+               {.help = "use --method tempering"});
+  }
+}
+
 Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
     : problem_(problem), options_(std::move(options)), keeping_(std::move(keeping)) {
   const Output& output = keeping_.output;
   if (keeping_.sink == nullptr) check_output(problem, output);
   run::check_options(options_);
-  const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
+  check_method(options_.method, keeping_, !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty());
   const bool spools = saves_draws(output);
-  if (weighs_draws(options_.method) && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
-    text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
   if (options_.method == Method::kSmc) {
-    if (!output.checkpoint.empty() || !keeping_.restores.empty() || !output.report.empty())
-      text::fail("checkpoints and reports need chains, and --method smc has particles",
-                 {.help = "use --method tempering"});
     keeping_.output.checkpoint_bytes = nullptr;
   }
   run::Stopwatch stopwatch;

@@ -28,6 +28,8 @@ struct Keeping {
 
 /// Throws InputError for files that cannot be written, or options that lack their file.
 void check_output(const Problem& problem, const Output& output);
+/// Likewise, for what the method cannot give.
+void check_method(Method method, const Keeping& keeping, bool has_checks);
 
 /// It refers to the problem.
 class Session {

@@ -21,6 +21,8 @@ struct DataSet {
   /// A name, such as "N", under which the model gets the number of rows of that table, or of one among the files.
   std::string rows = {};                  // NOLINT(readability-redundant-string-init): lets callers leave it out
   std::optional<std::string> error = {};  ///< The message with which it is refused, if it could not be made.
+  /// If the array that `Refits::leave_out` names is text, and so has a `fault`: its labels, with "" for none.
+  std::vector<std::string> groups = {};
 };
 
 /// Data sets that are made when they are wanted, so that memory holds only a few. Threads may call `at` at once.
@@ -61,8 +63,8 @@ struct BatchTotals {
 /// callbacks of `options` on the calling thread. A fit's seed comes from `options.seed` and its own data, so its result
 /// depends on no other.
 ///
-/// Throws InputError for a fault in the model, the shared data or the options, which is also what it takes it for if
-/// several data sets are all refused with one message. Throws MachineError for a fault of the machine.
+/// Throws InputError for a fault that the model's text, the shared data or the options show by themselves, and
+/// MachineError for a fault of the machine.
 BatchTotals run_batch(const ModelFiles& shared, const DataSets& sets, const RunOptions& options = {},
                       const BatchOutput& output = {}, const std::function<void(const BatchFit&)>& take = nullptr);
 

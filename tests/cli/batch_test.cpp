@@ -86,7 +86,7 @@ TEST_F(BatchCliTest, RefusesWhatCannotBeDoneBeforeAnyFit) {
   const std::string table = file("t.csv", "kind,y\na,1\nb,2\n");
   expect_refusal(batch({}), "no data set");
   expect_refusal(batch({table, "--split", "Kind"}), "did you mean `kind`");
-  expect_refusal(batch({table, "--split", "kind", "--json"}), "with --rows\nnote: all 2 data sets are refused");
+  expect_refusal(batch({first_, "--method", "smc", "--report", path("{}.html")}), "has particles");
   expect_refusal(batch({first_, "--split", "kind"}), "not a table");
   expect_refusal(batch({file("gap.csv", "kind,y\na,1\n,2\n"), "--split", "kind"}), "gap.csv:3");
   expect_refusal(batch({file("sum.csv", "kind,y\na,1\nb,2\nb,4\nTotal,7\n"), "--split", "kind"}), "sum.csv:5");
@@ -97,6 +97,44 @@ TEST_F(BatchCliTest, RefusesWhatCannotBeDoneBeforeAnyFit) {
   expect_refusal(batch({first_, "--coda", path("{}")}), "CODA");
   expect_refusal(batch({first_, "--thin", "2"}), "--thin");
   expect_refusal(batch({first_, "--data", file("cut.json", "{")}), "cut.json");
+}
+
+TEST_F(BatchCliTest, SetsThatAllLackOneNameGetALineEach) {
+  const Printed printed = call(batch({file("t.csv", "kind,y\na,1\nb,2\n"), "--split", "kind", "--json"}));
+  EXPECT_EQ(printed.status, 2);
+  const Lines lines = lines_of(printed);
+  ASSERT_EQ(lines.size(), 2);
+  EXPECT_EQ(lines[1]["data"], "b");
+  EXPECT_THAT(lines[1]["error"], AllOf(HasSubstr("`N`"), HasSubstr("with --rows")));
+}
+
+TEST_F(BatchCliTest, TextNamesTheGroupsThatAreLeftOut) {
+  const auto points = [&](const std::string& text, Arguments more) {
+    more.insert(more.end(), {file("t.csv", text), "--rows", "N", "--leave-out", "site", "--ess", "400", "--json"});
+    const Lines lines = lines_of(call(batch(more)));
+    return lines.at(0).at("cross_validation").at("pointwise");
+  };
+  const nlohmann::json whole = points("y,site\n3,wood\n1,\"a \"\"b\"\"\"\n5,wood \n2,NA\n", {});
+  ASSERT_EQ(whole.size(), 2);
+  EXPECT_EQ(whole[0]["name"], "site = a \"b\"");
+  EXPECT_EQ(whole[1]["name"], "site = wood");
+  EXPECT_EQ(whole[1]["observed"], "y[1] = 3; y[3] = 5");
+  // The counts 3 and 5 under the gamma(5, 2.5) that the others leave.
+  const double exact = 5 * std::log(2.5) - 13 * std::log(4.5) + std::log(479001600.0 / (24 * 6 * 120));
+  EXPECT_NEAR(whole[1]["elpd"], exact, 5 * whole[1]["mcse"].get<double>());
+  EXPECT_EQ(points("\xEF\xBB\xBF"
+                   "Survey\r\nsite;kind;y\r\nwood;x;3\r\nfen;z;9\r\n\"a \"\"b\"\"\";x;1\r\nwood;x;5\r\n;x;2\r\n",
+                   {"--split", "kind"}),
+            whole);
+}
+
+TEST_F(BatchCliTest, TheTableSaysWhyAFigureIsWithheld) {
+  const std::string model =
+      file("own.bug", "model { for (i in 1:N) { y[i] ~ dnorm(u[i], 1)  u[i] ~ dnorm(0, 1e-14) } }");
+  static_cast<void>(call({"batch", model, first_, "--backend", "cpu", "--execute", "interpret", "--ess", "400",
+                          "--folds", "2", "--table", path("all.csv")}));
+  EXPECT_THAT(written("all.csv"),
+              AllOf(HasSubstr("se_elpd_loo,elpd_cv"), HasSubstr("Pareto k"), HasSubstr("elpd is withheld")));
 }
 
 TEST_F(BatchCliTest, EachFitWritesItsOwnFiles) {

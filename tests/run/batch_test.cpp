@@ -10,7 +10,7 @@
 #include <numeric>
 #include <random>
 
-#include "host/api/batch/archive.hpp"
+#include "host/api/batch/members.hpp"
 #include "host/api/batch/populations.hpp"
 #include "host/engine/backend/files.hpp"
 #include "host/engine/backend/gathering.hpp"
@@ -18,6 +18,31 @@
 #include "tests/run/forwarding_device.hpp"
 #include "tests/run/thread_ranks.hpp"
 #include "tests/support/text_model.hpp"
+
+namespace manychain {
+namespace test::batch {
+
+/// One struct in two releases.
+struct Earlier {
+  std::string text;
+  std::array<std::optional<double>, 2> pair;
+  int dropped = 0;
+  std::map<std::string, bool> flags;
+};
+struct Later {
+  int added = 3;
+  std::map<std::string, bool> flags;
+  std::array<std::optional<double>, 2> pair;
+  std::function<void()> callback;
+  std::string text;
+};
+
+}  // namespace test::batch
+
+MC_ARCHIVE_MEMBERS(test::batch::Earlier, text, pair, dropped, flags);
+MC_ARCHIVE_MEMBERS(test::batch::Later, added, flags, pair, callback, text);
+
+}  // namespace manychain
 
 namespace manychain::test::batch {
 namespace {
@@ -116,13 +141,27 @@ TEST(Batch, SetsMayLackValuesAndShareOthers) {
   EXPECT_THAT(fits.at(2).error.value_or(""), HasSubstr("given twice"));
 }
 
-TEST(Batch, AFaultOfAllIsOneError) {
-  EXPECT_THAT([] { fits_of({1, counts}, on_cpu(), {}, {.text = "model { y ~ }"}); }, refusal("<model>:1"));
-  const ModelFiles misspelt{.text = "model { y[1] ~ dpois(rate)  rate ~ dgama(1, 1) }"};
-  EXPECT_THAT([&] { fits_of({3, counts}, on_cpu(), {}, misspelt); }, refusal("dgama"));
-  const Fits fits = fits_of(data_sets_of({{"a"}, {"b"}, counts(0)}));
-  EXPECT_EQ(fits.at(1).name, "b");
-  EXPECT_TRUE(fits.at(0).error && fits.at(1).error == fits.at(0).error && fits.at(2).summary);
+TEST(Batch, AFaultOfTheModelTheFlagsOrTheSharedDataIsOneError) {
+  const auto refused = [](const std::string& cause, const ModelFiles& model, const RunOptions& options = on_cpu()) {
+    for (const std::size_t count : {1, 3})
+      EXPECT_THAT([&] { fits_of({count, counts}, options, {}, model); }, refusal(cause));
+  };
+  refused("<model>:1", {.text = "model { y ~ }"});
+  refused("dgama", {.text = "model { y[1] ~ dpois(rate)  rate ~ dgama(1, 1) }"});
+  refused("epx", {.text = "model { y[1] ~ dpois(epx(a))  a ~ dnorm(0, 1) }"});
+  refused("takes 2 arguments", {.text = "model { y[1] ~ dpois(rate)  rate ~ dgamma(1) }"});
+  refused("--monitor:1", {.text = kCounts, .monitors = {"rate["}});
+  refused("at least 2", {.text = kCounts, .refits = {.folds = 1}});
+  refused("need the posterior", {.text = kCounts, .predict = Predict::kPrior, .criteria = true});
+  refused("need MCMC", {.text = kCounts, .criteria = true}, {.method = Method::kImportance});
+  refused("is text", {.text = kCounts, .arrays = {{"rate", {.values = {}, .fault = "is text"}}}});
+}
+
+TEST(Batch, EachSetGetsItsErrorThoughAllHaveTheSame) {
+  const Fits fits = fits_of(data_sets_of({{"a"}, {"b"}}));
+  ASSERT_EQ(fits.size(), 2);
+  EXPECT_EQ(fits[1].name, "b");
+  for (const BatchFit& fit : fits) EXPECT_THAT(fit.error.value_or(""), HasSubstr("`y`"));
 }
 
 TEST(Populations, ASlowOneHoldsUpOnlySoManyOthers) {
@@ -305,36 +344,43 @@ TEST_F(JournalTest, FollowsEachSetsDataAndRefusesAnotherBatch) {
   EXPECT_THAT([&] { resumed(others); }, refusal("would be overwritten"));
 }
 
-// It holds one fit of y = (3, 5). A release whose summaries have other members makes that again.
-TEST_F(JournalTest, AStoredOneOpens) {
+// Never make the file again: it stands for those that users have. Its fits took a time that no new one would repeat.
+TEST_F(JournalTest, AStoredOneOpensWhole) {
   std::filesystem::copy_file(STORED_CHECKPOINTS "/batch-format-1.checkpoint", file_);
-  const Fits fits = resumed(data_sets_of({{"stored", {}, {{"y", {{3, 5}}}}}}));
-  const Parameter rate = fits.at(0).summary.value_or(Summary{})["rate"];
-  EXPECT_NEAR(rate.mean, 4, 4.5 * rate.mcse);
-  const bool is_set_aside = std::filesystem::exists(folder_.path() / "saved.previous");
-  EXPECT_THAT(notes_, HasSubstr(is_set_aside ? "this release cannot read its fits" : "has 1 fit"));
+  const std::optional<std::string> before = backend::read_file(file_);
+  const ModelFiles model{
+      .text = kCounts, .arrays = {{"shared", {{1}}}}, .predict = Predict::kPosterior, .refits = {.folds = 2}};
+  const RunOptions options{.backend = Backend::kCpu, .method = Method::kTempering, .ess = 400, .evidence = true};
+  backend::write_file(folder_.path() / "own.R", "y <- c(0, 1, 2)");
+  const DataSets sets = data_sets_of({{"arrays", {}, {{"y", {{3, 5}}}}}, {"file", {folder_.path() / "own.R"}}});
+  std::vector<Summary> stored;
+  run_batch(model, sets, options, {.checkpoint = file_, .resume = true},
+            [&](const BatchFit& fit) { stored.push_back(fit.summary.value_or(Summary{})); });
+  EXPECT_TRUE(backend::read_file(file_) == before) << "something was fitted again";
+  ASSERT_EQ(stored.size(), 2);
+  EXPECT_EQ(stored[0].seconds.total, @SECONDS @);
+  EXPECT_NEAR(stored[1]["rate"].mean, 5 / 3.5, 4.5 * stored[1]["rate"].mcse);
+  const Summary& first = stored[0];
+  EXPECT_TRUE(first.converged);
+  EXPECT_NEAR(first["rate"].mean, 4, 4.5 * first["rate"].mcse);
+  EXPECT_NEAR(first.log_evidence.value_or(0), std::log(126) - 10 * std::log(2.5),
+              4.5 * first.log_evidence_mcse.value_or(0));
+  EXPECT_EQ(first.predictions.at(1).observed, 5);
+  EXPECT_EQ(first.criteria.value_or(Criteria{}).pointwise.at(1).name, "y[2]");
+  EXPECT_EQ(first.cross_validation.value_or(CrossValidation{}).pointwise.at(1).observed, "5");
+  EXPECT_EQ(first.tempering.value_or(Tempering{{0}}).powers.back(), 1);
 }
 
-TEST(Archive, KeepsEveryMember) {
-  struct Inner {
-    std::optional<double> maybe;
-    std::array<int, 2> pair;
-  };
-  struct Outer {
-    std::string text;
-    std::function<void()> callback;
-    std::vector<Inner> inners;
-    std::map<std::string, bool> flags;
-  };
-  const std::string bytes = packed(Outer{"a", [] {}, {{1.5, {2, 3}}, {}}, {{"b", true}}});
-  const auto outer = api::batch::unpacked<Outer>(bytes);
-  EXPECT_EQ(outer.text, "a");
-  EXPECT_EQ(outer.inners.at(0).maybe, 1.5);
-  EXPECT_THAT(outer.inners.at(0).pair, ElementsAre(2, 3));
-  EXPECT_FALSE(outer.inners.at(1).maybe);
-  EXPECT_TRUE(outer.flags.at("b"));
-  EXPECT_EQ(api::batch::layout_of<Outer>(), "(t*(?f8(i4i4))*(ti1))");
-  EXPECT_THROW(static_cast<void>(api::batch::unpacked<Outer>(bytes.substr(0, bytes.size() - 1))), MachineError);
+TEST(Archive, FindsMembersByName) {
+  const std::string bytes = packed(std::vector{Earlier{"a", {{1.5, std::nullopt}}, 7, {{"b", true}}}, Earlier{}});
+  const auto later = api::batch::unpacked<std::vector<Later>>(bytes);
+  ASSERT_EQ(later.size(), 2);
+  EXPECT_EQ(later[0].text, "a");
+  EXPECT_THAT(later[0].pair, ElementsAre(1.5, std::nullopt));
+  EXPECT_TRUE(later[0].flags.at("b"));
+  EXPECT_EQ(later[0].added, 3);
+  EXPECT_THROW(static_cast<void>(api::batch::unpacked<std::vector<Later>>(bytes.substr(0, bytes.size() - 1))),
+               MachineError);
 }
 
 }  // namespace

@@ -147,6 +147,12 @@ TEST(SimulateTest, RefusesWhatItWouldGetWrong) {
   refused("lies within its bounds", times + "C(c[i], ) }", {{"t", {{0.5, kNA}}}, {"c", {{0, 2}}}});
 }
 
+TEST(SimulateTest, AStudyWithNoFitIsOneError) {
+  const Simulator flat = simulator("mu ~ dflat()  y ~ dnorm(mu, 1)", {}, at("mu", {1}));
+  const RunOptions options{.backend = Backend::kCpu, .method = Method::kSmc};
+  EXPECT_THAT([&] { return flat.study(2, options); }, testing::ThrowsMessage<InputError>(HasSubstr("improper prior")));
+}
+
 using StudyTest = DeviceTest;
 INSTANTIATE_TEST_SUITE_P(Devices, StudyTest, testing::Values("portable", "cuda"), device_suffix);
 

@@ -38,7 +38,7 @@ def test_a_bad_data_set_spoils_no_other_and_a_fit_is_that_of_its_own_seed(tmp_pa
 @pytest.mark.parametrize(
     ("sets", "options", "message"),
     [
-        ([{"y": [1]}, {"y": [2]}], {}, "all 2 data sets"),
+        ([{"y": [1]}, {"y": [2]}], {"folds": 1}, "at least 2"),
         (FRAME, {}, "`split` must name"),
         (FRAME, {"split": "Site"}, "site, y"),
         ({"N": 1, "y": [1]}, {}, r"sets\['N'\]"),

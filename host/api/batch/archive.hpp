@@ -1,11 +1,14 @@
-// Plain values as bytes, for the checkpoint of a batch and for other ranks. It finds the members of a struct by itself,
-// so none can be forgotten. Callbacks and pointers are left out.
+// Plain values as bytes, for the checkpoint of a batch and for other ranks. A struct's members go under their names, so
+// one that the bytes lack keeps its default and one that the struct lacks is skipped. Callbacks and pointers are left
+// out.
 #pragma once
 
 #include <algorithm>
 #include <array>
-#include <boost/preprocessor/repetition/enum_params.hpp>
-#include <boost/preprocessor/repetition/repeat_from_to.hpp>
+#include <boost/preprocessor/seq/for_each.hpp>
+#include <boost/preprocessor/stringize.hpp>
+#include <boost/preprocessor/variadic/size.hpp>
+#include <boost/preprocessor/variadic/to_seq.hpp>
 #include <cstring>
 #include <filesystem>
 #include <functional>
@@ -36,18 +39,9 @@ constexpr int count_members() {
   return sizeof...(Initialisers);
 }
 
-/// A tuple of references.
+/// Made for each struct by MC_ARCHIVE_MEMBERS.
 template <class T>
-auto members_of(T& value) {
-  constexpr int kCount = count_members<std::remove_const_t<T>>();
-#define MC_TIE_MEMBERS(z, count, unused)                  \
-  if constexpr (kCount == (count)) {                      \
-    auto& [BOOST_PP_ENUM_PARAMS(count, member)] = value;  \
-    return std::tie(BOOST_PP_ENUM_PARAMS(count, member)); \
-  }
-  BOOST_PP_REPEAT_FROM_TO(1, 48, MC_TIE_MEMBERS, ~)
-#undef MC_TIE_MEMBERS
-}
+struct Members;
 
 template <class T, template <class...> class Template>
 inline constexpr bool kIs = false;
@@ -61,16 +55,10 @@ inline constexpr bool kIsNumber = std::is_arithmetic_v<T> || std::is_enum_v<T>;
 template <class T>
 inline constexpr bool kIsText = std::is_same_v<T, std::string> || std::is_same_v<T, std::filesystem::path>;
 
-/// Calls `visit` for each part of a struct, a pair or an array.
-template <class T, class Visit>
-void for_each_part(T& value, const Visit& visit) {
-  const auto each = [&](auto&... parts) { (visit(parts), ...); };
-  if constexpr (requires { std::tuple_size<std::remove_const_t<T>>::value; }) {
-    std::apply(each, value);
-  } else {
-    std::apply(each, members_of(value));
-  }
-}
+template <class T>
+inline constexpr bool kIsTuple = requires {
+  std::tuple_size<T>::value;
+};
 
 template <class T>
 void write(std::string& bytes, const T& value) {
@@ -89,8 +77,16 @@ void write(std::string& bytes, const T& value) {
   } else if constexpr (kIs<T, std::vector> || kIs<T, std::map>) {
     write(bytes, value.size());
     for (const typename T::value_type& element : value) write(bytes, element);
+  } else if constexpr (kIsTuple<T>) {
+    std::apply([&](const auto&... parts) { (write(bytes, parts), ...); }, value);
   } else if constexpr (!kIsLeftOut<T>) {
-    for_each_part(value, [&](const auto& part) { write(bytes, part); });
+    write(bytes, Members<T>::kCount);
+    Members<T>::for_each(value, [&](const std::string& name, const auto& member) {
+      std::string own;
+      write(own, member);
+      write(bytes, name);
+      write(bytes, own);
+    });
   }
 }
 
@@ -118,8 +114,16 @@ T read(std::string_view& bytes) {
   } else if constexpr (kIs<T, std::map>) {
     for (auto left = read<std::size_t>(bytes); left > 0; --left)
       value.insert(read<std::pair<typename T::key_type, typename T::mapped_type>>(bytes));
+  } else if constexpr (kIsTuple<T>) {
+    std::apply([&]<class... Parts>(Parts&... parts) { ((parts = read<Parts>(bytes)), ...); }, value);
   } else if constexpr (!kIsLeftOut<T>) {
-    for_each_part(value, [&]<class Part>(Part& part) { part = read<Part>(bytes); });
+    for (auto left = read<std::size_t>(bytes); left > 0; --left) {
+      const std::string_view stored = take(bytes, read<std::size_t>(bytes));
+      std::string_view own = take(bytes, read<std::size_t>(bytes));
+      Members<T>::for_each(value, [&]<class Member>(std::string_view name, Member& member) {
+        if (name == stored) member = read<Member>(own);
+      });
+    }
   }
   return value;
 }
@@ -139,23 +143,18 @@ template <class T>
   return archive::read<T>(bytes);
 }
 
-/// Spells out the types in T, so that bytes of a release in which it had others are not misread.
-template <class T>
-[[nodiscard]] std::string layout_of() {
-  if constexpr (archive::kIsNumber<T>) {
-    return (std::is_floating_point_v<T> ? "f" : "i") + std::to_string(sizeof(T));
-  } else if constexpr (archive::kIsText<T> || std::is_same_v<T, text::SourcePtr>) {
-    return "t";
-  } else if constexpr (archive::kIs<T, std::optional> || archive::kIs<T, std::vector> || archive::kIs<T, std::map>) {
-    return (archive::kIs<T, std::optional> ? "?" : "*") + layout_of<typename T::value_type>();
-  } else if constexpr (archive::kIsLeftOut<T>) {
-    return "";
-  } else {
-    std::string layout = "(";
-    const T value{};
-    archive::for_each_part(value, [&]<class Part>(const Part&) { layout += layout_of<Part>(); });
-    return layout + ")";
-  }
-}
-
 }  // namespace manychain::api::batch
+
+#define MC_ARCHIVE_VISIT(r, unused, member) visit(BOOST_PP_STRINGIZE(member), value.member);
+
+/// Lists the members of a struct, in the namespace `manychain`. It does not compile if one is forgotten.
+#define MC_ARCHIVE_MEMBERS(Type, ...)                                                   \
+  template <>                                                                           \
+  struct api::batch::archive::Members<Type> {                                           \
+    static constexpr std::size_t kCount = BOOST_PP_VARIADIC_SIZE(__VA_ARGS__);          \
+    static_assert(kCount == count_members<Type>(), "add the new member to this list");  \
+    template <class Value, class Visit>                                                 \
+    static void for_each(Value& value, const Visit& visit) {                            \
+      BOOST_PP_SEQ_FOR_EACH(MC_ARCHIVE_VISIT, ~, BOOST_PP_VARIADIC_TO_SEQ(__VA_ARGS__)) \
+    }                                                                                   \
+  }

@@ -1,14 +1,17 @@
 #include "manychain/batch.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
-#include "host/api/batch/archive.hpp"
 #include "host/api/batch/journal.hpp"
+#include "host/api/batch/members.hpp"
 #include "host/api/batch/outputs.hpp"
 #include "host/api/batch/ranks.hpp"
+#include "host/api/folds/plan.hpp"
 #include "host/api/inputs.hpp"
+#include "host/compiler/bugs/parser.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/io/data/formats.hpp"
+#include "manychain/errors.hpp"
 
 namespace manychain {
 namespace api::batch {
@@ -18,12 +21,30 @@ namespace {
 void check_common(const Common& common) {
   run::check_options(common.options);
   const Sources& sources = common.sources;
+  check_method(common.options.method, {common.each}, sources.criteria || sources.predict != Predict::kNone);
+  checks::require_compatible(sources.predict, sources.criteria);
+  folds::check_refits(sources.refits);
+  for (const std::string& list : sources.monitors)
+    static_cast<void>(bugs::parse_variables(*text::make_source("--monitor", list)));
   const data::Usage usage = usage_in(sources);
   std::vector<std::string> told_by_each_fit;
-  for (const auto* files : {&sources.data, &sources.inits}) {
-    for (const text::SourcePtr& source : *files)
-      static_cast<void>(data::read_arrays(source, sources.array_order, usage, told_by_each_fit));
+  data::Arrays shared = from_memory(sources.arrays, "<data>");
+  for (const text::SourcePtr& source : sources.data)
+    data::merge(shared, data::read_arrays(source, sources.array_order, usage, told_by_each_fit));
+  for (const auto& [name, array] : shared) {
+    if (usage.names.contains(name)) array.raise_fault();
   }
+  for (const text::SourcePtr& source : sources.inits)
+    static_cast<void>(data::read_arrays(source, sources.array_order, usage, told_by_each_fit));
+}
+
+/// Calls are looked up only as a graph is built, which takes data, though no data could mend them.
+bool is_about_a_call(std::string_view error, const text::Source& model) {
+  const std::string_view line = error.substr(0, error.find('\n'));
+  const auto has = [&](std::string_view part) { return line.find(part) != std::string_view::npos; };
+  return line.starts_with(model.name + ":") &&
+         (has("error: there is no distribution `") || has("error: there is no function `") || has(" argument, not ") ||
+          has(" arguments, not "));
 }
 
 class Batch {
@@ -40,8 +61,6 @@ class Batch {
 
   BatchTotals run() {
     totals_.interrupted = !fit_all();
-    if (held_.size() > 1 && held_.size() == sets_.count) refuse_all(held_[0].error.value_or(""));
-    release();
     const bool has_rows = !totals_.interrupted || totals_.converged + totals_.unconverged + totals_.refused > 0;
     for (const std::optional<std::string>& failure :
          {table_ && has_rows ? table_->finish() : std::nullopt, journal_ ? journal_->finish() : std::nullopt}) {
@@ -51,13 +70,6 @@ class Batch {
   }
 
  private:
-  [[noreturn]] void refuse_all(const std::string& error) const {
-    const bool may_lack_rows = error.find("` is not in the data") != std::string::npos;
-    throw InputError(fmt::format(
-        "{}{}\nnote: all {} data sets are refused for this", error,
-        may_lack_rows ? "\nhelp: if it is the number of rows of each table, name it with --rows" : "", sets_.count));
-  }
-
   bool fit_all() {
     detail::Ranks* const ranks = common_.options.ranks;
     std::optional<OtherRanks> others;
@@ -125,25 +137,12 @@ class Batch {
   static std::size_t bytes_of(const BatchFit& fit) { return 2 * (sizeof fit + packed(fit).size()); }
 
   Delivery delivery_of(BatchFit fit) {
-    return [this, fit = std::move(fit)] {
-      // While all have one error, it may be the model's.
-      const bool is_like_all =
-          fit.error && held_.size() == fit.position && (held_.empty() || held_[0].error == fit.error);
-      if (is_like_all) return held_.push_back(held_.empty() ? fit : BatchFit{fit.position, fit.name});
-      release();
-      hand_over(fit);
-    };
-  }
-
-  void release() {
-    for (BatchFit& fit : held_) {
-      fit.error = held_[0].error;
-      hand_over(fit);
-    }
-    held_ = {};
+    return [this, fit = std::move(fit)] { hand_over(fit); };
   }
 
   void hand_over(const BatchFit& fit) {
+    const bool has_fits = totals_.converged + totals_.unconverged > 0;
+    if (fit.error && !has_fits && is_about_a_call(*fit.error, *common_.sources.model)) throw InputError(*fit.error);
     ++(!fit.summary ? totals_.refused : fit.summary->converged ? totals_.converged : totals_.unconverged);
     if (fit.summary) std::ranges::copy(fit.summary->unsaved, std::back_inserter(totals_.unsaved));
     if (table_) table_->add(fit);
@@ -156,7 +155,6 @@ class Batch {
   std::optional<Journal> journal_;
   std::optional<TableFile> table_;
   std::map<std::size_t, std::string> keys_abroad_;  // by position
-  std::vector<BatchFit> held_;
   BatchTotals totals_;
 };
 

@@ -50,10 +50,14 @@ DataSets split_table(const ModelFiles& shared, const std::filesystem::path& file
   DataSets sets{.source = file};
   const auto table = std::make_shared<const data::SplitTable>(source, column, usage, sets.warnings);
   sets.count = table->size();
-  sets.at = [table, used = usage.names, name = file.string(), rows](std::size_t part) {
+  sets.at = [table, used = usage.names, name = file.string(), rows,
+             groups = shared.refits.leave_out](std::size_t part) {
     DataSet set = part_of(*table, part, used);
     set.table = name;
     set.rows = rows;
+    if (const auto found = groups ? set.arrays.find(*groups) : set.arrays.end();
+        found != set.arrays.end() && found->second.fault)
+      set.groups = table->labels(part, found->first);
     return set;
   };
   return sets;

@@ -6,7 +6,7 @@
 
 #include <cerrno>
 
-#include "host/api/batch/archive.hpp"
+#include "host/api/batch/members.hpp"
 #include "host/engine/backend/digest.hpp"
 #include "host/io/checkpoint/file.hpp"
 #include "host/io/output/staged.hpp"
@@ -22,32 +22,35 @@ constexpr std::string_view kKind = "manychain batch ";
 constexpr std::string_view kFirstLine = "manychain batch 1\n";
 constexpr std::size_t kFrameBytes = sizeof(std::size_t) + backend::kDigestLength;
 
-/// Digests.
-struct Header {
-  std::string layout;
-  std::string model;
-  std::string data;
-  std::string flags;
-};
+/// The digests of the model and of the shared data, and the packed Common without those.
+using Header = std::array<std::string, 3>;
+
+/// This and the keys spell out what they cover, so that a new member of a struct changes no digest.
+std::string digest_of(const std::vector<text::SourcePtr>& files, const std::vector<const Arrays*>& in_memory) {
+  backend::Digest sum;
+  sum.add(packed(files.size()));
+  for (const text::SourcePtr& source : files) sum.add(backend::digest(source->text));  // a file may have moved
+  for (const Arrays* arrays : in_memory) {
+    sum.add(packed(arrays->size()));
+    for (const auto& [name, array] : *arrays) sum.add(packed(std::tie(name, array.values, array.extents, array.fault)));
+  }
+  return sum.finish();
+}
 
 Header header_of(Common common) {
   Sources& sources = common.sources;
-  Header header{backend::digest(layout_of<Common>() + layout_of<Task>() + layout_of<BatchFit>()),
-                backend::digest(sources.model->text), "", ""};
-  // A file may have moved.
-  backend::Digest data;
-  for (std::vector<text::SourcePtr>* files : {&sources.data, &sources.inits}) {
-    data.add(packed(files->size()));
-    for (const text::SourcePtr& source : std::exchange(*files, {})) data.add(backend::digest(source->text));
-  }
-  data.add(packed(std::pair(std::exchange(sources.arrays, {}), std::exchange(sources.init_arrays, {}))));
-  header.data = data.finish();
+  std::vector<const Arrays*> inits(sources.init_arrays.size());
+  std::ranges::transform(sources.init_arrays, inits.begin(), [](const Arrays& arrays) { return &arrays; });
+  const std::string model = backend::digest(sources.model->text);
+  const std::string data = digest_of(sources.data, {&sources.arrays}) + digest_of(sources.inits, inits);
   sources.model = text::make_source("", "");
+  sources.data = sources.inits = {};
+  sources.arrays = {};
+  sources.init_arrays = {};
   common.options.threads.reset();
   common.options.execution = Execution::kAuto;
   common.count = 0;
-  header.flags = backend::digest(packed(common));
-  return header;
+  return {model, data, packed(common)};
 }
 
 std::string framed(const std::string& bytes) { return packed(bytes.size()) + backend::digest(bytes) + bytes; }
@@ -78,7 +81,7 @@ Journal::Journal(fs::path file, bool resumes, const Common& common) : file_(std:
     const fs::path previous = checkpoint::previous_of(file_);
     tell(common.options,
          fmt::format("note: the batch starts afresh, {}, and the old checkpoint becomes {}",
-                     resumes ? "since this release cannot read its fits" : "without --resume", previous.string()));
+                     resumes ? "since the checkpoint is damaged at its start" : "without --resume", previous.string()));
     std::error_code error;
     fs::rename(output::target_of(file_), previous, error);
     if (error) throw output::write_error(previous, error.message());
@@ -103,12 +106,12 @@ bool Journal::read_earlier(const std::string& header, const RunOptions& options)
   std::size_t offset = kFirstLine.size();
   const std::optional<std::string> first = record_at(offset);
   if (!first) return false;
-  const auto old = unpacked<Header>(*first);
-  const auto own = unpacked<Header>(header);
-  if (old.layout != own.layout) return false;
-  if (old.model != own.model) checkpoint::refuse(file_, "it is of another model");
-  if (old.data != own.data) checkpoint::refuse(file_, "the shared data or the initial values have changed");
-  if (old.flags != own.flags) checkpoint::refuse(file_, "it was made with other flags");
+  const auto [old_model, old_data, old_flags] = unpacked<Header>(*first);
+  const auto [model, data, flags] = unpacked<Header>(header);
+  if (old_model != model) checkpoint::refuse(file_, "it is of another model");
+  if (old_data != data) checkpoint::refuse(file_, "the shared data or the initial values have changed");
+  // The flags that its release lacked get their defaults.
+  if (packed(unpacked<Common>(old_flags)) != flags) checkpoint::refuse(file_, "it was made with other flags");
   for (std::size_t start = offset; const std::optional<std::string> record = record_at(offset); start = offset)
     offsets_.emplace(record->substr(0, backend::kDigestLength), start);
   if (ftruncate(fileno(stream_.get()), static_cast<off_t>(offset)) != 0) throw output::write_error(file_, last_error());
@@ -129,7 +132,11 @@ std::optional<std::string> Journal::record_at(std::size_t& offset) const {
   return bytes;
 }
 
-std::string Journal::key_of(const Task& task) { return backend::digest(packed(task.name) + packed(task.data)); }
+std::string Journal::key_of(const Task& task) {
+  const OwnData& own = task.data;
+  return backend::digest(packed(std::tie(task.name, own.table, own.rows, own.groups)) +
+                         digest_of(own.files, {&own.arrays}));
+}
 
 std::optional<BatchFit> Journal::find(const std::string& key) const {
   const auto found = offsets_.find(key);

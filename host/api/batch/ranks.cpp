@@ -4,8 +4,8 @@
 
 #include <deque>
 
-#include "host/api/batch/archive.hpp"
 #include "host/api/batch/crew.hpp"
+#include "host/api/batch/members.hpp"
 #include "host/engine/backend/digest.hpp"
 
 namespace manychain::api::batch {
@@ -16,11 +16,8 @@ using detail::Ranks;
 /// The packed tasks for each rank. An empty message ends the batch.
 using Round = std::vector<std::vector<std::string>>;
 
-struct Report {
-  std::size_t seats = 0;
-  std::vector<BatchFit> fits = {};
-  std::vector<std::string> messages = {};
-};
+/// A rank's number of seats, and the fits and messages since its last one.
+using Report = std::tuple<std::size_t, std::vector<BatchFit>, std::vector<std::string>>;
 
 void send(Ranks& ranks, std::string bytes) {
   std::size_t size = bytes.size();
@@ -142,12 +139,11 @@ void OtherRanks::exchange(const std::function<std::optional<Task>()>& next, cons
   const std::vector<Ranks::Reply> replies = ranks_.gather({});
   for (std::size_t rank = 1; rank < replies.size(); ++rank) {
     if (!replies[rank].error.empty()) run::fail_on(rank, replies[rank].error);
-    auto report = unpacked<Report>(backend::bytes_of<double>(replies[rank].numbers));
+    auto [seats, fits, messages] = unpacked<Report>(backend::bytes_of<double>(replies[rank].numbers));
     Load& load = loads_[rank];
-    load = {report.seats, load.tasks - report.fits.size(),
-            load.pace + kFading * (static_cast<double>(report.fits.size()) - load.pace)};
-    for (const std::string& message : report.messages) tell(message);
-    for (BatchFit& fit : report.fits) take(std::move(fit));
+    load = {seats, load.tasks - fits.size(), load.pace + kFading * (static_cast<double>(fits.size()) - load.pace)};
+    for (const std::string& message : messages) tell(message);
+    for (BatchFit& fit : fits) take(std::move(fit));
   }
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
 
+#include "host/io/data/formats.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::api::batch {
@@ -25,7 +26,11 @@ Task read_task(const DataSets& sets, std::size_t position) {
   Task task{position, std::to_string(position + 1)};
   try {
     DataSet set = sets.at(position);
-    task = {position, set.name, stem_of(set), {{}, std::move(set.arrays), set.table, set.rows}, set.error};
+    task = {position,
+            set.name,
+            stem_of(set),
+            {{}, std::move(set.arrays), set.table, set.rows, std::move(set.groups)},
+            set.error};
     for (const std::filesystem::path& file : set.files) task.data.files.push_back(text::read_source(file));
   } catch (const InputError& error) {
     task.error = error.what();
@@ -36,6 +41,10 @@ Task read_task(const DataSets& sets, std::size_t position) {
 BatchFit fit_task(const Common& common, Task task, const Seat& seat) {
   BatchFit fit{task.position, task.name, std::nullopt, task.error};
   if (fit.error) return fit;
+  const OwnData& own = task.data;
+  const bool may_lack_rows =
+      own.rows.empty() &&
+      (own.table || std::ranges::any_of(own.files, [](const auto& file) { return data::is_table(*file); }));
   try {
     Sources sources = common.sources;
     sources.own = std::move(task.data);
@@ -45,7 +54,9 @@ BatchFit fit_task(const Common& common, Task task, const Seat& seat) {
     for (std::filesystem::path* file : {&output.draws, &output.report}) *file = with_stem(*file, task.stem);
     fit.summary = seat.open(problem, {output})->finish();
   } catch (const InputError& error) {
-    fit.error = error.what();
+    std::string& message = fit.error.emplace(error.what());
+    if (may_lack_rows && message.find("` is not in the data") != std::string::npos)
+      message += "\nhelp: if it is the number of rows of each table, name it with --rows";
   } catch (const MachineError& error) {
     throw MachineError(fmt::format("{}\nnote: this was in the fit of {}", error.what(), fit.name));
   } catch (const std::bad_alloc&) {

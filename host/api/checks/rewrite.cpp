@@ -210,10 +210,14 @@ void refuse_flat_priors(const graph::Graph& graph, Predict predict) {
 
 }  // namespace
 
-Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, bool criteria) {
-  if (predict == Predict::kNone && !criteria) return {};
+void require_compatible(Predict predict, bool criteria) {
   if (predict == Predict::kPrior && criteria)
     text::fail("--criteria need the posterior, but --predict prior leaves out the data");
+}
+
+Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, bool criteria) {
+  if (predict == Predict::kNone && !criteria) return {};
+  require_compatible(predict, criteria);
   const graph::Graph& graph = builder->graph();
   refuse_flat_priors(graph, predict);
   const std::vector<Observation> observations = find_observations(*builder);

@@ -36,4 +36,7 @@ struct Extras {
 /// Adds to the graph what the checks need. A prior prediction builds another, without the observations.
 [[nodiscard]] Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, bool criteria);
 
+/// Throws InputError if no model can have both.
+void require_compatible(Predict predict, bool criteria);
+
 }  // namespace manychain::checks

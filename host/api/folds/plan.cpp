@@ -7,22 +7,57 @@
 #include <numeric>
 
 #include "host/api/checks/observations.hpp"
+#include "host/api/compiled.hpp"
 #include "host/api/data_use.hpp"
+#include "host/io/data/columns.hpp"
 #include "kernels/random/stream.hpp"
 
 namespace manychain::folds {
 
-Planner::Planner(const Refits& wanted, const bugs::Program& model, data::Arrays& data) : wanted_(wanted) {
+namespace {
+
+/// The text of each element, if it is a column that only its cells keep from being numbers.
+std::vector<std::string> texts_of(const std::string& name, const data::Array& array, const api::OwnData& own,
+                                  const data::Usage& usage) {
+  const bool is_given_twice = array.fault && array.fault->other_source;
+  if (array.numeric || is_given_twice) return {};
+  if (own.arrays.contains(name)) return own.groups;
+  return array.is_column ? data::read_labels(array.source, usage, name) : std::vector<std::string>{};
+}
+
+}  // namespace
+
+void check_refits(const Refits& wanted) {
   if (wanted.folds.value_or(2) < 2) text::fail("--folds must be at least 2");
   if (wanted.separately && !wanted.leave_out)
     text::fail("--separately is for groups of observations", {.help = "name them with --leave-out"});
-  const auto found = wanted.leave_out ? data.find(*wanted.leave_out) : data.end();
+}
+
+Planner::Planner(const api::Sources& sources, const bugs::Program& model, const data::Usage& usage, data::Arrays& data)
+    : wanted_(sources.refits) {
+  check_refits(wanted_);
+  const auto found = wanted_.leave_out ? data.find(*wanted_.leave_out) : data.end();
   if (found == data.end()) return;
-  const data::Array& array = found->second;
-  array.raise_fault();
-  if (!array.numeric) text::fail(array.origin, fmt::format("the groups `{}` must be numbers", found->first));
-  groups_ = array;
-  if (!api::usage_of(model).names.contains(found->first)) data.erase(found);
+  const auto& [name, array] = *found;
+  const bool is_in_model = api::usage_of(model).names.contains(name);
+  const std::vector<std::string> texts =
+      is_in_model ? std::vector<std::string>{} : texts_of(name, array, sources.own, usage);
+  if (texts.empty()) {
+    array.raise_fault();
+    if (!array.numeric)
+      text::fail(array.origin, fmt::format("the groups `{}` must be numbers, or a column of a table", name));
+    groups_ = array;
+  } else {
+    const std::set<std::string> distinct(texts.begin(), texts.end());
+    labels_.assign(distinct.begin(), distinct.end());
+    std::vector<double> codes(texts.size());
+    std::ranges::transform(texts, codes.begin(), [&](const std::string& text) {
+      return text.empty() ? data::kMissing
+                          : static_cast<double>(std::ranges::lower_bound(labels_, text) - labels_.begin());
+    });
+    groups_ = data::Array{{static_cast<int>(texts.size())}, std::move(codes), true, array.origin, array.source};
+  }
+  if (!is_in_model) data.erase(found);
 }
 
 /// By element if the groups have the shape of its variable, and else by its first index.
@@ -135,7 +170,8 @@ void Planner::add_groups(const std::vector<Target>& targets, std::vector<std::st
                  "of a loop around it"});
   }
   for (auto& [value, point] : groups) {
-    point.name = fmt::format("{} = {}{}", name, value, wanted_.separately ? " (separately)" : "");
+    const std::string label = labels_.empty() ? fmt::to_string(value) : labels_[static_cast<std::size_t>(value)];
+    point.name = fmt::format("{} = {}{}", name, label, wanted_.separately ? " (separately)" : "");
     plan_.points.push_back(std::move(point));
   }
   if (in_none.empty()) return;

@@ -8,6 +8,10 @@
 
 #include "host/api/checks/rewrite.hpp"
 
+namespace manychain::api {
+struct Sources;
+}
+
 namespace manychain::checks {
 struct Observation;
 }
@@ -44,12 +48,15 @@ struct Plan {
   return refits.folds || refits.leave_out || refits.separately || refits.loo;
 }
 
+/// Throws InputError for what no data could make right.
+void check_refits(const Refits& wanted);
+
 /// Follows the stages in which a problem is read, and does nothing if no refit is wanted. Each throws InputError for
 /// what cannot be cross-validated.
 class Planner {
  public:
   /// Takes the groups out of the data, unless the model reads them too.
-  Planner(const Refits& wanted, const bugs::Program& model, data::Arrays& data);
+  Planner(const api::Sources& sources, const bugs::Program& model, const data::Usage& usage, data::Arrays& data);
 
   /// Before the checks are added.
   void find_factors(const graph::Builder& builder);
@@ -65,6 +72,7 @@ class Planner {
 
   Refits wanted_;
   std::optional<data::Array> groups_;
+  std::vector<std::string> labels_;  // if the groups are text: in order, and `groups_` has positions in it
   Plan plan_;
 };
 

@@ -10,6 +10,7 @@
 #include "host/io/output/staged.hpp"
 #include "host/io/report/study_report.hpp"
 #include "manychain/batch.hpp"
+#include "manychain/errors.hpp"
 
 namespace manychain {
 namespace study {
@@ -152,6 +153,7 @@ Study Simulator::study(std::size_t sets, const RunOptions& options, const StudyO
                 {.table = output.table, .checkpoint = output.checkpoint, .resume = output.resume},
                 [&](const BatchFit& fit) { scorer.take(fit); });
   Study result = scorer.finish(totals.interrupted);
+  if (result.refused == sets) throw InputError(result.failures.at(0).message + "\nnote: no data set could be fitted");
   result.responses = responses();
   result.unsaved = totals.unsaved;
   result.seconds = stopwatch.lap();

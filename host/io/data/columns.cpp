@@ -88,11 +88,27 @@ class ColumnReader {
   [[nodiscard]] const Table& table() const { return table_; }
   [[nodiscard]] std::optional<Fault> totals() const { return find_totals(table_, used_); }
 
-  [[nodiscard]] Arrays read_all() const {
+  [[nodiscard]] std::vector<std::size_t> all_rows() const {
     std::vector<std::size_t> rows(table_.rows() - 1);
     std::iota(rows.begin(), rows.end(), 1);
+    return rows;
+  }
+
+  [[nodiscard]] std::vector<std::string> labels(Rows rows, const std::string& name) const {
+    const auto found = headings_.find(name);
+    if (found == headings_.end() || found->second.size() != 1) return {};
+    const std::size_t column = found->second[0].column;
+    std::vector<std::string> texts(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      if (!is_missing(table_.text(rows[i], column))) texts[i] = trimmed(label(table_.cell(rows[i], column).text()));
+    }
+    return texts;
+  }
+
+  [[nodiscard]] Arrays read_all() const {
     // A row of missing values would still have its label.
-    return read(rows, totals(), table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt);
+    return read(all_rows(), totals(),
+                table_.below_empty_row() && !has_labels() ? table_.below_empty_row() : std::nullopt);
   }
 
   [[nodiscard]] Arrays read(Rows rows, const std::optional<Fault>& totals = {},
@@ -224,6 +240,12 @@ Arrays read_columns(const text::SourcePtr& source, const Usage& usage, std::vect
   return ColumnReader(source, usage, usage.names, notes).read_all();
 }
 
+std::vector<std::string> read_labels(const text::SourcePtr& source, const Usage& usage, const std::string& column) {
+  std::vector<std::string> told_already;
+  const ColumnReader reader(source, usage, usage.names, told_already);
+  return reader.labels(reader.all_rows(), column);
+}
+
 SplitTable::SplitTable(const text::SourcePtr& source, const std::string& column, const Usage& usage,
                        std::vector<std::string>& notes)
     : left_out_(usage.names.contains(column) ? "" : column) {
@@ -260,6 +282,10 @@ Arrays SplitTable::read(std::size_t part) const {
   Arrays arrays = reader_->read(parts_.at(part).rows);
   arrays.erase(left_out_);
   return arrays;
+}
+
+std::vector<std::string> SplitTable::labels(std::size_t part, const std::string& column) const {
+  return reader_->labels(parts_.at(part).rows, column);
 }
 
 }  // namespace manychain::data

@@ -10,6 +10,10 @@ class ColumnReader;
 /// A column that is not all numbers keeps its fault for whoever uses it. Throws InputError if the file is no table.
 [[nodiscard]] Arrays read_columns(const text::SourcePtr& source, const Usage& usage, std::vector<std::string>& notes);
 
+/// The text in each row of one column, with "" for what is missing. It is empty unless just one column has that name.
+[[nodiscard]] std::vector<std::string> read_labels(const text::SourcePtr& source, const Usage& usage,
+                                                   const std::string& column);
+
 /// A table in parts, each of the rows that have one text in some column, in the order in which they first occur. The
 /// whole table decides how its numbers are read.
 class SplitTable {
@@ -22,6 +26,8 @@ class SplitTable {
   [[nodiscard]] const std::string& name(std::size_t part) const { return parts_.at(part).name; }
   /// Without the column that names it, unless the model uses that. Threads may call it at once.
   [[nodiscard]] Arrays read(std::size_t part) const;
+  /// As `read_labels`.
+  [[nodiscard]] std::vector<std::string> labels(std::size_t part, const std::string& column) const;
 
  private:
   struct Part {

@@ -19,7 +19,8 @@ std::string to_table(const BatchFit& fit) {
 namespace detail {
 
 BatchTable::BatchTable(const ModelFiles& files, const RunOptions& options)
-    : has_criteria_(files.criteria || files.summed_criteria || files.refits.loo),
+    : has_criteria_(files.criteria || files.summed_criteria || files.refits.loo || files.refits.folds ||
+                    files.refits.leave_out),
       has_folds_(files.refits.folds || files.refits.leave_out),
       has_evidence_(options.evidence || weighs_draws(options.method)),
       names_{"mean", "sd"} {
@@ -54,8 +55,15 @@ std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
 
 std::string BatchTable::message_of(const BatchFit& fit) {
   if (!fit.summary) return fit.error.value_or("");
-  std::vector<std::string> sentences = fit.summary->problems;
-  sentences.insert(sentences.end(), fit.summary->evidence_warnings.begin(), fit.summary->evidence_warnings.end());
+  const Summary& summary = *fit.summary;
+  std::vector<std::string> sentences = summary.problems;
+  const auto add = [&](const std::vector<std::string>& more) {
+    sentences.insert(sentences.end(), more.begin(), more.end());
+  };
+  add(summary.notes);
+  if (summary.criteria) add(summary.criteria->warnings);
+  if (summary.cross_validation) add(summary.cross_validation->warnings);
+  add(summary.evidence_warnings);
   return fmt::to_string(fmt::join(sentences, " "));
 }
 

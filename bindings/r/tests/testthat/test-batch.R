@@ -23,7 +23,7 @@ test_that("a bad data set spoils no other, and a fit is that of its own seed", {
 
 test_that("faults of the whole are errors", {
   sets <- list(list(count = 1), list(count = 2))
-  expect_refusal(manychain_batch(counts_model, sets), "all 2 data sets")
+  expect_refusal(manychain_batch(counts_model, sets, folds = 1), "at least 2")
   expect_refusal(manychain_batch(counts_model, InsectSprays), "`split` must name")
   expect_refusal(manychain_batch(counts_model, InsectSprays, split = "Spray"), "`count`, `spray`")
   expect_refusal(manychain_batch(counts_model, list(N = 1, count = 1)), "must be a named list")
