@@ -358,7 +358,7 @@ TEST_F(JournalTest, AStoredOneOpensWhole) {
             [&](const BatchFit& fit) { stored.push_back(fit.summary.value_or(Summary{})); });
   EXPECT_TRUE(backend::read_file(file_) == before) << "something was fitted again";
   ASSERT_EQ(stored.size(), 2);
-  EXPECT_EQ(stored[0].seconds.total, @SECONDS @);
+  EXPECT_EQ(stored[0].seconds.total, 0.114932771);
   EXPECT_NEAR(stored[1]["rate"].mean, 5 / 3.5, 4.5 * stored[1]["rate"].mcse);
   const Summary& first = stored[0];
   EXPECT_TRUE(first.converged);
