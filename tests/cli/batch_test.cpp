@@ -128,6 +128,13 @@ TEST_F(BatchCliTest, TextNamesTheGroupsThatAreLeftOut) {
             whole);
 }
 
+TEST_F(BatchCliTest, WarnsOfLabelsThatAreNearlyOne) {
+  const std::string table = file("t.csv", "kind,site,y\nwren,fen,1\nwren,Fen,2\nwren.,1.5,3\nwren.,15,1\n");
+  const Printed printed = call(batch({table, "--split", "kind", "--rows", "N", "--leave-out", "site", "--ess", "100"}));
+  EXPECT_THAT(printed.err,
+              AllOf(HasSubstr("both `wren` and `wren.`"), HasSubstr("both `Fen` and `fen`"), Not(HasSubstr("`15`"))));
+}
+
 TEST_F(BatchCliTest, TheTableSaysWhyAFigureIsWithheld) {
   const std::string model =
       file("own.bug", "model { for (i in 1:N) { y[i] ~ dnorm(u[i], 1)  u[i] ~ dnorm(0, 1e-14) } }");

@@ -344,6 +344,12 @@ TEST_F(JournalTest, FollowsEachSetsDataAndRefusesAnotherBatch) {
   EXPECT_THAT([&] { resumed(others); }, refusal("would be overwritten"));
 }
 
+TEST_F(JournalTest, OneWithNoFitBindsNoModel) {
+  EXPECT_THAT([&] { resumed({1, counts}, on_cpu(), {.text = "model { y[1] ~ dpoys(1) }"}); }, refusal("dpoys"));
+  EXPECT_TRUE(resumed({1, counts}).at(0).summary);
+  EXPECT_FALSE(std::filesystem::exists(folder_.path() / "saved.previous"));
+}
+
 // Never make the file again: it stands for those that users have. Its fits took a time that no new one would repeat.
 TEST_F(JournalTest, AStoredOneOpensWhole) {
   std::filesystem::copy_file(STORED_CHECKPOINTS "/batch-format-1.checkpoint", file_);

@@ -77,20 +77,28 @@ Journal::Journal(fs::path file, bool resumes, const Common& common) : file_(std:
     if (!kKind.starts_with(start.substr(0, kKind.size())))
       text::fail(fmt::format("{} is not the checkpoint of a batch, and would be overwritten", file_.string()));
     if (resumes && !kFirstLine.starts_with(start)) checkpoint::refuse(file_, "it is of a later release of manychain");
-    if (resumes && read_earlier(header, common.options)) return;
-    const fs::path previous = checkpoint::previous_of(file_);
-    tell(common.options,
-         fmt::format("note: the batch starts afresh, {}, and the old checkpoint becomes {}",
-                     resumes ? "since the checkpoint is damaged at its start" : "without --resume", previous.string()));
-    std::error_code error;
-    fs::rename(output::target_of(file_), previous, error);
-    if (error) throw output::write_error(previous, error.message());
+    earlier_bytes_ = fs::file_size(file_);
+    // One without a fit is simply replaced, as after a fault in the model has been mended.
+    std::size_t end_of_header = kFirstLine.size();
+    const bool has_only_header = record_at(end_of_header) && end_of_header == earlier_bytes_;
+    if (!has_only_header && resumes && read_earlier(header, common.options)) return;
+    if (!has_only_header) set_aside(resumes, common.options);
   }
   output::remove_leftovers(file_);
   output::StagedFiles files;
   files.write(file_, [&](std::ostream& stream) { stream << kFirstLine << framed(header); });
   files.commit();
   open();
+}
+
+void Journal::set_aside(bool resumes, const RunOptions& options) const {
+  const fs::path previous = checkpoint::previous_of(file_);
+  tell(options,
+       fmt::format("note: the batch starts afresh, {}, and the old checkpoint becomes {}",
+                   resumes ? "since the checkpoint is damaged at its start" : "without --resume", previous.string()));
+  std::error_code error;
+  fs::rename(output::target_of(file_), previous, error);
+  if (error) throw output::write_error(previous, error.message());
 }
 
 void Journal::open() {
@@ -102,7 +110,6 @@ void Journal::open() {
 }
 
 bool Journal::read_earlier(const std::string& header, const RunOptions& options) {
-  earlier_bytes_ = fs::file_size(file_);
   std::size_t offset = kFirstLine.size();
   const std::optional<std::string> first = record_at(offset);
   if (!first) return false;

@@ -33,6 +33,7 @@ class Journal {
   using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 
   void open();
+  void set_aside(bool resumes, const RunOptions& options) const;
   [[nodiscard]] bool read_earlier(const std::string& header, const RunOptions& options);
   /// Moves the offset past it.
   [[nodiscard]] std::optional<std::string> record_at(std::size_t& offset) const;

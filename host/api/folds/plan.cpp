@@ -174,6 +174,7 @@ void Planner::add_groups(const std::vector<Target>& targets, std::vector<std::st
     point.name = fmt::format("{} = {}{}", name, label, wanted_.separately ? " (separately)" : "");
     plan_.points.push_back(std::move(point));
   }
+  data::warn_of_alike(labels_, name, warnings);
   if (in_none.empty()) return;
   warnings.push_back(
       fmt::format("warning: `{}` gives no group to {}, which all folds keep", name, text::listed(in_none)));

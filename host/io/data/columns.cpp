@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <numeric>
 #include <span>
@@ -246,6 +247,20 @@ std::vector<std::string> read_labels(const text::SourcePtr& source, const Usage&
   return reader.labels(reader.all_rows(), column);
 }
 
+void warn_of_alike(const std::vector<std::string>& labels, const std::string& column, std::vector<std::string>& notes) {
+  std::unordered_map<std::string, std::string_view> firsts;
+  for (const std::string& text : labels) {
+    if (is_number(text)) continue;
+    std::string key = boost::to_lower_copy(text, std::locale::classic());
+    std::erase_if(key, [](char c) { return c == ' ' || c == '.'; });
+    const auto [first, is_new] = firsts.emplace(std::move(key), text);
+    if (is_new) continue;
+    notes.push_back(fmt::format("warning: the column `{:.40}` has both `{:.40}` and `{:.40}`, which are kept apart",
+                                column, first->second, text));
+    return;
+  }
+}
+
 SplitTable::SplitTable(const text::SourcePtr& source, const std::string& column, const Usage& usage,
                        std::vector<std::string>& notes)
     : left_out_(usage.names.contains(column) ? "" : column) {
@@ -276,6 +291,9 @@ SplitTable::SplitTable(const text::SourcePtr& source, const std::string& column,
     if (is_new) parts_.push_back({name});
     parts_[entry->second].rows.push_back(row);
   }
+  std::vector<std::string> names(parts_.size());
+  std::ranges::transform(parts_, names.begin(), &Part::name);
+  warn_of_alike(names, column, notes);
 }
 
 Arrays SplitTable::read(std::size_t part) const {

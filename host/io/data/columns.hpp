@@ -14,6 +14,9 @@ class ColumnReader;
 [[nodiscard]] std::vector<std::string> read_labels(const text::SourcePtr& source, const Usage& usage,
                                                    const std::string& column);
 
+/// Warns of the first two of a column's distinct labels that differ only in case, spaces or points.
+void warn_of_alike(const std::vector<std::string>& labels, const std::string& column, std::vector<std::string>& notes);
+
 /// A table in parts, each of the rows that have one text in some column, in the order in which they first occur. The
 /// whole table decides how its numbers are read.
 class SplitTable {
