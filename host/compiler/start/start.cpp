@@ -249,7 +249,10 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
     if (draws_regions && k % 2 == 1 && origin.inits.empty()) {
       State usual = origin.state;
       if (std::optional<State> drawn = draw_possible_state(own, log_likelihood(own, usual))) {
-        if (has_discrete) states[k] = std::move(*drawn); else finish(std::move(*drawn), k);
+        if (has_discrete)
+          states[k] = std::move(*drawn);
+        else
+          finish(std::move(*drawn), k);
         return;
       }
     }
