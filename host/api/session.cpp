@@ -72,21 +72,28 @@ bool have_same_exchangeables(const graph::Graph& graph, const Compiled& one, con
 
 }  // namespace
 
+void check_method(const RunOptions& options, const Keeping& keeping, Predict predict, bool has_criteria) {
+  const Output& output = keeping.output;
+  const Method method = options.method;
+  const bool has_checks = has_criteria || predict != Predict::kNone;
+  if (options.evidence && predict == Predict::kPrior)
+    text::fail("--predict prior takes the observations out of the model, so there is no --evidence of them");
+  if (weighs_draws(method) && (has_checks || saves_draws(output) || keeping.sink != nullptr || !output.report.empty()))
+    text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
+  if (method == Method::kSmc && (!output.checkpoint.empty() || !keeping.restores.empty() || !output.report.empty())) {
+    text::fail("checkpoints and reports need chains, and --method smc has particles",
+               {.help = "use --method tempering"});
+  }
+}
+
 Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
     : problem_(problem), options_(std::move(options)), keeping_(std::move(keeping)) {
   const Output& output = keeping_.output;
   if (keeping_.sink == nullptr) check_output(problem, output);
   run::check_options(options_);
-  const bool has_checks = !problem.extras.predictions.empty() || !problem.extras.likelihoods.empty();
+  check_method(options_, keeping_, problem.predict, !problem.extras.likelihoods.empty());
   const bool spools = saves_draws(output);
-  if (weighs_draws(options_.method) && (has_checks || spools || keeping_.sink != nullptr || !output.report.empty()))
-    text::fail("saved draws, reports and model checks need MCMC, since other methods weigh their draws");
-  if (options_.method == Method::kSmc) {
-    if (!output.checkpoint.empty() || !keeping_.restores.empty() || !output.report.empty())
-      text::fail("checkpoints and reports need chains, and --method smc has particles",
-                 {.help = "use --method tempering"});
-    keeping_.output.checkpoint_bytes = nullptr;
-  }
+  if (options_.method == Method::kSmc) keeping_.output.checkpoint_bytes = nullptr;
   run::Stopwatch stopwatch;
   devices_ = keeping_.devices ? *keeping_.devices : run::open_devices(options_);
   if (spools) {
