@@ -29,11 +29,13 @@ def report(case: Case, method: str, summaries: list[dict[str, Any]]) -> bool:
         print(row, " ".join(summaries[0]["problems"]), "|", flush=True)
         return False
     errors = [summary["log_evidence"] - case.log_evidence for summary in done]
-    zs = [error / summary["log_evidence_mcse"] for error, summary in zip(errors, done)]
+    zs = [error / summary["log_evidence_mcse"] for error, summary in zip(errors, done, strict=False)]
     means = [(a["mean"] - case.mean) / a["mcse"] for a in (summary["parameters"][0] for summary in done)]
     seconds = sorted(summary["seconds"]["total"] for summary in done)[len(done) // 2]
     worst = max(map(abs, errors))
-    print(f"{row} {worst:.3f} | {root_mean_square(zs):.2f} | {root_mean_square(means):.2f} | {seconds:.2f} |", flush=True)
+    print(
+        f"{row} {worst:.3f} | {root_mean_square(zs):.2f} | {root_mean_square(means):.2f} | {seconds:.2f} |", flush=True
+    )
     return len(done) == len(summaries) and worst < LARGEST_ERROR and max(map(abs, zs + means)) < LARGEST_Z
 
 

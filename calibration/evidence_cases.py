@@ -59,12 +59,15 @@ def regression(random: Random) -> Case:
     y = [sum(row[:10]) - sum(row[10:]) / 2 + random.gauss(0, 1) for row in x]
     mean, covariance = [0.0] * size, [[4.0 * (i == j) for j in range(size)] for i in range(size)]
     rate, log_determinant = 2.0, 0.0
-    for row, value in zip(x, y):
-        gain = [sum(c * v for c, v in zip(line, row)) for line in covariance]
-        variance = 1 + sum(g * v for g, v in zip(gain, row))
-        error = value - sum(m * v for m, v in zip(mean, row))
-        mean = [m + g * error / variance for m, g in zip(mean, gain)]
-        covariance = [[c - g * h / variance for c, h in zip(line, gain)] for line, g in zip(covariance, gain)]
+    for row, value in zip(x, y, strict=True):
+        gain = [sum(c * v for c, v in zip(line, row, strict=True)) for line in covariance]
+        variance = 1 + sum(g * v for g, v in zip(gain, row, strict=True))
+        error = value - sum(m * v for m, v in zip(mean, row, strict=True))
+        mean = [m + g * error / variance for m, g in zip(mean, gain, strict=True)]
+        covariance = [
+            [c - g * h / variance for c, h in zip(line, gain, strict=True)]
+            for line, g in zip(covariance, gain, strict=True)
+        ]
         rate += error**2 / variance / 2
         log_determinant += log(2 * math.pi * variance)
     shape = 2 + rows / 2
@@ -266,9 +269,7 @@ def several_modes() -> Case:
     def log_joint(a: float) -> float:
         return normal(a, 1, 100) + normal(16, a * a, 0.01)
 
-    return Case(
-        "two roots", "a ~ dnorm(1, 0.01)  y ~ dnorm(a^2, 100)", {"y": 16}, *integrate(log_joint, -5, 5, 20000)
-    )
+    return Case("two roots", "a ~ dnorm(1, 0.01)  y ~ dnorm(a^2, 100)", {"y": 16}, *integrate(log_joint, -5, 5, 20000))
 
 
 def all_cases() -> list[Case]:
