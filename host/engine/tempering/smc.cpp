@@ -157,8 +157,7 @@ class Smc {
                                            : "The way from the prior is too long for the particles. Tighten vague "
                                              "priors, or leave out --method."};
     for (const std::string& name : job_.names) {
-      constexpr double kNaN = kernels::kNaN;
-      summary.parameters.emplace_back(Parameter{name, kNaN, kNaN, kNaN, kNaN, kNaN}).quantiles.fill(kNaN);
+      summary.parameters.emplace_back(Parameter{name, NAN, NAN, NAN, NAN, NAN}).quantiles.fill(NAN);
     }
     return summary;
   }
