@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <charconv>
 #include <utility>
+
+#include "host/text/numbers.hpp"
 
 namespace manychain::text {
 namespace {
@@ -134,8 +135,7 @@ Token Lexer::scan_number() {
                       (rest_.starts_with("0x") || rest_.starts_with("0X")) &&
                       std::isxdigit(static_cast<unsigned char>(rest_[2])) != 0;
   double number = 0;
-  const auto [end, error] = std::from_chars(rest_.data() + (is_hex ? 2 : 0), rest_.data() + rest_.size(), number,
-                                            is_hex ? std::chars_format::hex : std::chars_format::general);
+  const auto [end, error] = parse_double(rest_.substr(is_hex ? 2 : 0), number, is_hex);
   std::size_t length = end - rest_.data();
   const bool integer_suffix =
       rest_.substr(length).starts_with('L') && (length + 1 == rest_.size() || !is_name_part(rest_[length + 1]));

@@ -2,6 +2,7 @@ manychain_add_tests(compiler_tests errors_test.cpp graph_test.cpp ir_test.cpp la
                     propriety_test.cpp reference_test.cpp)
 target_sources(compiler_tests PRIVATE definitions_test.cpp dialects_test.cpp library_test.cpp)
 target_sources(compiler_tests PRIVATE linear_algebra_test.cpp)
+target_sources(compiler_tests PRIVATE flips_test.cpp)
 set_target_properties(compiler_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(compiler_tests PRIVATE test_models)
 foreach(page language nimble winbugs)

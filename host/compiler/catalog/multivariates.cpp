@@ -253,7 +253,8 @@ Scalars sample(Composer& c) {
   const auto mass = [&](int item, int fewer) { return c.select(masses[item], c.add(left, number(2 - fewer))); };
   if (c.is_given()) {
     Scalars x = c.values();
-    Scalars terms{c.subtract(c.call("log", {c.call("==", {left, c.sum(x)})}), c.call("log", {mass(0, 0)}))};
+    const Scalar log_mass = c.call("log", {mass(0, 0)});
+Scalars terms{c.subtract(c.call("log", {c.call("==", {left, c.sum(x)})}), log_mass)};
     for (int i = 0; i < c.size(); ++i) {
       if (x[i].is_known() && x[i].number != 0 && x[i].number != 1) c.rule_out("its elements must be 0 or 1");
       terms.push_back(c.multiply(x[i], c.call("log", {weights[i]})));
@@ -263,7 +264,8 @@ Scalars sample(Composer& c) {
   }
   Scalars taken;
   for (int i = 0; i < c.size(); ++i) {
-    const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), mass(i, 0));
+    const Scalar all = mass(i, 0);
+const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), all);
     const Scalar uniform = c.node("dunif", {number(0), number(1)}, std::nullopt, i);
     taken.push_back(c.keep(c.call("<", {uniform, chance})));
     left = c.keep(c.subtract(left, taken.back()));

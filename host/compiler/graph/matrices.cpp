@@ -238,7 +238,10 @@ Scalars Matrices::cross_product(FormBuilder& forms, const Origin& origin, Scalar
     for (std::size_t j = 0; j <= i; ++j) triangle.push_back(math.keep(math.dot(column(i), column(j))));
   }
   entry->second = symmetric_matrix(triangle);
-  if (is_triangular) remember(math.list(entry->second).id, Factoring::kPlain, factors_of_square(math, matrix, size));
+  if (is_triangular) {
+Factors factors = factors_of_square(math, matrix, size);
+remember(math.list(entry->second).id, Factoring::kPlain, std::move(factors));
+}
   return entry->second;
 }
 

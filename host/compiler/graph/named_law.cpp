@@ -58,13 +58,15 @@ Scalar NamedLaw::log_mass(const std::optional<Scalar>& above, const std::optiona
 Scalar NamedLaw::log_density(Shaped x) {
   if (!from_ && !to_) return function("logdensity.", std::move(x));
   const Scalar barrier = math_.call("log", {contains(x.elements[0])});
-  return math_.add(barrier, math_.subtract(function("logdensity.", std::move(x)), log_mass()));
+  const Scalar divisor = log_mass();
+return math_.add(barrier, math_.subtract(function("logdensity.", std::move(x)), divisor));
 }
 
 Scalar NamedLaw::log_tail(Scalar x, bool is_upper) {
   if (const std::optional<Scalar> least = before()) x = math_.call("(max)", {x, *least});
   if (to_) x = math_.call("(min)", {x, *to_});
-  return math_.subtract(is_upper ? log_mass(x, to_) : log_mass(before(), x), log_mass());
+  const Scalar divisor = log_mass();
+return math_.subtract(is_upper ? log_mass(x, to_) : log_mass(before(), x), divisor);
 }
 
 Scalar NamedLaw::quantile(Scalar p) {

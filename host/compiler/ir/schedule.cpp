@@ -123,7 +123,9 @@ class Scheduler {
     if (routine_.counts_work && each > 0)
       steps.push_back({.callee = Primitive::count_work, .operands = {whole(each), begin, end}});
   }
-  void count_once(Draft& draft) { count(draft.pieces.emplace_back(), draft.work, whole(0), whole(1)); }
+  void count_up_to(Steps& steps, int each, VariableId end) { count(steps, each, whole(0), end); }
+
+void count_once(Draft& draft) { count_up_to(draft.pieces.emplace_back(), draft.work, whole(1)); }
 
   /// A function of a list also takes time for each element.
   Variables append_call(Steps& steps, int& work, Callee callee, const Variables& operands) {
@@ -137,7 +139,7 @@ class Scheduler {
     if (list == operands.end() || !routine_.counts_work || row.cost == 0) return results;
     const Primitive measure = row.op == Op::kMatrix ? Primitive::triangle_work : Primitive::length_of;
     const int each = row.op == Op::kMatrix ? kWorkOfElement * row.cost / 2 : kWorkOfElement;
-    count(steps, each, whole(0), append_call(steps, work, measure, {*list})[0]);
+    count_up_to(steps, each, append_call(steps, work, measure, {*list})[0]);
     return results;
   }
 

@@ -148,7 +148,8 @@ Value move_tempered_count(ir::Writer& writer, const Target& target) {
       };
       const auto log_density = [](const Factor& child) { return child.sum(child.working_log_density()); };
       const Factor child = child_at(proposed);
-      const Value change = writer.let(log_density(child)) - writer.let(log_density(child_at(count)));
+      const Value before = writer.let(log_density(child_at(count)));
+const Value change = writer.let(log_density(child)) - before;
       possible = possible && kernels::is_finite(change);
       log_odds = log_odds + (child.power.value_or(1) - held) * change;
     }

@@ -129,7 +129,7 @@ class FlipChooser {
         }
       });
     }
-    const double mean = std::reduce(column.begin(), column.end()) / static_cast<double>(column.size());
+    const double mean = std::accumulate(column.begin(), column.end(), 0.0) / static_cast<double>(column.size());
     for (double& x : column) x -= mean;
     const double length = std::sqrt(std::inner_product(column.begin(), column.end(), column.begin(), 0.0));
     for (double& x : column) x = length > 0 && std::isfinite(length) ? x / length : 0;
@@ -141,6 +141,7 @@ class FlipChooser {
                                                             const std::vector<Vertex>& children) {
     constexpr std::size_t kRivals = 2;
     constexpr double kMostCost = 1 << 24;
+constexpr double kResolution = 1e-6;  // so that round-off does not choose among equal correlations
     const std::size_t count = indicators.size();
     double cost = 64.0 * static_cast<double>(count);
     for (const Vertex vertex : dependents_.reach(indicators[0].coefficients).changed) cost += cost_of(graph_, vertex);
@@ -156,7 +157,7 @@ class FlipChooser {
         if (indicators[i].coefficients.size() + indicators[j].coefficients.size() > kernels::kMostRedrawn) continue;
         const double correlation =
             std::inner_product(predictors[i].begin(), predictors[i].end(), predictors[j].begin(), 0.0);
-        others.emplace_back(-std::abs(correlation), distance);
+        others.emplace_back(-std::round(std::abs(correlation) / kResolution), distance);
       }
       std::ranges::sort(others);
       for (std::size_t k = 0; k < std::min(kRivals, others.size()); ++k)

@@ -1,18 +1,23 @@
 #include "host/compiler/plan/targets.hpp"
 
 #include <algorithm>
-#include <boost/container_hash/hash.hpp>
 #include <map>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/plan/conjugacy.hpp"
+#include <string_view>
 
 namespace manychain::plan {
 namespace {
 
 constexpr int kMaxEnumerated = 101;  // a dcat is enumerated whatever its size
+
+/// A collision would change the plan, and on some systems Boost's hash of small numbers has many.
+std::size_t digest_of(const std::vector<Vertex>& vertices) {
+  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(vertices.data()), vertices.size() * sizeof(Vertex)});
+}
 
 class Chooser {
  public:
@@ -39,8 +44,8 @@ class Chooser {
       targets.back().members = {node};
       const bool may_join = joins && targets.back().method == Method::kSlice &&
                             !graph_.form(node).distribution->is_discrete() && !reach.factors.empty();
-      if (may_join) by_children[boost::hash_value(reach.factors)].push_back(targets.size() - 1);
-      if (targets.back().method == Method::kEnumerate) switched.insert(boost::hash_value(reach.factors));
+      if (may_join) by_children[digest_of(reach.factors)].push_back(targets.size() - 1);
+      if (targets.back().method == Method::kEnumerate) switched.insert(digest_of(reach.factors));
     }
     for (const auto& [hash, positions] : by_children) {
       if (!switched.contains(hash)) join(targets, positions);

@@ -263,7 +263,7 @@ class Prober {
 
   /// The range of each multiplicand shrinks as the node grows, but in the directions that flat locations make up for.
   std::optional<OpenRay> judge_products(Vertex node, const Reading& near, const Reading& far) {
-    const double change = std::transform_reduce(far.log_densities.begin(), far.log_densities.end(),
+    const double change = std::inner_product(far.log_densities.begin(), far.log_densities.end(),
                                                 near.log_densities.begin(), 0.0, std::plus{}, std::minus{});
     const double power = (change + kRoundOff) / std::log(kFarthest.far / kFarthest.near) + 1;
     const auto count = static_cast<double>(multiplicands_.size());

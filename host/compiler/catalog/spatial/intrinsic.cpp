@@ -61,7 +61,7 @@ Numbers flat_trend(const Map& map, const std::vector<int>& areas) {
   }
   if (std::ranges::any_of(areas, [&](int area) { return std::abs(pulls[area]) > 1e-12 * sizes[area]; })) return {};
   Numbers trend(areas.begin(), areas.end());
-  const double mean = std::reduce(trend.begin(), trend.end()) / static_cast<double>(trend.size());
+  const double mean = std::accumulate(trend.begin(), trend.end(), 0.0) / static_cast<double>(trend.size());
   for (double& x : trend) x -= mean;
   return trend;
 }
@@ -242,7 +242,8 @@ Scalars mv_car(Composer& c) {
 
 Scalars dcar_normal(Composer& c) {
   const Level level = whole_option(c, 5, "`zero_mean`", 1) == 1 ? Level::kZeroMean : Level::kFree;
-  return compose_intrinsic(c, {read_map(c, c.size()), read_precision(c), level}, whole_option(c, 4, "`c`", c.size()));
+  const std::optional<int> deficiency = whole_option(c, 4, "`c`", c.size());
+return compose_intrinsic(c, {read_map(c, c.size()), read_precision(c), level}, deficiency);
 }
 
 }  // namespace manychain::catalog::spatial
