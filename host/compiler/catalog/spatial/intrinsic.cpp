@@ -39,8 +39,9 @@ Map read_map(Composer& c, int areas) {
   if (!map.has_negative_weights) return map;
   // Negative weights make walks of higher order, whose precision is singular and no worse.
   constexpr double kRounding = 1e-9;
-  Numbers diagonal = map.totals();
-  for (double& total : diagonal) total += kRounding * std::max(std::ranges::max(weights), 0.0);
+  const double ridge = kRounding * std::max(std::ranges::max(weights), 0.0);
+Numbers diagonal = map.totals();
+for (double& total : diagonal) total += ridge;
   if (Eigen::SimplicialLLT<Eigen::SparseMatrix<double>>(map.precision(diagonal)).info() != Eigen::Success)
     c.refuse(1, "with these negative weights, the density grows without bound in some direction");
   return map;
