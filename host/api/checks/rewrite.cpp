@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "host/api/checks/likelihoods.hpp"
+#include "host/compiler/catalog/multivariates.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -13,7 +14,11 @@ namespace {
 using graph::Place;
 
 constexpr std::string_view kCannotBeDrawn = "its distribution has neither an r function nor a q function";
-constexpr std::array<std::string_view, 4> kIntrinsic{"car.normal", "car.l1", "mv.car", "dcar_normal"};
+
+bool is_intrinsic_car(const bugs::Relation& relation) {
+const catalog::Multivariate* distribution = catalog::find_multivariate(relation.value.name);
+return distribution != nullptr && distribution->is_intrinsic_car;
+}
 
 /// An element of the rewritten model that stands for a datum.
 struct Stand {
@@ -83,7 +88,7 @@ class Predictor {
     const bugs::Definition* defined = observation.is_node() ? observation.node.unrolled->distribution : nullptr;
     if (defined != nullptr && !defined->can_be_drawn())
       return obstacles_.add(observation.first, "There is no prediction of", kCannotBeDrawn);
-    if (observation.is_node() && std::ranges::count(kIntrinsic, observation.node.relation().value.name) > 0)
+    if (observation.is_node() && is_intrinsic_car(observation.node.relation()))
       return obstacles_.add(observation.first, "There is no prediction of", "an intrinsic CAR leaves its level flat");
     if (observation.is_node()) add_node(observation);
     if (!observation.no_prediction.empty()) {

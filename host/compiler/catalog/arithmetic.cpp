@@ -16,8 +16,8 @@ Scalar Arithmetic::call(std::string_view function, const Scalars& arguments) {
 
 Scalar Arithmetic::multiply(Scalar a, Scalar b) {
   if (is_zero(a) || is_zero(b)) return number(0);
-  if (a.is_known() && a.number == 1) return b;
-  return b.is_known() && b.number == 1 ? a : call("*", {a, b});
+  if (a.is(1)) return b;
+  return b.is(1) ? a : call("*", {a, b});
 }
 
 Scalar Arithmetic::divide(Scalar a, Scalar b) { return is_zero(a) ? a : call("/", {a, b}); }

@@ -15,7 +15,7 @@ class Arithmetic {
   virtual ~Arithmetic() = default;
 
   [[nodiscard]] static Scalar number(double x) { return Scalar::constant(x); }
-  [[nodiscard]] static bool is_zero(const Scalar& x) { return x.is_known() && x.number == 0; }
+  [[nodiscard]] static bool is_zero(const Scalar& x) { return x.is(0); }
 
   [[nodiscard]] Scalar call(std::string_view function, const Scalars& arguments);
   [[nodiscard]] Scalar add(Scalar a, Scalar b) { return is_zero(a) ? b : call("+", {a, b}); }

@@ -119,7 +119,10 @@ struct Law {
 
   /// Rules out a mass below kLeastLogMass.
   [[nodiscard]] static Real barrier_on_divisor(const Real& log_mass);
-  /// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
+  /// One of the distribution's `call_` formulas at x, without regard to the bounds.
+[[nodiscard]] Real call(typename Formulas<Domain>::OfParameters formula, const Real& x) const;
+
+/// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
   [[nodiscard]] Real log_density(const Real& x) const;
 };
 

@@ -267,6 +267,11 @@ std::vector<Function> with_distributions(std::vector<Function> table, std::deque
 
 }  // namespace
 
+bool gives_truth_value(const Function& function) {
+constexpr auto kNames = std::to_array<std::string_view>({"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "equals", "step"});
+return std::ranges::count(kNames, function.name) > 0;
+}
+
 const std::vector<Function>& functions() {
   static std::deque<std::string> names;
   static const std::vector<Function> table = with_distributions(kernels::make_table(), names);

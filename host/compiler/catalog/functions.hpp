@@ -68,6 +68,9 @@ constexpr std::string_view kExponentiate = "(exponentiate)";
 /// A further result of the function of a triangle that its argument calls.
 constexpr std::string_view kCell = "(cell)";
 
+/// Whether it is a comparison or a logical operator, which gives 0 or 1 wherever it gives a number.
+[[nodiscard]] bool gives_truth_value(const Function& function);
+
 [[nodiscard]] const std::vector<Function>& functions();
 /// Null if there is none.
 [[nodiscard]] const Function* find_function(std::string_view name);

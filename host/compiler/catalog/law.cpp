@@ -55,6 +55,13 @@ auto Law<Domain>::log_density(const Real& x) const -> Real {
   return result - divisor + barrier_on_divisor(divisor);
 }
 
+template <class Domain>
+auto Law<Domain>::call(typename Formulas<Domain>::OfParameters formula, const Real& x) const -> Real {
+std::vector<typename Domain::Argument> all{typename Domain::Argument{x}};
+all.insert(all.end(), arguments.begin(), arguments.end());
+return formula(all);
+}
+
 template struct Law<Numeric>;
 template struct Law<Symbolic>;
 

@@ -13,7 +13,7 @@ namespace {
 constexpr int kLargestEliminated = 500;
 constexpr int kLargestIterated = 200;  // for the exponential and eigenvalues, which take tens of times as long
 
-bool is_known_nan(const Scalar& x) { return x.is_known() && std::isnan(x.number); }
+
 
 /// The cells of a function of kernels/math/squares.hpp.
 Scalars cells_of(Call& call, int argument, std::string_view function, int limit, const SquareMatrix& matrix,
@@ -99,13 +99,13 @@ Shaped log_determinant_of(Call& call, const Factors& factors) {
 SquareMatrix square_argument(Call& call, int argument) {
   const Shaped matrix = call.array(argument);
   const data::Extents extents = dropped(matrix.extents);
-  if (matrix.elements.empty() || (extents != data::Extents{1} && extents != data::Extents{extents[0], extents[0]}))
+  if (matrix.elements.empty() || !is_square(extents))
     call.refuse(argument, fmt::format("a square matrix is needed here, not {}", data::describe(extents)));
   return {extents[0], {matrix.elements.begin(), matrix.elements.end()}};
 }
 
 Shaped as_square(const Scalars& elements) {
-  const auto rows = static_cast<int>(std::lround(std::sqrt(elements.size())));
+  const int rows = rows_of_square(elements.size());
   return {{rows, rows}, {elements.begin(), elements.end()}};
 }
 
@@ -187,7 +187,7 @@ Shaped eigenvalues(Call& call) {
   const SquareMatrix matrix = square_argument(call, 0);
   const Scalars cells = cells_of(call, 0, kDiagonalise, kLargestIterated, matrix);
   const std::span values = std::span(cells).subspan(matrix.elements.size(), matrix.rows);
-  if (is_known_nan(values[0])) call.refuse(0, "`eigen.vals` takes a symmetric matrix of finite numbers");
+  if (values[0].is_nan()) call.refuse(0, "`eigen.vals` takes a symmetric matrix of finite numbers");
   Shaped result{{matrix.rows}, {values.begin(), values.end()}};
   if (values[0].is_known()) {
     std::ranges::sort(result.elements, {}, &Scalar::number);

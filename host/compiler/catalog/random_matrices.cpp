@@ -14,7 +14,7 @@ using Numbers = std::vector<double>;
 
 /// The unknowns of `wishart` for a matrix, or none if it is not symmetric and positive definite.
 Numbers wishart_unknowns(Numbers matrix) {
-  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.size())));
+  const std::size_t size = rows_of_square(matrix.size());
   const auto at = [&](std::size_t i, std::size_t j) -> double& { return matrix[i + j * size]; };
   Numbers unknowns;
   for (std::size_t i = size; i-- > 0;) {
@@ -126,7 +126,7 @@ bool is_correlation_factor(const Numbers& upper, std::size_t size) {
 }
 
 Numbers correlation_unknowns(const Numbers& upper) {
-  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(upper.size())));
+  const std::size_t size = rows_of_square(upper.size());
   Numbers unknowns;
   if (!is_correlation_factor(upper, size)) return unknowns;
   for (std::size_t j = 0; j < size; ++j) {
@@ -197,7 +197,7 @@ Scalars scaled_wishart(Composer& c) {
 Scalars correlation_factor(Composer& c) {
   const Scalar shape = c.keep(c.call("(positive)", {scalar_above(c, 0, 0)}));
   const int size = c.size();
-  if (const Scalar rows = without_round_off(c.scalar(1)); !rows.is_known() || rows.number != size)
+  if (const Scalar rows = without_round_off(c.scalar(1)); !rows.is(size))
     c.fail(1, fmt::format("must be fixed at the matrix's {} rows", size));
   Scalars shapes;
   for (int i = 0; i + 1 < size; ++i) shapes.push_back(c.keep(c.add(shape, Scalar::constant(0.5 * (size - 2 - i)))));

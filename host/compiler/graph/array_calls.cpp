@@ -18,7 +18,7 @@ std::optional<Shaped> Evaluator::call_on_arrays(const Expression& expression) {
     if (expression.name == "(datum)")
       return scope_.has(argument.name) ? values_or_missing(argument) : Shaped{{1}, {Scalar::constant(kernels::kNaN)}};
     Shaped result = values_or_missing(argument);
-    for (Scalar& x : result.elements) x = Scalar::constant(x.is_known() && std::isnan(x.number) ? 1 : 0);
+    for (Scalar& x : result.elements) x = Scalar::constant(x.is_nan() ? 1 : 0);
     return result;
   }
   if (expression.name == "length" || expression.name == "dim") return measure(expression);
@@ -85,7 +85,7 @@ Scalars Evaluator::inner_products(const std::vector<Scalars>& rows, const std::v
 Factors Evaluator::factorise(const Expression& expression, Factoring factoring) {
   const Shaped matrix = array(expression);
   const data::Extents extents = dropped(matrix.extents);
-  if (extents != data::Extents{1} && extents != data::Extents{extents[0], extents[0]}) {
+  if (!is_square(extents)) {
     fail(expression,
          fmt::format("`{}` must be a square matrix, but is {}", expression.span.text(), data::describe(extents)));
   }
@@ -96,7 +96,7 @@ Factors Evaluator::factorise(const Expression& expression, Factoring factoring) 
   }
   Factors factors =
       work_.matrices.factorise(work_.forms, origin_, {matrix.elements.data(), matrix.elements.size()}, factoring);
-  if (std::ranges::any_of(factors.pivots, [](const Scalar& pivot) { return std::isnan(pivot.number); })) {
+  if (factors.have_failed()) {
     fail(expression, fmt::format("`{}` is not symmetric and positive definite", expression.span.text()),
          "check that no variance is 0 or negative, and that no row is a combination of the others");
   }
@@ -126,7 +126,7 @@ void Evaluator::check_shape(const Expression& node, const data::Extents& extents
                             const Multivariate& distribution) const {
   if (distribution.has_any_shape) return;
   const data::Extents shape = dropped(extents);
-  if (distribution.is_matrix ? shape == data::Extents{1} || shape == data::Extents{shape[0], shape[0]}
+  if (distribution.is_matrix ? is_square(shape)
                              : shape.size() == 1)
     return;
   fail(node, fmt::format("`{}` is {}, but `{}` gives a {}", node.span.text(), data::describe(shape), distribution.name,

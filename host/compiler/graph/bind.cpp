@@ -336,7 +336,7 @@ const Scalar term = forms_.store(argument.elements[k], origin);
       // An observed sum, or transformed data.
       if (variable.is_given(offsets[i]) || unrolled_.owner_of(id, offsets[i]) != waiting_.back()) continue;
       const Place place{id, static_cast<int>(offsets[i])};
-      if (value.elements[i].is_known() && std::isnan(value.elements[i].number)) {
+      if (value.elements[i].is_nan()) {
         text::fail(relation.value.span, fmt::format("`{}` is not a number", graph_.name(place)),
                    {.help = "look in its data for 0 / 0, the logarithm or root of a negative value, or a missing "
                             "element that its distribution leaves out"});

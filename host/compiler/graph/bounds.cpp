@@ -37,7 +37,7 @@ Interval bounds_of_call(const catalog::Function& function, std::span<const Inter
   if (is_among(name, {bugs::Expression::kNegate, "round", "trunc", "floor", "ceiling", "sign", "exp", "ilogit", "phi",
                       "(remainder)"}))
     return at_corners(a, a, apply);
-  if (is_among(name, {"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "equals", "step"})) return {0, 1};
+  if (gives_truth_value(function)) return {0, 1};
   if (is_among(name, {catalog::kSelectElement, "min", "max", "sort"})) return {a.lower, a.upper};
   if (is_among(name, {"order", "rank"})) return {1, static_cast<double>(a.elements)};
   if (name == "sum") return {a.elements * a.lower, a.elements * a.upper};

@@ -41,7 +41,7 @@ void warn_of_unused(const bugs::Program& program, const data::Arrays& data, std:
 /// The variable's array in the data, which is made with all elements missing if there is none.
 data::Array& array_for(const Variable& variable, data::Arrays& data, const text::SourcePtr& source) {
   if (const auto found = data.find(variable.name); found != data.end()) return found->second;
-  const data::Array blank{variable.extents, std::vector(variable.defined.size(), kernels::kNaN), true,
+  const data::Array blank{variable.extents, std::vector(variable.defined.size(), data::kMissing), true,
                           variable.relation->span, source};
   return data.emplace(variable.name, blank).first->second;
 }

@@ -33,7 +33,7 @@ std::optional<Scalar> simplify_scale(FormBuilder& forms, const Origin& origin, c
     if (!call || call->function->name != name) return std::nullopt;
     const auto& arguments = call->arguments;
     if (name == "sqrt") return arguments[0];
-    return arguments[0].is_known() && arguments[0].number == 1 ? std::optional(arguments[1]) : std::nullopt;
+    return arguments[0].is(1) ? std::optional(arguments[1]) : std::nullopt;
   };
   const auto call = [&](std::string_view name, Scalar a, Scalar b) {
     return forms.call(*catalog::find_function(name), std::array{a, b}, origin);

@@ -18,7 +18,7 @@ Composer::Composer(Evaluator& evaluator, const Expression& call, std::span<const
   size_ = static_cast<int>(given_.size());
 }
 
-void Composer::make_square() { size_ = static_cast<int>(std::lround(std::sqrt(given_.size()))); }
+void Composer::make_square() { size_ = rows_of_square(given_.size()); }
 
 Scalar Composer::scalar(int argument) { return keep(evaluator_.scalar(arguments_[argument], "this parameter")); }
 
@@ -39,7 +39,7 @@ Factors Composer::matrix(int argument, Factoring factoring) {
 
 Factors Composer::given_matrix(Factoring factoring) {
   Factors factors = evaluator_.workspace().matrices.factorise(forms_, origin_, values(), factoring);
-  if (std::ranges::any_of(factors.pivots, [](const Scalar& x) { return std::isnan(x.number); })) {
+  if (factors.have_failed()) {
     rule_out("it is not symmetric and positive definite");
   }
   return factors;
@@ -68,7 +68,7 @@ catalog::Regression* Composer::regression_on(const Scalars& means, const Factors
 std::optional<Factors> Composer::factors_if_symmetric(const Scalars& matrix, Factoring factoring) {
   if (!may_be_factorised(forms_, origin_, matrix)) return std::nullopt;
   Factors factors = evaluator_.workspace().matrices.factorise(forms_, origin_, matrix, factoring);
-  if (std::ranges::any_of(factors.pivots, [](const Scalar& x) { return std::isnan(x.number); })) return std::nullopt;
+  if (factors.have_failed()) return std::nullopt;
   return factors;
 }
 

@@ -15,12 +15,6 @@ using kernels::kInfinity;
 constexpr auto kPrefixes =
     std::to_array<std::string_view>({"d", "logdensity.", "p", "q", "(log below)", "(log above)"});
 
-void check_count(const Expression& call, const bugs::Definition& definition) {
-  if (call.arguments.size() == definition.parameters.size()) return;
-  text::fail(call.span, fmt::format("`{}` takes {}, not {}", call.name,
-                                    text::counted(definition.parameters.size(), "argument"), call.arguments.size()));
-}
-
 Scalar apply_once(Evaluator& evaluator, const Expression& call, const bugs::Definition& distribution,
                   std::string_view prefix, Arguments arguments) {
   Shaped x = std::move(arguments[0]);
@@ -39,7 +33,7 @@ Scalar apply_once(Evaluator& evaluator, const Expression& call, const bugs::Defi
 /// Element by element over the arguments that should be scalars.
 Shaped apply(Evaluator& evaluator, const Expression& call, const bugs::Definition& distribution,
              std::string_view prefix) {
-  check_count(call, distribution);
+  evaluator.expect_arguments(call, distribution.parameters.size());
   const Arguments arguments = evaluate_arguments(evaluator, call.arguments);
   if (arguments[0].elements.empty()) evaluator.fail(call, fmt::format("`{}` is given no value", call.name));
   std::vector<std::size_t> varying;
@@ -72,7 +66,7 @@ DefinedLaw::DefinedLaw(Evaluator& caller, const bugs::Definition& definition, co
     const auto end = [&](const Expression& written, double open) -> std::optional<Scalar> {
       if (written.is_empty()) return std::nullopt;
       const Scalar value = frame.evaluator().scalar(written, "an end of the support");
-      if (value.is_known() && value.number == open) return std::nullopt;
+      if (value.is(open)) return std::nullopt;
       return support.is_discrete ? without_round_off(value) : value;
     };
     lower_ = end(support.lower, -kInfinity);
@@ -90,7 +84,7 @@ Scalar DefinedLaw::if_valid(Scalar value) {
 Scalar DefinedLaw::contains(const Shaped& x) {
   Scalars misses;
   for (const Scalar& element : x.elements) {
-    if (element.is_known() && std::isnan(element.number)) continue;
+    if (element.is_nan()) continue;
     if (lower_) misses.push_back(math_.call("<", {element, *lower_}));
     if (upper_) misses.push_back(math_.call(">", {element, *upper_}));
     if (definition_.support && definition_.support->is_discrete)
@@ -121,12 +115,12 @@ Scalar DefinedLaw::run_on_scalar(const bugs::Definition* function, char letter, 
 Scalar DefinedLaw::log_density_within(Shaped x) {
   if (is_known_to_be_invalid()) return Scalar::constant(kernels::kNaN);
   const Scalar result = run(&definition_, 'd', std::move(x)).elements[0];
-  return result.is_known() && result.number == -kInfinity ? result : if_valid(result);
+  return result.is(-kInfinity) ? result : if_valid(result);
 }
 
 Scalar DefinedLaw::log_density(Shaped x) {
   const Scalar inside = contains(x);
-  if (inside.is_known() && inside.number == 0) return if_valid(Scalar::literal(-kInfinity));
+  if (inside.is(0)) return if_valid(Scalar::literal(-kInfinity));
   return math_.call("ifelse", {inside, log_density_within(std::move(x)), if_valid(Scalar::literal(-kInfinity))});
 }
 
@@ -178,7 +172,7 @@ std::optional<Shaped> call_defined(Evaluator& evaluator, const Expression& call)
     if (function == nullptr || is_its_own) return apply(evaluator, call, *distribution, prefix);
   }
   if (function == nullptr) return std::nullopt;
-  check_count(call, *function);
+  evaluator.expect_arguments(call, function->parameters.size());
   // Only a function that draws can call another that does.
   const bool may_draw = evaluator.scope().may_draw();
   return run_definition(evaluator, *function, call.span, evaluate_arguments(evaluator, call.arguments), may_draw);

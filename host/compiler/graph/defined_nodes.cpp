@@ -54,14 +54,14 @@ class NodeComposer {
       data.elements.push_back(
           from_sums(place).value_or(Scalar::constant(is_discrete_ ? without_round_off(datum) : datum)));
     }
-    const auto is_missing = [](const Scalar& x) { return x.is_known() && std::isnan(x.number); };
+    
     Scalar inside = law_.contains(data);
-    if (!is_missing(data.elements[0]) && relation_.has_bounds())
+    if (!data.elements[0].is_nan() && relation_.has_bounds())
       inside = math_.call("&&", {inside, named_.contains(data.elements[0])});
     if (inside.is_known() && inside.number != 1) refuse_data(data);
     Shaped x = data;
     for (std::size_t i = 0; i < places.size(); ++i) {
-      if (is_missing(data.elements[i]) && !skips) x.elements[i] = add_unknown(places[i]);
+      if (data.elements[i].is_nan() && !skips) x.elements[i] = add_unknown(places[i]);
     }
     Scalar log_density = math_.add(math_.call("log", {inside}), law_.log_density_within(x));
     if (needs_divisor(is_observed)) log_density = math_.subtract(log_density, named_.log_mass());
@@ -178,7 +178,7 @@ Scalars compose_defined(Evaluator& evaluator, Graph& graph, int id, const bugs::
     return NodeComposer(evaluator, graph, distribution).compose(places, extents, from_sums);
   Scalars elements;
   for (const Scalar& element : draw_anew(evaluator, relation, extents).elements) {
-    if (element.is_known() && std::isnan(element.number))
+    if (element.is_nan())
       evaluator.fail(relation.value, fmt::format("`{}` has parameters that are not allowed", target.span.text()));
     elements.push_back(evaluator.workspace().forms.store(element, evaluator.origin()));
   }

@@ -91,8 +91,7 @@ Scalar FormBuilder::store(Scalar value, const Origin& origin, Place place) {
 
 Operand FormBuilder::operand(Scalar stored) {
   if (!stored.is_known()) return stored.id;
-  graph_.constants.push_back(stored.number);
-  const Operand operand = ~static_cast<int>(graph_.constants.size() - 1);
+  const Operand operand = graph_.add_constant(stored.number);
   if (stored.residual != 0) residuals_[operand] = stored.residual;
   return operand;
 }
@@ -120,11 +119,12 @@ Scalar FormBuilder::list(std::span<const Scalar> elements, const Origin& origin)
     text::fail(origin.relation->span,
                fmt::format("the model's array arguments exceed the limit of {} elements", kMaxEntries));
   }
-  lists_by_hash_.emplace(hash, graph_.size());
-  graph_.nodes.push_back({kNone, static_cast<int>(graph_.lists.size()), {}});
-  graph_.lists.push_back(static_cast<int>(stored.size()));
-  for (const Scalar& element : stored) graph_.lists.push_back(operand(element));
-  return {Kind::kList, graph_.size() - 1};
+std::vector<Operand> operands;
+operands.reserve(stored.size());
+for (const Scalar& element : stored) operands.push_back(operand(element));
+const Vertex vertex = graph_.add_list(operands);
+lists_by_hash_.emplace(hash, vertex);
+return {Kind::kList, vertex};
 }
 
 Vertex FormBuilder::add_stochastic(const StochasticParts& parts, const Origin& origin, Place place) {
@@ -343,14 +343,9 @@ Vertex FormBuilder::finish(const Origin& origin, Place place) {
     text::fail(origin.relation->span, fmt::format("this relation has more than {} operations and operands", kMaxTerms),
                {.help = "use `sum` or `inprod` on an array, or split it over several relations"});
   }
-  const int id = form_for(origin);
-  Form& form = graph_.forms[id];
-  graph_.nodes.push_back({id, static_cast<int>(form.vertices.size()), place});
-  form.vertices.push_back(graph_.size() - 1);
-  form.constants.insert(form.constants.end(), draft_.constants.begin(), draft_.constants.end());
-  form.operands.insert(form.operands.end(), draft_.operands.begin(), draft_.operands.end());
-  draft_ = {};
-  return graph_.size() - 1;
+const Vertex vertex = graph_.add_node(form_for(origin), draft_, place);
+draft_ = {};
+return vertex;
 }
 
 }  // namespace manychain::graph

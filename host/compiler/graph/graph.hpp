@@ -15,6 +15,7 @@
 #include "host/compiler/catalog/distributions.hpp"
 #include "host/compiler/catalog/functions.hpp"
 #include "host/compiler/catalog/scalar.hpp"
+#include <algorithm>
 
 namespace manychain::graph {
 
@@ -62,7 +63,10 @@ struct Formula {
     return !terms.empty() && terms.back().function != nullptr && terms.back().function->usage == catalog::Usage::kCell;
   }
 
-  bool operator==(const Formula&) const = default;
+  /// A potential that counts as observed, though it is a part of the density of unknowns.
+[[nodiscard]] bool is_term_of_prior() const { return eliminated && distribution == &catalog::potential(); }
+
+bool operator==(const Formula&) const = default;
 };
 
 /// The instances of one relation that have the same formula, or many scalar statements that do. Code is generated per
@@ -76,6 +80,10 @@ struct Form : Formula {
   [[nodiscard]] bool is_shared() const { return relations.size() > 1; }
   [[nodiscard]] const bugs::Relation& relation(int instance) const { return *relations[is_shared() ? instance : 0]; }
   [[nodiscard]] bool is_truncated() const { return from != kNone || to != kNone; }
+/// Whether an end of its support is a parameter or a bound of T(,), and so could depend on other nodes.
+[[nodiscard]] bool has_free_ends() const {
+return is_truncated() || distribution->support == catalog::Support::kAbove || distribution->support == catalog::Support::kBetween;
+}
   [[nodiscard]] double constant(int instance, int column) const {
     return constants[static_cast<std::size_t>(instance) * constant_columns + column];
   }
@@ -167,6 +175,13 @@ struct Graph {
 
   /// A node's operands, or a list's elements. Constants are among them.
   [[nodiscard]] std::span<const Operand> parents(Vertex vertex) const;
+/// `marks` is by vertex.
+[[nodiscard]] bool has_marked_parent(Vertex vertex, const std::vector<bool>& marks) const {
+return std::ranges::any_of(parents(vertex), [&](Operand parent) { return parent >= 0 && marks[parent]; });
+}
+[[nodiscard]] bool has_constant_parents(Vertex vertex) const {
+return std::ranges::all_of(parents(vertex), [](Operand parent) { return parent < 0; });
+}
   /// kNone if there is none.
   [[nodiscard]] int find_variable(std::string_view name) const;
 
@@ -175,6 +190,11 @@ struct Graph {
   [[nodiscard]] bool is_given(Place place) const { return variables[place.variable].is_given(place.offset); }
   [[nodiscard]] double datum(Place place) const { return variables[place.variable].data->values[place.offset]; }
   [[nodiscard]] std::string name(Vertex vertex) const;
+
+/// Adds an instance of that form, with the constants and operands of `draft`.
+Vertex add_node(int form_id, const Form& draft, Place place = {});
+Vertex add_list(std::span<const Operand> elements);
+Operand add_constant(double number);
 };
 
 /// "y[3,1]", or "y" if it has one element.

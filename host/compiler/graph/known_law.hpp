@@ -12,11 +12,17 @@ struct WholeRange {
   int first = 0;
   int last = 0;
 
-  bool operator==(const WholeRange&) const = default;
+  [[nodiscard]] int size() const { return last - first + 1; }
+bool operator==(const WholeRange&) const = default;
 };
 
 /// The values that a discrete node can take, if they are finitely many whatever the unknowns are.
 [[nodiscard]] std::optional<WholeRange> finite_support(const Graph& graph, Vertex vertex);
+
+/// That of a node which is known to have one.
+[[nodiscard]] inline WholeRange enumerated_support(const Graph& graph, Vertex vertex) {
+return finite_support(graph, vertex).value_or(WholeRange{});
+}
 
 /// Whether the data alone keep it from going below 0.
 [[nodiscard]] bool is_never_negative(const Graph& graph, Vertex vertex);

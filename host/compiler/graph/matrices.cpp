@@ -107,7 +107,7 @@ Factors factors_of_square(Arithmetic& math, const Scalars& upper, std::size_t si
 
 /// A precision's are the plain factors of the matrix with its rows and columns in reverse order.
 Factors factors_of(Arithmetic& math, Scalars matrix, Factoring factoring) {
-  const int size = static_cast<int>(std::lround(std::sqrt(matrix.size())));
+  const int size = rows_of_square(matrix.size());
   const bool is_reversed = factoring == Factoring::kPrecision;
   if (is_reversed) std::ranges::reverse(matrix);
   Scalars cells = triangle_factors(math, lower_triangle(math, matrix, size));
@@ -148,7 +148,7 @@ bool may_be_factorised(FormBuilder& forms, const Origin& origin, const Scalars& 
     return std::ranges::all_of(selection->candidates,
                                [&](const Scalars& candidate) { return may_be_factorised(forms, origin, candidate); });
   }
-  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.size())));
+  const std::size_t size = rows_of_square(matrix.size());
   const std::size_t limit = std::ranges::all_of(matrix, &Scalar::is_known) ? kLargestMatrix : kLargestUnknownMatrix;
   if (size > limit) return false;
   const Scalars stored = forms.elements(Arithmetic(forms, origin).list(matrix).id);
@@ -221,7 +221,7 @@ Scalars Matrices::cross_product(FormBuilder& forms, const Origin& origin, Scalar
     }
     return matrix;
   }
-  const auto size = static_cast<std::size_t>(std::lround(std::sqrt(matrix.size())));
+  const std::size_t size = rows_of_square(matrix.size());
   bool is_triangular = true;
   for (std::size_t cell = 0; cell < matrix.size(); ++cell) {
     if (cell % size <= cell / size) continue;

@@ -80,7 +80,7 @@ void close_flat_prior(StochasticParts& parts, Evaluator& evaluator, const bugs::
 void check_truncation(const StochasticParts& parts, const Graph& graph, const bugs::Relation& relation) {
   const auto is_fixed = [&](const Scalar& x) {
     if (x.kind != Term::Kind::kList) return x.is_known();
-    return std::ranges::all_of(graph.parents(x.id), [](Operand element) { return element < 0; });
+    return graph.has_constant_parents(x.id);
   };
   const bool fixed_parameters = std::ranges::all_of(parts.arguments, is_fixed);
   if (relation.bounds == bugs::Relation::Bounds::kInterval && !fixed_parameters) refuse_interval(relation);
@@ -180,7 +180,7 @@ Shaped compose_nameless(Evaluator& evaluator, const bugs::Relation& relation, co
 std::optional<Scalar> evaluate_bound(Evaluator& evaluator, const Expression& expression, double open_end) {
   if (expression.kind == Expression::Kind::kEmpty) return std::nullopt;
   const Scalar value = evaluator.scalar(expression, "a bound");
-  if (value.is_known() && value.number == open_end) return std::nullopt;
+  if (value.is(open_end)) return std::nullopt;
   return value;
 }
 

@@ -95,7 +95,7 @@ Shaped Evaluator::subset(const Expression& call) {
   Arguments indices = evaluate_arguments(*this, std::span(call.arguments).subspan(1));
   for (std::size_t i = indices.size(); i-- > 0 && array.extents.size() < indices.size();) {
     const auto& index = indices[i].elements;
-    if (index.size() == 1 && index[0].is_known() && index[0].number == 1)
+    if (index.size() == 1 && index[0].is(1))
       array.extents.insert(
           array.extents.begin() + std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(i), std::ssize(array.extents)),
           1);

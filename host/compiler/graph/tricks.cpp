@@ -47,7 +47,7 @@ class FactorSplitter {
     if (name != "*" && name != "/" && name != "pow") return std::nullopt;
     const Split a = split(arguments[0], depth);
     if (name == "pow") {
-      const Scalar rest = a.rest.is_known() && a.rest.number == 1 ? a.rest : math_.call("pow", {a.rest, arguments[1]});
+      const Scalar rest = a.rest.is(1) ? a.rest : math_.call("pow", {a.rest, arguments[1]});
       return Split{math_.multiply(arguments[1], a.logarithm), rest, a.is_worth_it};
     }
     const Split b = split(arguments[1], depth);
@@ -67,7 +67,7 @@ class FactorSplitter {
         visits_left_ = kVisitsPerFactor;
         const Split parts = split(factor, depth);
         logarithms.push_back(parts.logarithm);
-        if (!parts.rest.is_known() || parts.rest.number != 1) rests.push_back(parts.rest);
+        if (!parts.rest.is(1)) rests.push_back(parts.rest);
       }
       visits_left_ = visits_left;
       logarithm = math_.keep(math_.sum(logarithms));

@@ -85,7 +85,7 @@ class Unroller {
         is_interval ? std::vector<int>{} : evaluator.whole_numbers(loop.range, "a loop's range");
     const WholeRange range =
         is_interval ? evaluator.interval(loop.range) : WholeRange{0, static_cast<int>(listed.size()) - 1};
-    const std::size_t size = std::max(range.last - range.first + 1, 0);
+    const std::size_t size = std::max(range.size(), 0);
     const bool rectangular = !mentions_counter(loop.range);
     expected = rectangular ? expected * static_cast<double>(size) : 1;
     passes_ += size;

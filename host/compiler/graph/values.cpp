@@ -126,7 +126,7 @@ Values simulate(const Graph& graph, std::uint64_t seed) {
   std::vector<bool> random(graph.size());
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     const bool has_random_parent =
-        std::ranges::any_of(graph.parents(vertex), [&](Operand parent) { return parent >= 0 && random[parent]; });
+        graph.has_marked_parent(vertex, random);
     random[vertex] = has_random_parent || graph.is_unknown(vertex);
     if (!graph.is_stochastic(vertex)) {
       values.refresh(vertex);

@@ -42,11 +42,14 @@ class Columns {
   [[nodiscard]] Value constant(int column, const Value& entry);
   /// The rows of the nodes themselves.
   [[nodiscard]] const OperandColumn& own();
-  /// The value of an operand or list term, and its slope in memory.
+  /// The value of a constant, operand or list term, and the slope in memory of one of the last two.
   [[nodiscard]] Value read(const graph::Term& term, const Value& entry, const Value& memory);
   [[nodiscard]] Value read_slope(const graph::Term& term, const Value& entry, const Value& memory);
 
-  [[nodiscard]] const OperandColumn& operands(int column);
+  /// The values of all its terms.
+[[nodiscard]] graph::TermValues<catalog::Symbolic> terms(const Value& entry, const Value& memory);
+
+[[nodiscard]] const OperandColumn& operands(int column);
 
   /// Whether each list that they read has one size for all instances.
   [[nodiscard]] bool has_even_lists() const;

@@ -31,7 +31,24 @@ catalog::Statistics statistics_at(const Target& target, const Viewpoint& viewpoi
   return total;
 }
 
-catalog::Statistics statistics(Writer& writer, const Target& target) {
+/// A target with one child has it in one of these classes. Its sums over the others are 0.
+std::vector<Factor> children_of(const Target& target) {
+  std::vector<Factor> children;
+  for (const Factors& factors : target.classes) {
+    if (factors.own() != 0) children.push_back(factors.at(target.now));
+  }
+  return children;
+}
+
+std::pair<Value, Value> interval_of(const Factor& child) {
+  const Value& cuts = child.law.arguments[1];
+  return {select(child.x == 0, -kernels::kInfinity, list_at(cuts, child.x)),
+          select(child.x == list_size(cuts), kernels::kInfinity, list_at(cuts, child.x + 1))};
+}
+
+}  // namespace
+
+catalog::Statistics conjugate_statistics(Writer& writer, const Target& target) {
   if (!target.group.is_indirect()) return statistics_at(target, target.now);
   Context& context = target.context;
   store_slope(writer, context, target.row(), 1);
@@ -51,27 +68,10 @@ catalog::Statistics statistics(Writer& writer, const Target& target) {
   return total;
 }
 
-/// A target with one child has it in one of these classes. Its sums over the others are 0.
-std::vector<Factor> children_of(const Target& target) {
-  std::vector<Factor> children;
-  for (const Factors& factors : target.classes) {
-    if (factors.own() != 0) children.push_back(factors.at(target.now));
-  }
-  return children;
-}
 
-std::pair<Value, Value> interval_of(const Factor& child) {
-  const Value& cuts = child.law.arguments[1];
-  return {select(child.x == 0, -kernels::kInfinity, list_at(cuts, child.x)),
-          select(child.x == list_size(cuts), kernels::kInfinity, list_at(cuts, child.x + 1))};
-}
-
-}  // namespace
-
-catalog::Statistics conjugate_statistics(Writer& writer, const Target& target) { return statistics(writer, target); }
 
 Value draw_conjugate(Writer& writer, const Target& target) {
-  const catalog::Statistics total = statistics(writer, target);
+  const catalog::Statistics total = conjugate_statistics(writer, target);
   const Family family = target.group.family;
   if (family == Family::kNormal) {
     // A precision that may have been held off 0 fails the draw, so its logarithm is not needed.
@@ -94,9 +94,9 @@ std::pair<Value, Value> enumerated_values(const Graph& graph, const plan::Group&
   std::vector<int> counts;
   for (int i = 0; i < group.targets(); ++i) {
     const Vertex node = group.members_of(i)[member];
-    const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
+    const graph::WholeRange support = graph::enumerated_support(graph, node);
     firsts.push_back(support.first);
-    counts.push_back(support.last - support.first + 1);
+    counts.push_back(support.size());
   }
   return {ir::column(ir::table(std::move(firsts)), target), ir::column(ir::table(std::move(counts)), target)};
 }

@@ -101,6 +101,15 @@ class Step {
   std::optional<Value> variance_;  // if it is recentred
 };
 
+/// By vertex, the position of each member among them.
+std::vector<int> number_members(const Context& context) {
+const std::vector<Vertex>& members = context.hmc().members;
+std::vector<int> numbers(context.graph.size());
+for (int i = 0; i < std::ssize(members); ++i) numbers[members[i]] = i;
+return numbers;
+}
+
+/// As kernels::Hmc reads it.
 Value describe_hmc(const Context& context) {
   const plan::Hmc& hmc = context.hmc();
   const bool alone = hmc.is_alone() && context.plan.path != kernels::Path::kFromPrior;  // where swaps come between
@@ -124,8 +133,7 @@ Value describe_hmc(const Context& context) {
 
 Value define_hmc(Context& context, const MarginalCode& marginal) {
   const plan::Hmc& hmc = context.hmc();
-  std::vector<int> numbers(context.graph.size());
-  for (int i = 0; i < std::ssize(hmc.members); ++i) numbers[hmc.members[i]] = i;
+  const std::vector<int> numbers = number_members(context);
   const auto is_integrable = [&](Vertex step) {
     return context.graph.is_stochastic(step) && numbers[step] >= std::ssize(hmc.members) - hmc.integrable;
   };
@@ -205,8 +213,7 @@ Value define_hmc(Context& context, const MarginalCode& marginal) {
 
 void store_hmc_jacobians(Context& context, Writer& writer, int first_row) {
   const std::vector<Vertex>& members = context.hmc().members;
-  std::vector<int> numbers(context.graph.size());
-  for (int i = 0; i < std::ssize(members); ++i) numbers[members[i]] = i;
+  const std::vector<int> numbers = number_members(context);
   Runs(context, members).write(writer, Runs::kForward, [&](Writer& body, Columns& columns, const Value& entry) {
     const Value rows = columns.per_instance([&](Vertex member) { return first_row + numbers[member]; });
     store(body, ir::column(rows, entry), Step(context, body, columns, entry, numbers).log_jacobian());

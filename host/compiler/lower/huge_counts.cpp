@@ -14,9 +14,7 @@ Value exact_log_density(const Law& law, const Value& x) {
   if (law.distribution == &catalog::multinomial_counts()) {
     return ir::call(ir::Primitive::log_multinomial_term, {plain(law.arguments[0]), plain(law.arguments[1])});
   }
-  std::vector<Value> arguments{x};
-  arguments.insert(arguments.end(), law.arguments.begin(), law.arguments.end());
-  const Value whole = law.distribution->formulas.symbolic.call_log_density(arguments);
+  const Value whole = law.call(law.distribution->formulas.symbolic.call_log_density, x);
   return law.from || law.to ? whole - law.log_mass() : whole;
 }
 

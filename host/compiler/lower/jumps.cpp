@@ -24,7 +24,7 @@ Value describe_jumps(const Context& context, const plan::Jumps& jumps) {
     if (i < jumps.on_line) {
       table.insert(table.end(), {layout.row_of[node], coordinate_on_line(context, node), 0, 0});
     } else {
-      const int first = graph::finite_support(context.graph, node).value_or(graph::WholeRange{}).first;
+      const int first = graph::enumerated_support(context.graph, node).first;
       table.insert(table.end(), {layout.row_of[node], kernels::kOwnValue, first, jumps.choices[i - jumps.on_line]});
     }
   }

@@ -52,10 +52,7 @@ int define_unsummed_updates(Context& context, const RungCode& code) {
   const std::optional<int> refresh = define_refresh(context);
   const auto update = [&](ir::Writer& writer, Columns& columns, const Value& entry) {
     const Value memory = writer.memory();
-    const auto terms = graph::interpret(columns.form(), [&](const graph::Term& term) {
-      return term.kind == graph::Term::Kind::kConstant ? columns.constant(term.column, entry)
-                                                       : columns.read(term, entry, memory);
-    });
+    const auto terms = columns.terms(entry, memory);
     const OperandColumn& own = columns.own();
     const Scale scale(graph::law_of<catalog::Symbolic>(columns.form(), terms), own.logarithms);
     const Value row = ir::column(own.table, entry);

@@ -3,13 +3,22 @@
 #include "host/compiler/lower/steps.hpp"
 
 namespace manychain::lower {
+namespace {
+
+/// Computes the stored nodes that those vertices need, apart from those that every update keeps current.
+void refresh_inputs(Context& context, ir::Writer& writer, std::span<const Vertex> inputs) {
+std::vector<Vertex> stored = marginalise::stored_ancestors(context.graph, inputs);
+std::erase_if(stored, [&](Vertex vertex) { return context.plan.uses[vertex] == plan::Use::kActive; });
+write_refresh(context, writer, std::move(stored));
+}
+
+}  // namespace
 
 template <class Write>
 int MarginalCode::define_after_inputs(const std::string& name, std::span<const Vertex> inputs, const Write& write) {
-  std::vector<Vertex> stored = marginalise::stored_ancestors(context_.graph, inputs);
-  std::erase_if(stored, [&](Vertex vertex) { return context_.plan.uses[vertex] == plan::Use::kActive; });
+  
   return context_.define(name, 0, [&](ir::Writer writer, const std::vector<Value>&) {
-    write_refresh(context_, writer, std::move(stored));
+    refresh_inputs(context_, writer, inputs);
     write(writer);
   });
 }
@@ -36,10 +45,9 @@ void MarginalCode::enter(ir::Writer& writer) const {
   std::vector<Vertex> wanted = marginal_.preconditioner.inputs();
   for (const marginalise::Field::StandIn& own : marginal_.preconditioner.stand_ins)
     wanted.insert(wanted.end(), {own.predictor, own.child});
-  std::vector<Vertex> stored = marginalise::stored_ancestors(context_.graph, wanted);
-  std::erase_if(stored, [&](Vertex vertex) { return context_.plan.uses[vertex] == plan::Use::kActive; });
+  
   preconditioner_.load_stand_ins(writer);
-  write_refresh(context_, writer, stored);
+  refresh_inputs(context_, writer, wanted);
   preconditioner_.survey_children(writer);
   preconditioner_.run(writer, Primitive::factorise_field);
   preconditioner_.run(writer, Primitive::enter_field);

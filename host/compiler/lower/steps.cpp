@@ -61,12 +61,7 @@ int define_steps(Context& context, const std::string& name, ByForm sorted, bool 
 void write_value(Context& context, ir::Writer& writer, Columns& columns, const Value& entry) {
   const graph::Form& form = columns.form();
   if (form.triangle() != nullptr) return fill_triangle(writer, columns, entry);
-  const Value memory = writer.memory();
-  const auto leaf = [&](const Term& term) {
-    return term.kind == Term::Kind::kConstant ? columns.constant(term.column, entry)
-                                              : columns.read(term, entry, memory);
-  };
-  const Terms terms = graph::interpret(form, leaf);
+  const Terms terms = columns.terms(entry, writer.memory());
   const Value row = ir::column(columns.own().table, entry);
   const int logarithms = columns.own().logarithms;
   if (form.distribution == nullptr) return store_carried(writer, row, logarithms, ir::fold_data(terms[form.roots[0]]));

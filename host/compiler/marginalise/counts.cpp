@@ -36,7 +36,6 @@ class Misses {
   }
 
   [[nodiscard]] Expression none() const { return expressions_.number(0, Expressions::Kind::kDecided); }
-  [[nodiscard]] Expression of_pool(int pool) const { return of_pools_[pool]; }
   [[nodiscard]] const std::vector<int>& branches(int pool) const { return branches_[pool]; }
   [[nodiscard]] Expression complement(Expression x) const {
     return expressions_.call("-", {expressions_.literal(1), x});

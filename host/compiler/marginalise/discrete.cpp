@@ -55,16 +55,10 @@ class DiscreteSummer {
   bool has_few_values(Vertex node) {
     constexpr int kMostValues = 256;
     const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node);
-    if (support && support->last - support->first < kMostValues) return true;
+    if (support && support->size() <= kMostValues) return true;
     if (marginal_.fates[node] == Fate::kUnseen)
       marginal_.fates[node] = support ? Fate::kTooManyStates : Fate::kNotThinned;
     return false;
-  }
-
-  static std::size_t count_factors(const std::vector<Component>& components) {
-    std::size_t count = 0;
-    for (const Component& component : components) count += component.factors.size();
-    return count;
   }
 
   void close(std::span<const Vertex> nodes, Fate fate) {
@@ -147,10 +141,7 @@ class DiscreteSummer {
 
   /// The map from HMC's coordinate to such a node's value could depend on a node that is summed out.
   [[nodiscard]] bool has_own_bounds(Vertex factor) const {
-    if (!graph_.is_unknown(factor) || is_discrete(factor)) return false;
-    const graph::Form& form = graph_.form(factor);
-    return form.is_truncated() || form.distribution->support == catalog::Support::kAbove ||
-           form.distribution->support == catalog::Support::kBetween;
+    return graph_.is_unknown(factor) && !is_discrete(factor) && graph_.form(factor).has_free_ends();
   }
 
   /// Nodes that many factors read, such as the indicators of a regression, multiply the states of all the others.
@@ -173,7 +164,7 @@ class DiscreteSummer {
     Trellis trellis;
     for (int i = 0; i < std::ssize(finite); ++i) {
       reader_.define(finite[i], x_.hidden(i));
-      trellis.supports.push_back(graph::finite_support(graph_, finite[i]).value_or(graph::WholeRange{}));
+      trellis.supports.push_back(graph::enumerated_support(graph_, finite[i]));
     }
     if (!finite.empty()) reader_.expand(component.stored);
     for (const Vertex factor : component.factors) {

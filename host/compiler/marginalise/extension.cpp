@@ -39,10 +39,7 @@ void Extension::store_parts(Expression x) {
 graph::Operand Extension::store(Expression x) {
   using enum Expressions::Kind;
   if (expressions_.kind(x) == kVertex) return expressions_.id(x);
-  if (expressions_.is_number(x)) {
-    own().constants.push_back(expressions_.value(x));
-    return ~static_cast<int>(own().constants.size() - 1);
-  }
+  if (expressions_.is_number(x)) return own().add_constant(expressions_.value(x));
   if (const auto found = stored_.find(x); found != stored_.end()) return found->second;
   store_parts(x);
   Vertex vertex = kNone;
@@ -102,11 +99,7 @@ Vertex Extension::add_law(const Expressions::Law& law) {
 Vertex Extension::add_list(const Words& elements) {
   Words operands;
   for (const Expression element : elements) operands.push_back(store(element));
-  Graph& graph = own();
-  graph.nodes.push_back({kNone, static_cast<int>(graph.lists.size()), {}});
-  graph.lists.push_back(static_cast<int>(operands.size()));
-  graph.lists.insert(graph.lists.end(), operands.begin(), operands.end());
-  return graph.size() - 1;
+return own().add_list({operands.data(), operands.size()});
 }
 
 Vertex Extension::finish(const graph::Form& draft) {
@@ -122,13 +115,7 @@ Vertex Extension::finish(const graph::Form& draft) {
   // No message names these nodes, so any relation will do.
   if (is_new)
     graph.forms.push_back({static_cast<const graph::Formula&>(draft), {&graph.forms[0].relation(0)}, {}, {}, {}});
-  const int id = static_cast<int>(original_.forms.size()) + number;
-  graph::Form& form = graph.forms[id];
-  graph.nodes.push_back({id, static_cast<int>(form.vertices.size()), {}});
-  form.vertices.push_back(graph.size() - 1);
-  form.constants.insert(form.constants.end(), draft.constants.begin(), draft.constants.end());
-  form.operands.insert(form.operands.end(), draft.operands.begin(), draft.operands.end());
-  return graph.size() - 1;
+return graph.add_node(static_cast<int>(original_.forms.size()) + number, draft);
 }
 
 }  // namespace manychain::marginalise

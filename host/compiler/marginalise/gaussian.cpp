@@ -72,7 +72,7 @@ class FieldFinder {
     for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
       if (marginal.is_replaced[vertex] && is_open_[vertex]) close({&vertex, 1}, Fate::kReadsSummed);
       reads_discrete_[vertex] =
-          graph.is_stochastic(vertex) ? is_summed_out(marginal.fates[vertex]) : has_parent(vertex, reads_discrete_);
+          graph.is_stochastic(vertex) ? is_summed_out(marginal.fates[vertex]) : graph.has_marked_parent(vertex, reads_discrete_);
     }
   }
 
@@ -81,8 +81,7 @@ class FieldFinder {
     integrate_with_fixed_effects();
     for (int round = 1; std::ranges::count(is_open_, true) > 0; ++round) {
       const std::vector<Component> components = find_components(graph_, active_, is_open_);
-      std::size_t factors = 0;
-      for (const Component& component : components) factors += component.factors.size();
+      const std::size_t factors = count_factors(components);
       for (const Component& component : components) {
         if (!has_normal_children(component) && !has_coupled_prior(component)) {
           close(component.hidden, Fate::kNotNormal);
@@ -99,17 +98,12 @@ class FieldFinder {
     }
     follows.resize(extension_.graph().size());
     for (Vertex vertex = 0; vertex < std::ssize(follows); ++vertex)
-      follows[vertex] = follows[vertex] || has_parent(vertex, follows);
+      follows[vertex] = follows[vertex] || extension_.graph().has_marked_parent(vertex, follows);
     marginal_.integral = finish(integral_, follows);
     marginal_.preconditioner = finish(preconditioner_, follows);
   }
 
  private:
-  [[nodiscard]] bool has_parent(Vertex vertex, const std::vector<bool>& marks) const {
-    return std::ranges::any_of(extension_.graph().parents(vertex),
-                               [&](graph::Operand p) { return p >= 0 && marks[p]; });
-  }
-
   [[nodiscard]] bool is_normal(Vertex factor) const {
     const graph::Form& form = graph_.form(factor);
     return (is_plain_normal(form) || is_quadratic(form)) && !marginal_.is_replaced[factor];
@@ -480,7 +474,7 @@ std::vector<bool> find_field_candidates(const Graph& graph, const std::vector<bo
     const bool has_many = !form.is_shared() && std::ssize(form.vertices) >= kManyNodes;
     for (const Vertex node : form.vertices)
       candidates[node] =
-          active[node] && (has_many || std::ranges::any_of(graph.parents(node), [](int p) { return p >= 0; }));
+          active[node] && (has_many || !graph.has_constant_parents(node));
   }
   for (const catalog::Contrasts& tree : graph.contrasts) {
     for (const Vertex node : tree.unknowns) candidates[node] = active[node] && tree.is_gaussian;

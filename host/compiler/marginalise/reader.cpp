@@ -38,6 +38,12 @@ std::vector<Component> find_components(const Graph& graph, const std::vector<boo
   return components;
 }
 
+std::size_t count_factors(std::span<const Component> components) {
+std::size_t count = 0;
+for (const Component& component : components) count += component.factors.size();
+return count;
+}
+
 void Reader::forget(const Component& component) {
   for (const Vertex vertex : component.hidden) meanings_[vertex] = kNone;
   for (const Vertex vertex : component.stored) meanings_[vertex] = kNone;

@@ -16,6 +16,8 @@ struct Component {
 [[nodiscard]] std::vector<Component> find_components(const Graph& graph, const std::vector<bool>& active,
                                                      const std::vector<bool>& is_hidden);
 
+[[nodiscard]] std::size_t count_factors(std::span<const Component> components);
+
 /// A vertex is read as itself, unless it has been given a meaning.
 class Reader {
  public:

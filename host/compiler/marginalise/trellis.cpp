@@ -66,7 +66,7 @@ class TrellisSummer {
     return stage == 0 ? graph::WholeRange{} : trellis_.supports[stage - 1];
   }
 
-  [[nodiscard]] double values(int stage) const { return support(stage).last - support(stage).first + 1.0; }
+  [[nodiscard]] double values(int stage) const { return support(stage).size(); }
   [[nodiscard]] bool is_counts(Expression x) const { return x_.kind(x) == Expressions::Kind::kCounts; }
 
   /// A multiple of the densities that the nodes' own updates evaluate in a sweep.

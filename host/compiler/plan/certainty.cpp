@@ -46,7 +46,7 @@ class TruthValues {
     if (calls({"*", "(min)", "(max)"})) return has_argument(0) && has_argument(1);
     if (calls({"ifelse"})) return has_argument(1) && has_argument(2);
     if (calls({"-"})) return number_of(graph_, node, term.arguments[0]) == 1 && has_argument(1);
-    return calls({"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "equals", "step"});
+    return gives_truth_value(*term.function);
   }
 
   const Graph& graph_;

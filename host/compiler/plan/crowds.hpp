@@ -4,6 +4,8 @@
 
 #include "host/compiler/plan/dependents.hpp"
 
+#include <unordered_map>
+
 namespace manychain::plan {
 
 struct Crowd {
@@ -11,6 +13,9 @@ struct Crowd {
   Reach shared;                 // the list, and what it reaches
   Reach joint;                  // what any member reaches
 };
+
+/// The crowds must outlive it.
+[[nodiscard]] std::unordered_map<Vertex, const Crowd*> crowds_by_member(const std::vector<Crowd>& crowds);
 
 /// No unknown is in two of them.
 [[nodiscard]] std::vector<Crowd> find_crowds(const Graph& graph, const std::vector<Use>& uses, Dependents& dependents);

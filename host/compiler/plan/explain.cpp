@@ -262,8 +262,7 @@ std::string explain(const Graph& graph, const Plan& plan) {
   std::size_t observed = 0;
   std::size_t unknown = 0;
   for (const graph::Form& form : graph.forms) {
-    const bool is_term_of_prior = form.eliminated && form.distribution == &catalog::potential();
-    if (form.distribution != nullptr && !is_term_of_prior)
+    if (form.distribution != nullptr && !form.is_term_of_prior())
       (form.observed == graph::kNone ? unknown : observed) += form.vertices.size();
   }
   std::string text =

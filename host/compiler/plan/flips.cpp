@@ -22,10 +22,8 @@ struct Indicator {
 
 /// A coordinate on the real line must mean the same before and after a flip.
 bool has_fixed_bounds(const Graph& graph, Vertex node) {
-  const graph::Form& form = graph.form(node);
-  const catalog::Support support = form.distribution->support;
-  return (!form.is_truncated() && support != catalog::Support::kAbove && support != catalog::Support::kBetween) ||
-         std::ranges::all_of(graph.parents(node), [](graph::Operand parent) { return parent < 0; });
+  return !graph.form(node).has_free_ends() ||
+         graph.has_constant_parents(node);
 }
 
 /// The standard deviation of a normal that is as dense as the law is near its middle.
@@ -88,7 +86,7 @@ class FlipChooser {
 
   template <class Visit>
   void for_each_value(Vertex indicator, const std::vector<Vertex>& changed, const Visit& visit) {
-    const graph::WholeRange support = graph::finite_support(graph_, indicator).value_or(graph::WholeRange{});
+    const graph::WholeRange support = graph::enumerated_support(graph_, indicator);
     for (int value = support.first; value <= support.last; ++value) {
       set(indicator, value, changed);
       visit();

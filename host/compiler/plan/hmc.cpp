@@ -24,7 +24,7 @@ std::vector<bool> find_discrete(const Graph& graph) {
     discrete[vertex] =
         graph.is_stochastic(vertex)
             ? graph.is_unknown(vertex) && graph.form(vertex).distribution->is_discrete()
-            : std::ranges::any_of(graph.parents(vertex), [&](graph::Operand p) { return p >= 0 && discrete[p]; });
+            : graph.has_marked_parent(vertex, discrete);
   }
   return discrete;
 }
@@ -122,10 +122,7 @@ class HmcPlanner {
   /// The map from a member's coordinate to its value may not depend on a node that is summed out. This function and the
   /// next see to that.
   [[nodiscard]] bool has_moving_bounds(Vertex child) const {
-    const graph::Form& form = graph_.form(child);
-    const catalog::Support support = form.distribution->support;
-    return graph_.is_unknown(child) &&
-           (form.is_truncated() || support == catalog::Support::kAbove || support == catalog::Support::kBetween);
+    return graph_.is_unknown(child) && graph_.form(child).has_free_ends();
   }
 
   [[nodiscard]] bool can_recentre(const graph::Form& form) const {

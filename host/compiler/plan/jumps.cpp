@@ -20,9 +20,8 @@ std::optional<Jumps> plan_jumps(const Graph& graph, const Plan& plan) {
   if (size == 0 || size > kMostMembers) return std::nullopt;
   jumps.on_line = static_cast<int>(jumps.members.size());
   for (const Vertex node : enumerated) {
-    const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
     jumps.members.push_back(node);
-    jumps.choices.push_back(support.last - support.first + 1);
+jumps.choices.push_back(graph::enumerated_support(graph, node).size());
   }
   return jumps;
 }

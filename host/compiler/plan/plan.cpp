@@ -191,10 +191,7 @@ void add_joint_moves(const Graph& graph, const Plan& plan, Dependents& dependent
   std::vector<int> choices(graph.size());
   for (const Group& group : plan.groups) {
     if (group.method != Method::kEnumerate) continue;
-    for (const Vertex node : group.members) {
-      const graph::WholeRange support = graph::finite_support(graph, node).value_or(graph::WholeRange{});
-      choices[node] = support.last - support.first + 1;
-    }
+    for (const Vertex node : group.members) choices[node] = graph::enumerated_support(graph, node).size();
   }
   for (const Target& target : choose_ties(graph, plan.uses, choices)) grouper.add(target);
   for (const Target& target : choose_flips(graph, plan.uses, choices, dependents)) grouper.add(target);

@@ -33,9 +33,8 @@ class ProportionReader {
 
   /// An unknown whole number with many values.
   [[nodiscard]] bool is_hidden_count(Vertex node) const {
-    constexpr int kFewValues = 101;
     return graph_.is_unknown(node) && graph_.form(node).distribution->is_discrete() &&
-           (choices_[node] == 0 || choices_[node] > kFewValues);
+           (choices_[node] == 0 || choices_[node] > kMaxEnumerated);
   }
 
   /// None unless it has a hidden count or an unknown size.
@@ -204,12 +203,11 @@ class RidgeChooser {
   }
 
   void add(Vertex rate, const Strides& strides, int turns) {
-    constexpr int kEvaluations = 9;
     if (strides.empty()) return;
     Target& target = targets_.emplace_back(Target{.method = Method::kRidge,
                                                   .reason = Reason::kLargeCount,
                                                   .members = {rate},
-                                                  .evaluations = kEvaluations,
+                                                  .evaluations = kEvaluationsOfSlice,
                                                   .turns = turns,
                                                   .strides = {strides.at(rate)}});
     for (const auto& [member, stride] : strides) {

@@ -12,7 +12,7 @@
 namespace manychain::plan {
 namespace {
 
-constexpr int kMaxEnumerated = 101;  // a dcat is enumerated whatever its size
+
 
 /// A collision would change the plan, and on some systems Boost's hash of small numbers has many.
 std::size_t digest_of(const std::vector<Vertex>& vertices) {
@@ -25,10 +25,7 @@ class Chooser {
       : graph_(graph), dependents_(dependents), conjugacy_(graph), sampler_(sampler) {}
 
   std::vector<Target> choose_all(const std::vector<Use>& uses, const std::vector<Crowd>& crowds, bool joins) {
-    std::unordered_map<Vertex, const Crowd*> crowd_of;
-    for (const Crowd& crowd : crowds) {
-      for (const Vertex member : crowd.members) crowd_of[member] = &crowd;
-    }
+    const auto crowd_of = crowds_by_member(crowds);
     std::vector<Target> targets;
     std::unordered_map<std::size_t, std::vector<std::size_t>> by_children;
     // Where an indicator acts on the same children, the covariance of all chains is far from that given its value.
@@ -85,14 +82,14 @@ class Chooser {
         return {.method = *method, .reason = Reason::kOneChild, .evaluations = 3};
     }
     if (const std::optional<graph::WholeRange> support = graph::finite_support(graph_, node)) {
-      const int count = support->last - support->first + 1;
+      const int count = support->size();
       if (count <= kMaxEnumerated || std::ranges::count(form.distribution->parameters, catalog::Takes::kList) > 0) {
         return {.method = Method::kEnumerate, .reason = Reason::kFiniteSupport, .evaluations = count};
       }
     }
     if (sampler_ == Sampler::kMetropolis)
       return {.method = Method::kMetropolis, .reason = Reason::kForced, .evaluations = 2};
-    Target slice{.reason = sampler_ == Sampler::kSlice ? Reason::kForced : Reason::kNoFamily, .evaluations = 9};
+    Target slice{.reason = sampler_ == Sampler::kSlice ? Reason::kForced : Reason::kNoFamily, .evaluations = kEvaluationsOfSlice};
     if (sampler_ == Sampler::kSlice) return slice;
     const catalog::Family own = form.distribution->prior_family;
     if (own != catalog::Family::kNone) {
@@ -166,7 +163,6 @@ std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& u
 
 std::vector<Target> choose_pairs(const Graph& graph, const std::vector<Use>& uses) {
   constexpr double kAffordableEntries = 1 << 22;
-  constexpr int kEvaluations = 9;
   double entries = 0;  // a pair of a multinomial reaches all its later counts
   for (const graph::Balance& balance : graph.balances) entries += std::pow(balance.terms.size(), 3);
 
@@ -180,7 +176,7 @@ std::vector<Target> choose_pairs(const Graph& graph, const std::vector<Use>& use
       // The first sets the step, which must be whole if either is.
       if (!graph.form(first).distribution->is_discrete()) std::swap(first, second);
       const int turns = method == Method::kShift ? 1 : static_cast<int>(distances.size() + 1) / 2;
-      pairs.push_back({distance, {method, Reason::kBalance, graph::kNone, {}, {first, second}, kEvaluations, turns}});
+      pairs.push_back({distance, {method, Reason::kBalance, graph::kNone, {}, {first, second}, kEvaluationsOfSlice, turns}});
     };
     for (const std::size_t distance : distances) {
       for (std::size_t i = 0; i < (2 * distance == terms.size() ? distance : terms.size()); ++i)

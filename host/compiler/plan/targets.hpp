@@ -5,6 +5,12 @@
 
 namespace manychain::plan {
 
+/// The most values of a node that is enumerated. A dcat is, whatever its size.
+constexpr int kMaxEnumerated = 101;
+
+/// How often a slice update usually evaluates its conditional.
+constexpr int kEvaluationsOfSlice = 9;
+
 struct Target {
   Method method = Method::kSlice;
   Reason reason = Reason::kNoFamily;

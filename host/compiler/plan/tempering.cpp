@@ -16,7 +16,7 @@ Vertex find_factor(const Graph& graph, const Plan& plan, const Test& test) {
 }  // namespace
 
 bool is_likelihood(const graph::Form& form) {
-  return form.observed != graph::kNone && !(form.eliminated && form.distribution == &catalog::potential());
+  return form.observed != graph::kNone && !form.is_term_of_prior();
 }
 
 Vertex find_flat_prior(const Graph& graph, const Plan& plan) {
@@ -40,7 +40,7 @@ std::vector<Vertex> find_unsummed(const Graph& graph, const Plan& plan) {
     if (plan.uses[vertex] != Use::kActive) continue;
     reads_states[vertex] =
         is_summed_out(marginal.fates[vertex]) ||
-        std::ranges::any_of(graph.parents(vertex), [&](graph::Operand p) { return p >= 0 && reads_states[p]; });
+        graph.has_marked_parent(vertex, reads_states);
     if (!graph.is_stochastic(vertex) || is_summed_out(marginal.fates[vertex]) || is_likelihood(graph.form(vertex)))
       continue;
     if (reads_states[vertex] || graph.form(vertex).distribution->is_discrete()) return {};

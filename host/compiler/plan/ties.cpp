@@ -99,7 +99,7 @@ class TieFinder {
     std::vector<int> firsts;
     firsts.reserve(nodes.size());
     for (const Vertex node : nodes)
-      firsts.push_back(graph::finite_support(graph_, node).value_or(graph::WholeRange{}).first);
+      firsts.push_back(graph::enumerated_support(graph_, node).first);
     std::vector<double> table(static_cast<std::size_t>(joint_states(nodes, choices_)));
     for (int state = 0; state < std::ssize(table); ++state) {
       for (int i = 0, rest = state; i < std::ssize(nodes); rest /= choices_[nodes[i++]])
@@ -213,7 +213,6 @@ class TieBlocks {
   }
 
   void add(std::vector<Vertex> members, int turns) {
-    constexpr int kEvaluationsOfSlice = 9;
     std::ranges::sort(members);
     const double states = joint_states(members, choices_);
     if (states > kMostTabulated || !blocks_.insert(members).second) return;

@@ -74,7 +74,7 @@ class Tracer {
         found_.nodes.push_back(vertex_);
       }
       const bool reads_moving =
-          std::ranges::any_of(graph_.parents(vertex_), [&](int p) { return p >= 0 && moves_[p]; });
+          graph_.has_marked_parent(vertex_, moves_);
       if (!graph_.is_list(vertex_) && (reads_moving || traces_[vertex_].moves())) trace_node();
       if (const auto trend = trends_.find(vertex_); trend != trends_.end()) {
         Sum sum{{trend->second}};

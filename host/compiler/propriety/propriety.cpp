@@ -189,7 +189,7 @@ std::vector<std::string> near_overflow(const Graph& graph, const plan::Plan& pla
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] != plan::Use::kActive) continue;
     descends[vertex] = is_flat(graph, vertex) ||
-                       std::ranges::any_of(graph.parents(vertex), [&](int p) { return p >= 0 && descends[p]; });
+                       graph.has_marked_parent(vertex, descends);
     if (!descends[vertex] || !graph.is_step(vertex) || graph.form(vertex).triangle() != nullptr) continue;
     const std::vector<graph::Term>& terms = graph.form(vertex).terms;
     const graph::TermValues<catalog::Numeric>& numbers = values.terms(vertex);

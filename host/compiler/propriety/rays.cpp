@@ -66,30 +66,24 @@ struct Follower {
   double quantile = 0;
 };
 
-double call_on(Law::Real (*function)(catalog::Arguments<catalog::Numeric>), double x, const Law& law) {
-  std::vector<catalog::Numeric::Argument> arguments{{x}};
-  arguments.insert(arguments.end(), law.arguments.begin(), law.arguments.end());
-  return function(arguments);
-}
-
 /// The distribution function at the ends of a truncation.
 std::pair<double, double> ends_of(const Law& law) {
   const auto cdf = law.distribution->formulas.numeric.call_cdf;
-  return {law.from ? call_on(cdf, *law.from, law) : 0, law.to ? call_on(cdf, *law.to, law) : 1};
+  return {law.from ? law.call(cdf, *law.from) : 0, law.to ? law.call(cdf, *law.to) : 1};
 }
 
 /// Not the median, which a growing width would leave in its place.
 double quantile_of(double x, const Law& law) {
   constexpr double kMargin = 1e-3;
   const auto [low, high] = ends_of(law);
-  const double share = (call_on(law.distribution->formulas.numeric.call_cdf, x, law) - low) / (high - low);
+  const double share = (law.call(law.distribution->formulas.numeric.call_cdf, x) - low) / (high - low);
   return std::abs(share - 0.5) < kMargin ? 0.5 + kMargin : std::clamp(share, kMargin, 1 - kMargin);
 }
 
 /// NaN where it may have been held off an end of its support.
 double value_at(double quantile, const Law& law) {
   const auto [low, high] = ends_of(law);
-  const double x = call_on(law.distribution->formulas.numeric.call_quantile, low + quantile * (high - low), law);
+  const double x = law.call(law.distribution->formulas.numeric.call_quantile, low + quantile * (high - low));
   const bool is_held = (law.distribution->support != catalog::Support::kReal && std::abs(x) < kernels::kLeastHeld) ||
                        (law.distribution->support == catalog::Support::kUnit && x > 1 - kernels::kRoundOff);
   return high > low && !is_held && std::abs(x) < kernels::kLargestShape ? x : kernels::kNaN;

@@ -34,10 +34,7 @@ std::vector<bool> find_thresholds(const graph::Graph& graph) {
 double far_quantile(const graph::Law& law, bool upwards) {
   constexpr double kTail = 1e-3;
   const auto quantile = law.distribution->formulas.numeric.call_quantile;
-  if (quantile == nullptr) return kernels::kNaN;
-  std::vector<catalog::Numeric::Argument> arguments{{upwards ? 1 - kTail : kTail}};
-  arguments.insert(arguments.end(), law.arguments.begin(), law.arguments.end());
-  return quantile(arguments);
+  return quantile == nullptr ? kernels::kNaN : law.call(quantile, upwards ? 1 - kTail : kTail);
 }
 
 }  // namespace

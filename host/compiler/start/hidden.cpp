@@ -19,7 +19,7 @@ Inits with_hidden_states(const marginalise::Marginal& marginal, Inits given, Pro
     std::vector<int> chosen(pattern.layers.size(), pattern.root);
     for (std::size_t layer = chosen.size(); layer-- > 0;) {
       const std::span<const marginalise::Edge> edges = circuit.edges_of(chosen[layer]);
-      const double share = (proposals.signed_uniform() + 1) / 2;
+      const double share = proposals.uniform();
       const marginalise::Edge& edge =
           edges[std::min(static_cast<std::size_t>(share * static_cast<double>(edges.size())), edges.size() - 1)];
       const auto& [left, right, target] = pattern.layers[layer];

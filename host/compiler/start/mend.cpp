@@ -95,7 +95,7 @@ Mender::Inputs Mender::inputs_of(Vertex factor) {
                                                 [&](Vertex x) { return search_.is_discrete(x); });
   for (auto each = inputs.unknowns.begin(); continuous - inputs.unknowns.begin() > 1 && each != continuous; ++each) {
     const auto left = static_cast<double>(continuous - each);
-    std::iter_swap(each, each + static_cast<std::ptrdiff_t>((search_.proposals.signed_uniform() + 1) / 2 * left));
+    std::iter_swap(each, each + static_cast<std::ptrdiff_t>(search_.proposals.uniform() * left));
   }
   inputs.unknowns.resize(std::min(inputs.unknowns.size(), kMostUnknowns));
   return inputs;
@@ -174,7 +174,7 @@ std::vector<Mender::Change> Mender::changes_that_mend(Vertex factor) {
     for (const Vertex node : inputs.unknowns) {
       const std::optional<graph::WholeRange> support = graph::finite_support(search_.graph, node);
       if (!support) continue;
-      const double share = attempt < 2 ? attempt : (search_.proposals.signed_uniform() + 1) / 2;
+      const double share = attempt < 2 ? attempt : search_.proposals.uniform();
       all.emplace_back(node, std::round(support->first + share * (support->last - support->first)));
     }
     if (all.size() > 1) consider(std::move(all));

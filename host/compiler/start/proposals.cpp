@@ -60,9 +60,7 @@ double Proposals::from_prior(const Law& law, std::optional<int> quarter) {
   constexpr double kFarthest = 8;
   double x = kNaN;
   if (!quarter && law.distribution->has_fast_inverse && !law.from && !law.to) {
-    std::vector<catalog::Numeric::Argument> arguments{{0.5}};
-    arguments.insert(arguments.end(), law.arguments.begin(), law.arguments.end());
-    x = law.distribution->formulas.numeric.call_quantile(arguments);
+    x = law.call(law.distribution->formulas.numeric.call_quantile, 0.5);
   } else if (const std::vector<double> sample = draws(law, quarter ? 4 : 9); !sample.empty()) {
     x = sample[quarter ? *quarter % sample.size() : sample.size() / 2];
   }

@@ -109,7 +109,7 @@ class Repairer {
   double propose(const Law& law, double x, const std::optional<graph::WholeRange>& support, int attempt) {
     if (attempt % 4 == 3) return proposals_.draw(law);
     if (support && attempt % 4 != 2) {
-      return support->first + std::floor((proposals_.signed_uniform() + 1) / 2 * (support->last - support->first + 1));
+      return support->first + std::floor(proposals_.uniform() * support->size());
     }
     const double candidate = proposals_.near(law, x, std::exp2(attempt % 4 == 1 ? -attempt / 3.0 : attempt / 5.0 - 1));
     if (support) return std::clamp<double>(candidate, support->first, support->last);

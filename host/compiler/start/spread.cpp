@@ -22,10 +22,7 @@ class Disperser {
         known_(search.is_hasty ? 0 : search.graph.size(), kernels::kNaN) {}
 
   double run() {
-    std::unordered_map<Vertex, const plan::Crowd*> crowd_of;
-    for (const plan::Crowd& crowd : search_.plan.crowds) {
-      for (const Vertex member : crowd.members) crowd_of[member] = &crowd;
-    }
+    const auto crowd_of = plan::crowds_by_member(search_.plan.crowds);
     for (Vertex vertex = 0; vertex < search_.graph.size(); ++vertex) {
       if (const auto found = crowd_of.find(vertex); found != crowd_of.end()) {
         const plan::Crowd* crowd = found->second;

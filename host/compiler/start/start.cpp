@@ -41,7 +41,7 @@ State possible_state(Search& search, const Inits& users_inits, Aim aim, int pati
     const auto given = inits.find(vertex);
     const auto chosen = [&] {
       if (aim == Aim::kNearby) return proposals.typical(law);
-      const auto quarter = static_cast<int>(2 * (proposals.signed_uniform() + 1));
+      const auto quarter = static_cast<int>(4 * proposals.uniform());
       return proposals.from_prior(law, aim == Aim::kPriorDraw ? std::optional(quarter) : std::nullopt);
     };
     state.set(vertex, proposals.nudged(law, given != inits.end() ? given->second : chosen()));

@@ -47,7 +47,7 @@ for (double& total : diagonal) total += ridge;
   return map;
 }
 
-Factors read_precision(Composer& c) { return {{{}}, {read_tau(c, 3)}}; }
+Factors read_precision(Composer& c) { return {{{}}, {scalar_above(c, 3, 0)}}; }
 
 /// The centred numbers of those areas, if adding them to the areas does not change the density.
 Numbers flat_trend(const Map& map, const std::vector<int>& areas) {
@@ -215,13 +215,6 @@ std::optional<int> whole_option(Composer& c, int argument, std::string_view name
 }
 
 }  // namespace
-
-Scalar read_tau(Composer& c, int argument) {
-  const Scalar tau = c.scalar(argument);
-  if (tau.is_known() && !(tau.number > 0 && tau.number < kernels::kInfinity))
-    c.fail(argument, fmt::format("must be above 0 and finite, but is {}", tau.number));
-  return tau;
-}
 
 Scalars car_normal(Composer& c) { return compose_intrinsic(c, {read_map(c, c.size()), read_precision(c)}); }
 

@@ -39,7 +39,7 @@ struct Kriging {
  private:
   Scalar of_exponential(Composer& c, double distance, Scalar kappa) const {
     const Scalar scaled = c.call("*", {range, Call::number(distance)});
-    const bool is_linear = kappa.is_known() && kappa.number == 1;
+    const bool is_linear = kappa.is(1);
     return c.call("exp", {c.call("-", {Scalar::literal(0), is_linear ? scaled : c.call("pow", {scaled, kappa})})});
   }
 
@@ -89,7 +89,7 @@ Factors factorise_cells(Composer& c, const Cell& cell) {
     for (int j = 0; j <= i; ++j) matrix[i + j * size] = matrix[j + i * size] = cell(i, j);
   }
   Factors factors = c.factorise_elements(matrix, Factoring::kCovariance);
-  if (std::ranges::any_of(factors.pivots, [](const Scalar& pivot) { return std::isnan(pivot.number); }))
+  if (factors.have_failed())
     c.refuse(Call::kWhole, "the sites are so strongly correlated that their covariance is singular");
   return factors;
 }
@@ -110,7 +110,7 @@ Scalars add_conditionals(Composer& c, const Scalars& means, const Factors& facto
 
 Scalars compose_kriging(Composer& c, bool is_disc) {
   const Scalars means = c.vector(0);
-  const auto law = std::make_shared<Kriging>(Kriging{read_sites(c), read_tau(c, 3), read_parameter(c, 4),
+  const auto law = std::make_shared<Kriging>(Kriging{read_sites(c), scalar_above(c, 3, 0), read_parameter(c, 4),
                                                      is_disc ? std::nullopt : std::optional(read_parameter(c, 5, 2))});
   check_sites(c, *law);
   law->factors = factorise_cells(c, [&](int i, int j) {

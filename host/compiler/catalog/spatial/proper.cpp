@@ -69,7 +69,7 @@ Proper read_proper(Call& call, const Positions& at, int areas = -1) {
 Scalars compose_proper(Composer& c, int mean, const Positions& at) {
   const Proper law = read_proper(c, at, c.size());
   const Scalars means = c.vector(mean);
-  const Scalar tau = read_tau(c, 5);
+  const Scalar tau = scalar_above(c, 5, 0);
   const Scalar gamma = c.scalar(6);
   const Map symmetric = law.symmetric();
   for (const Scalar& term : log_determinant(c, symmetric, gamma)) {

@@ -6,7 +6,6 @@
 namespace manychain::catalog::spatial {
 
 // intrinsic.cpp
-Scalar read_tau(Composer& c, int argument);  // if it follows from data, it must be above 0 and finite
 Scalars car_normal(Composer& c);
 Scalars car_l1(Composer& c);
 Scalars mv_car(Composer& c);
