@@ -7,7 +7,7 @@
 #include "host/api/checks/rewrite.hpp"
 #include "host/api/code.hpp"
 #include "host/compiler/plan/layout.hpp"
-#include "host/compiler/plan/serial.hpp"
+#include "host/compiler/plan/cost.hpp"
 #include "host/compiler/start/inits.hpp"
 #include "host/engine/run/job.hpp"
 #include "manychain/model.hpp"

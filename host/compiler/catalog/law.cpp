@@ -1,5 +1,7 @@
-// Truncation.
+// A distribution with its arguments and its truncation.
 #include "host/compiler/catalog/distributions.hpp"
+
+#include "kernels/math/lists.hpp"
 
 namespace manychain::catalog {
 
@@ -64,5 +66,22 @@ return formula(all);
 
 template struct Law<Numeric>;
 template struct Law<Symbolic>;
+
+std::vector<double> weights_of(const Law<Numeric>& law) {
+  const std::vector<Numeric::Argument>& given = law.arguments;
+  if (given.empty()) return {};
+  const bool is_picked = law.distribution == &picked_categorical();
+  if (!is_picked && law.distribution != &inline_categorical())
+    return {given[0].list.values.begin(), given[0].list.values.end()};
+  const double size = given[is_picked ? 3 : 0].scalar;
+  std::vector<double> weights(static_cast<std::size_t>(size), kernels::kNaN);
+  if (is_picked && !kernels::is_whole(given[2].scalar)) return weights;
+  for (int i = 0; i < std::ssize(weights); ++i)
+    weights[i] =
+        is_picked ? kernels::list_at(given[0].list, (given[2].scalar - 1) * size + i + 1) : given[i + 1].scalar;
+  return weights;
+}
+
+
 
 }  // namespace manychain::catalog

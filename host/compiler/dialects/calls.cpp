@@ -7,6 +7,7 @@
 #include "host/compiler/catalog/array_functions.hpp"
 #include "host/compiler/catalog/library.hpp"
 #include "host/compiler/catalog/multivariates.hpp"
+#include "host/compiler/dialects/names.hpp"
 
 namespace manychain::dialects {
 namespace {

@@ -1,11 +1,11 @@
-// Names that belong to one dialect or two: aliases, and what is not supported.
+#include "host/compiler/dialects/names.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
 
-#include "host/compiler/dialects/rules.hpp"
 
 namespace manychain::dialects {
 namespace {

@@ -22,14 +22,4 @@ struct Rule {
 /// In the order in which to try them.
 [[nodiscard]] std::span<const Rule> rules_for(std::string_view name, Role role);
 
-/// A name for something that the catalog, the library or a rule has under another, or under the same.
-struct Alias {
-  std::string_view name;
-  bugs::Dialects dialects = 0;
-};
-[[nodiscard]] std::optional<Alias> find_alias(std::string_view name);
-
-/// Throws InputError, with the reason, if the call is of something that a dialect has and manychain has not.
-void check_is_supported(const bugs::Expression& call);
-
 }  // namespace manychain::dialects

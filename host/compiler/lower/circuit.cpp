@@ -6,6 +6,7 @@
 
 #include "host/compiler/lower/factors.hpp"
 #include "kernels/marginal/tables.hpp"
+#include "host/compiler/lower/table_with_header.hpp"
 
 namespace manychain::lower {
 namespace {

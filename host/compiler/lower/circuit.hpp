@@ -1,7 +1,7 @@
 // The code around kernels/marginal/circuit.hpp: its table, and the terms that it reads.
 #pragma once
 
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {
 
@@ -22,24 +22,6 @@ class CircuitCode {
   std::vector<std::pair<int, std::vector<int>>> terms_;  // the instances of each form
   Value table_;
   int sum_ = 0;
-};
-
-/// A table of kernels/marginal/tables.hpp.
-class TableWithHeader {
- public:
-  explicit TableWithHeader(int header_size) : words_(header_size) {}
-
-  void set(int place, double number) { words_[place] = static_cast<int>(std::min(number, 2e9)); }
-
-  void add_part(int place, const std::vector<int>& part) {
-    words_[place] = static_cast<int>(words_.size());
-    words_.insert(words_.end(), part.begin(), part.end());
-  }
-
-  [[nodiscard]] Value finish() { return ir::table(std::move(words_)); }
-
- private:
-  std::vector<int> words_;
 };
 
 }  // namespace manychain::lower

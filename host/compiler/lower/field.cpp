@@ -2,7 +2,7 @@
 
 #include "host/compiler/graph/interpret.hpp"
 #include "host/compiler/ir/gradient.hpp"
-#include "host/compiler/lower/circuit.hpp"
+#include "host/compiler/lower/table_with_header.hpp"
 #include "kernels/marginal/tables.hpp"
 
 namespace manychain::lower {

@@ -1,7 +1,7 @@
 // The code around kernels/marginal/field.hpp: its table, and the stand-ins of children that are not normal.
 #pragma once
 
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {
 

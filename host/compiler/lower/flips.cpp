@@ -4,6 +4,7 @@
 
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/scale.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {

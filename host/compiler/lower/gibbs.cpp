@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "host/compiler/graph/known_law.hpp"
-#include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/variates.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -174,18 +174,6 @@ Value draw_censored(Writer& writer, const Target& target) {
   // The cut itself belongs to the interval below.
   const Value above_cut = from + (0x1p-52 * abs(from) + kernels::kSmallestNormal);
   return select_carried(ir::plain(drawn) <= from, above_cut, drawn, target.logarithms());
-}
-
-Value select_carried(const Value& mask, const Value& yes, const Value& no, int logarithms) {
-  Value value = select(mask, yes, no);
-  if (logarithms == 0) return value;
-  return ir::carry(value, select(mask, log(yes), log(no)),
-                   logarithms == 2 ? std::optional(select(mask, log1m(yes), log1m(no))) : std::nullopt);
-}
-
-Value is_usable(const Value& drawn) {
-  if (!drawn.is(ir::Op::kCarry)) return kernels::is_finite(drawn);
-  return kernels::is_finite(carries_log1m(drawn) ? log(drawn) + log1m(drawn) : log(drawn));
 }
 
 }  // namespace manychain::lower

@@ -26,9 +26,4 @@ namespace manychain::lower {
 [[nodiscard]] catalog::Law<catalog::Symbolic> censored_law(const Graph& graph, const plan::Group& group,
                                                            catalog::Law<catalog::Symbolic> prior, const Factor& child);
 
-/// Whether a draw is finite, or its logarithms are.
-[[nodiscard]] Value is_usable(const Value& drawn);
-/// One or the other, with that many logarithms.
-[[nodiscard]] Value select_carried(const Value& mask, const Value& yes, const Value& no, int logarithms);
-
 }  // namespace manychain::lower

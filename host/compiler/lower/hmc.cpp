@@ -5,6 +5,7 @@
 #include "host/compiler/lower/hmc_density.hpp"
 #include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/steps.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {

@@ -1,7 +1,7 @@
 // The model's part in kernels/samplers/jumps.hpp: the table of its members, its density and its stored nodes.
 #pragma once
 
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {
 

@@ -8,6 +8,7 @@
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/variates.hpp"
 #include "host/compiler/plan/tempering.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {

@@ -9,7 +9,7 @@
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/hmc.hpp"
 #include "host/compiler/lower/steps.hpp"
-#include "host/compiler/lower/updates.hpp"
+#include "host/compiler/lower/line.hpp"
 
 namespace manychain::lower {
 namespace {

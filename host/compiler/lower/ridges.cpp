@@ -3,8 +3,7 @@
 #include <map>
 #include <numeric>
 
-#include "host/compiler/lower/gibbs.hpp"
-#include "host/compiler/lower/scale.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {

@@ -11,10 +11,6 @@ double least_shift(catalog::Support support, bool bounds_move) {
 
 }  // namespace
 
-Value positive_from_log(const Value& logarithm) {
-  return ir::carry(kernels::greater(exp(logarithm), Value(kernels::kSmallestNormal)), logarithm);
-}
-
 Scale::Scale(const catalog::Law<catalog::Symbolic>& law, int logarithms, bool bounds_move)
     : discrete_(law.distribution->is_discrete()),
       logarithms_(logarithms),

@@ -1,7 +1,7 @@
 // A node's coordinate on the real line.
 #pragma once
 
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 #include "kernels/math/transform.hpp"
 
 namespace manychain::lower {
@@ -31,8 +31,5 @@ class Scale {
   kernels::Transform<Value> transform_;
   Value origin_;
 };
-
-/// exp(logarithm), which carries that and never underflows to 0.
-[[nodiscard]] Value positive_from_log(const Value& logarithm);
 
 }  // namespace manychain::lower

@@ -5,6 +5,7 @@
 
 #include "host/compiler/ir/passes.hpp"
 #include "host/compiler/lower/variates.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {

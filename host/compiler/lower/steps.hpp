@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {
 

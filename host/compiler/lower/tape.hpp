@@ -5,7 +5,7 @@
 
 #include "host/compiler/ir/gradient.hpp"
 #include "host/compiler/ir/passes.hpp"
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {
 

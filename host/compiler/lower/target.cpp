@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "host/compiler/lower/steps.hpp"
+#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 

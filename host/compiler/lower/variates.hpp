@@ -1,7 +1,7 @@
 // Draws from a node's law.
 #pragma once
 
-#include "host/compiler/lower/columns.hpp"
+#include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "host/compiler/marginalise/field.hpp"
-#include "host/compiler/marginalise/reader.hpp"
+#include "host/compiler/marginalise/components.hpp"
 
 namespace manychain::marginalise {
 

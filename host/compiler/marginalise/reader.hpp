@@ -1,22 +1,9 @@
 // From the nodes of a graph to expressions.
 #pragma once
 
-#include "host/compiler/marginalise/expressions.hpp"
+#include "host/compiler/marginalise/components.hpp"
 
 namespace manychain::marginalise {
-
-/// Some hidden nodes that share factors, directly or through stored nodes. Each list ascends.
-struct Component {
-  std::vector<Vertex> hidden;
-  std::vector<Vertex> stored;   // with lists
-  std::vector<Vertex> factors;  // with the hidden nodes' priors
-};
-
-/// Both arguments are by vertex.
-[[nodiscard]] std::vector<Component> find_components(const Graph& graph, const std::vector<bool>& active,
-                                                     const std::vector<bool>& is_hidden);
-
-[[nodiscard]] std::size_t count_factors(std::span<const Component> components);
 
 /// A vertex is read as itself, unless it has been given a meaning.
 class Reader {

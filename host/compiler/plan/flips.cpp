@@ -11,6 +11,7 @@
 #include "host/compiler/plan/indicators.hpp"
 #include "host/compiler/plan/sources.hpp"
 #include "kernels/samplers/flip.hpp"
+#include "host/compiler/plan/cost.hpp"
 
 namespace manychain::plan {
 namespace {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "host/compiler/plan/plan.hpp"
+#include "host/compiler/plan/cost.hpp"
 
 namespace manychain::plan {
 namespace {

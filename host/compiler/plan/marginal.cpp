@@ -1,6 +1,7 @@
 #include "host/compiler/plan/marginal.hpp"
 
 #include <algorithm>
+#include "host/compiler/plan/cost.hpp"
 
 namespace manychain::plan {
 namespace {

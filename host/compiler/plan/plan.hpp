@@ -137,12 +137,6 @@ struct Plan {
   }
 };
 
-/// The IR counts about four additions for each operation of `cost_of`.
-constexpr double kCostPerWork = 0.25;
-
-/// Roughly the arithmetic operations of a node's value or density.
-[[nodiscard]] double cost_of(const Graph& graph, Vertex vertex);
-
 /// Chooses an update for every active unknown: a draw given its only child, then enumeration, then conjugate, then a
 /// block, then slice. Each lands in exactly one target, apart from extra ones, and equal inputs give equal plans.
 /// Throws InputError if the options' method does not suit the model.

@@ -1,8 +1,21 @@
-#include "host/compiler/plan/serial.hpp"
+#include "host/compiler/plan/cost.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace manychain::plan {
+
+double cost_of(const Graph& graph, Vertex vertex) {
+  if (!graph.is_step(vertex)) return 0;  // a list's readers pay
+  const graph::Form& form = graph.form(vertex);
+  if (const catalog::TriangleKernel* kernel = form.triangle())
+    return ir::row_of(kernel->primitive).cost * std::pow(graph.parents(graph.parents(vertex)[0]).size(), 1.5) / 4;
+  double cost = static_cast<double>(form.terms.size()) + (form.distribution != nullptr ? form.distribution->cost : 0);
+  for (const graph::Operand parent : graph.parents(vertex)) {
+    if (parent >= 0 && graph.is_list(parent)) cost += static_cast<double>(graph.parents(parent).size());
+  }
+  return cost;
+}
 
 /// What is serial is the costliest path through the graph, the updates that wait for each other, and the factors of
 /// fields.

@@ -1,8 +1,15 @@
+// What nodes and sweeps cost, as counts of operations.
 #pragma once
 
 #include "host/compiler/plan/plan.hpp"
 
 namespace manychain::plan {
+
+/// The IR counts about four additions for each operation of `cost_of`.
+constexpr double kCostPerWork = 0.25;
+
+/// Roughly the arithmetic operations of a node's value or density.
+[[nodiscard]] double cost_of(const Graph& graph, Vertex vertex);
 
 /// Of a sweep, without what is only monitored.
 struct SweepCost {
