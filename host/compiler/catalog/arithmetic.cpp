@@ -10,7 +10,7 @@ namespace manychain::catalog {
 
 Scalar Arithmetic::call(std::string_view function, const Scalars& arguments) {
   const Function* row = find_function(function);
-  if (row == nullptr) throw std::logic_error("the catalogue lacks " + std::string(function));
+  if (row == nullptr) throw std::logic_error("the catalog lacks " + std::string(function));
   return apply(*row, arguments);
 }
 

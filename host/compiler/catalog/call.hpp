@@ -1,4 +1,4 @@
-// A call of a function of arrays or of a multivariate distribution, as its row in the catalogue sees it.
+// A call of a function of arrays or of a multivariate distribution, as its row in the catalog sees it.
 #pragma once
 
 #include <optional>

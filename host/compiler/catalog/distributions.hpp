@@ -27,7 +27,8 @@ struct Formulas {
   OfValue log_numerator = nullptr;  // the same under truncation, whose divisor can make up for any smallness
   OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function or a level
   OfValue log_survival = nullptr;   // likewise
-  Real (*log_window_mass)(Real from, Real to, Real large, Real gap, Arguments<Domain>) = nullptr;
+/// log P(from <= X <= to), given the log of the larger of two tails that differ by it, and the `gap` to the other's.
+Real (*log_window_mass)(Real from, Real to, Real large, Real gap, Arguments<Domain>) = nullptr;
 
   /// What a model calls as logdensity.foo, dfoo, pfoo and qfoo, with the value or probability as the first argument.
   OfParameters call_log_density = nullptr;

@@ -77,7 +77,7 @@ Real unless_nan(const Real& a, const Real& b, const Real& result) {
 
 /// For logic, in which one side may decide alone. That lets `x > 0 && log(x) < 1` guard its second half.
 template <class Real>
-Real verdict(const Mask<Real>& holds, const Mask<Real>& fails) {
+Real three_valued(const Mask<Real>& holds, const Mask<Real>& fails) {
   return select(holds, Real(1), select(fails, Real(0), Real(kNaN)));
 }
 
@@ -86,10 +86,11 @@ Real verdict(const Mask<Real>& holds, const Mask<Real>& fails) {
 template <class Real>
 Real log_between(const Real& below_lower, const Real& above_lower, const Real& below_upper, const Real& above_upper,
                  const Real& if_narrow) {
-  const Mask<Real> by_upper = above_lower < below_upper;
+  constexpr double kNarrow = 1e-6;
+const Mask<Real> by_upper = above_lower < below_upper;
   const Real large = select(by_upper, above_lower, below_upper);
   const Real gap = large - select(by_upper, above_upper, below_lower);
-  return select(gap < 1e-6 && if_narrow > -kInfinity, if_narrow, large + log(-expm1(-gap)));
+  return select(gap < kNarrow && if_narrow > -kInfinity, if_narrow, large + log(-expm1(-gap)));
 }
 
 /// How many elements are at most the one at that position.
@@ -126,9 +127,9 @@ std::vector<Function> make_table() {
       binary(">=", TRUTH_OF(a >= b)),
       binary("==", TRUTH_OF(a == b)),
       binary("!=", TRUTH_OF(!(a == b))),
-      binary("&&", OF_A_AND_B(verdict<decltype(a)>(abs(a) > 0 && abs(b) > 0, a == 0 || b == 0))),
-      binary("||", OF_A_AND_B(verdict<decltype(a)>(abs(a) > 0 || abs(b) > 0, a == 0 && b == 0))),
-      unary("!", [](auto x) { return verdict<decltype(x)>(x == 0, abs(x) > 0); }),
+      binary("&&", OF_A_AND_B(three_valued<decltype(a)>(abs(a) > 0 && abs(b) > 0, a == 0 || b == 0))),
+      binary("||", OF_A_AND_B(three_valued<decltype(a)>(abs(a) > 0 || abs(b) > 0, a == 0 && b == 0))),
+      unary("!", [](auto x) { return three_valued<decltype(x)>(x == 0, abs(x) > 0); }),
       binary("equals", OF_A_AND_B(unless_nan(a, b, nearly_equal(a, b)))),
       unary("step", [](auto x) { return unless_nan(x, decltype(x)(0), step(x)); }),
       row<kScalar, kScalar, kScalar>(

@@ -55,9 +55,10 @@ constexpr std::string_view kSelectElement = "[]";
 constexpr std::string_view kLogTotal = "(log total)";
 /// 0 where its argument is true, and otherwise NaN.
 constexpr std::string_view kNanUnless = "(nan unless)";
-/// The logarithm of x (x + 1) ... (x + n - 1).
 /// -precision residual^2 / 2, for a precision of either sign. A Gaussian field takes it for a normal density.
 constexpr std::string_view kQuadratic = "(quadratic)";
+
+/// The logarithm of x (x + 1) ... (x + n - 1).
 constexpr std::string_view kLogRising = "(log rising)";
 
 /// The functions of kernels/math/squares.hpp and matrix_exponential.hpp, which count as those of triangles.

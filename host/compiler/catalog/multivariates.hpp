@@ -18,7 +18,7 @@ struct Kriging;
 
 using Given = std::vector<std::optional<Scalar>>;
 
-/// What the observed nodes with the same means and matrix share.
+/// The conditional means that observed normal vectors with the same means and matrix share.
 struct Regression {
   std::vector<double> reference;  // the first one's values
   Scalars means;                  // of each element, if those before it are the reference's. The second node makes them

@@ -271,7 +271,8 @@ const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), all);
     left = c.keep(c.subtract(left, taken.back()));
   }
   c.to_unknowns = [](Numbers given) {
-    for (double& x : given) x = x == 1 ? 1e-3 : 1 - 1e-3;
+    constexpr double kMargin = 1e-3;
+for (double& x : given) x = x == 1 ? kMargin : 1 - kMargin;
     return given;
   };
   return taken;
@@ -279,12 +280,13 @@ const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), all);
 
 /// Independent steps. An unknown walk is centred on 0.
 Scalars random_walk(Composer& c) {
-  const Scalar precision = scalar_above(c, 0, 0);
+  constexpr double kRoundOff = 1e-9;
+const Scalar precision = scalar_above(c, 0, 0);
   const Scalars times = c.vector(1);
   Scalars x = c.values();
   Scalars walk{number(0)};
   for (int i = 1; i < c.size(); ++i) {
-    if (!times[i].is_known() || std::abs(times[i].number - times[i - 1].number - 1) > 1e-9)
+    if (!times[i].is_known() || std::abs(times[i].number - times[i - 1].number - 1) > kRoundOff)
       c.fail(1, "must be fixed, and rise in steps of 1");
     const Scalar step = c.node("dnorm", {number(0), precision},
                                c.is_given() ? std::optional(c.subtract(x[i], x[i - 1])) : std::nullopt, i);

@@ -1,4 +1,4 @@
-// What the catalogue's functions of arrays and its multivariate distributions compute with.
+// What the catalog's functions of arrays and its multivariate distributions compute with.
 #pragma once
 
 #include <algorithm>

@@ -95,8 +95,7 @@ constexpr auto kRefusals = std::to_array<Refusal>({
      "truncate the process: w[1:K] <- stick_breaking(v[1:(K-1)]) with v[k] ~ dbeta(1, alpha), and z[i] ~ dcat(w[1:K])"},
     {{" dstable dzipf "}, "its density has no closed form", kDefineIt},
     {{" dlike.emp dprior.emp dpolygene dSystem dflex.wish rand.walk stoch.trend spatial.matern eigen svd nimEigen "
-      "nimSvd "
-      "besselK nimSwitch "},
+      "nimSvd besselK nimSwitch "},
      "manychain does not have it",
      kDefineIt},
 });

@@ -20,7 +20,7 @@ namespace {
 /// Unwinds the evaluations in progress when they nest too deeply. They are tried again from `waiting_`.
 struct Postponed {};
 
-/// For the nodes that an instance defines, of which there are so many.
+/// The origin of each of the `count` nodes that an instance defines.
 Origin for_nodes(Origin origin, std::size_t count) {
   origin.is_whole = origin.loops == 0 && count == 1;
   return origin;

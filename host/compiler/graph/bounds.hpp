@@ -32,8 +32,10 @@ class Bounds {
  private:
   [[nodiscard]] Interval of_node(Vertex vertex);
 
-  const Graph& graph_;
-  int visits_left_ = 256;
+  static constexpr int kMostVisits = 256;
+
+const Graph& graph_;
+int visits_left_ = kMostVisits;
 };
 
 }  // namespace manychain::graph

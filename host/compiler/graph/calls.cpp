@@ -1,4 +1,4 @@
-// The evaluator's calls of the functions in the catalogue.
+// The evaluator's calls of the functions in the catalog.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -50,8 +50,9 @@ Shaped Evaluator::array(const Expression& expression) {
 }
 
 std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::string_view what) {
-  std::vector<int> numbers;
-  for (const Scalar& computed : evaluate(expression).elements) {
+  constexpr double kLargest = 1e9;  // so that the difference of two fits an int
+std::vector<int> numbers;
+for (const Scalar& computed : evaluate(expression).elements) {
     const Scalar element = without_round_off(computed);
     if (!element.is_known()) {
       fail(expression, fmt::format("{} must be fixed, but `{}` depends on an unknown", what, expression.span.text()));
@@ -60,7 +61,7 @@ std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::str
       fail(expression,
            fmt::format("{} must be a whole number, but `{}` is {}", what, expression.span.text(), element.number));
     }
-    if (std::abs(element.number) > 1e9)
+    if (std::abs(element.number) > kLargest)
       fail(expression, fmt::format("{} is {}, past the limit of 1e9", what, element.number));
     numbers.push_back(static_cast<int>(element.number));
   }

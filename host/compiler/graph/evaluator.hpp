@@ -92,7 +92,7 @@ struct Workspace {
   std::map<std::pair<int, std::vector<std::size_t>>, std::shared_ptr<catalog::spatial::Kriging>> krigings{};
   std::unordered_map<Vertex, std::pair<Scalar, Scalar>> split_products{};  // by their list; see tricks.cpp
 
-  // For frame.cpp.
+  // The calls of definitions that are in progress, and the results that frame.cpp remembers.
   const bugs::Definition* running = nullptr;
   int depth_at_call = 0;  // of the outermost
   std::size_t steps = 0;

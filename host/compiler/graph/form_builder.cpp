@@ -23,7 +23,8 @@ constexpr std::size_t kMaxEntries = 1'000'000'000;  // keeps every position with
 
 std::uint64_t bits(double number) { return std::bit_cast<std::uint64_t>(number); }
 
-/// So that size / (size + mean) is known to fall short of 1, however large the size.
+/// The rounding error of a result, as in double-double arithmetic. By it, size / (size + mean) is known to fall short of
+/// 1, however large the size.
 double residual_of(std::string_view function, std::span<const Scalar> arguments, double result) {
   constexpr double kHuge = 1e7;
   if (arguments.size() != 2 || !(std::abs(result) > kHuge || std::abs(result - 1) < 1 / kHuge)) return 0;

@@ -19,7 +19,7 @@ constexpr int kMostRepeatedTerms = 32;
 constexpr std::size_t kMostSteps = 20'000'000;
 constexpr std::size_t kStepsOfCall = 40;
 
-/// Empty if the call is not worth remembering, or has an argument that will not last.
+/// For memoising a call. It is empty if that is not worth it, or if an argument is a pending call.
 std::vector<std::uint64_t> key_of(const Arguments& arguments) {
   constexpr std::size_t kLongestKey = 512;
   std::vector<std::uint64_t> key;
@@ -30,7 +30,7 @@ std::vector<std::uint64_t> key_of(const Arguments& arguments) {
     key.insert(key.end(), array.extents.begin(), array.extents.end());
     for (const Scalar& x : array.elements) {
       if (x.kind == Term::Kind::kCall) return {};
-      key.insert(key.end(), {x.is_known() ? ~0ULL : x.id, std::bit_cast<std::uint64_t>(x.number)});
+      key.insert(key.end(), {static_cast<std::uint64_t>(x.is_known() ? kNone : x.id), std::bit_cast<std::uint64_t>(x.number)});
     }
   }
   return key;
@@ -138,7 +138,7 @@ void Frame::spend(const text::Span& span, std::size_t steps) {
   work_.steps += steps;
   if (work_.steps > kMostSteps)
     text::fail(span, fmt::format("one call takes more than {} steps", kMostSteps),
-               {.note = "each value is a step, and each call inside it is 40"});
+               {.note = fmt::format("each value is a step, and each call inside it is {}", kStepsOfCall)});
 }
 
 std::optional<Shaped> Frame::run(const std::vector<bugs::Statement>& block) {
@@ -263,9 +263,10 @@ void in_frame(Evaluator& caller, const bugs::Definition& definition, const text:
     const std::string_view message = error.what();
     // The library's text is of no use to whoever made the call.
     if (message.starts_with("<library>") && (outer == nullptr || !outer->is_built_in)) {
-      const std::string_view heading = message.substr(0, message.find('\n'));
+      constexpr std::string_view kSeverity = "error: ";
+const std::string_view heading = message.substr(0, message.find('\n'));
       text::fail(
-          call, fmt::format("the arguments do not fit: {}", heading.substr(heading.find("error: ") + 7)),
+          call, fmt::format("the arguments do not fit: {}", heading.substr(heading.find(kSeverity) + kSeverity.size())),
           {.note = caller.counters().note(),
            .help =
                definition.name.ends_with(')') ? "" : "it is " + definition.signature(definition.support.has_value())});

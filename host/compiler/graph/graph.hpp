@@ -50,7 +50,7 @@ struct Formula {
   int to = kNone;
   int observed = kNone;     // the term that is the datum
   bool part = false;        // of a multivariate node
-  bool eliminated = false;  // a term of an observed sum, whose `observed` value follows from the other terms
+  bool eliminated = false;  // it is observed but no datum: the remainder of an observed sum, or a part of a prior
   int constant_columns = 0;
   int operand_columns = 0;
 
@@ -134,7 +134,7 @@ struct Balance {
   Vertex total = kNone;  // if it is an unknown itself
 };
 
-/// The vertices among which are the parts of one observed multivariate node.
+/// One observed multivariate node. Its parts are among the vertices from `first` up to `end`.
 struct Whole {
   Vertex first = kNone;
   Vertex end = kNone;

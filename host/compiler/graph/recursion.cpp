@@ -5,7 +5,7 @@ namespace {
 
 using Edges = std::vector<std::vector<int>>;
 
-/// Clears the variables that no cycle leads to.
+/// Clears the variables that no cycle leads to, by Kahn's algorithm.
 void peel(const Edges& edges, std::vector<bool>& remaining) {
   std::vector<int> incoming(edges.size());
   for (const std::vector<int>& targets : edges) {

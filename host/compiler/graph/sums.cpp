@@ -12,9 +12,9 @@
 namespace manychain::graph {
 namespace {
 
-class Chooser {
+class EliminationChooser {
  public:
-  Chooser(const Graph& graph, const std::vector<ObservedSum>& sums)
+  EliminationChooser(const Graph& graph, const std::vector<ObservedSum>& sums)
       : graph_(graph), sums_(sums), chosen_(sums.size(), kNone) {
     for (std::size_t i = 0; i < sums.size(); ++i) {
       for (const Scalar& term : sums[i].terms) sums_of_[term.id].push_back(i);
@@ -84,9 +84,10 @@ class Chooser {
   }
 
   void eliminate(const ObservedSum& sum, Vertex chosen) {
-    const std::string name = graph_.name(sum.place);
+    constexpr double kRoundOff = 1.5e-8;
+const std::string name = graph_.name(sum.place);
     if (sum.terms.empty()) {
-      if (std::abs(sum.total) <= 1.5e-8) return;
+      if (std::abs(sum.total) <= kRoundOff) return;
       text::fail(sum.relation->span,
                  fmt::format("`{}` differs from the sum of its terms, which are all data, by {}", name, sum.total));
     }
@@ -121,7 +122,7 @@ class Chooser {
 }  // namespace
 
 std::vector<Elimination> choose_eliminations(const Graph& graph, const std::vector<ObservedSum>& sums) {
-  return Chooser(graph, sums).choose();
+  return EliminationChooser(graph, sums).choose();
 }
 
 }  // namespace manychain::graph

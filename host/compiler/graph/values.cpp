@@ -31,9 +31,10 @@ void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
     return;
   double& probability = values[form.roots[0]].scalar;
   double& size = values[form.roots[1]].scalar;
-  if (probability != 1 || !(size > 0x1p40)) return;
-  probability = 1 - 0x1p-40;
-  size = 0x1p40;
+  constexpr double kHugeSize = 0x1p40;
+if (probability != 1 || !(size > kHugeSize)) return;
+probability = 1 - 1 / kHugeSize;
+size = kHugeSize;
 }
 
 /// By parts, since a wide load cannot follow at once on the store of a scalar.

@@ -17,7 +17,8 @@ std::vector<VariableId> totals_from_outside(const Step& loop) {
   return {totals.begin(), totals.end()};
 }
 
-/// A pass that may take an adjoint which it has added to cannot be shared, since threads add only afterwards.
+/// It is 0 for a pass that may take an adjoint which it has added to. Threads add only afterwards, so they cannot share
+/// such a loop.
 int cost_of_pass(const Step& loop) {
   constexpr int kUsualRepeats = 20;  // of the steps in a pass that has loops of its own
   int steps = 0;

@@ -14,17 +14,17 @@ bool is_literal_within(const Value& x, double lower, double upper) {
 
 bool is_link(const Value& x) { return x.is(Op::kIlogit) || x.is(Op::kPhi); }
 
-bool are_blurred(const Value& a, const Value& b) {
-  const auto is_blurred = [](const Value& x) { return x->own_log.is_clamped || x.is(Op::kExp) || is_link(x); };
+bool may_both_saturate(const Value& a, const Value& b) {
+  const auto may_saturate = [](const Value& x) { return x->own_log.is_clamped || x.is(Op::kExp) || is_link(x); };
   const auto is_ordered = [](const Value& x) { return x->own_log.is_nonnegative; };
-  return is_blurred(a) && is_blurred(b) && is_ordered(a) && is_ordered(b);
+  return may_saturate(a) && may_saturate(b) && is_ordered(a) && is_ordered(b);
 }
 
 /// Two values in the same order as these, which tell them apart better.
-std::optional<std::pair<Value, Value>> sharpened(const Value& a, const Value& b) {
-  if (a.is(0.0) && b.is(Op::kSubtract) && are_blurred(b[0], b[1])) return sharpened(b[1], b[0]);
-  if (b.is(0.0) && a.is(Op::kSubtract) && are_blurred(a[0], a[1])) return sharpened(a[0], a[1]);
-  if (!are_blurred(a, b)) return std::nullopt;
+std::optional<std::pair<Value, Value>> on_log_scale(const Value& a, const Value& b) {
+  if (a.is(0.0) && b.is(Op::kSubtract) && may_both_saturate(b[0], b[1])) return on_log_scale(b[1], b[0]);
+  if (b.is(0.0) && a.is(Op::kSubtract) && may_both_saturate(a[0], a[1])) return on_log_scale(a[0], a[1]);
+  if (!may_both_saturate(a, b)) return std::nullopt;
   if (is_probability(a) && is_probability(b)) return std::pair(log(a) - log1m(a), log(b) - log1m(b));
   return std::pair(log(a), log(b));
 }
@@ -37,7 +37,7 @@ Value operator<(const Value& a, const Value& b) {
   if (b.is(1.0) && is_link(a)) return a[0] < kInfinity;
   if (a.is(0.0) && has_own_log(b)) return Value(-kInfinity) < log(b);
   if (b.is(1.0) && is_probability(a)) return Value(-kInfinity) < log1m(a);
-  if (const auto pair = sharpened(a, b)) return pair->first < pair->second;
+  if (const auto pair = on_log_scale(a, b)) return pair->first < pair->second;
   Value less = call(Primitive::is_less, {a, b});
   if (!b.is(kInfinity) || !has_own_log(a)) return less;
   return a->own_log.is_nonnegative ? log(a) < kInfinity : less || log(a) < kInfinity;
@@ -49,14 +49,14 @@ Value operator<=(const Value& a, const Value& b) {
   if (is_literal_within(b, 1, kInfinity) && is_probability(a)) return truth(true);
   if (b.is(0.0) && (has_own_log(a) || is_link(a))) return !(b < a);
   if (a.is(1.0) && is_probability(b)) return !(b < a);
-  if (const auto pair = sharpened(a, b)) return pair->first <= pair->second;
+  if (const auto pair = on_log_scale(a, b)) return pair->first <= pair->second;
   return call(Primitive::is_at_most, {a, b});
 }
 
 Value operator==(const Value& a, const Value& b) {
   if ((b.is(0.0) && has_free_log(a)) || (b.is(1.0) && is_probability(a)))
     return (b.is(0.0) ? log(a) : log1m(a)) == -kInfinity;
-  if (const auto pair = sharpened(a, b)) return pair->first == pair->second;
+  if (const auto pair = on_log_scale(a, b)) return pair->first == pair->second;
   return call(Primitive::is_equal, {a, b});
 }
 

@@ -1,3 +1,4 @@
+// Constant folding over whole columns of data.
 #include <algorithm>
 #include <array>
 #include <optional>

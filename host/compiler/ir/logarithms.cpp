@@ -105,9 +105,10 @@ Value log(const Value& x) {
   if (has_own_log(x)) return log_by_factors(x);
   if (!is_minus_expm1(x)) return plain_log(x);
   // 1 - exp(-h) is h to the last bit long before h underflows.
-  const Value hazard = -x[0][0];
+  constexpr double kLogOfNegligible = -40;
+const Value hazard = -x[0][0];
   if (!has_own_log(hazard)) return plain_log(x);
-  return select(log(hazard) < -40, log(hazard), plain_log(x));
+  return select(log(hazard) < kLogOfNegligible, log(hazard), plain_log(x));
 }
 
 Value log1m(const Value& x) {
@@ -118,7 +119,8 @@ Value log1m(const Value& x) {
   if (!complement) return plain_log1m(x);
   if (is_product(x)) return log1m_given(x, *complement);
   // The logarithm of a complement near 1 has lost the digits of a small x.
-  return x.is(Op::kExp) || x.is(Op::kSubtract) ? select(x < 1e-3, plain_log1m(x), log(*complement)) : log(*complement);
+constexpr double kSmall = 1e-3;
+  return x.is(Op::kExp) || x.is(Op::kSubtract) ? select(x < kSmall, plain_log1m(x), log(*complement)) : log(*complement);
 }
 
 Value log_either(const Value& first, const Value& p) {

@@ -1,3 +1,4 @@
+// Code placement: loop-invariant code motion, and the removal of common subexpressions and dead code.
 #include <fmt/format.h>
 
 #include <algorithm>

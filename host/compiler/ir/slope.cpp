@@ -1,3 +1,4 @@
+// Forward-mode differentiation of affine values, which gives conjugate updates their coefficients.
 #include "host/compiler/ir/algebra.hpp"
 #include "host/compiler/ir/passes.hpp"
 

@@ -90,7 +90,7 @@ bool are_equal(const Node& a, const Node& b) {
          std::ranges::equal(a.arguments, b.arguments, {}, &Value::get, &Value::get);
 }
 
-/// The nodes that this thread has made. It keeps none alive.
+/// Hash-consing of the nodes that this thread has made. It keeps none alive.
 class SharedNodes {
  public:
   std::shared_ptr<const Node> find_or_add(Node node) {

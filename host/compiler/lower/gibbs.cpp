@@ -75,7 +75,8 @@ Value draw_conjugate(Writer& writer, const Target& target) {
   const Family family = target.group.family;
   if (family == Family::kNormal) {
     // A precision that may have been held off 0 fails the draw, so its logarithm is not needed.
-    const Value precision = ir::call(Primitive::select, {total.first > 1e-305, total.first, 0});
+    constexpr double kLeastPrecision = 1e-305;
+const Value precision = ir::call(Primitive::select, {total.first > kLeastPrecision, total.first, 0});
     const Value variance = ir::call(Primitive::divide, {1, precision});
     const Value normal = writer.let(ir::call(Primitive::standard_normal, {target.row()}));
     return target.now.members[0] + total.second * variance + normal * sqrt(variance);

@@ -59,13 +59,13 @@ Evaluation from_statistics(Writer& writer, const Target& target) {
   };
 }
 
-struct Way {
+struct ProbedSampler {
   const char* name;
   Evaluation (*prepare)(Writer&, const Target&);
 };
 
 /// It has no default, so that the compiler asks about a new method.
-std::vector<Way> ways_of(plan::Method method) {
+std::vector<ProbedSampler> samplers_of(plan::Method method) {
   switch (method) {
     case plan::Method::kConjugate:
       return {{"conjugate", from_statistics}};
@@ -174,8 +174,8 @@ class ProbeWriter {
   }
 
   /// A loop goes over the two points, so that the density is compiled once.
-  void write_conditional(Writer& writer, const Target& target, const Way& way) {
-    const Evaluation evaluate = way.prepare(writer, target);
+  void write_conditional(Writer& writer, const Target& target, const ProbedSampler& sampler) {
+    const Evaluation evaluate = sampler.prepare(writer, target);
     writer.loop(ir::index(0), sized(2), [&](Writer body, const Value& side) {
       const Value entry = ir::offset(ir::offset(target.now.target, target.now.target), side);
       const Value memory = body.memory();
@@ -184,19 +184,19 @@ class ProbeWriter {
         values[member] = both_values(target.group, member).read(entry, memory);
       const std::vector<Value> results = evaluate(body, values);
       const int width = static_cast<int>(results.size());
-      const Value first = ir::column(reserve_points(target.group, way.name, width), entry);
+      const Value first = ir::column(reserve_points(target.group, sampler.name, width), entry);
       for (int i = 0; i < width; ++i) store(body, ir::offset(first, i), results[i]);
     });
   }
 
   void write_conditionals(Writer& sweep, int id) {
-    const std::vector<Way> ways = ways_of(context_.plan.groups[id].method);
-    if (ways.empty()) return;
+    const std::vector<ProbedSampler> samplers = samplers_of(context_.plan.groups[id].method);
+    if (samplers.empty()) return;
     Target target(context_, id);
     const int procedure = context_.define(target.name, 0, [&](Writer body, const std::vector<Value>&) {
       body.loop(ir::index(0), sized(target.group.targets()), [&](Writer writer, const Value& position) {
         target.begin(writer, position);
-        for (const Way& way : ways) write_conditional(writer, target, way);
+        for (const ProbedSampler& sampler : samplers) write_conditional(writer, target, sampler);
         if (target.group.is_indirect()) target.write(writer, target.now.members);
       });
     });

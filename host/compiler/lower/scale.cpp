@@ -5,8 +5,10 @@ namespace {
 
 /// Only bounds that can lie on both sides of 0 are ever shifted.
 double least_shift(catalog::Support support, bool bounds_move) {
-  if (support != catalog::Support::kReal && support != catalog::Support::kBetween) return kernels::kInfinity;
-  return bounds_move ? 1e6 : 1e-200;
+  constexpr double kFarOff = 1e6;
+constexpr double kNextToZero = 1e-200;
+if (support != catalog::Support::kReal && support != catalog::Support::kBetween) return kernels::kInfinity;
+  return bounds_move ? kFarOff : kNextToZero;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// Reads of HMC's nodes that can be differentiated. Each row that moves has another for its adjoint.
+// Reads of HMC's nodes for reverse-mode differentiation. Each row that moves has another for its adjoint.
 #pragma once
 
 #include <map>

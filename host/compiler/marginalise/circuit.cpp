@@ -4,6 +4,23 @@
 #include <cmath>
 
 namespace manychain::marginalise {
+namespace {
+
+struct WorkPer {
+double node = 0;
+double edge = 0;
+double weight = 0;
+double power = 0;
+};
+
+double work_of(const Circuit& circuit, const WorkPer& per) {
+double work = per.node * circuit.nodes() + per.edge * static_cast<double>(circuit.edges.size());
+for (const Circuit::Weight& weight : circuit.weights) work += per.weight + per.power * static_cast<double>(weight.powers.size());
+return work;
+}
+
+}  // namespace
+
 
 int Circuit::layers() const {
   std::size_t count = 0;
@@ -18,20 +35,18 @@ int Circuit::spare_layers() const {
 }
 
 double Circuit::forward_work() const {
-  double work = 15.0 * nodes() + 15.0 * static_cast<double>(edges.size());
-  for (const Weight& weight : weights) work += 30 + 3 * static_cast<double>(weight.powers.size());
-  return work;
+  return work_of(*this, {.node = 15, .edge = 15, .weight = 30, .power = 3});
 }
 
 double Circuit::backward_work() const {
-  double work = 8.0 * nodes() + 24.0 * static_cast<double>(edges.size());
-  for (const Weight& weight : weights) work += 5 * static_cast<double>(weight.powers.size());
-  return work;
+  return work_of(*this, {.node = 8, .edge = 24, .power = 5});
 }
 
 double Circuit::draw_work() const {
-  const double edges_per_sum = static_cast<double>(edges.size()) / static_cast<double>(edge_begins.size());
-  return std::floor(layers() * (70 + 30 * edges_per_sum));
+  constexpr double kPerLayer = 70;
+constexpr double kPerEdge = 30;
+const double edges_per_sum = static_cast<double>(edges.size()) / static_cast<double>(edge_begins.size());
+  return std::floor(layers() * (kPerLayer + kPerEdge * edges_per_sum));
 }
 
 Monomial& Monomial::times(Expressions& expressions, Expression law, int power) {

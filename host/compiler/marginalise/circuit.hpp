@@ -1,4 +1,4 @@
-// The circuit that kernels/marginal/circuit.hpp runs, and the making of one.
+// The arithmetic circuit (a sum-product network) that kernels/marginal/circuit.hpp runs, and the making of one.
 #pragma once
 
 #include "host/compiler/marginalise/extension.hpp"

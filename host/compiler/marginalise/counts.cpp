@@ -19,7 +19,7 @@ double log_factorial_of(int n) {
   return table[n];
 }
 
-double log_ways(int n, int k) { return log_factorial_of(n) - log_factorial_of(k) - log_factorial_of(n - k); }
+double log_choices(int n, int k) { return log_factorial_of(n) - log_factorial_of(k) - log_factorial_of(n - k); }
 
 /// The chances of being missed, as logarithms. Both the sum and the draws need them.
 class Misses {
@@ -65,7 +65,8 @@ class Misses {
 
 /// log c[m] for the product of the sightings' binomial coefficients, and the least m.
 std::pair<std::vector<double>, int> linearise(const std::vector<Pool::Sighting>& sightings) {
-  std::vector<double> logs{0};
+  constexpr double kNegligibleBy = 45;  // on the log scale
+std::vector<double> logs{0};
   int least = 0;
   for (const auto& [count, removed, parameter] : sightings) {
     const int most = least + static_cast<int>(logs.size()) - 1;
@@ -75,10 +76,10 @@ std::pair<std::vector<double>, int> linearise(const std::vector<Pool::Sighting>&
     for (int m = new_least; m <= most + count; ++m) {
       ways.clear();
       for (int old = std::max(least, m - count); old <= std::min(most, m); ++old)
-        ways.push_back(logs[old - least] + log_ways(old - removed, count - (m - old)) + log_ways(m, old));
+        ways.push_back(logs[old - least] + log_choices(old - removed, count - (m - old)) + log_choices(m, old));
       const double highest = std::ranges::max(ways);
       double sum = 0;
-      for (const double way : ways) sum += way > highest - 45 ? std::exp(way - highest) : 0;
+      for (const double way : ways) sum += way > highest - kNegligibleBy ? std::exp(way - highest) : 0;
       next.push_back(highest + std::log(sum));
     }
     logs = std::move(next);
@@ -150,7 +151,7 @@ class CountSummer {
       message.log_missed = misses_.both(message.log_missed, misses_.of(sighting));
       result_.factor.times(
           x_, x_.law("dbin", x_.number(sighting.count), {parameters_[sighting.parameter], x_.number(size)}));
-      result_.factor.log_constant -= log_ways(size, sighting.count);
+      result_.factor.log_constant -= log_choices(size, sighting.count);
     }
     const Expression missed = x_.potential(message.log_missed);
     for (int i = 0; i < std::ssize(logs); ++i) message.add(circuit_.one(), Monomial{logs[i]}.times(x_, missed, i));
@@ -218,7 +219,7 @@ class CountSummer {
     if (source.law == DistributionId::Binomial) {
       const Expression missed = x_.potential(misses_.before(source, pool));
       for (int b = least; b <= most; ++b) {
-        all.push_back({b <= source.size ? log_ways(source.size, b) : -kernels::kInfinity});
+        all.push_back({b <= source.size ? log_choices(source.size, b) : -kernels::kInfinity});
         all.back().times(x_, log_of(first), b).times(x_, missed, std::max(source.size - b, 0));
       }
       return all;

@@ -12,11 +12,15 @@ using ir::DistributionId;
 
 constexpr int kDeepest = 1000;              // bounds the recursion of every pass
 constexpr int kMostWithHidden = 5'000'000;  // none is ever freed, and each takes about 100 bytes
+constexpr int kMostCountedTerms = 1 << 20;
+
+// The id of a law is that of its distribution, with these flags.
 constexpr int kHasValue = 1 << 8;
 constexpr int kHasFrom = 1 << 9;
 constexpr int kHasTo = 1 << 10;
 
-/// Books store a transition matrix for each animal and year, though all are alike.
+/// By vertex, the first that is computed alike. Models often store a transition matrix for each animal and year, though
+/// all are equal.
 std::vector<Vertex> find_first_equals(const Graph& graph, const std::vector<bool>& active) {
   std::vector<Vertex> first(graph.size());
   std::iota(first.begin(), first.end(), 0);
@@ -40,10 +44,12 @@ std::vector<Vertex> find_first_equals(const Graph& graph, const std::vector<bool
 
 /// Chains take the logarithms of such a result from its argument, so as a number it would lose them.
 bool is_saturated(std::string_view function, double argument, double result) {
-  const bool is_link = function == "ilogit" || function == "phi" || function == "icloglog";
+  constexpr double kNearZero = 1e-290;
+constexpr double kNearOneBy = 1e-6;
+const bool is_link = function == "ilogit" || function == "phi" || function == "icloglog";
   if (!is_link && ((function != "exp" && function != "pow") || argument == 0)) return false;
-  return std::abs(result) < 1e-290 || std::isinf(result) ||
-         (std::abs(result - 1) < 1e-6 && (function != "pow" || result != 1));
+  return std::abs(result) < kNearZero || std::isinf(result) ||
+         (std::abs(result - 1) < kNearOneBy && (function != "pow" || result != 1));
 }
 
 }  // namespace
@@ -57,7 +63,7 @@ Expression Expressions::make(Kind kind, int id, const Words& arguments) {
     const Facts& own = facts_[argument];
     facts.first_hidden = std::min(facts.first_hidden, own.first_hidden);
     facts.reads_vertex = facts.reads_vertex || own.reads_vertex;
-    if (kind != Kind::kList && kind != Kind::kKept) facts.terms = std::min(facts.terms + own.terms, 1 << 20);
+    if (kind != Kind::kList && kind != Kind::kKept) facts.terms = std::min(facts.terms + own.terms, kMostCountedTerms);
     if (has_hidden(argument)) facts.depth = std::max(facts.depth, static_cast<short>(own.depth + 1));
   }
   if (facts.depth > kDeepest || (facts.first_hidden != kNoHidden && size() > kMostWithHidden)) throw OverBudget{};

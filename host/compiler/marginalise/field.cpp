@@ -76,7 +76,7 @@ std::vector<int> order_by_least_degree(const Products& products, const std::vect
   return places;
 }
 
-/// Eliminating a variable gives its other neighbours to the first of them.
+/// Symbolic factorisation. Eliminating a variable gives its other neighbours to the first of them.
 void fill_columns(std::vector<std::vector<int>> columns, double budget, Field& field) {
   const int size = static_cast<int>(columns.size());
   for (int j = 0; j < size; ++j) {
@@ -99,7 +99,7 @@ int cell_of(const Field& field, int row, int column) {
       std::lower_bound(rows + field.column_begins[column], rows + field.column_begins[column + 1], row) - rows);
 }
 
-/// A column joins the one before it if that has its rows and no others.
+/// Supernodes: a column joins the one before it if that has its rows and no others.
 void lay_out_panels(int size, Field& field) {
   constexpr int kWidestPanel = 4;
   const std::vector<int>& begins = field.column_begins;

@@ -1,4 +1,5 @@
-// A Gaussian field as kernels/marginal/field.hpp runs it: the sparse factor's pattern, and what its cells are sums of.
+// A Gaussian Markov random field as kernels/marginal/field.hpp runs it: the pattern of its sparse Cholesky factor, and
+// what the cells of that are sums of.
 #pragma once
 
 #include <array>
@@ -40,7 +41,7 @@ struct Field {
     Vertex source = kNone;  // if the variable is this stored node, and the unknown is only its negated shifts
   };
 
-  /// A normal density of a child's linear predictor, which warm-up fits to that child's own.
+  /// A normal density of a child's linear predictor, which warm-up fits to that child's own: a pseudo-observation.
   struct StandIn {
     Vertex predictor = kNone;
     Vertex child = kNone;  // as a function of the predictor

@@ -26,7 +26,8 @@ enum class Use : char {
 /// By vertex. A node that lacks a forward draw is active if a monitor needs it.
 [[nodiscard]] std::vector<Use> find_uses(const Graph& graph, const std::vector<graph::Monitor>& monitors);
 
-/// The active vertices that read some nodes, directly or through deterministic ones. Both lists ascend.
+/// The active vertices that read some nodes, directly or through deterministic ones. Its factors are their stochastic
+/// children. Both lists ascend.
 struct Reach {
   std::vector<Vertex> changed;  // deterministic nodes and lists
   std::vector<Vertex> factors;  // stochastic nodes

@@ -1,4 +1,5 @@
-// Indicators that their own updates hardly ever change, since a vague slab proposes no coefficient that fits the data.
+// Add, delete and swap moves for spike-and-slab indicators. Their own updates hardly ever change them, since a vague
+// slab proposes no coefficient that fits the data.
 #pragma once
 
 #include "host/compiler/plan/targets.hpp"

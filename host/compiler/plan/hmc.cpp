@@ -76,8 +76,9 @@ class HmcPlanner {
     for (const marginalise::Field::Node& node : marginal_.integral.nodes) hmc_.members.push_back(node.vertex);
     trace();
     for (const graph::Form& form : graph_.forms) hmc_.recentred.push_back(can_recentre(form));
-    const std::size_t usual = by_reach[by_reach.size() / 2].first;
-    choose_heads(std::ranges::count_if(by_reach, [&](const auto& entry) { return entry.first > 3 * usual; }));
+    constexpr std::size_t kProminentRatio = 3;
+const std::size_t usual = by_reach[by_reach.size() / 2].first;
+    choose_heads(std::ranges::count_if(by_reach, [&](const auto& entry) { return entry.first > kProminentRatio * usual; }));
     return std::move(hmc_);
   }
 
@@ -146,7 +147,13 @@ class HmcPlanner {
     });
   }
 
-  void trace() {
+  /// Finds the factors and steps of a gradient, and its cost.
+void trace() {
+// In evaluations of each.
+constexpr double kCostOfFactor = 1.5;
+constexpr double kCostOfTerm = 2.5;
+constexpr double kCostOfSummed = 6;
+constexpr double kCostOfField = 3;
     std::vector<Vertex> sources = hmc_.members;
     hmc_.factors = sources;
     // What the marginal has added is computed in each step, since no other update keeps it current.
@@ -161,10 +168,10 @@ class HmcPlanner {
     std::ranges::copy_if(reach.factors, std::back_inserter(hmc_.factors), [&](Vertex v) { return !hmc_.moves[v]; });
     for (const Vertex vertex : hmc_.factors) {
       const bool is_term = plan_.uses[vertex] == Use::kAdded;
-      hmc_.cost += (is_term ? 2.5 : summed_[vertex] ? 6 : 1.5) * cost_of(graph_, vertex);
+      hmc_.cost += (is_term ? kCostOfTerm : summed_[vertex] ? kCostOfSummed : kCostOfFactor) * cost_of(graph_, vertex);
     }
     hmc_.cost += kCostPerWork * (marginal_.circuit.forward_work() + marginal_.circuit.backward_work() +
-                                 3 * (marginal_.integral.work() + marginal_.preconditioner.work()));
+                                 kCostOfField * (marginal_.integral.work() + marginal_.preconditioner.work()));
     std::erase_if(hmc_.factors, [&](Vertex factor) { return summed_[factor]; });
     for (const Vertex vertex : reach.changed) hmc_.moves[vertex] = true;
     order_steps();
@@ -196,11 +203,12 @@ class HmcPlanner {
     constexpr double kAlwaysDense = 16;
     constexpr double kMostHeads = 128;
     constexpr double kMostCells = 1 << 18;
+constexpr double kCostOfCoordinate = 15;
     const auto size = static_cast<double>(std::ssize(hmc_.members) - hmc_.integrable);
     const bool dense = size <= kAlwaysDense || (size <= kMostHeads && size * size <= hmc_.cost);
     const double affordable = std::min({kMostHeads, kMostCells / size, hmc_.cost / size / 3});
     hmc_.heads = static_cast<int>(dense ? size : std::min(static_cast<double>(prominent), affordable));
-    hmc_.cost += size * (15 + hmc_.heads);
+    hmc_.cost += size * (kCostOfCoordinate + hmc_.heads);
   }
 
   const Graph& graph_;

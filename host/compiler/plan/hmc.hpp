@@ -21,7 +21,7 @@ struct Hmc {
 
   std::vector<Part> parts;         // by group
   std::vector<Vertex> members;     // the heads first
-  int heads = 0;                   // the members whose covariances with all others shape the trajectories
+  int heads = 0;                   // the members whose covariances with all others are in the metric, an arrowhead matrix
   std::vector<Vertex> steps;       // the members and the stored nodes that they change, parents first
   std::vector<Vertex> late_steps;  // those that follow a Gaussian field, and the integrable members
   int preconditioned = 0;          // members, in the order of their field's variables
@@ -30,7 +30,7 @@ struct Hmc {
   std::vector<Vertex> factors;  // apart from those of the summed groups
   std::vector<bool> moves;      // by vertex: whether it is a step, or a list of some
   /// By form: whether its members move in units of their prior given their parents, as far as their children leave them
-  /// free to. That straightens the funnel of a hierarchical model.
+  /// free to. Such partial non-centring straightens the funnel of a hierarchical model.
   std::vector<bool> recentred;
   std::vector<int> depths;  // by vertex: the most steps that lead up to it
   double cost = 0;          // of a gradient, as Plan::cost counts

@@ -11,7 +11,9 @@ using graph::Term;
 
 constexpr Vertex kMixed = -2;
 
-bool is_indicator(int choices) { return choices >= 2 && choices <= 8; }
+constexpr int kMostValuesOfIndicator = 8;
+
+bool is_indicator(int choices) { return choices >= 2 && choices <= kMostValuesOfIndicator; }
 
 /// The one vertex that both name, where kNone agrees with any.
 Vertex agreed(Vertex a, Vertex b) { return a == kNone || a == b ? b : b == kNone ? a : kMixed; }

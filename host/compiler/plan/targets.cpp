@@ -19,9 +19,9 @@ std::size_t digest_of(const std::vector<Vertex>& vertices) {
   return std::hash<std::string_view>{}({reinterpret_cast<const char*>(vertices.data()), vertices.size() * sizeof(Vertex)});
 }
 
-class Chooser {
+class TargetChooser {
  public:
-  Chooser(const Graph& graph, Dependents& dependents, Sampler sampler)
+  TargetChooser(const Graph& graph, Dependents& dependents, Sampler sampler)
       : graph_(graph), dependents_(dependents), conjugacy_(graph), sampler_(sampler) {}
 
   std::vector<Target> choose_all(const std::vector<Use>& uses, const std::vector<Crowd>& crowds, bool joins) {
@@ -158,7 +158,7 @@ std::vector<std::size_t> distances_of_pairs(std::size_t size, bool has_all) {
 
 std::vector<Target> choose_targets(const Graph& graph, const std::vector<Use>& uses, const std::vector<Crowd>& crowds,
                                    Dependents& dependents, Sampler sampler, bool joins) {
-  return Chooser(graph, dependents, sampler).choose_all(uses, crowds, joins);
+  return TargetChooser(graph, dependents, sampler).choose_all(uses, crowds, joins);
 }
 
 std::vector<Target> choose_pairs(const Graph& graph, const std::vector<Use>& uses) {

@@ -1,4 +1,4 @@
-// The directions in which predictors let their columns go without end. Each function takes its operations from
+// The recession cone: the directions in which predictors let their columns go without end. Each function takes its operations from
 // `work_left`, and has no answer if they would exceed that.
 #pragma once
 

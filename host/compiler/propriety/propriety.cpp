@@ -43,7 +43,8 @@ struct Survey {
   std::optional<OpenDirection> open;
 
   explicit Survey(Point at) : point(std::move(at)), predictors(find_predictors(point, Effects::kFollow)) {
-    double work_left = 4e9;
+    constexpr double kMostWork = 4e9;
+double work_left = kMostWork;
     if (predictors) open = find_open_direction(*predictors, work_left);
   }
 
@@ -57,7 +58,6 @@ struct Survey {
 /// A dispersed start has no values that are alike by design. But a curve may have rounded to a constant there, so a
 /// direction counts as open only if it is so at each kind of start.
 Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<const start::Inits> inits) {
-  constexpr int kKindsOfStart = 4;
   const plan::Layout layout = plan::lay_out(graph, plan, {});
   const auto starts = [&](int count) {
     return start::find_starts(graph, plan, layout,
@@ -68,7 +68,7 @@ Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<con
   };
   Survey first = survey(starts(1)[0]);
   if (!first.open) return first;
-  const std::vector<std::vector<double>> all = starts(kKindsOfStart);
+  const std::vector<std::vector<double>> all = starts(start::kKindsOfStart);
   for (const std::vector<double>& rows : std::span(all).subspan(1)) {
     if (Survey other = survey(rows); other.predictors && !other.open) return other;
   }

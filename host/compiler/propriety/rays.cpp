@@ -14,13 +14,13 @@ namespace {
 using graph::Law;
 
 /// Two distances at which the density is compared.
-struct Rung {
+struct Distances {
   double near = 0;
   double far = 0;
 };
 
 /// A node that is no exponent reaches this, and the density may then fall as a power.
-constexpr Rung kFarthest{0x1p80, 0x1p160};
+constexpr Distances kFarthest{0x1p80, 0x1p160};
 /// An exponent goes as far as the arithmetic does, and there the density must be level.
 constexpr double kLargestExponent = 0x1p14;
 constexpr double kLeastExponent = 16;
@@ -91,18 +91,20 @@ double value_at(double quantile, const Law& law) {
 
 /// There its probability has too few digits for its mean, but its density no longer changes.
 bool is_at_poisson_limit(const Law& law) {
-  return law.distribution->id == ir::DistributionId::NegativeBinomial && law.arguments[0].scalar > 1 - 1e-9 &&
-         law.arguments[0].scalar <= 1 && law.arguments[1].scalar > 1e12 && std::isfinite(law.arguments[1].scalar);
+  constexpr double kNearOneBy = 1e-9;
+constexpr double kHugeSize = 1e12;
+return law.distribution->id == ir::DistributionId::NegativeBinomial && law.arguments[0].scalar > 1 - kNearOneBy &&
+         law.arguments[0].scalar <= 1 && law.arguments[1].scalar > kHugeSize && std::isfinite(law.arguments[1].scalar);
 }
 
-class Prober {
+class RayTracer {
  public:
-  Prober(Point& point, plan::Dependents& dependents)
+  RayTracer(Point& point, plan::Dependents& dependents)
       : point_(point),
         graph_(point.graph),
         dependents_(dependents),
         moved_(point.values),
-        evaluations_left_(kSpareEvaluations + 30.0 * graph_.size()) {}
+        evaluations_left_(kSpareEvaluations + kEvaluationsPerVertex * graph_.size()) {}
 
   [[nodiscard]] bool has_budget() const { return evaluations_left_ >= 0; }
 
@@ -121,7 +123,11 @@ class Prober {
 
  private:
   static constexpr double kSpareEvaluations = 5e6;
-  static constexpr double kEvaluationsPerSearch = 200;
+  static constexpr double kEvaluationsPerVertex = 30;
+static constexpr double kEvaluationsPerSearch = 200;
+static constexpr double kEntriesPerEvaluation = 16;  // of a list or a table
+static constexpr double kWorkOfRanks = 1e9;
+static constexpr double kExtremeDigits = 60;
   static constexpr double kRoundOff = 1e-6;
 
   [[nodiscard]] bool can_follow(Vertex vertex) const {
@@ -202,7 +208,7 @@ class Prober {
     }
     auto follower = followers_.begin();
     for (const Vertex vertex : path_) {
-      evaluations_left_ -= 1 + (graph_.is_list(vertex) ? static_cast<double>(graph_.parents(vertex).size()) / 16 : 0);
+      evaluations_left_ -= 1 + (graph_.is_list(vertex) ? static_cast<double>(graph_.parents(vertex).size()) / kEntriesPerEvaluation : 0);
       if (!graph_.is_stochastic(vertex)) {
         moved_.refresh(vertex);
         reading.is_extreme = reading.is_extreme || is_extreme(moved_.read(vertex));
@@ -230,24 +236,24 @@ class Prober {
     return reading;
   }
 
-  static bool is_extreme(double x) { return x != 0 && std::abs(std::log10(std::abs(x))) > 60; }
+  static bool is_extreme(double x) { return x != 0 && std::abs(std::log10(std::abs(x))) > kExtremeDigits; }
 
   std::optional<OpenRay> probe_side(Vertex node, bool rises) {
     const double sign = rises ? 1 : -1;
-    Rung rung = kFarthest;
-    double allowed_fall = std::log(rung.far / rung.near);
+    Distances distances = kFarthest;
+    double allowed_fall = std::log(distances.far / distances.near);
     const bool is_exponent = partner_ && partner_->pace != Partner::Pace::kProportional;
-    std::optional<Reading> far = is_exponent ? std::nullopt : read_at(node, sign * rung.far);
+    std::optional<Reading> far = is_exponent ? std::nullopt : read_at(node, sign * distances.far);
     if (!far && !is_exponent && (partner_ || !multiplicands_.empty())) return std::nullopt;
     for (int halvings = 0; !far && kLargestExponent / std::exp2(halvings) >= kLeastExponent; ++halvings) {
-      rung.far = kLargestExponent / std::exp2(halvings);
-      rung.near = rung.far / 2;
+      distances.far = kLargestExponent / std::exp2(halvings);
+      distances.near = distances.far / 2;
       allowed_fall = 0;
-      far = read_at(node, sign * rung.far);
+      far = read_at(node, sign * distances.far);
       // It was a bound that stopped the node, and no overflow.
       if (far && !far->is_extreme) return std::nullopt;
     }
-    const std::optional<Reading> near = far ? read_at(node, sign * rung.near) : std::nullopt;
+    const std::optional<Reading> near = far ? read_at(node, sign * distances.near) : std::nullopt;
     if (!near) return std::nullopt;
     std::optional<OpenRay> open =
         multiplicands_.empty() ? judge(*near, *far, allowed_fall + kRoundOff) : judge_products(node, *near, *far);
@@ -314,7 +320,7 @@ class Prober {
       evaluations_left_ -= graph_.size();
     }
     fixed_ = fixed;
-    if (predictors_) evaluations_left_ -= static_cast<double>(predictors_->rows.size()) / 16;
+    if (predictors_) evaluations_left_ -= static_cast<double>(predictors_->rows.size()) / kEntriesPerEvaluation;
     return predictors_ ? &*predictors_ : nullptr;
   }
 
@@ -371,7 +377,7 @@ class Prober {
   plan::Dependents& dependents_;
   graph::Values moved_;
   double evaluations_left_;
-  double work_left_ = 1e9;
+  double work_left_ = kWorkOfRanks;
   std::vector<Vertex> path_;  // these three ascend
   std::vector<Follower> followers_;
   std::vector<Vertex> multiplicands_;
@@ -381,7 +387,7 @@ class Prober {
 };
 
 /// Pairs each scale with the suspects that share its first factor.
-std::optional<OpenRay> probe_pairs(Prober& prober, plan::Dependents& dependents, const Suspects& suspects) {
+std::optional<OpenRay> probe_pairs(RayTracer& tracer, plan::Dependents& dependents, const Suspects& suspects) {
   const auto factors_of = [&](Vertex node) {
     std::vector<Vertex> factors = dependents.reach({&node, 1}).factors;
     std::erase(factors, node);
@@ -390,18 +396,18 @@ std::optional<OpenRay> probe_pairs(Prober& prober, plan::Dependents& dependents,
   std::multimap<Vertex, Vertex> read_by;
   for (const std::vector<Vertex>* nodes : {&suspects.scales, &suspects.linked}) {
     for (const Vertex node : *nodes) {
-      if (!prober.has_budget()) return std::nullopt;
+      if (!tracer.has_budget()) return std::nullopt;
       for (const Vertex factor : factors_of(node)) read_by.emplace(factor, node);
     }
   }
   for (const Vertex node : suspects.scales) {
     const std::vector<Vertex> factors = factors_of(node);
     if (factors.empty()) continue;
-    for (auto [other, end] = read_by.equal_range(factors[0]); other != end && prober.has_budget(); ++other) {
+    for (auto [other, end] = read_by.equal_range(factors[0]); other != end && tracer.has_budget(); ++other) {
       if (other->second == node) continue;
       using enum Partner::Pace;
       for (const Partner::Pace pace : {kProportional, kAlongside, kOpposite, kExponential}) {
-        if (std::optional<OpenRay> open = prober.probe(node, Partner{other->second, pace})) return open;
+        if (std::optional<OpenRay> open = tracer.probe(node, Partner{other->second, pace})) return open;
       }
     }
   }
@@ -411,13 +417,13 @@ std::optional<OpenRay> probe_pairs(Prober& prober, plan::Dependents& dependents,
 }  // namespace
 
 std::optional<OpenRay> find_open_ray(Point& point, plan::Dependents& dependents, const Suspects& suspects) {
-  Prober prober(point, dependents);
+  RayTracer tracer(point, dependents);
   for (const std::vector<Vertex>* nodes : {&suspects.scales, &suspects.linked, &suspects.locations}) {
     for (const Vertex node : *nodes) {
-      if (std::optional<OpenRay> open = prober.probe(node)) return open;
+      if (std::optional<OpenRay> open = tracer.probe(node)) return open;
     }
   }
-  return suspects.scales.empty() ? std::nullopt : probe_pairs(prober, dependents, suspects);
+  return suspects.scales.empty() ? std::nullopt : probe_pairs(tracer, dependents, suspects);
 }
 
 }  // namespace manychain::propriety

@@ -40,12 +40,14 @@ double far_quantile(const graph::Law& law, bool upwards) {
 }  // namespace
 
 std::optional<Pushed> push_selectors(const Point& point, plan::Dependents& dependents, bool upwards) {
-  const graph::Graph& graph = point.graph;
+  constexpr double kSpareEvaluations = 2e6;
+constexpr double kEvaluationsPerVertex = 10;
+const graph::Graph& graph = point.graph;
   const std::vector<bool> is_threshold = find_thresholds(graph);
   start::State state(graph);
   graph::Values& values = state;
   values = point.values;
-  double evaluations_left = 2e6 + 10.0 * graph.size();
+  double evaluations_left = kSpareEvaluations + kEvaluationsPerVertex * graph.size();
   Vertex first = graph::kNone;
   for (Vertex node = 0; node < graph.size() && evaluations_left > 0; ++node) {
     if (!point.is_active(node) || !graph.is_unknown(node)) continue;

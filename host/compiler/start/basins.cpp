@@ -10,6 +10,8 @@ bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double we
   constexpr double kImpossible = 1e100;  // finite, for the parabolas of Brent's method
   constexpr std::array kShares{-0.25, 0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0};
   constexpr std::size_t kOrigin = 1;
+constexpr int kBitsOfPeak = 26;
+constexpr std::uintmax_t kMostSteps = 50;
   const double old = state.read(node);
   const Line line(state.passing_factor(node).first);
   const double origin = line.coordinate(old);
@@ -21,8 +23,8 @@ bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double we
     return std::min(-(own.log_density + weight * children.log_density), kImpossible);
   };
   const auto peak_between = [&](std::size_t first, std::size_t last) {
-    std::uintmax_t most_steps = 50;
-    return boost::math::tools::brent_find_minima(depth_at, kShares.at(first), kShares.at(last), 26, most_steps);
+    std::uintmax_t most_steps = kMostSteps;
+    return boost::math::tools::brent_find_minima(depth_at, kShares.at(first), kShares.at(last), kBitsOfPeak, most_steps);
   };
 
   std::array<double, kShares.size()> depths{};

@@ -4,7 +4,7 @@
 #include <array>
 #include <map>
 #include "host/compiler/graph/known_law.hpp"
-#include "host/compiler/start/mend.hpp"
+#include "host/compiler/start/backtrack.hpp"
 
 namespace manychain::start {
 namespace {
@@ -35,7 +35,7 @@ void vary_discrete_nodes(Search& search, std::vector<State>& states) {
   constexpr std::int64_t kEffortWithoutSkips = kMostEffort / 10;
   constexpr int kFailuresPerSkip = 16;
   const graph::Graph& graph = search.graph;
-  Mender mender(search);
+  Backtracker backtracker(search);
   struct Spent {
     int failures = 0;
     std::int64_t effort = 0;
@@ -52,20 +52,20 @@ void vary_discrete_nodes(Search& search, std::vector<State>& states) {
         effort > kMostEffort || (effort > kEffortWithoutSkips && instance % (1 + failures / kFailuresPerSkip) != 0))
       continue;
     const std::optional<graph::WholeRange> support = graph::finite_support(graph, node);
-    const std::int64_t before = mender.effort();
+    const std::int64_t before = backtracker.effort();
     State& state = states[1 + turn++ % (states.size() - 1)];
     const auto can_take = [&](double value) {
       return value >= 0 && (!support || (value >= support->first && value <= support->last)) &&
-             mender.force(state, node, value);
+             backtracker.force(state, node, value);
     };
     constexpr std::array kSteps{1, -1, 2, -2, 3, -3, 4, -4};
     if (std::ranges::none_of(kSteps, [&](int step) { return can_take(x + step); })) {
       ++failures;
-      mender.hold(node);
+      backtracker.hold(node);
     } else {
       bring_children_along(search, state, node);
     }
-    effort += mender.effort() - before;
+    effort += backtracker.effort() - before;
   }
 }
 

@@ -10,9 +10,11 @@ namespace {
 
 /// Steps of all lengths on the line, and the responses and covariates of some children.
 std::vector<double> values_to_try(Search& search, State& state, Vertex node, const std::vector<Vertex>& children) {
-  constexpr std::size_t kMostFromData = 24;
+  constexpr std::size_t kMostChildren = 8;
+constexpr std::size_t kMostFromData = 24;
+constexpr int kLengths = 12;
   std::vector<double> values;
-  for (const Vertex child : some_of(children, 8)) {
+  for (const Vertex child : some_of(children, kMostChildren)) {
     const graph::Form& form = search.graph.form(child);
     for (int column = 0; column < form.constant_columns && values.size() < kMostFromData; ++column)
       values.push_back(form.constant(search.graph.nodes[child].instance, column));
@@ -24,7 +26,7 @@ std::vector<double> values_to_try(Search& search, State& state, Vertex node, con
   const double y = line.coordinate(state.read(node));
   const bool is_linear = line.is_linear();
   const double unit = 1.5 + search.proposals.signed_uniform() / 2;
-  for (int i = 0; i < 12; ++i) {
+  for (int i = 0; i < kLengths; ++i) {
     const double step = unit * (is_linear ? std::pow(4.0, i - 1) : 0.5 * (i + 1) * (1 + i / 4.0));
     values.insert(values.end(), {line.value(y - step), line.value(y + step)});
   }
@@ -32,9 +34,9 @@ std::vector<double> values_to_try(Search& search, State& state, Vertex node, con
 }
 
 /// Keeps the value of highest density on the line, judged by some children. Most values lose after a few of those.
-class Contest {
+class GridSearch {
  public:
-  Contest(const graph::Graph& graph, State& state, Vertex node, const plan::Reach& reach)
+  GridSearch(const graph::Graph& graph, State& state, Vertex node, const plan::Reach& reach)
       : state_(state),
         node_(node),
         line_(state.law(node)),
@@ -42,10 +44,10 @@ class Contest {
         count_(std::min(reach.factors.size(), kMostChildren)),
         weight_(static_cast<double>(reach.factors.size()) / static_cast<double>(count_)),
         best_{state.read(node)} {
-    enter(best_.value);
+    try_value(best_.value);
   }
 
-  void enter(double x) {
+  void try_value(double x) {
     state_.set(node_, x);
     const Score prior = state_.score(node_);
     if (prior.violations > 0) return;
@@ -55,14 +57,14 @@ class Contest {
     trial_.total = trial_.own;
     trial_.children.clear();
     for (const plan::Reach& stage : stages_) {
-      if (cannot_win() || is_clearly_behind() || !add(stage)) return;
+      if (cannot_be_best() || is_clearly_behind() || !add(stage)) return;
     }
     if (!(trial_.total > best_.total)) return;
     std::swap(best_, trial_);
     ceiling_ = ceiling_over(best_.children);
   }
 
-  [[nodiscard]] double winner() const { return best_.value; }
+  [[nodiscard]] double best() const { return best_.value; }
   [[nodiscard]] std::size_t children() const { return count_; }
 
  private:
@@ -82,11 +84,11 @@ class Contest {
       const Score score = state_.score(factor);
       trial_.children.push_back(score.log_density);
       trial_.total += weight_ * score.log_density;
-      return score.violations == 0 && !cannot_win();
+      return score.violations == 0 && !cannot_be_best();
     });
   }
 
-  [[nodiscard]] bool cannot_win() const {
+  [[nodiscard]] bool cannot_be_best() const {
     return trial_.total + weight_ * static_cast<double>(count_ - trial_.children.size()) * ceiling_ < best_.total;
   }
 
@@ -125,12 +127,12 @@ std::size_t fit_node(Search& search, State& state, Vertex node) {
   const plan::Reach& reach = search.dependents.reach({&node, 1});
   const double old = state.read(node);
   const std::vector<double> values = values_to_try(search, state, node, reach.factors);
-  Contest contest(search.graph, state, node, reach);
-  for (const double x : values) contest.enter(x);
-  state.change(node, contest.winner(), reach);
-  const bool needs_check = contest.winner() != old && contest.children() < reach.factors.size() && !search.is_hasty;
+  GridSearch grid(search.graph, state, node, reach);
+  for (const double x : values) grid.try_value(x);
+  state.change(node, grid.best(), reach);
+  const bool needs_check = grid.best() != old && grid.children() < reach.factors.size() && !search.subsamples;
   if (needs_check && state.score(reach.factors).violations > 0) state.change(node, old, reach);
-  return values.size() * (1 + contest.children() + reach.changed.size()) + (search.is_hasty ? 0 : reach.factors.size());
+  return values.size() * (1 + grid.children() + reach.changed.size()) + (search.subsamples ? 0 : reach.factors.size());
 }
 
 }  // namespace

@@ -6,12 +6,14 @@
 #include <cmath>
 
 #include "host/compiler/graph/known_law.hpp"
-#include "host/compiler/start/mend.hpp"
+#include "host/compiler/start/backtrack.hpp"
 
 namespace manychain::start {
 namespace {
 
 constexpr int kTriesPerNode = 40;
+constexpr int kIdlePassesBeforeWandering = 2;
+constexpr double kLeastProgress = 1.01;  // as a ratio of gaps, since creeping is none
 constexpr std::int64_t kEvaluationsPerIdlePass = 500'000;
 
 class Repairer {
@@ -28,18 +30,18 @@ class Repairer {
     Score best = survey();
     if (best.violations == 0) return;
     State plainest = state_;  // for the message: before any aimless move
-    Mender mender(search_);
+    Backtracker backtracker(search_);
     for (int idle = 0; !violated_.empty();) {
       if (idle >= patience || evaluations_ > patience * kEvaluationsPerIdlePass) refuse(plainest);
-      mend_each(mender);
-      for (const Vertex node : suspects()) improve(node, idle > 2);
+      mend_each(backtracker);
+      for (const Vertex node : suspects()) improve(node, idle > kIdlePassesBeforeWandering);
       Score now = survey();
-      now.gap *= 1.01;  // creeping is no progress
+      now.gap *= kLeastProgress;
       idle = now.improves_on(best) ? 0 : idle + 1;
       if (idle > 0) continue;
       if (now.violations < best.violations) plainest = state_;
       best = now;
-      best.gap /= 1.01;
+      best.gap /= kLeastProgress;
       evaluations_ = 0;
     }
   }
@@ -57,11 +59,11 @@ class Repairer {
     return total;
   }
 
-  void mend_each(Mender& mender) {
+  void mend_each(Backtracker& backtracker) {
     std::int64_t wasted = 0;
     for (const Vertex factor : violated_) {
-      const std::int64_t before = mender.effort();
-      if (!mender.mend(state_, factor)) wasted += mender.effort() - before;
+      const std::int64_t before = backtracker.effort();
+      if (!backtracker.mend(state_, factor)) wasted += backtracker.effort() - before;
       if (wasted > kEvaluationsPerIdlePass / 4) break;
     }
     evaluations_ += wasted;

@@ -19,7 +19,7 @@ class Disperser {
         roles_(roles),
         asked_(aim),
         round_(round),
-        known_(search.is_hasty ? 0 : search.graph.size(), kernels::kNaN) {}
+        known_(search.subsamples ? 0 : search.graph.size(), kernels::kNaN) {}
 
   double run() {
     const auto crowd_of = plan::crowds_by_member(search_.plan.crowds);
@@ -62,24 +62,24 @@ class Disperser {
   }
 
   /// The factors that a move is judged by, each of which stands for `weight` of them.
-  struct Jury {
-    const plan::Reach& some;
+  struct Subsample {
+    const plan::Reach& reach;
     double weight = 1;
   };
 
   /// Few for each of many unknowns, so that all take about as long as one pass over the model.
-  Jury jury_for(Vertex node, const plan::Reach& reach) {
+  Subsample subsample_for(Vertex node, const plan::Reach& reach) {
     constexpr std::size_t kFewest = 8;
     constexpr std::size_t kMost = 1024;
     const std::size_t size = std::clamp(reach.factors.size() / 8, kFewest, kMost);
-    if (!search_.is_hasty || search_.is_discrete(node) || reach.factors.size() <= size) return {reach};
+    if (!search_.subsamples || search_.is_discrete(node) || reach.factors.size() <= size) return {reach};
     subset_ = std::move(stages_of(search_.graph, reach, size, size)[0]);
     return {subset_, static_cast<double>(reach.factors.size()) / static_cast<double>(size)};
   }
 
   /// Unknown children follow their parent to its prior's values in their own turn.
-  [[nodiscard]] double weight_of(Vertex child, const Jury& jury, Aim aim) const {
-    return aim != Aim::kNearby && search_.graph.is_unknown(child) ? jury.weight * kWeightOfUnknownChild : jury.weight;
+  [[nodiscard]] double weight_of(Vertex child, const Subsample& subsample, Aim aim) const {
+    return aim != Aim::kNearby && search_.graph.is_unknown(child) ? subsample.weight * kWeightOfUnknownChild : subsample.weight;
   }
 
   double known_log_density(Vertex factor) {
@@ -89,29 +89,29 @@ class Disperser {
   }
 
   /// What a step is held back by, before any is taken. It leaves the children's log densities in `scores_`.
-  double log_density_now(std::span<const Vertex> nodes, const Jury& jury, Aim aim) {
+  double log_density_now(std::span<const Vertex> nodes, const Subsample& subsample, Aim aim) {
     double total = 0;
     for (const Vertex node : nodes) total += aim == Aim::kNearby ? known_log_density(node) : 0;
     scores_.clear();
-    state_.prefetch(jury.some.factors);
-    for (const Vertex child : jury.some.factors)
-      total += weight_of(child, jury, aim) * scores_.emplace_back(known_log_density(child));
+    state_.prefetch(subsample.reach.factors);
+    for (const Vertex child : subsample.reach.factors)
+      total += weight_of(child, subsample, aim) * scores_.emplace_back(known_log_density(child));
     return total;
   }
 
   /// Whether that is at least `least` after a step, which then counts as taken.
-  bool is_tolerated(std::span<const Vertex> nodes, const Jury& jury, Aim aim, double least, double ceiling) {
-    state_.refresh_all(jury.some.changed);
+  bool is_tolerated(std::span<const Vertex> nodes, const Subsample& subsample, Aim aim, double least, double ceiling) {
+    state_.refresh_all(subsample.reach.changed);
     const Score own = state_.score(nodes);
     if (own.violations > 0) return false;
     double total = aim == Aim::kNearby ? own.log_density : 0;
-    const std::vector<Vertex>& children = jury.some.factors;
+    const std::vector<Vertex>& children = subsample.reach.factors;
     for (std::size_t i = 0; i < children.size(); ++i) {
-      if (total + jury.weight * static_cast<double>(children.size() - i) * ceiling < least) return false;
+      if (total + subsample.weight * static_cast<double>(children.size() - i) * ceiling < least) return false;
       const Score score = state_.score(children[i]);
       if (score.violations > 0) return false;
       scores_[i] = score.log_density;
-      total += weight_of(children[i], jury, aim) * score.log_density;
+      total += weight_of(children[i], subsample, aim) * score.log_density;
     }
     if (!(total >= least)) return false;
     if (known_.empty()) return true;
@@ -134,15 +134,15 @@ class Disperser {
       if (!search_.is_discrete(node) || !inits_.contains(node)) steps.push_back(step_of(node, aim));
     }
     if (steps.empty()) return;
-    const double cost_per_factor = aim == Aim::kNearby ? 2 : kCostOfFarMove;
+    const double cost_per_factor = aim == Aim::kNearby ? kCostOfNearMove : kCostOfFarMove;
     const double tolerance = cost_per_factor * (2.0 * std::ssize(nodes) + std::ssize(reach.factors));
     tolerated_ += tolerance;
-    const Jury jury = jury_for(nodes[0], reach);
-    const double least = log_density_now(nodes, jury, aim) - tolerance;
+    const Subsample subsample = subsample_for(nodes[0], reach);
+    const double least = log_density_now(nodes, subsample, aim) - tolerance;
     const double ceiling = ceiling_over(scores_);
-    const int tries = search_.is_discrete(nodes[0]) ? 2 : 24;
-    double share = 1;
-    for (int attempt = 0; attempt < tries; share /= ++attempt < 12 ? 4 : 64) {
+    const int tries = search_.is_discrete(nodes[0]) ? kDiscreteTries : kContinuousTries;
+double share = 1;
+for (int attempt = 0; attempt < tries; share /= ++attempt < kContinuousTries / 2 ? kGentleShortening : kSharpShortening) {
       for (const Step& step : steps) {
         state_.set(step.node, step.from);
         const Law& law = state_.passing_factor(step.node).first;
@@ -151,8 +151,8 @@ class Disperser {
         };
         state_.set(step.node, search_.is_discrete(step.node) ? search_.proposals.draw(law) : stepped(Line(law)));
       }
-      if (is_tolerated(nodes, jury, aim, least, ceiling)) {
-        if (jury.weight > 1) state_.refresh_all(reach.changed);
+      if (is_tolerated(nodes, subsample, aim, least, ceiling)) {
+        if (subsample.weight > 1) state_.refresh_all(reach.changed);
         return;
       }
       if (attempt == 0 && aim == Aim::kPriorDraw && nodes.size() == 1 && finds_other_mode(steps[0], reach, tolerance))
@@ -164,13 +164,13 @@ class Disperser {
 
   bool finds_other_mode(const Step& step, const plan::Reach& reach, double tolerance) {
     if (search_.is_discrete(step.node) || inits_.contains(step.node)) return false;
-    const auto crosses = [&](const Jury& jury, double most) {
+    const auto crosses = [&](const Subsample& subsample, double most) {
       state_.set(step.node, step.from);
-      return cross_valley(state_, step.node, jury.some, jury.weight, step.length, most);
+      return cross_valley(state_, step.node, subsample.reach, subsample.weight, step.length, most);
     };
     // A part of the factors can show that there is no other peak, but not how high one is.
-    const Jury jury = jury_for(step.node, reach);
-    if ((jury.weight > 1 && !crosses(jury, kernels::kInfinity)) || !crosses({reach}, tolerance)) return false;
+    const Subsample subsample = subsample_for(step.node, reach);
+    if ((subsample.weight > 1 && !crosses(subsample, kernels::kInfinity)) || !crosses({reach}, tolerance)) return false;
     if (known_.empty()) return true;
     known_[step.node] = kernels::kNaN;
     for (const Vertex child : reach.factors) known_[child] = kernels::kNaN;
@@ -178,7 +178,12 @@ class Disperser {
   }
 
   static constexpr double kReachOfFlatPrior = 4;  // times a step nearby
-  static constexpr double kCostOfFarMove = 8;
+  static constexpr double kCostOfNearMove = 2;  // these two in log density, for each factor
+static constexpr double kCostOfFarMove = 8;
+static constexpr int kDiscreteTries = 2;
+static constexpr int kContinuousTries = 24;
+static constexpr double kGentleShortening = 4;
+static constexpr double kSharpShortening = 64;
   static constexpr double kWeightOfUnknownChild = 0.1;
 
   Search& search_;
@@ -187,7 +192,7 @@ class Disperser {
   std::span<const Role> roles_;
   Aim asked_;
   int round_;
-  std::vector<double> known_;  // by vertex: a factor's present log density, or NaN. A hasty search keeps none
+  std::vector<double> known_;  // by vertex: a factor's present log density, or NaN. None are kept with subsamples
   std::vector<double> scores_;
   plan::Reach subset_;
   double tolerated_ = 0;

@@ -11,7 +11,7 @@ namespace manychain::start {
 enum class Aim { kNearby, kPriorCentre, kPriorDraw };
 
 /// Moves each unknown towards its aim, as far as the data tolerate. Draws come from another quarter of each prior for
-/// four successive values of `round`. The state stays possible, unless the search is hasty. Returns how much log
+/// four successive values of `round`. The state stays possible, unless the search subsamples. Returns how much log
 /// density all moves were allowed to cost.
 double disperse(Search& search, State& state, const Inits& inits, std::span<const Role> roles, Aim aim, int round);
 

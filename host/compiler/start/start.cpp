@@ -21,8 +21,9 @@ namespace {
 constexpr int kShortPatience = 3;
 constexpr int kLongPatience = 40;
 constexpr int kVerticesPerThread = 32;
+constexpr int kVerticesOfLarge = 50'000;
 
-bool is_large(const graph::Graph& graph) { return graph.size() >= 50'000; }
+bool is_large(const graph::Graph& graph) { return graph.size() >= kVerticesOfLarge; }
 
 /// The user's values, those of `aim` for the rest, and then whatever changes the data demand.
 State possible_state(Search& search, const Inits& users_inits, Aim aim, int patience) {
@@ -64,10 +65,10 @@ State first_state(Search& search, const Inits& inits) {
   return possible_state(search, inits, Aim::kNearby, kLongPatience);
 }
 
-/// Four kinds of start take turns. Returns the log density that it was allowed to cost.
+/// Makes the kind of start whose turn it is. Returns the log density that it was allowed to cost.
 double spread(Search& search, State& state, const Inits& inits, std::span<const Role> roles, int number) {
-  const int kind = number % 4;
-  const int round = number / 4;
+  const int kind = number % kKindsOfStart;
+const int round = number / kKindsOfStart;
   const std::array aims{Aim::kNearby, Aim::kPriorDraw, Aim::kPriorCentre,
                         round % 2 == 0 ? Aim::kNearby : Aim::kPriorDraw};
   const double tolerated = disperse(search, state, inits, roles, aims.at(kind), round);
@@ -91,7 +92,7 @@ double log_likelihood(const Search& search, State& state) {
 struct Origin {
   const Inits& inits;
   State state;
-  double log_likelihood = 0;  // for a hasty search
+  double log_likelihood = 0;  // for a search that subsamples
   std::vector<Role> roles;
 };
 
@@ -103,12 +104,12 @@ Origin origin_of(Search& search, const Inits& inits) {
   return {inits, std::move(state), likelihood, std::move(roles)};
 }
 
-/// A hasty search can miss a rare row, such as one with a bound or a huge covariate. A careful one then follows.
+/// A search that subsamples can miss a rare row, such as one with a bound or a huge covariate. One of all factors then follows.
 State spread_from(Search& search, const State& first, double first_likelihood, const Origin& origin, int number) {
-  for (search.is_hasty = is_large(search.graph);; search.is_hasty = false) {
+  for (search.subsamples = is_large(search.graph);; search.subsamples = false) {
     State state = first;
     const double tolerated = spread(search, state, origin.inits, origin.roles, number);
-    if (!search.is_hasty || log_likelihood(search, state) >= first_likelihood - tolerated) return state;
+    if (!search.subsamples || log_likelihood(search, state) >= first_likelihood - tolerated) return state;
   }
 }
 
@@ -188,11 +189,9 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
     if (draws_regions && k % 2 == 1 && origin.inits.empty()) {
       State usual = origin.state;
       if (std::optional<State> drawn = draw_possible_state(own, log_likelihood(own, usual))) {
-        if (has_discrete)
-          states[k] = std::move(*drawn);
-        else
-          finish(std::move(*drawn), k);
-        return;
+        if (!has_discrete) return finish(std::move(*drawn), k);
+states[k] = std::move(*drawn);
+return;
       }
     }
     if (has_discrete) {

@@ -9,6 +9,9 @@
 
 namespace manychain::start {
 
+/// They take turns.
+constexpr int kKindsOfStart = 4;
+
 struct Request {
   std::span<const Inits> inits;  // start k lies around the values k % inits.size(), if there are any
   std::span<const graph::Monitor> monitors;

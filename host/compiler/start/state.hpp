@@ -52,7 +52,7 @@ struct Search {
   const plan::Plan& plan;
   plan::Dependents dependents;
   Proposals proposals;
-  bool is_hasty = false;  // a move is judged by a part of its factors, so the state must be checked afterwards
+  bool subsamples = false;  // a move is judged by a part of its factors, so the state must be checked afterwards
 
   [[nodiscard]] bool is_sampled(Vertex vertex) const {
     return plan.uses[vertex] == plan::Use::kActive && graph.is_unknown(vertex);

@@ -1,5 +1,5 @@
 R"bugs(
-# The lifetime distributions of OpenBUGS.
+# The lifetime distributions of OpenBUGS. 0.9189385332046728 is log(2 pi) / 2.
 
 distribution dbs(x, alpha, beta) on reals(0, ) where alpha > 0 && beta > 0 {
   return(log(x + beta) - log(2 * alpha) - 0.5 * log(beta) - 1.5 * log(x) - 0.9189385332046728 -

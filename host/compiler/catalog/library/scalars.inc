@@ -1,5 +1,5 @@
 R"bugs(
-# Scalar distributions of OpenBUGS and of JAGS's mix module.
+# Scalar distributions of OpenBUGS and of JAGS's mix module. 0.9189385332046728 is log(2 pi) / 2.
 
 distribution dloglik(x, lambda) on reals { return(lambda) }
 

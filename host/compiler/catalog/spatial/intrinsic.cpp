@@ -52,15 +52,16 @@ Factors read_precision(Composer& c) { return {{{}}, {scalar_above(c, 3, 0)}}; }
 /// The centred numbers of those areas, if adding them to the areas does not change the density.
 Numbers flat_trend(const Map& map, const std::vector<int>& areas) {
   if (!map.has_negative_weights) return {};
-  Numbers pulls(map.areas);
+  constexpr double kRoundOff = 1e-12;
+Numbers gradient(map.areas);  // of the quadratic form at the trend
   Numbers sizes(map.areas);
   for (const auto& [one, other, weight] : map.edges) {
-    const double pull = weight * (one - other);
-    pulls[one] += pull;
-    pulls[other] -= pull;
-    for (const int area : {one, other}) sizes[area] += std::abs(pull);
+    const double slope = weight * (one - other);
+    gradient[one] += slope;
+    gradient[other] -= slope;
+    for (const int area : {one, other}) sizes[area] += std::abs(slope);
   }
-  if (std::ranges::any_of(areas, [&](int area) { return std::abs(pulls[area]) > 1e-12 * sizes[area]; })) return {};
+  if (std::ranges::any_of(areas, [&](int area) { return std::abs(gradient[area]) > kRoundOff * sizes[area]; })) return {};
   Numbers trend(areas.begin(), areas.end());
   const double mean = std::accumulate(trend.begin(), trend.end(), 0.0) / static_cast<double>(trend.size());
   for (double& x : trend) x -= mean;
@@ -68,13 +69,13 @@ Numbers flat_trend(const Map& map, const std::vector<int>& areas) {
 }
 
 /// Makes the unknowns of one variable on one tree.
-class Branches {
+class ContrastMaker {
  public:
-  Branches(Composer& c, const Intrinsic& law, const Tree& tree, int variable)
+  ContrastMaker(Composer& c, const Intrinsic& law, const Tree& tree, int variable)
       : c_(c), law_(law), tree_(tree), variable_(variable) {}
 
-  /// Both are by element.
-  void grow(Scalars& areas, Scalars& deviations) {
+  /// Sets the areas and their deviations, which are both by element.
+  void make(Scalars& areas, Scalars& deviations) {
     const Scalar pivot = law_.precision.pivots[variable_];
     precision_ = law_.is_gaussian ? pivot : c_.keep(c_.multiply(c_.call("(positive)", {pivot}), pivot));
     Contrasts record{tree_.forks, {}, {}, {}, c_.vertices(), 0, law_.level != Level::kFree, law_.is_gaussian};
@@ -186,7 +187,7 @@ Scalars compose_intrinsic(Composer& c, const Intrinsic& law, std::optional<doubl
   Scalars elements(c.size(), Call::number(0));
   Scalars deviations = elements;
   for (int variable = 0; variable < law.variables(); ++variable) {
-    for (const Tree& tree : trees) Branches(c, law, tree, variable).grow(elements, deviations);
+    for (const Tree& tree : trees) ContrastMaker(c, law, tree, variable).make(elements, deviations);
   }
   add_edges(c, law, deviations);
   add_dimensions(c, law, count - left_out);

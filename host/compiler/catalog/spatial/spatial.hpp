@@ -1,4 +1,4 @@
-// The spatial distributions and functions of GeoBUGS and NIMBLE, for the tables of the catalogue.
+// The spatial distributions and functions of GeoBUGS and NIMBLE, for the tables of the catalog.
 #pragma once
 
 #include "host/compiler/catalog/multivariates.hpp"

@@ -1,4 +1,4 @@
-// Changes that take several unknowns at once, as a row of latent states does: a depth-first search that mends one
+// Changes that take several unknowns at once, as a row of latent states does: a backtracking search that mends one
 // violated factor, then those that this broke, and takes back what leads nowhere.
 #pragma once
 
@@ -8,9 +8,9 @@
 
 namespace manychain::start {
 
-class Mender {
+class Backtracker {
  public:
-  explicit Mender(Search& search) : search_(search), is_held_(search.graph.size()) {}
+  explicit Backtracker(Search& search) : search_(search), is_held_(search.graph.size()) {}
 
   /// These two violate no factor that held before. They leave the state as it was if they find no way.
   bool mend(State& state, Vertex factor);

@@ -1,4 +1,4 @@
-#include "host/compiler/start/mend.hpp"
+#include "host/compiler/start/backtrack.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,32 +13,35 @@ constexpr int kDeepest = 1000;
 constexpr std::size_t kMostStored = 256;
 constexpr std::size_t kMostUnknowns = 16;
 constexpr std::size_t kMostBranches = 6;
+constexpr int kMostValuesTried = 12;
+constexpr int kJointAttempts = 8;
+constexpr double kCostOfViolation = 1e3;
 
 }  // namespace
 
-bool Mender::mend(State& state, Vertex factor) {
+bool Backtracker::mend(State& state, Vertex factor) {
   state_ = &state;
   limit_ = effort_ + kEffortPerSearch;
   return finish(solve({factor}, 0));
 }
 
-bool Mender::force(State& state, Vertex node, double value) {
+bool Backtracker::force(State& state, Vertex node, double value) {
   state_ = &state;
   limit_ = effort_ + kEffortPerSearch;
   return finish(apply_and_solve({{node, value}}, {}, 0));
 }
 
-bool Mender::finish(bool succeeded) {
+bool Backtracker::finish(bool succeeded) {
   for (const Vertex node : std::exchange(changed_, {})) is_held_[node] = false;
   return succeeded;
 }
 
-bool Mender::is_violated(Vertex factor) {
+bool Backtracker::is_violated(Vertex factor) {
   ++effort_;
   return state_->score(factor).violations > 0;
 }
 
-bool Mender::solve(std::vector<Vertex> open, int depth) {
+bool Backtracker::solve(std::vector<Vertex> open, int depth) {
   while (!open.empty() && !is_violated(open.back())) open.pop_back();
   if (open.empty()) return true;
   if (depth > kDeepest || effort_ > limit_) return false;
@@ -47,7 +50,7 @@ bool Mender::solve(std::vector<Vertex> open, int depth) {
   });
 }
 
-bool Mender::apply_and_solve(const Change& change, std::vector<Vertex> open, int depth) {
+bool Backtracker::apply_and_solve(const Change& change, std::vector<Vertex> open, int depth) {
   std::vector<Vertex> nodes;
   for (const auto& [node, value] : change) nodes.push_back(node);
   plan::Reach reach = search_.dependents.reach(nodes);
@@ -74,7 +77,7 @@ bool Mender::apply_and_solve(const Change& change, std::vector<Vertex> open, int
   return false;
 }
 
-Mender::Inputs Mender::inputs_of(Vertex factor) {
+Backtracker::Inputs Backtracker::inputs_of(Vertex factor) {
   const graph::Graph& graph = search_.graph;
   Inputs inputs;
   std::unordered_set<Vertex> seen;
@@ -103,11 +106,11 @@ Mender::Inputs Mender::inputs_of(Vertex factor) {
 
 /// The factor's own value and bounds are among them: a rounded reading is a possible exact one, and a count a possible
 /// size.
-std::vector<double> Mender::candidates(Vertex node, Vertex factor) {
+std::vector<double> Backtracker::candidates(Vertex node, Vertex factor) {
   Proposals& proposals = search_.proposals;
   std::vector<double> values;
   if (const std::optional<graph::WholeRange> support = graph::finite_support(search_.graph, node);
-      support && support->last - support->first < 12) {
+      support && support->size() <= kMostValuesTried) {
     for (int x = support->first; x <= support->last; ++x) values.push_back(x);
     return values;
   }
@@ -115,14 +118,14 @@ std::vector<double> Mender::candidates(Vertex node, Vertex factor) {
   const std::span<const double> cuts = violated.distribution->observable && violated.arguments.size() > 1
                                            ? violated.arguments[1].list.values
                                            : std::span<const double>{};
-  const double from = datum >= 1 && datum <= static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum) - 1] : NAN;
-  const double to = datum >= 0 && datum < static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum)] : NAN;
-  const double gap = std::fmax(violated.lower().value_or(NAN) - datum, datum - violated.upper().value_or(NAN));
+  const double from = datum >= 1 && datum <= static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum) - 1] : kernels::kNaN;
+  const double to = datum >= 0 && datum < static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum)] : kernels::kNaN;
+  const double gap = std::fmax(violated.lower().value_or(kernels::kNaN) - datum, datum - violated.upper().value_or(kernels::kNaN));
   const Law law = state_->law(node);
   const double x = state_->read(node);
   if (search_.is_discrete(node)) {
     values = {
-        datum, x + 1, x - 1, x + gap, x - gap, 0, std::floor(from) + 1, std::floor(to), law.upper().value_or(NAN)};
+        datum, x + 1, x - 1, x + gap, x - gap, 0, std::floor(from) + 1, std::floor(to), law.upper().value_or(kernels::kNaN)};
   } else {
     values = {datum,         (from + to) / 2, from + 0.1 * std::abs(from) + 1e-3, to - 0.1 * std::abs(to),
               x + 1.5 * gap, x - 1.5 * gap};
@@ -136,7 +139,7 @@ std::vector<double> Mender::candidates(Vertex node, Vertex factor) {
 }
 
 /// The likeliest few. Only that factor and what it is computed from are evaluated, which keeps hopeless cases cheap.
-std::vector<Mender::Change> Mender::changes_that_mend(Vertex factor) {
+std::vector<Backtracker::Change> Backtracker::changes_that_mend(Vertex factor) {
   const Inputs inputs = inputs_of(factor);
   std::vector<std::pair<double, Change>> found;
   const auto refresh = [&] {
@@ -161,7 +164,7 @@ std::vector<Mender::Change> Mender::changes_that_mend(Vertex factor) {
     for (const auto& [node, value] : change)
       priors += own.violations == 0 && node != factor ? state_->score(node) : Score{};
     swap_in();
-    if (own.violations == 0) found.emplace_back(own.log_density + priors.log_density - 1e3 * priors.violations, change);
+    if (own.violations == 0) found.emplace_back(own.log_density + priors.log_density - kCostOfViolation * priors.violations, change);
   };
 
   for (const Vertex node : inputs.unknowns) {
@@ -169,7 +172,7 @@ std::vector<Mender::Change> Mender::changes_that_mend(Vertex factor) {
     refresh();
     for (const double value : candidates(node, factor)) consider({{node, value}});
   }
-  for (int attempt = 0; attempt < 8 && found.empty() && inputs.unknowns.size() > 1; ++attempt) {
+  for (int attempt = 0; attempt < kJointAttempts && found.empty() && inputs.unknowns.size() > 1; ++attempt) {
     Change all;
     for (const Vertex node : inputs.unknowns) {
       const std::optional<graph::WholeRange> support = graph::finite_support(search_.graph, node);
