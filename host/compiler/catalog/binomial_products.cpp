@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <functional>
 
 #include "host/compiler/catalog/array_functions.hpp"
 

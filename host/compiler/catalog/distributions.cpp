@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <tuple>
 
 #include "host/compiler/catalog/calls.hpp"
 #include "host/compiler/ir/densities.hpp"

@@ -5,6 +5,7 @@
 #include <deque>
 #include <string>
 #include <unordered_map>
+#include <iterator>
 
 #include "host/compiler/bugs/syntax.hpp"
 #include "host/compiler/catalog/calls.hpp"

@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
-#include <numeric>
 
 #include "host/compiler/catalog/multistate.hpp"
 #include "host/compiler/catalog/random_matrices.hpp"

@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 #include <cmath>
 #include <vector>
+#include <iterator>
 
 #include "host/text/arrays.hpp"
 

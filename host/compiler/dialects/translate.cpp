@@ -1,6 +1,5 @@
 #include "host/compiler/dialects/translate.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "host/compiler/bugs/parser.hpp"

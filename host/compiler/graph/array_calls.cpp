@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/compiler/catalog/array_functions.hpp"
 #include "host/compiler/graph/composer.hpp"

@@ -1,7 +1,6 @@
 #include "host/compiler/graph/matrices.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/compiler/graph/triangles.hpp"
 #include "kernels/math/triangles.hpp"

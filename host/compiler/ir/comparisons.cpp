@@ -1,4 +1,6 @@
 // Masks and choices. Values that may have underflowed or rounded to 1 are compared by their logarithms.
+#include <utility>
+
 #include "host/compiler/ir/algebra.hpp"
 #include "host/compiler/ir/extremes.hpp"
 #include "kernels/config.hpp"

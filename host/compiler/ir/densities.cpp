@@ -1,5 +1,7 @@
 #include "host/compiler/ir/densities.hpp"
 
+#include <utility>
+
 namespace manychain::ir {
 namespace {
 

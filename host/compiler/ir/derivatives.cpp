@@ -1,6 +1,7 @@
 #include "host/compiler/ir/derivatives.hpp"
 
 #include <array>
+#include <utility>
 
 #include "host/compiler/ir/algebra.hpp"
 #include "host/compiler/ir/extremes.hpp"

@@ -1,5 +1,7 @@
 #include "host/compiler/ir/extremes.hpp"
 
+#include <utility>
+
 #include "host/compiler/ir/algebra.hpp"
 #include "kernels/math/extremes.hpp"
 

@@ -1,5 +1,6 @@
 #include <optional>
 #include <unordered_map>
+#include <utility>
 
 #include "host/compiler/ir/listing.hpp"
 

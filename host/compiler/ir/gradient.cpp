@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_map>
 #include <unordered_set>
+#include <utility>
 
 #include "host/compiler/ir/algebra.hpp"
 #include "host/compiler/ir/derivatives.hpp"

@@ -1,5 +1,7 @@
 // The transcendental primitives. A logarithm is taken of how its argument was made, where that is known, so that
 // dbern(ilogit(800)) or a gamma draw of 1e-2000 still has a finite log density.
+#include <utility>
+
 #include "host/compiler/ir/algebra.hpp"
 #include "host/compiler/ir/extremes.hpp"
 #include "kernels/config.hpp"

@@ -1,5 +1,6 @@
 // Sees a log density as a sum of terms, to drop the constant ones and to pull sufficient statistics out of loops.
 #include <algorithm>
+#include <utility>
 
 #include "host/compiler/ir/algebra.hpp"
 #include "host/compiler/ir/passes.hpp"

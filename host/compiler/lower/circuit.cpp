@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <boost/range/adaptor/reversed.hpp>
 #include <numeric>
+#include <tuple>
 
 #include "host/compiler/lower/factors.hpp"
 #include "kernels/marginal/tables.hpp"

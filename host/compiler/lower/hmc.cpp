@@ -1,6 +1,5 @@
 #include "host/compiler/lower/hmc.hpp"
 
-#include <algorithm>
 
 #include "host/compiler/lower/hmc_density.hpp"
 #include "host/compiler/lower/scale.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <unordered_map>
 
 #include "host/compiler/marginalise/expressions.hpp"
 

@@ -5,7 +5,6 @@
 #include <limits>
 #include <optional>
 #include <string_view>
-#include <unordered_map>
 
 #include "host/compiler/graph/graph.hpp"
 #include "host/compiler/marginalise/interner.hpp"

@@ -1,6 +1,7 @@
 #include "host/compiler/marginalise/extension.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace manychain::marginalise {
 

@@ -1,6 +1,8 @@
 // From expressions back to nodes, which are added to a copy of the graph.
 #pragma once
 
+#include <unordered_map>
+
 #include "host/compiler/marginalise/expressions.hpp"
 
 namespace manychain::marginalise {

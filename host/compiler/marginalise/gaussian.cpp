@@ -1,7 +1,6 @@
 #include "host/compiler/marginalise/gaussian.hpp"
 
 #include <algorithm>
-#include <set>
 #include "host/compiler/marginalise/assembly.hpp"
 
 

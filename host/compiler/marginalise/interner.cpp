@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <string_view>
 #include <utility>
+#include <functional>
 
 namespace manychain::marginalise {
 

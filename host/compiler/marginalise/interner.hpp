@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 #include <span>
 #include <vector>
+#include <utility>
 
 namespace manychain::marginalise {
 

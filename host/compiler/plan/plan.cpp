@@ -3,10 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
-#include <set>
-#include <unordered_map>
-#include <utility>
 
 #include "host/compiler/plan/marginal.hpp"
 #include "host/compiler/plan/cost.hpp"

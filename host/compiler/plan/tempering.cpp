@@ -1,6 +1,5 @@
 #include "host/compiler/plan/tempering.hpp"
 
-#include <algorithm>
 
 namespace manychain::plan {
 namespace {

@@ -2,7 +2,6 @@
 // violated factor, then those that this broke, and takes back what leads nowhere.
 #pragma once
 
-#include <unordered_set>
 
 #include "host/compiler/start/state.hpp"
 

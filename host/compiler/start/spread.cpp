@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 #include "host/compiler/start/basins.hpp"
 #include "host/compiler/start/subsets.hpp"

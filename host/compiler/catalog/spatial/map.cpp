@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 #include <numeric>
+#include <cstdint>
 
 #include "host/compiler/catalog/spatial/spatial.hpp"
 
