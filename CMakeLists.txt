@@ -8,6 +8,7 @@ option(MANYCHAIN_FUZZ "Build the libFuzzer targets, which need Clang" OFF)
 option(MANYCHAIN_LINK_FMT "Link the compiled fmt, which builds faster but is then needed at run time" OFF)
 option(MANYCHAIN_LARGE_UNITS "Compile each group of stages as one unit, which speeds a first build and slows later ones" OFF)
 option(MANYCHAIN_WIDE_VECTORS "On x86, build the interpreter for AVX2 and AVX-512 too, and use them" ON)
+option(MANYCHAIN_RELOCATABLE "Build for other machines: bundle the CUDA runtime, and look for no toolkit where this one is" OFF)
 option(MANYCHAIN_WERROR "Treat warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -24,11 +25,8 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 
 include(cmake/optional.cmake)
 include(cmake/cuda.cmake)
+include(cmake/libraries.cmake)
 
-find_package(Boost 1.74 REQUIRED)
-find_package(Eigen3 REQUIRED NO_MODULE)
-find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
 set(MPI_FOUND OFF)
 if(MANYCHAIN_MPI)
   manychain_try_optional(mpi_works "MPI|CMAKE_DISABLE_FIND_PACKAGE_MPI" "
@@ -52,6 +50,10 @@ if(MANYCHAIN_WERROR)
   list(APPEND manychain_warnings -Werror)
 endif()
 target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${manychain_warnings}>")
+# Arm compilers would fuse products and sums of their own accord, and so break formulas that recover a rounding error.
+if(CMAKE_CROSSCOMPILING) # TEMP
+target_compile_options(manychain_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+endif() # TEMP
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees an overlapping copy in "text" + std::string, and an overlong one in moving a small_vector.
   target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")

@@ -15,6 +15,11 @@ install(DIRECTORY include/manychain TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 install(DIRECTORY kernels DESTINATION ${internal_folder} FILES_MATCHING PATTERN *.hpp)
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(DIRECTORY examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+if(MANYCHAIN_CUDA AND MANYCHAIN_RELOCATABLE)
+  # NVIDIA's licence lets this be passed on. With it, linking the library needs no toolkit.
+  install(FILES $<TARGET_FILE:CUDA::cudart_static> DESTINATION ${CMAKE_INSTALL_LIBDIR}/manychain)
+endif()
 
 install(EXPORT manychain-targets NAMESPACE manychain:: DESTINATION ${config_folder})
 configure_file(cmake/manychain-config.cmake.in manychain-config.cmake @ONLY)

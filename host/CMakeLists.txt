@@ -65,7 +65,6 @@ manychain_add_stages(manychain_api api api/batch api/checks api/folds api/script
 if(NOT MANYCHAIN_INSTALL AND NOT MANYCHAIN_BUILD_TESTS)
   return()
 endif()
-find_package(CLI11 REQUIRED)
 add_library(manychain_commands OBJECT cli/batch.cpp cli/commands.cpp cli/flags.cpp cli/progress.cpp
                                      cli/study.cpp)
 set_target_properties(manychain_commands PROPERTIES UNITY_BUILD ON EXCLUDE_FROM_ALL ON)

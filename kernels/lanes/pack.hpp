@@ -8,6 +8,8 @@
 #define MC_AVX512 1
 #elif MC_LANES == 4 && defined(__AVX2__)
 #define MC_AVX2 1
+#elif MC_LANES == 2 && defined(__aarch64__)
+#define MC_NEON 1
 #endif
 
 namespace manychain::kernels {
@@ -87,7 +89,15 @@ struct Lanes<Pack> {
 MC_FN WideVector bits_of(Pack x) { return __builtin_bit_cast(WideVector, x.lanes); }
 MC_FN Pack from_bits(WideVector bits) { return Pack(__builtin_bit_cast(RealVector, bits)); }
 
-MC_FN Pack select(PackMask mask, Pack yes, Pack no) { return Pack(mask.bits ? yes.lanes : no.lanes); }
+MC_FN Pack select(PackMask mask, Pack yes, Pack no) {
+#if defined(MC_NEON)
+  // This is one instruction, where `?:` would first compare a stored mask with zero.
+  const auto bits = __builtin_bit_cast(WideVector, mask.bits);
+  return from_bits(bits_of(no) ^ ((bits_of(no) ^ bits_of(yes)) & bits));
+#else
+  return Pack(mask.bits ? yes.lanes : no.lanes);
+#endif
+}
 
 MC_FN bool any_lane(PackMask mask) {
 #if defined(MC_AVX512)
@@ -95,6 +105,9 @@ MC_FN bool any_lane(PackMask mask) {
   return __builtin_ia32_cvtq2mask512(__builtin_bit_cast(Signed, mask.bits)) != 0;
 #elif defined(MC_AVX2)
   return __builtin_ia32_movmskpd256(__builtin_bit_cast(RealVector, mask.bits)) != 0;
+#elif defined(MC_NEON)
+  asm("umaxp %0.4s, %0.4s, %0.4s" : "+w"(mask.bits));
+  return mask.bits[0] != 0;
 #else
   long long set = 0;
   for (int lane = 0; lane < MC_LANES; ++lane) set |= mask.bits[lane];
@@ -111,6 +124,9 @@ MC_FN Pack multiply_add(Pack a, Pack b, Pack c) {
   return a * b + c;
 #elif __has_builtin(__builtin_elementwise_fma)
   return Pack(__builtin_elementwise_fma(a.lanes, b.lanes, c.lanes));
+#elif defined(MC_NEON)
+  asm("fmla %0.2d, %1.2d, %2.2d" : "+w"(c.lanes) : "w"(a.lanes), "w"(b.lanes));
+  return c;
 #elif defined(MC_AVX512)
   return Pack(__builtin_ia32_vfmaddpd512_mask(a.lanes, b.lanes, c.lanes, -1, /*current rounding*/ 4));
 #elif defined(MC_AVX2)
@@ -124,6 +140,9 @@ MC_FN Pack sqrt(Pack x) {
 #if defined(MC_AVX512) || defined(MC_AVX2)
   asm("vsqrtpd %1, %0" : "=v"(x.lanes) : "v"(x.lanes));
   return x;
+#elif defined(MC_NEON)
+  asm("fsqrt %0.2d, %1.2d" : "=w"(x.lanes) : "w"(x.lanes));
+  return x;
 #else
   return Lanes<Pack>::map(x, [](double value, int) { return __builtin_sqrt(value); });
 #endif
@@ -135,6 +154,9 @@ MC_FN Pack floor(Pack x) {
   return x;
 #elif defined(MC_AVX2)
   asm("vroundpd $9, %1, %0" : "=x"(x.lanes) : "x"(x.lanes));
+  return x;
+#elif defined(MC_NEON)
+  asm("frintm %0.2d, %1.2d" : "=w"(x.lanes) : "w"(x.lanes));
   return x;
 #else
   return Lanes<Pack>::map(x, [](double value, int) { return __builtin_floor(value); });
@@ -148,6 +170,11 @@ MC_FN Pair<PackWords> multiply_wide(Word factor, PackWords x) {
   asm("vpmuludq %2, %1, %0" : "=v"(product) : "v"(x.lanes), "v"(product));
 #elif MC_LANES == 2 && defined(__SSE2__)
   asm("pmuludq %1, %0" : "+x"(product) : "x"(x.lanes));
+#elif defined(MC_NEON)
+  using WordVector = Word __attribute__((vector_size(8)));
+  asm("umull %0.2d, %1.2s, %2.2s"
+      : "=w"(product)
+      : "w"(__builtin_convertvector(x.lanes, WordVector)), "w"(WordVector{} + factor));
 #else
   product *= x.lanes & 0xffffffffULL;
 #endif

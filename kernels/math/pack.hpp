@@ -68,6 +68,10 @@ MC_FN Pack clamp(Pack x, Pack least, Pack most) {
   asm("vmaxpd %0, %1, %0" : "+v"(x.lanes) : "v"(least.lanes));
   asm("vminpd %0, %1, %0" : "+v"(x.lanes) : "v"(most.lanes));
   return x;
+#elif defined(MC_NEON)
+  asm("fmax %0.2d, %1.2d, %2.2d" : "=w"(x.lanes) : "w"(x.lanes), "w"(least.lanes));
+  asm("fmin %0.2d, %1.2d, %2.2d" : "=w"(x.lanes) : "w"(x.lanes), "w"(most.lanes));
+  return x;
 #else
   return select(x < least, least, select(x > most, most, x));
 #endif

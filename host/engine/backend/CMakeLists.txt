@@ -23,6 +23,9 @@ if(MANYCHAIN_CUDA)
   target_sources(manychain_backend PRIVATE cuda_device.cpp cuda_reduce.cu nvjitlink.cpp nvrtc.cpp toolkit.cpp)
   set_target_properties(manychain_backend PROPERTIES CUDA_ARCHITECTURES "${manychain_architectures}")
   cmake_path(GET CUDAToolkit_BIN_DIR PARENT_PATH cuda_root)
+  if(MANYCHAIN_RELOCATABLE)
+    set(cuda_root /usr/local/cuda-${CUDAToolkit_VERSION_MAJOR})
+  endif()
   set_source_files_properties(toolkit.cpp PROPERTIES COMPILE_DEFINITIONS MANYCHAIN_CUDA_ROOT="${cuda_root}")
   # A functor that lacks __device__ would otherwise compile to an empty kernel, with only a warning.
   set_source_files_properties(cuda_reduce.cu PROPERTIES COMPILE_OPTIONS

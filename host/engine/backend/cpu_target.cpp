@@ -11,11 +11,18 @@
 namespace manychain::backend {
 namespace {
 
+// Every 64-bit Arm processor has NEON, so it is what two lanes are made of there.
+#if defined(__aarch64__)
+constexpr std::string_view kPortableVectors = "NEON";
+#else
+constexpr std::string_view kPortableVectors = "portable vectors";
+#endif
+
 // In the order of CpuTarget.
 constexpr std::array<TargetTraits, 4> kTraits{{
     {"avx512", "AVX-512", 8, "-mavx512f -mavx512dq -mavx512vl -mfma"},
     {"avx2", "AVX2", 4, "-mavx2 -mfma"},
-    {"portable", "portable vectors", 2, ""},
+    {"portable", kPortableVectors, 2, ""},
     {"scalar", "scalar code", 1, ""},
 }};
 
