@@ -9,6 +9,8 @@ install(TARGETS manychain_cli)
 if(TARGET manychain_mpi)
   # Only on request, or the packages would all depend on one MPI.
   install(TARGETS manychain_mpi RUNTIME COMPONENT mpi EXCLUDE_FROM_ALL)
+elseif(TARGET manychain_no_mpi)
+  install(TARGETS manychain_no_mpi)
 endif()
 install(TARGETS manychain EXPORT manychain-targets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR} ${internal_folder})
 install(DIRECTORY include/manychain TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)

@@ -35,15 +35,17 @@ function(manychain_add_stages target)
   endforeach()
 endfunction()
 
-manychain_add_part(manychain_text SEES text)
+add_subdirectory(system)
+
+manychain_add_part(manychain_text SEES system text)
 manychain_add_stages(manychain_text text)
 
-manychain_add_part(manychain_compiler SEES text compiler)
+manychain_add_part(manychain_compiler SEES system text compiler)
 manychain_add_stages(manychain_compiler compiler/bugs compiler/ir compiler/catalog compiler/catalog/spatial
                      compiler/dialects compiler/graph compiler/marginalise compiler/plan compiler/lower compiler/start
                      compiler/propriety)
 
-set(seen_by_engine text compiler/ir engine)
+set(seen_by_engine system text compiler/ir engine)
 manychain_add_part(manychain_engine SEES ${seen_by_engine})
 manychain_add_stages(manychain_engine engine/codegen engine/interpret engine/run engine/diagnostics
                      engine/tempering)
@@ -59,7 +61,7 @@ manychain_add_stages(manychain_io io/data io/output io/checkpoint io/report)
 manychain_add_part(manychain_markov SEES ${seen_by_engine} io markov)
 manychain_add_stages(manychain_markov markov)
 
-manychain_add_part(manychain_api SEES text compiler engine io markov api)
+manychain_add_part(manychain_api SEES system text compiler engine io markov api)
 manychain_add_stages(manychain_api api api/batch api/checks api/folds api/script api/study)
 
 if(NOT MANYCHAIN_INSTALL AND NOT MANYCHAIN_BUILD_TESTS)
@@ -70,14 +72,14 @@ add_library(manychain_commands OBJECT cli/batch.cpp cli/commands.cpp cli/flags.c
 set_target_properties(manychain_commands PROPERTIES UNITY_BUILD ON EXCLUDE_FROM_ALL ON)
 # It only reads flags, and CLI11 is slow to optimise.
 target_compile_options(manychain_commands PRIVATE $<$<CONFIG:Release>:-O0>)
-manychain_allow_includes(manychain_commands cli)
+manychain_allow_includes(manychain_commands system cli)
 target_link_libraries(manychain_commands PUBLIC manychain PRIVATE CLI11::CLI11)
 
 function(manychain_add_program target name)
   add_executable(${target} ${ARGN})
   set_target_properties(${target} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
                                              UNITY_BUILD ON)
-  manychain_allow_includes(${target} cli)
+  manychain_allow_includes(${target} system cli)
   target_link_libraries(${target} PRIVATE manychain_commands)
   if(NOT MANYCHAIN_INSTALL)
     set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
@@ -88,4 +90,8 @@ manychain_add_program(manychain_cli manychain cli/main.cpp)
 if(MPI_FOUND)
   manychain_add_program(manychain_mpi manychain-mpi cli/mpi/main.cpp cli/mpi/world.cpp)
   target_link_libraries(manychain_mpi PRIVATE MPI::MPI_CXX)
+elseif(MANYCHAIN_RELOCATABLE)
+  add_executable(manychain_no_mpi cli/mpi/no_mpi.cpp)
+  set_target_properties(manychain_no_mpi PROPERTIES OUTPUT_NAME manychain-mpi)
+  add_dependencies(manychain_cli manychain_no_mpi)
 endif()

@@ -20,7 +20,7 @@
 #include "host/compiler/propriety/propriety.hpp"
 #include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/start.hpp"
-#include "host/engine/backend/machine.hpp"
+#include "host/system/machine.hpp"
 #include "host/engine/run/gpu_policy.hpp"
 #include "host/io/data/formats.hpp"
 #include "manychain/errors.hpp"
@@ -193,7 +193,7 @@ void plan_for(const Problem& problem, const RunOptions& options, Compiled& compi
   compiled.plan = plan::plan_sweep(problem.graph, problem.watched_with(compiled.monitors), options);
   propriety::require_finite_mass(problem.graph, compiled.plan, problem.inits);
   check_paths(problem.graph, compiled, options);
-  compiled.threads = options.threads ? *options.threads : backend::usable_cores();
+  compiled.threads = options.threads ? *options.threads : system::usable_cores();
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
   compiled.witnesses = choose_witnesses(problem.graph, compiled.plan, compiled.monitors);

@@ -24,7 +24,10 @@ std::string describe_devices() {
   line("NVRTC", [] { return backend::why_no_nvrtc() ? "missing: " + backend::why_no_nvrtc().value_or("") : "found"; });
   line("CPU", [] { return backend::open_device({.backend = Backend::kCpu})->description(); });
   line("Compiler", [] { return backend::find_compiler().string(); });
-  line("NetCDF", [] { return output::why_no_netcdf() ? "missing: " + output::why_no_netcdf().value_or("") : "found"; });
+  line("NetCDF", [] {
+    if (const std::optional<std::string> cause = output::why_no_netcdf()) throw MachineError(*cause);
+    return "found";
+  });
   line("Cache", [] {
     return fmt::format("{}, with {}", backend::open_cache_folder().string(),
                        text::counted(backend::cache_entries().size(), "compiled model"));

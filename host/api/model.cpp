@@ -13,7 +13,7 @@
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/propriety/propriety.hpp"
 #include "host/engine/backend/cache.hpp"
-#include "host/engine/backend/files.hpp"
+#include "host/system/folders.hpp"
 #include "host/engine/backend/gpu_program.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
@@ -90,7 +90,7 @@ GpuReport Model::compile(const std::string& gpu, const RunOptions& options) cons
   const std::optional<int> team = run::forced_team(job);
   job.program.has_teams = team ? *team > 1 : job.has_teams;
   // A run only warns of a cache that it cannot use, but here that is the whole task.
-  const backend::TemporaryFolder trial(backend::open_cache_folder());
+  const system::TemporaryFolder trial(backend::open_cache_folder());
   GpuReport report = backend::GpuProgram(job.program, architecture, compiled.threads, options.on_message).compile_all();
   using kernels::Path;
   for (const Path path : {Path::kFromPrior, Path::kFromFitted}) {

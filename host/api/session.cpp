@@ -9,7 +9,7 @@
 #include "host/api/paths.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/exchangeable.hpp"
-#include "host/engine/backend/files.hpp"
+#include "host/system/folders.hpp"
 #include "host/engine/run/partition.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
@@ -99,7 +99,7 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
   if (spools) {
     spool_.emplace(!output.draws.empty()  ? output::folder_of(output.draws)
                    : !output.coda.empty() ? output::folder_of(output::index_file(output.coda))
-                                          : backend::temporary_root());
+                                          : system::temporary_root());
   }
   const std::vector<std::string> names =
       keeping_.restores.empty()

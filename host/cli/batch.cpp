@@ -8,6 +8,7 @@
 
 #include "host/cli/commands.hpp"
 #include "host/cli/progress.hpp"
+#include "host/system/paths.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -21,7 +22,7 @@ void add_listed(const std::filesystem::path& list, std::vector<std::filesystem::
     if (line.ends_with('\r')) line.pop_back();
     if (line.find('\0') != std::string::npos)
       throw InputError("error: " + list.string() + " is not a text with one name of a file on each line");
-    if (line.find_first_not_of(" \t") != std::string::npos) files.emplace_back(line);
+    if (line.find_first_not_of(" \t") != std::string::npos) files.push_back(system::path_from(line));
   }
   if (!stream.eof())
     throw InputError("error: cannot read " + list.string() + ": " + std::generic_category().message(errno));

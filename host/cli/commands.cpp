@@ -1,9 +1,5 @@
 #include "host/cli/commands.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
-#include <csignal>
 #include <iostream>
 #include <new>
 #include <string_view>
@@ -113,16 +109,6 @@ void print(const std::string& text) {
 }
 
 void tell(const std::string& line) { std::cerr << line << '\n'; }
-
-void prepare_process() {
-  for (const int signal : {SIGXFSZ, SIGPIPE}) static_cast<void>(std::signal(signal, SIG_IGN));
-  // If it was inherited as ignored, the status of the compiler would be lost.
-  static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
-  // The next file to be opened would take a closed stream's number, and be printed into.
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", O_RDONLY);
-  }
-}
 
 ExitStatus execute(int argc, const char* const* argv, detail::Ranks* ranks) {
   try {

@@ -9,9 +9,6 @@ void print(const std::string& text);
 /// To standard error.
 void tell(const std::string& line);
 
-/// Makes closed streams and limits on files fail a write, as a full disk does. Call it before anything is opened.
-void prepare_process();
-
 /// Does what the arguments ask, and prints the results or the error.
 [[nodiscard]] ExitStatus execute(int argc, const char* const* argv, detail::Ranks* ranks = nullptr);
 

@@ -271,6 +271,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   Request request;
   CLI::App app("Samples BUGS models on thousands of chains, on a GPU or on SIMD lanes.", "manychain");
   app.set_version_flag("--version", "manychain " MANYCHAIN_VERSION);
+  app.allow_windows_style_options(false);  // which would take /data/model.bug for a flag
   app.require_subcommand(0, 1);
   app.failure_message([](const CLI::App* failed, const CLI::Error& error) {
     const std::string command = failed->get_subcommands().empty() ? "" : failed->get_subcommands()[0]->get_name() + " ";

@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "host/system/signals.hpp"
 #include "manychain/options.hpp"
 
 namespace manychain::cli {
@@ -23,11 +24,9 @@ class ProgressBar {
   void erase();
 
  private:
-  void handle_signals(void (*handler)(int)) const;
-
   bool on_terminal_;
   bool always_;
-  bool stops_on_sigterm_;
+  system::Interrupts interrupts_;
   bool listening_ = false;
   bool drawn_ = false;
   std::chrono::steady_clock::time_point next_drawing_;

@@ -11,6 +11,7 @@
 #include <system_error>
 #include <utility>
 
+#include "host/system/file.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::text {
@@ -96,7 +97,7 @@ std::string read_bytes(const std::filesystem::path& path) {
   std::error_code no_size;  // a pipe has none
   if (std::filesystem::file_size(path, no_size) > kMaxFileBytes && !no_size) refuse(too_large);
 
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(system::open_to_read(path), std::fclose);
   if (!file) refuse(std::generic_category().message(errno));
   std::string text;
   std::array<char, 1 << 16> chunk{};

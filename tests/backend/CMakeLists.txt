@@ -1,5 +1,5 @@
 manychain_add_tests(backend_tests cache_test.cpp cgroups_test.cpp compile_test.cpp device_test.cpp
-                    sharing_choice_test.cpp)
+                    sharing_choice_test.cpp system_test.cpp)
 set_target_properties(backend_tests PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(curand_test.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

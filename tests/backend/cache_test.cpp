@@ -39,7 +39,7 @@ class CacheTest : public testing::Test {
 
   [[nodiscard]] std::vector<fs::path> entries() const { return {fs::directory_iterator(folder), {}}; }
 
-  backend::TemporaryFolder root;
+  system::TemporaryFolder root;
   fs::path folder = root.path() / "new/manychain";
   ScopedVariable cache_home{"XDG_CACHE_HOME", folder.parent_path()};
   int compiles = 0;

@@ -1,4 +1,4 @@
-#include "host/engine/backend/cgroups.hpp"
+#include "host/system/linux/cgroups.hpp"
 
 #include <gtest/gtest.h>
 
@@ -9,10 +9,10 @@
 namespace manychain::test::cgroups {
 namespace {
 
-backend::GroupLimits limits_with(const std::vector<std::pair<std::string, std::string>>& files) {
-  const backend::TemporaryFolder root;
+system::GroupLimits limits_with(const std::vector<std::pair<std::string, std::string>>& files) {
+  const system::TemporaryFolder root;
   for (const auto& [name, text] : files) backend::write_file(root.path() / name, text);
-  return backend::read_group_limits(root.path());
+  return system::read_group_limits(root.path());
 }
 
 TEST(ControlGroups, TheLeastOfNestedLimitsHolds) {

@@ -5,7 +5,7 @@
 #include "host/engine/backend/cpu_compiler.hpp"
 #include "host/engine/backend/files.hpp"
 #include "host/engine/backend/nvrtc.hpp"
-#include "host/engine/backend/process.hpp"
+#include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 #include "tests/backend/environment.hpp"
 #include "tests/backend/ptxas.hpp"
@@ -55,7 +55,7 @@ class CompileTest : public testing::Test {
     EXPECT_EQ(backend::read_file(saved), source);
   }
 
-  backend::TemporaryFolder root;
+  system::TemporaryFolder root;
   fs::path temporary = root.path() / "it's $temporary";
   ScopedVariable temporary_variable{"TMPDIR", temporary};
   ScopedVariable cache_variable{"XDG_CACHE_HOME", root.path() / "a cache"};
@@ -96,7 +96,7 @@ TEST_F(CompileTest, WorksWithoutACache) {
 }
 
 TEST_F(CompileTest, ClangBuildsTheKernelsForEveryTarget) {
-  if (!backend::find_program("clang++")) GTEST_SKIP() << "clang++ is not installed";
+  if (!system::find_program("clang++")) GTEST_SKIP() << "clang++ is not installed";
   const auto walk_with = [](const char* name, backend::CpuTarget target) {
     const ScopedVariable compiler("MANYCHAIN_CXX", name);
     run::Ensemble chains = toy::make_chains(backend::open_cpu(target, 1, nullptr));

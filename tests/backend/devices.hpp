@@ -43,7 +43,7 @@ inline OpenedDevice open_named(const std::string& name, std::optional<int> threa
   try {
     return {backend::open_cuda(nullptr), ""};
   } catch (const MachineError& error) {
-    if (backend::environment_variable("MANYCHAIN_REQUIRE_GPU") == "1") throw;
+    if (system::environment_variable("MANYCHAIN_REQUIRE_GPU") == "1") throw;
     return {nullptr, error.what()};
   }
 }

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/process.hpp"
 
 namespace manychain::test {
 
@@ -13,7 +13,7 @@ namespace manychain::test {
 class ScopedVariable {
  public:
   ScopedVariable(std::string name, const std::optional<std::string>& value)
-      : name_(std::move(name)), before_(backend::environment_variable(name_.c_str())) {
+      : name_(std::move(name)), before_(system::environment_variable(name_.c_str())) {
     assign(value);
   }
   ScopedVariable(const ScopedVariable&) = delete;

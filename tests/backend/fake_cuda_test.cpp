@@ -100,7 +100,7 @@ class FakeCudaTest : public testing::Test {
     return api::compile(TextModel{"m ~ dlogis(0, 1)  y ~ dlogis(m, 1)", "y <- 1"}.read(), {}).code.program;
   }
 
-  backend::TemporaryFolder folder_;
+  system::TemporaryFolder folder_;
   ScopedVariable cache_{"XDG_CACHE_HOME", folder_.path()};
 };
 
@@ -170,7 +170,7 @@ TEST_F(FakeCudaTest, AGpuNewerThanTheToolkitGetsTheWholeProgramAsPtx) {
 }
 
 TEST(Toolkit, HasItsHeadersWhereCondaPutsThem) {
-  const backend::TemporaryFolder prefix;
+  const system::TemporaryFolder prefix;
   for (const char* target : {"x86_64-linux", "sbsa-linux"}) {
     for (const char* header : {backend::kPhiloxHeader, "nv/target"})
       backend::write_file(prefix.path() / "targets" / target / "include" / header, "");

@@ -1,7 +1,7 @@
 // A run needs no compiler, and leaves none behind.
 #include <gmock/gmock.h>
 
-#include "host/engine/backend/process.hpp"
+#include "host/system/process.hpp"
 #include "tests/backend/environment.hpp"
 #include "tests/cli/fixture.hpp"
 
@@ -98,7 +98,7 @@ TEST_F(ExecuteTest, CompilesWhereSigchldIsInheritedAsIgnored) {
 }
 
 TEST_F(ExecuteTest, RunsOnAProcessorWithSse2Alone) {
-  if (!backend::find_program("qemu-x86_64"))
+  if (!system::find_program("qemu-x86_64"))
     GTEST_SKIP() << "qemu-x86_64 is missing; scripts/setup --readers installs it";
   const Arguments emulated{"qemu-x86_64", "-cpu", "qemu64,-sse3", built("manychain")};
   if (call({"--version"}, emulated).status != 0) GTEST_SKIP() << "this is no program for x86-64";

@@ -73,7 +73,7 @@ class CliTest : public testing::Test {
   }
 
  private:
-  backend::TemporaryFolder folder_;
+  system::TemporaryFolder folder_;
 };
 
 }  // namespace manychain::test

@@ -31,7 +31,7 @@ void expect_refusal(const std::string& model, const std::string& data, const std
   GTEST_SKIP() << "AddressSanitizer reserves terabytes of address space";
 #endif
   SCOPED_TRACE(model.substr(0, 80) + " with " + data.substr(0, 80));
-  const backend::TemporaryFolder folder;
+  const system::TemporaryFolder folder;
   const auto path = [&](const char* name) { return (folder.path() / name).string(); };
   backend::write_file(path("model"), model);
   backend::write_file(path("data"), data);

@@ -1,7 +1,7 @@
 // manychain-mpi under a real launcher. tests/run has the sharding itself.
 #include <gmock/gmock.h>
 
-#include "host/engine/backend/process.hpp"
+#include "host/system/process.hpp"
 #include "tests/backend/environment.hpp"
 #include "tests/cli/fixture.hpp"
 
@@ -19,7 +19,7 @@ int occurrences(const std::string& text, const std::string& word) {
 class MpiTest : public CliTest {
  protected:
   void SetUp() override {
-    if (!std::filesystem::exists(program_) || !backend::find_program("mpirun"))
+    if (!std::filesystem::exists(program_) || !system::find_program("mpirun"))
       GTEST_SKIP() << "MPI is missing; scripts/setup --mpi installs it";
   }
 

@@ -9,6 +9,12 @@ if(TARGET benchmarks)
   add_dependencies(gpu_check_programs benchmarks)
 endif()
 
+find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
+if(Python3_FOUND AND MANYCHAIN_INSTALL)
+  add_test(NAME Package.program
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_program.py $<TARGET_FILE:manychain_cli>)
+endif()
+
 if(NOT MANYCHAIN_INSTALL OR NOT PROJECT_IS_TOP_LEVEL)
   return()
 endif()

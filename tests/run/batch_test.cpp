@@ -13,7 +13,7 @@
 #include "host/api/batch/members.hpp"
 #include "host/api/batch/populations.hpp"
 #include "host/engine/backend/files.hpp"
-#include "host/engine/backend/gathering.hpp"
+#include "host/engine/backend/launch_coalescer.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/run/forwarding_device.hpp"
 #include "tests/run/thread_ranks.hpp"
@@ -170,11 +170,11 @@ TEST(Populations, ASlowOneHoldsUpOnlySoManyOthers) {
   std::latch others(kAhead);
   std::atomic<int> begun = 0;
   std::vector<int> seen;
-  const auto fit = [&](api::batch::Seat& seat) {
+  const auto fit = [&](api::batch::Slot& slot) {
     ++begun;
-    seat.outcome_bytes = kBytes;
-    if (seat.position > kAhead) return 0;
-    if (seat.position > 0) return others.count_down(), 0;
+    slot.outcome_bytes = kBytes;
+    if (slot.position > kAhead) return 0;
+    if (slot.position > 0) return others.count_down(), 0;
     others.wait();
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
     return begun.load();
@@ -188,9 +188,9 @@ TEST(Populations, AFailureOrAStopEndsEndlessFits) {
   const api::Problem problem = TextModel{kCounts, "y <- 1"}.read();
   RunOptions options = on_cpu(3);
   options.ess = 1e11;
-  const auto fit = [&](api::batch::Seat& seat) {
-    if (seat.position == 2) throw MachineError("broken");
-    return seat.open(problem)->finish();
+  const auto fit = [&](api::batch::Slot& slot) {
+    if (slot.position == 2) throw MachineError("broken");
+    return slot.open(problem)->finish();
   };
   const auto take = [](const Summary&) { ADD_FAILURE() << "a fit that was cut short"; };
   EXPECT_THROW(api::batch::run_populations(9, options, fit, take), MachineError);
@@ -222,9 +222,9 @@ TEST(Populations, ThoseOfOneProgramShareLaunchesOnAGpu) {
   const auto gpu = std::make_shared<CountingGpu>();
   const auto problem_of = [](std::size_t i) { return TextModel{kCounts, "y <- c(2, " + std::to_string(i + 3) + ")"}; };
   std::latch all_are_open(kCount);
-  const auto fit = [&](api::batch::Seat& seat) {
-    const api::Problem problem = problem_of(seat.position).read();
-    const auto session = seat.open(problem);
+  const auto fit = [&](api::batch::Slot& slot) {
+    const api::Problem problem = problem_of(slot.position).read();
+    const auto session = slot.open(problem);
     all_are_open.arrive_and_wait();
     return session->finish();
   };
@@ -240,20 +240,20 @@ TEST(Populations, ThoseOfOneProgramShareLaunchesOnAGpu) {
   }
 }
 
-TEST(Gathering, WaitsForItsMembersAndPartsTeamsOfOtherSizes) {
+TEST(LaunchCoalescer, WaitsForItsMembersAndPartsTeamsOfOtherSizes) {
   std::vector<std::size_t> sizes;
   const auto launch_all = [&](std::span<const kernels::Launch> launches) {
     sizes.push_back(launches.size());
     if (launches[0].team == 32) throw MachineError("broken");
   };
-  const auto gathering = std::make_shared<backend::Gathering>(launch_all, std::chrono::minutes(1));
+  const auto coalescer = std::make_shared<backend::LaunchCoalescer>(launch_all, std::chrono::minutes(1));
   std::vector<std::future<void>> members;
   members.reserve(5);
   {
-    const backend::Kernel leaves_without_a_launch = gathering->join();
+    const backend::Kernel leaves_without_a_launch = coalescer->join();
     for (const int team : {1, 32, 1, 32, 1}) {
       const auto launch = [team](backend::Kernel kernel) { std::exchange(kernel, {})({.rows = {}, .team = team}); };
-      members.push_back(std::async(std::launch::async, launch, gathering->join()));
+      members.push_back(std::async(std::launch::async, launch, coalescer->join()));
     }
   }
   for (const int i : {0, 2, 4}) EXPECT_NO_THROW(members[i].get());
@@ -261,11 +261,11 @@ TEST(Gathering, WaitsForItsMembersAndPartsTeamsOfOtherSizes) {
   EXPECT_THAT(sizes, testing::UnorderedElementsAre(2, 3));
 }
 
-TEST(Gathering, GoesOnWithoutAMemberThatIsBusy) {
+TEST(LaunchCoalescer, GoesOnWithoutAMemberThatIsBusy) {
   int launches = 0;
-  const auto gathering = std::make_shared<backend::Gathering>([&](auto all) { launches += std::ssize(all); });
-  const backend::Kernel busy = gathering->join();
-  gathering->join()({});
+  const auto coalescer = std::make_shared<backend::LaunchCoalescer>([&](auto all) { launches += std::ssize(all); });
+  const backend::Kernel busy = coalescer->join();
+  coalescer->join()({});
   EXPECT_EQ(launches, 1);
 }
 
@@ -299,7 +299,7 @@ class JournalTest : public testing::Test {
     return fits_of(sets, options, {.checkpoint = file_, .resume = true}, model);
   }
 
-  backend::TemporaryFolder folder_;
+  system::TemporaryFolder folder_;
   std::filesystem::path file_ = folder_.path() / "saved";
   std::string notes_;
 };

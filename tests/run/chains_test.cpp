@@ -27,7 +27,7 @@ class LastingChainsTest : public DeviceTest {
   }
 
   Model model_ = Model::load(schools());
-  backend::TemporaryFolder folder_;
+  system::TemporaryFolder folder_;
 };
 INSTANTIATE_TEST_SUITE_P(Devices, LastingChainsTest, testing::Values(device_names().front(), "cuda"), device_suffix);
 

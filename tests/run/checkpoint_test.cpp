@@ -95,7 +95,7 @@ class Saving {
     EXPECT_TRUE(contents(output_.checkpoint) == before) << reason;
   }
 
-  backend::TemporaryFolder folder_;
+  system::TemporaryFolder folder_;
   Model model_ = Model::load(schools());
   RunOptions options_{.backend = Backend::kCpu, .ess = 500, .chains = 36, .threads = 1};  // they fill no pack
   Output output_{.checkpoint = folder_.path() / "run.checkpoint", .resume = true};

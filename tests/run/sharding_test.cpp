@@ -55,7 +55,7 @@ TEST_P(ShardingTest, TheNumberOfRanksChangesNothing) {
 }
 
 TEST_P(ShardingTest, ACheckpointWithDrawsAndChecksMovesBetweenRankCounts) {
-  const backend::TemporaryFolder folder;
+  const system::TemporaryFolder folder;
   ModelFiles files = schools();
   files.criteria = true;
   const Model model = Model::load(files);

@@ -188,7 +188,7 @@ TEST(SameBits, WithWeightedDraws) {
 }
 
 TEST(SameBits, AcrossTheSwitchToCompiledCode) {
-  const backend::TemporaryFolder folder;
+  const system::TemporaryFolder folder;
   const ScopedVariable cache("XDG_CACHE_HOME", folder.path());
   const Subject subject({"m ~ dnorm(0, 1)  y ~ dlogis(m, 1)", "y <- 1"}, {});
   const CpuTarget target = backend::cpu_targets().front();

@@ -16,6 +16,7 @@
 #include <optional>
 #include <string>
 #include <tuple>
+#include <utility>
 #include <vector>
 
 #include "host/text/source.hpp"
@@ -64,10 +65,11 @@ template <class T>
 void write(std::string& bytes, const T& value) {
   if constexpr (kIsNumber<T>) {
     bytes.append(static_cast<const char*>(static_cast<const void*>(&value)), sizeof value);
+  } else if constexpr (std::is_same_v<T, std::filesystem::path>) {
+    write(bytes, value.string());
   } else if constexpr (kIsText<T>) {
-    const std::string& text = value;
-    write(bytes, text.size());
-    bytes += text;
+    write(bytes, value.size());
+    bytes += value;
   } else if constexpr (std::is_same_v<T, text::SourcePtr>) {
     write(bytes, value->name);
     write(bytes, value->text);

@@ -77,18 +77,18 @@ class Batch {
     if (ranks != nullptr && ranks->place().count > 1)
       help.from_ranks = [this, &them = others.emplace(*ranks, common_)](Queue& queue) { trade(them, queue); };
     return run_side_by_side(
-        sets_.count, common_.options, [this](Seat& seat) { return fit_here(seat); }, help);
+        sets_.count, common_.options, [this](Slot& slot) { return fit_here(slot); }, help);
   }
 
-  Delivery fit_here(Seat& seat) {
-    Task task = read_task(sets_, seat.position);
+  Delivery fit_here(Slot& slot) {
+    Task task = read_task(sets_, slot.position);
     const std::string key = key_of(task);
-    std::optional<BatchFit> fit = recall(key, seat.position);
+    std::optional<BatchFit> fit = recall(key, slot.position);
     if (!fit) {
-      fit = fit_task(common_, std::move(task), seat);
-      if (!seat.is_stopped()) note(key, *fit);
+      fit = fit_task(common_, std::move(task), slot);
+      if (!slot.is_stopped()) note(key, *fit);
     }
-    seat.outcome_bytes = bytes_of(*fit);
+    slot.outcome_bytes = bytes_of(*fit);
     return delivery_of(std::move(*fit));
   }
 

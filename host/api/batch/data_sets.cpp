@@ -1,6 +1,8 @@
 // The ready-made sources of data sets.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "host/api/inputs.hpp"
 #include "host/io/data/columns.hpp"
 #include "host/io/data/formats.hpp"
@@ -33,7 +35,8 @@ DataSets data_sets_of(std::vector<DataSet> sets) {
 }
 
 DataSets data_sets_in(const std::vector<std::filesystem::path>& files, const std::string& rows) {
-  const auto kept = std::make_shared<const std::vector<std::string>>(files.begin(), files.end());
+  const auto kept = std::make_shared<std::vector<std::string>>(files.size());  // paths take several times the memory
+  std::ranges::transform(files, kept->begin(), [](const std::filesystem::path& file) { return file.string(); });
   return {kept->size(),
           [kept, rows](std::size_t i) { return DataSet{.name = kept->at(i), .files = {kept->at(i)}, .rows = rows}; }};
 }

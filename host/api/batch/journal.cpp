@@ -1,10 +1,6 @@
 #include "host/api/batch/journal.hpp"
 
 #include <fmt/format.h>
-#include <sys/file.h>
-#include <unistd.h>
-
-#include <cerrno>
 
 #include "host/api/batch/members.hpp"
 #include "host/engine/backend/digest.hpp"
@@ -55,14 +51,6 @@ Header header_of(Common common) {
 
 std::string framed(const std::string& bytes) { return packed(bytes.size()) + backend::digest(bytes) + bytes; }
 
-std::string bytes_at(std::FILE* stream, std::size_t offset, std::size_t count) {
-  std::string bytes(count, '\0');
-  bytes.resize(std::max<ssize_t>(0, pread(fileno(stream), bytes.data(), count, static_cast<off_t>(offset))));
-  return bytes;
-}
-
-std::string last_error() { return std::generic_category().message(errno); }
-
 void tell(const RunOptions& options, const std::string& line) {
   if (options.on_message) options.on_message(line);
 }
@@ -73,7 +61,7 @@ Journal::Journal(fs::path file, bool resumes, const Common& common) : file_(std:
   const std::string header = packed(header_of(common));
   if (fs::exists(file_) && !fs::is_empty(file_)) {
     open();
-    const std::string start = bytes_at(stream_.get(), 0, kFirstLine.size());
+    const std::string start = opened_->read(0, kFirstLine.size());
     if (!kKind.starts_with(start.substr(0, kKind.size())))
       text::fail(fmt::format("{} is not the checkpoint of a batch, and would be overwritten", file_.string()));
     if (resumes && !kFirstLine.starts_with(start)) checkpoint::refuse(file_, "it is of a later release of manychain");
@@ -87,25 +75,21 @@ Journal::Journal(fs::path file, bool resumes, const Common& common) : file_(std:
   output::remove_leftovers(file_);
   output::StagedFiles files;
   files.write(file_, [&](std::ostream& stream) { stream << kFirstLine << framed(header); });
+  opened_.reset();  // Windows replaces no open file
   files.commit();
   open();
 }
 
 void Journal::set_aside(bool resumes, const RunOptions& options) const {
-  const fs::path previous = checkpoint::previous_of(file_);
-  tell(options,
-       fmt::format("note: the batch starts afresh, {}, and the old checkpoint becomes {}",
-                   resumes ? "since the checkpoint is damaged at its start" : "without --resume", previous.string()));
-  std::error_code error;
-  fs::rename(output::target_of(file_), previous, error);
-  if (error) throw output::write_error(previous, error.message());
+  tell(options, fmt::format("note: the batch starts afresh, {}, and the old checkpoint becomes {}",
+                            resumes ? "since the checkpoint is damaged at its start" : "without --resume",
+                            checkpoint::previous_of(file_).string()));
+  checkpoint::set_aside(file_);
 }
 
 void Journal::open() {
-  stream_.reset(std::fopen(file_.c_str(), "a+e"));
-  if (!stream_) throw output::write_error(file_, last_error());
-  // Some file systems have no locks.
-  if (flock(fileno(stream_.get()), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+  opened_ = std::make_unique<system::File>(output::writing(file_, [&] { return system::File::open(file_); }));
+  if (!opened_->try_lock())
     text::fail(fmt::format("{} is the checkpoint of a batch that is still running", file_.string()));
 }
 
@@ -121,7 +105,7 @@ bool Journal::read_earlier(const std::string& header, const RunOptions& options)
   if (packed(unpacked<Common>(old_flags)) != flags) checkpoint::refuse(file_, "it was made with other flags");
   for (std::size_t start = offset; const std::optional<std::string> record = record_at(offset); start = offset)
     offsets_.emplace(record->substr(0, backend::kDigestLength), start);
-  if (ftruncate(fileno(stream_.get()), static_cast<off_t>(offset)) != 0) throw output::write_error(file_, last_error());
+  output::writing(file_, [&] { opened_->truncate(offset); });
   earlier_bytes_ = offset;
   tell(options,
        fmt::format("note: resuming from {}, which has {}", file_.string(), text::counted(offsets_.size(), "fit")));
@@ -129,11 +113,11 @@ bool Journal::read_earlier(const std::string& header, const RunOptions& options)
 }
 
 std::optional<std::string> Journal::record_at(std::size_t& offset) const {
-  const std::string frame = bytes_at(stream_.get(), offset, kFrameBytes);
+  const std::string frame = opened_->read(offset, kFrameBytes);
   if (frame.size() < kFrameBytes || offset + kFrameBytes > earlier_bytes_) return std::nullopt;
   const auto length = unpacked<std::size_t>(frame);
   if (length > earlier_bytes_ - offset - kFrameBytes) return std::nullopt;
-  std::string bytes = bytes_at(stream_.get(), offset + kFrameBytes, length);
+  std::string bytes = opened_->read(offset + kFrameBytes, length);
   if (!frame.ends_with(backend::digest(bytes))) return std::nullopt;
   offset += kFrameBytes + length;
   return bytes;
@@ -153,25 +137,30 @@ std::optional<BatchFit> Journal::find(const std::string& key) const {
   return record ? std::optional(unpacked<BatchFit>(std::string_view(*record).substr(key.size()))) : std::nullopt;
 }
 
-/// What is written outlives the process at once, and the machine after the next flush.
+/// What is written outlives the process at once, and the machine after the next sync.
 void Journal::add(const std::string& key, const BatchFit& fit) {
-  constexpr std::chrono::seconds kBetweenFlushes(10);
   const std::string record = framed(key + packed(fit));
-  const std::scoped_lock lock(mutex_);
-  if (failure_) return;
-  if (std::fwrite(record.data(), record.size(), 1, stream_.get()) != 1 || std::fflush(stream_.get()) != 0)
-    failure_ = last_error();
-  if (std::chrono::steady_clock::now() >= flushed_ + kBetweenFlushes) flush();
+  attempt([&] {
+    constexpr std::chrono::seconds kBetweenSyncs(10);
+    opened_->append(record);
+    if (std::chrono::steady_clock::now() < synced_ + kBetweenSyncs) return;
+    opened_->sync();
+    synced_ = std::chrono::steady_clock::now();
+  });
 }
 
-void Journal::flush() {
-  if (!failure_ && fdatasync(fileno(stream_.get())) != 0) failure_ = last_error();
-  flushed_ = std::chrono::steady_clock::now();
+void Journal::attempt(const std::function<void()>& writing) {
+  const std::scoped_lock lock(mutex_);
+  try {
+    if (!failure_) writing();
+  } catch (const MachineError& error) {
+    failure_ = error.what();
+  }
 }
 
 std::optional<std::string> Journal::finish() {
+  attempt([&] { opened_->sync(); });
   const std::scoped_lock lock(mutex_);
-  flush();
   if (!failure_) return std::nullopt;
   return fmt::format("the checkpoint lacks the later fits: {}", output::write_error(file_, *failure_).what());
 }

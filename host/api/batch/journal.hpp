@@ -2,11 +2,11 @@
 #pragma once
 
 #include <chrono>
-#include <cstdio>
 #include <mutex>
 #include <unordered_map>
 
 #include "host/api/batch/task.hpp"
+#include "host/system/file.hpp"
 
 namespace manychain::api::batch {
 
@@ -30,23 +30,22 @@ class Journal {
   [[nodiscard]] std::optional<std::string> finish();
 
  private:
-  using Stream = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
-
   void open();
   void set_aside(bool resumes, const RunOptions& options) const;
   [[nodiscard]] bool read_earlier(const std::string& header, const RunOptions& options);
   /// Moves the offset past it.
   [[nodiscard]] std::optional<std::string> record_at(std::size_t& offset) const;
-  void flush();
+  /// Under the lock, and unless one has failed before.
+  void attempt(const std::function<void()>& writing);
 
   std::filesystem::path file_;
-  Stream stream_{nullptr, std::fclose};
+  std::unique_ptr<system::File> opened_;
   std::size_t earlier_bytes_ = 0;
   std::unordered_map<std::string, std::size_t> offsets_;
 
   std::mutex mutex_;  // for writing
   std::optional<std::string> failure_;
-  std::chrono::steady_clock::time_point flushed_ = std::chrono::steady_clock::now();
+  std::chrono::steady_clock::time_point synced_ = std::chrono::steady_clock::now();
 };
 
 }  // namespace manychain::api::batch

@@ -1,11 +1,9 @@
 #include "host/api/batch/outputs.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
-#include <set>
 
 #include "host/api/batch/task.hpp"
 #include "host/io/data/cells.hpp"
@@ -15,36 +13,6 @@ namespace manychain::api::batch {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// Like output::Claims, whose time grows with the square of the files.
-class ManyClaims {
- public:
-  void read(const fs::path& file) {
-    if (const auto identity = identity_of(file)) inputs_.insert(*identity);
-  }
-
-  void write(const fs::path& file) {
-    const auto identity = identity_of(file);
-    if (identity && inputs_.contains(*identity))
-      text::fail(fmt::format("{} is an input of this batch, and would be overwritten", file.string()));
-    std::error_code ignored;
-    if (!outputs_.insert(fs::weakly_canonical(fs::absolute(file), ignored).string()).second) {
-      text::fail(fmt::format("{} would be written twice", file.string()),
-                 {.help = "give each output, and each data set or its file, a name of its own"});
-    }
-  }
-
- private:
-  using Identity = std::pair<dev_t, ino_t>;
-
-  static std::optional<Identity> identity_of(const fs::path& file) {
-    struct stat status {};
-    return stat(file.c_str(), &status) == 0 ? std::optional(Identity(status.st_dev, status.st_ino)) : std::nullopt;
-  }
-
-  std::set<Identity> inputs_;
-  std::set<std::string> outputs_;
-};
 
 void check_each(const Output& each) {
   if (!each.coda.empty())
@@ -84,7 +52,7 @@ void check_outputs(const BatchOutput& output, const Sources& shared, const DataS
   const bool writes_each = !output.each.draws.empty() || !output.each.report.empty();
   if (!writes_each && std::ranges::none_of(files, [](const fs::path& file) { return fs::exists(file); })) return;
 
-  ManyClaims claims;
+  output::Claims claims;
   claims.read(shared.model->name);
   claims.read(sets.source);
   for (const auto* sources : {&shared.data, &shared.inits}) {
@@ -100,7 +68,14 @@ void check_outputs(const BatchOutput& output, const Sources& shared, const DataS
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its fit will say so
     }
   }
-  for (const fs::path& file : files) claims.write(file);
+  for (const fs::path& file : files) {
+    if (claims.is_input(file))
+      text::fail(fmt::format("{} is an input of this batch, and would be overwritten", file.string()));
+    if (!claims.add_output(file)) {
+      text::fail(fmt::format("{} would be written twice", file.string()),
+                 {.help = "give each output, and each data set or its file, a name of its own"});
+    }
+  }
 }
 
 TableFile::TableFile(fs::path file, detail::BatchTable table) : file_(std::move(file)), table_(std::move(table)) {

@@ -4,7 +4,7 @@
 #include <chrono>
 #include <map>
 
-#include "host/api/batch/crew.hpp"
+#include "host/api/batch/worker_pool.hpp"
 #include "host/engine/run/shape.hpp"
 #include "manychain/detail/ranks.hpp"
 
@@ -20,20 +20,20 @@ class SideBySide final : public Queue {
       : count_(count),
         options_(options),
         help_(help),
-        crew_(help.from_ranks ? share_of(count, options) : count, options, help.gpu) {}
+        workers_(help.from_ranks ? share_of(count, options) : count, options, help.gpu) {}
   SideBySide(const SideBySide&) = delete;
   SideBySide& operator=(const SideBySide&) = delete;
   ~SideBySide() override { stop(); }
 
-  bool run(const std::function<Delivery(Seat&)>& fit) {
-    crew_.start([this, &fit](Seat& seat) {
+  bool run(const std::function<Delivery(Slot&)>& fit) {
+    workers_.start([this, &fit](Slot& slot) {
       std::unique_lock lock(mutex_);
-      has_room_.wait(lock, [&] { return crew_.is_stopped() || has_room(); });
-      if (crew_.is_stopped() || begun_ == count_) return false;
-      const std::size_t position = seat.position = begun_++;
+      has_room_.wait(lock, [&] { return workers_.is_stopped() || has_room(); });
+      if (workers_.is_stopped() || begun_ == count_) return false;
+      const std::size_t position = slot.position = begun_++;
       lock.unlock();
-      Delivery delivery = fit(seat);
-      end(position, std::move(delivery), seat.outcome_bytes);
+      Delivery delivery = fit(slot);
+      end(position, std::move(delivery), slot.outcome_bytes);
       return true;
     });
     return deliver();
@@ -46,14 +46,14 @@ class SideBySide final : public Queue {
 
   void end(std::size_t position, Delivery delivery, std::size_t bytes) override {
     const std::scoped_lock lock(mutex_);
-    if (crew_.is_stopped()) return;
+    if (workers_.is_stopped()) return;
     waiting_.emplace(position, Waiting{std::move(delivery), bytes});
     waiting_bytes_ += bytes;
     ++ended_;
     has_news_.notify_one();
   }
 
-  void post(const std::string& message) override { crew_.post(message); }
+  void post(const std::string& message) override { workers_.post(message); }
 
  private:
   struct Waiting {
@@ -68,14 +68,14 @@ class SideBySide final : public Queue {
 
   void stop() {
     const std::scoped_lock lock(mutex_);
-    crew_.stop();
+    workers_.stop();
     has_room_.notify_all();
   }
 
   bool deliver() {
     for (std::size_t next = 0; next < count_;) {
       std::unique_lock lock(mutex_);
-      has_news_.wait_until(lock, next_look_, [&] { return crew_.is_stopped() || waiting_.contains(next); });
+      has_news_.wait_until(lock, next_look_, [&] { return workers_.is_stopped() || waiting_.contains(next); });
       const auto outcome = waiting_.extract(next);
       const std::size_t ended = ended_;
       if (outcome) {
@@ -83,17 +83,17 @@ class SideBySide final : public Queue {
         has_room_.notify_all();
       }
       lock.unlock();
-      for (const std::string& message : crew_.take_messages()) {
+      for (const std::string& message : workers_.take_messages()) {
         if (options_.on_message) options_.on_message(message);
       }
       if (outcome) {
         outcome.mapped().delivery();
         ++next;
-      } else if (crew_.is_stopped()) {
-        if (const std::exception_ptr failure = crew_.failure()) std::rethrow_exception(failure);
+      } else if (workers_.is_stopped()) {
+        if (const std::exception_ptr failure = workers_.failure()) std::rethrow_exception(failure);
         return false;
       }
-      if (!crew_.is_stopped() && Clock::now() >= next_look_) look_around(ended);
+      if (!workers_.is_stopped() && Clock::now() >= next_look_) look_around(ended);
     }
     return true;
   }
@@ -124,7 +124,7 @@ class SideBySide final : public Queue {
   std::map<std::size_t, Waiting> waiting_;
   std::size_t waiting_bytes_ = 0;
 
-  Crew crew_;  // last, so that its threads end first
+  WorkerPool workers_;  // last, so that its threads end first
 };
 
 }  // namespace
@@ -134,7 +134,7 @@ std::size_t share_of(std::size_t count, const RunOptions& options) {
   return (count + ranks - 1) / ranks;
 }
 
-bool run_side_by_side(std::size_t count, const RunOptions& options, const std::function<Delivery(Seat&)>& fit,
+bool run_side_by_side(std::size_t count, const RunOptions& options, const std::function<Delivery(Slot&)>& fit,
                       const Help& help) {
   run::check_options(options);
   return count == 0 || SideBySide(count, options, help).run(fit);

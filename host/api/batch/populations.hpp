@@ -5,7 +5,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "host/api/batch/seat.hpp"
+#include "host/api/batch/slot.hpp"
 
 namespace manychain::api::batch {
 
@@ -34,15 +34,15 @@ struct Help {
 ///
 /// Returns false if `on_progress` stopped it. No fit that ends after that is delivered, so none that was cut short is.
 /// An exception of `fit` stops the others and is passed on.
-bool run_side_by_side(std::size_t count, const RunOptions& options, const std::function<Delivery(Seat&)>& fit,
+bool run_side_by_side(std::size_t count, const RunOptions& options, const std::function<Delivery(Slot&)>& fit,
                       const Help& help = {});
 
-/// The same, where `fit(seat)` returns an outcome for `take(outcome)`.
+/// The same, where `fit(slot)` returns an outcome for `take(outcome)`.
 template <class Fit, class Take>
 bool run_populations(std::size_t count, const RunOptions& options, const Fit& fit, const Take& take,
                      const Help& help = {}) {
-  const auto delivered = [&](Seat& seat) -> Delivery {
-    auto outcome = std::make_shared<std::invoke_result_t<Fit, Seat&>>(fit(seat));
+  const auto delivered = [&](Slot& slot) -> Delivery {
+    auto outcome = std::make_shared<std::invoke_result_t<Fit, Slot&>>(fit(slot));
     return [&take, outcome] { take(std::move(*outcome)); };
   };
   return run_side_by_side(count, options, delivered, help);

@@ -4,7 +4,7 @@
 
 #include <deque>
 
-#include "host/api/batch/crew.hpp"
+#include "host/api/batch/worker_pool.hpp"
 #include "host/api/batch/members.hpp"
 #include "host/engine/backend/digest.hpp"
 
@@ -16,7 +16,7 @@ using detail::Ranks;
 /// The packed tasks for each rank. An empty message ends the batch.
 using Round = std::vector<std::vector<std::string>>;
 
-/// A rank's number of seats, and the fits and messages since its last one.
+/// A rank's number of slots, and the fits and messages since its last one.
 using Report = std::tuple<std::size_t, std::vector<BatchFit>, std::vector<std::string>>;
 
 void send(Ranks& ranks, std::string bytes) {
@@ -40,27 +40,27 @@ std::vector<double> as_numbers(const std::string& bytes) {
 }
 
 /// A rank other than 0, while it works on a batch.
-class Helper {
+class ServingRank {
  public:
-  Helper(Common common, Ranks& ranks)
+  ServingRank(Common common, Ranks& ranks)
       : common_(with_ranks(std::move(common), ranks)),
-        crew_(share_of(common_.count, common_.options), common_.options) {
-    crew_.start([this](Seat& seat) { return fit_next(seat); });
+        workers_(share_of(common_.count, common_.options), common_.options) {
+    workers_.start([this](Slot& slot) { return fit_next(slot); });
   }
-  Helper(const Helper&) = delete;
-  Helper& operator=(const Helper&) = delete;
-  ~Helper() {
+  ServingRank(const ServingRank&) = delete;
+  ServingRank& operator=(const ServingRank&) = delete;
+  ~ServingRank() {
     const std::scoped_lock lock(mutex_);
-    crew_.stop();
+    workers_.stop();
     has_task_.notify_all();
   }
 
   Report trade(const std::vector<std::string>& tasks) {
-    if (const std::exception_ptr failure = crew_.failure()) std::rethrow_exception(failure);
+    if (const std::exception_ptr failure = workers_.failure()) std::rethrow_exception(failure);
     const std::scoped_lock lock(mutex_);
     for (const std::string& task : tasks) tasks_.push_back(unpacked<Task>(task));
     if (!tasks.empty()) has_task_.notify_all();
-    return {crew_.size(), std::exchange(fits_, {}), crew_.take_messages()};
+    return {workers_.size(), std::exchange(fits_, {}), workers_.take_messages()};
   }
 
  private:
@@ -69,16 +69,16 @@ class Helper {
     return common;
   }
 
-  bool fit_next(const Seat& seat) {
+  bool fit_next(const Slot& slot) {
     std::unique_lock lock(mutex_);
-    has_task_.wait(lock, [&] { return crew_.is_stopped() || !tasks_.empty(); });
-    if (crew_.is_stopped()) return false;
+    has_task_.wait(lock, [&] { return workers_.is_stopped() || !tasks_.empty(); });
+    if (workers_.is_stopped()) return false;
     Task task = std::move(tasks_.front());
     tasks_.pop_front();
     lock.unlock();
-    BatchFit fit = fit_task(common_, std::move(task), seat);
+    BatchFit fit = fit_task(common_, std::move(task), slot);
     lock.lock();
-    if (!crew_.is_stopped()) fits_.push_back(std::move(fit));
+    if (!workers_.is_stopped()) fits_.push_back(std::move(fit));
     return true;
   }
 
@@ -88,17 +88,17 @@ class Helper {
   std::deque<Task> tasks_;
   std::vector<BatchFit> fits_;
 
-  Crew crew_;  // last, so that its threads end first
+  WorkerPool workers_;  // last, so that its threads end first
 };
 
 void serve_batch(Ranks& ranks) {
   const std::string common = receive(ranks);
-  std::unique_ptr<Helper> helper;
+  std::unique_ptr<ServingRank> serving;
   for (std::string round = receive(ranks); !round.empty(); round = receive(ranks)) {
     Ranks::Reply reply;
     try {
-      if (!helper) helper = std::make_unique<Helper>(unpacked<Common>(common), ranks);
-      reply.numbers = as_numbers(packed(helper->trade(unpacked<Round>(round).at(ranks.place().rank))));
+      if (!serving) serving = std::make_unique<ServingRank>(unpacked<Common>(common), ranks);
+      reply.numbers = as_numbers(packed(serving->trade(unpacked<Round>(round).at(ranks.place().rank))));
     } catch (const std::bad_alloc&) {
       reply.error = "out of memory";
     } catch (const std::exception& error) {
@@ -127,7 +127,7 @@ void OtherRanks::exchange(const std::function<std::optional<Task>()>& next, cons
   for (bool goes_on = true; std::exchange(goes_on, false);) {
     for (std::size_t rank = 1; rank < loads_.size(); ++rank) {
       Load& load = loads_[rank];
-      if (load.tasks >= load.seats + static_cast<std::size_t>(kRoundsInStock * load.pace)) continue;
+      if (load.tasks >= load.slots + static_cast<std::size_t>(kRoundsInStock * load.pace)) continue;
       const std::optional<Task> task = next();
       goes_on = task.has_value();
       if (!task) break;
@@ -139,9 +139,9 @@ void OtherRanks::exchange(const std::function<std::optional<Task>()>& next, cons
   const std::vector<Ranks::Reply> replies = ranks_.gather({});
   for (std::size_t rank = 1; rank < replies.size(); ++rank) {
     if (!replies[rank].error.empty()) run::fail_on(rank, replies[rank].error);
-    auto [seats, fits, messages] = unpacked<Report>(backend::bytes_of<double>(replies[rank].numbers));
+    auto [slots, fits, messages] = unpacked<Report>(backend::bytes_of<double>(replies[rank].numbers));
     Load& load = loads_[rank];
-    load = {seats, load.tasks - fits.size(), load.pace + kFading * (static_cast<double>(fits.size()) - load.pace)};
+    load = {slots, load.tasks - fits.size(), load.pace + kFading * (static_cast<double>(fits.size()) - load.pace)};
     for (const std::string& message : messages) tell(message);
     for (BatchFit& fit : fits) take(std::move(fit));
   }

@@ -6,20 +6,20 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "host/io/data/formats.hpp"
+#include "host/system/paths.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::api::batch {
 
 std::string stem_of(const DataSet& set) {
   std::string stem = set.files.size() == 1 && set.files[0] == set.name ? set.files[0].stem().string() : set.name;
-  std::ranges::replace_if(
-      stem, [](unsigned char c) { return c < ' ' || c == '/' || c == '\\'; }, '_');
+  std::ranges::replace_if(stem, system::is_reserved_in_names, '_');
   if (stem.empty() || stem[0] == '.') stem.insert(0, "_");
   return stem;
 }
 
 std::filesystem::path with_stem(const std::filesystem::path& pattern, const std::string& stem) {
-  return boost::replace_all_copy(pattern.string(), "{}", stem);
+  return boost::replace_all_copy(pattern.string(), "{}", system::path_from(stem).string());
 }
 
 Task read_task(const DataSets& sets, std::size_t position) {
@@ -38,7 +38,7 @@ Task read_task(const DataSets& sets, std::size_t position) {
   return task;
 }
 
-BatchFit fit_task(const Common& common, Task task, const Seat& seat) {
+BatchFit fit_task(const Common& common, Task task, const Slot& slot) {
   BatchFit fit{task.position, task.name, std::nullopt, task.error};
   if (fit.error) return fit;
   const OwnData& own = task.data;
@@ -52,7 +52,7 @@ BatchFit fit_task(const Common& common, Task task, const Seat& seat) {
     fit.warnings = problem.warnings;
     Output output = common.each;
     for (std::filesystem::path* file : {&output.draws, &output.report}) *file = with_stem(*file, task.stem);
-    fit.summary = seat.open(problem, {output})->finish();
+    fit.summary = slot.open(problem, {output})->finish();
   } catch (const InputError& error) {
     std::string& message = fit.error.emplace(error.what());
     if (may_lack_rows && message.find("` is not in the data") != std::string::npos)

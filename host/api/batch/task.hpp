@@ -1,7 +1,7 @@
 // One fit of a batch, from plain values that may have come from another rank.
 #pragma once
 
-#include "host/api/batch/seat.hpp"
+#include "host/api/batch/slot.hpp"
 #include "manychain/batch.hpp"
 
 namespace manychain::api::batch {
@@ -31,6 +31,6 @@ struct Task {
 [[nodiscard]] Task read_task(const DataSets& sets, std::size_t position);
 
 /// Only a failure of the machine is thrown.
-[[nodiscard]] BatchFit fit_task(const Common& common, Task task, const Seat& seat);
+[[nodiscard]] BatchFit fit_task(const Common& common, Task task, const Slot& slot);
 
 }  // namespace manychain::api::batch

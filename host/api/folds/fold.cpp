@@ -161,10 +161,10 @@ void Density::multiply(const Density& other) {
   std::ranges::transform(errors, other.errors, errors.begin(), std::plus{});
 }
 
-FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets, api::batch::Seat& seat) {
+FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets, api::batch::Slot& slot) {
   try {
     const api::Problem problem = problem_without(whole, targets);
-    return predict(*seat.open(problem), targets, seat.options);
+    return predict(*slot.open(problem), targets, slot.options);
   } catch (const InputError& error) {
     const std::string_view message = error.what();
     return {.refusal = std::string(message.substr(0, message.find('\n')))};

@@ -33,6 +33,6 @@ struct FoldFit {
 
 /// The observations leave the likelihood, but keep their values where other nodes read them.
 [[nodiscard]] FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets,
-                                  api::batch::Seat& seat);
+                                  api::batch::Slot& slot);
 
 }  // namespace manychain::folds

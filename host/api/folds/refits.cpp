@@ -31,7 +31,7 @@ class Refitter {
   Outcome run(const RunOptions& options, Summary& summary) {
     std::size_t next = 0;
     const bool has_ended = api::batch::run_populations(
-        members_.size(), options, [&](api::batch::Seat& seat) { return fit(seat); },
+        members_.size(), options, [&](api::batch::Slot& slot) { return fit(slot); },
         [&](const FoldFit& fit) { take(members_[next++], fit); });
     if (!has_ended) {
       summary.interrupted = true;
@@ -48,12 +48,12 @@ class Refitter {
   }
 
  private:
-  FoldFit fit(api::batch::Seat& seat) const {
+  FoldFit fit(api::batch::Slot& slot) const {
     std::vector<Target> targets;
-    for (const std::size_t point : members_[seat.position])
+    for (const std::size_t point : members_[slot.position])
       std::ranges::copy(points_[point].targets, std::back_inserter(targets));
-    seat.outcome_bytes += targets.size() * sizeof(Density);
-    return fit_without(problem_, targets, seat);
+    slot.outcome_bytes += targets.size() * sizeof(Density);
+    return fit_without(problem_, targets, slot);
   }
 
   void take(const std::vector<std::size_t>& members, const FoldFit& fit) {

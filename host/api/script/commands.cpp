@@ -1,34 +1,20 @@
 #include "host/api/script/commands.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <optional>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/folders.hpp"
+#include "host/system/paths.hpp"
 
 namespace manychain::script {
 namespace {
 
 namespace fs = std::filesystem;
 using Kind = Command::Kind;
-
-std::optional<std::string> home_of(const std::string& user) {
-  if (std::optional<std::string> home = backend::environment_variable("HOME"); home && user.empty()) return home;
-  passwd entry{};
-  passwd* found = nullptr;
-  std::vector<char> room(1 << 14);
-  if (user.empty()) {
-    getpwuid_r(getuid(), &entry, room.data(), room.size(), &found);
-  } else {
-    getpwnam_r(user.c_str(), &entry, room.data(), room.size(), &found);
-  }
-  return found == nullptr ? std::nullopt : std::optional<std::string>(found->pw_dir);
-}
 
 /// A bare word runs to a space or a comma outside square brackets. A keyword may touch a quote or a `*`.
 std::size_t end_of_word(std::string_view all, std::size_t start) {
@@ -193,10 +179,10 @@ class LineParser {
   /// `~` is the user's home, and `~NAME` that of another.
   fs::path take_path(std::string_view what) {
     const std::string word = take(what);
-    if (!word.starts_with('~')) return reading_.folder / word;
-    const std::size_t slash = std::min(word.find('/'), word.size());
-    const std::optional<std::string> home = home_of(word.substr(1, slash - 1));
-    return home ? fs::path(*home + (slash < word.size() ? word.substr(slash) : "/")) : reading_.folder / word;
+    const std::size_t slash = std::min(word.find_first_of("/\\"), word.size());
+    std::optional<fs::path> home = word.starts_with('~') ? system::home_of(word.substr(1, slash - 1)) : std::nullopt;
+    if (!home) return reading_.folder / system::path_from(word);
+    return *home += system::path_from(slash < word.size() ? word.substr(slash) : "/");
   }
 
   fs::path take_last_path(std::string_view what) {

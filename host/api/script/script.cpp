@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <list>
+#include <set>
 
 #include "host/api/data_use.hpp"
 #include "host/api/script/commands.hpp"
@@ -239,7 +240,7 @@ class Interpreter {
     if (wanted.empty()) return;
     const bool saves = !run.codas.empty();
     TraceSink sink(
-        wanted, saves ? output::folder_of(output::index_file(run.codas[0].command->file)) : backend::temporary_root());
+        wanted, saves ? output::folder_of(output::index_file(run.codas[0].command->file)) : system::temporary_root());
     run.problem.monitors = sink.monitors();
     const auto kept = static_cast<int>(std::min<std::int64_t>(run.chains, 1 << 24));
     RunOptions options = options_;

@@ -1,11 +1,12 @@
 // manychain-mpi: rank 0 is the usual command line, and the other ranks advance their shares of its chains.
-#include <csignal>
 #include <cstdlib>
 #include <iostream>
 #include <new>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/mpi/world.hpp"
+#include "host/system/signals.hpp"
+#include "host/system/terminal.hpp"
 
 namespace manychain::mpi {
 namespace {
@@ -20,7 +21,7 @@ long launched_tasks() {
 
 /// A scheduler signals every rank, and these must live until rank 0 has saved their chains.
 void serve(World& world) {
-  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, SIG_IGN));
+  system::catch_interrupts(system::Interrupts::kAlsoTermination);
   try {
     detail::serve(world);
   } catch (const std::bad_alloc&) {
@@ -32,7 +33,7 @@ void serve(World& world) {
 }  // namespace manychain::mpi
 
 int main(int argc, char** argv) {
-  manychain::cli::prepare_process();
+  manychain::system::prepare_process();
   manychain::mpi::World world;
   if (const long tasks = manychain::mpi::launched_tasks(); tasks > 1 && world.place().count == 1) {
     std::cerr << "error: " << tasks

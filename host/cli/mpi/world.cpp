@@ -1,7 +1,6 @@
 #include "host/cli/mpi/world.hpp"
 
 #include <mpi.h>
-#include <sched.h>
 
 #include <algorithm>
 #include <array>
@@ -10,6 +9,8 @@
 #include <cstdlib>
 #include <iostream>
 #include <thread>
+
+#include "host/system/machine.hpp"
 
 namespace manychain::mpi {
 namespace {
@@ -61,16 +62,11 @@ World::World() {
   MPI_Comm_rank(machine, &place_.rank_on_machine);
   MPI_Comm_size(machine, &place_.count_on_machine);
 
-  cpu_set_t own{};
-  sched_getaffinity(0, sizeof(own), &own);
-  std::vector<cpu_set_t> all(place_.count_on_machine);
+  const system::CoreSet own = system::allowed_cores();
+  std::vector<system::CoreSet> all(place_.count_on_machine);
   MPI_Allgather(&own, sizeof(own), MPI_BYTE, all.data(), sizeof(own), MPI_BYTE, machine);
   MPI_Comm_free(&machine);
-  for (cpu_set_t& cores : all) {
-    CPU_AND(&cores, &cores, &own);
-    if (CPU_COUNT(&cores) > 0) ++sharing_cores_;
-  }
-  sharing_cores_ = std::max(sharing_cores_, 1);
+  for (const system::CoreSet& cores : all) sharing_cores_ += (cores & own).any() ? 1 : 0;
 }
 
 World::~World() { MPI_Finalize(); }

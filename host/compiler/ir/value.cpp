@@ -9,6 +9,8 @@
 #include <optional>
 #include <unordered_map>
 
+#include "host/system/thread.hpp"
+
 namespace manychain::ir {
 namespace {
 
@@ -65,7 +67,7 @@ std::string_view bytes_of(const Table& table) {
 std::shared_ptr<const Table> shared_table(Table contents) {
   constexpr std::size_t kLeastBytes = 4096;
   if (bytes_of(contents).size() < kLeastBytes) return std::make_shared<const Table>(std::move(contents));
-  thread_local std::unordered_map<std::size_t, std::weak_ptr<const Table>> tables;  // by their hashes
+  auto& tables = system::per_thread<std::unordered_map<std::size_t, std::weak_ptr<const Table>>>();  // by their hashes
   if (tables.size() >= tables.bucket_count())
     std::erase_if(tables, [](const auto& entry) { return entry.second.expired(); });
   std::weak_ptr<const Table>& known = tables[std::hash<std::string_view>{}(bytes_of(contents))];
@@ -121,8 +123,7 @@ class SharedNodes {
 
 std::shared_ptr<const Node> shared(Node node) {
   if (node.op == Op::kBinder || node.op == Op::kTable) return std::make_shared<const Node>(std::move(node));
-  thread_local SharedNodes nodes;
-  return nodes.find_or_add(std::move(node));
+  return system::per_thread<SharedNodes>().find_or_add(std::move(node));
 }
 
 std::optional<double> evaluated(Callee callee, const std::vector<Value>& arguments, int part) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/system/thread.hpp"
 #include "kernels/math/special.hpp"
 
 namespace manychain::marginalise {
@@ -11,7 +12,7 @@ namespace {
 using ir::DistributionId;
 
 double log_factorial_of(int n) {
-  thread_local std::vector<double> table;
+  auto& table = system::per_thread<std::vector<double>, struct LogFactorials>();
   constexpr int kLongest = 1 << 16;
   if (n >= kLongest) return kernels::log_gamma(n + 1.0);
   while (std::ssize(table) <= n)

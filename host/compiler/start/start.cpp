@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <future>
 #include <map>
 
 #include "host/compiler/graph/known_law.hpp"
@@ -14,6 +13,7 @@
 #include "host/compiler/start/regions.hpp"
 #include "host/compiler/start/repair.hpp"
 #include "host/compiler/start/spread.hpp"
+#include "host/system/thread_pool.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::start {
@@ -117,7 +117,7 @@ State spread_from(Search& search, const State& first, double first_likelihood, c
 template <class Task>
 void for_each_start(const Search& shared, const Request& request, const Task& task) {
   std::atomic<int> next = 0;
-  const auto work = [&] {
+  const auto work = [&](std::size_t /*thread*/) {
     Search search = shared;
     for (int k = next++; k < request.count; k = next++) {
       search.proposals = Proposals(request.seed, k + 1);
@@ -126,10 +126,8 @@ void for_each_start(const Search& shared, const Request& request, const Task& ta
   };
   // A thread takes time to start, and a copy of the model's edges.
   const int most = is_large(shared.graph) ? 4 : std::min(8, 1 + shared.graph.size() / kVerticesPerThread);
-  std::vector<std::future<void>> helpers;
-  for (int i = 1; i < std::min({request.threads, request.count, most}); ++i) helpers.push_back(std::async(work));
-  work();
-  for (std::future<void>& helper : helpers) helper.get();
+  const int threads = std::max(1, std::min({request.threads, request.count, most}));
+  system::ThreadPool(threads).run(threads, work);
 }
 
 void put_in_order(State& state, const std::vector<Vertex>& nodes) {

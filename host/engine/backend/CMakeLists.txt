@@ -12,9 +12,9 @@ add_custom_command(
 
 # A target of its own, because a generated source must belong to a target of the folder that generates it.
 manychain_add_part(manychain_backend
-  cache.cpp cgroups.cpp chains.cpp cpu_compiler.cpp cpu_device.cpp cpu_kernels.cpp cpu_target.cpp device.cpp digest.cpp
-  files.cpp gathering.cpp gpu_program.cpp helpers.cpp sharing_choice.cpp machine.cpp parallel.cpp process.cpp
-  shared_device.cpp shared_library.cpp ${embedded} SEES ${seen_by_engine})
+  cache.cpp chains.cpp cpu_compiler.cpp cpu_device.cpp cpu_kernels.cpp cpu_target.cpp device.cpp digest.cpp files.cpp
+  gpu_program.cpp launch_coalescer.cpp order_statistics.cpp shared_device.cpp sharing_choice.cpp spare_threads.cpp
+  ${embedded} SEES ${seen_by_engine})
 set_target_properties(manychain_backend PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
 set_source_files_properties(${embedded} cuda_reduce.cu PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(manychain_backend SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

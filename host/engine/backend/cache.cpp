@@ -1,17 +1,13 @@
 #include "host/engine/backend/cache.hpp"
 
 #include <fmt/core.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <system_error>
 
 #include "host/engine/backend/digest.hpp"
 #include "host/engine/backend/embedded_headers.hpp"
 #include "host/engine/backend/files.hpp"
-#include "host/engine/backend/machine.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::backend {
@@ -28,13 +24,6 @@ std::string key_of(const std::string& source, const std::string& toolchain) {
   return digest(parts);
 }
 
-// The XDG specification says to ignore a relative path.
-fs::path user_cache_root() {
-  if (const auto root = environment_variable("XDG_CACHE_HOME"); root && root->starts_with('/')) return *root;
-  if (const auto home = environment_variable("HOME")) return fs::path(*home) / ".cache";
-  throw MachineError("neither XDG_CACHE_HOME nor HOME is set");
-}
-
 std::optional<std::string> verified_binary(std::string_view entry) {
   if (entry.size() < kDigestLength) return std::nullopt;
   const std::string_view binary = entry.substr(0, entry.size() - kDigestLength);
@@ -44,7 +33,7 @@ std::optional<std::string> verified_binary(std::string_view entry) {
 
 // Renaming is atomic, so other processes see a whole entry or none, and need no lock.
 void store(const fs::path& file, const std::string& binary) {
-  const TemporaryFolder staging(file.parent_path());
+  const system::TemporaryFolder staging(file.parent_path());
   write_file(staging.path() / "entry", binary + digest(binary));
   std::error_code error;
   fs::rename(staging.path() / "entry", file, error);
@@ -54,19 +43,7 @@ void store(const fs::path& file, const std::string& binary) {
 }  // namespace
 
 // Entries are code that gets run, so nobody else may be able to put one there.
-fs::path open_cache_folder() {
-  fs::path folder = user_cache_root() / "manychain";
-  std::error_code reported_by_mkdir;
-  fs::create_directories(folder.parent_path(), reported_by_mkdir);
-  struct stat status {};
-  if ((mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) || stat(folder.c_str(), &status) != 0) {
-    throw MachineError(fmt::format("cannot create {}: {}", folder.string(), std::generic_category().message(errno)));
-  }
-  if (status.st_uid != geteuid() || (status.st_mode & (S_IWGRP | S_IWOTH)) != 0) {
-    throw MachineError(fmt::format("other users can write to {}", folder.string()));
-  }
-  return folder;
-}
+fs::path open_cache_folder() { return system::open_private_cache("manychain"); }
 
 std::vector<fs::path> cache_entries() {
   std::vector<fs::path> entries;

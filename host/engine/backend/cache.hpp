@@ -1,4 +1,4 @@
-// The per-user cache of compiled kernels, in $XDG_CACHE_HOME/manychain or ~/.cache/manychain.
+// The per-user cache of compiled kernels.
 #pragma once
 
 #include <cstdint>

@@ -7,8 +7,8 @@
 #include "host/engine/backend/cache.hpp"
 #include "host/engine/backend/device.hpp"
 #include "host/engine/backend/files.hpp"
-#include "host/engine/backend/process.hpp"
-#include "host/engine/backend/shared_library.hpp"
+#include "host/system/process.hpp"
+#include "host/system/shared_library.hpp"
 
 namespace manychain::backend {
 
@@ -20,10 +20,10 @@ class Compilation {
  public:
   Compilation(std::string source, CpuTarget target, const Messages& messages);
 
-  [[nodiscard]] std::optional<SharedLibrary> from_cache() const;
+  [[nodiscard]] std::optional<system::SharedLibrary> from_cache() const;
   /// Starts the compiler if it has not started, and returns at once. The result comes only once. A source that fails
   /// is saved if there is to be a `bug_report`.
-  [[nodiscard]] std::optional<SharedLibrary> poll(bool bug_report);
+  [[nodiscard]] std::optional<system::SharedLibrary> poll(bool bug_report);
 
  private:
   void start();
@@ -32,11 +32,11 @@ class Compilation {
   std::filesystem::path compiler_;
   std::string flags_;
   CacheEntry entry_;
-  std::optional<TemporaryFolder> folder_;
-  std::optional<Child> child_;
+  std::optional<system::TemporaryFolder> folder_;
+  std::optional<system::Child> child_;
 };
 
 /// From the cache, or else it waits for the compiler.
-[[nodiscard]] SharedLibrary load_for_cpu(const std::string& source, CpuTarget target, const Messages& messages);
+[[nodiscard]] system::SharedLibrary load_for_cpu(const std::string& source, CpuTarget target, const Messages& messages);
 
 }  // namespace manychain::backend

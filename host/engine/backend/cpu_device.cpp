@@ -1,18 +1,16 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
-#include <span>
 
 #include "host/engine/backend/cpu_kernels.hpp"
 #include "host/engine/backend/cpu_target.hpp"
 #include "host/engine/backend/device.hpp"
-#include "host/engine/backend/machine.hpp"
-#include "host/engine/backend/parallel.hpp"
+#include "host/system/machine.hpp"
+#include "host/engine/backend/order_statistics.hpp"
+#include "host/system/thread_pool.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::backend {
@@ -24,7 +22,7 @@ constexpr int kMostThreads = 4096;
 constexpr std::size_t kResultsWorthAThread = 1 << 12;
 
 template <class Reduce>
-std::vector<double> map_in_parallel(const Reduce& reduce, std::size_t count, ThreadPool& threads) {
+std::vector<double> map_in_parallel(const Reduce& reduce, std::size_t count, system::ThreadPool& threads) {
   constexpr std::size_t kBytes = sizeof(reduce(0));
   constexpr std::size_t kWidth = kBytes / sizeof(double);
   std::vector<double> results(count * kWidth);
@@ -38,49 +36,11 @@ std::vector<double> map_in_parallel(const Reduce& reduce, std::size_t count, Thr
   return results;
 }
 
-/// Moves those below the pivot to the front, and returns where they end. Draws come in no order, so a branch would
-/// miss.
-std::size_t partition_below(double* values, std::size_t first, std::size_t last, double pivot) {
-  for (std::size_t i = first; i < last; ++i) {
-    const double x = values[i];
-    values[i] = values[first];
-    values[first] = x;
-    first += static_cast<std::size_t>(x < pivot);
-  }
-  return first;
-}
-
-/// Moves into `values[rank]` what sorting [first, last) would, for ascending ranks. Those outside it are passed over.
-void select_ranks(double* values, std::size_t first, std::size_t last, std::span<const std::size_t> ranks) {
-  ranks = {std::ranges::lower_bound(ranks, first), std::ranges::lower_bound(ranks, last)};
-  if (ranks.empty()) return;
-  constexpr std::size_t kSample = 31;
-  if (const std::size_t size = last - first; size > 16 * kSample) {
-    std::array<double, kSample> sample{};
-    for (std::size_t i = 0; i < kSample; ++i) sample[i] = values[first + i * size / kSample];
-    std::ranges::nth_element(sample, sample.begin() + kSample / 2);
-    const std::size_t split = partition_below(values, first, last, sample[kSample / 2]);
-    // Ties can make the parts uneven, and are left to nth_element.
-    if (std::min(split - first, last - split) > size / 8) {
-      select_ranks(values, first, split, ranks);
-      return select_ranks(values, split, last, ranks);
-    }
-  }
-  const std::size_t middle = ranks[(ranks.size() - 1) / 2];
-  if (middle == first) {
-    std::iter_swap(values + first, std::min_element(values + first, values + last));
-  } else {
-    std::nth_element(values + first, values + middle, values + last);
-  }
-  select_ranks(values, first, middle, ranks);
-  select_ranks(values, middle + 1, last, ranks);
-}
-
 class CpuDevice final : public Device {
  public:
   CpuDevice(CpuTarget target, int threads, Messages messages, Execution execution)
       : target_(target),
-        threads_(std::make_shared<ThreadPool>(threads)),
+        threads_(std::make_shared<system::ThreadPool>(threads)),
         execution_(execution),
         messages_(std::move(messages)) {}
 
@@ -90,7 +50,7 @@ class CpuDevice final : public Device {
                        traits_of(target_).description);
   }
   [[nodiscard]] int tile_width() const override { return kernels::tile_width(lanes()); }
-  [[nodiscard]] std::size_t free_bytes() const override { return available_memory(); }
+  [[nodiscard]] std::size_t free_bytes() const override { return system::available_memory(); }
 
   // calloc leaves a large block untouched until it is used, which aligned_alloc and memset would not.
   Memory allocate(std::size_t bytes) override {
@@ -125,19 +85,14 @@ class CpuDevice final : public Device {
 
   std::vector<double> order_statistics(double* values, std::size_t count,
                                        const std::vector<std::size_t>& ranks) override {
-    // NaNs have no order, and would let nth_element run out of bounds.
-    const double* first_nan = std::partition(values, values + count, [](double x) { return !std::isnan(x); });
-    select_ranks(values, 0, first_nan - values, ranks);
-    std::vector<double> results(ranks.size());
-    std::ranges::transform(ranks, results.begin(), [&](std::size_t rank) { return values[rank]; });
-    return results;
+    return select_order_statistics({values, count}, ranks);
   }
 
  private:
   [[nodiscard]] int lanes() const { return traits_of(target_).lanes; }
 
   CpuTarget target_;
-  std::shared_ptr<ThreadPool> threads_;
+  std::shared_ptr<system::ThreadPool> threads_;
   Execution execution_;
   Messages messages_;
   std::mutex loading_;
@@ -153,7 +108,7 @@ std::shared_ptr<Device> open_cpu(CpuTarget target, std::optional<int> threads, M
   if (std::ranges::count(cpu_targets(), target) == 0) {
     throw MachineError(fmt::format("this processor does not have {}", traits_of(target).description));
   }
-  return std::make_shared<CpuDevice>(target, threads ? *threads : usable_cores(), std::move(messages), execution);
+  return std::make_shared<CpuDevice>(target, threads ? *threads : system::usable_cores(), std::move(messages), execution);
 }
 
 }  // namespace manychain::backend

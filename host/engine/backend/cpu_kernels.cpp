@@ -22,7 +22,7 @@ void run_parts(const Cpu& cpu, const kernels::Launch& launch, int parts, const A
   });
 }
 
-Kernel compiled(const Cpu& cpu, const SharedLibrary& library) {
+Kernel compiled(const Cpu& cpu, const system::SharedLibrary& library) {
   auto* const advance = library.function<void(const kernels::Launch*, int)>("manychain_advance");
   return over_tiles(cpu, [library, advance](const kernels::Launch& launch, int chain) { advance(&launch, chain); });
 }
@@ -43,7 +43,7 @@ Kernel interpreted(const Cpu& cpu, const interpret::Bytecode& bytecode) {
 class CompiledCode {
  public:
   /// It is at hand at once.
-  CompiledCode(const Cpu& cpu, const SharedLibrary& library) : kernel_(compiled(cpu, library)), is_ready_(true) {}
+  CompiledCode(const Cpu& cpu, const system::SharedLibrary& library) : kernel_(compiled(cpu, library)), is_ready_(true) {}
 
   CompiledCode(const Cpu& cpu, const Program& program) : cpu_(cpu), instructions_(program.bytecode.size()) {
     switch_to([&] { return compilation_.emplace(program.source, cpu.target, nullptr).from_cache(); });
@@ -67,7 +67,7 @@ class CompiledCode {
   template <class Find>
   void switch_to(const Find& find) {
     try {
-      const std::optional<SharedLibrary> library = find();
+      const std::optional<system::SharedLibrary> library = find();
       if (!library) return;
       kernel_ = compiled(cpu_, *library);
       is_ready_ = true;

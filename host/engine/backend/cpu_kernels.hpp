@@ -4,14 +4,14 @@
 #include <map>
 
 #include "host/engine/backend/device.hpp"
-#include "host/engine/backend/helpers.hpp"
-#include "host/engine/backend/parallel.hpp"
+#include "host/engine/backend/spare_threads.hpp"
+#include "host/system/thread_pool.hpp"
 
 namespace manychain::backend {
 
 struct Cpu {
   CpuTarget target;
-  std::shared_ptr<ThreadPool> threads;
+  std::shared_ptr<system::ThreadPool> threads;
   std::shared_ptr<SpareThreads> spare = nullptr;  // if the program's rows are to be shared
 };
 

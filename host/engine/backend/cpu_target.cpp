@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::backend {
@@ -51,7 +51,7 @@ std::vector<CpuTarget> cpu_targets() {
 }
 
 CpuTarget preferred_cpu_target() {
-  const std::optional<std::string> wanted = environment_variable("MANYCHAIN_CPU_TARGET");
+  const std::optional<std::string> wanted = system::environment_variable("MANYCHAIN_CPU_TARGET");
   if (!wanted) return cpu_targets().front();
   for (std::size_t i = 0; i < kTraits.size(); ++i) {
     if (kTraits[i].name == *wanted) return static_cast<CpuTarget>(i);

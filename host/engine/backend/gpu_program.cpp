@@ -7,8 +7,8 @@
 #include <set>
 
 #include "host/engine/backend/cache.hpp"
-#include "host/engine/backend/machine.hpp"
-#include "host/engine/backend/parallel.hpp"
+#include "host/system/process.hpp"
+#include "host/system/thread_pool.hpp"
 
 namespace manychain::backend {
 namespace {
@@ -31,7 +31,7 @@ Messages without_repeats(Messages messages) {
 
 Linkage linkage_of(const Program& program, int architecture) {
   const bool is_whole =
-      !program.units || !cubin_architecture(architecture) || environment_variable("MANYCHAIN_GPU_INLINE") == "1";
+      !program.units || !cubin_architecture(architecture) || system::environment_variable("MANYCHAIN_GPU_INLINE") == "1";
   return is_whole ? Linkage::kWhole : Linkage::kLeanUnit;
 }
 
@@ -93,7 +93,7 @@ int GpuProgram::compile(const std::vector<std::size_t>& wanted) {
   }
   // The longest go first, so that the threads end together.
   std::ranges::sort(tasks, std::greater{}, [&](const Task& task) { return units_[task.unit].source.size(); });
-  ThreadPool(threads_).run(tasks.size(), [&](std::size_t i) {
+  system::ThreadPool(threads_).run(tasks.size(), [&](std::size_t i) {
     tasks[i].code = compile_unit(units_[tasks[i].unit], architecture_, linkage_);
   });
   for (Task& task : tasks) {

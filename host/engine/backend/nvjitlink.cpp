@@ -17,7 +17,7 @@ namespace {
 
 constexpr int kLinkerMajor = CUDART_VERSION / 1000;
 
-SharedLibrary open_linker() { return open_toolkit_library("nvJitLink", kLinkerMajor); }
+system::SharedLibrary open_linker() { return open_toolkit_library("nvJitLink", kLinkerMajor); }
 
 class Linker {
  public:
@@ -60,7 +60,7 @@ class Linker {
     return text;
   }
 
-  SharedLibrary library_ = open_linker();
+  system::SharedLibrary library_ = open_linker();
   std::shared_ptr<std::remove_pointer_t<nvJitLinkHandle>> handle_;
 };
 

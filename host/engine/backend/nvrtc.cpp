@@ -36,7 +36,7 @@ class Nvrtc {
     const fs::path builtins =
         library_.file().replace_filename(fmt::format("libnvrtc-builtins.so.{}.{}", major_, minor_));
     if (std::error_code absent; fs::exists(builtins, absent))
-      builtins_.emplace(builtins, SharedLibrary::Unload::kNever);
+      builtins_.emplace(builtins, system::SharedLibrary::Unload::kNever);
   }
 
   [[nodiscard]] std::string toolchain(int architecture, Linkage linkage) const {
@@ -134,8 +134,8 @@ class Nvrtc {
     return bytes;
   }
 
-  SharedLibrary library_;
-  std::optional<SharedLibrary> builtins_;
+  system::SharedLibrary library_;
+  std::optional<system::SharedLibrary> builtins_;
   fs::path include_folder_;
   int major_ = 0;
   int minor_ = 0;

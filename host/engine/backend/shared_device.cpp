@@ -6,7 +6,7 @@
 #include <list>
 #include <mutex>
 
-#include "host/engine/backend/gathering.hpp"
+#include "host/engine/backend/launch_coalescer.hpp"
 
 namespace manychain::backend {
 namespace {
@@ -46,7 +46,7 @@ class SharedDevice final : public Device {
     if (found != loaded_.end()) {
       loaded_.splice(loaded_.begin(), loaded_, found);
     } else {
-      loaded_.push_front({program.source, program.has_teams, is_gpu_ ? gathered(program) : with_outlook()});
+      loaded_.push_front({program.source, program.has_teams, is_gpu_ ? coalesced(program) : with_outlook()});
       if (loaded_.size() > kMostPrograms) loaded_.pop_back();
     }
     return loaded_.front().make_kernel(program);
@@ -79,13 +79,13 @@ class SharedDevice final : public Device {
     return *device_;
   }
 
-  [[nodiscard]] Maker gathered(const Program& program) const {
-    const auto gathering = std::make_shared<Gathering>(
+  [[nodiscard]] Maker coalesced(const Program& program) const {
+    const auto coalescer = std::make_shared<LaunchCoalescer>(
         [device = device_, kernel = bound().load_joint(program)](std::span<const kernels::Launch> launches) {
           device->bind_thread();
           kernel(launches);
         });
-    return [gathering](const Program&) { return gathering->join(); };
+    return [coalescer](const Program&) { return coalescer->join(); };
   }
 
   /// It keeps a kernel alive, and with that the compiled code, between one population and the next.

@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::backend {
@@ -27,26 +27,26 @@ bool is_toolkit_file(const fs::path& file) {
 std::vector<fs::path> toolkit_roots() {
   std::vector<fs::path> roots;
   for (const char* variable : {"CUDA_HOME", "CUDA_PATH"}) {
-    if (const std::optional<std::string> root = environment_variable(variable)) roots.emplace_back(*root);
+    if (const std::optional<std::string> root = system::environment_variable(variable)) roots.emplace_back(*root);
   }
   roots.emplace_back(MANYCHAIN_CUDA_ROOT);
-  if (const std::optional<std::string> root = environment_variable("CONDA_PREFIX")) roots.emplace_back(*root);
+  if (const std::optional<std::string> root = system::environment_variable("CONDA_PREFIX")) roots.emplace_back(*root);
   roots.emplace_back("/usr/local/cuda");
   return roots;
 }
 
 }  // namespace
 
-SharedLibrary open_toolkit_library(const std::string& stem, int major) {
-  constexpr auto kKeepLoaded = SharedLibrary::Unload::kNever;
+system::SharedLibrary open_toolkit_library(const std::string& stem, int major) {
+  constexpr auto kKeepLoaded = system::SharedLibrary::Unload::kNever;
   const std::string name = fmt::format("lib{}.so.{}", stem, major);
   for (const fs::path& root : toolkit_roots()) {
     for (const fs::path& folder : {root / "lib64", root / "lib", root / kTargetFolder / "lib"}) {
-      if (is_toolkit_file(folder / name)) return SharedLibrary(folder / name, kKeepLoaded);
+      if (is_toolkit_file(folder / name)) return system::SharedLibrary(folder / name, kKeepLoaded);
     }
   }
   try {
-    return SharedLibrary(name, kKeepLoaded);
+    return system::SharedLibrary(name, kKeepLoaded);
   } catch (const MachineError&) {
     throw MachineError(fmt::format("{} was not found; install the CUDA {} Toolkit, or set CUDA_HOME", name, major));
   }

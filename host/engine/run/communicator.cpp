@@ -7,7 +7,8 @@
 #include <exception>
 #include <map>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/machine.hpp"
+#include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::run {
@@ -96,7 +97,7 @@ Communicator::Communicator(std::shared_ptr<backend::Device> device, const RunOpt
     : ranks_(options.ranks),
       own_(ranks_ != nullptr ? ranks_->place() : Ranks::Place{}, nullptr),
       opening_{.verb = Verb::kOpen, .count = options.threads.value_or(0), .execution = options.execution} {
-  if (backend::environment_variable("MANYCHAIN_TRACE_RANKS")) trace_ = options.on_message;
+  if (system::environment_variable("MANYCHAIN_TRACE_RANKS")) trace_ = options.on_message;
   move_to(std::move(device));
 }
 
@@ -155,7 +156,7 @@ bool serve_chains(Ranks& ranks) {
 
 namespace manychain::detail {
 
-void share_cores(int ranks) { backend::share_cores_among(ranks); }
+void share_cores(int ranks) { system::share_cores_among(ranks); }
 
 void dismiss(Ranks& ranks) { run::send(ranks, {{.verb = run::Verb::kLeave}}); }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/process.hpp"
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/run/gpu_policy.hpp"
 #include "host/engine/run/partition.hpp"
@@ -110,7 +110,7 @@ std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int c
 }
 
 std::optional<int> forced_team(const Job& job) {
-  const std::optional<std::string> word = backend::environment_variable("MANYCHAIN_GPU_TEAM");
+  const std::optional<std::string> word = system::environment_variable("MANYCHAIN_GPU_TEAM");
   if (!word || !job.program.units || job.is_weighted()) return std::nullopt;
   for (int size = 1; size <= kernels::kLargestTeam; size = std::max(2 * size, kernels::kWarpSize)) {
     if (*word == std::to_string(size)) return size;

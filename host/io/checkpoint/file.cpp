@@ -9,6 +9,7 @@
 
 #include "host/engine/backend/digest.hpp"
 #include "host/io/output/staged.hpp"
+#include "host/system/paths.hpp"
 #include "host/text/source.hpp"
 
 namespace manychain::checkpoint {
@@ -60,9 +61,24 @@ std::string to_bytes(const std::string& header, const std::function<void(const P
 
 std::string name_of(const fs::path& file) { return file.empty() ? "the fit" : file.string(); }
 
-bool looks_like_checkpoint(const fs::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  return take_magic(stream);
+void check_replaceable(const fs::path& file) {
+  if (!fs::exists(file) || fs::is_empty(file)) return;
+  if (std::ifstream stream(file, std::ios::binary); !take_magic(stream))
+    text::fail(fmt::format("{} is not a checkpoint, and would be overwritten", file.string()));
+}
+
+fs::path previous_of(const fs::path& file) {
+  const std::string stem = system::target_of(file).string() + ".previous";
+  fs::path name = stem;
+  for (int number = 2; fs::exists(fs::symlink_status(name)); ++number) name = fmt::format("{}-{}", stem, number);
+  return name;
+}
+
+void set_aside(const fs::path& file) {
+  const fs::path previous = previous_of(file);
+  std::error_code error;
+  fs::rename(system::target_of(file), previous, error);
+  if (error && fs::exists(file)) throw output::write_error(previous, error.message());
 }
 
 void refuse(const fs::path& file, const std::string& reason) {

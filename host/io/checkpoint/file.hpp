@@ -27,8 +27,14 @@ void write_file(const std::filesystem::path& file, const std::string& header,
 /// In messages. One in memory has an empty path.
 [[nodiscard]] std::string name_of(const std::filesystem::path& file);
 
-/// Whether it begins as a checkpoint of any version does.
-[[nodiscard]] bool looks_like_checkpoint(const std::filesystem::path& file);
+/// Throws InputError if there is a file of another kind.
+void check_replaceable(const std::filesystem::path& file);
+
+/// A name beside it that is not taken, which the file gets if a run starts afresh.
+[[nodiscard]] std::filesystem::path previous_of(const std::filesystem::path& file);
+
+/// Gives it that name, if it is there. Throws MachineError if it cannot.
+void set_aside(const std::filesystem::path& file);
 
 /// Throws the InputError of a checkpoint that cannot be used.
 [[noreturn]] void refuse(const std::filesystem::path& file, const std::string& reason);

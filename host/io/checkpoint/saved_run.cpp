@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "host/engine/backend/digest.hpp"
-#include "host/engine/backend/embedded_headers.hpp"
 #include "host/engine/run/partition.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/io/output/staged.hpp"
@@ -20,14 +18,6 @@ namespace fs = std::filesystem;
 
 constexpr double kUsualSeconds = 10;
 constexpr double kRunningPerSaving = 50;
-
-/// The tables of reals are left out. They follow from the data, and their last bits from the machine's libm.
-std::string digest_of_program(const run::Job& job) {
-  std::string parts = fmt::format("{} {} {} ", run::kWarmupStateRevision, job.rows.values, job.rows.tallies);
-  parts += backend::digest(job.program.source) + backend::digest(backend::bytes_of(job.indices));
-  for (const backend::EmbeddedHeader& header : backend::embedded_headers()) parts += backend::digest(header.text);
-  return backend::digest(parts);
-}
 
 /// "with --seed 3", "without --warmup"
 std::string described(const std::map<std::string, std::string>& flags, const std::string& flag) {
@@ -46,12 +36,6 @@ Header read_header(const fs::path& file, const Reader& reader, const std::string
   }
 }
 
-std::size_t count_elements(const std::vector<Unknowns>& unknowns) {
-  std::size_t count = 0;
-  for (const Unknowns& each : unknowns) count += each.offsets.size();
-  return count;
-}
-
 /// Those of the monitors and of the log density stay, and the witnesses between them get none.
 void fit_to_witnesses(run::Halfway& halfway, std::size_t monitors, std::size_t witnesses) {
   if (halfway.moments.empty()) return;
@@ -61,71 +45,13 @@ void fit_to_witnesses(run::Halfway& halfway, std::size_t monitors, std::size_t w
   halfway.moments.push_back(last);
 }
 
-Header header_of(const Contents& contents, const run::State& state, const run::Ensemble& chains) {
-  const backend::Shape& shape = chains.shape();
-  const auto places = static_cast<int>(std::min<std::int64_t>(shape.kept_places, chains.draws()));
-  return {MANYCHAIN_VERSION,
-          contents.identity,
-          digest_of_program(contents.job),
-          shape,
-          {chains.sweeps(), chains.draws()},
-          places,
-          state,
-          contents.recording,
-          static_cast<int>(contents.job.names.size()),
-          contents.job.witnesses,
-          contents.unknowns,
-          chains.filled_places(backend::Series::kMarks)};
-}
-
-void put_numbers(const Header& header, const Contents& contents, const run::Ensemble& chains, const PutNumbers& put) {
-  for (const run::Slab slab : chains.slabs()) {
-    for (const std::vector<double>& rows : chains.values(run::counting(slab.first, slab.count)))
-      put(contents.elements(rows));
-  }
-  for (const run::Slab slab : chains.slabs()) put(chains.read(slab));
-  for (int quantity = 0; quantity < header.shape.rows.watched; ++quantity) put(chains.kept(quantity, header.places));
-  put(chains.marks(0, header.shape.rows.watched));
-  if (contents.spool != nullptr) put(contents.spool->numbers());
-}
-
-std::string bytes_of_run(const Contents& contents, const run::State& state, const run::Ensemble& chains) {
-  const Header header = header_of(contents, state, chains);
-  const std::size_t of_chain = count_elements(header.unknowns) + header.shape.rows.count() +
-                               static_cast<std::size_t>(header.places + header.mark_places) * header.shape.rows.watched;
-  return to_bytes(
-      encode(header), [&](const PutNumbers& put) { put_numbers(header, contents, chains, put); },
-      of_chain * header.shape.chains + (contents.spool != nullptr ? contents.spool->numbers().size() : 0));
-}
-
 }  // namespace
-
-void write_run(const fs::path& file, const Contents& contents, const run::State& state, const run::Ensemble& chains,
-               const std::function<void()>& before_replacing) {
-  const Header header = header_of(contents, state, chains);
-  write_file(file, encode(header), [&](const PutNumbers& put) {
-    put_numbers(header, contents, chains, put);
-    if (before_replacing) before_replacing();
-  });
-}
-
-void check_replaceable(const fs::path& file) {
-  if (fs::exists(file) && !fs::is_empty(file) && !looks_like_checkpoint(file))
-    text::fail(fmt::format("{} is not a checkpoint, and would be overwritten", file.string()));
-}
 
 std::vector<std::string> monitors_in(const fs::path& file, const Identity& identity) {
   Header header = read_header(file, Reader(file), "");
   const bool is_same = header.identity.model == identity.model && header.identity.data == identity.data;
   header.identity.watched.resize(is_same ? header.monitors : 0);
   return header.identity.watched;
-}
-
-fs::path previous_of(const fs::path& file) {
-  const std::string stem = output::target_of(file).string() + ".previous";
-  fs::path name = stem;
-  for (int number = 2; fs::exists(fs::symlink_status(name)); ++number) name = fmt::format("{}-{}", stem, number);
-  return name;
 }
 
 SavedRun::SavedRun(const Output& output, const fs::path& restores, Contents contents, const RunOptions& options)
@@ -326,7 +252,8 @@ void SavedRun::save(const run::State& state, const run::Ensemble& chains, bool i
       *bytes_ = bytes_of_run(contents_, state, chains);
     } else {
       write_run(file_, contents_, state, chains, [&] {
-        if (sets_old_aside_) set_old_aside();  // only now, so that the new file has taken its permissions
+        if (sets_old_aside_) set_aside(file_);  // only now, so that the new file has taken its permissions
+        sets_old_aside_ = false;
       });
     }
   } catch (const MachineError& error) {
@@ -336,14 +263,6 @@ void SavedRun::save(const run::State& state, const run::Ensemble& chains, bool i
   }
   if (failure_ && !has_warned && !is_last) tell("warning: the checkpoint is not saved: " + *failure_);
   seconds_to_wait_ = interval_.value_or(std::max(kUsualSeconds, kRunningPerSaving * stopwatch_.lap()));
-}
-
-void SavedRun::set_old_aside() {
-  const fs::path& file = file_;
-  std::error_code error;
-  fs::rename(output::target_of(file), previous_of(file), error);
-  if (error && fs::exists(file)) throw output::write_error(previous_of(file), error.message());
-  sets_old_aside_ = false;
 }
 
 void SavedRun::tell(const std::string& line) const {

@@ -1,38 +1,15 @@
-// A run's checkpoint: what goes into it and when, and which runs may go on from it.
+// A run's checkpoint: when it is saved, and which runs may go on from it.
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <optional>
 
 #include "host/engine/run/stopwatch.hpp"
 #include "host/io/checkpoint/file.hpp"
-#include "host/io/checkpoint/header.hpp"
-#include "host/io/output/spool.hpp"
+#include "host/io/checkpoint/contents.hpp"
 #include "manychain/output.hpp"
 
 namespace manychain::checkpoint {
-
-/// What a checkpoint holds beside the state and the chains.
-struct Contents {
-  Identity identity;
-  const run::Job& job;
-  const std::vector<Unknowns>& unknowns;
-  /// Their values, given a chain's value rows.
-  std::function<std::vector<double>(std::span<const double> rows)> elements;
-  run::Recording& recording;
-  output::Spool* spool;  // null unless draws are saved
-};
-
-/// Replaces the file whole or not at all, after calling `before_replacing`. Throws MachineError if it cannot.
-void write_run(const std::filesystem::path& file, const Contents& contents, const run::State& state,
-               const run::Ensemble& chains, const std::function<void()>& before_replacing = nullptr);
-
-/// Throws InputError if there is a file of another kind.
-void check_replaceable(const std::filesystem::path& file);
-
-/// A name beside it that is not taken, which the file gets if a run starts afresh.
-[[nodiscard]] std::filesystem::path previous_of(const std::filesystem::path& file);
 
 /// None if its format does not tell, or it is of another model than that.
 [[nodiscard]] std::vector<std::string> monitors_in(const std::filesystem::path& file, const Identity& identity);
@@ -78,7 +55,6 @@ class SavedRun final : public run::Checkpoint {
   /// For each of its watched quantities, the place among this run's, or -1.
   [[nodiscard]] std::vector<int> places_now(const Header& header) const;
   void restore_draws(Saved& saved, run::Ensemble& chains);
-  void set_old_aside();
   void tell(const std::string& line) const;
 
   std::filesystem::path file_;

@@ -1,8 +1,6 @@
 #include "host/io/output/claims.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 
@@ -15,13 +13,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool is_open_as(const fs::path& file, int descriptor) {
-  struct stat named {};
-  struct stat opened {};
-  return stat(file.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 && named.st_dev == opened.st_dev &&
-         named.st_ino == opened.st_ino;
-}
-
 [[noreturn]] void refuse_taken(const fs::path& file) {
   text::fail(fmt::format("{} is already an input or output of this run, and would be overwritten", file.string()));
 }
@@ -29,24 +20,32 @@ bool is_open_as(const fs::path& file, int descriptor) {
 }  // namespace
 
 void Claims::read(const fs::path& file) {
-  std::error_code error;
-  if (fs::path real = fs::canonical(file, error); !error) files_.push_back(std::move(real));  // a pipe has no path
+  if (const std::optional<system::FileId> id = system::id_of(file)) inputs_.insert(*id);
+}
+
+bool Claims::is_input(const fs::path& file) const {
+  const std::optional<system::FileId> id = system::id_of(file);
+  return id && inputs_.contains(*id);
+}
+
+bool Claims::add_output(const fs::path& file) {
+  if (const std::optional<system::FileId> id = system::id_of(file)) return old_outputs_.insert(*id).second;
+  try {
+    const fs::path real = system::target_of(file);
+    const auto has_as_chain = [&](const fs::path& stem) { return chain_number(stem, real).has_value(); };
+    return std::ranges::none_of(stems_, has_as_chain) && new_outputs_.emplace(system::comparable_name(real), real).second;
+  } catch (const fs::filesystem_error&) {
+    return true;  // it cannot be written at all, and whoever tries will say so
+  }
 }
 
 void Claims::write(const fs::path& file) {
   require_writable(file);
-  if (is_open_as(file, STDOUT_FILENO) || is_open_as(file, STDERR_FILENO) || names_open_file(file)) {
+  if (system::is_own_stream(file)) {
     text::fail(fmt::format("{} is a stream that this run prints to, and what it holds would be lost", file.string()),
                {.help = "name a file of its own"});
   }
-  const fs::path real = target_of(file);
-  const auto is_same = [&](const fs::path& other) {
-    std::error_code absent;
-    return other == real || fs::equivalent(other, real, absent);
-  };
-  const auto has_as_chain = [&](const fs::path& stem) { return chain_number(stem, real).has_value(); };
-  if (std::ranges::any_of(files_, is_same) || std::ranges::any_of(stems_, has_as_chain)) refuse_taken(file);
-  files_.push_back(real);
+  if (is_input(file) || !add_output(file)) refuse_taken(file);
 }
 
 void Claims::write_coda(const fs::path& stem) {
@@ -54,8 +53,8 @@ void Claims::write_coda(const fs::path& stem) {
   write(about_file(stem));
   for (const auto& [number, file] : chain_files(stem)) write(file);
   const fs::path real = real_stem(stem);
-  for (const fs::path& file : files_) {
-    if (chain_number(real, file) && !fs::exists(file)) refuse_taken(file);  // those that exist were compared above
+  for (const auto& [name, file] : new_outputs_) {
+    if (chain_number(real, file)) refuse_taken(file);
   }
   stems_.push_back(real);
 }

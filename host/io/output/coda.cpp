@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "host/io/data/cells.hpp"
+#include "host/system/paths.hpp"
 
 namespace manychain::output {
 namespace {
@@ -30,19 +31,19 @@ fs::path index_file(const fs::path& stem) { return stem.string() + "index.txt"; 
 fs::path about_file(const fs::path& stem) { return stem.string() + "about.txt"; }
 fs::path chain_file(const fs::path& stem, int chain) { return fmt::format("{}chain{}.txt", stem.string(), chain); }
 
-fs::path real_stem(const fs::path& stem) {
-  std::error_code error;
-  const fs::path folder = fs::weakly_canonical(fs::absolute(index_file(stem)).parent_path(), error);
-  return error ? stem : folder / stem.filename();
+fs::path real_stem(const fs::path& stem) try {
+  return system::real_parent(index_file(stem)) / stem.filename();
+} catch (const fs::filesystem_error&) {
+  return stem;
 }
 
 std::optional<int> chain_number(const fs::path& stem, const fs::path& file) {
-  const std::string prefix = stem.string() + "chain";
-  const std::string& name = file.native();
+  const std::string prefix = system::comparable_name(stem.string() + "chain");
+  const std::string name = system::comparable_name(file);
   if (!name.starts_with(prefix)) return std::nullopt;
   int chain = 0;
   std::from_chars(name.data() + prefix.size(), name.data() + name.size(), chain);
-  return chain > 0 && chain_file(stem, chain).native() == name ? std::optional(chain) : std::nullopt;
+  return chain > 0 && system::comparable_name(chain_file(stem, chain)) == name ? std::optional(chain) : std::nullopt;
 }
 
 std::map<int, fs::path> chain_files(const fs::path& stem) {

@@ -1,16 +1,15 @@
 // Draws as ArviZ's InferenceData: a group `posterior` whose variables have the dimensions chain and draw first.
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <limits>
 #include <mutex>
 #include <numeric>
 
-#include "host/engine/backend/shared_library.hpp"
+#include "host/system/shared_library.hpp"
 #include "host/io/output/draws.hpp"
 #include "host/io/output/names.hpp"
+#include "host/system/file.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::output {
@@ -22,21 +21,25 @@ constexpr int kGlobal = -1;
 constexpr int kInt = 4;
 constexpr int kDouble = 6;
 
-backend::SharedLibrary open_netcdf() {
-  for (const char* name : {"libnetcdf.so.22", "libnetcdf.so.19", "libnetcdf.so.18", "libnetcdf.so"}) {
+system::SharedLibrary open_netcdf() {
+  if (const std::optional<std::string> cause = system::why_no_libraries()) {
+    throw MachineError(
+        fmt::format("NetCDF cannot be written, because {}\nhelp: end the name of the draws in .csv", *cause));
+  }
+  for (const std::string& name : system::library_files("netcdf", {22, 19, 18})) {
     try {
-      return backend::SharedLibrary(name, backend::SharedLibrary::Unload::kNever);
+      return system::SharedLibrary(name, system::SharedLibrary::Unload::kNever);
     } catch (const MachineError&) {
       continue;
     }
   }
-  throw MachineError("the NetCDF library is not installed (Debian's libnetcdf-dev has it)");
+  throw MachineError("the NetCDF library is not installed (Debian's libnetcdf-dev and Homebrew's netcdf have it)");
 }
 
 class NetcdfWriter {
  public:
   NetcdfWriter(const std::filesystem::path& staged, std::filesystem::path file) : file_(std::move(file)) {
-    call("nc_create", staged.c_str(), kNetcdf4, &root_);
+    call("nc_create", staged.string().c_str(), kNetcdf4, &root_);
   }
 
   void write(const Draws& draws) {
@@ -55,8 +58,7 @@ class NetcdfWriter {
   template <class... Arguments>
   void call(const char* function, Arguments... arguments) const {
     if (const int status = library_.function<int(Arguments...)>(function)(arguments...); status != 0) {
-      throw MachineError(fmt::format("cannot write {}: {}", file_.string(),
-                                     library_.function<const char*(int)>("nc_strerror")(status)));
+      throw write_error(file_, library_.function<const char*(int)>("nc_strerror")(status));
     }
   }
 
@@ -109,7 +111,7 @@ class NetcdfWriter {
     }
   }
 
-  backend::SharedLibrary library_ = open_netcdf();
+  system::SharedLibrary library_ = open_netcdf();
   std::filesystem::path file_;
   int root_ = 0;
   int group_ = 0;
@@ -131,12 +133,7 @@ void write_netcdf(StagedFiles& files, const std::filesystem::path& file, const D
   const std::scoped_lock lock(library_lock);
   const std::filesystem::path staged = files.stage(file);
   // HDF5 can crash at exit after a failed write, so a full disk is found first.
-  backend::write_file(staged, "");
-  const int descriptor = open(staged.c_str(), O_WRONLY | O_CLOEXEC);
-  const int error = posix_fallocate(descriptor, 0, static_cast<off_t>(draws.numbers.size_bytes() + (1 << 16)));
-  close(descriptor);
-  if (error != 0)
-    throw MachineError(fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(error)));
+  writing(file, [&] { system::File::open(staged).reserve(draws.numbers.size_bytes() + (1 << 16)); });
   NetcdfWriter(staged, file).write(draws);
 }
 

@@ -1,12 +1,13 @@
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 
 #include "host/engine/run/recorder.hpp"
+#include "host/system/file.hpp"
 
 namespace manychain::output {
 
@@ -24,11 +25,14 @@ class Spool final : public run::Sink {
   [[nodiscard]] std::span<const double> numbers();
 
  private:
+  void flush();
+
   std::filesystem::path folder_;
-  std::shared_ptr<std::FILE> file_;
-  std::shared_ptr<void> mapping_;
+  system::File file_;
+  std::string buffer_;
+  std::shared_ptr<const void> mapping_;
   std::size_t count_ = 0;
-  int error_ = 0;
+  std::optional<std::string> failure_;  // the first, as a whole message
 };
 
 }  // namespace manychain::output

@@ -1,16 +1,13 @@
 // Files that appear whole or not at all. Failures are thrown as MachineError.
 #pragma once
 
-#include <sys/stat.h>
-
 #include <filesystem>
 #include <functional>
 #include <list>
-#include <optional>
 #include <ostream>
 #include <vector>
 
-#include "host/engine/backend/files.hpp"
+#include "host/system/replacement.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::output {
@@ -19,14 +16,18 @@ namespace manychain::output {
   return MachineError("cannot write " + file.string() + ": " + cause);
 }
 
+/// Calls `step`, and turns the bare cause of its failure into that error.
+template <class Step>
+auto writing(const std::filesystem::path& file, const Step& step) {
+  try {
+    return step();
+  } catch (const std::runtime_error& error) {
+    throw write_error(file, error.what());
+  }
+}
+
 /// Throws InputError unless a regular file could be written there.
 void require_writable(const std::filesystem::path& file);
-
-/// The real path of what writing there would make, with every link followed, even one that leads to nothing yet.
-[[nodiscard]] std::filesystem::path target_of(const std::filesystem::path& file);
-
-/// Whether it stands for a descriptor, as /dev/stdout and /dev/fd/3 do.
-[[nodiscard]] bool names_open_file(const std::filesystem::path& file);
 
 /// The folder that really holds a file, which may be a link.
 [[nodiscard]] std::filesystem::path folder_of(const std::filesystem::path& file);
@@ -46,18 +47,7 @@ class StagedFiles {
   void commit();
 
  private:
-  struct Entry {
-    explicit Entry(const std::filesystem::path& target);
-
-    void pass_on_permissions() const;
-
-    std::filesystem::path file;
-    backend::TemporaryFolder folder;
-    std::optional<struct stat> old;
-    std::string old_acl;
-  };
-
-  std::list<Entry> entries_;
+  std::list<system::Replacement> replacements_;
   std::vector<std::filesystem::path> obsolete_;
 };
 

@@ -1,0 +1,11 @@
+# All that differs between operating systems. The headers are the same for all, and each folder implements them for some.
+manychain_add_part(manychain_system SEES system)
+if(WIN32)
+  manychain_add_stages(manychain_system system system/windows)
+  include(windows/mingw.cmake)
+elseif(APPLE)
+  manychain_add_stages(manychain_system system system/posix system/macos)
+else()
+  manychain_add_stages(manychain_system system system/posix system/linux)
+endif()
+set_target_properties(manychain_system PROPERTIES UNITY_BUILD_MODE BATCH UNITY_BUILD_BATCH_SIZE 0)
