@@ -5,17 +5,24 @@
 #include <algorithm>
 #include <array>
 
-#include "host/engine/backend/machine.hpp"
+#include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::backend {
 namespace {
 
+// Every 64-bit Arm processor has NEON, so it is what two lanes are made of there.
+#if defined(__aarch64__)
+constexpr std::string_view kPortableVectors = "NEON";
+#else
+constexpr std::string_view kPortableVectors = "portable vectors";
+#endif
+
 // In the order of CpuTarget.
 constexpr std::array<TargetTraits, 4> kTraits{{
     {"avx512", "AVX-512", 8, "-mavx512f -mavx512dq -mavx512vl -mfma"},
     {"avx2", "AVX2", 4, "-mavx2 -mfma"},
-    {"portable", "portable vectors", 2, ""},
+    {"portable", kPortableVectors, 2, ""},
     {"scalar", "scalar code", 1, ""},
 }};
 
@@ -44,7 +51,7 @@ std::vector<CpuTarget> cpu_targets() {
 }
 
 CpuTarget preferred_cpu_target() {
-  const std::optional<std::string> wanted = environment_variable("MANYCHAIN_CPU_TARGET");
+  const std::optional<std::string> wanted = system::environment_variable("MANYCHAIN_CPU_TARGET");
   if (!wanted) return cpu_targets().front();
   for (std::size_t i = 0; i < kTraits.size(); ++i) {
     if (kTraits[i].name == *wanted) return static_cast<CpuTarget>(i);
