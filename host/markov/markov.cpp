@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <limits>
 
@@ -12,6 +11,7 @@
 #include "host/engine/run/stopwatch.hpp"
 #include "host/markov/exact.hpp"
 #include "host/markov/simulation.hpp"
+#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain {
 namespace markov {
@@ -26,16 +26,26 @@ int find_state(const std::vector<std::string>& names, const std::string& name) {
              {.help = "its states are " + text::listed(names)});
 }
 
+/// The chain is given, so there is no method to choose, no posterior and no draw to keep.
+RunOptions plain_options(RunOptions options) {
+  options.method = Method::kMcmc;
+  options.evidence = false;
+  options.keep = 0;
+  return options;
+}
+
 /// Where chains can end in different classes, longer ones tell no more: the ESS must come from their number.
 RunOptions suited_to(RunOptions options, const std::vector<ClosedClass>& classes, const Distribution& limit) {
   constexpr std::int64_t kDraws = 64;
-  options.keep = 0;
+  constexpr double kFewestChains = 4096;
+  constexpr double kMostRowsInAll = 0x1p25;
+  constexpr std::size_t kRowsBesideStates = 28;
   const auto is_reached = [&](const ClosedClass& closed) {
     return std::ranges::any_of(closed.states, [&](int state) { return limit[state] > 0; });
   };
   if (std::ranges::count_if(classes, is_reached) < 2) return options;
-  const double most = 0x1p25 / static_cast<double>(std::bit_ceil(limit.size() + 28));
-  const auto chains = std::bit_ceil(static_cast<unsigned>(std::clamp(options.ess, 4096.0, most)));
+  const double most = kMostRowsInAll / static_cast<double>(std::bit_ceil(limit.size() + kRowsBesideStates));
+  const auto chains = std::bit_ceil(static_cast<unsigned>(std::clamp(options.ess, kFewestChains, most)));
   options.chains = options.chains.value_or(static_cast<int>(chains));
   options.draws = options.draws.value_or(kDraws);
   return options;
@@ -48,11 +58,12 @@ double independent_error(const MarkovState& state, double draws) {
 /// Chains that share a trap agree with each other, but not with the exact answer.
 std::vector<std::string> states_that_miss(const MarkovSummary& summary, double ess) {
   constexpr double kFalseAlarm = 1e-4;
-  const double level = kFalseAlarm / 2 / static_cast<double>(summary.states.size());
-  const double errors = quantile(complement(boost::math::students_t(std::max(summary.chains - 1, 1)), level));
+  constexpr double kSlackInVisits = 10;
+  const double level = kFalseAlarm / static_cast<double>(summary.states.size());
+  const double errors = run::largest_t(std::max(summary.chains - 1, 1), level);
   // A state with few visits has an error that is far from normal.
   const double effective = std::min(ess, static_cast<double>(summary.draws) * summary.chains);
-  const double slack = 10 / effective;
+  const double slack = kSlackInVisits / effective;
   std::vector<std::string> names;
   for (const MarkovState& state : summary.states) {
     // Without an error of its own, a state is held to that which was asked for.
@@ -62,14 +73,14 @@ std::vector<std::string> states_that_miss(const MarkovSummary& summary, double e
   return names;
 }
 
-void add_run(MarkovSummary& summary, const Summary& run, double ess) {
-  const double visits = static_cast<double>(run.draws) * run.chains;
+void add_run(MarkovSummary& summary, const Summary& simulated, double ess) {
+  const double visits = static_cast<double>(simulated.draws) * simulated.chains;
   std::vector<std::string> withheld;
   for (std::size_t i = 0; i < summary.states.size(); ++i) {
     MarkovState& state = summary.states[i];
-    state.frequency = run.parameters[i].mean;
+    state.frequency = simulated.parameters[i].mean;
     // Chains that never saw a state, or never left it, show no error. That of independent draws stands in.
-    state.mcse = run.parameters[i].sd == 0 ? independent_error(state, visits) : run.parameters[i].mcse;
+    state.mcse = simulated.parameters[i].sd == 0 ? independent_error(state, visits) : simulated.parameters[i].mcse;
     if (std::isnan(state.mcse)) withheld.push_back("state " + state.name);
   }
   if (!withheld.empty()) {
@@ -78,13 +89,13 @@ void add_run(MarkovSummary& summary, const Summary& run, double ess) {
                     "--ess may settle the rest.",
                     text::listed(withheld)));
   }
-  summary.problems = run.problems;
-  summary.backend = run.backend;
-  summary.chains = run.chains;
-  summary.warmup = run.warmup;
-  summary.draws = run.draws;
-  summary.seed = run.seed;
-  summary.seconds = run.seconds;
+  summary.problems = simulated.problems;
+  summary.backend = simulated.backend;
+  summary.chains = simulated.chains;
+  summary.warmup = simulated.warmup;
+  summary.draws = simulated.draws;
+  summary.seed = simulated.seed;
+  summary.seconds = simulated.seconds;
   const std::vector<std::string> names = states_that_miss(summary, ess);
   if (names.empty()) return;
   if (summary.problems.empty()) summary.problems.push_back(advice_for(summary.closed_classes));
@@ -132,7 +143,8 @@ MarkovChain MarkovChain::load(const std::filesystem::path& path) {
 const std::vector<std::string>& MarkovChain::warnings() const { return loaded_->warnings; }
 
 MarkovSummary MarkovChain::run(const RunOptions& options, const MarkovOptions& markov) const {
-  run::check_options(options);
+  const RunOptions plain = markov::plain_options(options);
+  run::check_options(plain);
   if (markov.steps < 0 || markov.steps > markov::kMostSteps) {
     text::fail(fmt::format("--steps is {}, but must be from 0 to {}", markov.steps, markov::kMostSteps));
   }
@@ -156,7 +168,7 @@ MarkovSummary MarkovChain::run(const RunOptions& options, const MarkovOptions& m
   markov::tell_structure(summary, options);
 
   const std::optional<int> common_start = markov.start || !is_unique ? std::optional(start) : std::nullopt;
-  const RunOptions suited = markov::suited_to(options, classes, limit);
+  const RunOptions suited = markov::suited_to(plain, classes, limit);
   markov::add_run(summary, markov::simulate(loaded_->matrix, classes, common_start, suited), options.ess);
   if (!is_unique && !markov.start) {
     summary.problems.insert(

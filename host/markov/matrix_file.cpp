@@ -1,3 +1,4 @@
+// Reads a transition matrix from a table, and tells its labels from its entries.
 #include <fmt/format.h>
 
 #include <algorithm>

@@ -1,3 +1,4 @@
+// A finite chain's summary as a table and as JSON.
 #include <fmt/format.h>
 
 #include <cmath>

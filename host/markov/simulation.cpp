@@ -68,9 +68,11 @@ Summary simulate(const Matrix& matrix, const std::vector<ClosedClass>& classes, 
   job.reals = tables.reals;
   job.indices = tables.indices;
   for (const std::string& name : matrix.names) job.names.push_back("state " + name);
-  // Overstated, so that the driver gives up within seconds on a chain that hardly mixes: the exact answer is at hand.
-  job.cost = 200.0 * (states + 100) * std::max(1.0, options.chains.value_or(0) / 256.0);
-  job.overstatement = job.cost / (2.0 * (states + 25));
+  // Overstated, so that the runner gives up within seconds on a chain that hardly mixes: the exact answer is at hand.
+  constexpr double kUsualChains = 256;
+  const double true_cost = 2.0 * (states + 25);
+  job.cost = 200.0 * (states + 100) * std::max(1.0, options.chains.value_or(0) / kUsualChains);
+  job.overstatement = job.cost / true_cost;
   job.program = {program_source(), interpret::finite_chain_bytecode()};
   job.starts = [&](int count, std::uint64_t /*seed*/) {
     std::vector<std::vector<double>> starts(count, std::vector<double>(job.rows.values));

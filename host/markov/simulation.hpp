@@ -1,4 +1,4 @@
-// A finite chain as a job for the driver.
+// A finite chain as a job for the runner.
 #pragma once
 
 #include <optional>

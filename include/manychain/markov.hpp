@@ -75,7 +75,7 @@ class MarkovChain {
   [[nodiscard]] const std::vector<std::string>& warnings() const;
 
   /// A run that does not converge still returns; check `MarkovSummary::converged`. The options `method`, `sampler`,
-  /// `scan` and `keep` play no part.
+  /// `scan`, `evidence` and `keep` play no part.
   [[nodiscard]] MarkovSummary run(const RunOptions& options = {}, const MarkovOptions& markov = {}) const;
 
  private:

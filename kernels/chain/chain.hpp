@@ -178,14 +178,14 @@ class Chain {
 
   /// This sweep's order of updates. All chains share it, because lanes run in lock step.
   [[nodiscard]] MC_FN Shuffle shuffle(int size) const {
-    return {Stream<double>{0, seed_, iteration_, kShuffleSite}.block(0), size};
+    return {Stream<double>{0, seed_, iteration_, static_cast<Word>(kShuffleSite)}.block(0), size};
   }
 
   Team team;
 
  private:
   static constexpr Offset kStride = Operands<Real>::kStride;
-  static constexpr Word kShuffleSite = ~0U;
+  
 
   double* rows_;
   const double* reals_;

@@ -75,23 +75,23 @@ class Circuit {
   /// Walks down from the root of each component. One whose sum is 0 stays as it is.
   MC_FN void draw() {
     MC_FLAT_FOR(chain_.team, copy, 0, table_[Table::kCopies], true) {
-      const int* words = part(Table::kCopyWords) + 4 * copy;
-      const int* layers = part(Table::kLayers) + Table::kWordsOfLayer * words[2];
-      const int* rows = part(Table::kLayerRows) + words[3];
-      const Mask<Real> is_possible = chain_.load(words[0]) > 0;
+      const int* words = part(Table::kCopyWords) + Table::kWordsOfCopy * copy;
+      const int* layers = part(Table::kLayers) + Table::kWordsOfLayer * words[Table::kFirstLayer];
+      const int* rows = part(Table::kLayerRows) + words[Table::kFirstLayerRow];
+      const Mask<Real> is_possible = chain_.load(words[Table::kRoot]) > 0;
       const auto put = [&](int layer, Real value) {
         if (layer >= 0) chain_.store(rows[layer], select(is_possible, value, chain_.load(rows[layer])));
       };
-      put(0, words[0]);
-      const int* edges = edges_of(words[0]);
-      const bool is_forced = words[1] == 1 && edges[1] - edges[0] == 3;
+      put(0, words[Table::kRoot]);
+      const int* edges = edges_of(words[Table::kRoot]);
+      const bool is_forced = words[Table::kLayerCount] == 1 && edges[1] - edges[0] == Table::kWordsOfEdge;
       Pair<Real> uniforms{0, 0};
       MC_NO_UNROLL
-      for (int layer = 0; layer < words[1]; ++layer) {
+      for (int layer = 0; layer < words[Table::kLayerCount]; ++layer) {
         if (layer % 2 == 0 && !is_forced)
-          uniforms = chain_.stream(table_[Table::kFirstSite] + words[3] + layer).uniforms();
+          uniforms = chain_.stream(table_[Table::kFirstSite] + words[Table::kFirstLayerRow] + layer).uniforms();
         const Edge edge = choose(select(is_possible, chain_.load(rows[layer]), Real(-1)),
-                                 layer % 2 == 0 ? uniforms.first : uniforms.second, layer == 0 ? words[0] : -1);
+                                 layer % 2 == 0 ? uniforms.first : uniforms.second, layer == 0 ? words[Table::kRoot] : -1);
         put(layer, edge.label);
         put(layers[Table::kWordsOfLayer * layer + Table::kLeft], edge.left);
         put(layers[Table::kWordsOfLayer * layer + Table::kRight], edge.right);
@@ -129,13 +129,13 @@ class Circuit {
   [[nodiscard]] MC_FN Extended<Real> sum_edges(const int* begin, const int* end) const {
     Real scale = -kInfinity;
     MC_NO_UNROLL
-    for (const int* edge = begin; edge != end; edge += 3) {
+    for (const int* edge = begin; edge != end; edge += Table::kWordsOfEdge) {
       const Real exponent = chain_.load(edge[0] + Table::kExponent) + chain_.load(edge[1] + Table::kExponent);
       scale = select(exponent > scale, exponent, scale);
     }
     Real sum = 0;
     MC_NO_UNROLL
-    for (const int* edge = begin; edge != end; edge += 3) sum = sum + get(edge[0]).times(get(edge[1]), scale);
+    for (const int* edge = begin; edge != end; edge += Table::kWordsOfEdge) sum = sum + get(edge[0]).times(get(edge[1]), scale);
     return Extended<Real>::from_scaled(sum, scale);
   }
 
@@ -153,7 +153,7 @@ class Circuit {
       const Extended<Real> total = get(row);
       Real left = select(nodes == highest, uniform * total.mantissa, Real(-1));
       MC_NO_UNROLL
-      for (int i = begin[0]; i < begin[1]; i += 3) {
+      for (int i = begin[0]; i < begin[1]; i += Table::kWordsOfEdge) {
         const int* edge = part(Table::kInputs) + i;
         const Real mass = get(edge[0]).times(get(edge[1]), total.exponent);
         const Mask<Real> is_taken = left >= 0 && mass > 0;

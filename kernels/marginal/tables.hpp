@@ -8,6 +8,8 @@ namespace manychain::kernels {
 struct CircuitTable {
   enum Row { kMantissa, kExponent, kShare, kRowsOfNode };
   enum Layer { kLeft, kRight, kWordsOfLayer };
+  enum Copy { kRoot, kLayerCount, kFirstLayer, kFirstLayerRow, kWordsOfCopy };
+  static constexpr int kWordsOfEdge = 3;
 
   enum Header {
     kTotalRow,  // the logarithm of the whole sum; the nodes' rows follow it
@@ -28,7 +30,7 @@ struct CircuitTable {
     kTermRows,      // by term
     kMultiplicity,  // by node: how many components have it for their sum
     kRootNodes,     // the numbers of those that some have
-    kCopyWords,     // by component: its root, and the number of its layers, their first in kLayers and in kLayerRows
+    kCopyWords,     // by component: a Copy
     kLayers,        // from the root down: the layers of the left and right nodes, or -1
     kLayerRows,     // where a layer's chosen node waits, to be replaced by the label of its chosen edge
     kHeaderSize,

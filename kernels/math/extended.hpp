@@ -30,11 +30,11 @@ struct Extended {
 
   /// NaN gives 0, and so does a pole, which no sampler may settle on.
   MC_FN static Extended from_log(Real logarithm) {
-    const Mask<Real> is_positive = abs(logarithm) < 1e100;
-    const Real binary = select(is_positive, logarithm * (1 / kLog2), Real(0));
+    const Mask<Real> is_nonzero = abs(logarithm) < 1e100;
+    const Real binary = select(is_nonzero, logarithm * (1 / kLog2), Real(0));
     const Real whole = floor(binary);
-    return {select(is_positive, exp((binary - whole) * kLog2), Real(0)),
-            select(is_positive, whole, Real(kExponentOfZero))};
+    return {select(is_nonzero, exp((binary - whole) * kLog2), Real(0)),
+            select(is_nonzero, whole, Real(kExponentOfZero))};
   }
 
   /// sum * 2^scale, where the sum is 0 or a normal number.

@@ -9,10 +9,12 @@ namespace manychain::kernels {
 /// Above this, 1 - x has lost three digits.
 constexpr double kNearOne = 0.999;
 
-/// Whether a product or quotient of two values with such a logarithm could leave the range of a double.
+/// A product or quotient of two values with larger logarithms could leave the range of a double.
+constexpr double kLargestOrdinaryLog = 350;
+
 template <class Real>
 MC_FN Mask<Real> is_extreme(Real logarithm) {
-  return abs(logarithm) > 350 && abs(logarithm) < kInfinity;
+  return abs(logarithm) > kLargestOrdinaryLog && abs(logarithm) < kInfinity;
 }
 
 /// `logarithm`, or log(x) where that is NaN, as the sum of those of two negative factors is.
@@ -119,7 +121,7 @@ MC_FN Real log1p_scaled_square(Real scale, Real log_scale, Real x) {
 template <class List, class Real>
 MC_FN Real list_log_sum(const List& logarithms, Real sum, Real first, Real last) {
   const Real plain = log(sum);
-  const Mask<Real> is_wanted = abs(plain) > 350;
+  const Mask<Real> is_wanted = abs(plain) > kLargestOrdinaryLog;
   if (!any_lane(is_wanted)) return plain;
   const auto at = [&](int i) { return select(first <= i + 1 && last >= i + 1, logarithms[i], Real(-kInfinity)); };
   Real highest = -kInfinity;

@@ -6,6 +6,13 @@
 
 namespace manychain::kernels {
 
+/// Sites far from any that a program counts up to.
+constexpr int kShuffleSite = -1;
+constexpr int kKeepingSite = -2;
+constexpr int kRejectionSite = -3;
+constexpr int kSwapSite = -3;  // no ladder has rejection sampling
+constexpr int kResamplingSite = -4;
+
 /// Three uniforms from one block. `fine` has 52 bits, for a use that reaches into a tail; the others have 32.
 template <class Real>
 struct Triple {

@@ -7,10 +7,6 @@
 
 namespace manychain::kernels {
 
-// Far from any site that a program counts up to.
-constexpr int kKeepingSite = -2;
-constexpr int kRejectionSite = -3;
-
 /// The tallies of rejection sampling.
 enum RejectionTally { kViolations, kExcess, kRejectionTallies };
 

@@ -12,10 +12,10 @@ namespace manychain::kernels {
 /// steps. This is the logistic distribution of log(usual step / its step). Its density at both ends enters the
 /// acceptance.
 template <class Real>
-struct Caution {
+struct StepShrinkage {
   Real level;
 
-  MC_FN Caution(Real squared_force, int size)
+  MC_FN StepShrinkage(Real squared_force, int size)
       : level(0.5 * log(greater(squared_force * (1 / (size + 4 * sqrt(2.0 * size) + 4)), Real(1)))) {}
 
   [[nodiscard]] MC_FN Real width() const { return 0.1 + 0.25 * level; }
@@ -33,7 +33,7 @@ struct HmcSchedule {
   bool is_known = false;  // the position and the force, from the last trajectory
   bool are_own_updates_due = false;
   bool is_long = false;
-  bool is_cautious = true;
+  bool may_shrink_steps = true;
   int steps = 0;  // none draws from the reference of a fitted path
   double usual_step = 0;
 };
@@ -91,22 +91,22 @@ class Hmc : public HmcMetric<Real> {
     const bool at_end = done == 0 || done == steps;
     Real log_reference = 0;
     MC_SHARED_FOR(chain_.team, i, 0, moving_, true) {
-      Real pull = -get(kPosition, i);
-      Real log_density = -0.5 * square(pull) - kLogOfRootOfTwoPi;
+      Real reference_force = -get(kPosition, i);
+      Real log_density = -0.5 * square(reference_force) - kLogOfRootOfTwoPi;
       if (i < kLogisticMembers) {
-        const Real distance = abs(pull) * (1 / kLogisticScale);
+        const Real distance = abs(reference_force) * (1 / kLogisticScale);
         const Real tail = exp(-distance);
-        pull = select(pull > 0, 1 - tail, tail - 1) / ((1 + tail) * kLogisticScale);
+        reference_force = select(reference_force > 0, 1 - tail, tail - 1) / ((1 + tail) * kLogisticScale);
         if (at_end) log_density = -distance - 2 * log1p(tail) - kLogOfLogisticScale;
       }
-      set(kForce, i, power() * get(kForce, i) + (1 - power()) * pull);
+      set(kForce, i, power() * get(kForce, i) + (1 - power()) * reference_force);
       log_reference = log_reference + chain_.team.own(log_density);
     }
     if (!at_end) return;
     log_reference = chain_.team.sum(log_reference);
-    const Real log_ratio = get(kHmcVectors, 0) - log_reference;
-    chain_.store(table_[HmcTable::kRungRow] + (done == 0 ? RungLayout::kLogRatio : RungLayout::kHasBeenHot), log_ratio);
-    set(kHmcVectors, 0, log_reference + power() * log_ratio);
+    const Real log_ratio = get(kLogDensityRow, 0) - log_reference;
+    chain_.store(table_[HmcTable::kRungRow] + (done == 0 ? RungLayout::kLogRatio : RungLayout::kProposedLogRatio), log_ratio);
+    set(kLogDensityRow, 0, log_reference + power() * log_ratio);
   }
 
   MC_FN void save_start() {
@@ -121,17 +121,17 @@ class Hmc : public HmcMetric<Real> {
   MC_FN void leapfrog(const HmcSchedule& plan, int done) {
     const bool at_end = done == 0 || done == plan.steps;
     if (done == 0) {
-      start_log_density_ = get(kHmcVectors, 0);
+      start_log_density_ = get(kLogDensityRow, 0);
       kinetic_ = 0.5 * squared_length(kMomentum);
       step_ = plan.usual_step;
     }
-    if (at_end && plan.is_cautious) {
-      const Caution<Real> caution(squared_length(kForce), moving_);
+    if (at_end && plan.may_shrink_steps) {
+      const StepShrinkage<Real> shrinkage(squared_length(kForce), moving_);
       if (done == 0) {
-        shortening_ = caution.draw(stream().uniform());
-        step_ = step_ * exp(-shortening_);
+        log_shrinkage_ = shrinkage.draw(stream().uniform());
+        step_ = step_ * exp(-log_shrinkage_);
       }
-      chances_ = {chances_.second, caution.density(shortening_)};
+      shrinkage_densities_ = {shrinkage_densities_.second, shrinkage.density(log_shrinkage_)};
     }
     const Real step = step_;
     const Real kick = at_end ? 0.5 * step : step;
@@ -155,11 +155,11 @@ class Hmc : public HmcMetric<Real> {
     tuner_.tally(HmcLayout::kDivergences, indicator<Real>(!trajectory.is_stable()));
     const Mask<Real> accepted = threshold() < trajectory.ratio();
     if (const int rung = table_[HmcTable::kRungRow]; is_on_fitted_path()) {
-      chain_.store(rung + RungLayout::kLogRatio, select(accepted, chain_.load(rung + RungLayout::kHasBeenHot),
+      chain_.store(rung + RungLayout::kLogRatio, select(accepted, chain_.load(rung + RungLayout::kProposedLogRatio),
                                                         chain_.load(rung + RungLayout::kLogRatio)));
     }
     if (!any_lane(!accepted)) return false;
-    set(kHmcVectors, 0, select(accepted, get(kHmcVectors, 0), start_log_density_));
+    set(kLogDensityRow, 0, select(accepted, get(kLogDensityRow, 0), start_log_density_));
     MC_FLAT_FOR(chain_.team, i, 0, moving_, true) {
       set(kPosition, i, select(accepted, get(kPosition, i), get(kStartPosition, i)));
       set(kForce, i, select(accepted, get(kForce, i), get(kStartForce, i)));
@@ -189,10 +189,10 @@ class Hmc : public HmcMetric<Real> {
     MC_NO_UNROLL
     for (int i = team.rank(); i < moving_; i += team.size())
       own.add(get(kStartPosition, i), get(kPosition, i), get(kMomentum, i));
-    const Real energy_error = team.sum(own.energy_error) - kinetic_ + (start_log_density_ - get(kHmcVectors, 0));
+    const Real energy_error = team.sum(own.energy_error) - kinetic_ + (start_log_density_ - get(kLogDensityRow, 0));
     // A long one has no say in the length of the others.
     return {energy_error, plan.is_long ? Real(0) : team.sum(own.change), team.sum(own.outward), own.time,
-            chances_.second / chances_.first};
+            shrinkage_densities_.second / shrinkage_densities_.first};
   }
 
  private:
@@ -207,7 +207,7 @@ class Hmc : public HmcMetric<Real> {
     return chain_.tuner(table_[HmcTable::kRungSetting]).settings[RungLayout::kPower];
   }
 
-  [[nodiscard]] MC_FN Stream<Real> stream() const { return chain_.stream(row(kHmcVectors, 0)); }
+  [[nodiscard]] MC_FN Stream<Real> stream() const { return chain_.stream(row(kLogDensityRow, 0)); }
 
   /// A field's coordinates are nearly standard normal. So they turn as they would if that were exact, and only the rest
   /// of the force kicks them, which allows longer steps (split HMC: Shahbaba, Lan, Johnson and Neal 2014).
@@ -248,9 +248,9 @@ class Hmc : public HmcMetric<Real> {
   const int* table_;
   Real kinetic_ = 0;  // at the start
   Real start_log_density_ = 0;
-  Real shortening_ = 0;
+  Real log_shrinkage_ = 0;
   Real step_ = 0;
-  Pair<Real> chances_{1, 1};  // of that shortening, at both ends
+  Pair<Real> shrinkage_densities_{1, 1};  // at both ends
 };
 
 /// Takes the steps of a trajectory in each of the `packs`. The procedures of the `model` act on the `chains` of them

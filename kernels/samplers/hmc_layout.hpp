@@ -8,20 +8,23 @@ namespace manychain::kernels {
 /// Short trajectories cross a flat stretch of the posterior by a random walk, and a long one goes straight over it.
 constexpr int kLongTrajectoryFactor = 6;
 
-/// Positions in the settings and tallies. Times are in units of the metric.
+/// Positions in the settings and tallies. Where a comment has two parts, they are of the setting and of the tally in the
+/// same position. Times are in units of the metric.
 struct HmcLayout {
   static constexpr int kStep = 0;       // the step size; 1 / acceptance, for a mean that stuck chains dominate
   static constexpr int kLength = 1;     // the longest trajectory's time; the criterion's slope in its logarithm
   static constexpr int kCriterion = 2;  // these three are tallies only
   static constexpr int kAcceptance = 3;
   static constexpr int kDivergences = 4;
-  static constexpr int kMoving = 5;     // whether trajectories are run; the counted operations of all updates
+  static constexpr int kMoving = 5;     // whether trajectories are run
   static constexpr int kSurveying = 6;  // whether the members' moments are tallied
   static constexpr int kPeriod = 7;     // the sweeps between the members' own updates, or 0 for never
   static constexpr int kMostSteps = 8;
   static constexpr int kLongPeriod = 9;  // the sweeps between long trajectories, or 0 for never
-  /// How many of the last members are integrated out, and so rest; the draws of them that had few digits to spare.
-  static constexpr int kResting = 10;
+  static constexpr int kResting = 10;    // how many of the last members are integrated out, and so do not move
+
+  static constexpr int kWorkTally = kMoving;     // the counted operations of all updates
+  static constexpr int kStrainTally = kResting;  // the draws of integrated members that had few digits to spare
 
   int size;
   int heads;
@@ -62,6 +65,7 @@ enum HmcVector {
   kStartForce,
   kStartValues,  // three vectors: the values, and the logarithms that they carry
   kHmcVectors = kStartValues + 3,
+  kLogDensityRow = kHmcVectors,
 };
 
 /// The table that describes HMC. The members' rows follow it, and then how many logarithms each carries.

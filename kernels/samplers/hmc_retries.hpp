@@ -76,7 +76,7 @@ class RetryingHmc : public Hmc<Real> {
     plan.steps <<= 2 * level;
     plan.usual_step /= 1 << 2 * level;
     plan.is_known = false;
-    plan.is_cautious = false;  // a chain far from the mode would crawl, with no other update to bring it in
+    plan.may_shrink_steps = false;  // a chain far from the mode would crawl, with no other update to bring it in
     return plan;
   }
 

@@ -12,13 +12,16 @@ struct JumpLayout {
   static constexpr int kMostModes = 32;
   static constexpr double kFreedom = 4;  // of the multivariate t that a mode gives the members on the line
 
-  // Positions in the settings and tallies. A period of 0 is never.
-  static constexpr int kSurvey = 0;  // the sweeps between tallies of the coordinates; how many there were
-  static constexpr int kJump = 1;    // the sweeps between jumps; how many were proposed
-  static constexpr int kSlide = 2;   // likewise
-  static constexpr int kModes = 3;   // how many the mixture has; the jumps that were accepted
-  /// Where the mixture begins among all settings; the squared lengths of the accepted slides, as shares of their lines.
+  // Positions in the settings and tallies. Each of the first three is set to the sweeps between its moves, or to 0 for
+  // never, and tallies how many there were.
+  static constexpr int kSurvey = 0;  // which tallies the coordinates
+  static constexpr int kJump = 1;
+  static constexpr int kSlide = 2;
+  static constexpr int kModes = 3;  // how many the mixture has; as a tally, the jumps that were accepted
+  /// A tally of the squared lengths of the accepted slides, as shares of their lines.
   static constexpr int kProgress = 4;
+  /// The setting that says where the mixture begins among all settings.
+  static constexpr int kMixture = kProgress;
 
   int size;
   int on_line;

@@ -97,7 +97,7 @@ class Jumps {
   [[nodiscard]] MC_FN Tuner<Real> tuner() const { return chain_.tuner(table_[JumpTable::kFirstTally]); }
   [[nodiscard]] MC_FN int modes() const { return static_cast<int>(tuner().settings[JumpLayout::kModes]); }
   [[nodiscard]] MC_FN const double* mixture() const {
-    return chain_.tuner(0).settings + static_cast<int>(tuner().settings[JumpLayout::kProgress]);
+    return chain_.tuner(0).settings + static_cast<int>(tuner().settings[JumpLayout::kMixture]);
   }
   [[nodiscard]] MC_FN const int* member(int i) const { return table_ + JumpTable::kMembers + i * JumpTable::kEntry; }
   [[nodiscard]] MC_FN Stream<Real> stream(int move) const { return chain_.stream(table_[JumpTable::kFirstRow] + move); }

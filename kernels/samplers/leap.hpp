@@ -1,4 +1,4 @@
-// Occasional long jumps, which free a chain from a minor mode that local moves would never leave.
+// Occasional long steps of one coordinate, which free a chain from a minor mode that local moves would never leave.
 #pragma once
 
 #include "kernels/random/stream.hpp"
@@ -31,7 +31,7 @@ template <class Real>
 struct Opening {
   Real at;
   Real log_density = 0;  // there
-  Real depth = 0;
+  Real depth = 0;  // the logarithm of a uniform: how far below that a trial may lie
   bool has_leapt = false;
 
   /// Takes the log density at `trial`. If it returns true, it has moved that and wants another.

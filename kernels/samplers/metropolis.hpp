@@ -6,11 +6,7 @@
 #include "kernels/samplers/leap.hpp"
 #include "kernels/samplers/search.hpp"
 #include "kernels/samplers/tuner.hpp"
-
-// The interpreter learns the size of a point at run time, and so defines this as nothing.
-#ifndef MC_UNROLL_POINT
-#define MC_UNROLL_POINT MC_UNROLL
-#endif
+#include "kernels/math/point.hpp"
 
 namespace manychain::kernels {
 
@@ -54,18 +50,6 @@ class MetropolisSearch {
 template <class Real, class LogDensity>
 MC_FN Real metropolis(const Stream<Real>& stream, const Tuner<Real>& tuner, const LogDensity& log_density, Real start) {
   return run_search(MetropolisSearch<Real>(stream, tuner, start), log_density);
-}
-
-template <class Real, int Size>
-struct Point {
-  Real at[Size];  // NOLINT(modernize-avoid-c-arrays): kernels have no <array>
-
-  MC_FN static constexpr int size() { return Size; }
-};
-
-template <class Real, class... Rest>
-MC_FN Point<Real, 1 + sizeof...(Rest)> make_point(Real first, Rest... rest) {
-  return {{first, rest...}};
 }
 
 /// Steps per dimension. A step costs one evaluation of the density, against about eight for a slice of one node.

@@ -15,14 +15,19 @@ enum class Path {
 struct RungLayout {
   enum Row {
     kLogRatio,
-    kHasBeenHot,  // since it was last on the cold rung. On a fitted path, the log ratio at a trajectory's end
+    kHasBeenHot,  // since it was last on the cold rung
     kRows,
+    kProposedLogRatio = kHasBeenHot,  // a fitted path has no ladder, and keeps that of a trajectory's end here
   };
   enum Setting {
-    kPower,   // at 0 the rung draws from the reference; the chance of refusing a swap with the next
-    kIsCold,  // whether the power is 1; on the cold rung, the round trips
+    kPower,   // at 0 the rung draws from the reference
+    kIsCold,  // whether the power is 1
     kRungs,   // of the ladder, on the cold rung
     kWidth,
+  };
+  enum Tally {
+    kSwapRejections,  // the chance of refusing a swap with the next rung
+    kRoundTrips,      // on the cold rung
   };
 };
 

@@ -4,6 +4,7 @@
 
 #include <random>
 
+#include "host/engine/diagnostics/critical_values.hpp"
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/run/sampler_selection.hpp"
 

@@ -5,6 +5,7 @@
 #include <numbers>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
+#include "host/engine/diagnostics/strays.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/support/statistics.hpp"
 #include "tests/support/text_model.hpp"

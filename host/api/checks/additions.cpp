@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <set>
+#include <array>
 
 namespace manychain::checks {
 namespace {

@@ -13,7 +13,7 @@ LikelihoodSample::LikelihoodSample(std::size_t planned_draws) : room_(run::weigh
 }
 
 void LikelihoodSample::add(double log_likelihood) {
-  // A number that is none has no place in an order.
+  // NaN would break the heap.
   is_finite_ = is_finite_ && std::isfinite(log_likelihood);
   if (!is_finite_) return;
   ++count_;
@@ -59,19 +59,20 @@ void CriteriaBuilder::add(const Point& point, double mean, double variance, cons
   criteria_.pointwise.push_back({point.name, elpd, k, point.observed});
   means_.push_back(is_usable ? mean : kernels::kNaN);
   variances_.push_back(is_usable ? variance : kernels::kNaN);
-  fits_.push_back(is_usable ? sample.log_mean_likelihood() : kernels::kNaN);
+  log_predictives_.push_back(is_usable ? sample.log_mean_likelihood() : kernels::kNaN);
 }
 
 /// Where the weights fail, the error of an observation's elpd is about as large as its share of p_loo.
 void CriteriaBuilder::judge_weights(std::size_t draws) {
+  constexpr double kLargestK = 0.7;
   Criteria& result = criteria_;
-  const double largest_k = result.largest_pareto_k = std::min(0.7, 1 - 1 / std::log10(static_cast<double>(draws)));
+  const double largest_k = result.largest_pareto_k = std::min(kLargestK, 1 - 1 / std::log10(static_cast<double>(draws)));
   std::vector<std::string> heavy;
   double doubt = 0;
-  for (std::size_t i = 0; i < fits_.size(); ++i) {
+  for (std::size_t i = 0; i < log_predictives_.size(); ++i) {
     if (!(result.pointwise[i].pareto_k > largest_k)) continue;
     heavy.push_back(result.pointwise[i].name);
-    doubt += fits_[i] - result.pointwise[i].elpd_loo;
+    doubt += log_predictives_[i] - result.pointwise[i].elpd_loo;
   }
   if (heavy.empty()) return;
   const bool matters = !(doubt <= result.se_elpd_loo);
@@ -83,14 +84,15 @@ void CriteriaBuilder::judge_weights(std::size_t draws) {
 }
 
 Criteria CriteriaBuilder::finish(const Numbers& deviances) {
+  constexpr double kLargestVariance = 0.4;
   Criteria& result = criteria_;
   Numbers waic;
   Numbers loo;
   std::vector<std::string> variable;
-  for (std::size_t i = 0; i < fits_.size(); ++i) {
-    waic.push_back(-2 * (fits_[i] - variances_[i]));
+  for (std::size_t i = 0; i < log_predictives_.size(); ++i) {
+    waic.push_back(-2 * (log_predictives_[i] - variances_[i]));
     loo.push_back(result.pointwise[i].elpd_loo);
-    if (variances_[i] > 0.4) variable.push_back(result.pointwise[i].name);
+    if (variances_[i] > kLargestVariance) variable.push_back(result.pointwise[i].name);
   }
   result.p_dic = std::isnan(sum(means_)) ? kernels::kNaN : variance(deviances) / 2;
   result.dic = -2 * sum(means_) + result.p_dic;
@@ -100,7 +102,7 @@ Criteria CriteriaBuilder::finish(const Numbers& deviances) {
   result.p_waic = sum(variances_);
   result.elpd_loo = sum(loo);
   result.se_elpd_loo = standard_error(loo);
-  result.p_loo = sum(fits_) - result.elpd_loo;
+  result.p_loo = sum(log_predictives_) - result.elpd_loo;
   if (!not_finite_.empty()) {
     result.warnings.push_back(fmt::format(
         "The criteria are withheld. The log likelihood of {} is not finite in every draw.", text::listed(not_finite_)));
@@ -108,8 +110,7 @@ Criteria CriteriaBuilder::finish(const Numbers& deviances) {
   judge_weights(deviances.size());
   if (!variable.empty()) {
     result.warnings.push_back(
-        fmt::format("The log likelihood has a variance above 0.4 for {}, so WAIC is a poor guide to leaving one out.",
-                    text::listed(variable)));
+        fmt::format("The log likelihood has a variance above {} for {}, so WAIC is a poor guide to leaving one out.", kLargestVariance, text::listed(variable)));
   }
   return std::move(result);
 }

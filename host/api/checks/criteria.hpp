@@ -42,7 +42,7 @@ class CriteriaBuilder {
   Criteria criteria_;
   Numbers means_;
   Numbers variances_;
-  Numbers fits_;  // log mean likelihoods
+  Numbers log_predictives_;  // log mean likelihoods
   std::vector<std::string> not_finite_;
 };
 

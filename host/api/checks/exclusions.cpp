@@ -10,6 +10,7 @@
 #include "host/api/checks/observations.hpp"
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/graph/values.hpp"
+#include "host/engine/diagnostics/statistics.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -108,7 +109,7 @@ class ExclusionSearch {
   }
 
   static bool is_far_below(const std::vector<double>& terms, const std::vector<double>& others) {
-    return !(std::reduce(terms.begin(), terms.end()) > std::reduce(others.begin(), others.end()) - kWall);
+    return !(sum(terms) > sum(others) - kWall);
   }
 
   /// Whether the likelihood's fall between the two values is one observation's jump, as under a large penalty.
@@ -124,7 +125,8 @@ class ExclusionSearch {
                                [](double after, double earlier) { return after > earlier - kWall; });
   }
 
-  /// The test of a defined distribution's parameters is none, just as that of any other's is not.
+  /// Whether a node's formula jumps as a continuous unknown moves. A defined distribution's check of its parameters does
+  /// not count, since a built-in one's does not.
   template <class Switches>
   [[nodiscard]] bool has_threshold(graph::Vertex node, const std::vector<bool>& varies,
                                    const Switches& switches) const {
@@ -190,8 +192,8 @@ class ExclusionSearch {
 
   bool rules_out(graph::Vertex factor) { return !(log_density(factor) > -kernels::kInfinity); }
 
-  /// With `notes`, it records an observation that alone is in the way.
-  bool is_possible(graph::Vertex node, double x, const plan::Reach& reach, bool notes) {
+  /// With `records`, it records an observation that alone is in the way.
+  bool is_possible(graph::Vertex node, double x, const plan::Reach& reach, bool records) {
     set(node, x, reach);
     if (rules_out(node)) return false;
     graph::Vertex obstacle = graph::kNone;
@@ -203,7 +205,7 @@ class ExclusionSearch {
     if (obstacle == graph::kNone) return true;
     // What a function or a sum confines is integrated out of its likelihood.
     const graph::Form& form = graph_.form(obstacle);
-    if (notes && graph_.is_observed(obstacle) && !form.eliminated && !is_function(graph_.relation(obstacle)))
+    if (records && graph_.is_observed(obstacle) && !form.eliminated && !is_function(graph_.relation(obstacle)))
       names_.insert(graph_.name(graph_.nodes[obstacle].place));
     return false;
   }

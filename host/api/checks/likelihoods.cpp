@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/compiler/catalog/multivariates.hpp"
 #include "host/compiler/graph/defined_nodes.hpp"

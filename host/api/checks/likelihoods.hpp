@@ -36,7 +36,7 @@ class Likelihoods {
 /// The call on the right of a node's relation.
 [[nodiscard]] Formula distribution_of(Instance node);
 
-/// The sum of `term(element)` over them.
+/// The sum of `term(element)` over the elements.
 template <class Term>
 Formula sum_over(const std::vector<Element>& elements, Additions& additions, const Term& term) {
   Kept all;

@@ -6,7 +6,7 @@
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/quantile_sketch.hpp"
 #include "host/engine/diagnostics/verdict.hpp"
-#include "host/engine/run/recorder.hpp"
+#include "host/engine/run/draws.hpp"
 
 namespace manychain::checks {
 namespace {
@@ -68,7 +68,7 @@ class Checker {
     double least_ess = kernels::kNaN;
     for (const Parameter& parameter : summary.parameters) least_ess = std::fmin(least_ess, parameter.ess);
     const double sweeps = static_cast<double>(summary.draws) * std::fmin(1, kUsualDraws / least_ess);
-    const auto stride = static_cast<std::int64_t>(std::ceil(sweeps / static_cast<double>(looks)));
+    const auto stride = static_cast<std::int64_t>(std::max(1.0, std::ceil(sweeps / static_cast<double>(looks))));
 
     Streamed& streamed = streamed_.emplace();
     for (std::size_t i = 0; i < extras_.likelihoods.size(); ++i) streamed.likelihoods.emplace_back(looks * count);

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
+#include <utility>
 
 #include "host/compiler/plan/dependents.hpp"
 #include "host/compiler/propriety/propriety.hpp"
-#include "host/engine/diagnostics/statistics.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::folds {
@@ -64,53 +64,6 @@ api::Problem problem_without(const api::Problem& whole, const std::vector<Target
   return problem;
 }
 
-/// The mean likelihood of one target, in batches that are whole chains or long stretches of them.
-class MeanLikelihood {
- public:
-  /// `logarithms` are as [place][chain].
-  void add(const std::vector<double>& logarithms, std::size_t chains) {
-    const std::size_t stretches = (Density::kBatches - 1) / chains + 1;
-    const std::size_t places = logarithms.size() / chains;
-    const double highest = std::ranges::max(logarithms);
-    is_finite_ = is_finite_ && std::ranges::all_of(logarithms, [](double x) { return x < kernels::kInfinity; });
-    std::array<double, Density::kBatches> sums{};
-    double squares = 0;
-    for (std::size_t i = 0; i < logarithms.size(); ++i) {
-      const std::size_t batch = (i % chains * stretches + i / chains * stretches / places) % Density::kBatches;
-      const double term = std::isfinite(highest) ? std::exp(logarithms[i] - highest) : 0;
-      sums.at(batch) += term;
-      squares += term * term;
-      ++counts_.at(batch);
-    }
-    if (!is_finite_ || squares == 0) return;
-    for (std::size_t i = 0; i < sums.size(); ++i) sums_.at(i).add(highest + std::log(sums.at(i)));
-    total_.add(highest + std::log(checks::sum(sums)));
-    squares_.add(2 * highest + std::log(squares));
-  }
-
-  [[nodiscard]] bool is_finite() const { return is_finite_; }
-
-  [[nodiscard]] Density density() const {
-    const double total = total_.logarithm();
-    if (!is_finite_ || !std::isfinite(total)) return {kernels::kNaN};
-    const double count = checks::sum(counts_);
-    const auto batches = static_cast<double>(std::ranges::count_if(counts_, [](double n) { return n > 0; }));
-    Density result{total - std::log(count), std::exp(2 * total - squares_.logarithm())};
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
-      result.errors.at(i) =
-          (std::exp(sums_.at(i).logarithm() - total) - counts_.at(i) / count) * std::sqrt(batches / (batches - 1));
-    }
-    return result;
-  }
-
- private:
-  std::array<checks::LogSum, Density::kBatches> sums_;
-  std::array<double, Density::kBatches> counts_{};
-  checks::LogSum total_;
-  checks::LogSum squares_;
-  bool is_finite_ = true;
-};
-
 void take_draws(const api::Session& session, const std::vector<Target>& targets, std::vector<MeanLikelihood>& means) {
   const run::Ensemble& chains = session.runner().chains();
   const int places = chains.filled_places();
@@ -126,13 +79,16 @@ void take_draws(const api::Session& session, const std::vector<Target>& targets,
 /// The posterior's ESS says little of a likelihood that few draws make large, so the chains go on until each is known.
 FoldFit predict(api::Session& session, const std::vector<Target>& targets, const RunOptions& options) {
   constexpr std::int64_t kMostTimesAsLong = 64;
-  constexpr double kEnoughDeciding = 100;
+  constexpr double kEnoughEss = 100;
+  constexpr double kLargestError = 0.1;
+  constexpr double kErrorAtUnitEss = 3;
   const Summary summary = session.finish();
   std::vector<MeanLikelihood> means(targets.size());
   take_draws(session, targets, means);
-  const auto is_rough = [tolerance = std::min(0.1, 3 / std::sqrt(options.ess))](const MeanLikelihood& mean) {
+  const double tolerance = std::min(kLargestError, kErrorAtUnitEss / std::sqrt(options.ess));
+  const auto is_rough = [&](const MeanLikelihood& mean) {
     const Density density = mean.density();
-    return mean.is_finite() && !(density.deciding >= kEnoughDeciding && density.mcse() <= tolerance);
+    return mean.is_finite() && !(density.ess >= kEnoughEss && density.mcse() <= tolerance);
   };
   run::Runner& runner = session.runner();
   const std::int64_t most = options.draws || !summary.converged ? 0 : kMostTimesAsLong * summary.draws;
@@ -150,16 +106,6 @@ FoldFit predict(api::Session& session, const std::vector<Target>& targets, const
 }
 
 }  // namespace
-
-double Density::mcse() const {
-  return std::sqrt(std::inner_product(errors.begin(), errors.end(), errors.begin(), 0.0));
-}
-
-void Density::multiply(const Density& other) {
-  logarithm += other.logarithm;
-  deciding = std::min(deciding, other.deciding);
-  std::ranges::transform(errors, other.errors, errors.begin(), std::plus{});
-}
 
 FoldFit fit_without(const api::Problem& whole, const std::vector<Target>& targets, api::batch::Seat& seat) {
   try {

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <map>
+#include <set>
+#include <unordered_map>
+#include <utility>
 
 #include "host/api/checks/observations.hpp"
 #include "host/api/compiled.hpp"
@@ -13,7 +16,6 @@
 #include "kernels/random/stream.hpp"
 
 namespace manychain::folds {
-
 namespace {
 
 /// The text of each element, if it is a column that only its cells keep from being numbers.
@@ -181,7 +183,7 @@ void Planner::add_groups(const std::vector<Target>& targets, std::vector<std::st
 }
 
 /// At random, but not by the seed, so that all models of the same observations get the same folds.
-void Planner::deal() {
+void Planner::assign_folds() {
   const std::size_t count = plan_.points.size();
   plan_.folds = wanted_.folds.value_or(static_cast<int>(count));
   if (std::cmp_greater(plan_.folds, count)) {
@@ -209,7 +211,7 @@ std::shared_ptr<const Plan> Planner::finish(const checks::Extras& extras, std::v
     for (std::size_t i = 0; i < targets.size(); ++i)
       plan_.points.push_back({extras.points[i].name, extras.points[i].observed, {targets[i]}});
   }
-  if (!plan_.points.empty()) deal();
+  if (!plan_.points.empty()) assign_folds();
   for (const Plan::Observation& each : plan_.observations) {
     if (!plan_.points.empty() && !each.obstacle.empty() && !std::isnan(each.group))
       text::fail(fmt::format("no fold can leave out `{}`, because {}", each.point.name, each.obstacle));

@@ -68,7 +68,7 @@ class Planner {
   [[nodiscard]] double group_of(const graph::Graph& graph, const checks::Observation& observation) const;
   [[nodiscard]] std::vector<Target> targets_of(const checks::Extras& extras) const;
   void add_groups(const std::vector<Target>& targets, std::vector<std::string>& warnings);
-  void deal();
+  void assign_folds();
 
   Refits wanted_;
   std::optional<data::Array> groups_;

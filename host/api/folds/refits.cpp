@@ -18,7 +18,7 @@ struct Outcome {
   std::vector<std::string> warnings = {};
 };
 
-/// Fits the folds of some points, and words what goes amiss.
+/// Fits the folds of some points, and puts what goes amiss into words.
 class Refitter {
  public:
   /// `figure` is what a point without a density makes unknown.
@@ -48,6 +48,8 @@ class Refitter {
   }
 
  private:
+  static constexpr double kRoughError = 0.2;
+
   FoldFit fit(api::batch::Seat& seat) const {
     std::vector<Target> targets;
     for (const std::size_t point : members_[seat.position])
@@ -57,7 +59,6 @@ class Refitter {
   }
 
   void take(const std::vector<std::size_t>& members, const FoldFit& fit) {
-    constexpr double kRough = 0.2;
     std::vector<std::string> names;
     names.reserve(members.size());
     for (const std::size_t point : members) names.push_back(points_[point].name);
@@ -72,7 +73,7 @@ class Refitter {
         unknown_.push_back(points_[point].name);
         continue;
       }
-      if (density.mcse() > kRough) rough_.push_back(points_[point].name);
+      if (density.mcse() > kRoughError) rough_.push_back(points_[point].name);
       outcome_.densities[point] = density;
       of_fold.multiply(density);
     }
@@ -91,12 +92,11 @@ class Refitter {
     if (!unknown_.empty()) {
       warnings.push_back(
           fmt::format("{} is withheld. Too few draws of the fit without {} can explain it, as with an outlier or a "
-                      "parameter of its "
-                      "own under a vague prior. {}",
+                      "parameter of its own under a vague prior. {}",
                       figure_, text::listed(unknown_), advice));
     }
     if (!rough_.empty())
-      warnings.push_back(fmt::format("The Monte Carlo error is above 0.2 for {}. {}", text::listed(rough_), advice));
+      warnings.push_back(fmt::format("The Monte Carlo error is above {} for {}. {}", kRoughError, text::listed(rough_), advice));
   }
 
   const api::Problem& problem_;
@@ -135,39 +135,53 @@ CrossValidation cross_validate(const api::Problem& problem, const RunOptions& op
   return result;
 }
 
-/// Also of the observations whose elpd_loo is withheld because no weights could stand in for a fit without them.
-void refit_loo(const api::Problem& problem, const RunOptions& options, Summary& summary, Criteria& criteria) {
-  const Plan& plan = *problem.refits;
-  std::vector<Plan::Point> points;
-  std::vector<Criteria::Point*> rows;
-  for (std::size_t i = 0; i < plan.of_criteria.size(); ++i) {
-    Criteria::Point& row = criteria.pointwise[i];
-    const Target& target = plan.of_criteria[i];
-    const auto can_leave = [&](std::size_t id) { return plan.observations[id].obstacle.empty(); };
-    if (!(row.pareto_k > criteria.largest_pareto_k || std::isnan(row.elpd_loo)) ||
-        !std::ranges::all_of(target, can_leave))
-      continue;
-    points.push_back({row.name, "", {target}, static_cast<int>(points.size())});
-    rows.push_back(&row);
-  }
-  if (points.empty()) return;
-  const Outcome outcome = Refitter(problem, points, static_cast<int>(points.size()), "elpd_loo").run(options, summary);
-  for (std::size_t i = 0; i < rows.size(); ++i) {
-    rows[i]->elpd_loo = outcome.densities[i].logarithm;
-    rows[i]->refit_mcse = mcse_of(outcome.densities[i]);
-  }
+/// Sums the points again, and replaces the warnings that refits have settled. Those from before the run stay, since they
+/// are of what no refit mends.
+void total_again(const api::Problem& problem, const std::vector<std::string>& warnings, Criteria& criteria) {
   checks::Numbers elpds(criteria.pointwise.size());
   std::ranges::transform(criteria.pointwise, elpds.begin(), &Criteria::Point::elpd_loo);
   criteria.elpd_loo = checks::sum(elpds);
   criteria.se_elpd_loo = checks::standard_error(elpds);
   const double log_predictive_density = criteria.p_waic - criteria.waic / 2;
   criteria.p_loo = log_predictive_density - criteria.elpd_loo;
-  // Those that were known before the run are of what no refit mends.
   std::erase_if(criteria.warnings, [&](const std::string& warning) {
     return (warning.starts_with("Pareto k") || warning.starts_with("elpd_loo is withheld")) &&
            std::ranges::count(problem.extras.criteria_warnings, warning) == 0;
   });
-  criteria.warnings.insert(criteria.warnings.begin(), outcome.warnings.begin(), outcome.warnings.end());
+  criteria.warnings.insert(criteria.warnings.begin(), warnings.begin(), warnings.end());
+}
+
+/// Also of the observations whose elpd_loo is withheld because no weights could stand in for a fit without them.
+void refit_loo(const api::Problem& problem, const RunOptions& options, Summary& summary, Criteria& criteria) {
+  const Plan& plan = *problem.refits;
+  std::vector<Plan::Point> points;
+  std::vector<Criteria::Point*> rows;
+  std::vector<std::pair<Criteria::Point*, std::string_view>> unmended;  // with their obstacles
+  for (std::size_t i = 0; i < plan.of_criteria.size(); ++i) {
+    Criteria::Point& row = criteria.pointwise[i];
+    if (!(row.pareto_k > criteria.largest_pareto_k || std::isnan(row.elpd_loo))) continue;
+    const Target& target = plan.of_criteria[i];
+    const auto blocked =
+        std::ranges::find_if(target, [&](std::size_t id) { return !plan.observations[id].obstacle.empty(); });
+    if (blocked == target.end()) {
+      points.push_back({row.name, "", {target}, static_cast<int>(points.size())});
+      rows.push_back(&row);
+    } else if (problem.extras.points[i].can_be_left_out) {  // or else the criteria have said why not
+      unmended.emplace_back(&row, plan.observations[*blocked].obstacle);
+    }
+  }
+  if (points.empty()) return;
+  Outcome outcome = Refitter(problem, points, static_cast<int>(points.size()), "elpd_loo").run(options, summary);
+  for (std::size_t i = 0; i < rows.size(); ++i) {
+    rows[i]->elpd_loo = outcome.densities[i].logarithm;
+    rows[i]->refit_mcse = mcse_of(outcome.densities[i]);
+  }
+  for (const auto& [row, obstacle] : unmended) row->elpd_loo = kernels::kNaN;
+  if (!unmended.empty()) {
+    outcome.warnings.push_back(fmt::format("elpd_loo is withheld. Neither weights nor a refit can leave out {}, because {}.",
+                                           unmended[0].first->name, unmended[0].second));
+  }
+  total_again(problem, outcome.warnings, criteria);
 }
 
 }  // namespace

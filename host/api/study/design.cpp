@@ -121,7 +121,7 @@ void Design::prepare_draws(const graph::Graph& design) {
     if (!design.is_observed(vertex) || design.form(vertex).eliminated) continue;
     has_deviance_ = has_deviance_ && position_of(design.relation(vertex).target.name) < responses_.size();
   }
-  forward_ = std::make_unique<Forward>(graph_, wanted, ignored);
+  forward_ = std::make_unique<ForwardSampler>(graph_, wanted, ignored);
 }
 
 /// WinBUGS's habit is to give a value that was seen a bound that says nothing, such as 0.

@@ -54,7 +54,7 @@ class Design {
   std::vector<Response> responses_;
   graph::Graph graph_;  // with the responses missing, and the true values as data
   std::vector<Mark> marks_;
-  std::unique_ptr<Forward> forward_;
+  std::unique_ptr<ForwardSampler> forward_;
   std::vector<graph::Monitor> monitors_;
   bool is_from_prior_ = true;
   bool has_deviance_ = true;  // whether the responses' own densities make it up

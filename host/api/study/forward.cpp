@@ -53,7 +53,7 @@ std::string name_of(const graph::Graph& graph, Vertex vertex) {
 
 }  // namespace
 
-Forward::Forward(const graph::Graph& graph, const std::vector<Vertex>& wanted, const std::vector<Vertex>& ignored)
+ForwardSampler::ForwardSampler(const graph::Graph& graph, const std::vector<Vertex>& wanted, const std::vector<Vertex>& ignored)
     : graph_(graph), parts_(graph.size(), Part::kNone), is_wanted_(graph.size()), is_random_(graph.size()) {
   for (const Vertex vertex : wanted) is_wanted_[vertex] = true;
   find_parts(wanted, ignored);
@@ -63,7 +63,7 @@ Forward::Forward(const graph::Graph& graph, const std::vector<Vertex>& wanted, c
 }
 
 /// Among the ancestors of what is wanted or observed, only those that unknowns connect to the former matter.
-void Forward::find_parts(const std::vector<Vertex>& wanted, const std::vector<Vertex>& ignored) {
+void ForwardSampler::find_parts(const std::vector<Vertex>& wanted, const std::vector<Vertex>& ignored) {
   const int size = graph_.size();
   std::vector<bool> is_ancestral = is_wanted_;
   for (Vertex vertex = 0; vertex < size; ++vertex) {
@@ -97,7 +97,7 @@ void Forward::find_parts(const std::vector<Vertex>& wanted, const std::vector<Ve
   }
 }
 
-void Forward::require_drawable(Vertex vertex) const {
+void ForwardSampler::require_drawable(Vertex vertex) const {
   if (!graph_.is_stochastic(vertex)) return;
   const graph::Form& form = graph_.form(vertex);
   const bugs::Relation& relation = graph_.relation(vertex);
@@ -120,7 +120,7 @@ void Forward::require_drawable(Vertex vertex) const {
                                   graph_.relation(above).target.name, relation.target.name)});
 }
 
-Vertex Forward::attempt(graph::Values& values, kernels::Stream<double> stream) const {
+Vertex ForwardSampler::attempt(graph::Values& values, kernels::Stream<double> stream) const {
   constexpr double kLargest = 1e150;  // a density may square it
   constexpr double kLargestCount = 0x1p53;
   for (Vertex vertex = 0; vertex < graph_.size(); ++vertex) {
@@ -150,10 +150,13 @@ Vertex Forward::attempt(graph::Values& values, kernels::Stream<double> stream) c
   return graph::kNone;
 }
 
-graph::Values Forward::draw(std::size_t number, std::uint64_t seed) const {
+graph::Values ForwardSampler::draw(std::size_t number, std::uint64_t seed) const {
   constexpr kernels::Word kIterationsPerAttempt = 16;
   constexpr std::uint64_t kApartFromFits = 0xD1B54A32D192ED03;
-  const auto attempts = static_cast<kernels::Word>(std::clamp(2e7 / graph_.size(), 1e3, 1e6));
+  constexpr double kMostVisits = 2e7;  // of vertices, in all attempts
+  constexpr double kFewestAttempts = 1e3;
+  constexpr double kMostAttempts = 1e6;
+  const auto attempts = static_cast<kernels::Word>(std::clamp(kMostVisits / graph_.size(), kFewestAttempts, kMostAttempts));
   graph::Values values(graph_);
   Vertex failed = graph::kNone;
   for (kernels::Word i = 0; i < attempts; ++i) {

@@ -1,4 +1,4 @@
-// Draws of all nodes of a graph, parents first, given whatever it still observes.
+// Draws of all nodes of a graph, parents first. Whatever it still observes is a condition, which is met by rejection.
 #pragma once
 
 #include <cstdint>
@@ -9,11 +9,11 @@
 namespace manychain::study {
 
 /// It refers to the graph.
-class Forward {
+class ForwardSampler {
  public:
   /// `ignored` are observed vertices that are no conditions. Throws InputError if the wanted vertices depend on a node
   /// that cannot be drawn, or that a continuous datum informs.
-  Forward(const graph::Graph& graph, const std::vector<graph::Vertex>& wanted,
+  ForwardSampler(const graph::Graph& graph, const std::vector<graph::Vertex>& wanted,
           const std::vector<graph::Vertex>& ignored);
 
   /// Whether `draw` gives it a value. An unknown above data that have no bearing on what is wanted gets none.
@@ -23,7 +23,12 @@ class Forward {
   [[nodiscard]] graph::Values draw(std::size_t number, std::uint64_t seed) const;
 
  private:
-  enum class Part : char { kNone, kNeeded, kCondition, kDerived };
+  enum class Part : char {
+    kNone,
+    kNeeded,     // by what is wanted
+    kCondition,  // observed, and connected to that by unknowns
+    kDerived,    // drawn or computed only for its true value
+  };
 
   void find_parts(const std::vector<graph::Vertex>& wanted, const std::vector<graph::Vertex>& ignored);
   void require_drawable(graph::Vertex vertex) const;

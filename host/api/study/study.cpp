@@ -11,6 +11,7 @@
 #include "host/io/report/study_report.hpp"
 #include "manychain/batch.hpp"
 #include "manychain/errors.hpp"
+#include "host/api/study/fit_notes.hpp"
 
 namespace manychain {
 namespace study {
@@ -37,6 +38,7 @@ class Scorer {
     const Summary& summary = *fit.summary;
     if (!summary.converged && ++study_.not_converged <= kFailuresKept)
       study_.failures.push_back({number, false, fmt::format("{}", fmt::join(summary.problems, " "))});
+    fit_notes_.add(number, summary.notes);
     const bool has_ranks = summary.log_weights.empty() && !summary.parameters.at(0).draws.empty();
     lacks_ranks_ = lacks_ranks_ || (summary.converged && !has_ranks);
     const std::vector<double> truth = design_.truth(number, study_.seed);
@@ -84,6 +86,7 @@ class Scorer {
           "The intervals of {} can end on the truth, as those of a discrete value do, and so cover it too often.",
           text::listed(tied)));
     }
+    std::ranges::move(fit_notes_.sentences(study_.sets - study_.refused), std::back_inserter(study_.notes));
   }
 
   void add_warnings() {
@@ -117,6 +120,7 @@ class Scorer {
   Study study_;
   std::vector<Tally> tallies_;
   std::vector<std::vector<report::Recovery>> recoveries_;
+  FitNotes fit_notes_;
   bool lacks_ranks_ = false;
 };
 

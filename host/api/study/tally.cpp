@@ -2,24 +2,27 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/math/special_functions/gamma.hpp>
 #include <cmath>
 #include <numeric>
+
+#include "host/engine/diagnostics/critical_values.hpp"
+#include "kernels/config.hpp"
 
 namespace manychain::study {
 namespace {
 
-/// Pearson's test, with neighbouring bins joined until each expects five.
+/// Pearson's test, with neighbouring bins joined until each expects enough.
 double p_of_uniformity(const std::array<std::size_t, Study::kRankBins>& ranks) {
+  constexpr std::size_t kFewestExpected = 5;
   const std::size_t total = std::reduce(ranks.begin(), ranks.end());
-  const std::size_t bins = std::min(ranks.size(), std::bit_floor(total / 5));
-  if (bins < 2) return NAN;
+  const std::size_t bins = std::min(ranks.size(), std::bit_floor(total / kFewestExpected));
+  if (bins < 2) return kernels::kNaN;
   const double expected = static_cast<double>(total) / static_cast<double>(bins);
   std::vector<double> counts(bins);
   for (std::size_t i = 0; i < ranks.size(); ++i) counts[i * bins / ranks.size()] += static_cast<double>(ranks.at(i));
   double statistic = 0;
   for (const double count : counts) statistic += (count - expected) * (count - expected) / expected;
-  return boost::math::gamma_q(static_cast<double>(bins - 1) / 2, statistic / 2);
+  return run::p_of_chi_square(static_cast<double>(bins - 1), statistic);
 }
 
 }  // namespace
@@ -30,14 +33,15 @@ void Tally::Mean::add(double x) {
   squares += step * (x - value);
 }
 
-double Tally::Mean::mean() const { return count > 0 ? value : NAN; }
-double Tally::Mean::error() const { return count > 1 ? std::sqrt(squares / (count - 1) / count) : NAN; }
+double Tally::Mean::mean() const { return count > 0 ? value : kernels::kNaN; }
+double Tally::Mean::error() const { return count > 1 ? std::sqrt(squares / (count - 1) / count) : kernels::kNaN; }
 
 bool Tally::add(const Parameter& fit, double truth, bool has_ranks, double uniform) {
+  constexpr double kRelativeRoundOff = 1e-12;
   const auto& [q025, q25, median, q75, q975] = fit.quantiles;
   if (!std::isfinite(truth + fit.mean + q025 + q975)) return false;
   // What the data fix is computed in another order by a fit.
-  if (q025 == q975 && std::abs(truth - median) < 1e-12 * std::abs(truth)) truth = median;
+  if (q025 == q975 && std::abs(truth - median) < kRelativeRoundOff * std::abs(truth)) truth = median;
   truth_.add(truth);
   error_.add(fit.mean - truth);
   squared_error_.add((fit.mean - truth) * (fit.mean - truth));
@@ -50,7 +54,7 @@ bool Tally::add(const Parameter& fit, double truth, bool has_ranks, double unifo
   return true;
 }
 
-/// Among independent draws, a rank that is spread over its step and its ties is uniform whatever their number. So the
+/// Simulation-based calibration (Talts and others 2018). Among independent draws, a rank that is spread over its step and its ties is uniform whatever their number. So the
 /// draws are thinned to well below their ESS.
 void Tally::add_rank(const Parameter& fit, double truth, double uniform) {
   constexpr double kEssPerDraw = 3;
@@ -90,7 +94,7 @@ Study::Row Tally::row(std::string name, bool tests_ranks) const {
           .coverage95 = covers95_.mean(),
           .coverage95_mcse = covers95_.error(),
           .ranks = ranks_,
-          .ranks_p = tests_ranks ? p_of_uniformity(ranks_) : NAN};
+          .ranks_p = tests_ranks ? p_of_uniformity(ranks_) : kernels::kNaN};
 }
 
 }  // namespace manychain::study

@@ -1,3 +1,4 @@
+// Prints a listing as C++.
 #pragma once
 
 #include <string>

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
@@ -21,7 +20,7 @@ struct Procedure {
   Primitive primitive = Primitive::kNone;
 };
 
-/// That whose settings must be on for it to do anything, or 0.
+/// The sampler whose settings must be on for the primitive to do anything, or 0.
 kernels::Word sampler_of(Primitive primitive) {
   if (primitive == Primitive::sweep_hmc) return kernels::kHmcSampler;
   return primitive == Primitive::run_jump_stage || primitive == Primitive::survey_if_due ? kernels::kJumpSampler : 0;

@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
+#include <functional>
+#include <vector>
 
 #include "host/engine/diagnostics/statistics.hpp"
 #include "kernels/math/special.hpp"
@@ -13,8 +14,20 @@ namespace {
 constexpr std::size_t kFewestPlaces = 4;
 constexpr double kRoundOff = 1e-20;  // the variance of the distances of a fair coin
 
-/// In any order, so that an addition need not wait for the one before.
-double quick_mean(std::span<const double> x) { return std::reduce(x.begin(), x.end()) / static_cast<double>(x.size()); }
+/// Of `term(i)` for i below `count`. They are joined in fours, so that an addition need not wait for the one before.
+/// std::reduce would leave that order to the standard library.
+template <class Term, class Join = std::plus<>>
+double fold_in_fours(std::size_t count, const Term& term, const Join& join = {}) {
+  double total = 0;
+  std::size_t i = 0;
+  for (; i + 4 <= count; i += 4) total = join(total, join(join(term(i), term(i + 1)), join(term(i + 2), term(i + 3))));
+  for (; i < count; ++i) total = join(total, term(i));
+  return total;
+}
+
+double quick_mean(std::span<const double> x) {
+  return fold_in_fours(x.size(), [&](std::size_t i) { return x[i]; }) / static_cast<double>(x.size());
+}
 
 /// The means of `parts` equal stretches of each chain, as [part][chain]. A few places in between may be left out.
 std::vector<double> means_of_parts(std::span<const double> series, std::size_t chains, std::size_t parts) {
@@ -33,7 +46,7 @@ std::vector<double> means_of_parts(std::span<const double> series, std::size_t c
 }
 
 double usual_error_of_chain(std::span<const double> series, std::size_t chains) {
-  const std::size_t parts = std::min<std::size_t>(8, series.size() / chains);
+  const std::size_t parts = std::min<std::size_t>(kPartsOfChain, series.size() / chains);
   const std::vector<double> means = means_of_parts(series, chains, parts);
   std::vector<double> own(parts);
   std::vector<double> variances(chains);
@@ -50,9 +63,8 @@ double usual_error_of_chain(std::span<const double> series, std::size_t chains) 
 double standardise(std::vector<double>& numbers) {
   const double centre = quick_mean(numbers);
   for (double& x : numbers) x -= centre;
-  const double largest = std::transform_reduce(
-      numbers.begin(), numbers.end(), 0.0, [](double a, double b) { return std::max(a, b); },
-      [](double x) { return std::abs(x); });
+  const double largest = fold_in_fours(
+      numbers.size(), [&](std::size_t i) { return std::abs(numbers[i]); }, [](double a, double b) { return std::max(a, b); });
   if (!std::isnormal(largest) || !std::isfinite(centre)) return 0;
   const double inverse = 1 / largest;
   for (double& x : numbers) x *= inverse;
@@ -67,7 +79,8 @@ MeanError error_of_mean(std::span<const double> series, int chains) {
   std::vector<double> deviations(series.size());
   std::ranges::transform(series, deviations.begin(), [centre = quick_mean(series)](double x) { return x - centre; });
   const auto products = [&](std::ptrdiff_t lag) {
-    return std::transform_reduce(deviations.begin() + lag * chains, deviations.end(), deviations.begin(), 0.0);
+    const auto shift = static_cast<std::size_t>(lag * chains);
+    return fold_in_fours(deviations.size() - shift, [&](std::size_t i) { return deviations[i + shift] * deviations[i]; });
   };
   const double squares = products(0);
   double total = -squares;

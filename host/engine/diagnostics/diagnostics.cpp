@@ -1,14 +1,12 @@
 #include "host/engine/diagnostics/diagnostics.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/chi_squared.hpp>
-#include <boost/math/distributions/fisher_f.hpp>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <limits>
 #include <vector>
 
 #include "kernels/math/special.hpp"
+#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain::run {
 namespace {
@@ -61,21 +59,6 @@ double within_variance(const Grouped& grouped, int chains_each) {
   return chains_each == 1 ? 0 : grouped.within / static_cast<double>(grouped.means.size()) / (chains_each - 1);
 }
 
-struct Distances {
-  double median;
-  double farthest;
-  double usual;  // that of the nearer quartile, which holds however many values have strayed
-};
-
-Distances distances_from_median(std::vector<double>& values) {
-  std::ranges::sort(values);
-  const auto quartile = [&](std::size_t k) { return values[k * (values.size() - 1) / 4]; };
-  return {quartile(2), std::max(quartile(2) - quartile(0), quartile(4) - quartile(2)),
-          std::min(quartile(2) - quartile(1), quartile(3) - quartile(2))};
-}
-
-constexpr double kLeastStrayDistance = 10;
-
 /// That of the mean over all chains.
 MeanError error_by_chains(const Grouped& grouped, int chains_each) {
   const auto superchains = static_cast<double>(grouped.means.size());
@@ -123,48 +106,12 @@ Estimate estimate(const Sample& sample, const Batches& batches, double covered, 
   const double mcse = batches.mcse * std::sqrt(covered);
   const double ratio = kernels::square(result.mcse / mcse);
   if (chains > 1 && ratio > 1 &&
-      (std::isinf(ratio) || cdf(complement(boost::math::fisher_f(chains - 1, batches.freedom), ratio)) < false_alarm))
+      (std::isinf(ratio) || p_of_f(chains - 1, batches.freedom, ratio) < false_alarm))
     return result;
   result.mcse = mcse;
   result.ess = kernels::square(result.sd / mcse);
   result.freedom = batches.freedom;
   return result;
-}
-
-Scatter scatter_of(std::vector<double> log_densities) {
-  constexpr double kQuartileDistances = 60;
-  std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
-  const auto [median, farthest, usual] = distances_from_median(log_densities);
-  return {median, farthest, std::max(kLeastStrayDistance, kQuartileDistances * usual)};
-}
-
-bool has_stray_chain(std::vector<double> log_densities, const Sample& whole, const Batches& batches) {
-  constexpr std::size_t kFewestChains = 32;  // fewer give too noisy a spread
-  constexpr std::int64_t kFewestDrawsToJudge = 256;
-  constexpr std::int64_t kFewestDrawsForBatches = 64;
-  constexpr double kDeviations = 15;
-  constexpr double kErrors = 30;
-  std::erase_if(log_densities, [](double x) { return !std::isfinite(x); });
-  if (log_densities.empty()) return false;
-  const Scatter scatter = scatter_of(log_densities);
-  if (log_densities.size() >= kFewestChains) return scatter.farthest > scatter.stray_distance;
-  // Chains that are merely slow all lie apart.
-  const bool stands_out = std::ssize(log_densities) < kFewestWholeChains || scatter.farthest > scatter.stray_distance;
-  if (stands_out && batches.freedom > 0 && whole.draws >= kFewestDrawsForBatches &&
-      scatter.farthest > std::max(kLeastStrayDistance, kErrors * batches.of_chain))
-    return true;
-  double variance = 0;
-  for (const SuperchainMoments& moments : whole.superchains) variance += moments.mean_squares;
-  variance /= static_cast<double>(whole.superchains.size()) * static_cast<double>(whole.draws);
-  return whole.draws >= kFewestDrawsToJudge &&
-         scatter.farthest > std::max(kLeastStrayDistance, kDeviations * std::sqrt(variance));
-}
-
-double remoteness(std::vector<double> values) {
-  std::erase_if(values, [](double x) { return !std::isfinite(x); });
-  if (values.empty()) return 0;
-  const auto [median, farthest, usual] = distances_from_median(values);
-  return farthest > 0 ? farthest / usual : 0;
 }
 
 bool rests_on_few_draws(const Sample& sample, double least) {
@@ -191,29 +138,18 @@ double count_deciding(std::span<const double> deviations) {
   return squares * squares / fourth_powers;
 }
 
-double largest_t(double freedom, double level) {
-  return freedom >= 1 ? quantile(complement(boost::math::students_t(freedom), level / 2)) : kernels::kInfinity;
-}
-
-double largest_f(double freedom, double other_freedom, double level) {
-  return quantile(complement(boost::math::fisher_f(freedom, other_freedom), level));
-}
-
-double ess_confidence_factor(double freedom) {
-  return freedom >= 1 ? quantile(boost::math::chi_squared(freedom), 0.05) / freedom : 0;
-}
-
 bool differ(const Sample& one, const Estimate& of_one, const Sample& other, const Estimate& of_other,
             double false_alarm) {
+  constexpr double kRelativeRoundOff = 1e-9;
   // Welch's test. Every comparison is false for NaN.
   const auto is_beyond = [&](double difference, const MeanError& a, const MeanError& b) {
     const double share = a.variance / (a.variance + b.variance);
     const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
     return std::abs(difference) > largest_t(freedom, false_alarm / 2) * std::sqrt(a.variance + b.variance);
   };
-  if (of_one.sd == 0 && of_other.sd == 0) return std::abs(of_one.mean - of_other.mean) > 1e-9 * std::abs(of_one.mean);
+  if (of_one.sd == 0 && of_other.sd == 0) return std::abs(of_one.mean - of_other.mean) > kRelativeRoundOff * std::abs(of_one.mean);
   // A rare event may be missing from either.
-  if (rests_on_few_draws(one, 8) || rests_on_few_draws(other, 8)) return false;
+  if (rests_on_few_draws(one, kFewestDecidingChains) || rests_on_few_draws(other, kFewestDecidingChains)) return false;
   const Grouped squares = chain_squares(one, of_one.mean);
   const Grouped other_squares = chain_squares(other, of_one.mean);
   return is_beyond(of_one.mean - of_other.mean, {kernels::square(of_one.mcse), of_one.freedom},
@@ -235,7 +171,8 @@ Disagreement AgreementTests::operator()(const Sample& earlier, const Sample& who
   const Estimate overall = estimate(whole);
   const int each = whole.chains_each;
   const auto superchains = static_cast<double>(whole.superchains.size());
-  const double negligible = 0.2 / std::max(ess, superchains * each);
+  constexpr double kHarmlessShare = 0.2;  // of the squared error of the mean
+  const double negligible = kHarmlessShare / std::max(ess, superchains * each);
   constexpr double kAntitheticMargin = 1.5;  // the two parts of a short stretch can be negatively correlated
   constexpr double kRoundOffOfTie = 1e-5;
   const bool are_few = superchains * each < kFewestWholeChains;

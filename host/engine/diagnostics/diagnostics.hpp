@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "host/engine/diagnostics/batches.hpp"
 #include "kernels/reduce/superchain.hpp"
@@ -14,6 +13,8 @@ namespace manychain::run {
 constexpr double kLargestRhat = 1.01;
 /// Fewer chains are split in halves for R-hat.
 constexpr int kFewestWholeChains = 16;
+/// For `rests_on_few_draws`.
+constexpr double kFewestDecidingChains = 8;
 
 struct Sample {
   std::span<const kernels::SuperchainMoments> superchains;
@@ -38,38 +39,12 @@ struct Estimate {
 /// chance below `false_alarm`. `covered` is the share of the draws that are in whole batches.
 [[nodiscard]] Estimate estimate(const Sample& sample, const Batches& batches, double covered, double false_alarm);
 
-/// The size that Student's t exceeds with that chance.
-[[nodiscard]] double largest_t(double freedom, double level);
-
-/// The value that Fisher's F exceeds with that chance.
-[[nodiscard]] double largest_f(double freedom, double other_freedom, double level);
-
-/// The share of an estimated ESS that the true one exceeds with a confidence of 95%.
-[[nodiscard]] double ess_confidence_factor(double freedom);
-
-/// Whether the mean log density of some chain lies absurdly far from those of most others. Nested R-hat and the tests
-/// below cannot see such chains, since they widen the spread within superchains as much as that between them.
-/// Few chains are judged by the spread within them, as `whole` and any `batches` give it.
-[[nodiscard]] bool has_stray_chain(std::vector<double> log_densities, const Sample& whole, const Batches& batches = {});
-
-/// Where the mean log densities of many chains lie.
-struct Scatter {
-  double median = 0;
-  double farthest = 0;        // from the median
-  double stray_distance = 0;  // at which a chain counts as astray
-};
-
-/// Of the finite ones, of which there must be one.
-[[nodiscard]] Scatter scatter_of(std::vector<double> log_densities);
-
-/// How far the farthest of some numbers lies from their median, in distances from that to the nearer quartile.
-[[nodiscard]] double remoteness(std::vector<double> values);
-
 /// Whether the quantity never varied, or fewer chains than `least` hold most of its variance. That is the mark of a
 /// rare event or a heavy tail, whose error bar cannot be trusted.
 [[nodiscard]] bool rests_on_few_draws(const Sample& sample, double least);
 
-/// How many of some deviations from a mean hold their variance between them. It is NaN if all are 0.
+/// How many of some deviations from a mean hold their variance between them: Kish's effective size of their squares.
+/// It is NaN if all are 0.
 [[nodiscard]] double count_deciding(std::span<const double> deviations);
 
 /// Whether two independent samples differ in the mean or in the spread, by more than chance does at that rate.

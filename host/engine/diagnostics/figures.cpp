@@ -5,11 +5,12 @@
 #include <algorithm>
 #include <cmath>
 #include <utility>
+#include <bit>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/pareto.hpp"
 #include "host/engine/diagnostics/quantile_sketch.hpp"
-#include "host/engine/run/recorder.hpp"
+#include "host/engine/run/draws.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/text/source.hpp"
 

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "host/engine/run/recorder.hpp"
+#include "host/engine/run/draws.hpp"
 #include "host/text/source.hpp"
 
 namespace manychain::run {

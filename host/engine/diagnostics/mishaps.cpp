@@ -5,12 +5,29 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <numeric>
 
-#include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/text/source.hpp"
+#include "host/engine/run/partition.hpp"
 
 namespace manychain::run {
+namespace {
+
+std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
+  return chains.spread(static_cast<int>(std::min<std::int64_t>(chains.shape().chains, most)));
+}
+
+/// What `find`, if there is one, gives for the first of some chains for which it gives any.
+std::vector<std::string> names_in_some_chain(const Job& job, const Ensemble& chains, const auto& find) {
+  constexpr int kChainsLookedAt = 16;
+  if (!find) return {};
+  const std::vector<int> rows = counting(0, job.rows.values);
+  for (const int chain : evenly_chosen(chains, kChainsLookedAt)) {
+    if (std::vector<std::string> names = find(chains.read({&chain, 1}, rows)); !names.empty()) return names;
+  }
+  return {};
+}
+
+}  // namespace
 
 std::vector<std::string> count_by_relation(const Job& job, std::span<const double> tallies, bool has_lost_monitor,
                                            Summary& summary) {
@@ -42,26 +59,6 @@ std::vector<std::string> count_by_relation(const Job& job, std::span<const doubl
   return problems;
 }
 
-namespace {
-
-std::vector<int> evenly_chosen(const Ensemble& chains, std::int64_t most) {
-  return chains.spread(static_cast<int>(std::min<std::int64_t>(chains.shape().chains, most)));
-}
-
-/// What `find`, if there is one, gives for the first of some chains for which it gives any.
-std::vector<std::string> names_in_some_chain(const Job& job, const Ensemble& chains, const auto& find) {
-  constexpr int kChainsLookedAt = 16;
-  if (!find) return {};
-  std::vector<int> rows(job.rows.values);
-  std::iota(rows.begin(), rows.end(), 0);
-  for (const int chain : evenly_chosen(chains, kChainsLookedAt)) {
-    if (std::vector<std::string> names = find(chains.read({&chain, 1}, rows)); !names.empty()) return names;
-  }
-  return {};
-}
-
-}  // namespace
-
 std::vector<std::string> find_far_truncations(const Job& job, const Ensemble& chains) {
   const std::vector<std::string> names = names_in_some_chain(job, chains, job.far_truncations);
   if (names.empty()) return {};
@@ -83,6 +80,7 @@ std::vector<std::string> find_overflows(const Job& job, const Ensemble& chains) 
 std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains) {
   constexpr std::int64_t kMostNumbers = 1 << 22;
   constexpr std::int64_t kChainsLookedAt = 1024;
+  constexpr double kWidestOrdinaryRatio = 1e-20;
   const std::vector<Limit> limits = job.limits ? job.limits() : std::vector<Limit>{};
   if (limits.empty()) return {};
   const std::vector<int> chosen =
@@ -101,7 +99,7 @@ std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chai
       most = std::fmax(most, std::abs(values[at]));
     }
     // An unknown that is huge in all chains alike merely has such a scale.
-    if (most > limits[i].most && !(least > 1e-20 * most)) huge.push_back(job.name_of(limits[i].label));
+    if (most > limits[i].most && !(least > kWidestOrdinaryRatio * most)) huge.push_back(job.name_of(limits[i].label));
     if (least < limits[i].least) tiny.push_back(job.name_of(limits[i].label));
   }
   std::vector<std::string> problems;
@@ -116,43 +114,6 @@ std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chai
                     text::listed(tiny)));
   }
   return problems;
-}
-
-bool have_strays_returned(const Job& job, const Ensemble& chains) {
-  const int last = job.rows.watched - 1;
-  const std::vector<double> means = chains.read_of_all(std::array{job.rows.first_mean() + last});
-  const std::vector<double> now =
-      chains.read_of_all(job.indices.subspan(job.indices[kernels::kWatchedTable] + last, 1));
-  const Scatter scatter = scatter_of(means);
-  const double least = std::min(scatter.farthest / 2, scatter.stray_distance);
-  const int places = chains.filled_places();
-  const std::vector<double> kept = chains.kept(last, places);
-  for (std::size_t chain = 0; chain < means.size(); ++chain) {
-    const double distance = means[chain] - scatter.median;
-    if (std::abs(distance) < least) continue;
-    // One draw is noisy in a large model, so most of the latest must be back too.
-    const auto is_away = [&](double x) { return (x - scatter.median) / distance > 0.5; };
-    int balance = 0;
-    for (int place = places * 3 / 4; place < places; ++place)
-      balance += is_away(kept[place * means.size() + chain]) ? 1 : -1;
-    if (balance >= 0 || (std::abs(distance) >= scatter.farthest / 2 && is_away(now[chain]))) return false;
-  }
-  return true;
-}
-
-std::string describe_strays(const Job& job, const Ensemble& chains) {
-  constexpr int kMostLookedAt = 1000;
-  constexpr double kLeastRemoteness = 8;  // normal means reach about half of it
-  std::vector<std::pair<double, int>> by_remoteness;
-  for (int i = 0; i < std::min<int>(kMostLookedAt, std::ssize(job.names)); ++i)
-    by_remoteness.emplace_back(-remoteness(chains.chain_means(i)), i);
-  std::ranges::sort(by_remoteness);
-  std::vector<std::string> names;
-  for (const auto& [distance, i] : by_remoteness) {
-    if (names.size() < 3 && -distance > kLeastRemoteness) names.push_back(job.names[i]);
-  }
-  return fmt::format("Some chains are stuck where the density is far from that of the others.{}",
-                     names.empty() ? "" : fmt::format(" They differ most in {}.", text::listed(names)));
 }
 
 }  // namespace manychain::run

@@ -16,11 +16,4 @@ namespace manychain::run {
 [[nodiscard]] std::vector<std::string> find_overflows(const Job& job, const Ensemble& chains);
 [[nodiscard]] std::vector<std::string> find_passed_limits(const Job& job, const Ensemble& chains);
 
-/// Whether the chains whose mean log density lies far from the others' have all come back. A chain does so from the
-/// heavy tail of a log density, as beside a pole, and not from another mode.
-[[nodiscard]] bool have_strays_returned(const Job& job, const Ensemble& chains);
-
-/// For a run that has a stray chain: the monitors in which it differs most.
-[[nodiscard]] std::string describe_strays(const Job& job, const Ensemble& chains);
-
 }  // namespace manychain::run

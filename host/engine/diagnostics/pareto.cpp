@@ -3,16 +3,16 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
-#include <limits>
+
+#include "kernels/config.hpp"
 
 namespace manychain::run {
-
 namespace {
 
-constexpr double kInfinite = std::numeric_limits<double>::infinity();
+constexpr std::size_t kShortestTail = 5;
 
 struct ParetoTail {
-  double k = kInfinite;
+  double k = kernels::kInfinity;
   double scale = 0;  // this and the next are relative to the largest weight
   double threshold = 0;
   std::size_t size = 0;  // 0 if there is no fit
@@ -21,7 +21,7 @@ struct ParetoTail {
 /// It puts the largest first.
 ParetoTail fit_tail(std::vector<double>& log_weights, std::size_t count) {
   const std::size_t size = weights_in_fit(count) - 1;
-  if (size < 5) return {};
+  if (size < kShortestTail) return {};
   std::ranges::partial_sort(log_weights, log_weights.begin() + static_cast<std::ptrdiff_t>(size) + 1, std::greater{});
 
   // Weights that differ from the threshold only by round-off are ties, as a discrete model has many of.
@@ -31,7 +31,7 @@ ParetoTail fit_tail(std::vector<double>& log_weights, std::size_t count) {
     if (log_weights[i] - log_weights[size] > 1e-9)
       tail.push_back(std::exp(log_weights[i] - log_weights[0]) - threshold);
   }
-  if (tail.size() < 5) return {threshold > 0.01 ? std::numeric_limits<double>::quiet_NaN() : kInfinite};
+  if (tail.size() < kShortestTail) return {threshold > 0.01 ? kernels::kNaN : kernels::kInfinity};
   const auto n = static_cast<double>(tail.size());
   const double quartile = tail[(tail.size() + 2) / 4 - 1];
   if (!(quartile > 1e-300)) return {};
@@ -57,6 +57,7 @@ ParetoTail fit_tail(std::vector<double>& log_weights, std::size_t count) {
     theta += thetas[j] * std::exp(likelihoods[j] - best);
   }
   const double shape = shape_at(theta / total);
+  // The shape is shrunk towards 0.5, as by ten further weights.
   return {(n * shape + 5) / (n + 10), -shape * total / theta, threshold, tail.size()};
 }
 
@@ -68,7 +69,7 @@ std::size_t weights_in_fit(std::size_t count) {
 }
 
 double pareto_k(std::vector<double> log_weights) {
-  std::erase_if(log_weights, [](double x) { return !(x > -kInfinite); });
+  std::erase_if(log_weights, [](double x) { return !(x > -kernels::kInfinity); });
   return fit_tail(log_weights, log_weights.size()).k;
 }
 

@@ -1,7 +1,6 @@
 // Quantiles of a stream of draws in a fixed amount of memory.
 #pragma once
 
-#include <span>
 #include <vector>
 
 namespace manychain::run {

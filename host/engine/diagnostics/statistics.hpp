@@ -1,3 +1,4 @@
+// Plain statistics of numbers in memory.
 #pragma once
 
 #include <algorithm>

@@ -1,4 +1,4 @@
-// What the host reads of the draws since the chains last forgot theirs.
+// A stretch is the draws since the chains last forgot theirs: a round or window of warm-up, or the sampling so far.
 #pragma once
 
 #include <vector>

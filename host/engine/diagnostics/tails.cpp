@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "host/engine/diagnostics/batches.hpp"
-#include "host/engine/run/recorder.hpp"
+#include "host/engine/run/draws.hpp"
 
 namespace manychain::run {
 namespace {

@@ -8,21 +8,17 @@
 
 #include "host/engine/diagnostics/units.hpp"
 #include "host/text/source.hpp"
+#include "host/engine/diagnostics/critical_values.hpp"
+#include "host/engine/diagnostics/strays.hpp"
 
 namespace manychain::run {
 namespace {
 
 constexpr double kEssOfStuckChain = 1.5;
-constexpr double kEssOfTrappedChain = 6;
 constexpr double kBatchFalseAlarm = 0.01;  // it only costs a wider error bar
 
 bool has_high_rhat(const Finding& finding) { return finding.estimate.rhat > kLargestRhat; }
 bool is_not_finite(const Finding& finding) { return std::isnan(finding.estimate.sd); }
-
-std::string name_of_finding(const Job& job, std::size_t i) {
-  if (i < job.names.size()) return job.names[i];
-  return i - job.names.size() < job.witnesses.size() ? job.witnesses[i - job.names.size()] : "the log density";
-}
 
 /// One quantity of a stretch, in a unit in which its squares stay in range.
 class Scaled {
@@ -90,10 +86,10 @@ Verdict::Verdict(const Job& job, const Stretch& stretch, double false_alarm, std
   for (std::size_t i = 0; i < quantities; ++i) {
     const double unit = Scaled::unit_for(stretch, i);
     const Scaled scaled(stretch, i, unit);
-    const bool is_constant = i < job.is_constant.size() && job.is_constant[i];
+    const bool is_constant = job.is_known_constant(i);
     Finding& finding = findings_.emplace_back(Finding{scaled.estimate()});
     Estimate& own = finding.estimate;
-    finding.rests_on_few_draws = !is_constant && rests_on_few_draws(scaled.whole(), is_independent_ ? 16 : 8);
+    finding.rests_on_few_draws = !is_constant && rests_on_few_draws(scaled.whole(), (is_independent_ ? 2 : 1) * kFewestDecidingChains);
     if (is_independent_) {  // there is nothing to converge
       own.rhat = kernels::kNaN;
     } else {
@@ -150,6 +146,8 @@ bool Verdict::has_enough_draws() const {
          !(is_independent_ && std::ranges::any_of(findings_, &Finding::rests_on_few_draws));
 }
 
+bool Verdict::has_lost_monitor() const { return std::ranges::any_of(std::span(findings_).first(monitors_), is_not_finite); }
+
 bool Verdict::disagrees() const {
   return std::ranges::any_of(findings_,
                              [](const Finding& f) { return f.disagreement.remembers_starts || f.disagreement.drifts; });
@@ -195,7 +193,7 @@ std::vector<std::size_t> Verdict::worst_first() const {
 std::vector<std::string> Verdict::slowest(const Job& job, double below_ess) const {
   std::vector<std::string> names;
   for (const std::size_t i : worst_first()) {
-    if (findings_[i].estimate.ess <= below_ess) names.push_back(name_of_finding(job, i));
+    if (findings_[i].estimate.ess <= below_ess) names.push_back(job.name_of_judged(i));
   }
   return names;
 }
@@ -207,7 +205,7 @@ std::vector<std::string> Verdict::problems(const Job& job) const {
     std::vector<std::string> faulty;
     for (const std::size_t i : order) {
       if (!is_at_fault(findings_[i])) continue;
-      faulty.push_back(name_of_finding(job, i));
+      faulty.push_back(job.name_of_judged(i));
       if (has_high_rhat(findings_[i])) faulty.back() += fmt::format(" ({:.4g})", findings_[i].estimate.rhat);
     }
     if (!faulty.empty()) problems.push_back(fmt::format(fmt::runtime(sentence), text::listed(faulty)));

@@ -10,6 +10,8 @@
 namespace manychain::run {
 
 constexpr double kFinalFalseAlarm = 1e-4;
+/// Chains with a greater ESS each are not trapped.
+constexpr double kEssOfTrappedChain = 6;
 
 /// What a window of warm-up must show beyond agreement.
 struct WindowTest {
@@ -38,6 +40,8 @@ class Verdict {
   [[nodiscard]] bool has_enough_draws() const;
   [[nodiscard]] bool disagrees() const;
   [[nodiscard]] bool all_pass() const;
+  /// Whether some draws of a monitor are not finite.
+  [[nodiscard]] bool has_lost_monitor() const;
   [[nodiscard]] bool has_stray_chain() const { return has_stray_chain_; }
   void excuse_stray_chains() { has_stray_chain_ = false; }
   /// For groups of particles, whose errors allow for what each has in common.

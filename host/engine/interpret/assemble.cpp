@@ -104,7 +104,7 @@ class Assembler {
   Assembled run() {
     const Words parameters = allocate(routine_.parameters);
     const int position = emit(Opcode::kRoutine, {});
-    assemble(sounding(routine_.body));
+    assemble(emitted_steps(routine_.body));
     close(position);
     return {position, parameters, reals_.end(), indices_.end()};
   }
@@ -151,10 +151,10 @@ class Assembler {
     return words;
   }
 
-  [[nodiscard]] StepList sounding(const ir::Steps& steps) const {
+  [[nodiscard]] StepList emitted_steps(const ir::Steps& steps) const {
     StepList list;
     for (const Step& step : steps) {
-      if (!liveness_.is_silent(step)) list.push_back(&step);
+      if (!liveness_.is_elided(step)) list.push_back(&step);
     }
     return list;
   }
@@ -224,7 +224,7 @@ class Assembler {
     for (std::size_t i = 0; i < step.blocks.size(); ++i) emit(Opcode::kOperands, {});
     for (std::size_t i = 0; i < step.blocks.size(); ++i) {
       const int begin = here();
-      assemble(sounding(step.blocks[i]));
+      assemble(emitted_steps(step.blocks[i]));
       code_[position + 1 + i] = make_instruction(Opcode::kOperands, Words{begin - position, here() - position});
     }
     close(position);
@@ -240,7 +240,7 @@ class Assembler {
   }
 
   void emit_loop(const Step& step) {
-    const StepList body = sounding(step.blocks[0]);
+    const StepList body = emitted_steps(step.blocks[0]);
     const Words words{allocate(step.parameters)[0], word_of(step.operands[0]), word_of(step.operands[1]),
                       step.kind == Step::Kind::kFor ? word_of(step.operands[2]) : assembly_.constant(Type::kIndex, 1)};
     const bool is_batched = can_be_batched(step, body);
@@ -287,7 +287,7 @@ class Assembler {
   }
 
   /// The packs of a slice or a flip finish at different times. Its density gets its own copy of what it reads, in which
-  /// the packs that are left can close ranks.
+  /// the packs that are left can be compacted.
   void emit_search(const Step& step) {
     constexpr int kWordsOfView = 2;
     const auto views = kWordsOfView * std::ranges::count_if(step.callee.argument_types(), ir::is_view);
@@ -308,7 +308,7 @@ class Assembler {
       emit(Opcode::kOperands, {allocate({id})[0], originals[id]});
     }
     close(copies);
-    assemble(sounding(step.blocks[0]));
+    assemble(emitted_steps(step.blocks[0]));
     code_[position].operands[kSearchSize] = static_cast<int>(step.parameters.size());
     code_[position].operands[kSearchLogDensity] = operands_of(step).back();
     close(position);

@@ -47,8 +47,8 @@ struct Instruction {
   short opcode = 0;
   short distribution = 0;
   int length = 1;  // with the instructions that it holds, which follow it
-  int operands[kMostOperands] =
-      {};  // NOLINT(modernize-avoid-c-arrays): code for one width instantiates no std template
+  // NOLINTNEXTLINE(modernize-avoid-c-arrays): code for one width instantiates no std template
+  int operands[kMostOperands] = {};
 };
 
 /// A search holds these kOperands, and then its density. The last holds a copy and its original for each register that

@@ -47,7 +47,7 @@ void Liveness::simplify(const Step& step) {
   }
 }
 
-bool Liveness::is_silent(const Step& step) const {
+bool Liveness::is_elided(const Step& step) const {
   if (step.kind != Step::Kind::kCall || step.results.size() != 1) return false;
   const VariableId result = step.results[0];
   const bool has_effect = step.callee == Primitive::take_adjoint || step.callee == Primitive::sweep_hmc ||
@@ -76,7 +76,7 @@ Liveness::Variables Liveness::operands_of(const Step& step) const {
 
 void Liveness::find_uses(const ir::Steps& steps) {
   for (std::size_t i = steps.size(); i-- > 0;) {
-    if (is_silent(steps[i])) continue;
+    if (is_elided(steps[i])) continue;
     for (const VariableId id : operands_of(steps[i])) is_used_[id] = !constants_[id];
     for (const ir::Steps& block : steps[i].blocks) find_uses(block);
   }
@@ -101,7 +101,7 @@ void Liveness::use(VariableId id, bool captures) {
 void Liveness::walk(const ir::Steps& steps) {
   path_.emplace_back();
   for (const Step& step : steps) {
-    if (is_silent(step)) continue;
+    if (is_elided(step)) continue;
     path_.back() = &step;
     Variables operands = operands_of(step);
     const bool is_search = step.kind == Step::Kind::kSearch;

@@ -25,7 +25,7 @@ class Liveness {
   /// Of a literal, or of an index that follows from literals and tables.
   [[nodiscard]] std::optional<double> constant(ir::VariableId id) const { return constants_[id]; }
   /// Whether it leaves no instruction: its result is a constant, stands for other variables, or is not used.
-  [[nodiscard]] bool is_silent(const ir::Step& step) const;
+  [[nodiscard]] bool is_elided(const ir::Step& step) const;
   [[nodiscard]] std::optional<TableLoad> as_table_load(const ir::Step& step) const;
   /// What its instruction takes: for each view, the operands that it was made from.
   [[nodiscard]] Variables operands_of(const ir::Step& step) const;

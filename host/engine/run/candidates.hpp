@@ -9,6 +9,9 @@
 
 namespace manychain::run {
 
+/// Fewer chains need longer rounds to tally as much.
+constexpr int kChainsForShortRounds = 64;
+
 /// Tuning rounds of one length.
 struct Rounds {
   int count = 0;
@@ -23,7 +26,7 @@ struct Purpose {
   bool is_round = false;   // of tuning, and not frozen
   std::int64_t sweeps_made = 0;
   int period = 0;          // the sweeps between the nodes' own updates, or 0 for never
-  bool has_shelf = false;  // whether a chain has strayed long after its start
+  bool has_plateau = false;  // whether a chain has strayed long after its start, as onto a flat stretch
 };
 
 /// The stretch that has just been made.
@@ -58,7 +61,7 @@ class Candidate {
   virtual void begin(std::span<double> settings) const = 0;
   virtual void configure(const Purpose& purpose, std::span<double> settings) const = 0;
 
-  /// Returns whether it has become another sampler, of which the stretch says nothing.
+  /// Returns whether it has changed so much that the stretch says nothing of its speed.
   virtual bool retune(const Tallied& stretch, std::span<double> settings) const = 0;
 };
 

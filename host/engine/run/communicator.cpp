@@ -104,13 +104,15 @@ void Communicator::move_to(std::shared_ptr<backend::Device> device) {
   opening_.backend = device->backend();
   own_.take(std::move(device));
   const std::vector<std::vector<double>> answers = ask({opening_});
+  // An answer is the free bytes, and then the UUID of any GPU.
   const auto gpu_of = [](const std::vector<double>& answer) { return std::vector(answer.begin() + 1, answer.end()); };
-  std::map<std::vector<double>, int> users;
+  std::map<std::vector<double>, std::size_t> users;
   for (const std::vector<double>& answer : answers) ++users[gpu_of(answer)];
   free_bytes_ = SIZE_MAX;
-  for (const std::vector<double>& answer : answers)
-    free_bytes_ =
-        std::min(free_bytes_, static_cast<std::size_t>(answer[0]) / (answer.size() > 1 ? users[gpu_of(answer)] : 1));
+  for (const std::vector<double>& answer : answers) {
+    const std::size_t sharers = answer.size() > 1 ? users[gpu_of(answer)] : 1;
+    free_bytes_ = std::min(free_bytes_, static_cast<std::size_t>(answer[0]) / sharers);
+  }
 }
 
 std::vector<std::vector<double>> Communicator::ask(const Order& order) {

@@ -28,10 +28,10 @@ void Devices::announce(const backend::Device& taken) const {
                           : own.gpu               ? own.gpu->description() + " would be no quicker"
                                                   : "no GPU would repay its set-up yet";
   const bool is_gpu = taken.backend() == Backend::kCuda;
-  const std::string gist = is_gpu ? taken.description() : why;
-  const std::string last = std::exchange(own.last_gist, gist);
-  if (last == gist) return;
-  if (is_gpu) return own.messages("note: using the GPU, " + gist);
+  const std::string news = is_gpu ? taken.description() : why;
+  const std::string last = std::exchange(own.announced, news);
+  if (last == news) return;
+  if (is_gpu) return own.messages("note: using the GPU, " + news);
   own.messages(last.empty() ? fmt::format("note: using the CPU ({}), because {}", taken.description(), why)
                             : "note: staying on the CPU, because " + why);
 }

@@ -1,3 +1,4 @@
+// The choice between the CPU and a GPU that is opened only once it is wanted.
 #pragma once
 
 #include <functional>
@@ -35,7 +36,7 @@ class Devices {
     backend::Messages messages = nullptr;
     Pointer gpu = nullptr;
     std::string why_no_gpu = {};
-    std::string last_gist = {};  // of the latest note
+    std::string announced = {};  // the GPU, or the reason for the CPU, in the latest note
   };
 
   std::shared_ptr<Shared> shared_;

@@ -31,10 +31,12 @@ std::int64_t Divergences::draws_to_excuse() const {
 }
 
 double Divergences::tail_ess_to_excuse(double least_ess) const {
+  constexpr double kShareInTails = 0.25;
   if (!are_excusable()) return 0;
   const double all_draws = static_cast<double>(chains_.draws()) * chains_.shape().chains;
-  return std::min(all_draws / 4,
-                  options_.draws || least_ess < options_.ess ? std::min(least_ess / 4, kTailEss) : options_.ess / 4);
+  const bool is_short = options_.draws || least_ess < options_.ess;
+  return std::min(kShareInTails * all_draws,
+                  is_short ? std::min(kShareInTails * least_ess, kTailEss) : kShareInTails * options_.ess);
 }
 
 void Divergences::report(double least_ess, Summary& summary) const {

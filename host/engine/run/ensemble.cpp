@@ -42,7 +42,23 @@ std::vector<double> joined(Answers answers, std::size_t rows = 1) {
   return all;
 }
 
-// Equal neighbours may be infinite, and their difference NaN.
+/// A hot rung can make trajectories where the cold one does not.
+std::vector<std::pair<int, kernels::Word>> switches_of(const Job& job) {
+  using kernels::HmcLayout, kernels::JumpLayout;
+  std::vector<std::pair<int, kernels::Word>> switches;
+  for (int rung = 0; rung < job.rungs; ++rung) {
+    const int first = rung * (job.rows.tallies / job.rungs);
+    for (const int setting : {HmcLayout::kMoving, HmcLayout::kSurveying}) {
+      if (job.hmc) switches.emplace_back(first + job.hmc->first + setting, kernels::kHmcSampler);
+    }
+    for (const int setting : {JumpLayout::kSurvey, JumpLayout::kModes}) {
+      if (job.jumps) switches.emplace_back(first + job.jumps->first + setting, kernels::kJumpSampler);
+    }
+  }
+  return switches;
+}
+
+/// Equal neighbours may be infinite, and their difference NaN.
 double interpolate(double low, double high, double fraction) {
   return fraction == 0 || low == high ? low : (1 - fraction) * low + fraction * high;
 }
@@ -51,18 +67,12 @@ double interpolate(double low, double high, double fraction) {
 
 Ensemble::Ensemble(Communicator communicator, const Job& job, const backend::Shape& shape, std::uint64_t seed)
     : communicator_(std::move(communicator)), shape_(checked(shape)), seed_(seed) {
-  using kernels::HmcLayout, kernels::JumpLayout;
-  for (const int setting : {HmcLayout::kMoving, HmcLayout::kSurveying}) {
-    if (job.hmc) switches_.emplace_back(job.hmc->first + setting, kernels::kHmcSampler);
-  }
-  for (const int setting : {JumpLayout::kSurvey, JumpLayout::kModes}) {
-    if (job.jumps) switches_.emplace_back(job.jumps->first + setting, kernels::kJumpSampler);
-  }
   load(job);
 }
 
 void Ensemble::load(const Job& job) {
   cuts_ = cuts_of(shape_, 0, 1);
+  switches_ = switches_of(job);
   const bool has_units = job.program.units && communicator_.own().device().backend() == Backend::kCuda;
   const std::vector<backend::Unit> units = has_units ? job.program.units() : std::vector<backend::Unit>{};
   communicator_.ask({{.verb = Verb::kLoad, .shape = shape_, .seed = seed_},

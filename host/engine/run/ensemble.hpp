@@ -35,7 +35,7 @@ class Ensemble {
   /// one start. Sweeps, draws and moments carry on.
   void start(std::vector<std::vector<double>> starts);
   /// Replaces the chains by those of another shape, which take these starts and have no draws or settings yet. Sweeps
-  /// carry on. The job must be the one that was loaded.
+  /// carry on. The job must have the program that was loaded, unless `move_to` has come between.
   void reshape(const Job& job, const backend::Shape& shape, std::vector<std::vector<double>> starts);
   /// Drops the chains, and turns to another device, where the team may differ. `reshape` must follow.
   void move_to(std::shared_ptr<backend::Device> device, int team);

@@ -17,10 +17,16 @@ constexpr double kClearGainOfGpu = 1.5;
 
 /// Half of what its peak rate suggests. A card with slow doubles has far less for each multiprocessor.
 double cores_of(const backend::Card& card) {
-  return card.multiprocessors * std::min(0.6, 7.5 / std::max(card.cost_of_doubles, 1));
+  constexpr double kMostCoresEach = 0.6;
+  constexpr double kCoresAtRateOfFloats = 7.5;
+  return card.multiprocessors * std::min(kMostCoresEach, kCoresAtRateOfFloats / std::max(card.cost_of_doubles, 1));
 }
 
-double seconds_until_ready(const Workload& load) { return 2 + load.instructions / 1200.0; }
+double seconds_until_ready(const Workload& load) {
+  constexpr double kSecondsToOpen = 2;
+  constexpr double kInstructionsPerSecond = 1200;  // of compiling
+  return kSecondsToOpen + load.instructions / kInstructionsPerSecond;
+}
 
 double gpu_sweep_seconds(const Workload& load, const backend::Card& card, const GpuPlan& plan) {
   constexpr double kCostOfWarpBarriers = 1000;
@@ -63,7 +69,10 @@ double gpu_seconds(const Workload& load, const backend::Card& card, const RunOpt
 
 }  // namespace
 
-bool suits_teams(double cost, double serial_share) { return cost >= 2e5 && serial_share <= 0.125; }
+bool suits_teams(double cost, double serial_share) {
+  constexpr double kLargestSerialShare = 0.125;
+  return cost >= kCostOfLargeModel && serial_share <= kLargestSerialShare;
+}
 
 GpuPlan plan_for_gpu(const Workload& load, const backend::Card& card, double ess, std::optional<int> chains) {
   constexpr double kDrawsOfWarmup = 15;  // effective ones, that every chain pays for

@@ -12,9 +12,12 @@ namespace {
 
 using kernels::HmcLayout;
 
+/// In units of the metric. Times from half of it to all of it lie about a normal's quarter turn.
+constexpr double kUsualTrajectoryTime = 2.2;
+
 bool is_usable(double variance) { return variance > 0 && variance < kernels::kInfinity; }
 
-int moving(const HmcLayout& layout, std::span<const double> settings) {
+int moving_members(const HmcLayout& layout, std::span<const double> settings) {
   return layout.size - static_cast<int>(settings[HmcLayout::kResting]);
 }
 
@@ -75,7 +78,7 @@ class MetricTuner {
     }
     const Eigen::VectorXd kept = shares_of_signal(loadings, effective_draws);
     double growth = 0;
-    for (int i = 0; i < moving(layout_, settings_); ++i) {
+    for (int i = 0; i < moving_members(layout_, settings_); ++i) {
       if (keeps_field && is_preconditioned(i)) continue;
       Eigen::VectorXd row = i < heads ? Eigen::VectorXd(factor.row(i)) : Eigen::VectorXd(loadings.col(i - heads));
       double variance = i < heads ? kernels::square(factor(i, i)) : covariance(i, i);
@@ -88,7 +91,7 @@ class MetricTuner {
       settings_[layout_.scale(i)] = std::sqrt(variance);
       for (int j = 0; j < layout_.columns(i); ++j) settings_[layout_.cell(i, j)] = row[j];
     }
-    return std::exp(growth / moving(layout_, settings_));
+    return std::exp(growth / moving_members(layout_, settings_));
   }
 
  private:
@@ -106,17 +109,19 @@ class MetricTuner {
 
   /// Few draws are filled up with the covariance so far. If that fails too, the factor stays.
   [[nodiscard]] Eigen::MatrixXd factor_of_heads(double effective_draws) const {
+    constexpr double kEnoughDrawsPerHead = 10;
+    constexpr double kJitter = 1e-10;
     const int heads = layout_.heads;
     Eigen::MatrixXd old = Eigen::MatrixXd::Zero(heads, heads);
     for (int i = 0; i < heads; ++i) {
       for (int j = 0; j <= i; ++j)
         old(i, j) = stretches_[i] * settings_[i == j ? layout_.scale(i) : layout_.cell(i, j)];
     }
-    const double weight = effective_draws < 10 * heads ? heads / (heads + effective_draws) : 0;
+    const double weight = effective_draws < kEnoughDrawsPerHead * heads ? heads / (heads + effective_draws) : 0;
     Eigen::MatrixXd blend = Eigen::MatrixXd::Zero(heads, heads);
     for (int i = 0; i < heads; ++i) {
       for (int j = 0; j <= i; ++j) blend(i, j) = weight * old.row(i).dot(old.row(j)) + (1 - weight) * covariance(i, j);
-      blend(i, i) *= 1 + 1e-10;
+      blend(i, i) *= 1 + kJitter;
     }
     const Eigen::LLT<Eigen::MatrixXd> cholesky(blend);
     const Eigen::MatrixXd factor = cholesky.matrixL();
@@ -132,7 +137,7 @@ class MetricTuner {
         const double square = kernels::square(loadings(j, i - layout_.heads)) / covariance(i, i);
         if (std::isfinite(square)) squares += square;
       }
-      shares[j] = std::fmax(0, 1 - (moving(layout_, settings_) - layout_.heads) / effective_draws / squares);
+      shares[j] = std::fmax(0, 1 - (moving_members(layout_, settings_) - layout_.heads) / effective_draws / squares);
     }
     return shares;
   }
@@ -146,30 +151,43 @@ class MetricTuner {
 }  // namespace
 
 void retune_trajectories(const HmcLayout& layout, std::span<const double> tallies, std::span<double> settings) {
+  constexpr double kWantedAcceptance = 0.75;
   // A field's coordinates turn without error, so its steps would grow until they stuck where the target is not normal.
-  const double wanted = layout.preconditioned > 0 ? 0.9 : 0.75;
+  constexpr double kWantedAcceptanceOfField = 0.9;
+  constexpr double kHighestAcceptance = 0.999;
+  // The energy error grows with the square of the step, but then suddenly, so a step changes fast only where it fails.
+  constexpr double kPoorAcceptance = 0.3;
+  constexpr double kGainWhenPoor = 0.6;
+  constexpr double kGainOfStep = 0.25;
+  constexpr double kMostGrowthOfStep = 2;
+  // The criterion's elasticity is 2 for a short trajectory and 0 at the best one, where this gain is about Newton's.
+  constexpr double kGainOfLength = 0.2;
+  constexpr double kLeastElasticity = -1.5;
+  constexpr double kMostElasticity = 2;
+  const double wanted = layout.preconditioned > 0 ? kWantedAcceptanceOfField : kWantedAcceptance;
   double& step = settings[HmcLayout::kStep];
   double& length = settings[HmcLayout::kLength];
-  // The energy error grows with the square of the step, but then suddenly, so a step grows only with caution.
-  const double acceptance = std::min(1 / tallies[HmcLayout::kStep], 0.999);
+  const double acceptance = std::min(1 / tallies[HmcLayout::kStep], kHighestAcceptance);
   const double ratio = kernels::probit(wanted / 2) / kernels::probit(acceptance / 2);
-  step *= std::min(std::pow(ratio, acceptance < 0.3 ? 0.6 : 0.25), 2.0);
-  // The criterion's elasticity is 2 for a short trajectory and 0 at the best one, where this gain is about Newton's.
+  step *= std::min(std::pow(ratio, acceptance < kPoorAcceptance ? kGainWhenPoor : kGainOfStep), kMostGrowthOfStep);
   const double elasticity = tallies[HmcLayout::kLength] / tallies[HmcLayout::kCriterion];
-  if (std::isfinite(elasticity)) length *= std::exp(0.2 * std::clamp(elasticity, -1.5, 2.0));
+  if (std::isfinite(elasticity))
+    length *= std::exp(kGainOfLength * std::clamp(elasticity, kLeastElasticity, kMostElasticity));
 }
 
 void restart_trajectories(const Hmc& hmc, std::span<double> settings) {
-  settings[HmcLayout::kStep] = 0.8 * std::pow(moving(hmc.layout, settings), -0.25);
-  settings[HmcLayout::kLength] = 2.2;
-  settings[HmcLayout::kMostSteps] = 12;
+  constexpr double kStepInOneDimension = 0.8;  // it falls with their fourth root (Beskos and others 2013)
+  settings[HmcLayout::kStep] = kStepInOneDimension * std::pow(moving_members(hmc.layout, settings), -0.25);
+  settings[HmcLayout::kLength] = kUsualTrajectoryTime;
+  settings[HmcLayout::kMostSteps] = kFirstMostSteps;
 }
 
 void begin_hmc_settings(const Hmc& hmc, std::span<double> settings) {
   settings[HmcLayout::kResting] = hmc.layout.integrable;
   restart_trajectories(hmc, settings);
   // It starts far from the posterior, where short trajectories shed their energy and long ones fly past.
-  if (hmc.is_only_update) settings[HmcLayout::kStep] = settings[HmcLayout::kLength] = 0.1;
+  constexpr double kFirstTimeAlone = 0.1;
+  if (hmc.is_only_update) settings[HmcLayout::kStep] = settings[HmcLayout::kLength] = kFirstTimeAlone;
   std::ranges::fill(settings.subspan(hmc.layout.scale(0), hmc.layout.size), 1.0);
 }
 
@@ -178,7 +196,7 @@ bool stop_integrating(const Hmc& hmc, const HmcRound& round, std::span<const dou
   constexpr double kShareOfStrained = 0.005;
   constexpr double kFewestDraws = 96;  // the first short rounds still see the starts
   if (settings[HmcLayout::kResting] == 0 || round.draws < kFewestDraws ||
-      !(tallies[HmcLayout::kResting] > kShareOfStrained))
+      !(tallies[HmcLayout::kStrainTally] > kShareOfStrained))
     return false;
   settings[HmcLayout::kResting] = 0;
   restart_trajectories(hmc, settings);
@@ -193,18 +211,19 @@ void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> t
   if (settings[HmcLayout::kMoving] == 0) return;
 
   std::vector<double> trajectories(tallies.begin(), tallies.begin() + HmcLayout::kDivergences);
-  // A few stuck chains then need not shorten the steps of all.
+  // A few stuck chains then need not shorten the steps of all, so a power of the plain mean stands in for the harmonic one.
+  constexpr double kPowerOfMean = -2.5;
   if (round.is_rescued)
     trajectories[HmcLayout::kStep] =
-        std::min(tallies[HmcLayout::kStep], std::pow(tallies[HmcLayout::kAcceptance], -2.5));
+        std::min(tallies[HmcLayout::kStep], std::pow(tallies[HmcLayout::kAcceptance], kPowerOfMean));
   retune_trajectories(hmc.layout, trajectories, settings);
   double& step = settings[HmcLayout::kStep];
-  step = std::min(step / (hmc.is_only_update ? growth : std::clamp(growth, 0.5, 2.0)), 1.5);
+  step = std::min(step / (hmc.is_only_update ? growth : std::clamp(growth, 0.5, 2.0)), kLongestLeapfrogStep);
   // Where nothing else holds the members back, their spread is 1 in every coordinate.
   const double longest =
-      std::min(2 * settings[HmcLayout::kMostSteps] * step, 4 * std::sqrt(moving(hmc.layout, settings)));
+      std::min(2 * settings[HmcLayout::kMostSteps] * step, 4 * std::sqrt(moving_members(hmc.layout, settings)));
   settings[HmcLayout::kLength] =
-      std::max(std::min(settings[HmcLayout::kLength], longest), hmc.is_alone && !hmc.is_only_update ? 2.2 : step);
+      std::max(std::min(settings[HmcLayout::kLength], longest), hmc.is_alone && !hmc.is_only_update ? kUsualTrajectoryTime : step);
 }
 
 }  // namespace manychain::run

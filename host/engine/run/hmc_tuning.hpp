@@ -7,7 +7,13 @@
 
 namespace manychain::run {
 
-/// These take HMC's own part of the tallies and settings.
+/// The cap on a trajectory's steps until the metric has been tuned.
+constexpr double kFirstMostSteps = 12;
+/// In units of the metric. Leapfrog steps are unstable for a normal from 2 on.
+constexpr double kLongestLeapfrogStep = 1.5;
+
+// These take HMC's own part of the tallies and settings.
+
 void begin_hmc_settings(const Hmc& hmc, std::span<double> settings);
 
 /// Keeps the metric.

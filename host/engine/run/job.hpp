@@ -1,4 +1,4 @@
-// What a front end hands to the driver.
+// What a front end hands to a Runner.
 #pragma once
 
 #include <cstdint>
@@ -94,8 +94,8 @@ struct Job {
   std::optional<Hmc> hmc;
   std::optional<Jumps> jumps;
   double cost = 0;           // roughly the arithmetic operations of one sweep
-  double overstatement = 1;  // of that, by a job that wants less patience
-  double serial_share = 1;   // of that, which a team of threads could not divide
+  double overstatement = 1;  // the factor by which a job has inflated that, to be given up on sooner
+  double serial_share = 1;   // of the cost, which a team of threads could not divide
   bool has_teams = false;    // on a GPU
 
   kernels::Path path = kernels::Path::kNone;
@@ -125,6 +125,14 @@ struct Job {
   /// All but HMC's moments, which come last and can be many.
   [[nodiscard]] int plain_tallies() const { return hmc ? hmc->first + kernels::HmcLayout::centre(0) : rows.tallies; }
   [[nodiscard]] int first_witness() const { return rows.watched - 1 - static_cast<int>(witnesses.size()); }
+  /// Of a quantity that is judged: a monitor, a witness or the log density.
+  [[nodiscard]] std::string name_of_judged(std::size_t i) const {
+    if (i < names.size()) return names[i];
+    return i - names.size() < witnesses.size() ? witnesses[i - names.size()] : "the log density";
+  }
+  [[nodiscard]] bool is_known_constant(std::size_t monitor) const {
+    return monitor < is_constant.size() && is_constant[monitor];
+  }
   [[nodiscard]] bool has_hmc_alone() const { return hmc && hmc->is_only_update; }
   [[nodiscard]] bool is_weighted() const { return draws == Draws::kImportance || draws == Draws::kRejection; }
 

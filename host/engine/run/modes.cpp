@@ -71,11 +71,12 @@ void pool(Mode& mode, const Mode& other) {
 }  // namespace
 
 bool Modes::holds(const Mode& mode, const Mode& other) const {
+  constexpr double kFarWider = 100;  // in variance
   for (int i = 0; i < jumps_.layout.size; ++i) {
     const double least = i < jumps_.layout.on_line ? 0 : kVarianceOfChoice;
     const double variance = std::max(least, std::sqrt(mode.variances[i]) * std::sqrt(other.variances[i]));
     if (kernels::square(mode.means[i] - other.means[i]) > kFarInSds * kFarInSds * variance) return false;
-    if (i < jumps_.layout.on_line && other.variances[i] > 100 * mode.variances[i]) return false;
+    if (i < jumps_.layout.on_line && other.variances[i] > kFarWider * mode.variances[i]) return false;
   }
   return true;
 }
@@ -108,8 +109,7 @@ void Modes::fit(const Ensemble& chains, bool are_traps, int finders) {
     mode->finders += place.finders;
   }
   for (Mode& mode : std::span(modes).subspan(known)) mode.chains = 1 + (mode.chains - 1) * stand_for;
-  // Where there is no room for all, those go that every chain left at once. A chain whose own goes waits for a later
-  // fit.
+  // Without room for all, the modes that every chain left at once are dropped first. A later fit may restore one.
   constexpr double kQuickExit = 32;
   std::ranges::stable_sort(modes, std::greater{}, [](const Mode& mode) {
     return std::pair(mode.share >= kShareOfOccupied || mode.visits > kQuickExit * mode.chains, mode.log_density);
@@ -224,7 +224,7 @@ void Modes::configure(int period, bool surveys, std::vector<double>& settings) c
   own[JumpLayout::kJump] = state_.are_traps && count > 0 ? period : 0;
   own[JumpLayout::kSlide] = state_.slides && count > 1 ? period : 0;
   own[JumpLayout::kModes] = count;
-  own[JumpLayout::kProgress] = first_of_mixture_;
+  own[JumpLayout::kMixture] = first_of_mixture_;
   write_mixture(std::span(settings).subspan(first_of_mixture_));
 }
 

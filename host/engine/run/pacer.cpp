@@ -8,6 +8,11 @@
 #include "host/text/source.hpp"
 
 namespace manychain::run {
+namespace {
+
+constexpr double kMostSweepsAhead = 1e9;  // which keeps an estimate within an integer
+
+}  // namespace
 
 Pacer::Pacer(const Job& job, const RunOptions& options, Ensemble& chains, State& state, Recorder* recorder,
              Checkpoint* checkpoint)
@@ -42,7 +47,7 @@ void Pacer::observe_to(std::int64_t draws, std::int64_t goal) {
 void Pacer::note_halfway(std::int64_t goal) {
   Halfway& halfway = state_.sampling.halfway;
   Halfway& later = state_.sampling.later;
-  const auto is_near_middle = [&](std::int64_t draws) { return 5 * draws <= 3 * goal; };
+  const auto is_near_middle = [&](std::int64_t draws) { return 5 * draws <= 3 * goal; };  // within 60%
   const auto now = [&] {
     return Halfway{goal, chains_.draws(), chains_.draws() > 0 ? judged_moments(job_, chains_) : Moments{}};
   };
@@ -69,6 +74,8 @@ Stretch Pacer::stretch() const {
 void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Recorder* recorder) {
   constexpr double kLaunchSeconds = 0.1;
   constexpr double kMemorySeconds = 2;
+  constexpr double kMostGrowth = 8;
+  constexpr double kLongestLaunch = 1e6;
   const bool is_sequel = &chains != &chains_;
   const std::int64_t rows = std::int64_t{chains.shape().chains} * chains.shape().rows.count();
   if (std::exchange(paced_rows_, rows) != rows) {
@@ -83,7 +90,7 @@ void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Rec
     const double seconds = stopwatch.lap();
     sweeps_per_launch_ =
         static_cast<std::int64_t>(std::clamp(kLaunchSeconds / seconds * static_cast<double>(sweeps), 1.0,
-                                             std::min(8.0 * static_cast<double>(sweeps_per_launch_), 1e6)));
+                                             std::min(kMostGrowth * static_cast<double>(sweeps_per_launch_), kLongestLaunch)));
     const double fading = std::exp(-seconds / kMemorySeconds);
     recent_seconds_ = fading * recent_seconds_ + seconds;
     recent_sweeps_ = fading * recent_sweeps_ + static_cast<double>(sweeps);
@@ -100,10 +107,10 @@ void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Rec
 
 /// Those that are sure to come and half of the likely ones, or else those of a short run.
 std::int64_t Pacer::sweeps_ahead(std::int64_t in_stretch) const {
-  const std::int64_t likely = in_stretch + static_cast<std::int64_t>(std::min(expected_.value_or(0), 1e9) / 2);
+  const std::int64_t likely = in_stretch + static_cast<std::int64_t>(std::min(expected_.value_or(0), kMostSweepsAhead) / 2);
   if (!warming_up_) return likely;
   constexpr std::int64_t kShortWarmup = 100;
-  const auto fewest_draws = static_cast<std::int64_t>(std::min(options_.ess / chains_.shape().chains, 1e9));
+  const auto fewest_draws = static_cast<std::int64_t>(std::min(options_.ess / chains_.shape().chains, kMostSweepsAhead));
   return std::max(likely, std::max(in_stretch, options_.warmup.value_or(kShortWarmup) - chains_.sweeps()) +
                               options_.draws.value_or(fewest_draws));
 }

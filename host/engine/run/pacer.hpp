@@ -7,6 +7,8 @@
 
 namespace manychain::run {
 
+constexpr const char* kProblemOfInterruption = "The run was interrupted, and these figures are from the draws so far.";
+
 /// Advances chains in launches that are short enough for progress to show and for a stop to be prompt. Their lengths
 /// follow the clock, but have no effect on the draws. The recorder and the checkpoint, if any, see the end of each.
 class Pacer {

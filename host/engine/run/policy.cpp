@@ -2,22 +2,21 @@
 
 #include <algorithm>
 #include <bit>
-#include <boost/math/distributions/chi_squared.hpp>
 #include <cmath>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "kernels/math/special.hpp"
+#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain::run {
 namespace {
 
 constexpr std::int64_t kShortestPlan = 16;
-constexpr double kLongestPlan = 2e9;
 constexpr double kMostRowsInAll = 1 << 25;  // in all chains, unless the explorers alone have more
 constexpr double kRhatExcess = kLargestRhat * kLargestRhat - 1;
 
 std::int64_t as_draws(double draws) {
-  return std::max(kShortestPlan, static_cast<std::int64_t>(std::ceil(std::fmin(draws, kLongestPlan))));
+  return std::max(kShortestPlan, static_cast<std::int64_t>(std::ceil(std::fmin(draws, double{kMostDrawsPerChain}))));
 }
 
 /// A power of two, from the explorers up to `most`.
@@ -29,8 +28,15 @@ int fitting(const Workload& load, double most) {
 }  // namespace
 
 int usual_chains(const Workload& load, double ess) {
-  if (load.cost > 2e5) return fitting(load, load.cost > 1e8 ? kExplorers : load.cost > 1e7 ? 32 : 64);
-  return fitting(load, std::clamp(ess / 2048, 128.0, 1024.0));
+  constexpr double kCostOfVeryLargeModel = 1e7;
+  constexpr double kCostOfHugeModel = 1e8;
+  constexpr double kEssPerChain = 2048;
+  constexpr double kFewestForSmallModel = 8 * kExplorers;
+  constexpr double kMostForSmallModel = 64 * kExplorers;
+  if (load.cost > kCostOfHugeModel) return kExplorers;
+  if (load.cost > kCostOfVeryLargeModel) return fitting(load, 2 * kExplorers);
+  if (load.cost > kCostOfLargeModel) return fitting(load, 4 * kExplorers);
+  return fitting(load, std::clamp(ess / kEssPerChain, kFewestForSmallModel, kMostForSmallModel));
 }
 
 int chains_on_cpus(const Workload& load, const RunOptions& options) {
@@ -53,7 +59,9 @@ int chains_for_sampling(const Workload& load, double ess, double sweeps_per_draw
 
 int scouts(const Workload& load) {
   constexpr double kWorkOfAll = 2e7;  // in a sweep
-  return fitting(load, std::clamp(kWorkOfAll / load.cost, 64.0, 128.0));
+  constexpr double kFewestScouts = 64;
+  constexpr double kMostScouts = 128;
+  return fitting(load, std::clamp(kWorkOfAll / load.cost, kFewestScouts, kMostScouts));
 }
 
 /// A memory of the parent shrinks by exp(-4) in variance over one effective draw, and the more copies, the less of it
@@ -62,17 +70,35 @@ Parting parting(int copies, double sweeps_per_draw) {
   constexpr double kDrawsInWindow = 3.5;
   const double each = std::max(sweeps_per_draw, 1.0);
   return {std::llround(each * (0.5 + std::log(copies) / 3)),
-          std::max<std::int64_t>(8, std::llround(each * kDrawsInWindow))};
+          std::max<std::int64_t>(kShortestWindow, std::llround(each * kDrawsInWindow))};
 }
 
 std::int64_t planned_draws(double ess, int chains, double sweeps_per_draw) {
   constexpr double kMargin = 1.2;  // for the confidence bound
-  return as_draws(kMargin * std::max(ess, std::min(kEssForRhat, 64.0 * chains)) * sweeps_per_draw / chains);
+  constexpr double kEssPerChainForRhat = 64;
+  return as_draws(kMargin * std::max(ess, std::min(kEssForRhat, kEssPerChainForRhat * chains)) * sweeps_per_draw / chains);
 }
 
 std::int64_t first_look(std::int64_t planned) {
   constexpr double kShare = 0.7;
   return as_draws(kShare * static_cast<double>(planned));
+}
+
+std::int64_t patience(double cost, bool has_ladder) {
+  constexpr double kWorkOfChain = 1e10;
+  constexpr double kTimesForLadder = 4;  // which is the last resort
+  constexpr double kFewestSweeps = 1 << 12;
+  constexpr double kMostSweeps = 1 << 20;
+  const double work = has_ladder ? kTimesForLadder * kWorkOfChain : kWorkOfChain;
+  return static_cast<std::int64_t>(std::clamp(work / cost, kFewestSweeps, kMostSweeps));
+}
+
+std::int64_t most_independent_draws(double cost, double ess, int chains) {
+  constexpr double kWorkOfAll = 2e10;  // these three are for the default ESS
+  constexpr double kFewestInAll = 1e6;
+  constexpr double kMostInAll = 2e8;
+  const double in_all = std::clamp(kWorkOfAll / cost, kFewestInAll, kMostInAll) * std::max(1.0, ess / RunOptions{}.ess);
+  return static_cast<std::int64_t>(std::clamp(in_all / chains, double{kShortestPlan}, double{kMostDrawsPerChain}));
 }
 
 /// Looking again too soon would stop on a lucky estimate, and R-hat is noisier than an ESS from batches.
@@ -104,7 +130,7 @@ double ess_to_save(int chains, int values) {
   constexpr double kFailures = 1e-3;
   constexpr double kLeastEss = 1500;
   const double halves = 2.0 * chains;
-  const double square = quantile(complement(boost::math::chi_squared(halves - 1), kFailures / (2.0 * values)));
+  const double square = largest_chi_square(halves - 1, kFailures / (2.0 * values));
   return std::max(kLeastEss, halves * square / (halves - 1) / kRhatExcess);
 }
 

@@ -18,6 +18,11 @@ constexpr double kTailEss = 400;
 constexpr int kMostChains = 1 << 24;
 constexpr int kSavedChains = 4;
 constexpr int kLongerWatch = 6;  // times the draws, after a sign of another mode
+constexpr std::int64_t kShortestWindow = 8;
+/// The cost of a sweep from which a model counts as large.
+constexpr double kCostOfLargeModel = 2e5;
+/// That a chain may be planned to make.
+constexpr std::int64_t kMostDrawsPerChain = 2'000'000'000;
 
 struct Workload {
   double cost = 0;  // roughly the arithmetic operations of one sweep
@@ -37,7 +42,7 @@ struct Workload {
 /// How many chains look for further modes, once some are trapped.
 [[nodiscard]] int scouts(const Workload& load);
 
-/// The sweeps in which that many copies of each chain forget it, and those of the window that shows it.
+/// The burn-in in which that many copies of each chain forget it, and the window that shows that they have.
 struct Parting {
   std::int64_t rest = 0;
   std::int64_t window = 0;
@@ -48,6 +53,11 @@ struct Parting {
 [[nodiscard]] std::int64_t planned_draws(double ess, int chains, double sweeps_per_draw);
 /// It falls short of the plan, which rests on few draws.
 [[nodiscard]] std::int64_t first_look(std::int64_t planned);
+
+/// How many sweeps without HMC to try before giving up. It counts work and not seconds, so that a run repeats.
+[[nodiscard]] std::int64_t patience(double cost, bool has_ladder);
+/// The cap on the draws per chain of a method that has no warm-up to judge its speed by.
+[[nodiscard]] std::int64_t most_independent_draws(double cost, double ess, int chains);
 
 /// What the draws so far show. Each ESS is the least of its kind.
 struct Look {

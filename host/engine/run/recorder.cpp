@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
+#include <utility>
 
 #include "host/engine/run/policy.hpp"
 
@@ -15,13 +15,19 @@ constexpr int kTracedValues = 12;
 constexpr std::size_t kMostFrames = 400;
 /// Fewer would lose much of the ESS that the checks of other tools need.
 constexpr std::int64_t kFewestSaved = 4000;
+constexpr double kLongestSavedChain = 1e9;
 
 }  // namespace
 
 std::int64_t Recorder::usual_draws_in_all() const {
-  return std::clamp<std::int64_t>(4'000'000 / (std::ssize(job_.names) + wishes_.further_values),
-                                  recording_.selection.goes_on ? kFewestSaved : 1000, 8000);
+  constexpr std::int64_t kNumbersInAll = 4'000'000;
+  constexpr std::int64_t kFewestDraws = 1000;
+  constexpr std::int64_t kMostDraws = 8000;
+  return std::clamp<std::int64_t>(kNumbersInAll / saved_values(), recording_.selection.goes_on ? kFewestSaved : kFewestDraws,
+                                  kMostDraws);
 }
+
+int Recorder::saved_values() const { return static_cast<int>(job_.names.size()) + wishes_.further_values; }
 
 std::size_t Recorder::numbers_in_a_draw() const {
   return static_cast<std::size_t>(recording_.selection.chains) * recording_.selection.values;
@@ -29,18 +35,19 @@ std::size_t Recorder::numbers_in_a_draw() const {
 
 /// Few long chains serve other tools better than many short ones.
 void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws, double sweeps_per_draw) {
+  constexpr std::int64_t kFewestShortChains = 8;
   if (wishes_.sink == nullptr) return;
   Selection& selection = recording_.selection;
   selection.goes_on = !wishes_.has_fixed_length && !wishes_.thin && wishes_.chains.value_or(0) <= kSavedChains;
   const std::int64_t wanted = usual_draws_in_all();
   const std::int64_t each = (planned_draws - 1) / wishes_.thin.value_or(1) + 1;
   const auto enough =
-      static_cast<int>(selection.goes_on ? kSavedChains : std::max<std::int64_t>(8, (wanted - 1) / each + 1));
-  selection.values = static_cast<int>(job_.names.size()) + wishes_.further_values;
+      static_cast<int>(selection.goes_on ? kSavedChains : std::max(kFewestShortChains, (wanted - 1) / each + 1));
+  selection.values = saved_values();
   selection.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
   std::int64_t in_all = planned_draws * selection.chains;
-  if (selection.goes_on)
-    in_all = std::max<std::int64_t>(in_all, std::llround(std::min(ess_to_save() * sweeps_per_draw, 4e9)));
+  constexpr double kMostInAll = double{kSavedChains} * kLongestSavedChain;
+  if (selection.goes_on) in_all = std::max<std::int64_t>(in_all, std::llround(std::min(ess_to_save() * sweeps_per_draw, kMostInAll)));
   constexpr std::int64_t kWidestFirstThin = 8;
   const std::int64_t thin = std::max<std::int64_t>(1, in_all / wanted);
   selection.thin = wishes_.thin.value_or(wishes_.may_be_cut_short ? std::min(thin, kWidestFirstThin) : thin);
@@ -60,7 +67,7 @@ double Recorder::ess_to_save() const {
 std::int64_t Recorder::draws_to_save(double in_all) const {
   const Selection& selection = recording_.selection;
   const std::int64_t fewest = (kFewestSaved - 1) / selection.chains * selection.thin + 1;
-  const double planned = std::fmin(std::ldexp(in_all / selection.chains, recording_.sequel.doublings), 1e9);
+  const double planned = std::fmin(std::ldexp(in_all / selection.chains, recording_.sequel.doublings), kLongestSavedChain);
   return std::max<std::int64_t>(std::llround(planned), fewest);
 }
 
@@ -123,7 +130,7 @@ void Recorder::look(const Ensemble& chains, bool is_sequel) {
 
 /// It follows the chains that the run began with, or as many of those as are left.
 void Recorder::trace(const Ensemble& chains) {
-  auto& [selection, traces, trace_stride, sequel] = recording_;
+  Traces& traces = recording_.traces;
   const int count = std::min(traces.frames.empty() ? kTracedChains : traces.chains, chains.shape().chains);
   traces.values = std::min(kTracedValues, static_cast<int>(job_.names.size()));
   for (std::vector<double>& frame : traces.frames) frame.resize(static_cast<std::size_t>(count) * traces.values);
@@ -137,14 +144,14 @@ void Recorder::trace(const Ensemble& chains) {
   }
   traces.sweeps.resize(kMostFrames / 2);
   traces.frames.resize(kMostFrames / 2);
-  trace_stride *= 2;
+  recording_.trace_stride *= 2;
 }
 
 void Recorder::save_particles(const Ensemble& particles) {
   if (wishes_.sink == nullptr) return;
   forget_draws();
   Selection& selection = recording_.selection;
-  selection.values = static_cast<int>(job_.names.size()) + wishes_.further_values;
+  selection.values = saved_values();
   selection.chains = std::min(wishes_.chains.value_or(kSavedChains), particles.shape().superchains);
   const std::int64_t count = particles.shape().chains;
   const int places = particles.filled_places();
@@ -171,30 +178,6 @@ void Recorder::finish(Ensemble& chains) const {
 
 void Recorder::conclude(Ensemble& chains, Summary& summary, bool may_advance) const {
   if (wishes_.afterwards) wishes_.afterwards(chains, summary, may_advance);
-}
-
-std::vector<double> read_watched(const Job& job, const Ensemble& chains, int count, int values) {
-  const std::span<const int> operands = job.indices.subspan(job.indices[kernels::kWatchedTable], values);
-  std::vector<double> frame = chains.read(chains.spread(count), operands);
-  for (std::size_t i = 0; i < frame.size(); ++i) {
-    if (const int operand = operands[i % values]; operand < 0)
-      frame[i] = job.reals[job.indices[kernels::kConstantsTable] + ~operand];
-  }
-  return frame;
-}
-
-std::vector<double> sample_of(const Ensemble& chains, int quantity, int most) {
-  return sample_of(chains.kept(quantity, chains.filled_places()), chains.shape().chains, most);
-}
-
-std::vector<double> sample_of(const std::vector<double>& all, int chains, int most) {
-  if (std::ssize(all) <= most) return all;
-  std::size_t stride = (all.size() - 1) / most + 1;
-  while (std::gcd(stride, static_cast<std::size_t>(chains)) > 1) --stride;  // so that it visits every chain
-  std::vector<double> sample;
-  sample.reserve(all.size() / stride + 1);
-  for (std::size_t i = 0; i < all.size(); i += stride) sample.push_back(all[i]);
-  return sample;
 }
 
 }  // namespace manychain::run

@@ -4,12 +4,12 @@
 #include <cstdint>
 #include <functional>
 #include <span>
-#include <string>
 #include <vector>
 
 #include "host/engine/run/ensemble.hpp"
 #include "host/engine/run/job.hpp"
 #include "manychain/summary.hpp"
+#include "host/engine/run/draws.hpp"
 
 namespace manychain::run {
 
@@ -30,7 +30,7 @@ struct Selection {
   bool goes_on = false;    // whether these chains are to be long enough for other tools' checks
 };
 
-/// The saved chains, once they have gone on alone.
+/// The saved chains, once they have been extended alone, after the verdict on all.
 struct Sequel {
   std::int64_t parted_at = 0;  // the run's draws per chain then; 0 if they have not
   backend::Clock clock;
@@ -102,6 +102,7 @@ class Recorder {
 
  private:
   [[nodiscard]] std::int64_t usual_draws_in_all() const;
+  [[nodiscard]] int saved_values() const;
   [[nodiscard]] std::size_t numbers_in_a_draw() const;
   void trace(const Ensemble& chains);
 
@@ -109,12 +110,5 @@ class Recorder {
   Wishes wishes_;
   Recording recording_;
 };
-
-/// The first watched quantities now, in `count` of the chains, as [chain][value].
-[[nodiscard]] std::vector<double> read_watched(const Job& job, const Ensemble& chains, int count, int values);
-
-/// About `most` of a watched quantity's kept draws. Those of two quantities belong together, position by position.
-[[nodiscard]] std::vector<double> sample_of(const Ensemble& chains, int quantity, int most);
-[[nodiscard]] std::vector<double> sample_of(const std::vector<double>& all, int chains, int most);
 
 }  // namespace manychain::run

@@ -53,14 +53,20 @@ class Runner {
   [[nodiscard]] static Opening open(const Job& plain, const RunOptions& options, const Devices& devices,
                                     const Checkpoint* checkpoint, std::optional<Handover> handover);
 
+  /// Returns whether it was not stopped on the way.
   [[nodiscard]] bool enter_sampling(std::int64_t first_goal);
   void carry_draws_over();
+
+  // In runner_sampling.cpp.
   [[nodiscard]] std::int64_t planned() const;
   [[nodiscard]] std::int64_t usual_cap() const;
   /// Returns whether warm-up must go on instead.
   [[nodiscard]] bool sample_until_enough();
   [[nodiscard]] bool reopens_warmup(const Stretch& stretch, bool has_lost_chain);
   [[nodiscard]] std::optional<std::int64_t> next_goal(bool awaits_stray) const;
+  [[nodiscard]] std::string describe_cap() const;
+
+  // In runner_finish.cpp.
   [[nodiscard]] Summary finish_by_smc();
   void go_on_with_saved_chains(Summary& summary);
   void advance_saved_chains(std::int64_t draws);

@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
 
 #include "host/engine/diagnostics/figures.hpp"
 #include "host/engine/diagnostics/labels.hpp"
@@ -11,6 +10,7 @@
 #include "host/engine/run/runner.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/text/source.hpp"
+#include "host/engine/diagnostics/strays.hpp"
 
 namespace manychain::run {
 
@@ -45,9 +45,7 @@ Summary Runner::summarise() {
   summary.warmup = chains_.sweeps() - chains_.draws();
   const std::vector<double> tallies = chains_.mean_tallies(job_.plain_tallies());
   if (job_.acceptance_tally) summary.acceptance = tallies[*job_.acceptance_tally];
-  const bool has_lost_monitor = std::ranges::any_of(std::span(verdict_.findings()).first(job_.names.size()),
-                                                    [](const Finding& f) { return std::isnan(f.estimate.sd); });
-  summary.problems = problems(count_by_relation(job_, tallies, has_lost_monitor, summary));
+  summary.problems = problems(count_by_relation(job_, tallies, verdict_.has_lost_monitor(), summary));
   Divergences(job_, options_, chains_, warmup_).report(verdict_.least_ess(), summary);
   summary.converged = summary.problems.empty();
   add_parameters(job_, options_, verdict_, chains_, summary);
@@ -90,7 +88,7 @@ std::vector<std::string> Runner::problems(const std::vector<std::string>& failur
   std::vector<std::string> found = verdict_.problems(job_);
   if (pacer_.is_stopped()) {
     found.insert(found.begin(),
-                 is_sampling() ? "The run was interrupted, and these figures are from the draws so far."
+                 is_sampling() ? kProblemOfInterruption
                                : "The run was interrupted during warm-up, and these figures are from its last sweeps.");
     return found;
   }
@@ -112,7 +110,7 @@ std::vector<std::string> Runner::problems(const std::vector<std::string>& failur
   } else if (!is_sampling()) {
     limit = "Sampling has not begun, and these figures are from the last sweeps of warm-up.";
   } else if (limit.empty() && warmup_.draws_for_round_trips() > 0) {
-    limit = "Too few states have crossed the ladder, so a mode may have been missed.";
+    limit = kProblemOfFewRoundTrips;
   } else if (warmup_.may_have_missed_modes()) {
     const std::vector<std::string>& names = state_.warmup.trapped_in;
     limit = fmt::format(

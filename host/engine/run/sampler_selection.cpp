@@ -22,9 +22,11 @@ double SamplerSelection::spent() const {
 }
 
 int SamplerSelection::period() const {
+  constexpr int kLongestPeriod = 32;
+  constexpr double kWorkPerWorkOfFirst = 10;
   if (guesses_[chosen()].is_forced) return 0;
   int period = 1;
-  while (period < 32 && period * current().work < 10 * record(0).work) period *= 2;
+  while (period < kLongestPeriod && period * current().work < kWorkPerWorkOfFirst * record(0).work) period *= 2;
   return period;
 }
 
@@ -71,8 +73,9 @@ bool SamplerSelection::has_overrun() const {
 
 /// Each cycle of tuning and a window is about as long as all before it.
 double SamplerSelection::work_of_trial(int candidate) const {
+  constexpr double kGrowthOfCycle = 1.5;
   const Record& own = record(candidate);
-  return own.passed ? 0 : own.work * std::max(kSweepsInFirstTrial, 1.5 * static_cast<double>(own.sweeps));
+  return own.passed ? 0 : own.work * std::max(kSweepsInFirstTrial, kGrowthOfCycle * static_cast<double>(own.sweeps));
 }
 
 bool SamplerSelection::is_on_trial(int candidate) const {

@@ -20,9 +20,12 @@ void check_range(std::string_view name, std::optional<Number> value, Number leas
 }
 
 int superchains_of(const Job& job, int chains) {
+  constexpr int kMostSuperchains = 16;
+  constexpr int kFewestSuperchains = 4;
+  constexpr int kChainsForMost = 64;
   if (job.explores && chains % kExplorers == 0) return kExplorers;
-  const int wanted = chains < 64 ? 8 : 16;
-  for (int count = std::min(wanted, chains / 2); count >= 4 && chains >= kFewestWholeChains; --count) {
+  const int wanted = chains < kChainsForMost ? kMostSuperchains / 2 : kMostSuperchains;
+  for (int count = std::min(wanted, chains / 2); count >= kFewestSuperchains && chains >= kFewestWholeChains; --count) {
     if (chains % count == 0) return count;
   }
   return chains;  // each chain starts by itself, and nested R-hat is the classic one
@@ -31,11 +34,12 @@ int superchains_of(const Job& job, int chains) {
 /// Many chains show the error of a mean by their spread alone. So must those that may be periodic.
 int mark_places_of(const Job& job, int chains) {
   constexpr std::int64_t kPerQuantity = 2048;
+  constexpr std::int64_t kFewestPerQuantity = 128;
   constexpr std::int64_t kInAll = 1 << 22;
-  constexpr std::int64_t kFewest = 8;
-  if (chains * kFewest > kPerQuantity || (!job.explores && chains >= kFewestWholeChains)) return 0;
-  const std::int64_t each = std::clamp<std::int64_t>(kInAll / job.rows.watched, 128, kPerQuantity);
-  return static_cast<int>(std::max(each / chains / 2 * 2, kFewest));
+  constexpr std::int64_t kFewestPerChain = 8;
+  if (chains * kFewestPerChain > kPerQuantity || (!job.explores && chains >= kFewestWholeChains)) return 0;
+  const std::int64_t each = std::clamp<std::int64_t>(kInAll / job.rows.watched, kFewestPerQuantity, kPerQuantity);
+  return static_cast<int>(std::max(each / chains / 2 * 2, kFewestPerChain));
 }
 
 /// On a CPU every chain pays for its own warm-up, so only the explorers make it, if they can be copied afterwards.
@@ -73,13 +77,9 @@ void warn_of_idle_ranks(int chains, int ranks, const RunOptions& options) {
                                  chains, idle, ranks));
 }
 
-std::int64_t patience(const Job& job) {
-  const double cost = job.rungs > 1 ? job.cost / 4 : job.cost;  // a ladder is the last resort
-  return static_cast<std::int64_t>(std::clamp(1e10 / cost, 4096.0, 1048576.0));
-}
-
 int chains_that_run(int asked, bool is_weighted) {
-  return is_weighted ? asked + (-asked & (kernels::tile_width(1) - 1)) : asked;
+  constexpr int kTile = kernels::tile_width(1);
+  return is_weighted ? (asked + kTile - 1) / kTile * kTile : asked;
 }
 
 void check_options(const RunOptions& options) {
@@ -94,19 +94,6 @@ void check_options(const RunOptions& options) {
     throw InputError("error: --method smc chooses its own stages, so it takes no --warmup");
   if (options.chains == 1 && options.draws.value_or(4) < 4)
     throw InputError("error: one chain needs --draws 4 or more for an error bar");
-}
-
-std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains) {
-  const double in_all = std::clamp(2e10 / job.cost, 1e6, 2e8) * std::max(1.0, options.ess / RunOptions{}.ess);
-  return static_cast<std::int64_t>(std::clamp(in_all / chains, 16.0, 2e9));
-}
-
-std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int chains, int stride) {
-  std::vector<std::vector<double>> draws(chains);
-  for (std::size_t place = stride - 1; place < kept.size() / chains; place += stride) {
-    for (int chain = 0; chain < chains; ++chain) draws[chain].push_back(kept[place * chains + chain]);
-  }
-  return draws;
 }
 
 std::optional<int> forced_team(const Job& job) {

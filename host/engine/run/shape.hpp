@@ -1,3 +1,4 @@
+// How many chains a run has and how many draws they keep, as its options and the devices' memory allow.
 #pragma once
 
 #include "host/engine/run/communicator.hpp"
@@ -37,14 +38,5 @@ void check_fit(const Job& job, const RunOptions& options, const Communicator& co
                bool is_saved = false);
 
 void warn_of_idle_ranks(int chains, int ranks, const RunOptions& options);
-
-/// How many sweeps without HMC to try before giving up. It counts work and not seconds, so that a run repeats.
-[[nodiscard]] std::int64_t patience(const Job& job);
-
-/// The cap on the draws per chain of a method that has no warm-up to judge its speed by.
-[[nodiscard]] std::int64_t most_independent_draws(const Job& job, const RunOptions& options, int chains);
-
-/// Every `stride`th place of kept draws, as [chain][draw].
-[[nodiscard]] std::vector<std::vector<double>> by_chain(const std::vector<double>& kept, int chains, int stride);
 
 }  // namespace manychain::run

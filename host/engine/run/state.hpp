@@ -16,20 +16,20 @@ namespace manychain::run {
 /// again.
 constexpr int kWarmupStateRevision = 8;
 
-/// An item of warm-up's agenda.
+/// An item of warm-up's agenda. Checkpoints store its kind by number, so a new one comes last.
 struct Step {
   enum class Kind {
     // These advance the chains.
-    kRound,
-    kSurvey,
-    kWindow,
-    kRest,
-    kRoam,  // scouts find their own modes
+    kRound,   // of tuning
+    kSurvey,  // a round in which another candidate watches the chains too
+    kWindow,  // with frozen tuning, whose draws are judged
+    kRest,    // plain burn-in
+    kRoam,    // scouts find their own modes
     // These plan, or change the chains.
     kTuneUntil,
-    kChoose,
-    kSwitch,
-    kCycle,
+    kChoose,  // a candidate
+    kSwitch,  // to that
+    kCycle,   // plans some rounds and a window
     kCheckCap,
     kConclude,
     kResize,
@@ -53,6 +53,10 @@ struct WarmupState {
     kFinal,
   };
 
+  static constexpr int kNoLadderTried = 0;
+  static constexpr int kLadderTriedBesideJumps = 1;  // another is tried if those fail
+  static constexpr int kNoLadderLeftToTry = 2;
+
   std::deque<Step> agenda;  // the first is under way
   Stage stage = Stage::kFinal;
   backend::Shape home;  // to go back to, if the final chains have made way for explorers or scouts
@@ -60,7 +64,7 @@ struct WarmupState {
   std::vector<std::string> trapped_in;  // the values that showed it first
   bool belongs_on_gpu = false;          // once the chains have been there
   int rungs = 1;                        // of each chain
-  int ladder_trials = 0;                // 1 after one while jumps served, and 2 when no other is worth making
+  int ladder_trials = kNoLadderTried;
   bool has_failed = false;
   bool has_warned = false;
   bool has_diverged = false;       // in the latest window of HMC

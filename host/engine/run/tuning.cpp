@@ -6,30 +6,40 @@
 
 #include "host/engine/run/hmc_tuning.hpp"
 #include "kernels/math/special.hpp"
-#include "kernels/samplers/metropolis.hpp"
+#include "kernels/samplers/tuner.hpp"
 
 namespace manychain::run {
 namespace {
 
 using kernels::BlockLayout;
 
-/// Three times the mean move needs the fewest evaluations when lanes wait for each other.
 double slice_width(double width, double mean_move) {
-  return mean_move > 0 && mean_move < 1e300 ? 3 * mean_move : width;
+  constexpr double kMovesPerWidth = 3;  // it needs the fewest evaluations when lanes wait for each other
+  constexpr double kLargestMove = 1e300;
+  return mean_move > 0 && mean_move < kLargestMove ? kMovesPerWidth * mean_move : width;
 }
 
 /// Reaches an acceptance rate of 0.44 in one step if the conditional is normal.
 double walk_factor(double acceptance) {
-  return std::tan(kernels::kPi / 2 * std::clamp(acceptance, 0.02, 0.98)) / 0.827;
+  constexpr double kLeastRate = 0.02;
+  constexpr double kHighestRate = 0.98;
+  constexpr double kTangentAtBestRate = 0.827;
+  return std::tan(kernels::kPi / 2 * std::clamp(acceptance, kLeastRate, kHighestRate)) / kTangentAtBestRate;
 }
 
+/// The best rate falls from 0.44 in one dimension to 0.234 in many (Gelman, Roberts and Gilks 1996).
 double block_factor(double acceptance, int size) {
-  if (acceptance < 0.005) return 0.2;
+  constexpr double kLeastRate = 0.005;
+  constexpr double kFactorWhenStuck = 0.2;
+  constexpr double kHighestRate = 0.95;
+  if (acceptance < kLeastRate) return kFactorWhenStuck;
   const double best = 0.234 + 0.2 / size;
-  return kernels::probit(best / 2) / kernels::probit(std::min(acceptance, 0.95) / 2);
+  return kernels::probit(best / 2) / kernels::probit(std::min(acceptance, kHighestRate) / 2);
 }
 
 void retune_block(int size, std::span<const double> tallies, std::span<double> settings) {
+  constexpr double kJitter = 1e-8;
+  constexpr double kBestScale = 2.38;  // over the root of the size
   const BlockLayout layout{size};
   settings[0] *= block_factor(tallies[0], size);
   Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(size, size);
@@ -37,7 +47,7 @@ void retune_block(int size, std::span<const double> tallies, std::span<double> s
     for (int j = 0; j <= i; ++j) {
       covariance(i, j) = tallies[layout.cell(i, j)] - tallies[BlockLayout::centre(i)] * tallies[BlockLayout::centre(j)];
     }
-    covariance(i, i) *= 1 + 1e-8;
+    covariance(i, i) *= 1 + kJitter;
     if (std::isfinite(tallies[BlockLayout::centre(i)]))
       settings[BlockLayout::centre(i)] += tallies[BlockLayout::centre(i)];
   }
@@ -50,12 +60,13 @@ void retune_block(int size, std::span<const double> tallies, std::span<double> s
     for (int j = 0; j <= i; ++j) settings[layout.cell(i, j)] = factor(i, j);
   }
   // No conditional is wider than the marginal, for which this scale is best.
-  settings[0] = std::min(settings[0], 2 * 2.38 / std::sqrt(size));
+  settings[0] = std::min(settings[0], 2 * kBestScale / std::sqrt(size));
 }
 
 }  // namespace
 
 std::vector<double> initial_settings(const Job& job) {
+  constexpr double kFirstBlockSd = 0.1;
   std::vector<double> settings(job.rows.tallies);
   if (job.path != kernels::Path::kNone) {
     using kernels::RungLayout;
@@ -67,7 +78,7 @@ std::vector<double> initial_settings(const Job& job) {
   for (const Tunable& tunable : job.tunables) {
     settings[tunable.first] = 1;
     if (tunable.kind != Tunable::Kind::kBlock) continue;
-    for (int i = 0; i < tunable.size; ++i) settings[tunable.first + BlockLayout{tunable.size}.cell(i, i)] = 0.1;
+    for (int i = 0; i < tunable.size; ++i) settings[tunable.first + BlockLayout{tunable.size}.cell(i, i)] = kFirstBlockSd;
   }
   return settings;
 }

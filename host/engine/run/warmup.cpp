@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "host/engine/diagnostics/mishaps.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "kernels/samplers/leap.hpp"
+#include "host/engine/diagnostics/strays.hpp"
 
 namespace manychain::run {
 namespace {
@@ -15,6 +15,7 @@ using kernels::HmcLayout;
 using Task = Step::Kind;
 
 constexpr double kWarmupFalseAlarm = 0.05;  // it only costs another window
+constexpr double kEssOfModeSearch = 1e4;    // for which the watch for strays and rare modes is set
 
 std::vector<Candidate::Guess> guesses_of(const Candidates& candidates) {
   std::vector<Candidate::Guess> guesses;
@@ -47,7 +48,7 @@ void Warmup::plan(bool are_final) {
   explore_if_few();
   if (options_.method == Method::kTempering) {
     // A run that is stopped while the ladder is tuned then has some draws to show.
-    if (options_.warmup.value_or(kWarmupWithWindow) >= kWarmupWithWindow) state_.agenda.push_back({Task::kRound, 4});
+    if (options_.warmup.value_or(kWarmupWithWindow) >= kWarmupWithWindow) state_.agenda.push_back(kFirstRound);
     state_.agenda.push_back({Task::kTemper});
   }
   std::ranges::copy(first_steps(), std::back_inserter(state_.agenda));
@@ -79,8 +80,9 @@ void Warmup::reopen(const Stretch& stretch, int growth) {
 bool Warmup::reselects(const Stretch& stretch, const Verdict& verdict, std::int64_t sweeps_left) {
   constexpr double kClearGain = 0.5;
   constexpr double kEssOfOneMode = 100;  // less may be the mark of a change of mode, which must not be forgotten
+  constexpr double kEssPerChain = 3;
   if (options_.warmup || candidates_.size() == 1 || needs_frequent_jumps() ||
-      verdict.least_ess_of_all() < std::max(kEssOfOneMode, 3.0 * stretch.chains))
+      verdict.least_ess_of_all() < std::max(kEssOfOneMode, kEssPerChain * stretch.chains))
     return false;
   const SamplerSelection::State before = state_.sampler_selection;
   observe(stretch, verdict, true);
@@ -192,6 +194,8 @@ Warmup::Steps Warmup::window(std::int64_t sweeps) {
 /// The monitors need the ESS that is wanted, and all else the one that R-hat does. A chain that never moves still has
 /// an ESS of 1.
 void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed) {
+  constexpr double kLeastEssPerChain = 0.01;
+  constexpr double kFewestSweepsPerDraw = 0.1;
   double of_others = kernels::kInfinity;
   const std::span<const Finding> others = std::span(verdict.findings()).subspan(job_.names.size());
   // The log density must mix for a window to pass, but sampling does not ask for it.
@@ -199,11 +203,11 @@ void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed
     of_others = std::fmin(of_others, finding.estimate.ess);
   const auto sweeps_per_draw = [&](double ess) {
     const double each = ess / stretch.chains;
-    return static_cast<double>(stretch.draws) / std::max(each - std::min(1.0, 2 / each), 0.01);
+    return static_cast<double>(stretch.draws) / std::max(each - std::min(1.0, 2 / each), kLeastEssPerChain);
   };
   const double slowest = std::max(sweeps_per_draw(verdict.least_ess()),
                                   sweeps_per_draw(of_others) * std::min(1.0, kEssForRhat / wanted_ess()));
-  sampler_selection_.observe(std::max(slowest, 0.1), passed);
+  sampler_selection_.observe(std::max(slowest, kFewestSweepsPerDraw), passed);
   const int chains = stretch.chains;
   const auto planned = static_cast<double>(options_.draws.value_or(planned_draws(options_.ess, chains, slowest)));
   // A window in which the chains are stuck says only that it was too short.
@@ -213,10 +217,11 @@ void Warmup::observe(const Stretch& stretch, const Verdict& verdict, bool passed
 
 /// No leap is left out of warm-up, which must find any other mode that leaps can reach, nor after a sign of one.
 int Warmup::period(bool is_tuning) const {
+  constexpr int kPeriodWithJumps = 2;
   const bool needs_leaps = is_tuning || state_.strayed_until > 0 || state_.has_diverged || state_.modes.are_traps;
-  int most = needs_leaps ? static_cast<int>(kernels::kSweepsPerLeap) : INT32_MAX;
-  if (needs_frequent_jumps()) most = 2;
-  return std::min(sampler_selection_.period(), most);
+  const int usual = sampler_selection_.period();
+  if (needs_frequent_jumps()) return std::min(usual, kPeriodWithJumps);
+  return needs_leaps ? std::min(usual, static_cast<int>(kernels::kSweepsPerLeap)) : usual;
 }
 
 bool Warmup::needs_frequent_jumps() const {
@@ -234,27 +239,27 @@ int Warmup::jump_period(bool is_tuning) const {
 /// Where chains took long to leave, they are as slow to return, so warm-up may have ended just because none was there.
 /// These draws would see such a place a few times, if it had enough mass to move a mean by some standard errors.
 std::int64_t Warmup::draws_to_see_strays() const {
-  constexpr double kUsualEss = 1e4;
   constexpr double kUsualChains = 128;
   if (state_.modes.are_traps) return 0;  // jumps lead back there, and are watched in their place
-  return std::llround(static_cast<double>(state_.longest_stray) * std::sqrt(wanted_ess() / kUsualEss) *
+  return std::llround(static_cast<double>(state_.longest_stray) * std::sqrt(wanted_ess() / kEssOfModeSearch) *
                       std::min(static_cast<double>(kUsualChains / kExplorers), kUsualChains / chains_.shape().chains));
 }
 
 /// A mode with less mass moves no mean by more than a few standard errors.
 bool Warmup::may_have_missed_modes() const {
   return modes_ && state_.scouting_rounds > 0 && !ladder_ends_in_prior() &&
-         modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), 1e4));
+         modes_->share_of_rare_finds() > 1 / std::sqrt(std::min(wanted_ess(), kEssOfModeSearch));
 }
 
 std::int64_t Warmup::draws_to_see_modes() const {
+  constexpr double kBeyondAnyRun = 1e15;
   if (!modes_) return 0;
   return std::llround(
-      std::min(modes_->jumps_to_watch(wanted_ess()) * jump_period(false) / chains_.shape().chains, 1e15));
+      std::min(modes_->jumps_to_watch(wanted_ess()) * jump_period(false) / chains_.shape().chains, kBeyondAnyRun));
 }
 
 void Warmup::send_settings(const Step* step) {
-  constexpr std::int64_t kLateStray = 256;  // it has not come from its start, but may be on a shelf
+  constexpr std::int64_t kLateStray = 256;  // it has not come from its start, but may be on a plateau
   const Task task = step != nullptr ? step->kind : Task::kRest;
   const bool is_tuning = task != Task::kRest;
   for (int i = 0; i < std::ssize(candidates_); ++i) {
@@ -264,7 +269,7 @@ void Warmup::send_settings(const Step* step) {
                                .is_round = task == Task::kRound,
                                .sweeps_made = sampler_selection_.record(i).sweeps,
                                .period = period(is_tuning),
-                               .has_shelf = state_.strayed_until >= kLateStray},
+                               .has_plateau = state_.strayed_until >= kLateStray},
                               state_.settings);
   }
   if (modes_) {
@@ -278,27 +283,29 @@ void Warmup::tune_on_latest(const Step& step) {
   const bool is_survey = step.kind == Task::kSurvey;
   const std::vector<double> tallies =
       chains_.mean_tallies(is_survey || has_trajectories() ? job_.rows.tallies : job_.plain_tallies());
-  // Recording a monitor is work too.
-  sampler_selection_.spend(chains_.draws(), candidates_.size() > 1
-                                                ? tallies[job_.hmc->first + HmcLayout::kMoving] + 12 * job_.rows.watched
-                                                : 1);
+  constexpr int kWorkOfRecording = 12;  // one watched quantity
+  // Work is counted only where there is a choice, and so HMC.
+  const double work =
+      candidates_.size() > 1 ? tallies[job_.hmc->first + HmcLayout::kWorkTally] + kWorkOfRecording * job_.rows.watched : 1;
+  sampler_selection_.spend(chains_.draws(), work);
   const Tallied stretch{tallies, static_cast<double>(chains_.draws()) * chains_.shape().chains,
                         step.may_change_coordinates, sampler_selection_.period() > 0};
   const auto step_size = [&] { return has_trajectories() ? state_.settings[job_.hmc->first + HmcLayout::kStep] : 1; };
   const double old_step_size = step_size();
-  const bool is_another = chosen().retune(stretch, state_.settings);
-  if (is_another) sampler_selection_.observe(0, false);
+  const bool has_changed_kind = chosen().retune(stretch, state_.settings);
+  if (has_changed_kind) sampler_selection_.observe(0, false);
   // A window whose steps were far too short overstates what the same trajectories will cost from now on.
   constexpr double kFarLonger = 1.5;
-  if (step.kind == Task::kWindow && candidates_.size() > 1 && !is_another && step_size() > kFarLonger * old_step_size &&
+  if (step.kind == Task::kWindow && candidates_.size() > 1 && !has_changed_kind && step_size() > kFarLonger * old_step_size &&
       job_.hmc->is_alone)
     sampler_selection_.spend(0, sampler_selection_.current().work * old_step_size / step_size());
   if (is_survey) candidates_[step.number]->retune(stretch, state_.settings);
   if (!modes_) return;
   modes_->count_visits(tallies, chains_.draws(), chains_.shape().chains, step.kind == Task::kWindow);
-  if (step.kind == Task::kWindow)
-    modes_->judge_slides(
-        tallies, std::min(sampler_selection_.current().sweeps_per_draw, 4.0 * static_cast<double>(step.sweeps)));
+  if (step.kind != Task::kWindow) return;
+  constexpr double kMostWindowsPerDraw = 4;  // that one window can tell
+  modes_->judge_slides(tallies, std::min(sampler_selection_.current().sweeps_per_draw,
+                                         kMostWindowsPerDraw * static_cast<double>(step.sweeps)));
 }
 
 }  // namespace manychain::run

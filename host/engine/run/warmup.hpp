@@ -6,7 +6,8 @@
 #include "host/engine/run/candidates.hpp"
 #include "host/engine/run/devices.hpp"
 #include "host/engine/run/pacer.hpp"
-#include "host/engine/tempering/side_chains.hpp"
+#include "host/engine/run/policy.hpp"
+#include "host/engine/tempering/ladder.hpp"
 
 namespace manychain::run {
 
@@ -38,7 +39,7 @@ class Warmup {
   /// Adds the ladder and the modes, by the draws so far.
   void describe_modes(Summary& summary) const;
   /// For chains beside these, on the same device.
-  [[nodiscard]] Host host() const;
+  [[nodiscard]] RunContext context() const;
   /// On the latest window of the chosen sweep, if there was one. Only a clear alarm counts, since a chance one would
   /// cost the run.
   [[nodiscard]] Verdict final_verdict() const;
@@ -50,9 +51,11 @@ class Warmup {
   using Stage = WarmupState::Stage;
   static constexpr std::int64_t kSurveyedWindow = 128;  // the shortest that modes are fitted to
   static constexpr std::int64_t kLongWindow = 1024;
+  static constexpr Step kFirstRound{Step::Kind::kRound, 4};
 
   [[nodiscard]] const Candidate& chosen() const { return *candidates_[sampler_selection_.chosen()]; }
   [[nodiscard]] const Stretch& latest_window() const { return state_.windows[sampler_selection_.chosen()]; }
+  [[nodiscard]] std::int64_t most_plain_sweeps() const { return patience(job_.cost, job_.rungs > 1); }
   [[nodiscard]] double wanted_ess() const;
   [[nodiscard]] double ess_per_chain() const;
   [[nodiscard]] int final_chains() const;
@@ -60,11 +63,13 @@ class Warmup {
 
   // In warmup_plan.cpp. Each returns the steps that are to come next.
   [[nodiscard]] Steps first_steps() const;
+  [[nodiscard]] Steps tuning_rounds(int chains) const;
   [[nodiscard]] Steps next_cycle() const;
   [[nodiscard]] Steps tune_until(std::int64_t end) const;
   [[nodiscard]] Steps choose();
   [[nodiscard]] Steps check_cap();
   [[nodiscard]] Steps conclude();
+  [[nodiscard]] Steps burn_in_copies(int chains) const;
   [[nodiscard]] bool is_hopeless() const;
   void warn_if_slow();
 
@@ -92,6 +97,7 @@ class Warmup {
   [[nodiscard]] bool ladder_ends_in_prior() const;
   [[nodiscard]] bool wants_ladder(bool have_jumps_failed) const;
   [[nodiscard]] Steps add_ladder(bool have_jumps_failed);
+  void move_onto_ladder(Job tempered, Ladder ladder);
 
   [[nodiscard]] bool needs_frequent_jumps() const;
   [[nodiscard]] int jump_period(bool is_tuning) const;

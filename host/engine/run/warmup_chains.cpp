@@ -15,7 +15,6 @@ Warmup::Steps Warmup::free_chains(const Verdict& verdict, std::int64_t sweeps) {
       sampler_selection_.has_settled_rival())
     return {};
   const bool is_stuck = std::ranges::any_of(verdict.findings(), &Finding::is_stuck);
-  constexpr double kEssOfTrappedChain = 6;
   // Among chains that jump, one that is alone in a new mode does not lie far off.
   const bool is_left_out =
       state_.modes.are_traps && verdict.least_ess_of_all() < kEssOfTrappedChain * chains_.shape().chains;
@@ -32,7 +31,8 @@ Warmup::Steps Warmup::free_chains(const Verdict& verdict, std::int64_t sweeps) {
   }
   if (is_stuck && sweeps >= state_.modes.next_slide_trial) {
     modes_->fit(chains_, false);
-    state_.modes.next_slide_trial = 4 * sweeps;
+    constexpr int kGrowthUntilRetrial = 4;
+    state_.modes.next_slide_trial = kGrowthUntilRetrial * sweeps;
   }
   return {};
 }

@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cmath>
+#include <utility>
 
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/warmup.hpp"
@@ -13,6 +13,12 @@ namespace {
 
 constexpr std::int64_t kFirstWindow = 32;
 constexpr int kMostScoutingRounds = 8;
+
+std::int64_t sweeps_in(const std::vector<Step>& rounds) {
+  std::int64_t sweeps = 0;
+  for (const Step& round : rounds) sweeps += round.sweeps;
+  return sweeps;
+}
 
 }  // namespace
 
@@ -44,8 +50,7 @@ int Warmup::final_chains() const {
   return std::max(fewest, chains_for_sampling(load, options_.ess, sampler_selection_.current().sweeps_per_draw));
 }
 
-/// R-hat is left to the kept draws where those are sure to be enough for it. A window
-/// then shows that each chain has been through its range several times.
+/// R-hat is left to the kept draws where those are sure to be enough for it. A window then shows that each chain has been through its range several times.
 WindowTest Warmup::window_test(int chains) const {
   constexpr double kEssPerChain = 2.5;
   constexpr double kEssPerExplorer = 6;
@@ -69,13 +74,14 @@ WindowTest Warmup::window_test(int chains) const {
 /// In a warm-up of fixed length, two candidates each get a share of the sweeps if that can tell them apart.
 Warmup::Steps Warmup::first_steps() const {
   using enum Step::Kind;
+  constexpr std::int64_t kSweepsForTwoTrials = 200;
   if (job_.draws != Draws::kMarkov) return {};
   if (!options_.warmup && job_.has_hmc_alone()) return {{kCycle}};
-  if (!options_.warmup) return {{kRound, 4}, {kChoose}, {kCycle}};
+  if (!options_.warmup) return {kFirstRound, {kChoose}, {kCycle}};
   const std::int64_t sweeps = *options_.warmup;
   const std::int64_t start = chains_.sweeps();
   Steps steps;
-  if (candidates_.size() > 1 && sweeps >= 200) {
+  if (candidates_.size() > 1 && sweeps >= kSweepsForTwoTrials) {
     for (const std::int64_t end : {sweeps / 8, sweeps * 3 / 4})
       steps.insert(steps.end(), {{kTuneUntil, start + end}, {kWindow, sweeps / 8}, {kChoose}});
   } else {
@@ -89,25 +95,32 @@ Warmup::Steps Warmup::first_steps() const {
   return steps;
 }
 
+Warmup::Steps Warmup::tuning_rounds(int chains) const {
+  Steps steps;
+  for (const Rounds& rounds : chosen().rounds(sampler_selection_.current().sweeps, chains))
+    steps.insert(steps.end(), rounds.count, {Step::Kind::kRound, rounds.sweeps, rounds.may_change_coordinates});
+  return steps;
+}
+
 /// Some tuning, and then a frozen window that is as long as all the sweeps of the same candidate before it.
 Warmup::Steps Warmup::next_cycle() const {
   using enum Step::Kind;
-  Steps steps;
-  std::int64_t sweeps = sampler_selection_.current().sweeps;
-  if (state_.stage == Stage::kParting && 2 * latest_window().draws < sweeps)
-    return {{kWindow, std::max<std::int64_t>(8, 2 * latest_window().draws)}, {kCheckCap}};
-  for (const Rounds& rounds : chosen().rounds(sweeps, chains_.shape().chains)) {
-    steps.insert(steps.end(), rounds.count, {kRound, rounds.sweeps, rounds.may_change_coordinates});
-    sweeps += rounds.count * rounds.sweeps;
-  }
-  steps.insert(steps.end(), {{kWindow, std::max(kFirstWindow, sweeps)}, {kCheckCap}});
+  const std::int64_t made = sampler_selection_.current().sweeps;
+  if (state_.stage == Stage::kParting && 2 * latest_window().draws < made)
+    return {{kWindow, std::max(kShortestWindow, 2 * latest_window().draws)}, {kCheckCap}};
+  Steps steps = tuning_rounds(chains_.shape().chains);
+  const std::int64_t length = std::max(kFirstWindow, made + sweeps_in(steps));
+  steps.insert(steps.end(), {{kWindow, length}, {kCheckCap}});
   return steps;
 }
 
 Warmup::Steps Warmup::tune_until(std::int64_t end) const {
-  const std::int64_t length = (has_trajectories() ? 2 : 4) + sampler_selection_.current().sweeps / 8;
+  constexpr std::int64_t kSweepsPerRoundSweep = 8;
+  constexpr std::int64_t kRoundsInFinalCoordinates = 2;
+  const std::int64_t shortest = has_trajectories() ? kFirstRound.sweeps / 2 : kFirstRound.sweeps;
+  const std::int64_t length = shortest + sampler_selection_.current().sweeps / kSweepsPerRoundSweep;
   if (chains_.sweeps() + length > end) return {};
-  return {{Step::Kind::kRound, length, chains_.sweeps() + 3 * length <= end}, {Step::Kind::kTuneUntil, end}};
+  return {{Step::Kind::kRound, length, chains_.sweeps() + (1 + kRoundsInFinalCoordinates) * length <= end}, {Step::Kind::kTuneUntil, end}};
 }
 
 Warmup::Steps Warmup::choose() {
@@ -122,7 +135,9 @@ Warmup::Steps Warmup::choose() {
   const bool are_apart = options_.is_scripted && std::ranges::any_of(final_verdict().findings(), &Finding::is_trapped);
   const int best = are_apart ? 0 : sampler_selection_.best(ess_per_chain());
   if (best == sampler_selection_.chosen()) return {};
-  const std::int64_t length = chains < 64 && !options_.warmup ? 4 : 3;
+  constexpr std::int64_t kShortSurvey = 3;
+  constexpr std::int64_t kLongSurvey = 4;
+  const std::int64_t length = chains < kChainsForShortRounds && !options_.warmup ? kLongSurvey : kShortSurvey;
   std::int64_t surveys = sampler_selection_.record(best).sweeps > 0 ? 0 : candidates_[best]->guess().surveys;
   if (options_.warmup)
     surveys =
@@ -138,9 +153,11 @@ bool Warmup::is_hopeless() const {
   constexpr double kShareToTry = 1.0 / 48;  // of the patience; this leaves time for stray chains to come in
   constexpr double kShareForWindow = 0.25;  // sampling takes several times as long again
   constexpr double kWindowsPerRatio = 4.2;  // for exponential autocorrelation
-  const auto all = static_cast<double>(patience(job_));
+  constexpr std::int64_t kTellingWindow = 2048;
+  constexpr std::int64_t kTellingWindowOfHmc = 512;
+  const auto all = static_cast<double>(most_plain_sweeps());
   const std::int64_t window = latest_window().draws;
-  if (!job_.must_mix || window < (sampler_selection_.chosen() > 0 ? 512 : 2048) ||
+  if (!job_.must_mix || window < (sampler_selection_.chosen() > 0 ? kTellingWindowOfHmc : kTellingWindow) ||
       sampler_selection_.plain_sweeps() < kShareToTry * all)
     return false;
   const Verdict verdict = final_verdict();
@@ -156,9 +173,10 @@ void Warmup::warn_if_slow() {
   constexpr double kLongWork = 4e9;
   constexpr std::int64_t kTellingWindow = 256;
   constexpr double kEssOfSlowChain = 2.5;
+  constexpr int kMostChainsInTurn = 128;  // more run side by side
   const int chains = latest_window().chains;
   if (state_.has_warned || !job_.must_mix || latest_window().draws < kTellingWindow ||
-      sampler_selection_.plain_sweeps() * job_.cost * std::min(chains, 128) < kLongWork)
+      sampler_selection_.plain_sweeps() * job_.cost * std::min(chains, kMostChainsInTurn) < kLongWork)
     return;
   const std::vector<std::string> names = final_verdict().slowest(job_, kEssOfSlowChain * chains);
   state_.has_warned = !names.empty();
@@ -174,7 +192,7 @@ Warmup::Steps Warmup::check_cap() {
       (has_settled || 2 * latest_window().draws < sampler_selection_.current().sweeps))
     return {{kConclude}};
   if (has_settled) return {{kChoose}, {kConclude}};
-  const bool goes_on = sampler_selection_.plain_sweeps() < static_cast<double>(patience(job_)) && !is_hopeless();
+  const bool goes_on = sampler_selection_.plain_sweeps() < static_cast<double>(most_plain_sweeps()) && !is_hopeless();
   const bool has_had_its_chance = !goes_on || latest_window().draws >= kLongWindow / 2;
   if (has_had_its_chance && wants_ladder(true) && std::ranges::any_of(final_verdict().findings(), &Finding::is_trapped))
     return {{.kind = kTemper, .number = 1}};
@@ -207,20 +225,21 @@ Warmup::Steps Warmup::conclude() {
   const int count = on_gpu.value_or(on_cpu);
   if (count == kExplorers && !on_gpu) return {};
   Steps steps{{.kind = on_gpu ? kMoveToGpu : kResize, .number = count}};
-  if (count <= kExplorers) return steps;
-  const auto [rest, window] = parting((count - 1) / kExplorers + 1, sampler_selection_.current().sweeps_per_draw);
-  steps.push_back({kRest, chains_.sweeps() + rest});
-  // So many chains tune better than the explorers could, which a long run repays.
+  if (count > kExplorers) std::ranges::copy(burn_in_copies(count), std::back_inserter(steps));
+  return steps;
+}
+
+/// For that many chains, which are about to be copied from the explorers.
+Warmup::Steps Warmup::burn_in_copies(int chains) const {
+  using enum Step::Kind;
   constexpr std::int64_t kDrawsPerTuningSweep = 8;
-  Steps tuning;
-  std::int64_t length = 0;
-  for (const Rounds& rounds : chosen().rounds(sampler_selection_.current().sweeps, count)) {
-    tuning.insert(tuning.end(), rounds.count, {kRound, rounds.sweeps, rounds.may_change_coordinates});
-    length += rounds.count * rounds.sweeps;
-  }
-  const std::int64_t draws =
-      options_.draws.value_or(planned_draws(options_.ess, count, sampler_selection_.current().sweeps_per_draw));
-  if (has_trajectories() && kDrawsPerTuningSweep * length <= draws)
+  const double sweeps_per_draw = sampler_selection_.current().sweeps_per_draw;
+  const auto [rest, window] = parting((chains - 1) / kExplorers + 1, sweeps_per_draw);
+  Steps steps{{kRest, chains_.sweeps() + rest}};
+  // So many chains tune better than the explorers could, which a long run repays.
+  const Steps tuning = tuning_rounds(chains);
+  const std::int64_t draws = options_.draws.value_or(planned_draws(options_.ess, chains, sweeps_per_draw));
+  if (has_trajectories() && kDrawsPerTuningSweep * sweeps_in(tuning) <= draws)
     steps.insert(steps.end(), tuning.begin(), tuning.end());
   steps.insert(steps.end(), {{kWindow, window}, {kCheckCap}});
   return steps;

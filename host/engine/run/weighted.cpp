@@ -4,14 +4,16 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/figures.hpp"
 #include "host/engine/diagnostics/pareto.hpp"
 #include "host/engine/diagnostics/units.hpp"
-#include "host/engine/run/shape.hpp"
 #include "host/text/source.hpp"
+#include "host/engine/run/draws.hpp"
+#include "host/engine/run/partition.hpp"
+#include "host/engine/run/policy.hpp"
+#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain::run {
 namespace {
@@ -86,11 +88,14 @@ class WeightedRun {
         summary_(summary),
         pacer_(pacer),
         state_(state),
-        last_(job.rows.watched - 1) {}
+        log_weight_(job.rows.watched - 1) {}
 
   void sample() {
+    constexpr double kMargin = 1.15;
+    constexpr double kLeastGrowth = 2;
+    constexpr double kMostGrowth = 16;
     const int chains = chains_.shape().chains;
-    const std::int64_t cap = most_independent_draws(job_, options_, chains);
+    const std::int64_t cap = most_independent_draws(job_.cost, options_.ess, chains);
     std::int64_t& draws = state_.goal;
     while (true) {
       pacer_.advance_to(draws);
@@ -100,17 +105,17 @@ class WeightedRun {
       if (draws >= cap) break;
       state_.had_heavy_tail = has_heavy_tail_;
       draws = std::min<std::int64_t>(
-          cap, std::llround(std::ceil(static_cast<double>(draws) * std::clamp(1.15 * shortfall, 2.0, 16.0))));
+          cap, std::llround(std::ceil(static_cast<double>(draws) * std::clamp(kMargin * shortfall, kLeastGrowth, kMostGrowth))));
     }
     capped_ = true;
   }
 
   void summarise() {
     summary_.draws = chains_.draws();
-    const std::vector<double> log_weights = chains_.kept(last_, places());
+    const std::vector<double> log_weights = chains_.kept(log_weight_, places());
     const Thinned thinned =
         options_.keep > 0 ? thin_by_weight(log_weights, summary_.chains, options_.keep, options_.seed) : Thinned{};
-    for (int i = 0; i < last_; ++i) {
+    for (int i = 0; i < log_weight_; ++i) {
       const std::vector<double> values = chains_.kept(i, places());
       summary_.parameters[i].quantiles = weighted_quantiles(values, log_weights);
       if (options_.keep == 0) continue;
@@ -122,9 +127,8 @@ class WeightedRun {
     summary_.problems = problems();
     summary_.converged = summary_.problems.empty();
     std::vector<int> untrusted;
-    for (int i = 0; i < last_; ++i) {
-      const bool is_constant = i < std::ssize(job_.is_constant) && job_.is_constant[i];
-      if (!is_constant && rests_on_few_chains(i)) untrusted.push_back(i);
+    for (int i = 0; i < log_weight_; ++i) {
+      if (!job_.is_known_constant(i) && rests_on_few_chains(i)) untrusted.push_back(i);
     }
     withhold_error_bars(untrusted, summary_);
   }
@@ -164,10 +168,10 @@ class WeightedRun {
       summary_.acceptance = weight_ess_ / proposals();
     } else {
       summary_.weight_ess = weight_ess_;
-      judge_tail(*(summary_.pareto_k = pareto_k(chains_.kept(last_, places()))));
+      judge_tail(*(summary_.pareto_k = pareto_k(chains_.kept(log_weight_, places()))));
     }
     summary_.parameters.clear();
-    for (int i = 0; i < last_; ++i) {
+    for (int i = 0; i < log_weight_; ++i) {
       const double unit = unit_of(moments[i].mean);
       const kernels::WeightedMoments own =
           unit == 1 ? moments[i] : weighted_moments_in_unit(chains_, i, places(), unit);
@@ -184,10 +188,9 @@ class WeightedRun {
     constexpr double kFewestDeciding = 4;
     const Parameter& parameter = summary_.parameters[quantity];
     if (!(parameter.sd > 0)) return parameter.sd == 0;
-    std::vector<int> chosen(std::min(summary_.chains, kMostLookedAt));
-    std::iota(chosen.begin(), chosen.end(), 0);
+    const std::vector<int> chosen = counting(0, std::min(summary_.chains, kMostLookedAt));
     const int first = job_.rows.first_mean();
-    const std::vector<double> rows = chains_.read(chosen, std::array{first + quantity, first + last_});
+    const std::vector<double> rows = chains_.read(chosen, std::array{first + quantity, first + log_weight_});
     std::vector<double> deviations;
     for (std::size_t at = 0; at < rows.size(); at += 2) {
       if (std::isfinite(rows[at + 1])) deviations.push_back((rows[at] - parameter.mean) / parameter.sd);
@@ -213,7 +216,7 @@ class WeightedRun {
   [[nodiscard]] std::vector<std::string> problems() const {
     std::vector<std::string> found;
     if (pacer_.is_stopped())
-      found.emplace_back("The run was interrupted, and these figures are from the draws so far.");
+      found.emplace_back(kProblemOfInterruption);
     if (rejects() && (capped_ || has_collapsed())) {
       found.push_back(fmt::format("Only {:.0f} of {:.0f} proposals were accepted.", weight_ess_, proposals()));
     } else if (has_collapsed()) {
@@ -252,7 +255,7 @@ class WeightedRun {
   Summary& summary_;
   Pacer& pacer_;
   SamplingState& state_;
-  int last_;  // the log weight's place among the watched quantities
+  int log_weight_;  // its place among the watched quantities
   double weight_ess_ = 0;
   double largest_k_ = 0;
   bool has_heavy_tail_ = false;
@@ -261,9 +264,10 @@ class WeightedRun {
 
 }  // namespace
 
-/// Pareto k needs many weights, however few draws the ESS does.
 std::int64_t first_weighted_goal(const RunOptions& options, int chains) {
-  return options.draws.value_or(std::llround(std::ceil(std::max(1.3 * options.ess, 65536.0) / chains)));
+  constexpr double kMargin = 1.3;
+  constexpr double kFewestForParetoK = 1 << 16;
+  return options.draws.value_or(std::llround(std::ceil(std::max(kMargin * options.ess, kFewestForParetoK) / chains)));
 }
 
 std::vector<std::string> find_differences(const Job& job, int chains, const std::vector<kernels::WeightedMoments>& one,

@@ -1,3 +1,4 @@
+// Importance and rejection sampling, whose draws are independent and have weights.
 #pragma once
 
 #include "host/engine/run/job.hpp"

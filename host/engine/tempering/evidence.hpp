@@ -18,6 +18,6 @@ struct Sampled {
 
 /// Particles go to the posterior from a reference that is fitted to it, or from the prior, and must end with the
 /// chains' means. Adds the evidence to the summary, or else a problem.
-void add_evidence(const Job& job, const Host& host, const Sampled& sampled, Summary& summary);
+void add_evidence(const Job& job, const RunContext& context, const Sampled& sampled, Summary& summary);
 
 }  // namespace manychain::run

@@ -2,13 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "host/engine/run/partition.hpp"
-#include "host/engine/run/shape.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "host/engine/tempering/particles.hpp"
 #include "host/engine/tempering/rung_tuning.hpp"
+#include "host/engine/run/policy.hpp"
 
 namespace manychain::run {
 namespace {
@@ -23,7 +22,7 @@ struct TunedRung {
 
 class LadderTuner {
  public:
-  LadderTuner(const Job& job, const Host& host) : job_(job), side_(job, host, 1) {}
+  LadderTuner(const Job& job, const RunContext& context) : job_(job), side_(job, context, SideChains::Use::kLadder) {}
 
   /// Returns whether the particles have arrived. The rungs are then their stages.
   bool explore() {
@@ -38,7 +37,7 @@ class LadderTuner {
     modes_ = particles.find_modes();
     std::ranges::reverse(rungs_);
     ends_in_prior_ = particles.has_exact_start();
-    // The particles keep as much of their worth in each stage, so a third of the swaps are refused.
+    // Each stage has kept the same share of the ESS, at which about a third of the swaps are refused.
     return place(std::vector(rungs_.size() - 1, 1.0 / 3));
   }
 
@@ -51,7 +50,7 @@ class LadderTuner {
     if (side_.is_stopped()) return false;
     unload();
     std::vector<double> rejections(rungs_.size() - 1);
-    for (int i = 0; i < std::ssize(rejections); ++i) rejections[i] = of_rung(i)[job_.rung.first + RungLayout::kPower];
+    for (int i = 0; i < std::ssize(rejections); ++i) rejections[i] = of_rung(i)[job_.rung.first + RungLayout::kSwapRejections];
     return place(rejections);
   }
 
@@ -66,12 +65,12 @@ class LadderTuner {
     constexpr std::int64_t kStretch = 64;
     double trips = 0;
     for (std::int64_t sweeps = 0; sweeps < most_sweeps && trips < kExplorers && !side_.is_stopped(); sweeps += kStretch)
-      trips += side_.advance(settings(), kStretch)[job_.rung.first + RungLayout::kIsCold] * kExplorers * kStretch;
+      trips += side_.advance(settings(), kStretch)[job_.rung.first + RungLayout::kRoundTrips] * kExplorers * kStretch;
     return trips >= kExplorers;
   }
 
   [[nodiscard]] Ladder result() const {
-    return {count(), settings(), side_.chains().values(counting(0, kExplorers)), modes_};
+    return {count(), ends_in_prior_, settings(), side_.chains().values(counting(0, kExplorers)), modes_};
   }
 
  private:
@@ -81,15 +80,18 @@ class LadderTuner {
     return std::span(tallies_).subspan(rung * job_.rows.tallies, job_.rows.tallies);
   }
 
-  /// At equal steps of the summed rejection rates, between the same ends. Each takes over from the nearest old one.
+  /// Spaces the rungs evenly in the cumulative barrier, which is the summed rejection rate (Syed and others 2022). The
+  /// ends stay, and each new rung takes the tuning and values of the nearest old one.
   bool place(const std::vector<double>& rejections) {
     constexpr double kWantedRate = 0.4;
     constexpr double kMostRungs = 250;
     constexpr double kMostRows = 1 << 22;
     constexpr double kHighestRate = 0.7;
+    constexpr double kLeastRate = 1e-6;  // which keeps the barriers rising
+    constexpr double kFirstPowerRatio = 10;
     if (rejections.empty()) return true;
     std::vector<double> barriers{0};
-    for (const double rate : rejections) barriers.push_back(barriers.back() + std::fmax(rate, 1e-6));
+    for (const double rate : rejections) barriers.push_back(barriers.back() + std::fmax(rate, kLeastRate));
     const double gaps =
         std::min({std::ceil(barriers.back() / kWantedRate), kMostRungs, std::floor(kMostRows / job_.rows.count())});
     if (barriers.back() > kHighestRate * gaps) return false;
@@ -100,7 +102,7 @@ class LadderTuner {
       const double share = (wanted - barriers[hotter - 1]) / (barriers[hotter] - barriers[hotter - 1]);
       const double colder_power = rungs_[hotter - 1].power;
       // Nothing is known of where the likelihood begins to matter, except that the particles' first step was short.
-      const double hotter_power = rungs_[hotter].power == kLeastPower ? colder_power / 10 : rungs_[hotter].power;
+      const double hotter_power = rungs_[hotter].power == kLeastPower ? colder_power / kFirstPowerRatio : rungs_[hotter].power;
       TunedRung& rung = placed.emplace_back(rungs_[share < 0.5 ? hotter - 1 : hotter]);
       rung.power = std::max(colder_power * std::pow(hotter_power / colder_power, share), kLeastPower);
       set_power(job_, rung.power, rung.settings);
@@ -123,7 +125,7 @@ class LadderTuner {
     for (int chain = 0; chain < kExplorers; ++chain) {
       for (const TunedRung& rung : rungs_) {
         starts[chain].insert(starts[chain].end(), rung.values[chain].begin(), rung.values[chain].end());
-        starts[chain].back() = 0;  // no round trip has begun
+        starts[chain].end()[RungLayout::kHasBeenHot - RungLayout::kRows] = 0;  // no round trip has begun
       }
     }
     side_.reshape(with_rungs(job_, count()), kExplorers, kExplorers, std::move(starts));
@@ -170,26 +172,27 @@ Job with_rungs(Job job, int rungs) {
   return job;
 }
 
-std::optional<Ladder> tune_ladder(const Job& job, const Host& host, std::int64_t sweeps_for_trips) {
+std::optional<Ladder> tune_ladder(const Job& job, const RunContext& context, std::int64_t sweeps_for_trips) {
+  constexpr std::int64_t kFirstRound = 16;
   constexpr std::int64_t kLastRound = 64;
-  LadderTuner tuner(job, host);
+  LadderTuner tuner(job, context);
   if (!tuner.explore()) return std::nullopt;
-  for (std::int64_t sweeps = 16; sweeps <= kLastRound; sweeps *= 2) {
+  for (std::int64_t sweeps = kFirstRound; sweeps <= kLastRound; sweeps *= 2) {
     if (!tuner.refine(sweeps)) return std::nullopt;
   }
   tuner.freeze(kLastRound);
-  if ((sweeps_for_trips > 0 && !tuner.shows_trips(sweeps_for_trips)) || host.pacer.is_stopped()) return std::nullopt;
+  if ((sweeps_for_trips > 0 && !tuner.shows_trips(sweeps_for_trips)) || context.pacer.is_stopped()) return std::nullopt;
   return tuner.result();
 }
 
 Tempering describe_ladder(const Job& job, const Ensemble& chains, std::span<const double> settings) {
   const std::vector<double> tallies = chains.mean_tallies();
   const double sweeps = static_cast<double>(chains.draws()) * chains.shape().chains;
-  Tempering ladder{{}, {}, std::llround(tallies[job.rung.first + RungLayout::kIsCold] * sweeps)};
+  Tempering ladder{{}, {}, std::llround(tallies[job.rung.first + RungLayout::kRoundTrips] * sweeps)};
   for (int rung = job.rungs - 1; rung >= 0; --rung) {
-    const int position = rung * (job.rows.tallies / job.rungs) + job.rung.first + RungLayout::kPower;
-    ladder.powers.push_back(settings[position]);
-    if (rung < job.rungs - 1) ladder.rejection_rates.push_back(tallies[position]);
+    const int first = rung * (job.rows.tallies / job.rungs) + job.rung.first;
+    ladder.powers.push_back(settings[first + RungLayout::kPower]);
+    if (rung < job.rungs - 1) ladder.rejection_rates.push_back(tallies[first + RungLayout::kSwapRejections]);
   }
   return ladder;
 }

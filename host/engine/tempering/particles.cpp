@@ -3,10 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <array>
+#include <utility>
 
 #include "host/engine/run/partition.hpp"
 #include "host/engine/tempering/rung_tuning.hpp"
 #include "kernels/random/stream.hpp"
+#include "host/engine/diagnostics/statistics.hpp"
+#include "host/engine/run/policy.hpp"
 
 namespace manychain::run {
 namespace {
@@ -23,10 +27,8 @@ std::vector<double> weights_of(std::span<const double> log_weights, double step 
   return weights;
 }
 
-double total_of(const std::vector<double>& numbers) { return std::accumulate(numbers.begin(), numbers.end(), 0.0); }
-
-double effective_count(const std::vector<double>& weights) {
-  return kernels::square(total_of(weights)) / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+double ess_of_weights(const std::vector<double>& weights) {
+  return kernels::square(checks::sum(weights)) / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
 }
 
 /// Of an even sample, about their mean.
@@ -67,10 +69,10 @@ bool Particles::anneal(int count, int groups, bool needs_evidence, const std::fu
     move(kMovedEnough, kMostSweeps);
     if (visit && !side_.is_stopped()) visit();
   }
-  return powers_.back() == 1 && !side_.is_stopped() && std::isfinite(total_of(log_evidences_));
+  return powers_.back() == 1 && !side_.is_stopped() && std::isfinite(checks::sum(log_evidences_));
 }
 
-std::optional<int> Particles::more_particles(double lack, double ess) const {
+std::optional<int> Particles::more_particles(double shortfall, double ess) const {
   constexpr double kMostNumbers = 1 << 27;
   constexpr double kUsualWork = 1e12;
   constexpr double kShortPass = 64;  // sweeps, for one that has not begun
@@ -84,7 +86,7 @@ std::optional<int> Particles::more_particles(double lack, double ess) const {
                                 kUsualWork * std::max(1.0, ess / RunOptions{}.ess) / work, double{kMostChains}});
   // Where some groups have lost their way, their spread says little of how many particles would find it.
   const double most_growth = shortfall_of_weights() > kMostGrowth / 8 ? kMostGrowth / 4 : kMostGrowth;
-  const double next = std::min(most, count * std::clamp(kMargin * lack, kLeastGrowth, most_growth));
+  const double next = std::min(most, count * std::clamp(kMargin * shortfall, kLeastGrowth, most_growth));
   if (!(next >= kLeastGrowth * count)) return std::nullopt;
   return static_cast<int>(std::ceil(next / kStep)) * kStep;
 }
@@ -154,28 +156,28 @@ void Particles::draw_from_reference(int count, int groups) {
 }
 
 double Particles::uniform_for(int group) const {
-  constexpr auto kResamplingSite = static_cast<kernels::Word>(-4);
   return kernels::Stream<double>{static_cast<kernels::Word>(group), side_.seed(),
-                                 static_cast<kernels::Word>(side_.chains().sweeps()), kResamplingSite}
+                                 static_cast<kernels::Word>(side_.chains().sweeps()), static_cast<kernels::Word>(kernels::kResamplingSite)}
       .uniform();
 }
 
-/// The weights of the particles that are possible are to keep a share of their worth. One step is never the whole way,
+/// The weights of the particles that are possible are to keep a share of their ESS. One step is never the whole way,
 /// so that moves can find what the reference covers thinly.
 double Particles::next_power() const {
   constexpr double kKeptShare = 0.7;
   constexpr double kLongestStep = 0.5;
+  constexpr double kLeastRelativeStep = 1e-4;
   constexpr int kBisections = 20;
   std::vector<double> possible;
   std::ranges::copy_if(log_ratios_, std::back_inserter(possible), [](double x) { return std::isfinite(x); });
   const auto keeps_enough = [&](double step) {
     return possible.empty() ||
-           effective_count(weights_of(possible, step)) >= kKeptShare * static_cast<double>(possible.size());
+           ess_of_weights(weights_of(possible, step)) >= kKeptShare * static_cast<double>(possible.size());
   };
   const double power = powers_.back();
   double too_long = std::min(1 - power, kLongestStep);
   if (keeps_enough(too_long)) return too_long == 1 - power ? 1 : power + too_long;
-  double step = std::min(too_long, std::max(kLeastPower, 1e-4 * power));
+  double step = std::min(too_long, std::max(kLeastPower, kLeastRelativeStep * power));
   for (int i = 0; i < kBisections; ++i) {
     const double middle = std::sqrt(step) * std::sqrt(too_long);
     (keeps_enough(middle) ? step : too_long) = middle;
@@ -183,7 +185,7 @@ double Particles::next_power() const {
   return std::min(power + step, 1.0);
 }
 
-/// Systematically. A particle that has offspring stays where it is, and its further copies replace those that have
+/// Systematic resampling. A particle that has offspring stays where it is, and its further copies replace those that have
 /// none.
 void Particles::resample(double step) {
   const auto size = static_cast<int>(log_ratios_.size() / log_evidences_.size());
@@ -192,7 +194,7 @@ void Particles::resample(double step) {
     const int first = group * size;
     const std::span<double> own = std::span(log_ratios_).subspan(first, size);
     const std::vector<double> weights = weights_of(own, step);
-    const double total = total_of(weights);
+    const double total = checks::sum(weights);
     log_evidences_[group] += step * std::ranges::max(own) + std::log(total / size);
     if (!std::isfinite(total)) continue;
     const double offset = uniform_for(group);
@@ -214,8 +216,8 @@ void Particles::resample(double step) {
   side_.chains().copy(pairs, job_.rung.state_rows);
 }
 
-/// Until 1 less the rank correlation of the log ratios with those before is as `wanted`, or has stopped growing, as it
-/// does where modes differ in height.
+/// Moves the particles until 1 minus the rank correlation of their log ratios with those before is as `wanted`, or has
+/// stopped growing, as it does where modes differ in log density.
 void Particles::move(double wanted, std::int64_t most_sweeps) {
   constexpr double kLeastGain = 1.15;
   const std::vector<double> before = centred_ranks(log_ratios_);
@@ -247,7 +249,7 @@ void Particles::tune(std::int64_t sweeps) {
   const std::vector<double> tallies = side_.advance(settings_, sweeps);
   if (side_.is_stopped()) return;
   constexpr double kCostPerWork = 0.25;  // only a program with HMC counts its work
-  const double counted = job_.hmc ? kCostPerWork * tallies[job_.hmc->first + kernels::HmcLayout::kMoving] : 0;
+  const double counted = job_.hmc ? kCostPerWork * tallies[job_.hmc->first + kernels::HmcLayout::kWorkTally] : 0;
   work_ += static_cast<double>(sweeps) * std::max(job_.cost, counted);
   retune_rung(job_, tallies, static_cast<double>(sweeps) * side_.chains().shape().chains, settings_);
 }
@@ -262,17 +264,17 @@ std::vector<double> Particles::weights_of_groups() const { return weights_of(log
 
 GroupMean Particles::log_evidence() const {
   const auto groups = static_cast<double>(log_evidences_.size());
-  return {std::ranges::max(log_evidences_) + std::log(total_of(weights_of_groups()) / groups),
+  return {std::ranges::max(log_evidences_) + std::log(checks::sum(weights_of_groups()) / groups),
           std::sqrt(std::max(groups / effective_groups() - 1, 0.0) / (groups - 1))};
 }
 
-double Particles::effective_groups() const { return effective_count(weights_of_groups()); }
+double Particles::effective_groups() const { return ess_of_weights(weights_of_groups()); }
 
 /// The variance of the logarithms falls with the number of particles even where that of the weights does not show it.
 double Particles::shortfall_of_weights() const {
   constexpr double kLargestVariance = 0.4;
   const auto groups = static_cast<double>(log_evidences_.size());
-  const double mean = total_of(log_evidences_) / groups;
+  const double mean = checks::sum(log_evidences_) / groups;
   double squares = 0;
   for (const double each : log_evidences_) squares += kernels::square(each - mean);
   return squares / (groups - 1) / kLargestVariance;
@@ -280,7 +282,7 @@ double Particles::shortfall_of_weights() const {
 
 GroupMean Particles::weigh(std::span<const kernels::SuperchainMoments> groups) const {
   const std::vector<double> weights = weights_of_groups();
-  const double total = total_of(weights);
+  const double total = checks::sum(weights);
   GroupMean result{groups[0].mean};  // which keeps a constant exact
   for (std::size_t i = 0; i < groups.size(); ++i) result.mean += weights[i] / total * (groups[i].mean - groups[0].mean);
   for (std::size_t i = 0; i < groups.size(); ++i)

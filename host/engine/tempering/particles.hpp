@@ -29,7 +29,7 @@ class Particles {
   bool anneal(int count, int groups, bool needs_evidence, const std::function<void()>& visit = nullptr);
   /// How many the next pass should have, if the last had too few by that factor. None if the limits of work and memory
   /// allow hardly more.
-  [[nodiscard]] std::optional<int> more_particles(double lack, double ess) const;
+  [[nodiscard]] std::optional<int> more_particles(double shortfall, double ess) const;
   /// Where the particles lie, once they have arrived, for jumps between those places. It is empty if they are one mode.
   [[nodiscard]] ModesState find_modes();
   /// Makes a stretch at the present power, and tunes on it.
@@ -47,7 +47,7 @@ class Particles {
 
   /// The logarithm of the mean of the groups' estimates, with its error.
   [[nodiscard]] GroupMean log_evidence() const;
-  /// How many groups of equal weight they are worth.
+  /// The ESS of the groups' weights.
   [[nodiscard]] double effective_groups() const;
   /// The factor by which there are too few particles for the groups to have similar weights.
   [[nodiscard]] double shortfall_of_weights() const;

@@ -1,6 +1,7 @@
 #include "host/engine/tempering/rung_tuning.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/engine/run/hmc_tuning.hpp"
 #include "host/engine/run/tuning.hpp"
@@ -41,7 +42,8 @@ void retune_rung(const Job& job, std::span<const double> tallies, double draws, 
   const std::span<const double> of_hmc = tallies.subspan(job.hmc->first);
   if (is_fitted) {
     retune_trajectories(job.hmc->layout, of_hmc, own);
-    own[HmcLayout::kStep] = std::clamp(own[HmcLayout::kStep], 1e-8, 1.5);
+    constexpr double kShortestFittedStep = 1e-8;
+    own[HmcLayout::kStep] = std::clamp(own[HmcLayout::kStep], kShortestFittedStep, kLongestLeapfrogStep);
     own[HmcLayout::kLength] =
         std::clamp(own[HmcLayout::kLength], own[HmcLayout::kStep], own[HmcLayout::kMostSteps] * own[HmcLayout::kStep]);
   }

@@ -5,22 +5,24 @@
 namespace manychain::run {
 namespace {
 
-Communicator without_ranks(const Host& host) {
-  return {host.device, {.threads = host.options.threads, .execution = host.options.execution}};
+constexpr std::uint64_t kSeedStepOfUse = 0xA0761D6478BD642F;
+
+Communicator without_ranks(const RunContext& context) {
+  return {context.device, {.threads = context.options.threads, .execution = context.options.execution}};
 }
 
 }  // namespace
 
-SideChains::SideChains(const Job& job, const Host& host, int purpose)
-    : host_(host),
-      seed_(host.options.seed + 0xA0761D6478BD642F * static_cast<std::uint64_t>(purpose)),
-      chains_(without_ranks(host), job, {job.rows, kExplorers, kExplorers, 2}, seed_) {}
+SideChains::SideChains(const Job& job, const RunContext& context, Use use)
+    : context_(context),
+      seed_(context.options.seed + kSeedStepOfUse * static_cast<std::uint64_t>(use)),
+      chains_(without_ranks(context), job, {job.rows, kExplorers, kExplorers, 2}, seed_) {}
 
 void SideChains::reshape(const Job& job, int count, int groups, std::vector<std::vector<double>> starts) {
-  backend::Shape shape = shape_of(job, host_.options, count);
+  backend::Shape shape = shape_of(job, context_.options, count);
   shape.superchains = groups;
   shape.mark_places = 0;
-  check_fit(job, host_.options, chains_.communicator(), shape);
+  check_fit(job, context_.options, chains_.communicator(), shape);
   for (std::vector<double>& start : starts) start.resize(job.rows.values);
   chains_.reshape(job, shape, std::move(starts));
 }

@@ -4,15 +4,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "host/engine/diagnostics/figures.hpp"
 #include "host/engine/diagnostics/labels.hpp"
 #include "host/engine/diagnostics/mishaps.hpp"
-#include "host/engine/run/shape.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "host/engine/tempering/evidence.hpp"
-#include "host/engine/tempering/rung_tuning.hpp"
-#include "host/text/source.hpp"
+#include "host/engine/run/policy.hpp"
+#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain::run {
 namespace {
@@ -22,20 +22,20 @@ constexpr int kFewestParticles = 32 * Particles::kGroups;
 
 class Smc {
  public:
-  Smc(Job job, const Host& host)
-      : job_(std::move(job)), host_(host), side_(job_, host, 5), particles_(job_, side_, initial_settings(job_)) {
+  Smc(Job job, const RunContext& context)
+      : job_(std::move(job)), context_(context), side_(job_, context, SideChains::Use::kSmc), particles_(job_, side_, initial_settings(job_)) {
     job_.must_mix = false;  // each particle may keep to its mode
   }
 
   /// Returns whether the particles are at the posterior.
   bool sample() {
-    const RunOptions& options = host_.options;
+    const RunOptions& options = context_.options;
     const int each = (std::max(options.chains.value_or(0), kFewestParticles) - 1) / Particles::kGroups + 1;
     for (std::optional<int> count = each * Particles::kGroups; count;) {
       if (!particles_.anneal(*count, Particles::kGroups, false)) return false;
-      const double lack = draw();
-      if (lack <= 1 || options.chains || options.draws || side_.is_stopped()) break;
-      count = particles_.more_particles(lack, options.ess);
+      const double shortfall = draw();
+      if (shortfall <= 1 || options.chains || options.draws || side_.is_stopped()) break;
+      count = particles_.more_particles(shortfall, options.ess);
     }
     return true;
   }
@@ -48,23 +48,21 @@ class Smc {
     summary.warmup = particles_.sweeps() - chains.draws();
     summary.tempering = {particles_.powers()};
     if (!has_arrived || side_.is_stopped()) return unfinished(std::move(summary));
-    const bool has_lost_monitor = std::ranges::any_of(std::span(verdict_.findings()).first(job_.names.size()),
-                                                      [](const Finding& f) { return std::isnan(f.estimate.sd); });
     summary.problems = verdict_.problems(job_);
     for (const std::vector<std::string>& found :
-         {count_by_relation(job_, chains.mean_tallies(), has_lost_monitor, summary), find_passed_limits(job_, chains),
+         {count_by_relation(job_, chains.mean_tallies(), verdict_.has_lost_monitor(), summary), find_passed_limits(job_, chains),
           find_far_truncations(job_, chains)})
       summary.problems.insert(summary.problems.end(), found.begin(), found.end());
     if (particles_.shortfall_of_weights() > 1)
       summary.problems.emplace_back("The groups of particles differ widely in weight, so their errors are not known.");
-    if (shortfall_ > 1 && !host_.options.draws && (!host_.options.chains || summary.problems.empty())) {
+    if (shortfall_ > 1 && !context_.options.draws && (!context_.options.chains || summary.problems.empty())) {
       summary.problems.push_back(fmt::format(
           "{} particles are too few for this ESS, by a factor of {:.2g}. Set more with --chains, or try --method "
           "tempering.",
           summary.chains, shortfall_));
     }
     summary.converged = summary.problems.empty();
-    add_parameters(job_, host_.options, verdict_, chains, summary);
+    add_parameters(job_, context_.options, verdict_, chains, summary);
     for (std::size_t i = 0; i < summary.parameters.size(); ++i) {
       Parameter& parameter = summary.parameters[i];
       parameter.mean = means_[i].mean;
@@ -82,8 +80,8 @@ class Smc {
   }
 
   void add_evidence(const Job& plain, Summary& summary) const {
-    if (!has_precise_evidence(particles_, host_.options.ess))
-      return run::add_evidence(plain, host_, {side_.chains(), particles_.settings(), modes_}, summary);
+    if (!has_precise_evidence(particles_, context_.options.ess))
+      return run::add_evidence(plain, context_, {side_.chains(), particles_.settings(), modes_}, summary);
     summary.log_evidence = particles_.log_evidence().mean;
     summary.log_evidence_mcse = particles_.log_evidence().mcse;
   }
@@ -102,22 +100,24 @@ class Smc {
     constexpr int kTuningRounds = 8;
     constexpr double kEssOfMixingParticle = 1.5;
     constexpr double kMargin = 1.3;
+    constexpr double kLeastGrowth = 2;
     constexpr double kMostGrowth = 8;
-    const std::optional<std::int64_t>& asked = host_.options.draws;
-    std::int64_t draws = asked.value_or(std::max<std::int64_t>(16, particles_.sweeps() / 4));
+    constexpr std::int64_t kFewestDraws = 16;
+    const std::optional<std::int64_t>& asked = context_.options.draws;
+    std::int64_t draws = asked.value_or(std::max(kFewestDraws, particles_.sweeps() / 4));
     for (int round = 0; !job_.rung.has_hot_trajectories && round < kTuningRounds; ++round) particles_.tune(1);
     if (!std::exchange(has_sought_modes_, true)) modes_ = particles_.find_modes();
     std::vector<double> settings = particles_.settings();
     if (job_.jumps) Modes(*job_.jumps, job_.rows.tallies, modes_).configure(1, false, settings);
     bool mixes = false;
     for (int window = 0; window < kMostWindows && judge(settings, draws); ++window) {
-      const double lack = shortfall_of_draws();
+      const double of_draws = shortfall_of_draws();
       mixes = verdict_.least_ess_of_all() > kEssOfMixingParticle * side_.chains().shape().chains;
-      const bool lengthens = lack > 1 && mixes && !asked && particles_.shortfall_of_weights() <= 1;
-      shortfall_ = std::max(lack, particles_.shortfall_of_weights());
+      const bool lengthens = of_draws > 1 && mixes && !asked && particles_.shortfall_of_weights() <= 1;
+      shortfall_ = std::max(of_draws, particles_.shortfall_of_weights());
       if (!verdict_.disagrees() && !lengthens) break;
       if (!asked)
-        draws = std::llround(static_cast<double>(draws) * std::clamp(lengthens ? kMargin * lack : 0, 2.0, kMostGrowth));
+        draws = std::llround(static_cast<double>(draws) * std::clamp(lengthens ? kMargin * of_draws : 0, kLeastGrowth, kMostGrowth));
     }
     return particles_.shortfall_of_weights() > 1 && mixes ? particles_.shortfall_of_weights() : shortfall_;
   }
@@ -139,7 +139,7 @@ class Smc {
   }
 
   [[nodiscard]] double shortfall_of_draws() const {
-    const double ess = host_.options.ess;
+    const double ess = context_.options.ess;
     const double confidence = ess_confidence_factor(std::max(particles_.effective_groups() - 1, 1.0));
     const double excess_of_rhat = (kernels::square(verdict_.largest_rhat()) - 1) / (kernels::square(kLargestRhat) - 1);
     double most = excess_of_rhat;
@@ -156,14 +156,14 @@ class Smc {
     summary.problems = {side_.is_stopped() ? "The run was interrupted before its particles had reached the posterior."
                                            : "The way from the prior is too long for the particles. Tighten vague "
                                              "priors, or leave out --method."};
-    for (const std::string& name : job_.names) {
-      summary.parameters.emplace_back(Parameter{name, NAN, NAN, NAN, NAN, NAN}).quantiles.fill(NAN);
-    }
+    using kernels::kNaN;
+    for (const std::string& name : job_.names)
+      summary.parameters.emplace_back(Parameter{name, kNaN, kNaN, kNaN, kNaN, kNaN}).quantiles.fill(kNaN);
     return summary;
   }
 
   Job job_;
-  Host host_;
+  RunContext context_;
   SideChains side_;
   Particles particles_;
   ModesState modes_;  // from the first pass, whose particles are few
@@ -175,12 +175,12 @@ class Smc {
 
 }  // namespace
 
-Summary sample_by_smc(const Job& job, const Host& host, Recorder* recorder) {
-  Smc smc(job.on_path(kernels::Path::kFromPrior).value(), host);  // NOLINT(bugprone-unchecked-optional-access)
+Summary sample_by_smc(const Job& job, const RunContext& context, Recorder* recorder) {
+  Smc smc(job.on_path(kernels::Path::kFromPrior).value(), context);  // NOLINT(bugprone-unchecked-optional-access)
   const bool has_arrived = smc.sample();
   Summary summary = smc.summarise(has_arrived);
-  if (host.options.evidence && summary.converged) smc.add_evidence(job, summary);
-  if (recorder != nullptr && has_arrived && !host.pacer.is_stopped()) smc.record(*recorder, summary);
+  if (context.options.evidence && summary.converged) smc.add_evidence(job, summary);
+  if (recorder != nullptr && has_arrived && !context.pacer.is_stopped()) smc.record(*recorder, summary);
   return summary;
 }
 

@@ -78,9 +78,9 @@ struct Hamiltonian : OnTheLine<Target> {
     const kernels::Point<Base, kSize> point = this->position(chain, row(kernels::kCoordinates));
     kernels::Point<Base, kSize> slopes;
     if constexpr (HasGradient<Target>) {
-      chain.store(row(kernels::kHmcVectors), given_gradient(point, slopes));
+      chain.store(row(kernels::kLogDensityRow), given_gradient(point, slopes));
     } else {
-      chain.store(row(kernels::kHmcVectors), forward_gradient(point, slopes));
+      chain.store(row(kernels::kLogDensityRow), forward_gradient(point, slopes));
     }
     MC_UNROLL
     for (int i = 0; i < kSize; ++i) chain.store(row(kernels::kCoordinateSlopes) + i, slopes.at[i]);

@@ -51,7 +51,7 @@ class Searches {
     Chain<Real>* const* const all_chains = frame_.chains;
     const int all = frame_.packs;
     frame_.chains = chains_;
-    while (close_ranks()) evaluate();
+    while (compact()) evaluate();
     frame_.chains = all_chains;
     frame_.resize(1, all);
     for (int pack = 0; pack < all; ++pack)
@@ -59,8 +59,8 @@ class Searches {
   }
 
  private:
-  /// Returns whether any is left.
-  MC_FN bool close_ranks() {
+  /// Moves the packs that have finished out of the way. Returns whether any is left.
+  MC_FN bool compact() {
     for (int place = open_ - 1; place >= 0; --place) {
       if (searches_[packs_[place]].is_open() || place == --open_) continue;
       chains_[place] = chains_[open_];
