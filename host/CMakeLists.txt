@@ -60,14 +60,16 @@ manychain_add_part(manychain_markov SEES ${seen_by_engine} io markov)
 manychain_add_stages(manychain_markov markov)
 
 manychain_add_part(manychain_api SEES text compiler engine io markov api)
-manychain_add_stages(manychain_api api api/batch api/checks api/folds api/script api/study)
+manychain_add_stages(manychain_api api api/batch api/categories api/checks api/folds api/script api/study)
+target_compile_definitions(manychain_api PRIVATE MANYCHAIN_BUILT_WITH_CUDA=$<BOOL:${MANYCHAIN_CUDA}>
+                                                 MANYCHAIN_BUILT_WITH_MPI=$<BOOL:${MPI_FOUND}>)
 
 if(NOT MANYCHAIN_INSTALL AND NOT MANYCHAIN_BUILD_TESTS)
   return()
 endif()
 find_package(CLI11 REQUIRED)
-add_library(manychain_commands OBJECT cli/batch.cpp cli/commands.cpp cli/flags.cpp cli/progress.cpp
-                                     cli/study.cpp)
+add_library(manychain_commands OBJECT cli/batch.cpp cli/commands.cpp cli/completion.cpp cli/flags.cpp
+                                     cli/progress.cpp cli/study.cpp)
 set_target_properties(manychain_commands PROPERTIES UNITY_BUILD ON EXCLUDE_FROM_ALL ON)
 # It only reads flags, and CLI11 is slow to optimise.
 target_compile_options(manychain_commands PRIVATE $<$<CONFIG:Release>:-O0>)

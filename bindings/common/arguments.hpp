@@ -31,6 +31,8 @@ void for_each_argument(Request& request, const Visit& visit) {
   visit("execute", request.options.execution);
   visit("sum_out", request.options.sum_out);
   visit("evidence", request.options.evidence);
+  visit("quantiles", request.options.quantiles);
+  visit("summary", request.output.summaries);
   visit("output", request.output.draws);
   visit("coda", request.output.coda);
   visit("report", request.output.report);

@@ -16,23 +16,20 @@ Batch batch(const Request& request, std::vector<DataSet> sets, const std::string
   result.figures.resize(result.figure_names.size());
 
   std::set<std::string> said;
-  const auto warn = [&](const std::string& text, const std::string& file) {
+  const Listener pass_on = sorting_messages(request, [&](const std::string& text) { result.warnings.push_back(text); });
+  const auto tell_once = [&](const std::string& text, const std::string& file) {
     // Files of one kind get the same warnings.
     const std::string gist = text.substr(0, text.find('\n')).substr(text.starts_with(file + ":") ? file.size() : 0);
-    if (said.insert(gist).second) result.warnings.push_back(reworded(text, request.language));
+    if (said.insert(gist).second) pass_on(text);
   };
   RunOptions options = request.options;
-  options.on_message = [&](const std::string& message) {
-    if (!message.starts_with("note: ")) return warn(message, "");
-    if (request.options.on_message && !is_routine(message))
-      request.options.on_message(reworded(message, request.language));
-  };
+  options.on_message = [&](const std::string& message) { tell_once(message, ""); };
   BatchOutput output{table, {}, false, request.output};
   output.checkpoint = std::exchange(output.each.checkpoint, {});
   output.resume = std::exchange(output.each.resume, false);
 
   const auto take = [&](const BatchFit& fit) {
-    for (const std::string& text : fit.warnings) warn(text, fit.name);
+    for (const std::string& text : fit.warnings) tell_once(text, fit.name);
     const std::string message = detail::BatchTable::message_of(fit);
     result.verdicts.push_back(verdict_of(fit));
     result.messages.push_back(message.empty() ? "" : reworded(message, request.language));
@@ -40,11 +37,12 @@ Batch batch(const Request& request, std::vector<DataSet> sets, const std::string
     for (const detail::BatchTable::Row& row : layout.rows_of(fit)) {
       result.positions.push_back(static_cast<int>(fit.position));
       result.variables.push_back(row.variable);
+      result.labels.push_back(row.label);
       for (std::size_t i = 0; i < row.figures.size(); ++i) result.figures[i].push_back(row.figures[i]);
     }
   };
   const BatchTotals totals = run_batch(request.files, data_sets_of(std::move(sets)), options, output, take);
-  for (const std::string& text : totals.unsaved) warn(text, "");
+  for (const std::string& text : totals.unsaved) tell_once(text, "");
   result.interrupted = totals.interrupted;
   return result;
 }

@@ -18,6 +18,7 @@ struct Batch {
   // By row of the tidy table.
   std::vector<int> positions;  // of its data set
   std::vector<std::string> variables;
+  std::vector<std::string> labels;
   std::vector<std::vector<double>> figures;  // as [column][row]
   std::vector<std::string> figure_names;
 

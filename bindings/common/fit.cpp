@@ -24,15 +24,13 @@ std::string bytes_of(const fs::path& file) {
 Fit fit(const Request& request, std::string_view checkpoint) {
   const auto worded = [&](const auto& text) { return reworded(text, request.language); };
   const Model model = Model::load(request.files);
-  Fit result{{}, {}, model.variables(), worded(model.warnings()), std::string(checkpoint)};
+  Fit result{{}, {}, model.variables(), {}, std::string(checkpoint)};
   Output output = request.output;
   output.in_memory = !weighs_draws(request.options.method);
   if (output.checkpoint.empty() || !checkpoint.empty()) output.checkpoint_bytes = &result.checkpoint;
   RunOptions options = request.options;
-  options.on_message = [&](const std::string& message) {
-    if (!message.starts_with("note: ")) return result.warnings.push_back(worded(message));
-    if (request.options.on_message && !is_routine(message)) request.options.on_message(worded(message));
-  };
+  options.on_message = sorting_messages(request, [&](const std::string& text) { result.warnings.push_back(text); });
+  std::ranges::for_each(model.warnings(), options.on_message);
   Chains chains(model, options, output);
   Summary& summary = result.summary = chains.finish();
   for (std::vector<std::string>* sentences : {&summary.problems, &summary.notes, &summary.unsaved})
@@ -52,7 +50,9 @@ Fit fit(const Request& request, std::string_view checkpoint) {
 std::vector<std::string> check(const Request& request) {
   const Model model = Model::load(request.files);
   model.check(request.options);
-  return reworded(model.warnings(), request.language);
+  std::vector<std::string> warnings;
+  std::ranges::for_each(model.warnings(), sorting_messages(request, [&](const std::string& text) { warnings.push_back(text); }));
+  return warnings;
 }
 
 std::string explain(const Request& request, const std::string& what) {

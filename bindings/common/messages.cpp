@@ -53,7 +53,8 @@ std::optional<std::string> as_argument(std::string flag, const std::string& next
 std::string with_arguments(const std::string& line, Language language) {
   static const std::regex flag(R"((^| )--([a-z-]{1,20})(:1:\d{1,9})?( \w{1,20})?)");
   static const std::regex in_memory(R"((at )?<(data|inits|state|at)(?: (\d{1,9}))?>:1(:\d{1,9})?)");
-  const std::string worded = replaced(line, flag, [&](const std::smatch& match) {
+  const char* const on_levels = language == Language::kR ? "by making it a factor" : "by making it a Categorical";
+  const std::string worded = replaced(boost::replace_all_copy(line, "with --levels", on_levels), flag, [&](const std::smatch& match) {
     const std::optional<std::string> argument = as_argument(match[2], match[4], language);
     return argument ? match[1].str() + *argument : match.str();
   });
@@ -69,6 +70,11 @@ std::string without_files(std::string line, bool has_source) {
   boost::replace_all(line, "to a data file", "to `data`");
   if (!has_source) boost::erase_all(line, " from this file");
   return line;
+}
+
+bool is_routine(const std::string& note) {
+  return note.starts_with("note: using the") || note.starts_with("note: staying on the") ||
+         note.starts_with("note: resuming from");
 }
 
 }  // namespace
@@ -98,9 +104,12 @@ std::vector<std::string> reworded(std::vector<std::string> messages, Language la
   return messages;
 }
 
-bool is_routine(const std::string& note) {
-  return note.starts_with("note: using the") || note.starts_with("note: staying on the") ||
-         note.starts_with("note: resuming from");
+Listener sorting_messages(const Request& request, Listener warn) {
+  return [&request, warn = std::move(warn)](const std::string& message) {
+    if (!message.starts_with("note: ")) return warn(reworded(message, request.language));
+    if (request.options.on_message && !is_routine(message))
+      request.options.on_message(reworded(message, request.language));
+  };
 }
 
 Failure current_failure(Language language) {

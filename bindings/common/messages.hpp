@@ -1,6 +1,7 @@
 // The library's messages, as users of R and Python are to read them.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,8 +14,11 @@ namespace manychain::bindings {
 [[nodiscard]] std::string reworded(const std::string& message, Language language);
 [[nodiscard]] std::vector<std::string> reworded(std::vector<std::string> messages, Language language);
 
-/// Whether a note is not worth showing.
-[[nodiscard]] bool is_routine(const std::string& note);
+using Listener = std::function<void(const std::string&)>;
+
+/// Rewords the library's messages, and hands the warnings to `warn` and the notes that are worth reading at once to
+/// the request's `on_message`. It refers to the request.
+[[nodiscard]] Listener sorting_messages(const Request& request, Listener warn);
 
 struct Failure {
   bool is_of_input = false;      // or else of the machine

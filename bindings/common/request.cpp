@@ -54,6 +54,15 @@ class Setter {
     target = std::get<std::string>(value_);
   }
 
+  void operator()(std::vector<std::filesystem::path>& target) const { (*this)(target.emplace_back()); }
+
+  void operator()(std::vector<double>& probabilities) const {
+    if (const auto* several = std::get_if<std::vector<double>>(&value_)) probabilities = *several;
+    if (const double* one = std::get_if<double>(&value_)) probabilities = {*one};
+    if (probabilities.empty() || !std::ranges::all_of(probabilities, [](double x) { return x > 0 && x < 1; }))
+      refuse("probabilities between 0 and 1");
+  }
+
   template <class Inner>
   void operator()(std::optional<Inner>& target) const {
     Inner inner{};
@@ -75,9 +84,11 @@ class Setter {
   }
 
   [[noreturn]] void refuse(const std::string& wanted) const {
-    const std::string given = std::holds_alternative<bool>(value_)     ? "a truth value"
-                              : std::holds_alternative<double>(value_) ? fmt::to_string(std::get<double>(value_))
-                                                                       : '"' + std::get<std::string>(value_) + '"';
+    std::string given = "a truth value";
+    if (const double* one = std::get_if<double>(&value_)) given = fmt::to_string(*one);
+    if (const std::string* text = std::get_if<std::string>(&value_)) given = '"' + *text + '"';
+    if (const auto* several = std::get_if<std::vector<double>>(&value_))
+      given = fmt::format("[{}]", fmt::join(*several, ", "));
     throw InputError(fmt::format("`{}` takes {}, not {}", argument_, wanted, given));
   }
 

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <variant>
+#include <vector>
 
 #include "manychain/model.hpp"
 
@@ -18,7 +19,7 @@ struct Request {
 };
 
 /// Text may stand for a number, as for a seed above 2^53.
-using Value = std::variant<bool, double, std::string>;
+using Value = std::variant<bool, double, std::string, std::vector<double>>;
 
 /// Throws InputError for another name or an unfit value. arguments.hpp lists the names.
 void set(Request& request, const std::string& argument, const Value& value);

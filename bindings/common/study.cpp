@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "bindings/common/messages.hpp"
@@ -21,8 +22,8 @@ void refuse_unused_arguments(const Request& request) {
   const Output& output = request.output;
   if (files.predict != Predict::kNone || files.criteria || files.summed_criteria || files.refits.folds ||
       files.refits.leave_out || files.refits.loo || !output.draws.empty() || !output.coda.empty() || output.thin ||
-      output.chains || output.checkpoint_seconds)
-    throw InputError("a simulation saves no draws, and makes no predictions or criteria");
+      output.chains || output.checkpoint_seconds || !output.summaries.empty() || !request.options.quantiles.empty())
+    throw InputError("a simulation saves no draws, and makes no predictions, criteria or summaries of single fits");
 }
 
 }  // namespace
@@ -31,7 +32,8 @@ Simulated simulate(const Request& request, const Simulation& how, double sets) {
   const std::size_t count = count_of_sets(sets);
   refuse_unused_arguments(request);
   const Simulator simulator = Simulator::load(request.files, how);
-  Simulated result{{}, simulator.names(), reworded(simulator.warnings(), request.language)};
+  Simulated result{{}, simulator.names(), {}};
+  std::ranges::for_each(simulator.warnings(), sorting_messages(request, [&](const std::string& text) { result.warnings.push_back(text); }));
   result.sets.reserve(count);
   for (std::size_t number = 1; number <= count; ++number)
     result.sets.push_back(simulator.draw(number, request.options.seed));
@@ -43,12 +45,10 @@ Studied study(const Request& request, const Simulation& how, double sets, const 
   const std::size_t count = count_of_sets(sets);
   refuse_unused_arguments(request);
   const Simulator simulator = Simulator::load(request.files, how);
-  std::vector<std::string> warnings = worded(simulator.warnings());
+  std::vector<std::string> warnings;
   RunOptions options = request.options;
-  options.on_message = [&](const std::string& message) {
-    if (!message.starts_with("note: ")) return warnings.push_back(worded(message));
-    if (request.options.on_message && !is_routine(message)) request.options.on_message(worded(message));
-  };
+  options.on_message = sorting_messages(request, [&](const std::string& text) { warnings.push_back(text); });
+  std::ranges::for_each(simulator.warnings(), options.on_message);
   const Output& output = request.output;
   Study result = simulator.study(count, options, {output.report, table, output.checkpoint, output.resume});
   for (Study::Failure& failure : result.failures) failure.message = worded(failure.message);

@@ -36,15 +36,20 @@ data::Arrays from_memory(const Arrays& arrays, const std::string& origin) {
                       true,
                       {source.get(), 0, source->text.size()},
                       source};
-    if (given.extents.empty())
-      array.extents = {static_cast<int>(std::min(given.values.size(), data::kMaxElements + 1))};
-    if (std::ranges::min(array.extents) < 0 || data::element_count(array.extents) != given.values.size() ||
-        given.values.size() > data::kMaxElements) {
+    const std::size_t size = given.text.empty() ? given.values.size() : given.text.size();
+    if (given.extents.empty()) array.extents = {static_cast<int>(std::min(size, data::kMaxElements + 1))};
+    if (std::ranges::min(array.extents) < 0 || data::element_count(array.extents) != size || size > data::kMaxElements) {
       text::fail(fmt::format("`{}` has {}, but is meant to be {} of at most {} elements", name,
-                             text::counted(given.values.size(), "value"), data::describe(array.extents),
-                             data::kMaxElements));
+                             text::counted(size, "value"), data::describe(array.extents), data::kMaxElements));
     }
-    if (given.fault) array.spoil({array.origin, fmt::format("`{:.40}` {}", name, *given.fault)});
+    if (given.text.empty()) {
+      array.levels = given.levels;
+    } else {
+      array.as_text = std::make_shared<const data::Text>(data::Text{array.extents, given.text, given.levels});
+    }
+    if (given.fault || array.as_text)
+      array.spoil({array.origin, fmt::format("`{:.40}` {}", name, given.fault.value_or("is text"))});
+    array.is_from_memory = true;
     array.members.insert(given.members.begin(), given.members.end());
     result.emplace(name, std::move(array));
   }
@@ -135,7 +140,7 @@ Problem read_problem(const Sources& sources) {
   for (const auto* files : {&sources.data, &sources.own.files, &sources.inits}) {
     for (const text::SourcePtr& source : *files) problem.files.push_back(source->name);
   }
-  auto [program, usage, data, data_files, own_inits] = read_inputs(sources, problem.warnings);
+  auto [program, usage, data, data_files, own_inits, factors] = read_inputs(sources, problem.warnings);
   problem.data_digest = digest_of_arrays(data) + (sources.data_seed != 0 ? fmt::to_string(sources.data_seed) : "");
   problem.predict = sources.predict;
   folds::Planner refits(sources, *program, usage, data);
@@ -151,6 +156,7 @@ Problem read_problem(const Sources& sources) {
     throw InputError(fmt::format("{}\n{}", error.what(), fmt::join(on_reading, "\n")));
   }
   propriety::require_observed_descendants(builder->graph());
+  problem.labelling = categories::label_variables(builder->graph(), factors);
   // The default monitors are chosen from the user's own model.
   std::vector<std::string> monitors = sources.monitors;
   if (monitors.empty() && (sources.predict != Predict::kNone || sources.criteria)) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "host/api/categories/labels.hpp"
 #include "host/api/checks/rewrite.hpp"
 #include "host/api/code.hpp"
 #include "host/compiler/plan/layout.hpp"
@@ -43,6 +44,7 @@ struct Sources {
   Dialect dialect = Dialect::kUnstated;
   Refits refits = {};  // which need `criteria` too
   OwnData own = {};
+  categories::StatedLevels levels = {};
 };
 
 /// All that does not depend on the options of a run.
@@ -57,6 +59,7 @@ struct Problem {
   std::string data_digest;
   std::string inits_digest;
   std::shared_ptr<const folds::Plan> refits;  // if any are asked for
+  categories::Labelling labelling;
 
   /// The monitors, and then the extras.
   [[nodiscard]] std::vector<graph::Monitor> watched() const { return watched_with(monitors); }

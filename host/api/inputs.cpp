@@ -90,6 +90,14 @@ class PartTaker {
   std::vector<std::string> roles_;
 };
 
+double count_rows(const data::Arrays& arrays) {
+  for (const auto& [name, array] : arrays) {
+    if (array.is_column && array.numeric) return array.extents[0];
+    if (array.is_column && array.as_text) return array.as_text->extents[0];
+  }
+  text::fail("--rows counts the rows of a table of numbers, and this data set is none");
+}
+
 void add_own_data(const Sources& sources, Inputs& inputs, std::vector<std::string>& notes) {
   const OwnData& own = sources.own;
   data::Arrays arrays = from_memory(own.arrays, own.table.value_or("<data>"));
@@ -98,12 +106,7 @@ void add_own_data(const Sources& sources, Inputs& inputs, std::vector<std::strin
     data::merge(arrays, data::read_arrays(source, sources.array_order, inputs.usage, notes));
     inputs.data_files.push_back(source);
   }
-  if (!own.rows.empty()) {
-    const auto column =
-        std::ranges::find_if(arrays, [](const auto& entry) { return entry.second.is_column && entry.second.numeric; });
-    if (column == arrays.end()) text::fail("--rows counts the rows of a table of numbers, and this data set is none");
-    data::merge(arrays, from_memory({{own.rows, {{static_cast<double>(column->second.extents[0])}}}}, "--rows"));
-  }
+  if (!own.rows.empty()) data::merge(arrays, from_memory({{own.rows, {{count_rows(arrays)}}}}, "--rows"));
   data::merge(inputs.data, std::move(arrays));
 }
 
@@ -128,6 +131,8 @@ Inputs read_inputs(const Sources& sources, std::vector<std::string>& notes) {
   data::merge(inputs.data, from_memory(sources.arrays, "<data>"));
   add_own_data(sources, inputs, notes);
   if (!file.parts.empty()) PartTaker(sources, *program, inputs).take(file, notes);
+  categories::check_levels(sources.levels, inputs.usage.names);
+  inputs.factors = categories::code_factors(*program, inputs.data, sources.levels, notes);
   dialects::mark_censored_parameters(*program, inputs.data);
   const bool files_show_winbugs = !file.parts.empty() || std::ranges::any_of(inputs.data, [](const auto& entry) {
     return entry.second.is_by_rows;

@@ -11,6 +11,7 @@ struct Inputs {
   data::Arrays data = {};
   std::vector<text::SourcePtr> data_files = {};
   std::vector<data::Arrays> own_inits = {};  // those in the model's file, unless others are given
+  std::vector<categories::Group> factors = {};
 };
 
 /// It needs no data.

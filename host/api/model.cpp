@@ -49,7 +49,8 @@ api::Sources api::read_sources(const ModelFiles& files) {
                   .summed_criteria = files.summed_criteria,
                   .data_seed = files.data_seed,
                   .dialect = files.dialect,
-                  .refits = files.refits};
+                  .refits = files.refits,
+.levels = files.levels};
   for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
   for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
   return sources;
@@ -64,7 +65,7 @@ Model Model::load(const ModelFiles& files) {
 
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }
 
-std::vector<Variable> Model::variables() const { return api::variables_of(loaded_->problem.graph); }
+std::vector<Variable> Model::variables() const { return api::variables_of(loaded_->problem.graph, loaded_->problem.labelling); }
 
 std::vector<std::string> Model::observed_nodes() const { return api::names_of_observed(loaded_->problem.graph); }
 

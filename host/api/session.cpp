@@ -192,12 +192,14 @@ void Session::aim_at(double ess) {
 
 Summary Session::summarise() {
   Summary summary = runner().summarise_all();
+  problem_.labelling.apply(summary);
   add_seconds(summary);
   return summary;
 }
 
 Summary Session::finish() {
   Summary summary = runner().finish();
+  problem_.labelling.apply(summary);
   if (program_->saved && program_->saved->failure())
     summary.unsaved.push_back("the checkpoint is not saved: " + program_->saved->failure().value_or(""));
   if (options_.evidence && summary.log_evidence) {

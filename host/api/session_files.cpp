@@ -2,11 +2,13 @@
 #include <fmt/format.h>
 
 #include <boost/algorithm/string/predicate.hpp>
+#include <nlohmann/json.hpp>
 
 #include "host/api/identity.hpp"
 #include "host/api/session.hpp"
 #include "host/io/output/claims.hpp"
 #include "host/io/output/coda.hpp"
+#include "host/io/report/summary_files.hpp"
 #include "manychain/detail/words.hpp"
 #include "manychain/errors.hpp"
 
@@ -17,6 +19,15 @@ namespace fs = std::filesystem;
 
 bool has_extension(const fs::path& file, std::string_view extension) {
   return boost::iequals(file.extension().string(), extension);
+}
+
+/// One line, or none if no parameter has labels.
+std::string labels_as_json(const Summary& summary) {
+  nlohmann::json labels;
+  for (const Parameter& parameter : summary.parameters) {
+    if (!parameter.labels.empty()) labels[parameter.name] = parameter.labels;
+  }
+  return labels.empty() ? "" : labels.dump(-1, ' ', true, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -42,6 +53,7 @@ void check_output(const Problem& problem, const Output& output) {
     if (!file.empty()) claims.write(file);
   }
   if (!output.resume && fs::exists(output.checkpoint)) claims.write(checkpoint::previous_of(output.checkpoint));
+  report::claim_summaries(output.summaries, claims);
   if (!output.coda.empty()) claims.write_coda(output.coda);
 }
 
@@ -88,6 +100,7 @@ output::About Session::about(const Summary& summary) const {
   note("draws_run", summary.draws);
   note("thin", selection().thin);
   note("converged", summary.converged);
+  if (const std::string labels = labels_as_json(summary); !labels.empty()) note("labels", labels);
   return result;
 }
 
@@ -124,6 +137,8 @@ void Session::write_files(Summary& summary) {
   save(output.report, [&](output::StagedFiles& files) {
     files.write(output.report, [&](std::ostream& stream) { stream << report::page(summary, material_); });
   });
+  for (const fs::path& file : output.summaries)
+    save(file, [&](output::StagedFiles& files) { report::write_summary(files, file, summary); });
 }
 
 }  // namespace manychain::api

@@ -8,26 +8,6 @@
 namespace manychain::api {
 namespace {
 
-/// By variable and extent.
-using Indexers = std::map<std::pair<std::string_view, std::size_t>, std::set<std::string_view>>;
-
-void add_indexers(const bugs::Expression& expression, Indexers& indexers) {
-  for (std::size_t i = 0; i < expression.arguments.size(); ++i) {
-    const bugs::Expression& index = expression.arguments[i];
-    if (expression.kind == bugs::Expression::Kind::kVariable && index.kind == bugs::Expression::Kind::kVariable &&
-        !index.arguments.empty())
-      indexers[{expression.name, i}].insert(index.name);
-    add_indexers(index, indexers);
-  }
-}
-
-void add_indexers(const std::vector<bugs::Statement>& block, Indexers& indexers) {
-  for (const auto& [relation, loop] : block) {
-    if (loop) add_indexers(loop->body, indexers);
-    if (relation) add_indexers(relation->value, indexers);
-  }
-}
-
 Variable::Role role_of(const graph::Graph& graph, graph::Place place, bool is_composed,
                        const std::optional<graph::Monitor>& monitor) {
   using enum Variable::Role;
@@ -40,9 +20,7 @@ Variable::Role role_of(const graph::Graph& graph, graph::Place place, bool is_co
 
 }  // namespace
 
-std::vector<Variable> variables_of(const graph::Graph& graph) {
-  Indexers indexers;
-  add_indexers(graph.program->model_block, indexers);
+std::vector<Variable> variables_of(const graph::Graph& graph, const categories::Labelling& labelling) {
   std::set<std::pair<int, int>> composed;
   for (const graph::Composite& composite : graph.composites) {
     for (const graph::Place& place : composite.places) composed.emplace(place.variable, place.offset);
@@ -58,12 +36,8 @@ std::vector<Variable> variables_of(const graph::Graph& graph) {
       variable.roles.push_back(role_of(graph, {id, offset}, composed.contains({id, offset}), monitor));
       variable.values.push_back(source.is_given(offset) ? graph.datum({id, offset}) : data::kMissing);
     }
-    for (std::size_t i = 0; i < source.extents.size(); ++i) {
-      std::vector<std::string>& names = variable.indexed_by.emplace_back();
-      for (const std::string_view name : indexers[{source.name, i}]) {
-        if (graph.data->contains(name)) names.emplace_back(name);
-      }
-    }
+    if (labelling.by_variable.contains(source.name)) variable.factors = labelling.by_variable.at(source.name);
+    variable.factors.resize(source.extents.size());
   }
   std::ranges::sort(variables, {}, &Variable::name);
   return variables;

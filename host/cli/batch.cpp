@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "host/cli/commands.hpp"
-#include "host/cli/progress.hpp"
+#include "host/cli/watch.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -98,21 +98,15 @@ BatchTotals fit_and_show(const Request& request, const DataSets& sets) {
   BatchOutput output{request.batch.table, request.output.checkpoint, request.output.resume, request.output};
   output.each.checkpoint.clear();
   output.each.resume = false;
-  ProgressBar bar(request.always_show_progress, !output.checkpoint.empty());
-  RunOptions options = request.options;
-  options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
-  options.on_message = [&](const std::string& line) {
-    bar.erase();
-    tell(line);
-  };
+  Watch shown(request);
   const bool prints = request.json || output.table.empty();
   Remarks remarks;
-  BatchTotals totals = run_batch(request.files, sets, options, output, [&](const BatchFit& fit) {
-    if (prints || !fit.warnings.empty() || !fit.summary || !fit.summary->converged) bar.erase();
+  BatchTotals totals = run_batch(request.files, sets, shown.options(), output, [&](const BatchFit& fit) {
+    if (prints || !fit.warnings.empty() || !fit.summary || !fit.summary->converged) shown.make_room();
     if (prints) print(request.json ? to_json(fit) : to_table(fit));
     remarks.tell_of(fit);
   });
-  bar.erase();
+  shown.make_room();
   remarks.conclude();
   return totals;
 }

@@ -9,8 +9,8 @@
 #include <string_view>
 
 #include "host/cli/batch.hpp"
-#include "host/cli/progress.hpp"
 #include "host/cli/study.hpp"
+#include "host/cli/watch.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -18,11 +18,7 @@ namespace {
 /// What `run(options)` returns, with its messages and progress shown meanwhile.
 template <class Run>
 auto watch(const Request& request, const Run& run) {
-  ProgressBar bar(request.always_show_progress, !request.output.checkpoint.empty());
-  RunOptions options = request.options;
-  options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
-  options.on_message = tell;
-  return run(options);
+  return run(Watch(request).options());
 }
 
 template <class Result>
@@ -92,7 +88,7 @@ ExitStatus serve(const Request& request) {
     case Command::kScript:
       return serve_script(request);
     case Command::kSummary:
-      return show(request, summarise_draws(request.paths[0]));
+      return show(request, summarise_draws(request.paths[0], request.options.quantiles, request.output.summaries));
     case Command::kCompare:
       return show(request, compare(request.paths));
     case Command::kDevices:
@@ -100,6 +96,9 @@ ExitStatus serve(const Request& request) {
       return kDone;
     case Command::kClearCache:
       print("Compiled models removed: " + std::to_string(clear_kernel_cache()) + "\n");
+      return kDone;
+    case Command::kCompletion:
+      print(request.completion_script);
       return kDone;
     default:
       return serve_model(request);

@@ -8,6 +8,7 @@
 #include <limits>
 #include <map>
 
+#include "host/cli/completion.hpp"
 #include "manychain/detail/words.hpp"
 
 namespace manychain::cli {
@@ -21,7 +22,7 @@ constexpr const char* kExamples = R"(Examples:
 
 /// One of some words, which the help and the errors list.
 template <class Choice>
-void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
+CLI::Option* add_choice(CLI::App& command, const std::string& flag, Choice& choice,
                 const std::vector<std::pair<std::string, Choice>>& words, const std::string& help) {
   std::vector<std::string> names;
   names.reserve(words.size());
@@ -29,7 +30,7 @@ void add_choice(CLI::App& command, const std::string& flag, Choice& choice,
   const auto set = [&choice, words](const std::string& given) {
     choice = std::map(words.begin(), words.end()).at(given);
   };
-  command.add_option_function<std::string>(flag, set, help)
+  return command.add_option_function<std::string>(flag, set, help)
       ->transform(CLI::IsMember(names, CLI::ignore_case))
       ->type_name("");
 }
@@ -86,6 +87,50 @@ void set_scalar(const std::string& flag, const std::string& given, std::string_v
   if (!arrays.emplace(name, Array{{number}}).second) throw CLI::ValidationError("`" + name + "` is given twice");
 }
 
+/// Split at commas outside double quotes, as a row of a CSV file is, and without the spaces around each.
+std::vector<std::string> fields_of(std::string_view list) {
+  std::vector<std::string> fields(1);
+  bool is_quoted = false;
+  for (std::size_t i = 0; i < list.size(); ++i) {
+    if (list[i] == '"' && !(is_quoted && list.substr(i).starts_with("\"\""))) {
+      is_quoted = !is_quoted;
+    } else if (list[i] == ',' && !is_quoted) {
+      fields.emplace_back();
+    } else {
+      fields.back() += list[i];
+      if (list[i] == '"') ++i;
+    }
+  }
+  for (std::string& field : fields) CLI::detail::trim(field);
+  return fields;
+}
+
+void set_levels(const std::string& given, ModelFiles& files) {
+  const std::size_t equals = given.find('=');
+  if (equals == std::string::npos)
+    throw CLI::ValidationError("--levels takes a name and its labels, such as dose=low,high, not `" + given + "`");
+  if (!files.levels.emplace(given.substr(0, equals), fields_of(given.substr(equals + 1))).second)
+    throw CLI::ValidationError("the --levels of `" + given.substr(0, equals) + "` are given twice");
+}
+
+/// From per cent to probabilities.
+std::vector<double> read_quantiles(const std::string& given) {
+  std::vector<double> probabilities;
+  for (const std::string& field : fields_of(given)) {
+    // The exponent gives the double that is nearest to the probability, which a division need not.
+    const std::string scaled = field.substr(0, field.size() - (field.ends_with('%') ? 1 : 0)) + "e-2";
+    double& probability = probabilities.emplace_back(0);
+    const char* end = scaled.data() + scaled.size();
+    if (std::from_chars(scaled.data(), end, probability).ptr != end || !(probability > 0 && probability < 1))
+      throw CLI::ValidationError("--quantiles takes per cent between 0 and 100, such as 5,50,95, not `" + field + "`");
+  }
+  if (std::ranges::max(probabilities) < 0.01 && given.find('%') == std::string::npos) {
+    throw CLI::ValidationError("--quantiles takes per cent, such as 5,50,95, and `" + given +
+                               "` looks like probabilities; if it is meant, add a % sign");
+  }
+  return probabilities;
+}
+
 void add_inputs(CLI::App& command, Request& request) {
   command
       .add_option_function<std::string>(
@@ -103,6 +148,12 @@ void add_inputs(CLI::App& command, Request& request) {
           "A scalar of the data, such as N=20; may be repeated")
       ->trigger_on_parse()
       ->type_name("NAME=NUMBER");
+  command
+      .add_option_function<std::string>(
+          "--levels", [&](const std::string& given) { set_levels(given, request.files); },
+          "A factor's labels in the order of their codes, such as dose=low,high; may be repeated")
+      ->trigger_on_parse()
+      ->type_name("NAME=LIST");
   add_choice(command, "--array-order", request.files.array_order,
              "How arrays in a list(...) are filled: by row as in WinBUGS, or by column as in R");
   add_repeated(command, "--inits", request.files.inits, "FILE", "Initial values, in the same formats; may be repeated");
@@ -148,6 +199,16 @@ void add_outputs(CLI::App& command, Output& output) {
       .add_option("--checkpoint-every", output.checkpoint_seconds,
                   "The interval (default: 10, or more if saving is slow)")
       ->type_name("SECONDS");
+}
+
+void add_tables(CLI::App& command, Request& request) {
+  add_repeated(command, "--summary", request.output.summaries, "FILE",
+               "Write the summary as a .csv, .md or .tex table; may be repeated");
+  command
+      .add_option_function<std::string>(
+          "--quantiles", [&](const std::string& given) { request.options.quantiles = read_quantiles(given); },
+          "The quantiles to show, in per cent (default: 2.5,25,50,75,97.5)")
+      ->type_name("LIST");
 }
 
 void add_files(CLI::App& command, Request& request, const std::string& help, int most) {
@@ -232,7 +293,7 @@ void add_study(CLI::App& batch, Request& request) {
                                      request.simulation);
   for (const char* flag : {"--at", "--response"}) batch.get_option(flag)->needs(sets);
   for (const char* flag : {"file", "--files-from", "--split", "--rows", "--output", "--coda", "--thin", "--keep-chains",
-                           "--predict", "--criteria", "--summed-criteria", "--refit", "--folds", "--leave-out"})
+                           "--predict", "--criteria", "--summed-criteria", "--refit", "--folds", "--leave-out", "--summary", "--quantiles"})
     sets->excludes(flag);
 }
 
@@ -261,7 +322,7 @@ void add_batch(CLI::App& command, Request& request) {
   command.remove_option(command.get_option("--checkpoint-every"));
   command.add_flag("--progress", request.always_show_progress, "Print progress as lines where there is no terminal");
   command.add_flag("--json", request.json, "Print a line of JSON for each data set in place of its table");
-  command.footer("In --output and --report, {} stands for the name of each data set.");
+  command.footer("In --output, --report and --summary, {} stands for the name of each data set.");
   add_study(command, request);
 }
 
@@ -285,7 +346,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   const auto add_json = [&](CLI::App& command) {
     command.add_flag("--json", request.json, "Print one JSON object in place of the table");
   };
-  // All four take the same flags, so that any `run` can be checked, compiled or explained by changing one word.
+  // All take the same flags, so that any `run` can be checked, compiled or explained by changing one word.
   const auto add_model_command = [&](const char* name, Command command, const char* help) -> CLI::App& {
     CLI::App& added = add_command(name, command, help);
     add_inputs(added, request);
@@ -293,6 +354,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
     add_run_options(added, request.options);
     add_checks(added, request);
     add_outputs(added, request.output);
+    add_tables(added, request);
     return added;
   };
 
@@ -315,6 +377,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   add_machine_options(script, request.options);
   CLI::App& summary = add_command("summary", Command::kSummary, "Give R-hat and bulk and tail ESS of saved draws");
   add_files(summary, request, "A CSV file of draws, or a CODA index", 1);
+  add_tables(summary, request);
   add_json(summary);
   CLI::App& compare = add_command("compare", Command::kCompare, "Rank models by cross-validation and by the evidence");
   add_files(compare, request, "Outputs of `run --json` with --criteria or --evidence", 1000);
@@ -325,6 +388,10 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   add_json(markov);
   add_command("devices", Command::kDevices, "Show the GPU, processor, compiler and cache, and what is missing");
   add_command("clear-cache", Command::kClearCache, "Remove the compiled models");
+  Shell shell = Shell::kBash;
+  add_choice(add_command("completion", Command::kCompletion, "Print a script with which a shell completes these commands"),
+             "shell", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}, {"fish", Shell::kFish}}, "The shell")
+      ->required();
 
   try {
     app.parse(argc, argv);
@@ -332,6 +399,7 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? kDone : kBadInput;
   }
+  if (request.command == Command::kCompletion) request.completion_script = completion_script(app, shell);
   return request;
 }
 

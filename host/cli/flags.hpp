@@ -20,7 +20,8 @@ enum class Command {
   kSummary,
   kCompare,
   kDevices,
-  kClearCache
+  kClearCache,
+  kCompletion
 };
 
 struct BatchRequest {
@@ -50,6 +51,7 @@ struct Request {
   MarkovOptions markov;
   BatchRequest batch;
   SimulationRequest simulation;
+  std::string completion_script;
 };
 
 /// What the flags ask for, or the status to exit with after help or an error has been printed.

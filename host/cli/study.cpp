@@ -1,7 +1,7 @@
 #include "host/cli/study.hpp"
 
 #include "host/cli/commands.hpp"
-#include "host/cli/progress.hpp"
+#include "host/cli/watch.hpp"
 
 namespace manychain::cli {
 namespace {
@@ -15,14 +15,7 @@ Simulator load_simulator(const Request& request) {
 Study watch_study(const Request& request) {
   const Simulator simulator = load_simulator(request);
   const Output& output = request.output;
-  ProgressBar bar(request.always_show_progress, !output.checkpoint.empty());
-  RunOptions options = request.options;
-  options.on_progress = [&](const Progress& progress) { return bar.report(progress); };
-  options.on_message = [&](const std::string& line) {
-    bar.erase();
-    tell(line);
-  };
-  return simulator.study(request.simulation.sets.value_or(1), options,
+  return simulator.study(request.simulation.sets.value_or(1), Watch(request).options(),
                          {output.report, request.batch.table, output.checkpoint, output.resume});
 }
 

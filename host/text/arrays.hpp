@@ -51,6 +51,13 @@ struct Usage {
   bool is_for_winbugs = false;
 };
 
+/// What an array of text holds, which may yet become the codes of a factor.
+struct Text {
+  Extents extents;
+  std::vector<std::string> elements;           // column-major; "" is missing
+  std::vector<std::string> other_labels = {};  // of the whole that it is a part of
+};
+
 struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector never allocates
   Extents extents;
   std::vector<double> values;  // column-major; NaN is missing
@@ -65,6 +72,9 @@ struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector neve
   /// Of a column, if its table has an empty row that was left out but could be a row of missing values.
   std::optional<text::Span> below_empty_row = {};
   bool is_by_rows = false;  // in its file, as only WinBUGS has it
+  bool is_from_memory = false;  // so that its source holds only its name
+  std::shared_ptr<const Text> as_text = nullptr;  // if it is not numeric only because of its text
+  std::vector<std::string> levels = {};           // if its values are the codes of a factor
 
   /// Makes it unusable for that reason, whose span lies in `source`.
   void spoil(Fault reason);

@@ -47,7 +47,7 @@ struct BatchOutput {
   std::filesystem::path table = {};       ///< A CSV file with a row for each data set and monitored value.
   std::filesystem::path checkpoint = {};  ///< Where each outcome is noted as soon as it is known.
   bool resume = false;                    ///< Whether to take the outcomes that the checkpoint has, if it exists.
-  /// The draws and the report of each fit. In their paths, `{}` stands for the name of the data set.
+  /// The draws, the report and the summaries of each fit. In their paths, `{}` stands for the name of the data set.
   Output each = {};
 };
 

@@ -21,6 +21,10 @@ struct Array {
   /// Why a value cannot serve as numbers, such as "is text". That is an error only if the model uses it.
   std::optional<std::string> fault = {};
   std::vector<std::string> members = {};  ///< The names inside such a value, in case the model's response is there.
+  /// Of a factor, the labels of its codes 1, 2 and so on. With `text`, labels that are levels even if it lacks them.
+  std::vector<std::string> levels = {};
+  /// In place of `values`, with "" for what is missing. It serves as a factor, as a text column of a table does.
+  std::vector<std::string> text = {};
 };
 
 using Arrays = std::map<std::string, Array>;
@@ -34,8 +38,9 @@ struct Variable {
   std::vector<int> extents;         ///< A scalar has the single extent 1.
   std::vector<Role> roles = {};     ///< These two by element, with the first index fastest.
   std::vector<double> values = {};  ///< NaN unless the data or a `data` block give it.
-  /// For each extent, the data that the model indexes it with, as `site` in `effect[site[i]]`. Empty if there are none.
-  std::vector<std::vector<std::string>> indexed_by = {};
+  /// For each extent, the factor that it runs over, as `site` for `effect[site[i]]`, with a level or "" for each
+  /// position. It has no name and no levels if there is none.
+  std::vector<Factor> factors = {};
 };
 
 /// How the values of an array in a `list(...)` fill it. kAuto takes rows where WinBUGS's `.Data =` marks them, and
@@ -76,6 +81,8 @@ struct ModelFiles {
   std::uint64_t data_seed = 0;       ///< For what a `data` block draws.
   Dialect dialect = Dialect::kUnstated;
   Refits refits = {};
+  /// By name of the data, the labels that get the codes 1, 2 and so on, in place of the usual order.
+  std::map<std::string, std::vector<std::string>> levels = {};
 };
 
 /// A BUGS model with its data. It never changes, and copies are cheap. Every function throws InputError for a fault

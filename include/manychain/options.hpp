@@ -4,6 +4,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace manychain {
 
@@ -62,6 +63,8 @@ struct RunOptions {
   /// For callers that count the sweeps themselves. A trajectory may then cost no more than updating each node by
   /// itself, and other monitors never send the chains back to their starts.
   bool is_scripted = false;
+  /// Probabilities such as 0.05, for `Parameter::chosen_quantiles`. Tables then show these in place of the usual five.
+  std::vector<double> quantiles = {};
 
   /// Called several times a second. Returning false ends the run with the draws so far.
   std::function<bool(const Progress&)> on_progress = nullptr;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -32,6 +33,9 @@ struct Output {
   /// A checkpoint in memory, in place of the file. The run goes on from it unless it is empty, and replaces it when
   /// `on_progress` ends the run and at its end. It must outlive the chains.
   std::string* checkpoint_bytes = nullptr;
+
+  /// Tables of the parameters. Each ends in .csv, .md or .tex.
+  std::vector<std::filesystem::path> summaries = {};
 };
 
 /// The classic diagnostics of saved draws, from split and rank-normalised chains.
@@ -45,17 +49,26 @@ struct DrawsSummary {
     double ess_tail = 0;
     double rhat = 0;
     std::array<double, kQuantileLevels.size()> quantiles{};
+    std::map<double, double> chosen_quantiles = {};  ///< These two as in Parameter.
+    std::vector<std::string> labels = {};
   };
 
   std::vector<Row> parameters;
   int chains = 0;
   std::int64_t draws = 0;  ///< Per chain.
+  /// Sentences on an R-hat above 1.01, and on a run that has noted among its draws that it did not converge.
+  std::vector<std::string> problems = {};
 };
 
 /// Reads a CSV file of draws, or a CODA index with the chain files beside it. Throws InputError for a fault in them.
-[[nodiscard]] DrawsSummary summarise_draws(const std::filesystem::path& file);
+/// `quantiles` is as in RunOptions and `summaries` as in Output. Throws MachineError if one cannot be written.
+[[nodiscard]] DrawsSummary summarise_draws(const std::filesystem::path& file, const std::vector<double>& quantiles = {},
+                                           const std::vector<std::filesystem::path>& summaries = {});
 [[nodiscard]] std::string to_table(const DrawsSummary& summary);
 [[nodiscard]] std::string to_json(const DrawsSummary& summary);
+[[nodiscard]] std::string to_csv(const DrawsSummary& summary);
+[[nodiscard]] std::string to_markdown(const DrawsSummary& summary);
+[[nodiscard]] std::string to_latex(const DrawsSummary& summary);
 
 /// Models from best to worst: by `elpd_loo`, or else by the evidence. Figures that not all of them have are NaN.
 struct Comparison {

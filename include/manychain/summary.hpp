@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,12 @@
 namespace manychain {
 
 inline constexpr std::array<double, 5> kQuantileLevels{0.025, 0.25, 0.5, 0.75, 0.975};
+
+/// Categories, which a model reads as the codes 1, 2 and so on.
+struct Factor {
+  std::string name;
+  std::vector<std::string> levels;  ///< The label of each code.
+};
 
 /// The posterior of one scalar. A figure that is undefined, such as the ESS of a constant, is NaN.
 struct Parameter {
@@ -25,6 +32,10 @@ struct Parameter {
   std::vector<std::vector<double>> draws = {};
   /// How many of some draws fall in equal bins from the first quantile to the last. Empty for weighted draws.
   std::vector<int> histogram = {};
+  /// By probability: those that `RunOptions::quantiles` asks for.
+  std::map<double, double> chosen_quantiles = {};
+  /// For each index of the name, the level of a factor that it stands for, or "". Empty if none stands for one.
+  std::vector<std::string> labels = {};
 };
 
 /// An observed value against fresh draws of it.
@@ -141,6 +152,7 @@ struct Summary {
   std::optional<Criteria> criteria;
   std::optional<CrossValidation> cross_validation;
   std::vector<std::string> unsaved;  ///< A sentence on each file that could not be written.
+  std::vector<Factor> factors;       ///< Those of the data that the model uses.
 
   /// Throws InputError if there is no parameter of that name.
   [[nodiscard]] const Parameter& operator[](const std::string& name) const;
@@ -151,5 +163,11 @@ struct Summary {
 
 /// One JSON object, with `null` for undefined figures. Its keys stay.
 [[nodiscard]] std::string to_json(const Summary& summary);
+
+/// The parameters as a table for a paper, which says so if the run has not converged. CSV has all digits, and the
+/// others those that the Monte Carlo error supports.
+[[nodiscard]] std::string to_csv(const Summary& summary);
+[[nodiscard]] std::string to_markdown(const Summary& summary);
+[[nodiscard]] std::string to_latex(const Summary& summary);
 
 }  // namespace manychain

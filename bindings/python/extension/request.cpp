@@ -14,6 +14,12 @@ Array array_of(nb::handle given) {
     array.extents.push_back(static_cast<int>(values.shape(axis)));
   if (!given["fault"].is_none()) array.fault = bytes_of(given["fault"]);
   for (const nb::handle member : given["members"]) array.members.push_back(bytes_of(member));
+  for (const nb::handle label : given["labels"]) array.levels.push_back(bytes_of(nb::str(label)));
+  for (const nb::handle label : given["text"]) array.text.push_back(bytes_of(label));
+  if (!array.text.empty()) {
+    array.extents.clear();
+    for (const nb::handle extent : given["text_shape"]) array.extents.push_back(nb::cast<int>(extent));
+  }
   return array;
 }
 
@@ -26,7 +32,11 @@ Arrays arrays_of(nb::handle given) {
 bindings::Value value_of(nb::handle given) {
   if (nb::isinstance<nb::bool_>(given)) return nb::cast<bool>(given);
   if (nb::isinstance<nb::str>(given)) return bytes_of(given);
-  return nb::cast<double>(given);
+  if (!nb::isinstance<nb::tuple>(given)) return nb::cast<double>(given);
+  std::vector<double> numbers;
+  numbers.reserve(nb::len(given));
+  for (const nb::handle number : given) numbers.push_back(nb::cast<double>(number));
+  return numbers;
 }
 
 }  // namespace

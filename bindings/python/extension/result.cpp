@@ -43,8 +43,10 @@ nb::dict shapes_of(const std::vector<Variable>& variables) {
   nb::dict result;
   for (const Variable& variable : variables) {
     nb::list axes;
-    for (std::size_t i = 0; i < variable.extents.size(); ++i)
-      axes.append(nb::make_tuple(variable.extents[i], texts_of(variable.indexed_by[i])));
+    for (std::size_t i = 0; i < variable.extents.size(); ++i) {
+      const Factor& factor = variable.factors[i];
+      axes.append(nb::make_tuple(variable.extents[i], text_of(factor.name), texts_of(factor.levels)));
+    }
     result[text_of(variable.name)] = axes;
   }
   return result;
@@ -89,6 +91,7 @@ nb::dict result_of(bindings::Batch batch) {
   result["json"] = texts_of(batch.json);
   result["positions"] = positions;
   result["variables"] = texts_of(batch.variables);
+  result["labels"] = texts_of(batch.labels);
   result["figures"] = figures;
   result["warnings"] = texts_of(batch.warnings);
   result["interrupted"] = batch.interrupted;

@@ -1,6 +1,7 @@
 """Python's values as the arrays of doubles that a model reads."""
 
 import decimal
+import math
 import numbers
 import sys
 from collections.abc import Mapping, Sequence
@@ -21,7 +22,9 @@ class Array(TypedDict):
     values: Doubles  # a copy in Fortran's order, with NaN for what is missing
     fault: str | None  # why it cannot serve, which is an error only if the model uses it
     members: list[str]  # the names inside a faulty value, in case the model's response is there
-    labels: list[Label]  # of a Categorical's codes
+    labels: list[Label]  # of a Categorical's codes, or of the whole that the text is a part of
+    text: list[str]  # of a value that is all text, in Fortran's order, with "" for what is missing
+    text_shape: tuple[int, ...]
 
 
 class _UnfitError(Exception):
@@ -35,7 +38,7 @@ def is_pandas(value: object, kind: str) -> bool:
 
 
 def faulty(fault: str, members: Sequence[str] = ()) -> Array:
-    return Array(values=np.empty(0), fault=fault, members=list(members), labels=[])
+    return Array(values=np.empty(0), fault=fault, members=list(members), labels=[], text=[], text_shape=())
 
 
 def to_array(value: Any) -> Array:
@@ -43,12 +46,30 @@ def to_array(value: Any) -> Array:
     try:
         values = np.array(_doubles(value, 0), order="F")
     except _UnfitError as error:
-        return faulty(str(error), names)
+        return _with_text(faulty(str(error), names), value) if str(error) == "is text" else faulty(str(error), names)
     except (ValueError, TypeError, OverflowError) as error:
         return faulty(f"cannot be read as numbers: {error}", names)
     labels = value.dtype.categories.tolist() if _is_categorical(value) else []
     plain = [label if isinstance(label, Label) else str(label) for label in labels]
-    return Array(values=values, fault=None, members=names, labels=plain)
+    return Array(values=values, fault=None, members=names, labels=plain, text=[], text_shape=())
+
+
+def _with_text(array: Array, value: Any) -> Array:
+    """The library decides whether text is a factor, and gives it its codes."""
+    try:
+        objects = np.asanyarray(value, dtype=object)
+    except ValueError:  # it is ragged
+        return array
+    items = ["" if _is_missing(item) else item for item in objects.ravel(order="F").tolist()]
+    if all(isinstance(item, str) for item in items):
+        array["text"] = [str(item) for item in items]
+        array["text_shape"] = objects.shape
+    return array
+
+
+def _is_missing(value: object) -> bool:
+    is_nan = isinstance(value, float) and math.isnan(value)
+    return is_nan or value is None or value is np.ma.masked or value is getattr(sys.modules.get("pandas"), "NA", None)
 
 
 def _is_categorical(value: object) -> bool:
@@ -58,7 +79,7 @@ def _is_categorical(value: object) -> bool:
 def _doubles(value: Any, depth: int) -> Doubles:
     if depth > _MOST_DIMENSIONS:
         raise _UnfitError("is nested too deeply")
-    if value is None or value is np.ma.masked or value is getattr(sys.modules.get("pandas"), "NA", None):
+    if _is_missing(value):
         return np.array(np.nan)
     if isinstance(value, str | bytes):
         raise _UnfitError("is text")

@@ -51,7 +51,7 @@ def _observed(result: Result, summary: Mapping[str, Any]) -> dict[str, float]:
     for name, values in result["observed"].items():
         if name in predicted:
             continue
-        array = values.reshape([extent for extent, _ in result["shapes"][name]], order="F")
+        array = values.reshape([extent for extent, *_ in result["shapes"][name]], order="F")
         is_observed = ~np.isnan(array)
         names = [f"{name}[{_text(index)}]" for index in (np.argwhere(is_observed) + 1).tolist()]
         observed.update(zip(names if array.size > 1 else [name], array[is_observed].tolist(), strict=True))
@@ -103,7 +103,7 @@ class _Layout:
         return xarray.Dataset(arrays, coordinates)
 
     def _dimensions(self, name: str, axes: list[list[int]], taken: Iterable[str]) -> dict[str, list[Any]]:
-        """An axis that holds all of a Categorical is named after it, so that variables share it."""
+        """An axis that holds all of a factor is named after it, so that variables share it."""
         dimensions: dict[str, list[Any]] = {}
         factors = factors_of(self._shapes[name], self._data) if axes else []
         for number, (axis, factor) in enumerate(zip(axes, factors, strict=True)):

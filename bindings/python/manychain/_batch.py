@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypedDict
 import numpy as np
 
 from . import _core
-from ._arrays import Array, Doubles, is_pandas
+from ._arrays import Array, Doubles, is_pandas, to_array
 from ._errors import ConvergenceWarning, InputError, ManychainWarning
 from ._options import FilePath, Options, absolute
 from ._request import Monitors, Sources, make_request, read_data
@@ -20,7 +20,7 @@ from ._run import watch
 
 if TYPE_CHECKING:
     import pandas
-    from typing_extensions import Unpack
+    from typing_extensions import NotRequired, Unpack
 
 
 class DataSet(TypedDict):
@@ -35,8 +35,9 @@ class BatchResult(TypedDict):
     verdicts: list[str]  # these three by data set
     messages: list[str]
     json: list[str]
-    positions: list[int]  # these three by row of the table
+    positions: list[int]  # these four by row of the table
     variables: list[str]
+    labels: NotRequired[list[str]]  # a batch that an earlier release pickled has none
     figures: dict[str, Doubles]
     warnings: list[str]
     interrupted: bool
@@ -72,6 +73,7 @@ class Batch:
         return {
             "data": [self._names[place] for place in places],
             "variable": [name or None for name in result["variables"]],
+            "label": [label or None for label in result.get("labels", [""] * len(places))],
             **{name: np.array(column) for name, column in result["figures"].items()},
             "verdict": [result["verdicts"][place] for place in places],
             "message": [result["messages"][place] or None for place in places],
@@ -116,8 +118,8 @@ def batch(
         rows: A name, such as "N", under which the model gets the number of rows of each DataFrame or table.
         data: What all data sets share.
         table: A file to write the tidy table to, as CSV.
-        **options: Those of `sample`. In `output` and `report`, "{}" stands for the name of each data set. With
-            `checkpoint` and `resume`, fits that have ended are not made again.
+        **options: Those of `sample`. In `output`, `report` and `summary`, "{}" stands for the name of each data set.
+            With `checkpoint` and `resume`, fits that have ended are not made again.
 
     Raises:
         InputError: For a fault in the model, the shared data or an option.
@@ -130,6 +132,8 @@ def batch(
     request = make_request(model, data, inits, monitor, options)
     named = _named(sets) if split is None else _parts_of(sets, split, request["model_text"] or "")
     own = [_data_set(name, each, rows or "") for name, each in named.items()]
+    if split is not None:
+        _share_labels(sets, own, request["model_text"] or "")
     path = "" if table is None else absolute(table)
     result = watch(lambda report, note: _core.batch(request, own, path, report, note), progress)
     for remark in _remarks_on(result, list(named)):
@@ -162,9 +166,24 @@ def _parts_of(frame: Any, column: str, model_text: str) -> dict[Any, Any]:
     labels = frame[column]
     if labels.isna().any():
         raise InputError(f"row {labels.isna().idxmax()} has no `{column}`, and so is in no data set")
-    if column not in re.findall(r"[\w.]+", model_text):
+    if column not in _words_of(model_text):
         frame = frame.drop(columns=column)
     return dict(iter(frame.groupby(labels.to_numpy(), sort=False)))
+
+
+def _words_of(model_text: str) -> set[str]:
+    return set(re.findall(r"[\w.]+", model_text))
+
+
+def _share_labels(frame: Any, parts: list[DataSet], model_text: str) -> None:
+    """So that text, too, has in each part the codes that it has in the whole."""
+    words = _words_of(model_text)
+    for key, column in frame.items():
+        labels = sorted(set(to_array(column)["text"])) if str(key) in words else []
+        for array in (part["data"][str(key)] for part in parts if labels):
+            if array["fault"] is None:  # all its values are missing
+                array["text"], array["text_shape"] = [""] * array["values"].size, array["values"].shape
+            array["labels"] = list(labels)
 
 
 def _data_set(name: Any, given: Any, rows: str) -> DataSet:

@@ -12,7 +12,7 @@ from . import _core
 from ._arrays import Doubles, Label
 from ._draws import Draws, by_variable
 from ._errors import ConvergenceWarning, CriteriaWarning, InputError, ManychainWarning
-from ._labels import factors_of
+from ._labels import factors_of, shape_from_format_1
 from ._options import UpdateOptions, Value, read_options
 from ._request import Request
 from ._result import FORMAT, Result
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     import pandas
     from typing_extensions import Unpack
 
-_OF_ONE_CALL = {"output", "coda", "report", "checkpoint", "resume", "checkpoint_every"}
+_OF_ONE_CALL = {"output", "coda", "report", "summary", "checkpoint", "resume", "checkpoint_every"}
 
 
 class Estimate(NamedTuple):
@@ -103,7 +103,7 @@ class Fit:
 
     @cached_property
     def labels(self) -> dict[str, list[list[Label] | None]]:
-        """For each monitored variable that a Categorical indexes, the labels of each axis, or None."""
+        """For each monitored variable that a Categorical or text indexes, the labels of each axis, or None."""
         shapes = self._result["shapes"]
         names = by_variable(self._result["estimates"])
         factors = {name: factors_of(shapes.get(name, []), self._request["data"]) for name in names}
@@ -128,10 +128,17 @@ class Fit:
         return self._result["json"]
 
     def to_pandas(self) -> pandas.DataFrame:
-        """The summary, with a row for each monitored element."""
+        """The summary, with a row for each monitored element. It has any labels, and any chosen `quantiles` too."""
         import pandas
 
-        return pandas.DataFrame(list(self.summary.values()), index=list(self.summary))
+        table = pandas.DataFrame(list(self.summary.values()), index=list(self.summary))
+        rows = self.info["parameters"]
+        for key in rows[0]:
+            if key.startswith("q") and (column := key.replace(".", "_")) not in table:
+                table[column] = pandas.Series([row[key] for row in rows], table.index, float)
+        if any("label" in row for row in rows):
+            table.insert(0, "label", [row.get("label") for row in rows])
+        return table
 
     def to_arviz(self, *, join_likelihoods: bool = True) -> Any:
         """The saved draws, as an InferenceData for ArviZ 0.x or a DataTree for 1.x.
@@ -169,6 +176,12 @@ class Fit:
             raise InputError(f"this fit has format {state['format']}, and needs a later release of manychain")
         self._request = state["request"]
         self._result = state["result"]
+        if state["format"] == 1:
+            for arrays in (self._request["data"], *self._request["inits"]):
+                for array in arrays.values():
+                    array["text"], array["text_shape"] = [], ()
+            shapes = state["result"]["shapes"].items()
+            self._result["shapes"] = {name: shape_from_format_1(each, self._request["data"]) for name, each in shapes}
 
     def _doubled_goal(self) -> dict[str, Value]:
         options = self._request["options"]
@@ -176,7 +189,8 @@ class Fit:
             return {"draws": 2.0 * self.info["draws"]}
         # A run may have passed its goal by far.
         reached = min(self._defined("ess").values(), default=0.0)
-        return {"ess": 2 * max(float(options.get("ess", _core.DEFAULT_ESS)), reached)}
+        goal: Any = options.get("ess", _core.DEFAULT_ESS)
+        return {"ess": 2 * max(float(goal), reached)}
 
     def _defined(self, figure: str) -> dict[str, float]:
         values = {name: getattr(estimate, figure) for name, estimate in self.summary.items()}
@@ -199,10 +213,19 @@ class Fit:
             raise InputError("the fit has no draws, as when a run ends in warm-up; `fit.update()` goes on")
 
 
+def _drop_unused_text(request: Request, factors: dict[str, list[str]]) -> None:
+    """A fit is pickled and shared, so it must not carry such text as the names of patients."""
+    levels = {level for each in factors.values() for level in each}
+    for name, array in request["data"].items():
+        if name != request["options"].get("leave_out") and levels.isdisjoint(array["text"]):
+            array["text"] = []
+
+
 def make_fit(request: Request, checkpoint: bytes, progress: bool | None) -> Fit:
     """Runs, and warns the caller's caller of all that is amiss."""
     result = run(request, checkpoint, progress)
     fit = Fit(request, result)
+    _drop_unused_text(request, fit.info.get("factors", {}))
     remarks = [ManychainWarning(text) for text in result["warnings"]]
     if fit.interrupted:
         remarks.append(ConvergenceWarning("the run was interrupted; `fit.update()` goes on from there"))

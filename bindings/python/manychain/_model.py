@@ -29,7 +29,8 @@ def sample(
     Args:
         model: Its text, or its file.
         data: A dict of numbers, lists, NumPy arrays or pandas objects, a DataFrame, a file, or a list of those.
-            None, NaN, NA and masked values are missing. A Categorical is its codes, from 1.
+            None, NaN, NA and masked values are missing. A Categorical is its codes, from 1, and text serves as a
+            factor likewise.
         inits: Initial values in the same forms. Groups of chains take the members of a list in turn.
         monitor: What to report, as "a, b[2]" or a list. By default, the scalars and arrays of up to 50 elements.
         progress: Whether to show a bar. By default, in terminals and notebooks.
@@ -39,6 +40,8 @@ def sample(
             backend, threads, execute: where to sample.
             criteria, summed_criteria, predict, pointwise, evidence: checks of the model.
             refit, folds, leave_out, separately: cross-validation by fitting again.
+            quantiles: probabilities such as [0.05, 0.95], which the tables then show.
+            summary: a .csv, .md or .tex file to write the table to.
             thin, keep_chains: which draws are saved.
             output, coda, report, checkpoint, resume, checkpoint_every: files to write.
             dialect: whose reading counts where the BUGS dialects differ.

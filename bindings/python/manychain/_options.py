@@ -3,7 +3,7 @@
 import difflib
 import numbers
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Literal, TypedDict
 
@@ -12,7 +12,7 @@ import numpy as np
 from ._errors import InputError
 
 FilePath = str | os.PathLike[str]
-Value = bool | float | str
+Value = bool | float | str | tuple[float, ...]
 
 
 class UpdateOptions(TypedDict, total=False):
@@ -26,6 +26,8 @@ class UpdateOptions(TypedDict, total=False):
     output: FilePath | None
     coda: FilePath | None
     report: FilePath | None
+    summary: FilePath | None
+    quantiles: Iterable[float] | None
 
 
 class Options(UpdateOptions, total=False):
@@ -88,4 +90,8 @@ def _plain(name: str, value: object) -> Value:
         return str(value)  # a float would lose digits of a seed
     if isinstance(value, numbers.Real):
         return float(value)
+    if name == "quantiles" and isinstance(value, Iterable):
+        given = list(value)
+        if all(isinstance(each, numbers.Real) for each in given):
+            return tuple(float(each) for each in given)
     raise InputError(f"`{name}` cannot be of type {type(value).__name__}")

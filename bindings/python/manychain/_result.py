@@ -4,7 +4,7 @@ from typing import TypedDict
 
 from ._arrays import Doubles
 
-FORMAT = 1  # of both. Raise it when either changes, and keep reading the old ones
+FORMAT = 2  # of both. Raise it when either changes, and keep reading the old ones
 
 
 class Saved(TypedDict):
@@ -12,7 +12,8 @@ class Saved(TypedDict):
     values: Doubles  # as [draw, chain, name]
 
 
-Shape = list[tuple[int, list[str]]]  # for each axis, its extent and the data that the model indexes it with
+# For each axis its extent, the factor that it runs over, and a level or "" for each place. Without one, "" and [].
+Shape = list[tuple[int, str, list[str]]]
 
 
 class Result(TypedDict):

@@ -23,7 +23,7 @@ listed_sets <- function(sets) {
   stats::setNames(as.list(sets), ifelse(is.na(given) | given == "", others, given))
 }
 
-# In the order of a factor's levels, or else of first occurrence. Factors keep the codes that they have in the whole.
+# In the order of a factor's levels, or else of first occurrence. Factors and text keep the codes of the whole.
 split_sets <- function(frame, column, model_text) {
   if (!is.data.frame(frame)) refuse("with `split`, `sets` takes one data frame")
   if (!is_text(column) || sum(names(frame) == column) != 1) {
@@ -33,8 +33,10 @@ split_sets <- function(frame, column, model_text) {
   if (anyNA(labels)) refuse("row ", which(is.na(labels))[1], " has no `", column, "`, and so is in no data set")
   if (!is.factor(labels)) labels <- factor(as.character(labels), unique(as.character(labels)))
   words <- strsplit(rawToChar(model_text), "[^A-Za-z0-9._]+", useBytes = TRUE)[[1]]
-  if (!column %in% words) frame <- as.data.frame(frame)[names(frame) != column]
-  base::split(as.data.frame(frame), labels, drop = TRUE)
+  frame <- as.data.frame(frame)[names(frame) != column | column %in% words]
+  is_words <- names(frame) %in% words & vapply(frame, function(values) is.character(values) && is.null(dim(values)), NA)
+  frame[is_words] <- lapply(frame[is_words], as_whole_text)
+  base::split(frame, labels, drop = TRUE)
 }
 
 batch_set <- function(set, name) {
@@ -65,7 +67,7 @@ tidy_batch <- function(result, names, seed) {
   places <- result$positions + 1L
   or_na <- function(texts) replace(texts, texts == "", NA_character_)
   figures <- lapply(result$figures, function(column) replace(column, is.nan(column), NA_real_))
-  table <- data.frame(data = names[places], variable = or_na(result$variables),
+  table <- data.frame(data = names[places], variable = or_na(result$variables), label = or_na(result$labels),
                       stats::setNames(figures, result$figure_names), verdict = result$verdicts[places],
                       message = or_na(result$messages)[places], check.names = FALSE, stringsAsFactors = FALSE)
   structure(table, seed = seed, json = stats::setNames(result$json, names[seq_along(result$json)]))

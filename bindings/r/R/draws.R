@@ -61,7 +61,8 @@ shaped <- function(columns, leading, levels) {
   whole <- matrix(NA_real_, nrow(columns), prod(lengths(used)))
   whole[, offsets + 1] <- columns
   labels <- lapply(extents, function(k) {
-    if (!is.null(levels[[k]])) levels[[k]][used[[k]]] else if (max(used[[k]]) > length(used[[k]])) used[[k]]
+    own <- as.character(levels[[k]])[used[[k]]]
+    if (!all(is.na(own))) ifelse(is.na(own), used[[k]], own) else if (max(used[[k]]) > length(used[[k]])) used[[k]]
   })
   array(whole, c(leading, lengths(used)), if (any(lengths(labels) > 0)) c(vector("list", length(leading)), labels))
 }

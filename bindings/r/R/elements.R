@@ -9,15 +9,11 @@ indices_of <- function(names) strsplit(index_text(names), ",", fixed = TRUE)
 # Of one name such as "Y[1:2, ]". The space keeps an empty last index.
 subset_parts <- function(name) trimws(indices_of(sub("] *$", " ]", name))[[1]])
 
-# For each variable that a factor indexes, the levels along each of its extents, or NULL for one without.
-index_levels <- function(variables, factors) {
-  along <- function(data, extent) {
-    candidates <- unique(unname(factors[intersect(data, names(factors))]))
-    if (length(candidates) == 1 && length(candidates[[1]]) >= extent) candidates[[1]]
-  }
-  found <- lapply(variables, function(variable) {
-    if (length(variable$indexed_by) > 0) Map(along, variable$indexed_by, variable$extents)
-  })
+# For each variable that a factor indexes, the levels along each of its extents, or NULL for one without. A position
+# that stands for no level has NA.
+index_levels <- function(variables) {
+  along <- function(levels) if (length(levels) > 0) replace(levels, levels == "", NA)
+  found <- lapply(variables, function(variable) lapply(variable$levels, along))
   names(found) <- vapply(variables, `[[`, "", "name")
   Filter(function(levels) any(lengths(levels) > 0), found)
 }
@@ -27,7 +23,8 @@ as_label <- function(level) sub("^([0-9]+(:[0-9]+)?)$", '"\\1"', level)
 
 labelled_indices <- function(indices, levels) {
   for (k in seq_len(min(length(indices), length(levels)))) {
-    if (!is.null(levels[[k]])) indices[k] <- as_label(levels[[k]][as.integer(indices[k])])
+    level <- as.character(levels[[k]])[as.integer(indices[k])]
+    if (!is.na(level)) indices[k] <- as_label(level)
   }
   indices
 }

@@ -9,8 +9,9 @@ run_request <- function(request, checkpoint = raw(), progress = interactive()) {
   # Files belong to one call. A later one must not overwrite them unasked.
   request$settings[c(path_settings, "resume", "checkpoint_every")] <- NULL
   fit <- jsonlite::parse_json(result$json, simplifyVector = TRUE)
+  request$data <- without_unused_text(request$data, unlist(fit[["factors"]]), request$settings[["leave_out"]])
   if (!is.null(result$draws)) fit$kept <- Filter(Negate(is.null), result[c("draws", "thin", "predictions", "log_lik")])
-  fit <- c(fit, list(interrupted = result$interrupted, levels = index_levels(result$variables, request$factors),
+  fit <- c(fit, list(interrupted = result$interrupted, levels = index_levels(result$variables),
                      format = fit_format, request = request, checkpoint = result$checkpoint))
   for (text in result$warnings) warn(text)
   warn_of_verdict(fit)

@@ -7,14 +7,15 @@ manychain <- function(model, data = list(), inits = NULL, monitor = NULL, seed =
                       sum_out = TRUE, backend = NULL, threads = NULL, execute = NULL, output = NULL, coda = NULL,
                       checkpoint = NULL, resume = FALSE, checkpoint_every = NULL, array_order = NULL,
                       dialect = NULL, evidence = FALSE, refit = FALSE, folds = NULL, leave_out = NULL,
-                      separately = FALSE) {
+                      separately = FALSE, quantiles = NULL, summary = NULL) {
   request <- with_seed(new_request(model, data, inits, monitor, flags, mget(setting_names)))
   run_request(request, progress = if ("--progress" %in% flags) TRUE else progress)
 }
 
 update.manychain <- function(object, ..., ess = NULL, draws = NULL, threads = NULL, backend = NULL, execute = NULL,
-                             output = NULL, coda = NULL, report = NULL, progress = interactive()) {
-  changeable <- c("ess", "draws", "threads", "backend", "execute", "output", "coda", "report")
+                             output = NULL, coda = NULL, report = NULL, quantiles = NULL, summary = NULL,
+                             progress = interactive()) {
+  changeable <- c("ess", "draws", "threads", "backend", "execute", "output", "coda", "report", "quantiles", "summary")
   if (...length() > 0) {
     refuse("`update` takes only ", backticked(changeable), " and `progress`, by name. ",
            "For other changes, call `manychain` again")
@@ -24,7 +25,10 @@ update.manychain <- function(object, ..., ess = NULL, draws = NULL, threads = NU
   if (is.null(ess) && is.null(draws)) changes <- c(changes, next_goal(object))
   request$settings[c("ess", "draws")] <- NULL
   request$settings[names(changes)] <- changes
-  run_request(request, object$checkpoint, progress)
+  fit <- run_request(request, object$checkpoint, progress)
+  # The request of an earlier release holds its factors as plain codes.
+  fit$levels <- object$levels
+  fit
 }
 
 next_goal <- function(fit) {

@@ -17,8 +17,7 @@ new_request <- function(model, data, inits, monitor, flags, settings) {
     data_files = full_paths(data_files, "data"),
     inits_files = full_paths(inits_files, "inits"),
     monitor = as.character(c(monitor, flagged$monitor)),
-    settings = settings,
-    factors = if (!names_files(data)) lapply(Filter(is.factor, as.list(data)), levels)
+    settings = settings
   ))
 }
 

@@ -2,10 +2,10 @@
 
 switch_settings <- c("criteria", "summed_criteria", "pointwise", "sum_out", "resume", "evidence", "refit", "separately")
 word_settings <- c("predict", "method", "sampler", "scan", "backend", "execute", "array_order", "dialect")
-path_settings <- c("output", "coda", "report", "checkpoint")
+path_settings <- c("output", "coda", "report", "summary", "checkpoint")
 number_settings <- c("seed", "ess", "draws", "warmup", "chains", "thin", "keep_chains", "threads", "checkpoint_every",
                      "folds")
-setting_names <- c(switch_settings, word_settings, path_settings, number_settings, "leave_out")
+setting_names <- c(switch_settings, word_settings, path_settings, number_settings, "leave_out", "quantiles")
 
 # That of `RunOptions`.
 default_ess <- 4000
@@ -20,6 +20,7 @@ prepare_settings <- function(settings) {
 prepare_setting <- function(value, name) {
   if (is_text(value)) return(if (name %in% path_settings) path.expand(value) else value)
   number <- if (is.numeric(value) || is.logical(value)) as_numbers(value)
+  if (name == "quantiles" && is.numeric(value)) return(as.vector(number))
   if (length(number) != 1 || is.na(number)) refuse("`", name, "` takes one value that is not NA")
   is_switch <- is.logical(value) || (name %in% switch_settings && number %in% 0:1)
   if (is_switch) as.logical(number) else as.double(number)

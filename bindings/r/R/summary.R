@@ -1,7 +1,8 @@
 # A fit's figures as tables.
 
-summary.manychain <- function(object, variables = NULL, quantiles = c(0.025, 0.25, 0.5, 0.75, 0.975), labels = FALSE,
-                              ...) {
+summary.manychain <- function(object, variables = NULL, quantiles = NULL, labels = FALSE, ...) {
+  if (is.null(quantiles)) quantiles <- object[["request"]]$settings[["quantiles"]]
+  if (is.null(quantiles)) quantiles <- c(0.025, 0.25, 0.5, 0.75, 0.975)
   if (!is.numeric(quantiles) || anyNA(quantiles) || any(quantiles < 0 | quantiles > 1)) {
     refuse("`quantiles` takes probabilities from 0 to 1")
   }

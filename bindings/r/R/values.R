@@ -28,13 +28,34 @@ as_numbers <- function(value) {
 # Only the library knows what the model uses, and it refuses a faulty value only then. It gets the names inside the
 # value, in case the model's response is among them.
 prepare_value <- function(value, is_repeated) {
-  numbers <- as_numbers(value)
-  if (!is_repeated && !is.null(numbers)) return(numbers)
+  is_words <- is.character(value) || inherits(value, "manychain_text")
+  numbers <- if (!is_words) as_numbers(value)
+  if (!is_repeated && !is.null(numbers)) return(structure(numbers, levels = if (is.factor(value)) levels_of(value)))
   fault <- "is not numeric, logical or a factor"
   if (is.null(value)) fault <- "is NULL: to draw it on purpose, leave it out or give NA for each of its elements"
   if (is_repeated) fault <- "is given twice"
   members <- as.character(if (is.list(value)) names(unclass(value)))
-  list(fault = fault, members = members[!is.na(members)])
+  c(list(fault = fault, members = members[!is.na(members)]), if (is_words && !is_repeated) text_of(value))
+}
+
+without_na <- function(text) enc2utf8(replace(text, is.na(text), ""))
+
+levels_of <- function(value) without_na(as.character(levels(value)))
+
+# The library decides whether text is a factor, and gives it its codes.
+text_of <- function(value) {
+  list(text = structure(without_na(as.character(value)), dim = dim(value)), levels = levels_of(value))
+}
+
+# Text whose parts keep the labels of the whole, as those of a factor do.
+as_whole_text <- function(text) structure(factor(text, unique(text)), class = c("manychain_text", "factor"))
+
+# A fit is saved and shared, so it must not carry such text as the names of patients.
+without_unused_text <- function(values, levels, groups) {
+  for (name in setdiff(names(values), groups)) {
+    if (is.list(values[[name]]) && !any(values[[name]][["text"]] %in% levels)) values[[name]][["text"]] <- NULL
+  }
+  values
 }
 
 # From a named list or an environment, for `to_arrays` in C++.

@@ -6,12 +6,12 @@
 \alias{confint.manychain}
 \title{Summarise and Plot a Fit}
 \description{
-  Tables of the posterior, and traces with histograms. Quantiles other than the default five come from the saved draws.
+  Tables of the posterior, and traces with histograms. Quantiles other than the usual five and those that
+  the run was asked for come from the saved draws.
 }
 \usage{
 \method{print}{manychain}(x, digits = 3, rows = 20, ...)
-\method{summary}{manychain}(object, variables = NULL,
-        quantiles = c(0.025, 0.25, 0.5, 0.75, 0.975), labels = FALSE, ...)
+\method{summary}{manychain}(object, variables = NULL, quantiles = NULL, labels = FALSE, ...)
 \method{coef}{manychain}(object, variables = NULL, labels = TRUE, ...)
 \method{confint}{manychain}(object, parm = NULL, level = 0.95, labels = TRUE, ...)
 \method{plot}{manychain}(x, variables = head(x$parameters$name, 4), breaks = 40,
@@ -23,7 +23,8 @@
   \item{rows}{The most rows to print.}
   \item{variables, parm}{Variables or parts of them, such as \code{"mu"}, \code{"mu[2:3]"}, \code{"Y[1,]"} or
     \code{"mu[north]"}, or positions. \code{NULL} stands for all.}
-  \item{quantiles}{Probabilities.}
+  \item{quantiles}{Probabilities. By default those that the run was asked for, or else 0.025, 0.25, 0.5, 0.75 and
+    0.975.}
   \item{labels}{Whether an index that a factor stands for is named by its level, as in \code{mu[north]}.}
   \item{level}{The probability of the central interval.}
   \item{breaks}{As in \code{\link{hist}}.}

@@ -1,6 +1,7 @@
 #include "convert.hpp"
 
 #include <cpp11/as.hpp>
+#include <cpp11/doubles.hpp>
 #include <cpp11/function.hpp>
 #include <cpp11/integers.hpp>
 #include <cpp11/strings.hpp>
@@ -13,23 +14,37 @@ namespace {
 
 constexpr std::chrono::milliseconds kVisitInterval{100};
 
+// None for NULL.
+std::vector<std::string> texts_of(SEXP value) {
+  return Rf_isNull(value) ? std::vector<std::string>{} : cpp11::as_cpp<std::vector<std::string>>(value);
+}
+
+std::vector<int> extents_of(SEXP value) {
+  const SEXP extents = Rf_getAttrib(value, R_DimSymbol);
+  return Rf_length(extents) > 1 ? cpp11::as_cpp<std::vector<int>>(extents) : std::vector<int>{};
+}
+
 Array to_array(SEXP value) {
   if (TYPEOF(value) != REALSXP) {
     const cpp11::list faulty(value);
+    const SEXP text = faulty["text"];
     return {.values = {},
+            .extents = extents_of(text),
             .fault = cpp11::as_cpp<std::string>(faulty["fault"]),
-            .members = cpp11::as_cpp<std::vector<std::string>>(faulty["members"])};
+            .members = texts_of(faulty["members"]),
+            .levels = texts_of(faulty["levels"]),
+            .text = texts_of(text)};
   }
   const double* numbers = cpp11::safe[REAL](value);
-  Array array{.values = {numbers, numbers + Rf_xlength(value)}};
-  const SEXP extents = Rf_getAttrib(value, R_DimSymbol);
-  if (Rf_length(extents) > 1) array.extents = cpp11::as_cpp<std::vector<int>>(extents);
-  return array;
+  return {.values = {numbers, numbers + Rf_xlength(value)},
+          .extents = extents_of(value),
+          .levels = texts_of(Rf_getAttrib(value, R_LevelsSymbol))};
 }
 
 bindings::Value to_value(SEXP value) {
   if (TYPEOF(value) == LGLSXP) return cpp11::as_cpp<bool>(value);
   if (TYPEOF(value) == STRSXP) return cpp11::as_cpp<std::string>(value);
+  if (Rf_length(value) != 1) return cpp11::as_cpp<std::vector<double>>(value);
   return cpp11::as_cpp<double>(value);
 }
 

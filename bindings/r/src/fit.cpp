@@ -14,7 +14,6 @@ namespace manychain::r {
 namespace {
 
 using namespace cpp11::literals;
-using Texts = std::vector<std::string>;
 
 // As [iteration, chain, variable].
 cpp11::sexp to_r(const Draws& draws) {
@@ -44,10 +43,9 @@ cpp11::sexp to_r(const Draws& draws) {
 cpp11::sexp to_r(const std::vector<Variable>& variables) {
   cpp11::writable::list result;
   for (const Variable& variable : variables) {
-    cpp11::writable::list indexed_by;
-    for (const Texts& data : variable.indexed_by) indexed_by.push_back(cpp11::sexp(cpp11::as_sexp(data)));
-    result.push_back(cpp11::writable::list(
-        {"name"_nm = variable.name, "extents"_nm = variable.extents, "indexed_by"_nm = static_cast<SEXP>(indexed_by)}));
+    cpp11::writable::list levels;
+    for (const Factor& factor : variable.factors) levels.push_back(cpp11::sexp(cpp11::as_sexp(factor.levels)));
+    result.push_back(cpp11::writable::list({"name"_nm = variable.name, "levels"_nm = static_cast<SEXP>(levels)}));
   }
   return static_cast<SEXP>(result);
 }

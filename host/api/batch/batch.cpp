@@ -1,5 +1,7 @@
 #include "manychain/batch.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "host/api/batch/journal.hpp"
@@ -9,8 +11,10 @@
 #include "host/api/folds/plan.hpp"
 #include "host/api/inputs.hpp"
 #include "host/compiler/bugs/parser.hpp"
+#include "host/engine/backend/digest.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/io/data/formats.hpp"
+#include "host/io/data/levels.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain {
@@ -27,12 +31,17 @@ void check_common(const Common& common) {
   for (const std::string& list : sources.monitors)
     static_cast<void>(bugs::parse_variables(*text::make_source("--monitor", list)));
   const data::Usage usage = usage_in(sources);
+  data::Names groups_too = usage.names;
+  if (sources.refits.leave_out) groups_too.insert(*sources.refits.leave_out);
+  categories::check_levels(sources.levels, groups_too);
   std::vector<std::string> told_by_each_fit;
   data::Arrays shared = from_memory(sources.arrays, "<data>");
   for (const text::SourcePtr& source : sources.data)
     data::merge(shared, data::read_arrays(source, sources.array_order, usage, told_by_each_fit));
   for (const auto& [name, array] : shared) {
-    if (usage.names.contains(name)) array.raise_fault();
+    const bool is_factor = array.as_text && (sources.levels.contains(name) ||
+                                             !data::are_like_numbers(data::sorted_levels(array.as_text->elements)));
+    if (usage.names.contains(name) && !is_factor) array.raise_fault();
   }
   for (const text::SourcePtr& source : sources.inits)
     static_cast<void>(data::read_arrays(source, sources.array_order, usage, told_by_each_fit));
@@ -46,6 +55,45 @@ bool is_about_a_call(std::string_view error, const text::Source& model) {
          (has("error: there is no distribution `") || has("error: there is no function `") || has(" argument, not ") ||
           has(" arguments, not "));
 }
+
+/// Of the text and the levels in memory, which `Journal::key_of` leaves out. Empty if there are none.
+std::string digest_of_labels(const Arrays& arrays) {
+  std::string bytes;
+  for (const auto& [name, array] : arrays) {
+    if (!array.text.empty() || !array.levels.empty()) bytes += packed(std::tie(name, array.text, array.levels));
+  }
+  return bytes.empty() ? "" : backend::digest(bytes);
+}
+
+/// Each data set has its own levels, so that its fit depends on no other. One code may then mean different things.
+class CodeWatcher {
+ public:
+  /// A warning for each factor that first gives a label another code, or a code another label, than an earlier fit.
+  std::vector<std::string> compare(const std::string& data_set, const std::vector<Factor>& factors) {
+    std::vector<std::string> warnings;
+    for (const auto& [name, levels] : factors) {
+      Known& known = known_[name];
+      const auto [here, there] = std::ranges::mismatch(levels, known.levels);
+      if (here != levels.end() && there == known.levels.end()) known = {data_set, levels, known.is_told};
+      else if (here != levels.end() && !std::exchange(known.is_told, true)) {
+        warnings.push_back(fmt::format(
+            "warning: the code {} of `{}` is `{:.40}` in {}, but `{:.40}` in {}\n"
+            "help: compare the fits by their labels, or give all the same codes with --levels",
+            here - levels.begin() + 1, name, *here, data_set, *there, known.data_set));
+      }
+    }
+    return warnings;
+  }
+
+ private:
+  struct Known {
+    std::string data_set;
+    std::vector<std::string> levels;
+    bool is_told = false;
+  };
+
+  std::map<std::string, Known> known_;
+};
 
 class Batch {
  public:
@@ -83,7 +131,7 @@ class Batch {
   Delivery fit_here(Seat& seat) {
     Task task = read_task(sets_, seat.position);
     const std::string key = key_of(task);
-    std::optional<BatchFit> fit = recall(key, seat.position);
+    std::optional<BatchFit> fit = recall(key, task);
     if (!fit) {
       fit = fit_task(common_, std::move(task), seat);
       if (!seat.is_stopped()) note(key, *fit);
@@ -102,7 +150,7 @@ class Batch {
       while (const std::optional<std::size_t> position = queue.claim()) {
         Task task = read_task(sets_, *position);
         const std::string key = key_of(task);
-        if (std::optional<BatchFit> fit = recall(key, *position)) {
+        if (std::optional<BatchFit> fit = recall(key, task)) {
           end(std::move(*fit));
           continue;
         }
@@ -120,12 +168,16 @@ class Batch {
 
   /// Empty if it is not to be in a journal.
   [[nodiscard]] std::string key_of(const Task& task) const {
-    return journal_ && !task.error ? Journal::key_of(task) : "";
+    if (!journal_ || task.error) return "";
+    const std::string labels = shared_labels_ + digest_of_labels(task.data.arrays);
+    return labels.empty() ? Journal::key_of(task) : backend::digest(Journal::key_of(task) + labels);
   }
 
-  [[nodiscard]] std::optional<BatchFit> recall(const std::string& key, std::size_t position) const {
-    std::optional<BatchFit> fit = journal_ ? journal_->find(key) : std::nullopt;
-    if (fit) fit->position = position;
+  [[nodiscard]] std::optional<BatchFit> recall(const std::string& key, const Task& task) const {
+    if (!journal_ || key.empty()) return std::nullopt;
+    std::optional<BatchFit> fit = journal_->find(key);
+    if (!fit) fit = journal_->find(Journal::key_of(task));  // as a release stored it that read no labels
+    if (fit) fit->position = task.position;
     return fit;
   }
 
@@ -145,11 +197,15 @@ class Batch {
     if (fit.error && !has_fits && is_about_a_call(*fit.error, *common_.sources.model)) throw InputError(*fit.error);
     ++(!fit.summary ? totals_.refused : fit.summary->converged ? totals_.converged : totals_.unconverged);
     if (fit.summary) std::ranges::copy(fit.summary->unsaved, std::back_inserter(totals_.unsaved));
+    if (fit.summary && common_.options.on_message)
+      std::ranges::for_each(codes_.compare(fit.name, fit.summary->factors), common_.options.on_message);
     if (table_) table_->add(fit);
     if (take_) take_(fit);
   }
 
   Common common_;
+  std::string shared_labels_ = digest_of_labels(common_.sources.arrays);
+  CodeWatcher codes_;
   const DataSets& sets_;
   const std::function<void(const BatchFit&)>& take_;
   std::optional<Journal> journal_;

@@ -2,19 +2,47 @@
 #include <fmt/format.h>
 
 #include "host/api/inputs.hpp"
+#include "host/io/data/cells.hpp"
 #include "host/io/data/columns.hpp"
 #include "host/io/data/formats.hpp"
+#include "host/io/data/levels.hpp"
 #include "manychain/batch.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain {
 namespace {
 
+using LevelsByColumn = std::map<std::string, std::vector<std::string>>;
+
+/// The whole table decides which columns are text, and which levels each has.
+LevelsByColumn text_columns_of(const text::SourcePtr& source, const data::Usage& usage, const ModelFiles& shared) {
+  LevelsByColumn columns;
+  for (const auto& [heading, labels] : data::read_text_columns(source, usage)) {
+    const std::string name(data::variable_of(heading));
+    if (!usage.names.contains(name)) continue;
+    std::vector<std::string>& levels = columns[name];
+    levels.insert(levels.end(), labels.begin(), labels.end());
+    levels = data::sorted_levels(levels);
+  }
+  std::erase_if(columns, [&](const auto& column) {
+    return !shared.levels.contains(column.first) && data::are_like_numbers(column.second);
+  });
+  return columns;
+}
+
 /// A column that the model does not use stays, since it may be a response under another name.
-DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Names& used) {
+DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Names& used, const LevelsByColumn& factors) {
   DataSet set{table.name(part)};
   try {
     for (auto& [name, array] : table.read(part)) {
+      if (const auto factor = factors.find(name); factor != factors.end() && (array.as_text || array.numeric)) {
+        // Without text of its own, the part has only missing values, or numbers that are stated as levels.
+        const data::Extents& extents = array.as_text ? array.as_text->extents : array.extents;
+        std::vector<std::string> labels = array.as_text ? array.as_text->elements : table.labels(part, name);
+        labels.resize(data::element_count(extents));
+        set.arrays[name] = {.values = {}, .extents = {extents.begin(), extents.end()}, .levels = factor->second, .text = labels};
+        continue;
+      }
       if (used.contains(name)) array.raise_fault();
       set.arrays[name] = array.numeric ? Array{std::move(array.values), {array.extents.begin(), array.extents.end()}}
                                        : Array{.values = {}, .fault = "is not all numbers"};
@@ -51,8 +79,8 @@ DataSets split_table(const ModelFiles& shared, const std::filesystem::path& file
   const auto table = std::make_shared<const data::SplitTable>(source, column, usage, sets.warnings);
   sets.count = table->size();
   sets.at = [table, used = usage.names, name = file.string(), rows,
-             groups = shared.refits.leave_out](std::size_t part) {
-    DataSet set = part_of(*table, part, used);
+             groups = shared.refits.leave_out, factors = text_columns_of(source, usage, shared)](std::size_t part) {
+    DataSet set = part_of(*table, part, used, factors);
     set.table = name;
     set.rows = rows;
     if (const auto found = groups ? set.arrays.find(*groups) : set.arrays.end();

@@ -3,13 +3,11 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
-#include <boost/algorithm/string/replace.hpp>
-#include <cmath>
 #include <set>
 
 #include "host/api/batch/task.hpp"
-#include "host/io/data/cells.hpp"
 #include "host/io/output/claims.hpp"
+#include "host/io/report/markup.hpp"
 
 namespace manychain::api::batch {
 namespace {
@@ -46,6 +44,13 @@ class ManyClaims {
   std::set<std::string> outputs_;
 };
 
+std::vector<fs::path> files_of(const Output& each) {
+  std::vector<fs::path> files = each.summaries;
+  files.insert(files.end(), {each.draws, each.report});
+  std::erase(files, fs::path());
+  return files;
+}
+
 void check_each(const Output& each) {
   if (!each.coda.empty())
     text::fail("a batch does not write CODA files", {.help = "use --output, with a name such as draws/{}.csv"});
@@ -53,21 +58,13 @@ void check_each(const Output& each) {
     text::fail("a batch saves each fit when it ends, and so takes no --checkpoint-every and no checkpoint for each");
   if (each.in_memory || each.pointwise)
     text::fail("a batch keeps no draws in memory", {.help = "use --output, with a name such as draws/{}.csv"});
-  for (const fs::path& file : {each.draws, each.report}) {
-    if (file.empty() || file.filename().string().find("{}") != std::string::npos) continue;
+  for (const fs::path& file : files_of(each)) {
+    if (file.filename().string().find("{}") != std::string::npos) continue;
     text::fail(fmt::format("every fit would write {}", file.string()),
                {.help = fmt::format("put {{}} in the file's name for the data set, as in {}",
                                     (file.parent_path() / ("{}" + file.extension().string())).string())});
   }
-  Output sample = each;
-  for (fs::path* file : {&sample.draws, &sample.report}) *file = with_stem(*file, "NAME");
-  check_output({}, sample);
-}
-
-/// A spreadsheet would run text that starts like a formula.
-void append_text(std::string& line, const std::string& text) {
-  const bool is_like_formula = text.find_first_of("=+-@\t\r") == 0 && !data::is_number(text);
-  line += fmt::format("\"{}{}\"", is_like_formula ? "'" : "", boost::replace_all_copy(text, "\"", "\"\""));
+  check_output({}, with_stem(each, "NAME"));
 }
 
 }  // namespace
@@ -81,7 +78,7 @@ void check_outputs(const BatchOutput& output, const Sources& shared, const DataS
   for (const fs::path& file : {output.table, output.checkpoint}) {
     if (!file.empty()) writable.write(files.emplace_back(file));
   }
-  const bool writes_each = !output.each.draws.empty() || !output.each.report.empty();
+  const bool writes_each = !files_of(output.each).empty();
   if (!writes_each && std::ranges::none_of(files, [](const fs::path& file) { return fs::exists(file); })) return;
 
   ManyClaims claims;
@@ -94,9 +91,7 @@ void check_outputs(const BatchOutput& output, const Sources& shared, const DataS
     try {
       const DataSet set = sets.at(position);
       for (const fs::path& file : set.files) claims.read(file);
-      for (const fs::path& pattern : {output.each.draws, output.each.report}) {
-        if (!pattern.empty()) files.push_back(with_stem(pattern, stem_of(set)));
-      }
+      std::ranges::copy(files_of(with_stem(output.each, stem_of(set))), std::back_inserter(files));
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): its fit will say so
     }
   }
@@ -106,21 +101,14 @@ void check_outputs(const BatchOutput& output, const Sources& shared, const DataS
 TableFile::TableFile(fs::path file, detail::BatchTable table) : file_(std::move(file)), table_(std::move(table)) {
   output::remove_leftovers(file_);
   stream_.open(files_.stage(file_), std::ios::binary);
-  stream_ << fmt::format("data,variable,{},verdict,message\n", fmt::join(table_.figure_names(), ","));
+  stream_ << fmt::format("data,variable,label,{},verdict,message\n", fmt::join(table_.figure_names(), ","));
 }
 
 void TableFile::add(const BatchFit& fit) {
-  std::string end = "," + verdict_of(fit) + ",";
-  if (const std::string message = detail::BatchTable::message_of(fit); !message.empty()) append_text(end, message);
+  const std::string end = fmt::format(",{},{}", verdict_of(fit), report::csv_text(detail::BatchTable::message_of(fit)));
   for (const detail::BatchTable::Row& row : table_.rows_of(fit)) {
-    std::string line;
-    append_text(line, fit.name);
-    line += ',';
-    if (!row.variable.empty()) append_text(line, row.variable);
-    for (const double figure : row.figures) {
-      line += std::isnan(figure) ? ",NA" : ",";
-      if (!std::isnan(figure)) output::append_number(line, figure);
-    }
+    std::string line = fmt::format("{},{},{}", report::csv_text(fit.name), report::csv_text(row.variable), report::csv_text(row.label));
+    for (const double figure : row.figures) line += "," + report::csv_number(figure);
     if (!(stream_ << line << end << '\n') && error_ == 0) error_ = errno;
   }
 }

@@ -18,8 +18,12 @@ std::string stem_of(const DataSet& set) {
   return stem;
 }
 
-std::filesystem::path with_stem(const std::filesystem::path& pattern, const std::string& stem) {
-  return boost::replace_all_copy(pattern.string(), "{}", stem);
+Output with_stem(Output each, const std::string& stem) {
+  const auto fill_in = [&](std::filesystem::path& file) { file = boost::replace_all_copy(file.string(), "{}", stem); };
+  fill_in(each.draws);
+  fill_in(each.report);
+  std::ranges::for_each(each.summaries, fill_in);
+  return each;
 }
 
 Task read_task(const DataSets& sets, std::size_t position) {
@@ -50,9 +54,7 @@ BatchFit fit_task(const Common& common, Task task, const Seat& seat) {
     sources.own = std::move(task.data);
     const Problem problem = read_problem(sources);
     fit.warnings = problem.warnings;
-    Output output = common.each;
-    for (std::filesystem::path* file : {&output.draws, &output.report}) *file = with_stem(*file, task.stem);
-    fit.summary = seat.open(problem, {output})->finish();
+    fit.summary = seat.open(problem, {with_stem(common.each, task.stem)})->finish();
   } catch (const InputError& error) {
     std::string& message = fit.error.emplace(error.what());
     if (may_lack_rows && message.find("` is not in the data") != std::string::npos)

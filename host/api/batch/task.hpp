@@ -26,7 +26,7 @@ struct Task {
 /// Without the folder and the ending if the data set is named after its file, and with `_` for what no name of a file
 /// should hold.
 [[nodiscard]] std::string stem_of(const DataSet& set);
-[[nodiscard]] std::filesystem::path with_stem(const std::filesystem::path& pattern, const std::string& stem);
+[[nodiscard]] Output with_stem(Output each, const std::string& stem);
 
 [[nodiscard]] Task read_task(const DataSets& sets, std::size_t position);
 

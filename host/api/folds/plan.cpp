@@ -10,6 +10,7 @@
 #include "host/api/compiled.hpp"
 #include "host/api/data_use.hpp"
 #include "host/io/data/columns.hpp"
+#include "host/io/data/levels.hpp"
 #include "kernels/random/stream.hpp"
 
 namespace manychain::folds {
@@ -21,6 +22,7 @@ std::vector<std::string> texts_of(const std::string& name, const data::Array& ar
                                   const data::Usage& usage) {
   const bool is_given_twice = array.fault && array.fault->other_source;
   if (array.numeric || is_given_twice) return {};
+  if (array.as_text && array.as_text->extents.size() == 1) return array.as_text->elements;
   if (own.arrays.contains(name)) return own.groups;
   return array.is_column ? data::read_labels(array.source, usage, name) : std::vector<std::string>{};
 }
@@ -170,7 +172,9 @@ void Planner::add_groups(const std::vector<Target>& targets, std::vector<std::st
                  "of a loop around it"});
   }
   for (auto& [value, point] : groups) {
-    const std::string label = labels_.empty() ? fmt::to_string(value) : labels_[static_cast<std::size_t>(value)];
+    std::string label = labels_.empty() ? fmt::to_string(value) : labels_[static_cast<std::size_t>(value)];
+    if (groups_ && value >= 1 && value <= static_cast<double>(groups_->levels.size()))
+      label = groups_->levels[static_cast<std::size_t>(value) - 1];
     point.name = fmt::format("{} = {}{}", name, label, wanted_.separately ? " (separately)" : "");
     plan_.points.push_back(std::move(point));
   }

@@ -30,7 +30,8 @@ Design::Design(const ModelFiles& files, const Simulation& simulation) {
              .init_arrays = files.init_arrays,
              .array_order = files.array_order,
              .data_seed = files.data_seed,
-             .dialect = files.dialect};
+             .dialect = files.dialect,
+             .levels = files.levels};
   files_ = {sources.model->name};
   for (const auto* group : {&sources.data, &sources.inits}) {
     for (const text::SourcePtr& source : *group) files_.push_back(source->name);
@@ -46,7 +47,7 @@ Design::Design(const ModelFiles& files, const Simulation& simulation) {
   };
   for (const auto& [name, array] : inputs.data) {
     if (array.numeric && inputs.usage.names.contains(name) && !is_in_model_file(array))
-      shared_.arrays[name] = array_of(array.values, array.extents);
+      (shared_.arrays[name] = array_of(array.values, array.extents)).levels = array.levels;
   }
   data::Names drawn;
   for (const Response& response : responses_) {
@@ -54,6 +55,7 @@ Design::Design(const ModelFiles& files, const Simulation& simulation) {
     shared_.arrays.erase(response.name);
     const auto given = inputs.data.find(response.name);
     if (given == inputs.data.end()) continue;
+    if (!given->second.levels.empty()) shared_.levels[response.name] = given->second.levels;
     if (is_in_model_file(given->second)) {
       text::fail(given->second.origin, fmt::format("the model's file gives `{}`, so no data set can", response.name),
                  {.help = "move the data to a file of their own"});
@@ -234,8 +236,10 @@ SimulatedSet Design::draw(std::size_t number, std::uint64_t seed) const {
   graph::Values values = forward_->draw(number, seed);
   std::vector<std::vector<double>> drawn = seen(values, number);
   SimulatedSet set{{}, truth(values, drawn)};
-  for (std::size_t i = 0; i < responses_.size(); ++i)
-    set.data[responses_[i].name] = array_of(std::move(drawn[i]), responses_[i].extents);
+  for (std::size_t i = 0; i < responses_.size(); ++i) {
+    Array& response = set.data[responses_[i].name] = array_of(std::move(drawn[i]), responses_[i].extents);
+    if (shared_.levels.contains(responses_[i].name)) response.levels = shared_.levels.at(responses_[i].name);
+  }
   return set;
 }
 

@@ -72,7 +72,12 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
         (finding.rests_on_few_draws || has_few_deciding_draws(kept, chains.shape().chains, finding.estimate)))
       untrusted.push_back(i);
     if (options.keep > 0) result.draws = by_chain(kept, chains.shape().chains, (places - 1) / options.keep + 1);
+    for (const double level : options.quantiles) result.chosen_quantiles[level] = kernels::kNaN;
     if (std::isnan(result.mean)) continue;
+    if (!options.quantiles.empty()) {
+      const std::vector<double> chosen = chains.quantiles(kept, options.quantiles);
+      for (std::size_t k = 0; k < chosen.size(); ++k) result.chosen_quantiles[options.quantiles[k]] = chosen[k];
+    }
     std::ranges::copy(chains.quantiles(kept, kQuantileLevels), result.quantiles.begin());
     result.histogram = histogram(sample_of(kept, chains.shape().chains, kDrawsInHistogram), result.quantiles.front(),
                                  result.quantiles.back());
@@ -137,6 +142,7 @@ void refine_quantiles(const RunOptions& options, double ess, Ensemble& chains, S
     if (!std::isfinite(summary.parameters[i].mean)) continue;
     std::ranges::transform(kQuantileLevels, summary.parameters[i].quantiles.begin(),
                            [&](double level) { return sketches[i].quantile(level); });
+    for (auto& [level, quantile] : summary.parameters[i].chosen_quantiles) quantile = sketches[i].quantile(level);
   }
 }
 

@@ -90,6 +90,8 @@ void check_options(const RunOptions& options) {
   check_range<std::int64_t>("draws", options.draws, 1, kMostSweeps);
   check_range<int>("keep", options.keep, 0, 1 << 20);
   check_range<double>("ess", options.ess, 1, 1e11);
+  if (!std::ranges::all_of(options.quantiles, [](double level) { return level > 0 && level < 1; }))
+    throw InputError("error: the probability of a quantile must lie between 0 and 1");
   if (options.method == Method::kSmc && options.warmup)
     throw InputError("error: --method smc chooses its own stages, so it takes no --warmup");
   if (options.chains == 1 && options.draws.value_or(4) < 4)

@@ -22,8 +22,8 @@ constexpr double kFewestEffectiveDraws = 100;
 constexpr double kLightTail = 0.5;
 constexpr double kClearlyLightTail = 0.4;
 
-std::array<double, kQuantileLevels.size()> weighted_quantiles(const std::vector<double>& values,
-                                                              const std::vector<double>& log_weights) {
+void add_weighted_quantiles(const std::vector<double>& values, const std::vector<double>& log_weights,
+                            const std::vector<double>& chosen_levels, Parameter& parameter) {
   const double largest = std::ranges::max(log_weights);
   std::vector<std::pair<double, double>> sorted;
   double total = 0;
@@ -32,15 +32,15 @@ std::array<double, kQuantileLevels.size()> weighted_quantiles(const std::vector<
     if (weight > 0 && !std::isnan(values[i])) total += sorted.emplace_back(values[i], weight).second;
   }
   std::ranges::sort(sorted);
-  std::array<double, kQuantileLevels.size()> quantiles{};
-  quantiles.fill(kernels::kNaN);
-  std::size_t level = 0;
-  double below = 0;
-  for (const auto& [value, weight] : sorted) {
-    below += weight;
-    while (level < quantiles.size() && below >= kQuantileLevels.at(level) * total) quantiles.at(level++) = value;
-  }
-  return quantiles;
+  const auto quantile = [&](double level) {
+    double below = 0;
+    for (const auto& [value, weight] : sorted) {
+      if ((below += weight) >= level * total) return value;
+    }
+    return kernels::kNaN;
+  };
+  std::ranges::transform(kQuantileLevels, parameter.quantiles.begin(), quantile);
+  for (const double level : chosen_levels) parameter.chosen_quantiles[level] = quantile(level);
 }
 
 /// Kept draws, as [place][chain]: where each lies among the device's places, and its log weight.
@@ -112,7 +112,7 @@ class WeightedRun {
         options_.keep > 0 ? thin_by_weight(log_weights, summary_.chains, options_.keep, options_.seed) : Thinned{};
     for (int i = 0; i < last_; ++i) {
       const std::vector<double> values = chains_.kept(i, places());
-      summary_.parameters[i].quantiles = weighted_quantiles(values, log_weights);
+      add_weighted_quantiles(values, log_weights, options_.quantiles, summary_.parameters[i]);
       if (options_.keep == 0) continue;
       std::vector<double> chosen(thinned.positions.size());
       std::ranges::transform(thinned.positions, chosen.begin(), [&](std::size_t at) { return values[at]; });

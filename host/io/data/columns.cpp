@@ -3,13 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/case_conv.hpp>
 #include <charconv>
 #include <numeric>
 #include <span>
 #include <unordered_map>
 
 #include "host/io/data/cells.hpp"
+#include "host/io/data/levels.hpp"
 #include "host/io/data/table.hpp"
 #include "host/io/data/totals.hpp"
 
@@ -98,12 +98,21 @@ class ColumnReader {
   [[nodiscard]] std::vector<std::string> labels(Rows rows, const std::string& name) const {
     const auto found = headings_.find(name);
     if (found == headings_.end() || found->second.size() != 1) return {};
-    const std::size_t column = found->second[0].column;
+    return labels(rows, found->second[0].column);
+  }
+
+  [[nodiscard]] std::vector<std::string> labels(Rows rows, std::size_t column) const {
     std::vector<std::string> texts(rows.size());
     for (std::size_t i = 0; i < rows.size(); ++i) {
       if (!is_missing(table_.text(rows[i], column))) texts[i] = trimmed(label(table_.cell(rows[i], column).text()));
     }
     return texts;
+  }
+
+  [[nodiscard]] bool has_text(std::size_t column, Rows rows) const {
+    return std::ranges::any_of(rows, [&](std::size_t row) {
+      return !is_missing(table_.text(row, column)) && !is_number(table_.text(row, column));
+    });
   }
 
   [[nodiscard]] Arrays read_all() const {
@@ -122,13 +131,15 @@ class ColumnReader {
       array.is_column = true;
       array.below_empty_row = below_empty_row;
       if (arrange(headings, rows.size(), array)) {
+        const Extents extents = array.extents;
         for (const Heading& heading : headings) {
           if (array.numeric) array.values.resize(first_offset(heading, array.extents), kMissing);
           append(heading, rows, array);
         }
         if (array.numeric) array.values.resize(element_count(array.extents), kMissing);
+        if (!array.numeric && used_[headings[0].column] && !totals) array.as_text = text_of(headings, rows, extents);
       }
-      if (totals && array.numeric) array.spoil(*totals);
+      if (totals && (array.numeric || !has_number(headings[0].column, rows))) array.spoil(*totals);
       if (!array.numeric && has_number(headings[0].column, rows)) array.rows = rows.size();
     }
     return arrays;
@@ -149,6 +160,19 @@ class ColumnReader {
 
   [[nodiscard]] bool has_number(std::size_t column, Rows rows) const {
     return std::ranges::any_of(rows, [&](std::size_t row) { return is_number(table_.text(row, column)); });
+  }
+
+  /// Null if there is none, as where only a decimal mark is in doubt.
+  [[nodiscard]] std::shared_ptr<const Text> text_of(const std::vector<Heading>& headings, Rows rows,
+                                                    const Extents& extents) const {
+    if (std::ranges::none_of(headings, [&](const Heading& heading) { return has_text(heading.column, rows); }))
+      return nullptr;
+    Text whole{extents, std::vector<std::string>(element_count(extents))};
+    for (const Heading& heading : headings) {
+      std::ranges::move(labels(rows, heading.column),
+                        whole.elements.begin() + static_cast<std::ptrdiff_t>(first_offset(heading, extents)));
+    }
+    return std::make_shared<const Text>(std::move(whole));
   }
 
   /// Sorts the columns of one name into column-major order and sizes its array, unless they do not fill one.
@@ -216,7 +240,8 @@ class ColumnReader {
     if (!is_number(table_.text(row, heading.column))) {
       return {cell,
               what + " is not a number",
-              {.help = "write a plain number, or NA if it is missing; give categories as the codes 1, 2, ..."}};
+              {.help = "write a plain number, or NA if it is missing; for categories that mix text and numbers, state "
+                       "them with --levels"}};
     }
     if (mark == 0) {
       return {cell,
@@ -247,18 +272,17 @@ std::vector<std::string> read_labels(const text::SourcePtr& source, const Usage&
   return reader.labels(reader.all_rows(), column);
 }
 
-void warn_of_alike(const std::vector<std::string>& labels, const std::string& column, std::vector<std::string>& notes) {
-  std::unordered_map<std::string, std::string_view> firsts;
-  for (const std::string& text : labels) {
-    if (is_number(text)) continue;
-    std::string key = boost::to_lower_copy(text, std::locale::classic());
-    std::erase_if(key, [](char c) { return c == ' ' || c == '.'; });
-    const auto [first, is_new] = firsts.emplace(std::move(key), text);
-    if (is_new) continue;
-    notes.push_back(fmt::format("warning: the column `{:.40}` has both `{:.40}` and `{:.40}`, which are kept apart",
-                                column, first->second, text));
-    return;
+std::vector<std::pair<std::string, std::vector<std::string>>> read_text_columns(const text::SourcePtr& source,
+                                                                                const Usage& usage) {
+  std::vector<std::string> told_already;
+  const ColumnReader reader(source, usage, usage.names, told_already);
+  const std::vector<std::size_t> rows = reader.all_rows();
+  std::vector<std::pair<std::string, std::vector<std::string>>> columns;
+  for (std::size_t column = 0; column < reader.table().columns(); ++column) {
+    if (reader.has_text(column, rows))
+      columns.emplace_back(label(reader.table().cell(0, column).text()), reader.labels(rows, column));
   }
+  return columns;
 }
 
 SplitTable::SplitTable(const text::SourcePtr& source, const std::string& column, const Usage& usage,

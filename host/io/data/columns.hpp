@@ -7,15 +7,17 @@ namespace manychain::data {
 class ColumnReader;
 
 /// One vector for each named column of a table. Columns named `x[,1]`, `x[,2]`, ..., as in WinBUGS, make one array.
-/// A column that is not all numbers keeps its fault for whoever uses it. Throws InputError if the file is no table.
+/// A column that is not all numbers keeps its fault for whoever uses it, and its text if the model does. Throws
+/// InputError if the file is no table.
 [[nodiscard]] Arrays read_columns(const text::SourcePtr& source, const Usage& usage, std::vector<std::string>& notes);
 
 /// The text in each row of one column, with "" for what is missing. It is empty unless just one column has that name.
 [[nodiscard]] std::vector<std::string> read_labels(const text::SourcePtr& source, const Usage& usage,
                                                    const std::string& column);
 
-/// Warns of the first two of a column's distinct labels that differ only in case, spaces or points.
-void warn_of_alike(const std::vector<std::string>& labels, const std::string& column, std::vector<std::string>& notes);
+/// The same for each column that has any text, under its heading. Row names have an empty one.
+[[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> read_text_columns(
+    const text::SourcePtr& source, const Usage& usage);
 
 /// A table in parts, each of the rows that have one text in some column, in the order in which they first occur. The
 /// whole table decides how its numbers are read.

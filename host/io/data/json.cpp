@@ -87,7 +87,10 @@ class JsonReader final : public Json::json_sax_t {
     return std::move(arrays_);
   }
 
-  bool null() override { return add(kMissing); }
+  bool null() override {
+    if (texts_ && counts_.size() == 2) texts_->emplace_back();
+    return add(kMissing);
+  }
   bool boolean(bool value) override { return add(value ? 1 : 0); }
   bool number_integer(number_integer_t value) override { return add(static_cast<double>(value)); }
   bool number_float(number_float_t value, const string_t& /*text*/) override { return add(value); }
@@ -106,6 +109,7 @@ class JsonReader final : public Json::json_sax_t {
 
   bool string(string_t& value) override {
     const std::optional<double> number = special_number(value);
+    if (texts_ && counts_.size() == 2) texts_->push_back(is_missing(value) ? "" : value);
     if (!number && array_.numeric) {
       array_.spoil({last_string(),
                     fmt::format("the text `{:.40}` in `{:.40}` is not a number", label(value), name_),
@@ -133,6 +137,8 @@ class JsonReader final : public Json::json_sax_t {
     array_.origin = last_string();
     array_.source = source_;
     rank_.reset();
+    texts_.reset();
+    if (used_.contains(name_)) texts_.emplace();
     return true;
   }
 
@@ -154,6 +160,8 @@ class JsonReader final : public Json::json_sax_t {
     if (count == 0) check_rank();
     counts_.pop_back();
     const std::size_t dimension = counts_.size() - 1;
+    if (!array_.numeric && dimension == 0 && texts_ && std::ssize(*texts_) == count)
+      array_.as_text = std::make_shared<const Text>(Text{{count}, std::move(*texts_)});
     if (!array_.numeric) return end_value();
     if (array_.extents.size() <= dimension) array_.extents.resize(dimension + 1, -1);
     int& extent = array_.extents[dimension];
@@ -228,6 +236,7 @@ class JsonReader final : public Json::json_sax_t {
   std::string name_;
   Array array_;
   std::optional<std::size_t> rank_;
+  std::optional<std::vector<std::string>> texts_;  // its strings and nulls, if the model uses it
 };
 
 }  // namespace

@@ -161,10 +161,17 @@ class Reader {
       // Without the value's end, whatever follows it would go unread.
       if (!members || (in_list_ && end.peek().kind == TokenKind::kEnd)) array.raise_fault();
       if (array.fault) tokens_ = end;
+      if (!array.fault && used_.contains(name.text())) keep_text(start, array);
     } else if (std::ranges::count_if(array.extents, [](int extent) { return extent > 1; }) > 1 && !is_frame(start)) {
       order(name, array);
     }
     return array;
+  }
+
+  static void keep_text(const text::Lexer& start, Array& array) {
+    std::vector<std::string> strings = strings_at(start);
+    const Extents extents{static_cast<int>(strings.size())};
+    if (!strings.empty()) array.as_text = std::make_shared<const Text>(Text{extents, std::move(strings)});
   }
 
   static bool is_frame(text::Lexer ahead) {

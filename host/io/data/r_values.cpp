@@ -28,7 +28,32 @@ std::optional<double> named_number(const Token& token) {
 
 [[noreturn]] void give_up(Fault fault) { throw RValueReader::Unreadable{std::move(fault)}; }
 
+/// Other escapes stay as they are written.
+std::string without_escapes(std::string_view written) {
+  std::string text;
+  for (std::size_t i = 0; i < written.size(); ++i) {
+    if (written[i] == '\\' && written.find_first_of("\\\"'", i + 1) == i + 1) ++i;
+    text += written[i];
+  }
+  return text;
+}
+
 }  // namespace
+
+std::vector<std::string> strings_at(text::Lexer ahead) {
+  const bool is_vector = ahead.accept("c") && ahead.accept("(");
+  std::vector<std::string> strings;
+  do {
+    if (is_vector && ahead.peek_second().is("=")) {
+      ahead.take();
+      ahead.take();
+    }
+    const Token next = ahead.take();
+    if (next.kind != TokenKind::kString && !next.is("NA") && !next.is("NA_character_")) return {};
+    strings.push_back(next.kind == TokenKind::kString ? without_escapes(next.text()) : "");
+  } while (is_vector && ahead.accept(","));
+  return !is_vector || ahead.accept(")") ? strings : std::vector<std::string>{};
+}
 
 Array RValueReader::read(const Context& context) {
   context_ = context;
@@ -132,6 +157,7 @@ void RValueReader::append_call(Array& array) {
       std::for_each(array.values.begin() + first, array.values.end(), [](double& x) { x = std::trunc(x); });
     }
     array.extents.clear();  // all of these drop dimensions in R
+    array.levels.clear();
     array.numeric = array.numeric && !function.is("list");
   } else if (function.is("numeric") || function.is("integer") || function.is("logical") || function.is("character")) {
     arguments([&](std::string_view) {
@@ -152,6 +178,7 @@ void RValueReader::append(Array& array, Array part, const text::Span& place) {
   array.extents = std::move(part.extents);
   if (array.values.empty()) {
     array.values = std::move(part.values);
+    array.levels = std::move(part.levels);
   } else {
     make_room(array, static_cast<double>(part.values.size()), place);
     array.values.insert(array.values.end(), part.values.begin(), part.values.end());
@@ -163,6 +190,7 @@ Array RValueReader::structure() {
   Array array;
   Array dimensions;
   Names kinds;
+  std::vector<std::string> levels;
   std::vector<Array> columns;  // if it is a list
   bool has_values = false;
   arguments([&](std::string_view name) {
@@ -182,8 +210,9 @@ Array RValueReader::structure() {
       append_value(dimensions);
     } else if (name == "class") {
       kinds = classes();
-    } else if (!skip_expression(tokens_, true)) {
-      give_up(unexpected("`,` or `)`"));
+    } else {
+      if (name == "levels" || name == ".Label") levels = strings_at(tokens_);
+      if (!skip_expression(tokens_, true)) give_up(unexpected("`,` or `)`"));
     }
   });
   if (kinds.contains("data.frame") && context_.is_used && !array.numeric) return join_columns(columns, start);
@@ -192,6 +221,7 @@ Array RValueReader::structure() {
     give_up({start, fmt::format("`{:.40}` holds packed bits", context_.name), {.help = "save it with as.logical"}});
   }
   if (kinds.contains("integer64")) decode_integer64(array, start);
+  if (kinds.contains("factor")) array.levels = std::move(levels);
   if (!dimensions.values.empty()) set_extents(array, dimensions, start);
   return array;
 }

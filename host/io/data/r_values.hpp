@@ -8,6 +8,9 @@ namespace manychain::data {
 
 constexpr const char* kNotRun = "the file is read, not run; run it in R and save the values with dump()";
 
+/// The elements of a string or a `c(...)` of strings at the next token, with "" for NA. None for anything else.
+[[nodiscard]] std::vector<std::string> strings_at(text::Lexer ahead);
+
 class RValueReader {
  public:
   struct Context {

@@ -96,13 +96,15 @@ double basic_ess(const Chains& chains) {
   return count / std::max(time, 1 / std::log10(count));
 }
 
-DrawsSummary::Row summarise(const output::Column& column) {
+DrawsSummary::Row row_for(const output::Column& column, const std::vector<double>& chosen_levels) {
   Numbers all = pooled(column.chains);
   DrawsSummary::Row row{column.name, mean(all), std::sqrt(variance(all)), kNaN, kNaN, kNaN, kNaN};
   row.quantiles.fill(kNaN);
+  for (const double level : chosen_levels) row.chosen_quantiles[level] = kNaN;
   if (std::ranges::any_of(all, [](double x) { return std::isnan(x); })) return row;
   std::ranges::sort(all);
   std::ranges::transform(kQuantileLevels, row.quantiles.begin(), [&](double level) { return quantile(all, level); });
+  for (auto& [level, chosen] : row.chosen_quantiles) chosen = quantile(all, level);
   if (!std::isfinite(row.sd) || all.front() == all.back() || column.chains[0].size() < 4) return row;
 
   const Chains halves = halves_of(column.chains);
@@ -139,16 +141,13 @@ bool output::falls_short(const Draws& draws, const Summary& summary) {
       for (int chain = 0; chain < draws.selection.chains; ++chain)
         column.chains[chain].push_back(draws.at(draw, chain, value.second));
     }
-    const DrawsSummary::Row row = checks::summarise(column);
+    const DrawsSummary::Row row = checks::row_for(column, {});
     return row.rhat > kLargestRhat || row.ess_bulk < kLeastEss || row.ess_tail < kLeastEss;
   });
 }
 
-DrawsSummary summarise_draws(const std::filesystem::path& file) {
-  const std::vector<output::Column> columns = output::read_draws(file);
-  DrawsSummary summary{{}, static_cast<int>(columns[0].chains.size()), std::ssize(columns[0].chains[0])};
-  std::ranges::transform(columns, std::back_inserter(summary.parameters), checks::summarise);
-  return summary;
+DrawsSummary::Row output::summarise(const Column& column, const std::vector<double>& quantiles) {
+  return checks::row_for(column, quantiles);
 }
 
 }  // namespace manychain

@@ -238,13 +238,31 @@ std::vector<Column> read_coda(const text::Source& index, const std::string& stem
   return columns;
 }
 
+/// The lines that `write_about` has put at the start of the text.
+About read_about(std::string_view text, std::string_view prefix) {
+  About about;
+  while (!text.empty() && text.starts_with(prefix)) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (const std::size_t colon = line.find(": "); colon != std::string_view::npos)
+      about.emplace_back(line.substr(prefix.size(), colon - prefix.size()), line.substr(colon + 2));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  return about;
+}
+
 }  // namespace
 
-std::vector<Column> read_draws(const std::filesystem::path& file) {
+std::vector<Column> read_draws(const std::filesystem::path& file, About* about) {
   constexpr std::string_view kIndex = "index.txt";
   const text::SourcePtr source = text::read_source(file);
   const std::string name = file.string();
-  if (name.ends_with(kIndex)) return read_coda(*source, name.substr(0, name.size() - kIndex.size()));
+  if (name.ends_with(kIndex)) {
+    const std::string stem = name.substr(0, name.size() - kIndex.size());
+    if (about != nullptr && std::filesystem::is_regular_file(about_file(stem)))
+      *about = read_about(text::read_source(about_file(stem))->text, "");
+    return read_coda(*source, stem);
+  }
+  if (about != nullptr) *about = read_about(source->text, "# ");
   require_known_format(*source);
   if (source->text.find_first_not_of(" \t\n") == std::string::npos) text::fail(fmt::format("{} holds no draws", name));
   return DrawsTable(*source).read();

@@ -4,6 +4,7 @@
 
 #include <limits>
 
+#include "host/io/report/parameters.hpp"
 #include "manychain/detail/batch_table.hpp"
 
 namespace manychain {
@@ -23,8 +24,9 @@ BatchTable::BatchTable(const ModelFiles& files, const RunOptions& options)
                     files.refits.leave_out),
       has_folds_(files.refits.folds || files.refits.leave_out),
       has_evidence_(options.evidence || weighs_draws(options.method)),
+      probabilities_(report::shown_probabilities(options.quantiles)),
       names_{"mean", "sd"} {
-  for (const double level : kQuantileLevels) names_.push_back(fmt::format("q{:g}", 100 * level));
+  for (const double probability : probabilities_) names_.push_back("q" + report::per_cent(probability));
   names_.insert(names_.end(), {"mcse", "ess", "rhat"});
   if (has_criteria_) names_.insert(names_.end(), {"dic", "waic", "elpd_loo", "se_elpd_loo"});
   if (has_folds_) names_.insert(names_.end(), {"elpd_cv", "se_elpd_cv"});
@@ -33,7 +35,7 @@ BatchTable::BatchTable(const ModelFiles& files, const RunOptions& options)
 
 std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
   constexpr double kNone = std::numeric_limits<double>::quiet_NaN();
-  if (!fit.summary || fit.summary->parameters.empty()) return {{"", std::vector(names_.size(), kNone)}};
+  if (!fit.summary || fit.summary->parameters.empty()) return {{"", "", std::vector(names_.size(), kNone)}};
   const Summary& summary = *fit.summary;
   std::vector<double> of_all;
   if (const std::optional<Criteria>& c = summary.criteria) of_all = {c->dic, c->waic, c->elpd_loo, c->se_elpd_loo};
@@ -45,8 +47,8 @@ std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
   std::vector<Row> rows;
   rows.reserve(summary.parameters.size());
   for (const Parameter& p : summary.parameters) {
-    std::vector<double>& figures = rows.emplace_back(Row{p.name, {p.mean, p.sd}}).figures;
-    figures.insert(figures.end(), p.quantiles.begin(), p.quantiles.end());
+    std::vector<double>& figures = rows.emplace_back(Row{p.name, report::label_of(p.name, p.labels), {p.mean, p.sd}}).figures;
+    for (const double probability : probabilities_) figures.push_back(report::quantile_at(p, probability));
     figures.insert(figures.end(), {p.mcse, p.ess, p.rhat});
     figures.insert(figures.end(), of_all.begin(), of_all.end());
   }

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "host/io/report/parameters.hpp"
 #include "host/io/report/run_facts.hpp"
 #include "manychain/batch.hpp"
 #include "manychain/output.hpp"
@@ -15,10 +16,16 @@ using report::printed;
 
 template <class Value>
 Json json_of(const Value& value, const Json& more) {
-  Json row{{"name", value.name}, {"mean", value.mean}, {"sd", value.sd}};
+  Json row{{"name", value.name}};
+  std::vector<double> probabilities = report::shown_probabilities();
+  if constexpr (requires { value.labels; }) {
+    if (!value.labels.empty()) row["label"] = report::label_of(value.name, value.labels);
+    for (const auto& chosen : value.chosen_quantiles) probabilities.push_back(chosen.first);
+  }
+  row.update({{"mean", value.mean}, {"sd", value.sd}});
   row.update(more);
-  for (std::size_t i = 0; i < kQuantileLevels.size(); ++i)
-    row[fmt::format("q{:g}", 100 * kQuantileLevels.at(i))] = value.quantiles.at(i);
+  for (const double probability : report::shown_probabilities(probabilities))
+    row["q" + report::per_cent(probability)] = report::quantile_at(value, probability);
   return row;
 }
 
@@ -63,6 +70,7 @@ Json json_of(const Summary& summary) {
   const auto add = [&](const char* key, const auto& figure) {
     if (figure) object[key] = *figure;
   };
+  for (const auto& [name, levels] : summary.factors) object["factors"][name] = levels;
   add("acceptance", summary.acceptance);
   add("divergences", summary.divergences);
   add("invalid_proposals", summary.invalid_proposals);

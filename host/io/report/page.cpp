@@ -29,6 +29,17 @@ std::string rates_table(const Material& material) {
   return material.rates.empty() ? "" : table(rows);
 }
 
+/// The plots of arrays go by code.
+std::string factors_table(const Summary& summary) {
+  constexpr std::size_t kMostLevels = 200;
+  std::vector<Row> rows{{"", "code", "level"}};
+  for (const auto& [name, levels] : summary.factors) {
+    for (std::size_t i = 0; i < std::min(levels.size(), kMostLevels); ++i)
+      rows.push_back({name, fmt::to_string(i + 1), levels[i]});
+  }
+  return summary.factors.empty() ? "" : table(rows);
+}
+
 }  // namespace
 
 std::string page(const Summary& summary, const Material& material) {
@@ -41,6 +52,7 @@ std::string page(const Summary& summary, const Material& material) {
                  "discarded.",
                  trace_plots(summary, material.traces)) +
          section("Arrays", "Medians, with 50% and 95% intervals.", interval_plots(summary)) +
+         section("Factors", "The codes of the first 200 levels of each.", factors_table(summary)) +
          section("Pairs", "The most correlated of the first 200 values.", pair_plots(summary, material)) +
          section("Predictions", "The data, in orange, against 50% and 95% intervals of fresh draws.",
                  prediction_plots(summary)) +

@@ -8,6 +8,7 @@
 #include "host/engine/diagnostics/statistics.hpp"
 #include "host/io/output/names.hpp"
 #include "host/io/report/figure.hpp"
+#include "host/io/report/parameters.hpp"
 
 namespace manychain::report {
 namespace {
@@ -97,7 +98,7 @@ Numbers standardised(const Numbers& sample) {
 std::string density_plots(const Summary& summary, const Material& material) {
   std::string html;
   for (std::size_t i = 0; i < std::min(kMostDensities, material.samples.size()); ++i) {
-    if (summary.parameters[i].sd != 0) html += density_plot(summary.parameters[i].name, material.samples[i]);
+    if (summary.parameters[i].sd != 0) html += density_plot(shown_name(summary.parameters[i]), material.samples[i]);
   }
   return html;
 }
@@ -128,7 +129,7 @@ std::string trace_plots(const Summary& summary, const run::Traces& traces) {
     figure.line(std::array<Spot, 4>{{{0, y.from}, {0, y.to}, {warmup, y.to}, {warmup, y.from}}}, "warmup");
     figure.line(band, "band");
     for (int line = 0; line < kLines; ++line) figure.line(lines.at(line), fmt::format("chain{}", line));
-    html += figure.html(summary.parameters[value].name);
+    html += figure.html(shown_name(summary.parameters[value]));
   }
   return html;
 }
@@ -165,7 +166,7 @@ std::string pair_plots(const Summary& summary, const Material& material) {
     Figure figure(kNarrow, Span::around(xs), Span::around(ys));
     figure.segments(dots, "dots");
     html += figure.html(
-        fmt::format("{} against {} (r = {:.2f})", summary.parameters[y].name, summary.parameters[x].name, correlation));
+        fmt::format("{} against {} (r = {:.2f})", shown_name(summary.parameters[y]), shown_name(summary.parameters[x]), correlation));
   }
   return html;
 }

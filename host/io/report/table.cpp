@@ -7,7 +7,7 @@
 #include <span>
 #include <sstream>
 
-#include "manychain/output.hpp"
+#include "host/io/report/parameters.hpp"
 
 namespace manychain {
 namespace {
@@ -18,11 +18,11 @@ using report::Row;
 /// Down to the first digit of the Monte Carlo error, since later ones are noise. A long tail can make that error far
 /// larger than the distances between quantiles.
 template <class Value>
-Row figures_of(const Value& value, double mcse) {
+Row figures_of(const Value& value, double mcse, const std::vector<double>& probabilities) {
   const double middle = value.quantiles[3] - value.quantiles[1];
   const double scale = std::fmin(100 * mcse, middle > 0 ? 10 * middle : NAN);
-  Row row{value.name, rounded(value.mean, 100 * mcse), rounded(value.sd, 100 * mcse)};
-  for (const double quantile : value.quantiles) row.push_back(rounded(quantile, scale));
+  Row row{report::shown_name(value), rounded(value.mean, 100 * mcse), rounded(value.sd, 100 * mcse)};
+  for (const double probability : probabilities) row.push_back(rounded(report::quantile_at(value, probability), scale));
   return row;
 }
 
@@ -31,8 +31,9 @@ std::string rhat_of(double x) {
   return std::isnan(x) ? "-" : fmt::format(fmt::runtime(x < 100 ? "{:.3f}" : "{:.2g}"), x);
 }
 
-Row header_with(const Row& more) {
-  Row header{"", "mean", "sd", "2.5%", "25%", "50%", "75%", "97.5%"};
+Row header_with(const std::vector<double>& probabilities, const Row& more) {
+  Row header{"", "mean", "sd"};
+  for (const double probability : probabilities) header.push_back(report::per_cent(probability) + "%");
   header.insert(header.end(), more.begin(), more.end());
   return header;
 }
@@ -57,9 +58,10 @@ std::string predictions_table(std::vector<Prediction> predictions) {
                              [](const Prediction& p) { return std::fmin(std::abs(p.share_below - 0.5), 1); });
     predictions.resize(kMostShown);
   }
-  std::vector<Row> rows{header_with({"observed", "share below"})};
+  const std::vector<double> probabilities = report::shown_probabilities();
+  std::vector<Row> rows{header_with(probabilities, {"observed", "share below"})};
   for (const Prediction& p : predictions) {
-    rows.push_back(figures_of(p, p.sd / 50));
+    rows.push_back(figures_of(p, p.sd / 50, probabilities));
     rows.back().insert(rows.back().end(), {rounded(p.observed, 0), fmt::format("{:.3f}", p.share_below)});
   }
   return fmt::format("\nPredictions: {} of {} observations lie in their 95% intervals.{}\n{}", inside, count,
@@ -114,10 +116,22 @@ std::string report::rounded(double x, double scale) {
 }
 
 std::vector<Row> report::parameter_rows(const Summary& summary) {
-  std::vector<Row> rows{header_with({"mcse", "ess", "rhat"})};
+  const std::vector<double> probabilities = probabilities_in(summary.parameters);
+  std::vector<Row> rows{header_with(probabilities, {"mcse", "ess", "rhat"})};
   for (const Parameter& p : summary.parameters) {
-    rows.push_back(figures_of(p, p.mcse));
+    rows.push_back(figures_of(p, p.mcse, probabilities));
     rows.back().insert(rows.back().end(), {rounded(p.mcse, 10 * p.mcse), whole(p.ess), rhat_of(p.rhat)});
+  }
+  return rows;
+}
+
+std::vector<Row> report::parameter_rows(const DrawsSummary& summary) {
+  const std::vector<double> probabilities = probabilities_in(summary.parameters);
+  std::vector<Row> rows{header_with(probabilities, {"mcse", "bulk ess", "tail ess", "rhat"})};
+  for (const DrawsSummary::Row& p : summary.parameters) {
+    rows.push_back(figures_of(p, p.mcse, probabilities));
+    rows.back().insert(rows.back().end(),
+                       {rounded(p.mcse, 10 * p.mcse), whole(p.ess_bulk), whole(p.ess_tail), rhat_of(p.rhat)});
   }
   return rows;
 }
@@ -175,13 +189,8 @@ std::string to_table(const Summary& summary) {
 }
 
 std::string to_table(const DrawsSummary& summary) {
-  std::vector<Row> rows{header_with({"mcse", "bulk ess", "tail ess", "rhat"})};
-  for (const DrawsSummary::Row& p : summary.parameters) {
-    rows.push_back(figures_of(p, p.mcse));
-    rows.back().insert(rows.back().end(),
-                       {rounded(p.mcse, 10 * p.mcse), whole(p.ess_bulk), whole(p.ess_tail), rhat_of(p.rhat)});
-  }
-  return report::aligned(rows) + fmt::format("\nChains: {}. Draws in each: {}.\n", summary.chains, summary.draws);
+  return fmt::format("{}\n{}Chains: {}. Draws in each: {}.\n", report::aligned(report::parameter_rows(summary)),
+                     warnings_of(summary.problems), summary.chains, summary.draws);
 }
 
 std::string to_table(const Comparison& comparison) {

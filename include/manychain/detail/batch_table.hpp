@@ -8,11 +8,12 @@
 
 namespace manychain::detail {
 
-/// Its columns are `data`, `variable`, the figures, `verdict` and `message`.
+/// Its columns are `data`, `variable`, `label`, the figures, `verdict` and `message`.
 class BatchTable {
  public:
   struct Row {
     std::string variable;  // empty for a refused data set
+    std::string label;     // its indices with the levels of factors, or empty
     std::vector<double> figures;
   };
 
@@ -27,6 +28,7 @@ class BatchTable {
   bool has_criteria_;
   bool has_folds_;
   bool has_evidence_;
+  std::vector<double> probabilities_;
   std::vector<std::string> names_;
 };
 

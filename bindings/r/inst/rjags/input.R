@@ -25,6 +25,7 @@ given_data <- function(data, text) {
 }
 
 with_text_as_numbers <- function(value) {
+  if (is.factor(value)) return(core$as_numbers(value))
   if (!is.character(value)) return(value)
   numbers <- suppressWarnings(as.double(value))
   if (identical(is.na(numbers), c(unname(is.na(value))))) structure(numbers, dim = dim(value)) else value

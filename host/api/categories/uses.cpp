@@ -1,0 +1,241 @@
+#include "host/api/categories/uses.hpp"
+
+#include <algorithm>
+
+#include "host/compiler/dialects/dependence.hpp"
+
+namespace manychain::categories {
+namespace {
+
+using bugs::Expression;
+using Kind = Expression::Kind;
+
+bool calls_any(const Expression& expression, std::initializer_list<std::string_view> functions) {
+  return expression.kind == Kind::kCall && std::ranges::count(functions, expression.name) > 0;
+}
+
+bool is_slice(const Expression& index) { return index.is_empty() || index.calls(":"); }
+
+/// As `[]` and `[1:K]` do, which keep each element at its position.
+bool slices_from_one(const Expression& index) {
+  return index.is_empty() ||
+         (index.calls(":") && index.arguments[0].kind == Kind::kNumber && index.arguments[0].number == 1);
+}
+
+/// The dimension along which a variable is taken as a vector from its first element on, if it is.
+std::optional<std::size_t> vector_dimension(const Expression& variable) {
+  const std::vector<Expression>& indices = variable.arguments;
+  if (variable.kind != Kind::kVariable) return std::nullopt;
+  if (indices.empty()) return 0;
+  const auto slice = std::ranges::find_if(indices, is_slice);
+  if (std::ranges::count_if(indices, is_slice) != 1 || !slices_from_one(*slice)) return std::nullopt;
+  return static_cast<std::size_t>(slice - indices.begin());
+}
+
+class UseFinder {
+ public:
+  UseFinder(const bugs::Program& program, const data::Names& factors)
+      : factors_(factors), dependence_(program.model_block) {
+    for (const Expression& declaration : program.declarations) {
+      for (const Expression& size : declaration.arguments) visit(size, false);
+    }
+    visit(program.data_block);
+    visit(program.model_block);
+  }
+
+  Uses take() && {
+    std::set<Axis> indexed;
+    for (const auto& use : uses_.axes) indexed.insert(use.second);
+    // Constants, such as a prior's zeros, may serve arrays that have nothing else in common.
+    for (const auto& [from, link] : from_constants_) {
+      if (indexed.contains(from)) uses_.links.emplace(from, link);
+    }
+    std::erase_if(uses_.links, [&](const auto& link) { return is_pieced_together(link.second.to); });
+    // The largest code alone is no use as a category.
+    for (const auto& [factor, span] : maxima_) {
+      if (!uses_.axes.contains(factor) && !tested_.contains(factor)) uses_.as_numbers.emplace(factor, span);
+    }
+    return std::move(uses_);
+  }
+
+ private:
+  /// The relations that define an axis, but for those that go on from its own other elements.
+  struct Pieces {
+    int count = 0;
+    bool has_fixed_row = false;
+  };
+
+  /// As with `T[1, j] <- alpha[j]` and `T[2, j] <- beta[j]`, where `j` may mean something else in each row.
+  [[nodiscard]] bool is_pieced_together(const Axis& axis) const {
+    const auto found = pieces_.find(axis);
+    return found != pieces_.end() && found->second.count > 1 && found->second.has_fixed_row;
+  }
+
+  [[nodiscard]] bool is_counter(const Expression& x) const {
+    return x.kind == Kind::kVariable && x.arguments.empty() && ranges_.contains(x.name);
+  }
+  [[nodiscard]] bool is_factor(const Expression& x) const {
+    return x.kind == Kind::kVariable && factors_.contains(x.name) && !is_counter(x);
+  }
+
+  void visit(const std::vector<bugs::Statement>& block) {
+    for (const auto& [relation, loop] : block) {
+      if (relation) visit(*relation);
+      if (!loop) continue;
+      visit(loop->range, false);
+      const bool is_new = !loop->is_conditional() && ranges_.emplace(loop->counter, &loop->range).second;
+      visit(loop->body);
+      if (is_new) ranges_.erase(loop->counter);
+    }
+  }
+
+  void visit(const bugs::Relation& relation) {
+    const Expression& target = relation.target;
+    const bool is_categorical = relation.stochastic && relation.value.name == "dcat";
+    visit(target, is_categorical);
+    for (const Expression* part : {&relation.value, &relation.lower, &relation.upper}) visit(*part, false);
+    if (is_categorical && is_factor(target)) note_response(relation);
+    if (relation.stochastic || !dependence_.is_fixed(relation.value)) uses_.random.insert(target.name);
+
+    for (std::size_t i = 0; i < target.arguments.size(); ++i) {
+      const Axis axis{target.name, i};
+      if (is_counter(target.arguments[i]) && link_by_counter(relation.value, axis, target.arguments[i].name)) continue;
+      Pieces& pieces = pieces_[axis];
+      ++pieces.count;
+      for (std::size_t other = 0; other < target.arguments.size(); ++other)
+        pieces.has_fixed_row = pieces.has_fixed_row || (other != i && target.arguments[other].kind == Kind::kNumber);
+    }
+    if (const std::optional<std::size_t> dimension = vector_dimension(target); dimension && !relation.stochastic)
+      link_by_element(relation.value, {target.name, *dimension});
+  }
+
+  void note_response(const bugs::Relation& relation) {
+    const std::string_view factor = relation.target.name;
+    tested_.insert(factor);
+    // `dordered.logit` and `dordered.probit` have become a `dcat` of such steps.
+    if (relation.has_bounds() || bugs::find_call(relation.value, "(steps)") != nullptr)
+      uses_.as_ordered.emplace(factor, relation.span);
+    for (const Expression& weights : relation.value.arguments) {
+      if (const std::optional<std::size_t> dimension = vector_dimension(weights))
+        uses_.axes.emplace(factor, Axis{weights.name, *dimension});
+    }
+  }
+
+  void visit(const Expression& expression, bool may_be_factor) {
+    if (is_factor(expression) && !may_be_factor) uses_.as_numbers.emplace(expression.name, expression.span);
+    const std::vector<Expression>& arguments = expression.arguments;
+    const bool is_variable = expression.kind == Kind::kVariable;
+    const bool is_test = calls_any(expression, {"==", "!=", "equals"}) && arguments.size() == 2;
+    const bool is_maximum =
+        expression.calls("max") && std::ranges::all_of(arguments, [&](const Expression& x) { return is_factor(x); });
+    const bool reads_no_code = calls_any(expression, {"length", "dim", "nlevels", "is.na", "(datum)"});
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const Expression& argument = arguments[i];
+      visit(argument,
+            is_variable || is_test || is_maximum || reads_no_code || (expression.calls(Expression::kSubset) && i > 0));
+      if (!is_factor(argument)) continue;
+      if (is_variable) uses_.axes.emplace(argument.name, Axis{expression.name, i});
+      if (is_maximum) maxima_.emplace(argument.name, argument.span);
+      if (is_test) note_test(argument.name, arguments[1 - i], expression.span);
+    }
+  }
+
+  void note_test(std::string_view factor, const Expression& other, const text::Span& span) {
+    tested_.insert(factor);
+    if (is_factor(other)) {
+      uses_.compared.emplace_back(factor, other.name);
+    } else if (!is_counter(other) && dependence_.is_fixed(other)) {
+      uses_.as_ordered.emplace(factor, span);
+    }
+  }
+
+  void link(const Expression& parent, std::size_t dimension, const Axis& target, const Expression* positions) {
+    const Axis axis{parent.name, dimension};
+    // A bare name may be a scalar that other arrays share.
+    if (!parent.arguments.empty()) uses_.links.emplace(target, Link{axis, positions});
+    const Expression name_alone = bugs::make_node(Kind::kVariable, parent.span, parent.name);
+    (dependence_.is_fixed(name_alone) ? from_constants_ : uses_.links).emplace(axis, Link{target, positions});
+  }
+
+  /// Returns whether the target's own axis is among those that the counter indexes.
+  bool link_by_counter(const Expression& expression, const Axis& target, std::string_view counter) {
+    bool reads_itself = false;
+    for (std::size_t i = 0; i < expression.arguments.size(); ++i) {
+      const Expression& argument = expression.arguments[i];
+      if (expression.kind == Kind::kVariable && is_counter(argument) && argument.name == counter) {
+        link(expression, i, target, ranges_.at(counter));
+        reads_itself = reads_itself || Axis{expression.name, i} == target;
+      }
+      reads_itself = link_by_counter(argument, target, counter) || reads_itself;
+    }
+    return reads_itself;
+  }
+
+  void link_by_element(const Expression& expression, const Axis& target) {
+    if (calls_any(expression, {"+", "-", "*", "/", "^", Expression::kNegate, "exp", "log", "logit", "ilogit", "sqrt"})) {
+      for (const Expression& argument : expression.arguments) link_by_element(argument, target);
+    } else if (const std::optional<std::size_t> dimension = vector_dimension(expression);
+               dimension && !is_counter(expression)) {
+      const bool has_range = !expression.arguments.empty() && !expression.arguments[*dimension].is_empty();
+      link(expression, *dimension, target, has_range ? &expression.arguments[*dimension] : nullptr);
+    }
+  }
+
+  const data::Names& factors_;
+  dialects::Dependence dependence_;
+  std::map<std::string_view, const Expression*> ranges_;  // of the loops around, by counter
+  std::multimap<Axis, Link> from_constants_;
+  std::map<Axis, Pieces> pieces_;
+  std::map<std::string_view, text::Span> maxima_;
+  std::set<std::string_view> tested_;  // the factors that are compared, or are responses
+  Uses uses_;
+};
+
+using Replacement = std::function<Expression(const Expression&)>;
+
+void replace_in(Expression& expression, const Replacement& replacement) {
+  if (expression.calls("nlevels")) {
+    if (expression.arguments.size() != 1 || expression.arguments[0].kind != Kind::kVariable)
+      text::fail(expression.span, "`nlevels` takes the name of one factor");
+    expression = replacement(expression.arguments[0]);
+  }
+  for (Expression& argument : expression.arguments) replace_in(argument, replacement);
+}
+
+void replace_in(std::vector<bugs::Statement>& block, const Replacement& replacement) {
+  for (auto& [relation, loop] : block) {
+    if (loop) {
+      replace_in(loop->range, replacement);
+      replace_in(loop->body, replacement);
+    } else if (relation) {
+      for (Expression* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
+        replace_in(*part, replacement);
+    }
+  }
+}
+
+}  // namespace
+
+std::set<Axis> Uses::reached_by(std::string_view factor) const {
+  std::vector<Axis> open;
+  for (auto [use, end] = axes.equal_range(factor); use != end; ++use) open.push_back(use->second);
+  std::set<Axis> reached;
+  while (!open.empty()) {
+    const Axis axis = open.back();
+    open.pop_back();
+    if (!reached.insert(axis).second) continue;
+    for (auto [link, end] = links.equal_range(axis); link != end; ++link) open.push_back(link->second.to);
+  }
+  return reached;
+}
+
+Uses find_uses(const bugs::Program& program, const data::Names& factors) { return UseFinder(program, factors).take(); }
+
+void replace_nlevels(bugs::Program& program, const Replacement& replacement) {
+  if (program.definitions->contains("nlevels")) return;
+  for (Expression& declaration : program.declarations) replace_in(declaration, replacement);
+  replace_in(program.data_block, replacement);
+  replace_in(program.model_block, replacement);
+}
+
+}  // namespace manychain::categories

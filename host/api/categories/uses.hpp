@@ -1,0 +1,44 @@
+// What a model's text does with the data that are factors, and which extents of its arrays go together.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "host/compiler/bugs/syntax.hpp"
+#include "host/text/arrays.hpp"
+
+namespace manychain::categories {
+
+/// A variable, and one of its dimensions from 0.
+using Axis = std::pair<std::string_view, std::size_t>;
+
+/// If a position of one axis stands for a level, so does that of the other, as for `effect[j] <- alpha[j] - mu`.
+struct Link {
+  Axis to;
+  const bugs::Expression* positions = nullptr;  // a range of those for which it holds, or null for all
+};
+
+/// It points into the program. Each map is by the name of a factor.
+struct Uses {
+  std::multimap<std::string_view, Axis> axes;  // that it indexes, or that hold the weights of its `dcat`
+  std::map<std::string_view, text::Span> as_numbers;
+  std::map<std::string_view, text::Span> as_ordered;  // where its codes mean more than which level it is
+  std::vector<std::pair<std::string_view, std::string_view>> compared;
+  std::multimap<Axis, Link> links;
+  std::set<std::string_view> random;  // the variables that are drawn, or computed from such
+
+  /// The axes that the factor indexes, and all that links lead to from those.
+  [[nodiscard]] std::set<Axis> reached_by(std::string_view factor) const;
+};
+
+[[nodiscard]] Uses find_uses(const bugs::Program& program, const data::Names& factors);
+
+/// Puts `replacement(argument)` in the place of each `nlevels(argument)`, unless the model defines such a function.
+void replace_nlevels(bugs::Program& program,
+                     const std::function<bugs::Expression(const bugs::Expression&)>& replacement);
+
+}  // namespace manychain::categories
