@@ -1,29 +1,27 @@
-"""Measures manychain against JAGS, NIMBLE, nutpie, NumPyro and hand-written code, in tables, JSON and a page."""
+"""Measures manychain against JAGS, NIMBLE, nutpie, NumPyro and hand-written code, in Markdown, JSON and a page."""
 
 import argparse
 import math
 import shutil
 import sys
 import tempfile
+import time
+import traceback
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import datetime, timezone
 from pathlib import Path
 
 from bench import (
+    batch,
     disease_map,
+    ess_check,
     gpu,
     hidden,
-    hidden_sizes,
-    jags,
     large,
     machine,
     metropolis,
-    numpyro_peer,
-    nutpie_peer,
-    page,
-    ranks,
-    report,
+    mpi,
+    peers,
     rjags,
     scaling,
     speed,
@@ -34,38 +32,37 @@ from bench.hidden_models import SIMULATORS
 from bench.manychain import Manychain
 from bench.models import MODELS, ROOT
 from bench.process import BenchmarkError
-from bench.sampler import Sampler
+from bench.report import Section, markdown
+from bench.results import Results, load
 from bench.setup import Setup
 
 WIDE_ROWS = 1000
 
-
-def library(setup: Setup) -> list[report.Section]:
-    subject = setup.subject
-    return [metropolis.measure(subject.program.parent / "bench", subject.backend, setup.seconds, subject.seed)]
-
-
-BENCHMARKS: dict[str, Callable[[Setup], list[report.Section]]] = {
+# In the order of the tables, with the headline figures first.
+BENCHMARKS: dict[str, Callable[[Setup], list[Section]]] = {
     "wait": wait.measure,
-    "hidden": hidden.measure,
-    "hidden-sizes": hidden_sizes.measure,
+    "hidden": hidden.against_peers,
+    "hidden-sizes": hidden.by_size,
     "disease-map": disease_map.measure,
-    "rjags": rjags.measure,
-    "study": study.measure,
-    "library": library,
     "speed": speed.against_peers,
-    "ess": speed.honesty,
     "matrices": speed.matrices,
+    "ess": ess_check.measure,
+    "rjags": rjags.measure,
+    "batch": batch.measure,
+    "study": study.measure,
     "execute": scaling.executions,
-    "threads": scaling.threads,
-    "ranks": ranks.measure,
     "chains": scaling.chains,
     "rows": scaling.rows,
-    "large-wait": gpu.large_wait,
+    "threads": scaling.threads,
+    "ranks": mpi.measure,
+    "library": metropolis.measure,
     "gpu-compile": gpu.compiling,
+    "large-wait": gpu.large_wait,
     "gpu-teams": gpu.teams,
     "gpu-kernels": gpu.kernels,
 }
+FOR_A_GPU = ("large-wait", "gpu-teams", "gpu-kernels")
+MODEL_NAMES = [*(model.name for model in MODELS), "wide", *SIMULATORS, *batch.FAMILIES, *study.DESIGNS]
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -74,21 +71,26 @@ def parse_arguments() -> argparse.Namespace:
     add("--program", type=Path, default=ROOT / "build/manychain", help="default: build/manychain")
     add("--backend", choices=["cpu", "cuda"], default="cpu", help="default: cpu, on one thread")
     add("--only", nargs="+", choices=BENCHMARKS, help="benchmarks to run (default: all that suit the back end)")
-    add("--models", nargs="+", choices=[*(model.name for model in MODELS), "wide", *SIMULATORS], help="default: all")
+    add("--models", nargs="+", choices=MODEL_NAMES, default=[], help="default: all")
+    add("--resume", action="store_true", help="keep the benchmarks that the JSON file has, if there is one yet")
+    add("--again", nargs="+", choices=BENCHMARKS, default=[], metavar="NAME", help="the same, but for these")
     add("--rscript", help="the Rscript of an R that has NIMBLE (default: the one on the PATH)")
-    add("--gpu", default=Setup.gpu, help="the GPU that gpu-compile compiles for (default: sm_90)")
+    add("--gpu", default=Setup.gpu, help="the GPU that gpu-compile compiles for (default: %(default)s)")
     add("--cache", type=Path, help="the root of a kernel cache for the warm runs (default: an empty one)")
     add("--seconds", type=float, default=2, help="the rough length of one timed run (default: 2)")
-    add("--rows", type=int, default=1_000_000, help="the most rows of a large model (default: 1000000)")
+    add("--rows", type=int, default=1_000_000, help="the most rows of a large model (default: %(default)s)")
+    add("--sets", type=int, default=Setup.most_sets, help="the most data sets of a batch (default: %(default)s)")
     add("--seed", type=int, default=1, help="default: 1")
     add("--json", type=Path, default=ROOT / "build/benchmark.json", help="default: build/benchmark.json")
     arguments = parser.parse_args()
-    unsuited = ("large-wait", "gpu-teams", "gpu-kernels") if arguments.backend == "cpu" else ()
-    arguments.only = arguments.only or [name for name in BENCHMARKS if name not in unsuited]
+    suited = [name for name in BENCHMARKS if arguments.backend == "cuda" or name not in FOR_A_GPU]
+    arguments.only = arguments.only or suited
     if not 0 < arguments.seconds < math.inf:
         parser.error("--seconds must be a positive number")
-    if arguments.seed < 0:
-        parser.error("--seed must not be negative")
+    if arguments.rows < WIDE_ROWS or arguments.sets < 1 or arguments.seed < 0:
+        parser.error(f"--rows must be at least {WIDE_ROWS}, --sets at least 1 and --seed at least 0")
+    if arguments.json.suffix != ".json":
+        parser.error("--json must end in .json, since the Markdown and the page go beside it")
     if not arguments.program.is_file():
         parser.error(f"{arguments.program} is missing; build it with scripts/build benchmarks")
     if arguments.rscript and not shutil.which(arguments.rscript):
@@ -96,51 +98,60 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def choose_peers(subject: Manychain) -> tuple[list[Sampler], str]:
-    """The samplers to compare with, and a description of them."""
-    # With the same seed two runs of manychain would share their random numbers, and agree too easily.
-    peers: list[Sampler] = [replace(subject, backend="cpu", threads=1, seed=subject.seed + 1)]
-    description = "manychain on one core, because JAGS is not installed"
-    if jags.is_installed():
-        peers = [jags.Jags(modules, subject.seed) for modules in ((), ("glm",))]
-        description = f"{jags.version()} on one core"
-    if nutpie := nutpie_peer.version():
-        peers += [nutpie_peer.Nutpie(subject.seed, tuned) for tuned in (False, True)]
-    if version := numpyro_peer.version():
-        for chains in (1, numpyro_peer.VECTORISED_CHAINS[subject.backend]):
-            peers.append(numpyro_peer.NumPyro(subject.backend, chains, subject.seed))
-    return peers, f"{description}; {nutpie or 'nutpie is not installed'}; {version or 'NumPyro is not installed'}"
+def make_setup(arguments: argparse.Namespace, scratch: Path) -> Setup:
+    cache = (arguments.cache or scratch).resolve()
+    subject = Manychain(arguments.program.resolve(), cache, arguments.backend, seed=arguments.seed)
+    models = [*MODELS, large.wide(WIDE_ROWS, scratch)]
+    return Setup(
+        subject,
+        peers.samplers(subject),
+        [model for model in models if not arguments.models or model.name in arguments.models],
+        arguments.seconds,
+        arguments.rows,
+        scratch,
+        arguments.sets,
+        arguments.models,
+        arguments.rscript or Setup.rscript,
+        arguments.gpu,
+    )
+
+
+def describe(setup: Setup) -> dict[str, str]:
+    subject = setup.subject
+    return {
+        "Program": subject.version(),
+        "Processor": machine.processor(),
+        **({"GPU": machine.gpu()} if subject.backend == "cuda" else {}),
+        **peers.describe(setup.rscript),
+        "Timed runs": f"about {setup.seconds:g} s each, seed {subject.seed}",
+        "Largest inputs": f"{setup.most_rows:,} rows, {setup.most_sets:,} data sets",
+        **({"Models": ", ".join(sorted(setup.chosen_models))} if setup.chosen_models else {}),
+    }
+
+
+def run_benchmark(name: str, setup: Setup) -> list[Section]:
+    try:
+        return BENCHMARKS[name](setup)
+    except Exception:  # even a fault of this package should not cost the other benchmarks' hour
+        return [Section(name, "It did not end.", [], faults=[traceback.format_exc()])]
 
 
 def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
-    cache = (arguments.cache or scratch).resolve()
-    subject = Manychain(arguments.program.resolve(), cache, arguments.backend, seed=arguments.seed)
-    peers, peers_description = choose_peers(subject)
-    known = [*MODELS, large.wide(WIDE_ROWS, scratch)]
-    models = [model for model in known if not arguments.models or model.name in arguments.models]
-    with_states = [SIMULATORS[name](scratch / name) for name in SIMULATORS if name in (arguments.models or SIMULATORS)]
-    rscript = arguments.rscript or Setup.rscript
-    sizes = arguments.seconds, arguments.rows
-    setup = Setup(subject, peers, models, *sizes, scratch, with_states, rscript, arguments.gpu)
-    context = {
-        "Date": datetime.now(timezone.utc).strftime("%Y-%m-%d"),
-        "Program": subject.version(),
-        "Processor": machine.processor(),
-        **({"GPU": machine.gpu()} if arguments.backend == "cuda" else {}),
-        "Peers": peers_description,
-        "Timed runs": f"about {arguments.seconds:g} s each, seed {arguments.seed}",
-    }
-    print(*(f"- {label}: {text}" for label, text in context.items()), sep="\n", end="\n\n", flush=True)
+    setup = make_setup(arguments, scratch)
+    results = Results(datetime.now(timezone.utc).strftime("%Y-%m-%d"), describe(setup))
+    if (arguments.resume or arguments.again) and arguments.json.exists():
+        results = load(arguments.json, results.context)
+    print(results.heading_as_markdown(), flush=True)
 
-    sections: list[report.Section] = []
-    for name in arguments.only:
-        latest = BENCHMARKS[name](setup)
-        sections += latest
-        # Reported one by one, so that a run that is cut short leaves what it has.
-        print(*map(report.markdown, latest), sep="\n", flush=True)
-        report.write(arguments.json, report.to_json(context, sections))
-        report.write(arguments.json.with_suffix(".html"), page.html(context, sections))
-    return not any(section.faults for section in sections)
+    for name in dict.fromkeys([*arguments.only, *arguments.again]):
+        if name not in results.benchmarks or name in arguments.again:
+            start = time.monotonic()
+            measured = results.benchmarks | {name: run_benchmark(name, setup)}
+            results.benchmarks = {each: measured[each] for each in BENCHMARKS if each in measured}
+            results.seconds[name] = round(time.monotonic() - start, 1)
+            results.save(arguments.json)
+        print(*map(markdown, results.benchmarks[name]), sep="\n", flush=True)
+    return not any(section.faults for section in results.sections)
 
 
 def main() -> int:
@@ -151,6 +162,9 @@ def main() -> int:
     except (BenchmarkError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
+    except KeyboardInterrupt:
+        print("interrupted; --resume goes on with the benchmark that was cut short", file=sys.stderr)
+        return 130
 
 
 if __name__ == "__main__":

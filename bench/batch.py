@@ -1,20 +1,22 @@
-"""The time and the errors of `manychain batch`, from an empty cache. It exits with status 1 if the errors are amiss."""
+"""The time and the errors of `manychain batch`, on data sets whose exact means are known."""
 
-import argparse
 import json
 import math
-import os
 import random
-import subprocess
-import sys
-import tempfile
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-LEAST_SPREAD, MOST_SPREAD = 0.85, 1.2
+from bench.manychain import NOT_CONVERGED, Manychain
+from bench.process import BenchmarkError, Finished
+from bench.report import Section
+from bench.setup import Setup
+from bench.variates import poisson
+
+ESS = 400
+LEAST_SPREAD, MOST_SPREAD = 0.85, 1.2  # of z, from 500 data sets up
+LARGEST_Z = 4.5  # of the spread of fewer
 PRIOR_PRECISION = 0.25
 
 Case = tuple[dict[str, Any], dict[str, float]]  # the data, and the exact means
@@ -24,18 +26,12 @@ Case = tuple[dict[str, Any], dict[str, float]]  # the data, and the exact means
 class Family:
     model: str
     make: Callable[[random.Random], Case]
-
-
-def draw_poisson(rng: random.Random, mean: float) -> int:
-    count, clock = 0, rng.expovariate(1)
-    while clock < mean:
-        count, clock = count + 1, clock + rng.expovariate(1)
-    return count
+    sizes: tuple[int, ...]  # of its batches
 
 
 def counts(rng: random.Random) -> Case:
     rate = rng.gammavariate(2, 2)
-    y = [draw_poisson(rng, rate) for _ in range(rng.randint(5, 40))]
+    y = [poisson(rng, rate) for _ in range(rng.randint(5, 40))]
     return {"N": len(y), "y": y}, {"rate": (2 + sum(y)) / (0.5 + len(y))}
 
 
@@ -74,74 +70,66 @@ def logistic(rng: random.Random) -> Case:
 
 
 FAMILIES = {
-    "counts": Family("for (i in 1:N) { y[i] ~ dpois(rate) }  rate ~ dgamma(2, 0.5)", counts),
+    "counts": Family("for (i in 1:N) { y[i] ~ dpois(rate) }  rate ~ dgamma(2, 0.5)", counts, (500, 5000)),
     "logistic": Family(
         "for (i in 1:N) { y[i] ~ dbern(ilogit(a + b * x[i])) }  "
         f"a ~ dnorm(0, {PRIOR_PRECISION})  b ~ dnorm(0, {PRIOR_PRECISION})",
         logistic,
+        (500,),
     ),
 }
 
 
-def fit(command: list[str], names: list[str], folder: Path) -> tuple[list[dict[str, Any]], float]:
-    """The fits without their seconds, and the CPU seconds of all, a compiler's included."""
-    before = os.times()
-    run = subprocess.run(
-        [*command, "--files-from", "-"],
-        input="\n".join(names),
-        cwd=folder,
-        env=os.environ | {"XDG_CACHE_HOME": str(folder / "cache")},
-        capture_output=True,
-        text=True,
-        check=False,
-    )
-    after = os.times()
-    if run.returncode not in (0, 3):
-        sys.exit(run.stderr)
-    seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return [json.loads(line) | {"seconds": None} for line in run.stdout.splitlines()], seconds
+def fit(subject: Manychain, files: list[str], folder: Path) -> tuple[list[dict[str, Any]], Finished]:
+    """The fits lack their seconds, so that they can be compared."""
+    (folder / "files.txt").write_text("\n".join(files))
+    flags = ["--files-from", "files.txt", "--ess", str(ESS), "--backend", subject.backend, "--json"]
+    finished = subject.execute(["batch", "model.bug", *flags], folder, (0, NOT_CONVERGED))
+    return [json.loads(line) | {"seconds": None} for line in finished.stdout.splitlines()], finished
 
 
-def measure(program: Path, backend: str, seed: int, name: str, count: int) -> bool:
-    rng = random.Random(seed)
+def measure_batch(setup: Setup, name: str, count: int, section: Section) -> list[str]:
+    rng = random.Random(setup.subject.seed)
     cases = [FAMILIES[name].make(rng) for _ in range(count)]
-    names = [f"{i}.json" for i in range(count)]
-    command = [str(program), "batch", "model.bug", "--ess", "400", "--json", "--backend", backend, "--seed", str(seed)]
-    with tempfile.TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        (folder / "model.bug").write_text(f"model {{ {FAMILIES[name].model} }}")
-        for file, (data, _) in zip(names, cases, strict=True):
-            (folder / file).write_text(json.dumps(data))
-        start = time.monotonic()
-        fits, seconds = fit(command, names, folder)
-        wall = time.monotonic() - start
-        is_independent = fit(command, names[::-50], folder)[0] == fits[::-50]
+    files = [f"{i}.json" for i in range(count)]
+    folder = setup.scratch / f"batch-{name}-{count}"
+    folder.mkdir()
+    (folder / "model.bug").write_text(f"model {{ {FAMILIES[name].model} }}")
+    for file, (data, _) in zip(files, cases, strict=True):
+        (folder / file).write_text(json.dumps(data))
+    with setup.subject.with_empty_cache() as cold:
+        fits, finished = fit(cold, files, folder)
+        if fit(cold, files[::-50], folder)[0] != fits[::-50]:
+            raise BenchmarkError("some fits change among other data sets")
 
-    rows = [(row, exact) for each, (_, exact) in zip(fits, cases, strict=True) for row in each["parameters"]]
-    spread = math.sqrt(sum(((row["mean"] - exact[row["name"]]) / row["mcse"]) ** 2 for row, exact in rows) / len(rows))
-    failed = sum(not each["converged"] for each in fits)
+    failed = sum(not each["converged"] or any(row["mcse"] is None for row in each["parameters"]) for each in fits)
+    if failed > count / 100:
+        raise BenchmarkError(f"{failed} fits have not converged, or withhold an error bar")
+    rows = [
+        (row, exact[row["name"]])
+        for each, (_, exact) in zip(fits, cases, strict=True)
+        for row in each["parameters"]
+        if row["mcse"] is not None
+    ]
+    spread = math.sqrt(sum(((row["mean"] - exact) / row["mcse"]) ** 2 for row, exact in rows) / len(rows))
+    by_chance = LARGEST_Z / math.sqrt(2 * count)
+    if not min(LEAST_SPREAD, 1 - by_chance) <= spread <= max(MOST_SPREAD, 1 + by_chance):
+        raise BenchmarkError(f"the errors are {spread:.2f} times the reported ones")
+    times = {"cpu_seconds": finished.cpu_seconds, "seconds": finished.seconds}
+    section.measurements[f"{name} {count}"] = times | {"spread": spread}
     least = min(row["ess"] for row, _ in rows)
-    print(f"| {name} | {count:,} | {seconds:.1f} | {wall:.1f} | {least:.0f} | {failed} | {spread:.2f} |", flush=True)
-    if not is_independent:
-        print("Some fits differ among other data sets")
-    return is_independent and failed <= count / 100 and LEAST_SPREAD <= spread <= MOST_SPREAD
+    return [*(f"{each:.1f}" for each in times.values()), f"{least:.0f}", str(failed), f"{spread:.2f}"]
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(prog="python3 -m bench.batch", description=__doc__)
-    parser.add_argument("batches", nargs="*", default=["counts:500", "counts:5000", "logistic:500"], metavar="FAMILY:N")
-    parser.add_argument("--program", type=Path, default=Path("build/manychain"), help="default: build/manychain")
-    parser.add_argument("--backend", choices=["cpu", "cuda"], default="cpu", help="default: cpu")
-    parser.add_argument("--seed", type=int, default=1, help="of the data and the fits (default: 1)")
-    given = parser.parse_args()
-    batches = [each.partition(":")[::2] for each in given.batches]
-    if not all(name in FAMILIES and count.isdigit() and int(count) > 0 for name, count in batches):
-        parser.error(f"a batch is {' or '.join(FAMILIES)} with a number, such as counts:500")
-    print("| model | data sets | CPU seconds | seconds | least ESS | not converged | spread of z |")
-    print("| --- " * 7 + "|")
-    passes = [measure(given.program.resolve(), given.backend, given.seed, name, int(count)) for name, count in batches]
-    return 0 if all(passes) else 1
-
-
-if __name__ == "__main__":
-    sys.exit(main())
+def measure(setup: Setup) -> list[Section]:
+    caption = (
+        f"Simulated data sets, each fitted to an ESS of {ESS}, on all cores from an empty cache. z is a mean's error "
+        "over its reported `mcse`, so its spread should be 1."
+    )
+    columns = ["model", "data sets", "CPU seconds", "seconds", "least ESS", "not converged", "spread of z"]
+    section = Section("Batches", caption, columns)
+    for name in filter(setup.wants, FAMILIES):
+        for count in sorted({min(size, setup.most_sets) for size in FAMILIES[name].sizes}):
+            with section.recording_faults(f"{name}, {count:,} data sets"):
+                section.rows.append([name, f"{count:,}", *measure_batch(setup, name, count, section)])
+    return [section]

@@ -2,19 +2,15 @@
 
 import math
 import random
-import tempfile
-from collections import Counter
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
 
-from bench import descendants
-from bench.hidden_models import poisson
-from bench.large import Value, write
 from bench.models import Model
-from bench.process import BenchmarkError
-from bench.report import Section
+from bench.report import Section, mib_text
 from bench.setup import Setup
+from bench.variates import poisson
+from bench.voronoi import neighbours
+from bench.write_dump import Value, write
 
 BYM = """model {
   for (i in 1:areas) {
@@ -34,40 +30,6 @@ THREADS = 2
 AREAS = 3000
 SEEDS = 2
 LOCAL_SDS = (0.3, 0.15, 0.03)  # that the data show clearly, barely and not at all
-Point = tuple[float, float]
-
-
-def circle(a: Point, b: Point, c: Point) -> tuple[Point, float]:
-    """The centre and the radius of the one through three points."""
-    (bx, by), (cx, cy) = ((x - a[0], y - a[1]) for x, y in (b, c))
-    area = 2 * (bx * cy - by * cx)
-    x = (cy * (bx**2 + by**2) - by * (cx**2 + cy**2)) / area
-    y = (bx * (cx**2 + cy**2) - cx * (bx**2 + by**2)) / area
-    return (a[0] + x, a[1] + y), math.hypot(x, y)
-
-
-def neighbours(points: list[Point]) -> list[list[int]]:
-    """Of the Voronoi cells of points in the unit square, sorted by x (Bowyer and Watson's triangulation)."""
-    size = len(points)
-    corners = [*points, (-2.0, -1.0), (3.0, -1.0), (0.5, 4.0)]
-    active: dict[tuple[int, ...], tuple[Point, float]] = {(size, size + 1, size + 2): circle(*corners[size:])}
-    finished = []
-    for new, point in enumerate(points):
-        sides: Counter[tuple[int, ...]] = Counter()
-        for triangle, (centre, radius) in list(active.items()):
-            if math.dist(point, centre) < radius:
-                sides.update([triangle[:2], triangle[1:], triangle[::2]])
-                del active[triangle]
-            elif point[0] > centre[0] + radius:
-                finished.append(triangle)
-                del active[triangle]
-        for side in (side for side, count in sides.items() if count == 1):
-            active[tuple(sorted((*side, new)))] = circle(corners[side[0]], corners[side[1]], point)
-    found: list[set[int]] = [set() for _ in corners]
-    for triangle in [*finished, *active]:
-        for corner in triangle:
-            found[corner].update(other for other in triangle if other != corner and other < size)
-    return [sorted(each) for each in found[:size]]
 
 
 def smooth_field(dice: random.Random, around: list[list[int]], sd: float) -> list[float]:
@@ -102,28 +64,22 @@ def simulate(
     return Model("disease map", ("spatial_precision", "local_precision"), write(folder, BYM, data))
 
 
-def cold_run(setup: Setup, model: Model, seed: int) -> dict[str, Any]:
-    with tempfile.TemporaryDirectory(dir=setup.scratch) as cache:
-        cold = replace(setup.subject, cache=Path(cache), backend="cpu", threads=THREADS, seed=seed)
-        outcome, cpu_seconds = descendants.timed(lambda: cold.run(model, "--ess", str(ESS)))
-    sizes = [row["ess"] for row in outcome.summary["parameters"]]
-    return {"seconds": outcome.seconds, "cpu_seconds": cpu_seconds, "ess": sizes, "peak_mib": outcome.peak_mib}
-
-
 def measure(setup: Setup) -> list[Section]:
-    columns = ["local sd", "seed", "seconds", "CPU seconds", "ESS, spatial", "ESS, local", "MiB"]
-    section = Section(f"A disease map of {AREAS:,} areas", columns)
-    section.notes.append(f"On {THREADS} threads from an empty cache, to an ESS of {ESS} in both precisions.")
+    areas = min(AREAS, setup.most_rows)
+    caption = (
+        f"The model of Besag, York and Mollié on {areas:,} Voronoi cells, on {THREADS} threads from an empty cache, "
+        f"to an ESS of {ESS} in the precisions of the spatial and the unstructured effects."
+    )
+    columns = ["unstructured sd", "seed", "seconds", "CPU seconds", "ESS, spatial", "ESS, unstructured", "peak MiB"]
+    section = Section("A disease map", caption, columns)
     for local_sd in LOCAL_SDS:
-        model = simulate(setup.scratch / f"map-{local_sd}", local_sd=local_sd)
-        for seed in range(setup.subject.seed, setup.subject.seed + SEEDS):
-            label = f"local sd {local_sd}, seed {seed}"
-            try:
-                section.measurements[label] = run = cold_run(setup, model, seed)
-            except BenchmarkError as error:
-                section.faults.append(f"{label}: {error}")
-                continue
-            times = [f"{run[key]:.0f}" for key in ("seconds", "cpu_seconds")]
-            sizes = ["withheld" if ess is None else f"{ess:,.0f}" for ess in run["ess"]]
-            section.rows.append([str(local_sd), str(seed), *times, *sizes, f"{run['peak_mib']:.0f}"])
+        model = simulate(setup.scratch / f"map-{local_sd}", areas, local_sd=local_sd)
+        for seed in setup.seeds(SEEDS):
+            with section.recording_faults(label := f"unstructured sd {local_sd}, seed {seed}"):
+                run = replace(setup.subject.on_cpu(THREADS), seed=seed).run_cold(model, "--ess", str(ESS))
+                section.measurements[label] = asdict(run)
+                ess = {row["name"]: row["ess"] for row in run.summary["parameters"]}
+                sizes = ["withheld" if ess[name] is None else f"{ess[name]:,.0f}" for name in model.monitors]
+                times = [f"{run.seconds:.0f}", f"{run.cpu_seconds:.0f}"]
+                section.rows.append([str(local_sd), str(seed), *times, *sizes, mib_text(run.peak_mib)])
     return [section]

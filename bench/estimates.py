@@ -1,8 +1,8 @@
-"""Posterior means with their Monte Carlo errors, and the test that two samplers agree."""
+"""Posterior means with their Monte Carlo errors, and how far chance moves them."""
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import NormalDist, fmean
 
@@ -45,21 +45,13 @@ def estimate_from_chain(draws: Sequence[float]) -> Estimate:
     return Estimate(mean, math.sqrt(variance), math.sqrt(squared_error), variance / squared_error)
 
 
-def gaps(ours: Mapping[str, Estimate], theirs: Mapping[str, Estimate]) -> dict[str, float]:
-    """How far apart each pair of means is, in standard errors of their difference."""
-    return {
-        name: abs(estimate.mean - theirs[name].mean) / math.hypot(estimate.mcse, theirs[name].mcse)
-        for name, estimate in ours.items()
-    }
+def variance_ratios(runs: int, z: float) -> tuple[float, float]:
+    """The range of a true variance over that of so many runs, to z standard errors either way.
 
-
-def allowed_ratios(runs: int, comparisons: int) -> tuple[float, float]:
-    """The range of an honest squared MCSE over the variance of the runs' means, at the false-alarm rate.
-
-    That variance is chi-squared, whose cube root is all but normal (Wilson and Hilferty).
+    The runs' variance is chi-squared, whose cube root is all but normal (Wilson and Hilferty).
     """
     spread = 2 / (9 * (runs - 1))
-    reach = allowed_gap(comparisons) * math.sqrt(spread)
+    reach = z * math.sqrt(spread)
     return (1 - spread + reach) ** -3, (1 - spread - reach) ** -3
 
 

@@ -1,41 +1,49 @@
-"""The wait on models with hidden states, against peers that sample the states and one that has them summed out."""
+"""The wait on models with hidden states: against peers, and as the models grow."""
 
-from bench import jags_wait, nimble_peer, wait
-from bench.jags import Jags
+import inspect
+
+from bench import nimble_peer, wait
+from bench.hidden_models import SIMULATORS
 from bench.models import Model
-from bench.nimble_peer import AS_WRITTEN, SUMMED_OUT, Nimble
-from bench.process import BenchmarkError
 from bench.report import Section
 from bench.setup import Setup
 
-TABLE = wait.Table(
-    "The wait with hidden states",
-    (Jags.family, AS_WRITTEN, SUMMED_OUT),
-    {AS_WRITTEN: "NIMBLE's compiling", SUMMED_OUT: "its compiling, summed out"},
-)
 LONGER = 5  # times the usual timed run. Sampled states mix slowly, and a short chain would misjudge its own error.
+GROWTH = 10
+SIZES = {
+    "recapture": ("birds", "years"),
+    "occupancy": ("sites", "years"),
+    "abundance": ("sites", "visits"),
+    "gauge": ("days",),
+}
 
 
-def measure_case(setup: Setup, model: Model, choices: list[Jags], nimbles: list[Nimble]) -> wait.Case:
-    ours, seconds = wait.cold_runs(setup, model), LONGER * setup.seconds
-    theirs = {Jags.family: jags_wait.best_run(choices, model, wait.ESS, seconds)} if choices else {}
-    return wait.Case(ours, theirs | {peer.family: peer.sample_for(model, seconds) for peer in nimbles})
+def against_peers(setup: Setup) -> list[Section]:
+    """JAGS and NIMBLE sample the states. NIMBLE also runs a form that has them summed out."""
+    forms = (False, True) if nimble_peer.version(setup.rscript) else ()
+    nimbles = [nimble_peer.Nimble(setup.rscript, is_summed, setup.subject.seed) for is_summed in forms]
+    seconds = LONGER * setup.seconds
+
+    def measure_case(model: Model) -> wait.Case:
+        ours, theirs = wait.cold_runs(setup, model), wait.jags_run(setup, model, seconds)
+        return wait.Case(ours, theirs | {peer.family: peer.sample_for(model, seconds) for peer in nimbles})
+
+    models = {name: simulate(setup.scratch / name) for name, simulate in SIMULATORS.items() if setup.wants(name)}
+    return [wait.tabulate("Hidden states", models, measure_case)]
 
 
-def measure(setup: Setup) -> list[Section]:
-    if not setup.hidden_models:
-        return []
-    choices = [peer for peer in setup.peers if isinstance(peer, Jags)]
-    version = nimble_peer.version(setup.rscript)
-    nimbles = [Nimble(setup.rscript, summed, setup.subject.seed) for summed in (False, True)] if version else []
-    cases, faults = {}, []
-    for model in setup.hidden_models:
-        try:
-            cases[model.name] = measure_case(setup, model, choices, nimbles)
-        except BenchmarkError as error:
-            faults.append(f"{model.name}: {error}")
-    families = ([Jags.family] if choices else []) + [peer.family for peer in nimbles]
-    section = wait.tabulate(cases, families, faults, TABLE)
-    advice = "To measure NIMBLE, give --rscript the Rscript of an R that has it."
-    section.notes.append(f"The compiling of {version} is in no ratio." if version else advice)
+def by_size(setup: Setup) -> list[Section]:
+    caption = f"manychain's wait in CPU seconds, when one size of a model is {GROWTH} times as large."
+    section = Section("Hidden states, by size", caption, ["model", "size", "seconds", f"at {GROWTH} times", "ratio"])
+    for name in filter(setup.wants, SIZES):
+        simulate = SIMULATORS[name]
+        for dimension in SIZES[name]:
+            usual = inspect.signature(simulate).parameters[dimension].default
+            with section.recording_faults(label := f"{name}, {dimension}"):
+                models = (simulate(setup.scratch / f"{name}-resized", **{dimension: n}) for n in (usual, GROWTH * usual))
+                small, large = section.measurements[label] = [
+                    wait.median_wait(wait.cold_runs(setup, model)) for model in models
+                ]
+                figures = [f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}x"]
+                section.rows.append([name, f"{usual} {dimension}", *figures])
     return [section]

@@ -5,8 +5,9 @@ import random
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
-from bench.large import Value, dump, write
 from bench.models import Model
+from bench.variates import binomial, poisson
+from bench.write_dump import Value, dump, write
 
 RECAPTURE = """model {
   # States 1 and 2 are the colonies, and 3 is dead. A record is the colony where the bird was seen, or else 3.
@@ -80,17 +81,6 @@ def save(
     return Model(folder.name, tuple(truth), folder)
 
 
-def binomial(dice: random.Random, trials: int, chance: float) -> int:
-    return sum(dice.random() < chance for _ in range(trials))
-
-
-def poisson(dice: random.Random, mean: float) -> int:
-    arrivals = 0
-    while (mean := mean - dice.expovariate(1)) > 0:
-        arrivals += 1
-    return arrivals
-
-
 def recapture(folder: Path, birds: int = 350, years: int = 8) -> Model:
     """Multistate capture-recapture: birds are ringed in every year but the last, and move between two colonies."""
     dice = random.Random(1)
@@ -151,6 +141,6 @@ def gauge(folder: Path, days: int = 500) -> Model:
     return save(folder, GAUGE, data, truth, {"level": level})
 
 
-SIMULATORS: dict[str, Callable[[Path], Model]] = {
+SIMULATORS: dict[str, Callable[..., Model]] = {
     simulate.__name__: simulate for simulate in (recapture, occupancy, abundance, gauge)
 }

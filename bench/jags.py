@@ -51,7 +51,8 @@ class Jags:
             estimates, warmup = read_coda(folder), self.run(model, folder, 1).seconds
             return Run(self.name, timed.seconds, timed.cpu_seconds, 1, sweeps, estimates, timed.peak_mib, warmup)
 
-    def compile(self, model: Model) -> process.Finished:
+    def set_up(self, model: Model) -> process.Finished:
+        """All that comes before the first sweep."""
         with tempfile.TemporaryDirectory(prefix="manychain-jags-") as name:
             self.write_inputs(model, Path(name))
             return self.run(model, Path(name), 0)
@@ -79,4 +80,4 @@ class Jags:
             "exit",
         ]
         (folder / "script").write_text("\n".join(script) + "\n")
-        return process.run(["jags", "script"], folder, {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"})
+        return process.run(["jags", "script"], folder, process.ONE_THREAD)

@@ -31,7 +31,7 @@ def sample(jags: Jags, model: Model, warmup: int, sweeps: int) -> Run:
 
 def best_run(choices: Sequence[Jags], model: Model, ess: float, seconds: float) -> Run:
     def wait(run: Run) -> float:
-        return run.seconds_to(ess)[1]
+        return run.seconds_to(ess)
 
     pilots = {jags: sample(jags, model, PILOT_WARMUP, PILOT_SWEEPS) for jags in choices}
     runs: list[Run] = []

@@ -7,14 +7,18 @@ from pathlib import Path
 
 from bench import process
 
+VECTOR_FLAGS = {"avx512dq": "AVX-512", "avx2": "AVX2", "asimd": "NEON"}  # the widest first
+
 
 def cores() -> int:
     return len(os.sched_getaffinity(0))
 
 
 def processor() -> str:
-    model = re.search(r"^model name\s*: (.*)$", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    return f"{model.group(1) if model else platform.machine()}, {cores()} cores"
+    facts = Path("/proc/cpuinfo").read_text()
+    model = re.search(r"^model name\s*: (.*)$", facts, re.MULTILINE)
+    vectors = next((f" with {name}" for flag, name in VECTOR_FLAGS.items() if flag in facts.split()), "")
+    return f"{model.group(1) if model else platform.machine()}{vectors}, {cores()} cores"
 
 
 def gpu() -> str:

@@ -17,7 +17,7 @@ from numpyro.diagnostics import effective_sample_size
 from numpyro.infer.hmc import hmc
 from numpyro.infer.util import initialize_model
 
-from bench.dump import Data, read_dump
+from bench.read_dump import Data, read_dump
 
 CHUNK = 100  # draws per call of the compiled code
 WARMUP_CHUNKS = 5

@@ -11,7 +11,7 @@ import numpy as np
 import pymc as pm
 import pytensor.tensor as pt
 
-from bench.dump import Data
+from bench.read_dump import Data
 
 
 def failures(data: Data) -> None:

@@ -14,7 +14,7 @@ import nutpie
 import pyarrow
 import pymc
 
-from bench.dump import read_dump
+from bench.read_dump import read_dump
 from bench.nutpie_models import MODELS, TUNED_MODELS
 from bench.sampler import lengthen
 

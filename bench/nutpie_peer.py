@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import dataclass
+from functools import cache
 from importlib import metadata
 from typing import Any
 
@@ -39,12 +40,16 @@ class Nutpie:
         return self.name
 
     def sample_for(self, model: Model, seconds: float) -> Run:
-        """All its times are CPU times."""
-        request = {"name": model.name, "folder": str(model.folder), "monitors": model.monitors, "seconds": seconds}
-        settings = TUNED | EXCEPTIONS.get(model.name, {}) if self.tuned else USUAL
-        request |= {"tuned": self.tuned, "settings": settings | {"seed": self.seed}}
-        variables = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "NUMBA", "RAYON")}
-        finished = process.run([sys.executable, "-m", "bench.nutpie_nuts", json.dumps(request)], ROOT, variables)
-        found = json.loads(finished.stdout)
-        found["estimates"] = {name: Estimate(*figures) for name, figures in found["estimates"].items()}
-        return Run(self.name, seconds=found["cpu_seconds"], chains=CHAINS, peak_mib=finished.peak_mib, **found)
+        return sample(self, model, seconds)
+
+
+@cache  # two benchmarks want the same runs, and compiling each takes a quarter of a minute
+def sample(peer: Nutpie, model: Model, seconds: float) -> Run:
+    """All its times are CPU times."""
+    request = {"name": model.name, "folder": str(model.folder), "monitors": model.monitors, "seconds": seconds}
+    settings = TUNED | EXCEPTIONS.get(model.name, {}) if peer.tuned else USUAL
+    request |= {"tuned": peer.tuned, "settings": settings | {"seed": peer.seed}}
+    finished = process.run([sys.executable, "-m", "bench.nutpie_nuts", json.dumps(request)], ROOT, process.ONE_THREAD)
+    found = json.loads(finished.stdout)
+    found["estimates"] = {name: Estimate(*figures) for name, figures in found["estimates"].items()}
+    return Run(peer.name, seconds=found["cpu_seconds"], chains=CHAINS, peak_mib=finished.peak_mib, **found)

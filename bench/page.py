@@ -2,6 +2,7 @@
 
 import importlib.util
 import io
+import re
 from html import escape
 
 from bench.report import Plot, Section
@@ -18,12 +19,13 @@ def svg(plot: Plot) -> str:
     figure = Figure(figsize=(7.5, 3.2), layout="constrained")
     axes = figure.subplots()
     for number, (name, points) in enumerate(plot.series.items()):
+        xs, ys = zip(*points, strict=True)
         if plot.bars:
             width = 0.8 / len(plot.series)
-            axes.bar([i - 0.4 + (number + 0.5) * width for i in range(len(points))], points.values(), width, label=name)
-            axes.set_xticks(range(len(points)), points.keys())
+            axes.bar([i - 0.4 + (number + 0.5) * width for i in range(len(points))], ys, width, label=name)
+            axes.set_xticks(range(len(points)), xs)
         else:
-            axes.loglog(points.keys(), points.values(), marker="o", label=name)
+            axes.loglog(xs, ys, marker="o", label=name)
     axes.set(xlabel=plot.x, ylabel=plot.y, yscale="log")
     figure.legend(loc="outside right upper", frameon=False)
     text = io.StringIO()
@@ -32,7 +34,8 @@ def svg(plot: Plot) -> str:
 
 
 def tagged(tag: str, *texts: str) -> str:
-    return "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+    tags = "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
+    return re.sub(r"\*\*([^*<]+)\*\*", r"<b>\1</b>", tags)
 
 
 def html(context: dict[str, str], sections: list[Section]) -> str:
@@ -40,7 +43,7 @@ def html(context: dict[str, str], sections: list[Section]) -> str:
     parts += [tagged("h1", "manychain benchmarks"), tagged("li", *(f"{k}: {v}" for k, v in context.items()))]
     for section in sections:
         rows = [tagged("th", *section.columns), *(tagged("td", *row) for row in section.rows)]
-        parts += [tagged("h2", section.title), f"<table><tr>{'<tr>'.join(rows)}</table>"]
+        parts += [tagged("h2", section.title), tagged("p", section.caption), f"<table><tr>{'<tr>'.join(rows)}</table>"]
         parts += [tagged("p", *section.notes, *(f"FAILED {fault}" for fault in section.faults))]
         parts += [svg(section.plot)] if section.plot.series else []
     return "\n".join(parts) + "\n"

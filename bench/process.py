@@ -2,15 +2,16 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import tempfile
-import threading
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-TIME_LIMIT_SECONDS = 600
+TIME_LIMIT_SECONDS = 900
+ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "NUMBA", "RAYON")}
 
 
 class BenchmarkError(Exception):
@@ -27,7 +28,7 @@ class Finished:
     stderr: str
     seconds: float
     cpu_seconds: float
-    peak_mib: float
+    peak_mib: float | None  # of its largest process. None without GNU time
 
 
 def run(
@@ -38,21 +39,18 @@ def run(
     time_limit: float = TIME_LIMIT_SECONDS,
 ) -> Finished:
     """Raises BenchmarkError unless the program exits with one of the statuses."""
-    environment = {**os.environ, **(variables or {})}
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
+    with (
+        tempfile.TemporaryFile("w+") as out,
+        tempfile.TemporaryFile("w+") as err,
+        tempfile.NamedTemporaryFile("w+") as peak_kib,
+    ):
+        # Linux counts a parent's memory in its child's peak, so the parent has to be a small program.
+        meter = ["time", "--quiet", "--format=%M", f"--output={peak_kib.name}"] if shutil.which("time") else []
+        limited = [*meter, "timeout", "--foreground", "--signal=KILL", str(time_limit), *command]
+        environment = {**os.environ, **(variables or {})}
         start = time.perf_counter()
-        try:
-            child = subprocess.Popen(
-                command, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err
-            )
-        except OSError as error:
-            raise BenchmarkError(str(error)) from error
-        timer = threading.Timer(time_limit, child.kill)
-        timer.start()
-        try:
-            _, status, usage = os.wait4(child.pid, 0)  # subprocess would not give the child's own usage
-        finally:
-            timer.cancel()
+        child = subprocess.Popen(limited, cwd=cwd, env=environment, stdin=subprocess.DEVNULL, stdout=out, stderr=err)
+        _, status, usage = os.wait4(child.pid, 0)  # subprocess would not give the child's own usage
         seconds = time.perf_counter() - start
         child.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
@@ -62,4 +60,5 @@ def run(
         if child.returncode not in statuses:
             output = (err.read() or out.read()).strip()
             raise BenchmarkError(f"`{shlex.join(command)}` exited with status {child.returncode}:\n{output}")
-        return Finished(out.read(), err.read(), seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+        peak_mib = int(peak_kib.read()) / 1024 if meter else None
+        return Finished(out.read(), err.read(), seconds, usage.ru_utime + usage.ru_stime, peak_mib)

@@ -1,10 +1,11 @@
-"""The results, as Markdown and as JSON."""
+"""One benchmark's results, and their Markdown."""
 
-import json
-import os
-from dataclasses import asdict, dataclass, field
-from pathlib import Path
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
+
+from bench.process import BenchmarkError
 
 
 @dataclass
@@ -12,17 +13,18 @@ class Plot:
     x: str = ""
     y: str = ""
     bars: bool = False
-    series: dict[str, dict[Any, float]] = field(default_factory=dict)
+    series: dict[str, list[tuple[Any, float]]] = field(default_factory=dict)
 
     def add(self, series: str, x: float | str, y: float) -> None:
-        self.series.setdefault(series, {})[x] = y
+        self.series.setdefault(series, []).append((x, y))
 
 
 @dataclass
 class Section:
-    """One benchmark's table, the unrounded measurements behind it, and whatever went wrong."""
+    """A table, the unrounded measurements behind it, and whatever went wrong."""
 
-    title: str
+    title: str  # other pages of the manual link to these
+    caption: str
     columns: list[str]
     rows: list[list[str]] = field(default_factory=list)
     measurements: dict[str, Any] = field(default_factory=dict)  # by row
@@ -30,26 +32,29 @@ class Section:
     faults: list[str] = field(default_factory=list)
     plot: Plot = field(default_factory=Plot)
 
+    @contextmanager
+    def recording_faults(self, label: str) -> Iterator[None]:
+        """A measurement that fails within this becomes a fault, and does not stop the others."""
+        try:
+            yield
+        except BenchmarkError as error:
+            self.faults.append(f"{label}: {error}")
+
+
+def ratio_text(ratio: float) -> str:
+    """Of a ratio in which more than 1 is a win for manychain. A loss is bold."""
+    text = f"{ratio:,.{2 if ratio < 10 else 1 if ratio < 100 else 0}f}x"
+    return f"**{text}**" if ratio < 1 else text
+
+
+def mib_text(mib: float | None) -> str:
+    return "" if mib is None else f"{mib:,.0f}"
+
 
 def markdown(section: Section) -> str:
-    paragraphs = [f"### {section.title}"]
+    paragraphs = [f"### {section.title}", section.caption]
     if section.rows:
         table = [section.columns, ["---"] * len(section.columns), *section.rows]
         paragraphs.append("\n".join("| " + " | ".join(row) + " |" for row in table))
     paragraphs += [*section.notes, *(f"**FAILED** {fault}" for fault in section.faults)]
     return "\n\n".join(paragraphs) + "\n"
-
-
-def to_json(context: dict[str, str], sections: list[Section]) -> str:
-    return json.dumps({"context": context, "benchmarks": list(map(asdict, sections))}, indent=2) + "\n"
-
-
-def write(path: Path, text: str) -> None:
-    """Replaces the file in one step, so that a reader never sees half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_text(text)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-# A usual script for rjags. Prints its seconds and its least ESS.
+# A usual script for rjags. Prints its seconds and its estimates as JSON.
 #   rjags_script.R jags|manychain FOLDER SEED MONITOR...
 arguments <- commandArgs(TRUE)
 invisible(loadNamespace("coda"))
@@ -14,4 +14,7 @@ seconds <- system.time({
   update(model, 1000)
   draws <- rjags::coda.samples(model, arguments[-(1:3)], 10000)
 })
-cat(seconds[["elapsed"]], min(coda::effectiveSize(draws)), "\n")
+pooled <- as.matrix(draws)
+parameters <- data.frame(name = colnames(pooled), mean = colMeans(pooled), sd = apply(pooled, 2, stats::sd),
+                         ess = coda::effectiveSize(draws), row.names = NULL)
+cat(jsonlite::toJSON(list(seconds = seconds[["elapsed"]], parameters = parameters), auto_unbox = TRUE, digits = NA))

@@ -16,7 +16,7 @@ class Run:
     chains: int
     draws: int  # per chain
     estimates: dict[str, Estimate]
-    peak_mib: float
+    peak_mib: float | None
     warmup_seconds: float
     compile_seconds: float = 0  # apart from `seconds`
 
@@ -24,10 +24,9 @@ class Run:
     def least_ess(self) -> float:
         return min(estimate.ess for estimate in self.estimates.values())
 
-    def seconds_to(self, ess: float) -> tuple[float, float]:
-        """At this run's rate of sampling, with compiling and without."""
-        warm = self.warmup_seconds + (self.seconds - self.warmup_seconds) * ess / self.least_ess
-        return self.compile_seconds + warm, warm
+    def seconds_to(self, ess: float) -> float:
+        """At this run's rate of sampling, with its warm-up and without its compiling."""
+        return self.warmup_seconds + (self.seconds - self.warmup_seconds) * ess / self.least_ess
 
 
 class Sampler(Protocol):

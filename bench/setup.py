@@ -1,12 +1,11 @@
 """What every benchmark is given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from bench.manychain import Manychain
 from bench.models import Model
-from bench.process import BenchmarkError
 from bench.report import Section
 from bench.sampler import Sampler
 
@@ -15,19 +14,24 @@ from bench.sampler import Sampler
 class Setup:
     subject: Manychain
     peers: Sequence[Sampler]
-    models: Sequence[Model]
+    models: Sequence[Model]  # those that every peer has
     seconds: float  # the length of one timed run
     most_rows: int
     scratch: Path
-    hidden_models: Sequence[Model] = ()
+    most_sets: int = 5000
+    chosen_models: Collection[str] = ()  # by name, or empty for all
     rscript: str = "Rscript"  # of the R that may have NIMBLE
     gpu: str = "sm_90"  # to compile for
 
+    def wants(self, model_name: str) -> bool:
+        return not self.chosen_models or model_name in self.chosen_models
+
+    def seeds(self, count: int) -> range:
+        return range(self.subject.seed, self.subject.seed + count)
+
 
 def measure_each(models: Sequence[Model], section: Section, measure: Callable[[Model], list[str]]) -> None:
-    """Adds a row for each model. One that fails becomes a fault, and does not stop the others."""
+    """Adds a row or a fault for each model."""
     for model in models:
-        try:
+        with section.recording_faults(model.name):
             section.rows.append([model.name, *measure(model)])
-        except BenchmarkError as error:
-            section.faults.append(f"{model.name}: {error}")

@@ -4,15 +4,18 @@ import csv
 import json
 import math
 import random
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from bench import process
+from bench import rscript
 from bench.estimates import estimate_from_chain
 from bench.jags import FIRST_SWEEPS, WARMUP_SWEEPS
-from bench.report import Section
+from bench.manychain import NOT_CONVERGED, REFUSED
+from bench.process import BenchmarkError
+from bench.report import Section, ratio_text
 from bench.setup import Setup
 
 SCRIPT = Path(__file__).with_name("study_script.R")
@@ -25,7 +28,6 @@ LEAST_P = 1e-5  # of uniform ranks
 
 @dataclass(frozen=True)
 class Design:
-    name: str
     priors: str
     occupancy: str
     detection: str
@@ -37,16 +39,15 @@ class Design:
         return f"model {{ {self.priors}  for (i in 1:sites) {{ z[i] ~ dbern({self.occupancy})  {visits} }} }}"
 
 
-DESIGNS = (
-    Design("constant", "psi ~ dunif(0, 1)  p ~ dunif(0, 1)", "psi", "p", ("psi", "p")),
-    Design(
-        "covariates",
+DESIGNS = {
+    "constant": Design("psi ~ dunif(0, 1)  p ~ dunif(0, 1)", "psi", "p", ("psi", "p")),
+    "covariates": Design(
         "a ~ dnorm(0, 1)  b ~ dnorm(0, 1)  c ~ dnorm(0, 1)  d ~ dnorm(0, 1)",
         "ilogit(a + b * cover[i])",
         "ilogit(c + d * wind[i, j])",
         ("a", "b", "c", "d"),
     ),
-)
+}
 
 
 def write_design(design: Design, folder: Path) -> None:
@@ -62,12 +63,11 @@ def write_design(design: Design, folder: Path) -> None:
 
 
 def loop_over_rjags(design: Design, folder: Path, module: str, seed: int) -> tuple[float, list[float]]:
-    """The CPU seconds that all sets would take if each stopped at its ESS, and its gaps from manychain's means."""
+    """The mean CPU seconds of a data set that stops at its ESS, and each one's gap from manychain's first mean."""
     files = sorted(map(str, folder.glob("sets/*.json")))
     flags = [module, str(seed), str(WARMUP_SWEEPS), str(FIRST_SWEEPS), ",".join(design.monitors)]
-    command = ["Rscript", str(SCRIPT), "model.bug", *flags, *files]
-    printed = process.run(command, folder, {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}).stdout
-    lines = ([float(word) for word in line.split()] for line in printed.splitlines() if line[:1] in "-0123456789")
+    printed = rscript.run_r(str(SCRIPT), "model.bug", *flags, *files, cwd=folder).stdout
+    lines = ([float(word) for word in line.split()] for line in re.findall(r"^-?\d.*", printed, re.MULTILINE))
     with (folder / "fits.csv").open() as table:
         ours = {(row["data"], row["variable"]): row for row in csv.DictReader(table)}
     waits, gaps = [], []
@@ -79,70 +79,66 @@ def loop_over_rjags(design: Design, folder: Path, module: str, seed: int) -> tup
         if own["mcse"] != "NA":
             theirs = estimates[design.monitors[0]]
             gaps.append((float(own["mean"]) - theirs.mean) / math.hypot(float(own["mcse"]), theirs.mcse))
-    return SETS * fmean(waits), gaps
+    return fmean(waits), gaps
 
 
-def faults_of(study: dict[str, Any]) -> list[str]:
+def faults_of(study: dict[str, Any], sets: int) -> list[str]:
     faults = [f"{study['refused']} data sets were refused"] if study["refused"] else []
     for row in study["parameters"]:
         for level in (0.5, 0.95):
             share = row[f"coverage{100 * level:.0f}"]
-            if abs(share - level) > LARGEST_Z * math.sqrt(level * (1 - level) / SETS):
+            if abs(share - level) > LARGEST_Z * math.sqrt(level * (1 - level) / sets):
                 faults.append(f"the {level:.0%} intervals of {row['name']} cover {share:.1%}")
         if row["ranks_p"] < LEAST_P:
             faults.append(f"the ranks of {row['name']} are not uniform")
     return faults
 
 
-def has_rjags() -> bool:
-    try:
-        process.run(["Rscript", "-e", 'loadNamespace("rjags"); loadNamespace("jsonlite")'])
-    except process.BenchmarkError:
-        return False
-    return True
-
-
-def add_row(setup: Setup, design: Design, section: Section) -> None:
-    subject, folder = setup.subject, setup.scratch / f"study-{design.name}"
+def measure_design(setup: Setup, name: str, sets: int, section: Section) -> list[str]:
+    design, subject, folder = DESIGNS[name], setup.subject, setup.scratch / f"study-{name}"
     write_design(design, folder)
-    inputs = ["model.bug", "--data", "design.json", "--monitor", ",".join(design.monitors), "--seed", str(subject.seed)]
-    flags = ["--simulate", str(SETS), "--ess", str(ESS), "--backend", subject.backend, "--threads", "1"]
-    command = [str(subject.program), "batch", *inputs, *flags, "--table", "fits.csv", "--json"]
-    finished = process.run(command, folder, {"XDG_CACHE_HOME": str(folder / "cache")}, (0, 2, 3))
+    inputs = ["model.bug", "--data", "design.json", "--monitor", ",".join(design.monitors)]
+    flags = ["--simulate", str(sets), "--ess", str(ESS), "--backend", subject.backend, "--threads", "1"]
+    with subject.with_empty_cache() as cold:
+        arguments = ["batch", *inputs, *flags, "--table", "fits.csv", "--json"]
+        finished = cold.execute(arguments, folder, (0, REFUSED, NOT_CONVERGED))
     if not finished.stdout:
-        raise process.BenchmarkError(finished.stderr)
+        raise BenchmarkError(finished.stderr)
     study = json.loads(finished.stdout)
     ours = finished.cpu_seconds if subject.backend == "cpu" else finished.seconds
-    faults, theirs = faults_of(study), math.nan
-    if has_rjags():
-        process.run(
-            [str(subject.program), "simulate", *inputs, "--sets", str(SETS_FOR_JAGS), "--output", "sets"], folder
-        )
-        theirs, gaps = min(loop_over_rjags(design, folder, module, subject.seed) for module in ("none", "glm"))
+    section.measurements[name] = {"manychain": ours, "study": study}
+    if faults := faults_of(study, sets):
+        raise BenchmarkError("; ".join(faults))
+
+    peer = ["", ""]
+    if rscript.version("rjags") and rscript.version("jsonlite"):
+        subject.execute(["simulate", *inputs, "--sets", str(min(sets, SETS_FOR_JAGS)), "--output", "sets"], folder)
+        each, gaps = min(loop_over_rjags(design, folder, module, subject.seed) for module in ("none", "glm"))
+        theirs = section.measurements[name]["rjags"] = sets * each
         if abs(fmean(gaps)) * math.sqrt(len(gaps)) > LARGEST_Z:
-            faults.append(f"the means of {design.monitors[0]} differ from those of JAGS")
+            raise BenchmarkError(f"the means of {design.monitors[0]} differ from those of JAGS")
+        peer = [f"{theirs:.0f}", ratio_text(theirs / ours)]
 
     def span(key: str) -> str:
         shares = [100 * row[key] for row in study["parameters"]]
         return f"{min(shares):.1f} to {max(shares):.1f}"
 
-    peer = ["-", "-"] if math.isnan(theirs) else [f"{theirs:.0f}", f"{theirs / ours:.1f}x"]
     least_p = min(row["ranks_p"] for row in study["parameters"])
-    figures = [span("coverage50"), span("coverage95"), f"{least_p:.2g}", str(study["not_converged"])]
-    section.rows.append([design.name, f"{ours:.1f}", *peer, *figures])
-    section.measurements[design.name] = {"seconds": ours, "rjags": None if math.isnan(theirs) else theirs, **study}
-    section.faults += [f"{design.name}: {fault}" for fault in faults]
+    return [f"{ours:.1f}", *peer, span("coverage50"), span("coverage95"), f"{least_p:.2g}", str(study["not_converged"])]
 
 
 def measure(setup: Setup) -> list[Section]:
-    columns = ["model", "manychain", "rjags", "ratio", "50% cover", "95% cover", "least ranks p", "not converged"]
-    section = Section(f"A study of {SETS:,} occupancy data sets", columns)
-    section.notes.append(
-        f"CPU seconds to an ESS of {ESS} in each. Those of rjags are scaled from {SETS_FOR_JAGS} sets."
+    sets = min(SETS, setup.most_sets)
+    errors = [100 * math.sqrt(level * (1 - level) / sets) for level in (0.5, 0.95)]
+    caption = (
+        f"CPU seconds on one thread for {sets:,} occupancy data sets from the prior, with {SITES} sites, {VISITS} "
+        f"visits and an ESS of {ESS} in each. Those of rjags are scaled from {min(sets, SETS_FOR_JAGS)} sets. Coverage "
+        f"is in percent, with a standard error of {errors[0]:.1f} for the 50% intervals and {errors[1]:.1f} for the "
+        "95% ones."
     )
-    for design in DESIGNS:
-        try:
-            add_row(setup, design, section)
-        except process.BenchmarkError as error:
-            section.faults.append(f"{design.name}: {error}")
+    columns = ["model", "manychain", "rjags", "ratio", "50% cover", "95% cover", "least ranks p", "not converged"]
+    section = Section("A simulation study", caption, columns)
+    for name in filter(setup.wants, DESIGNS):
+        with section.recording_faults(name):
+            section.rows.append([name, *measure_design(setup, name, sets, section)])
     return [section]

@@ -8,9 +8,11 @@ warmup <- as.double(arguments[4])
 monitors <- strsplit(arguments[6], ",", fixed = TRUE)[[1]]
 cpu_seconds <- function() sum(proc.time()[c("user.self", "sys.self")])
 
+seed <- as.double(arguments[3])
 for (file in arguments[-(1:6)]) {
+  seed <- seed + 1 # or the data sets would share their Monte Carlo errors
   data <- jsonlite::read_json(file, simplifyVector = TRUE)
-  inits <- list(z = apply(data$y, 1, max), .RNG.name = "base::Mersenne-Twister", .RNG.seed = as.double(arguments[3]))
+  inits <- list(z = apply(data$y, 1, max), .RNG.name = "base::Mersenne-Twister", .RNG.seed = seed)
   start <- cpu_seconds()
   model <- rjags::jags.model(arguments[1], data, inits, n.adapt = 0, quiet = TRUE)
   rjags::adapt(model, warmup / 2, end.adaptation = TRUE, progress.bar = "none")

@@ -3,38 +3,67 @@
 from __future__ import annotations
 
 import shutil
+import traceback
+from collections import Counter
+from collections.abc import Iterable
+from enum import Enum
 from pathlib import Path
 from typing import Any
 
 from calibration.generator.program import generate
-from calibration.programs import choose_flags
+from calibration.programs import choose_variant
 from calibration.runs import Manychain, RefusalError, write_inputs
+from calibration.table import Table
 
 LENGTH = ("--chains", "44", "--warmup", "300", "--draws", "100")
 
 
-def outcome(manychain: Manychain, folder: Path, monitors: list[str], seed: int, flags: list[str]) -> dict[str, Any]:
-    try:
-        return {**manychain.run(folder, monitors, seed, *flags), "seconds": None}
-    except RefusalError as error:
-        return {"refusal": str(error)}
+class Verdict(str, Enum):
+    SAME = "Give the same result in every digit"
+    REFUSED = "Are refused in the same words"
+    DIFFERS = "DIFFER"
+    FAILED = "FAIL, or meet a fault in the generator"
 
 
-def gives_same_bits(manychain: Manychain, work: Path, seed: int) -> bool:
-    """Only a program that does not stays in the work folder, under its seed."""
-    program, folder = generate(seed), work / str(seed)
+def judge(manychain: Manychain, folder: Path, seed: int) -> tuple[Verdict, str]:
+    program = generate(seed)
     write_inputs(folder, program.text, program.data)
-    flags = choose_flags(program, seed)
-    ess = flags.index("--ess")
-    flags[ess : ess + 2] = LENGTH
+    flags = [*LENGTH, *choose_variant(program, seed)]
     if "--sampler" not in flags and seed % 2 == 0:
         flags += ["--sampler", "hmc"]
-    interpreted, compiled = (
-        outcome(manychain, folder, list(program.expected), seed, [*flags, "--execute", execution])
-        for execution in ("interpret", "compile")
-    )
-    if interpreted == compiled:
+
+    def outcome(execution: str) -> dict[str, Any]:
+        try:
+            summary = manychain.run(folder, list(program.expected), seed, *flags, "--execute", execution)
+        except RefusalError as error:
+            return {"refusal": str(error)}
+        return summary | {"seconds": None}
+
+    interpreted = outcome("interpret")
+    if interpreted != outcome("compile"):
+        return Verdict.DIFFERS, f"with {' '.join(flags)}"
+    return (Verdict.REFUSED, interpreted["refusal"]) if "refusal" in interpreted else (Verdict.SAME, "")
+
+
+def compare(manychain: Manychain, work: Path, seed: int) -> tuple[Verdict, str]:
+    """With a line on a program that does not give the same result. Only that stays in the work folder."""
+    folder = work / f"executions-{seed}"
+    try:
+        verdict, detail = judge(manychain, folder, seed)
+    except Exception:  # it fails the check, but should not cost the other programs' hour
+        verdict, detail = Verdict.FAILED, " ".join(traceback.format_exc(-2).split())
+    if verdict is Verdict.SAME:
         shutil.rmtree(folder)
-    else:
-        print(f"program {seed} DIFFERS, with {' '.join(flags)}", flush=True)
-    return interpreted == compiled
+        return verdict, ""
+    return verdict, f"program {seed}, {verdict.name}: {detail}"
+
+
+def tabulate(results: Iterable[tuple[str, str]]) -> Table:
+    results = list(results)
+    counts = Counter(Verdict(verdict) for verdict, _ in results)
+    table = Table("Interpreted and compiled", [f"Of {len(results):,} programs", "Outcome"])
+    table.rows = [[counts[verdict], verdict.value] for verdict in Verdict if counts[verdict]]
+    table.notes = [line for _, line in results if line]
+    # Two refusals compare no arithmetic, so most programs must have run.
+    table.passes = not counts[Verdict.DIFFERS] + counts[Verdict.FAILED] and counts[Verdict.SAME] > len(results) / 2
+    return table

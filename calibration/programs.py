@@ -8,17 +8,18 @@ import shlex
 import shutil
 import traceback
 from collections import Counter
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from enum import Enum
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from calibration.exact.moments import Moments
 from calibration.exact.quadrature import UnsureError
 from calibration.generator.program import LARGEST_KURTOSIS, Program, generate
 from calibration.runs import MOST_GIVING_UP, Manychain, RefusalError, RunError, TimeLimitError, write_inputs
+from calibration.table import Table
 
 ESS = 10_000
 LARGEST_SCORE = 6  # Student's t with 128 degrees of freedom passes this once in 50 million
@@ -26,31 +27,34 @@ SQUARES_ESS = ESS / 4  # a run promises nothing of the squares, which HMC mixes 
 RARE_DRAWS = 30  # a state that is due fewer draws may get none, and then adds nothing to the error bar
 
 
-class Verdict(Enum):
-    AGREES = "agree"
-    NOT_CONVERGED = "say that they have not converged"
-    UNSURE = "have no answer that the oracle is sure of"
-    WRONG = "are WRONG"
-    REFUSED = "are REFUSED"
+class Verdict(str, Enum):
+    AGREES = "Agree with the oracle"
+    NOT_CONVERGED = "Report that they have not converged"
+    UNSURE = "Have no answer that the oracle is sure of"
+    WRONG = "Are WRONG"
+    REFUSED = "Are REFUSED"
     CRASHED = "CRASH"
     TIMED_OUT = "TIME OUT"
-    UNCHECKED = "meet a FAULT IN THE GENERATOR"
+    UNCHECKED = "Meet a FAULT IN THE GENERATOR"
 
 
-@dataclass(frozen=True)
-class Comparison:
+class Comparison(NamedTuple):
     verdict: Verdict
     detail: str = ""
-    scores: list[float] = field(default_factory=list)  # the means' differences, in standard errors
+    scores: Sequence[float] = ()  # the means' differences, in standard errors
+
+    @staticmethod
+    def from_plain(fields: Sequence[Any]) -> Comparison:
+        return Comparison(Verdict(fields[0]), *fields[1:])
 
 
-def choose_flags(program: Program, seed: int) -> list[str]:
+def choose_variant(program: Program, seed: int) -> list[str]:
     """Most programs get the default updates, and the rest reach the others. Metropolis is not made for extremes."""
     variants = [["--sampler", "slice"], ["--scan", "random"]]
     if not program.is_harsh:
         variants += [["--sampler", "metropolis"]] * 2
     random = Random(f"flags {seed}")
-    return ["--ess", str(ESS), *(random.choice(variants) if random.random() < 0.3 else [])]
+    return random.choice(variants) if random.random() < 0.3 else []
 
 
 def standard_error(mcse: float, exact: Moments) -> float:
@@ -114,7 +118,7 @@ def compare(manychain: Manychain, program: Program, seed: int, folder: Path) -> 
         save("expected.json", finite)
         return expected
 
-    monitors, flags = list(program.expected), choose_flags(program, seed)
+    monitors, flags = list(program.expected), ["--ess", str(ESS), *choose_variant(program, seed)]
     write_inputs(folder, program.text, program.data)
     (folder / "command").write_text(shlex.join(manychain.command(folder, monitors, seed, *flags)) + "\n")
     expect(program.expected)
@@ -142,21 +146,26 @@ def check(manychain: Manychain, work: Path, seed: int) -> Comparison:
         result = Comparison(Verdict.UNCHECKED, " ".join(traceback.format_exc(-2).split()))
     if result.verdict is Verdict.AGREES:
         shutil.rmtree(folder)
-    else:
-        line = f"program {seed}, {result.verdict.name}: {result.detail}"
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "verdict").write_text(line + "\n")
-        print(line, flush=True)
-    return result
+        return result
+    line = f"program {seed}, {result.verdict.name}: {result.detail}"
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "verdict").write_text(line + "\n")
+    print(line, flush=True)
+    return result._replace(detail=line)
 
 
-def report(results: Iterable[Comparison], most_giving_up: float = MOST_GIVING_UP) -> bool:
-    """Prints the tally, and returns whether the programs pass. One that the oracle is unsure of has not passed."""
+def tabulate(results: Iterable[Comparison], most_giving_up: float = MOST_GIVING_UP) -> Table:
+    """A program that the oracle is unsure of counts with those that give up."""
     results = list(results)
     counts = Counter(result.verdict for result in results)
-    print(f"Of {len(results)} programs, " + ", ".join(f"{counts[x]} {x.value}" for x in Verdict if counts[x]))
+    table = Table("Generated programs", [f"Of {len(results):,} programs", "Outcome"])
+    table.rows = [[counts[verdict], verdict.value] for verdict in Verdict if counts[verdict]]
     if scores := [score for result in results for score in result.scores]:
-        size = math.sqrt(sum(score**2 for score in scores) / len(scores))
-        print(f"{len(scores)} means differ by {size:.3f} standard errors, and at most by {max(map(abs, scores)):.1f}")
+        size, largest = math.sqrt(sum(score**2 for score in scores) / len(scores)), max(map(abs, scores))
+        table.notes.append(
+            f"The {len(scores):,} means are off by {size:.3f} standard errors (RMS), and at most by {largest:.1f}."
+        )
+    table.notes += [result.detail for result in results if result.detail]
     undecided = counts[Verdict.NOT_CONVERGED] + counts[Verdict.UNSURE]
-    return counts[Verdict.AGREES] + undecided == len(results) and undecided / len(results) <= most_giving_up
+    table.passes = counts[Verdict.AGREES] + undecided == len(results) and undecided / len(results) <= most_giving_up
+    return table

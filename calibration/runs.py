@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import math
 import subprocess
@@ -63,6 +64,9 @@ class Manychain:
     program: Path
     backend: str
     time_limit: float = 120  # seconds
+
+    def digest(self) -> str:
+        return hashlib.sha256(self.program.read_bytes()).hexdigest()[:12]
 
     def command(self, folder: Path, monitors: Sequence[str], seed: int, *flags: str) -> list[str]:
         data = ["--data", "data.R"] if (folder / "data.R").read_text().strip() else []

@@ -1,3 +1,4 @@
+// Chains that the caller advances, inspects and saves step by step.
 #pragma once
 
 #include <cstddef>
@@ -18,13 +19,14 @@ class Session;
 
 /// Consecutive draws of some chains.
 struct Draws {
-  std::vector<std::string> names;
+  std::vector<std::string> names;  ///< Of elements, such as "Y[1,2]".
   int chains = 0;
   std::int64_t count = 0;        ///< Per chain.
   std::int64_t first_sweep = 0;  ///< That of the first draw, counted from the start of warm-up.
-  std::int64_t thin = 1;
+  std::int64_t thin = 1;  ///< Sweeps from one draw to the next.
   std::vector<double> values;  ///< As [draw][chain][name].
 
+  /// All three count from 0.
   [[nodiscard]] double at(std::int64_t draw, int chain, std::size_t name) const {
     return values.at(static_cast<std::size_t>(draw * chains + chain) * names.size() + name);
   }
@@ -39,7 +41,7 @@ struct SavedDraws {
 
 /// The observed nodes in the present states of some chains, as [chain][node].
 struct NodeFits {
-  std::vector<double> log_likelihoods;
+  std::vector<double> log_likelihoods;  ///< Of each node's data, with all constants.
   /// Unbiased estimates of the symmetric Kullback-Leibler divergence between the node's distribution in a chain and in
   /// the next, which for the last is the first. Half their mean is Plummer's (2002) pD. NaN for an observed `ddirch`.
   std::vector<double> divergences;
@@ -61,14 +63,16 @@ class Chains {
   Chains& operator=(Chains&& other) noexcept;
   ~Chains();
 
-  /// Warm-up may change it.
+  /// The number of chains. Warm-up may change it.
   [[nodiscard]] int count() const;
-  /// Per chain: since the start, and those that count as draws.
+  /// Per chain, since the start.
   [[nodiscard]] std::int64_t sweeps() const;
+  /// Per chain: the sweeps that count as draws.
   [[nodiscard]] std::int64_t draws() const;
+  /// The names of the monitored elements.
   [[nodiscard]] const std::vector<std::string>& monitors() const;
 
-  /// Returns whether it has ended with chains that agree. The calls below make it first, unless it is over.
+  /// Returns whether warm-up has ended with chains that agree. Whatever makes draws ends it first.
   bool warm_up();
   /// Makes so many more draws in each chain. Returns whether it was not stopped.
   bool advance(std::int64_t sweeps);
@@ -78,7 +82,7 @@ class Chains {
   /// Advances until the options' `ess` or `draws` is reached. If the draws turn out not to be from the posterior yet,
   /// they count as warm-up. Returns whether it was not stopped.
   bool sample();
-  /// The same for another ESS, which takes the place of both.
+  /// As `sample()`, to an ESS that takes the place of the options' `ess` and `draws`.
   bool sample(double ess);
 
   /// Of the draws so far, of which there must be some.
@@ -90,9 +94,10 @@ class Chains {
   /// Those that `Output` has selected so far, if it saves any. There are none during warm-up.
   [[nodiscard]] SavedDraws saved_draws();
 
-  /// As `ModelFiles::monitors`. It is otherwise like `forget_draws`, unless the new monitors change how the model
-  /// is sampled. The chains then warm up again.
+  /// Replaces the monitors, given as in `ModelFiles::monitors`, and forgets the draws. If the new ones change how the
+  /// model is sampled, the chains also warm up again.
   void monitor(const std::vector<std::string>& lists);
+  /// Starts the summary afresh. The chains keep their states and their tuning.
   void forget_draws();
 
   /// For each chain, the unknowns that the data depend on, with NaN for other elements. They serve as initial values.

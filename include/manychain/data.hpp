@@ -1,3 +1,4 @@
+// Data for a target that is written in C++.
 #pragma once
 
 #include <initializer_list>

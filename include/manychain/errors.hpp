@@ -1,3 +1,4 @@
+// The exceptions.
 #pragma once
 
 #include <stdexcept>

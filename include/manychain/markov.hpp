@@ -13,7 +13,7 @@
 
 namespace manychain {
 
-/// Later releases may add members, so set them by name.
+/// What `MarkovChain::run` takes beyond `RunOptions`. Later releases may add members, so set them by name.
 struct MarkovOptions {
   /// The name of the state that every chain starts in. Without one, the exact figures are from the first state, and
   /// the simulated chains start all over, unless that would change their long-run frequencies.
@@ -21,6 +21,7 @@ struct MarkovOptions {
   int steps = 50;  ///< The last step in `MarkovSummary::distances`, from 0 to 10,000.
 };
 
+/// How often one state is visited, by simulation and exactly.
 struct MarkovState {
   std::string name;
   double frequency = 0;   ///< The simulated share of steps spent here, over all chains and after warm-up.
@@ -35,6 +36,7 @@ struct ClosedClass {
   int period = 1;
 };
 
+/// What `MarkovChain::run` returns.
 struct MarkovSummary {
   std::vector<MarkovState> states;  ///< In the order of the matrix's rows.
 
@@ -43,7 +45,7 @@ struct MarkovSummary {
   /// The stationary distribution is unique if there is just one.
   std::vector<ClosedClass> closed_classes;
 
-  std::string start;
+  std::string start;  ///< The name of the state that the exact figures are from.
   /// The exact total-variation distance to the states' `limit` after 0, 1, 2, ... steps from `start`.
   std::vector<double> distances;
 

@@ -49,8 +49,10 @@ template <class Target>
 
 /// Metropolis-Hastings, one step per sweep, with a proposal that need not be symmetric:
 ///
-///   template <class Real> MANYCHAIN_FN Vector<Real, N> draw(const Vector<Real, N>& from, Random<Real>& random) const;
-///   template <class Real> MANYCHAIN_FN Real log_density(const Vector<Real, N>& to, const Vector<Real, N>& from) const;
+/// @code
+/// template <class Real> MANYCHAIN_FN Vector<Real, N> draw(const Vector<Real, N>& from, Random<Real>& random) const;
+/// template <class Real> MANYCHAIN_FN Real log_density(const Vector<Real, N>& to, const Vector<Real, N>& from) const;
+/// @endcode
 template <class Target, class Proposal>
 [[nodiscard]] Summary metropolis_hastings(const Target& target, const Proposal& proposal,
                                           const RunOptions& options = {}) {
@@ -60,7 +62,9 @@ template <class Target, class Proposal>
 
 /// Gibbs sampling in the order of `options.scan`. The target draws coordinate i given the others:
 ///
-///   template <class Real> MANYCHAIN_FN Real conditional(int i, const Vector<Real, N>& x, Random<Real>& random) const;
+/// @code
+/// template <class Real> MANYCHAIN_FN Real conditional(int i, const Vector<Real, N>& x, Random<Real>& random) const;
+/// @endcode
 ///
 /// It then needs no log density. If it also has `MANYCHAIN_FN bool has_conditional(int i) const`, the coordinates
 /// without one get tuned Metropolis steps on the log density. It throws InputError if a conditional draws a value that
@@ -80,7 +84,9 @@ template <class Target>
 /// gradient is found by forward differentiation, in one pass of the functor for every eight dimensions, unless the
 /// target has its own:
 ///
-///   template <class Real> MANYCHAIN_FN Vector<Real, N> gradient(const Vector<Real, N>& x) const;
+/// @code
+/// template <class Real> MANYCHAIN_FN Vector<Real, N> gradient(const Vector<Real, N>& x) const;
+/// @endcode
 template <class Target>
 [[nodiscard]] Summary hamiltonian(const Target& target, const RunOptions& options = {}) {
   const detail::Hamiltonian<Target> program{{{target}}};
@@ -89,9 +95,11 @@ template <class Target>
 
 /// Parallel tempering, for a posterior with several modes. In place of one log density, the target has:
 ///
-///   template <class Real> MANYCHAIN_FN Real log_prior(const Vector<Real, N>& x) const;
-///   template <class Real> MANYCHAIN_FN Real log_likelihood(const Vector<Real, N>& x) const;
-///   template <class Real> MANYCHAIN_FN Vector<Real, N> draw_prior(Random<Real>& random) const;
+/// @code
+/// template <class Real> MANYCHAIN_FN Real log_prior(const Vector<Real, N>& x) const;
+/// template <class Real> MANYCHAIN_FN Real log_likelihood(const Vector<Real, N>& x) const;
+/// template <class Real> MANYCHAIN_FN Vector<Real, N> draw_prior(Random<Real>& random) const;
+/// @endcode
 ///
 /// With `options.evidence`, `log_evidence` is the logarithm of the likelihood's mean under those draws.
 template <class Target>
@@ -109,7 +117,9 @@ template <class Target>
 
 /// Plain Monte Carlo. The source is like a target, but in place of a log density it has:
 ///
-///   template <class Real> MANYCHAIN_FN Vector<Real, N> draw(Random<Real>& random) const;
+/// @code
+/// template <class Real> MANYCHAIN_FN Vector<Real, N> draw(Random<Real>& random) const;
+/// @endcode
 ///
 /// A run has not converged if a value never varies, or if its variance rests on a few draws, as that of a rare event
 /// or a heavy tail does.
@@ -121,8 +131,10 @@ template <class Source>
 
 /// Self-normalised importance sampling. The proposal has:
 ///
-///   template <class Real> MANYCHAIN_FN Vector<Real, N> draw(Random<Real>& random) const;
-///   template <class Real> MANYCHAIN_FN Real log_density(const Vector<Real, N>& x) const;
+/// @code
+/// template <class Real> MANYCHAIN_FN Vector<Real, N> draw(Random<Real>& random) const;
+/// template <class Real> MANYCHAIN_FN Real log_density(const Vector<Real, N>& x) const;
+/// @endcode
 ///
 /// If that density is normalised, `log_evidence` is the logarithm of the target's integral. A run whose weights have
 /// collapsed onto a few draws has not converged.

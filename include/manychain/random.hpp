@@ -41,7 +41,13 @@ struct Weights {
 
 }  // namespace detail
 
-/// A distribution with its parameters, as `dgamma(2, rate)` and the other functions below make it.
+/// A distribution with its parameters. These functions make one, with the names and parameters of BUGS:
+///
+/// - `dnorm(mean, precision)`, where a precision is 1 / variance, and `dlnorm` with the same of the logarithm
+/// - `dt(location, precision, freedom)`, `dlogis(location, rate)` and `ddexp(location, rate)`
+/// - `dgamma(shape, rate)`, `dweib(shape, rate)`, `dexp(rate)`, `dchisqr(freedom)` and `dpar(shape, least)`
+/// - `dunif(from, to)` and `dbeta(a, b)`
+/// - `dbern(probability)`, `dbin(probability, size)`, `dnegbin(probability, size)` and `dpois(mean)`
 template <class Family, class Parameter, int Count>
 struct Distribution {
   Vector<Parameter, Count> parameters;
@@ -61,7 +67,6 @@ struct Distribution {
   }
 };
 
-// The names and parameters are those of BUGS. A precision is 1 / variance.
 #define MANYCHAIN_DISTRIBUTION(name, Family, count)                                        \
   template <class... Parameters>                                                           \
   [[nodiscard]] MC_FN auto name(const Parameters&... parameters) {                         \
@@ -69,22 +74,22 @@ struct Distribution {
     using Common = typename detail::Widest<Parameters...>::Type;                           \
     return Distribution<kernels::Family, Common, count>{{Common(parameters)...}};          \
   }
-MANYCHAIN_DISTRIBUTION(dnorm, Normal, 2)              // mean, precision
-MANYCHAIN_DISTRIBUTION(dlogis, Logistic, 2)           // location, rate
-MANYCHAIN_DISTRIBUTION(ddexp, Laplace, 2)             // location, rate
-MANYCHAIN_DISTRIBUTION(dt, Student, 3)                // location, precision, degrees of freedom
-MANYCHAIN_DISTRIBUTION(dgamma, Gamma, 2)              // shape, rate
-MANYCHAIN_DISTRIBUTION(dchisqr, ChiSquare, 1)         // degrees of freedom
-MANYCHAIN_DISTRIBUTION(dexp, Exponential, 1)          // rate
-MANYCHAIN_DISTRIBUTION(dweib, Weibull, 2)             // shape, rate
-MANYCHAIN_DISTRIBUTION(dlnorm, LogNormal, 2)          // mean, precision of the logarithm
-MANYCHAIN_DISTRIBUTION(dpar, Pareto, 2)               // shape, least
-MANYCHAIN_DISTRIBUTION(dunif, Uniform, 2)             // from, to
-MANYCHAIN_DISTRIBUTION(dbeta, Beta, 2)                // a, b
-MANYCHAIN_DISTRIBUTION(dbern, Bernoulli, 1)           // probability
-MANYCHAIN_DISTRIBUTION(dbin, Binomial, 2)             // probability, size
-MANYCHAIN_DISTRIBUTION(dpois, Poisson, 1)             // mean
-MANYCHAIN_DISTRIBUTION(dnegbin, NegativeBinomial, 2)  // probability, size
+MANYCHAIN_DISTRIBUTION(dnorm, Normal, 2)
+MANYCHAIN_DISTRIBUTION(dlogis, Logistic, 2)
+MANYCHAIN_DISTRIBUTION(ddexp, Laplace, 2)
+MANYCHAIN_DISTRIBUTION(dt, Student, 3)
+MANYCHAIN_DISTRIBUTION(dgamma, Gamma, 2)
+MANYCHAIN_DISTRIBUTION(dchisqr, ChiSquare, 1)
+MANYCHAIN_DISTRIBUTION(dexp, Exponential, 1)
+MANYCHAIN_DISTRIBUTION(dweib, Weibull, 2)
+MANYCHAIN_DISTRIBUTION(dlnorm, LogNormal, 2)
+MANYCHAIN_DISTRIBUTION(dpar, Pareto, 2)
+MANYCHAIN_DISTRIBUTION(dunif, Uniform, 2)
+MANYCHAIN_DISTRIBUTION(dbeta, Beta, 2)
+MANYCHAIN_DISTRIBUTION(dbern, Bernoulli, 1)
+MANYCHAIN_DISTRIBUTION(dbin, Binomial, 2)
+MANYCHAIN_DISTRIBUTION(dpois, Poisson, 1)
+MANYCHAIN_DISTRIBUTION(dnegbin, NegativeBinomial, 2)
 #undef MANYCHAIN_DISTRIBUTION
 
 /// A chain's random numbers. Every call gives fresh ones, which depend only on the seed, the chain, the sweep and the

@@ -40,6 +40,7 @@ namespace manychain {
 /// As a log density, -kInfinity rules a point out.
 inline constexpr double kInfinity = kernels::kInfinity;
 
+/// For plain numbers. A Real has its own.
 [[nodiscard]] MC_FN double square(double x) { return x * x; }
 
 namespace detail {

@@ -1,3 +1,4 @@
+// Data sets that are drawn from a model, and studies of how well they are fitted.
 #pragma once
 
 #include <array>
@@ -22,6 +23,7 @@ struct Simulation {
   std::vector<std::string> responses = {};
 };
 
+/// One data set, with the values that it was drawn from.
 struct SimulatedSet {
   Arrays data;                ///< All that the model reads: the design, with fresh responses.
   std::vector<double> truth;  ///< In the order of `Simulator::names`.
@@ -31,25 +33,27 @@ struct SimulatedSet {
 struct Study {
   static constexpr std::size_t kRankBins = 16;
 
+  /// The figures of one monitored value.
   struct Row {
     std::string name;
     std::size_t fits = 0;  ///< Those that the figures are of.
-    double truth = 0;      ///< These four are means over the fits.
-    double estimate = 0;   ///< The posterior mean.
-    double sd = 0;
-    double width95 = 0;
-    double bias = 0;
+    double truth = 0;      ///< The mean true value.
+    double estimate = 0;   ///< The mean of the posterior means.
+    double sd = 0;  ///< The mean of the posterior standard deviations.
+    double width95 = 0;  ///< The mean width of the central 95% intervals.
+    double bias = 0;  ///< The mean of the posterior mean minus the truth.
     double bias_mcse = 0;
-    double rmse = 0;
+    double rmse = 0;  ///< The root mean square of the same.
     double rmse_mcse = 0;
-    double coverage50 = 0;  ///< Of the central intervals.
+    double coverage50 = 0;  ///< The share of the central 50% intervals that hold the truth.
     double coverage50_mcse = 0;
-    double coverage95 = 0;
+    double coverage95 = 0;  ///< The same for 95%.
     double coverage95_mcse = 0;
     std::array<std::size_t, kRankBins> ranks{};  ///< Of the truth among the posterior's draws, from lowest to highest.
     double ranks_p = 0;  ///< Of a chi-squared test that they are uniform. NaN unless `is_from_prior`.
   };
 
+  /// A data set that was refused, or whose fit has not converged.
   struct Failure {
     std::size_t set = 0;  ///< From 1.
     bool is_refused = false;
@@ -57,8 +61,8 @@ struct Study {
   };
 
   std::vector<Row> parameters;
-  std::vector<std::string> responses;
-  bool is_from_prior = true;
+  std::vector<std::string> responses;  ///< The variables that were drawn as data.
+  bool is_from_prior = true;  ///< Whether no true value was given.
   std::size_t sets = 0;           ///< Fewer than were asked for if it was interrupted.
   std::size_t not_converged = 0;  ///< These count in the figures.
   std::size_t refused = 0;        ///< These have none.
@@ -82,21 +86,24 @@ struct Study {
 /// The files that a study writes. An empty path asks for none. Later releases may add members, so set them by name.
 struct StudyOutput {
   std::filesystem::path report = {};  ///< One HTML page.
-  std::filesystem::path table = {};   ///< These three as in `BatchOutput`.
-  std::filesystem::path checkpoint = {};
-  bool resume = false;
+  std::filesystem::path table = {};   ///< As `BatchOutput::table`.
+  std::filesystem::path checkpoint = {};  ///< As `BatchOutput::checkpoint`.
+  bool resume = false;  ///< As `BatchOutput::resume`.
 };
 
 /// Draws data sets from a model. The data of `ModelFiles` are the design. It never changes, copies are cheap, and
 /// threads may share one. Every function throws InputError for what cannot be simulated.
 class Simulator {
  public:
+  /// The most that `write` and `study` take.
   static constexpr std::size_t kMostSets = 1'000'000;
 
+  /// Reads the model, the design and any true values.
   [[nodiscard]] static Simulator load(const ModelFiles& files, const Simulation& simulation = {});
 
   /// Remarks on the files and on how the design was read, each as text to print.
   [[nodiscard]] const std::vector<std::string>& warnings() const;
+  /// The variables that are drawn as data.
   [[nodiscard]] std::vector<std::string> responses() const;
   /// The monitors that have a true value.
   [[nodiscard]] const std::vector<std::string>& names() const;

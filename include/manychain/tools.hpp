@@ -1,3 +1,4 @@
+// JAGS scripts, the machine's description and the kernel cache.
 #pragma once
 
 #include <filesystem>

@@ -1,7 +1,5 @@
 """The comparison of generated programs can fail, in each of the ways that it should."""
 
-import contextlib
-import io
 import itertools
 import json
 import os
@@ -9,14 +7,19 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
+from calibration import evidence, executions
+from calibration.evidence_cases import several_modes
 from calibration.exact.moments import Moments
 from calibration.exact.quadrature import UnsureError
 from calibration.generator.program import LARGEST_KURTOSIS, Program, generate
-from calibration.programs import Comparison, Verdict, compare, find_fault, report
+from calibration.journal import Journal
+from calibration.programs import Comparison, Verdict, compare, find_fault, tabulate
 from calibration.runs import Manychain
+from calibration.table import Table
 
 NORMAL = Moments(mean=0, sd=1, kurtosis=3, reach=7, mean_error=0, sd_error=0)
 STANDARD = Program("model { x ~ dnorm(0, 1) }", {}, {"x": NORMAL}, False, lambda: {"x": NORMAL})
@@ -52,8 +55,7 @@ class JudgementTest(unittest.TestCase):
         self.assertIn("mean", self.fault(bernoulli(1e-4), mean=0.01, sd=0.1, mcse=0.01))
 
     def passes(self, **counts):
-        with contextlib.redirect_stdout(io.StringIO()):
-            return report(Comparison(Verdict[name]) for name, count in counts.items() for _ in range(count))
+        return tabulate(Comparison(Verdict[name]) for name, count in counts.items() for _ in range(count)).passes
 
     def test_at_most_two_in_a_hundred_go_undecided(self):
         self.assertTrue(self.passes(AGREES=98, NOT_CONVERGED=2))
@@ -64,6 +66,17 @@ class JudgementTest(unittest.TestCase):
     def test_one_failure_is_too_many(self):
         for name in "WRONG", "REFUSED", "CRASHED", "TIMED_OUT", "UNCHECKED":
             self.assertFalse(self.passes(AGREES=1999, **{name: 1}), name)
+
+    def test_executions_that_are_all_refused_show_nothing(self):
+        same, refused = (executions.Verdict.SAME, ""), (executions.Verdict.REFUSED, "")
+        self.assertTrue(executions.tabulate([same, same, refused]).passes)
+        self.assertFalse(executions.tabulate([refused] * 3).passes)
+
+    def test_the_evidence_fails_if_its_errors_are_twice_its_error_bars(self):
+        for z, passes in (1, True), (2, False):
+            table = Table("", evidence.COLUMNS)
+            evidence.add_row(table, several_modes(), "mcmc", [{"error": 0.01, "z": z, "mean_z": 1, "seconds": 1}] * 40)
+            self.assertEqual(table.passes, passes)
 
 
 class RunTest(unittest.TestCase):
@@ -97,6 +110,13 @@ class RunTest(unittest.TestCase):
         self.assertIn("program 0, NOT_CONVERGED: Stuck.", run.stdout)
         monitors = ",".join(json.loads((self.work / "0/expected.json").read_text()))
         self.assertIn(monitors, (self.work / "0/command").read_text())
+
+    def test_a_journal_repeats_only_the_seeds_without_a_whole_line(self):
+        file = self.work / "journal"
+        file.write_text('[0, "old"]\n[1, "cut sh')
+        with ThreadPoolExecutor(1) as pool:
+            self.assertEqual(Journal(file, pool).map(str, range(3)), ["old", "1", "2"])
+            self.assertEqual(Journal(file, pool).map(float, range(1, 4)), ["1", "2", 3])
 
     def test_an_oracle_that_contradicts_itself_convicts_nobody(self):
         self.assertEqual(compare(self.manychain, STANDARD, 1, self.work).verdict, Verdict.AGREES)

@@ -1,13 +1,15 @@
 """The benchmark passes honest error bars and fails others, and its waits name the cases that are lost."""
 
 import random
+import tempfile
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
-from bench import speed, wait
+from bench import ess_check, results, wait
 from bench.estimates import Estimate
+from bench.process import BenchmarkError
 from bench.sampler import Run
 from bench.setup import Setup
 
@@ -26,7 +28,7 @@ class Subject:
 
 
 def faults(mcse):
-    (section,) = speed.honesty(Setup(Subject(mcse), [], [SimpleNamespace(name="model")], 1, 1, Path()))
+    (section,) = ess_check.measure(Setup(Subject(mcse), [], [SimpleNamespace(name="model")], 1, 1, Path()))
     return section.faults
 
 
@@ -44,15 +46,30 @@ def run(seconds, ess=1000, warmup=0.0, mean=0.0):
     return Run("peer", seconds, seconds, 1, 1, {"x": Estimate(mean, 1, ess**-0.5, ess)}, 0, warmup, compile_seconds=50)
 
 
+def tabulate(cases):
+    return wait.tabulate("The wait", {name: name for name in cases}, cases.get)
+
+
 class Waits(unittest.TestCase):
     def test_a_peer_pays_for_its_warm_up_and_not_for_compiling(self):
         peer = {"nutpie": run(11, ess=10_000, warmup=1)}
         cases = {"won": wait.Case([run(0.1), run(0.25), run(9)], peer), "lost": wait.Case([run(4)], peer)}
-        section = wait.tabulate(cases, ["nutpie"])
-        self.assertEqual([row[3] for row in section.rows], ["8.00x", "0.50x"])
-        self.assertIn("2.00x, and manychain loses on lost.", section.notes[1])
+        section = tabulate(cases)
+        self.assertEqual([row[3] for row in section.rows], ["8.00x", "**0.50x**", "2.00x"])
 
     def test_another_posterior_gets_no_ratio(self):
-        section = wait.tabulate({"model": wait.Case([run(1)], {"JAGS": run(1, mean=1)})}, ["JAGS"])
+        section = tabulate({"model": wait.Case([run(1)], {"JAGS": run(1, mean=1)})})
         self.assertEqual(section.rows, [])
         self.assertIn("standard errors apart", section.faults[0])
+
+
+class Resuming(unittest.TestCase):
+    def test_results_come_back_whole_but_only_for_the_same_program(self):
+        section = tabulate({"model": wait.Case([run(1)], {"JAGS": run(1, mean=1)})})
+        saved = results.Results("2027-01-01", {"Program": "one"}, {"wait": [section]})
+        with tempfile.TemporaryDirectory() as folder:
+            saved.save(file := Path(folder, "benchmark.json"))
+            self.assertEqual(results.load(file, {"Program": "one"}), saved)
+            self.assertIn("**FAILED** model", file.with_suffix(".md").read_text())
+            with self.assertRaisesRegex(BenchmarkError, "Program now: two"):
+                results.load(file, {"Program": "two"})

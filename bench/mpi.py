@@ -15,11 +15,13 @@ CHAINS, PIECES = 1024, 32
 # For a number of GPUs with 32,768 chains each, the pieces that host/engine/run/partition.cpp makes.
 CLUSTERS = {8: 512, 512: 4096}
 MOST_CHAIN_MEANS = 4096
+# Open MPI otherwise refuses to run in most containers.
+MPIRUN = ("env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "mpirun")
 
 
 @dataclass(frozen=True)
 class Exchange:
-    order: str
+    command: str
     sent: int  # bytes, to each rank
     received: int  # from all but rank 0
 
@@ -27,28 +29,28 @@ class Exchange:
 def latest_window(messages: str) -> list[Exchange]:
     """From the settings before the last window of warm-up to the tallies after it."""
     found = re.findall(r"^exchange: (\w+), (\d+) bytes to each rank, (\d+) back$", messages, re.MULTILINE)
-    exchanges = [Exchange(order, int(sent), int(received)) for order, sent, received in found]
-    end = max(i for i, each in enumerate(exchanges) if each.order == "chain_means")
-    start = max(i for i, each in enumerate(exchanges[:end]) if each.order == "tune")
+    exchanges = [Exchange(command, int(sent), int(received)) for command, sent, received in found]
+    end = max(i for i, each in enumerate(exchanges) if each.command == "chain_means")
+    start = max(i for i, each in enumerate(exchanges[:end]) if each.command == "tune")
     return exchanges[start : end + 2]
 
 
 def estimate(window: list[Exchange], gpus: int) -> float:
     """The bytes that rank 0 would receive."""
-    per_piece = sum(each.received for each in window if each.order != "chain_means") / (PIECES / 2)
+    per_piece = sum(each.received for each in window if each.command != "chain_means") / (PIECES / 2)
     return (per_piece * CLUSTERS[gpus] + 8 * MOST_CHAIN_MEANS) * (gpus - 1) / gpus + 16 * (gpus - 1)
 
 
 def measure(setup: Setup) -> list[Section]:
-    speed = Section("MPI ranks of one thread", ["model", "1 rank", "2 ranks", "speed-up", "parameters"])
+    speed = Section("MPI", "The same run on ranks of one thread each.", ["model", "1 rank", "2 ranks", "speed-up", "parameters"])
     program = setup.subject.program.with_name("manychain-mpi")
     if not program.exists() or not shutil.which("mpirun") or machine.cores() == 1:
         speed.notes.append("Skipped: it needs manychain-mpi, mpirun and two cores.")
         return [speed]
-    serial = replace(setup.subject, backend="cpu", threads=1)
+    serial = setup.subject.on_cpu()
 
     def on_ranks(count: int, *variables: str) -> Manychain:
-        return replace(serial, program=program, launcher=("mpirun", "-n", str(count), "env", *variables))
+        return replace(serial, program=program, launcher=(*MPIRUN, "-n", str(count), "env", *variables))
 
     def time_ranks(model: Model) -> list[str]:
         ess, alone = serial.run_for(model, 10 * setup.seconds)
@@ -59,7 +61,12 @@ def measure(setup: Setup) -> list[Section]:
         return [f"{one.seconds:.1f} s", f"{two.seconds:.1f} s", f"{one.seconds / two.seconds:.2f}x", "identical"]
 
     estimates = [f"estimate for {gpus} GPUs" for gpus in CLUSTERS]
-    traffic = Section("Bytes exchanged in a window", ["model", "exchanges", "to each rank", "to rank 0", *estimates])
+    traffic = Section(
+        "Bytes between ranks",
+        f"Counted in the last window of warm-up, with {CHAINS:,} chains on two ranks. The last two columns are "
+        "**estimates, not measurements**, of what rank 0 would receive with 32,768 chains on each GPU.",
+        ["model", "exchanges", "to each rank", "to rank 0", *estimates],
+    )
 
     def count_bytes(model: Model) -> list[str]:
         window = latest_window(on_ranks(2, "MANYCHAIN_TRACE_RANKS=1").run(model, "--chains", str(CHAINS)).messages)
