@@ -9,6 +9,7 @@ set_tests_properties(${checks} Python.package PROPERTIES SKIP_RETURN_CODE 77 ENV
 # The check leaves the package installed.
 set_tests_properties(Readers.r_package PROPERTIES FIXTURES_SETUP r_package)
 set_tests_properties(Readers.rjags PROPERTIES FIXTURES_REQUIRED r_package)
+set_tests_properties(Python.package PROPERTIES FIXTURES_SETUP python_package)
 
 find_package(Python3 3.10 QUIET COMPONENTS Interpreter)
 if(Python3_FOUND)
