@@ -51,9 +51,7 @@ if(MANYCHAIN_WERROR)
 endif()
 target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${manychain_warnings}>")
 # Arm compilers would fuse products and sums of their own accord, and so break formulas that recover a rounding error.
-if(CMAKE_CROSSCOMPILING) # TEMP
 target_compile_options(manychain_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
-endif() # TEMP
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees an overlapping copy in "text" + std::string, and an overlong one in moving a small_vector.
   target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")
