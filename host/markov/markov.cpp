@@ -7,11 +7,11 @@
 #include <cmath>
 #include <limits>
 
+#include "host/engine/diagnostics/critical_values.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/markov/exact.hpp"
 #include "host/markov/simulation.hpp"
-#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain {
 namespace markov {

@@ -71,8 +71,8 @@ struct Array {  // NOLINT(bugprone-exception-escape): moving a small_vector neve
   Names members = {};    // the model's names among those inside a list or an object
   /// Of a column, if its table has an empty row that was left out but could be a row of missing values.
   std::optional<text::Span> below_empty_row = {};
-  bool is_by_rows = false;  // in its file, as only WinBUGS has it
-  bool is_from_memory = false;  // so that its source holds only its name
+  bool is_by_rows = false;                        // in its file, as only WinBUGS has it
+  bool is_from_memory = false;                    // so that its source holds only its name
   std::shared_ptr<const Text> as_text = nullptr;  // if it is not numeric only because of its text
   std::vector<std::string> levels = {};           // if its values are the codes of a factor
 

@@ -43,10 +43,10 @@ std::int64_t take_exponent(std::string_view& text, std::string_view letters) {
 
 }  // namespace
 
-
 std::from_chars_result parse_double(std::string_view text, double& number, bool is_hex) {
 #if defined(__cpp_lib_to_chars)
-  return std::from_chars(text.data(), text.data() + text.size(), number, is_hex ? std::chars_format::hex : std::chars_format::general);
+  return std::from_chars(text.data(), text.data() + text.size(), number,
+                         is_hex ? std::chars_format::hex : std::chars_format::general);
 #else
   return parse_double_by_strtod(text, number, is_hex);
 #endif

@@ -185,7 +185,6 @@ class Chain {
 
  private:
   static constexpr Offset kStride = Operands<Real>::kStride;
-  
 
   double* rows_;
   const double* reals_;

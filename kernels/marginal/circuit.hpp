@@ -90,8 +90,9 @@ class Circuit {
       for (int layer = 0; layer < words[Table::kLayerCount]; ++layer) {
         if (layer % 2 == 0 && !is_forced)
           uniforms = chain_.stream(table_[Table::kFirstSite] + words[Table::kFirstLayerRow] + layer).uniforms();
-        const Edge edge = choose(select(is_possible, chain_.load(rows[layer]), Real(-1)),
-                                 layer % 2 == 0 ? uniforms.first : uniforms.second, layer == 0 ? words[Table::kRoot] : -1);
+        const Edge edge =
+            choose(select(is_possible, chain_.load(rows[layer]), Real(-1)),
+                   layer % 2 == 0 ? uniforms.first : uniforms.second, layer == 0 ? words[Table::kRoot] : -1);
         put(layer, edge.label);
         put(layers[Table::kWordsOfLayer * layer + Table::kLeft], edge.left);
         put(layers[Table::kWordsOfLayer * layer + Table::kRight], edge.right);
@@ -135,7 +136,8 @@ class Circuit {
     }
     Real sum = 0;
     MC_NO_UNROLL
-    for (const int* edge = begin; edge != end; edge += Table::kWordsOfEdge) sum = sum + get(edge[0]).times(get(edge[1]), scale);
+    for (const int* edge = begin; edge != end; edge += Table::kWordsOfEdge)
+      sum = sum + get(edge[0]).times(get(edge[1]), scale);
     return Extended<Real>::from_scaled(sum, scale);
   }
 

@@ -105,7 +105,8 @@ class Hmc : public HmcMetric<Real> {
     if (!at_end) return;
     log_reference = chain_.team.sum(log_reference);
     const Real log_ratio = get(kLogDensityRow, 0) - log_reference;
-    chain_.store(table_[HmcTable::kRungRow] + (done == 0 ? RungLayout::kLogRatio : RungLayout::kProposedLogRatio), log_ratio);
+    chain_.store(table_[HmcTable::kRungRow] + (done == 0 ? RungLayout::kLogRatio : RungLayout::kProposedLogRatio),
+                 log_ratio);
     set(kLogDensityRow, 0, log_reference + power() * log_ratio);
   }
 

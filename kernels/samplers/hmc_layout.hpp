@@ -8,8 +8,8 @@ namespace manychain::kernels {
 /// Short trajectories cross a flat stretch of the posterior by a random walk, and a long one goes straight over it.
 constexpr int kLongTrajectoryFactor = 6;
 
-/// Positions in the settings and tallies. Where a comment has two parts, they are of the setting and of the tally in the
-/// same position. Times are in units of the metric.
+/// Positions in the settings and tallies. Where a comment has two parts, they are of the setting and of the tally in
+/// the same position. Times are in units of the metric.
 struct HmcLayout {
   static constexpr int kStep = 0;       // the step size; 1 / acceptance, for a mean that stuck chains dominate
   static constexpr int kLength = 1;     // the longest trajectory's time; the criterion's slope in its logarithm
@@ -65,7 +65,7 @@ enum HmcVector {
   kStartForce,
   kStartValues,  // three vectors: the values, and the logarithms that they carry
   kHmcVectors = kStartValues + 3,
-  kLogDensityRow = kHmcVectors,
+  kLogDensityRow = kHmcVectors,  // one row, which follows them
 };
 
 /// The table that describes HMC. The members' rows follow it, and then how many logarithms each carries.

@@ -39,7 +39,8 @@ MC_FN void swap_rungs(Chain<Real>& chain, const int* table) {
   MC_NO_UNROLL
   for (int rung = 0; rung + 1 < rungs; ++rung) {
     const Real log_ratio = log_acceptance(rung);
-    tuner(rung).tally(RungLayout::kSwapRejections, select(log_ratio >= 0, Real(0), select(log_ratio < 0, 1 - exp(log_ratio), Real(1))));
+    tuner(rung).tally(RungLayout::kSwapRejections,
+                      select(log_ratio >= 0, Real(0), select(log_ratio < 0, 1 - exp(log_ratio), Real(1))));
   }
   const Stream<Real> stream = chain.stream(kSwapSite);
   const int state_rows = table[RungTable::kRowsOfState];

@@ -31,7 +31,7 @@ template <class Real>
 struct Opening {
   Real at;
   Real log_density = 0;  // there
-  Real depth = 0;  // the logarithm of a uniform: how far below that a trial may lie
+  Real depth = 0;        // the logarithm of a uniform: how far below that a trial may lie
   bool has_leapt = false;
 
   /// Takes the log density at `trial`. If it returns true, it has moved that and wants another.

@@ -2,11 +2,11 @@
 #pragma once
 
 #include "kernels/math/functions.hpp"
+#include "kernels/math/point.hpp"
 #include "kernels/random/continuous.hpp"
 #include "kernels/samplers/leap.hpp"
 #include "kernels/samplers/search.hpp"
 #include "kernels/samplers/tuner.hpp"
-#include "kernels/math/point.hpp"
 
 namespace manychain::kernels {
 

@@ -66,7 +66,8 @@ void CriteriaBuilder::add(const Point& point, double mean, double variance, cons
 void CriteriaBuilder::judge_weights(std::size_t draws) {
   constexpr double kLargestK = 0.7;
   Criteria& result = criteria_;
-  const double largest_k = result.largest_pareto_k = std::min(kLargestK, 1 - 1 / std::log10(static_cast<double>(draws)));
+  const double largest_k = result.largest_pareto_k =
+      std::min(kLargestK, 1 - 1 / std::log10(static_cast<double>(draws)));
   std::vector<std::string> heavy;
   double doubt = 0;
   for (std::size_t i = 0; i < log_predictives_.size(); ++i) {
@@ -110,7 +111,8 @@ Criteria CriteriaBuilder::finish(const Numbers& deviances) {
   judge_weights(deviances.size());
   if (!variable.empty()) {
     result.warnings.push_back(
-        fmt::format("The log likelihood has a variance above {} for {}, so WAIC is a poor guide to leaving one out.", kLargestVariance, text::listed(variable)));
+        fmt::format("The log likelihood has a variance above {} for {}, so WAIC is a poor guide to leaving one out.",
+                    kLargestVariance, text::listed(variable)));
   }
   return std::move(result);
 }

@@ -125,8 +125,8 @@ class ExclusionSearch {
                                [](double after, double earlier) { return after > earlier - kWall; });
   }
 
-  /// Whether a node's formula jumps as a continuous unknown moves. A defined distribution's check of its parameters does
-  /// not count, since a built-in one's does not.
+  /// Whether a node's formula jumps as a continuous unknown moves. A defined distribution's check of its parameters
+  /// does not count, since a built-in one's does not.
   template <class Switches>
   [[nodiscard]] bool has_threshold(graph::Vertex node, const std::vector<bool>& varies,
                                    const Switches& switches) const {

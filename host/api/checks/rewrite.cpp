@@ -16,12 +16,12 @@ using graph::Place;
 constexpr std::string_view kCannotBeDrawn = "its distribution has neither an r function nor a q function";
 
 bool is_intrinsic_car(const bugs::Relation& relation) {
-const catalog::Multivariate* distribution = catalog::find_multivariate(relation.value.name);
-return distribution != nullptr && distribution->is_intrinsic_car;
+  const catalog::Multivariate* distribution = catalog::find_multivariate(relation.value.name);
+  return distribution != nullptr && distribution->is_intrinsic_car;
 }
 
 /// An element of the rewritten model that stands for a datum.
-struct Stand {
+struct Replicate {
   Place datum;
   std::string variable;
   int offset = 0;
@@ -75,7 +75,7 @@ class Predictor {
   /// Without the data, each datum predicts itself.
   void add_prior(const Observation& observation) {
     const auto add = [&](Place place) {
-      stands_.push_back({place, graph_.variables[place.variable].name, place.offset});
+      replicates_.push_back({place, graph_.variables[place.variable].name, place.offset});
     };
     if (!observation.is_node()) add(observation.first.place);
     for (const Confinement& each : observation.confinements) add(each.datum.place);
@@ -110,7 +110,7 @@ class Predictor {
     if (!observation.sum.terms.empty()) add_sum(observation.first.place, observation.sum);
   }
 
-  [[nodiscard]] std::vector<Stand>& stands() { return stands_; }
+  [[nodiscard]] std::vector<Replicate>& replicates() { return replicates_; }
   [[nodiscard]] const Obstacles& obstacles() const { return obstacles_; }
 
  private:
@@ -128,7 +128,7 @@ class Predictor {
   }
 
   void add(Place datum, Formula formula) {
-    stands_.push_back({datum, std::string(Additions::kKept), additions_.keep(std::move(formula)).first - 1});
+    replicates_.push_back({datum, std::string(Additions::kKept), additions_.keep(std::move(formula)).first - 1});
   }
 
   void add_node(const Observation& observation) {
@@ -140,7 +140,7 @@ class Predictor {
       if (node.relation().value.name == "drw1") {
         add(place, call("+", {fresh(place), call("mean", {quote(node.relation().target, node)})}));
       } else {
-        stands_.push_back({place, fresh_name(place.variable), place.offset});
+        replicates_.push_back({place, fresh_name(place.variable), place.offset});
       }
     }
   }
@@ -157,7 +157,7 @@ class Predictor {
   const graph::Graph& graph_;
   Additions& additions_;
   Obstacles obstacles_;
-  std::vector<Stand> stands_;
+  std::vector<Replicate> replicates_;
 };
 
 /// Fills in the points, and returns where each one's likelihood is kept, from 1, or 0.
@@ -255,9 +255,10 @@ Extras add_checks(std::unique_ptr<graph::Builder>& builder, Predict predict, boo
     monitor.name = std::move(name);
     return monitor;
   };
-  std::vector<Stand>& stands = predictor.stands();
-  std::ranges::sort(stands, [&](const Stand& a, const Stand& b) { return precedes(graph, a.datum, b.datum); });
-  for (const auto& [datum, variable, offset] : stands) {
+  std::vector<Replicate>& replicates = predictor.replicates();
+  std::ranges::sort(replicates,
+                    [&](const Replicate& a, const Replicate& b) { return precedes(graph, a.datum, b.datum); });
+  for (const auto& [datum, variable, offset] : replicates) {
     extras.predictions.push_back(watch(variable, offset, graph.name(datum)));
     extras.observed.push_back(graph.datum(datum));
   }

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "host/api/batch/populations.hpp"
-#include "host/api/folds/plan.hpp"
 #include "host/api/folds/density.hpp"
+#include "host/api/folds/plan.hpp"
 
 namespace manychain::folds {
 

@@ -96,7 +96,8 @@ class Refitter {
                       figure_, text::listed(unknown_), advice));
     }
     if (!rough_.empty())
-      warnings.push_back(fmt::format("The Monte Carlo error is above {} for {}. {}", kRoughError, text::listed(rough_), advice));
+      warnings.push_back(
+          fmt::format("The Monte Carlo error is above {} for {}. {}", kRoughError, text::listed(rough_), advice));
   }
 
   const api::Problem& problem_;
@@ -135,8 +136,8 @@ CrossValidation cross_validate(const api::Problem& problem, const RunOptions& op
   return result;
 }
 
-/// Sums the points again, and replaces the warnings that refits have settled. Those from before the run stay, since they
-/// are of what no refit mends.
+/// Sums the points again, and replaces the warnings that refits have settled. Those from before the run stay, since
+/// they are of what no refit mends.
 void total_again(const api::Problem& problem, const std::vector<std::string>& warnings, Criteria& criteria) {
   checks::Numbers elpds(criteria.pointwise.size());
   std::ranges::transform(criteria.pointwise, elpds.begin(), &Criteria::Point::elpd_loo);
@@ -178,8 +179,9 @@ void refit_loo(const api::Problem& problem, const RunOptions& options, Summary& 
   }
   for (const auto& [row, obstacle] : unmended) row->elpd_loo = kernels::kNaN;
   if (!unmended.empty()) {
-    outcome.warnings.push_back(fmt::format("elpd_loo is withheld. Neither weights nor a refit can leave out {}, because {}.",
-                                           unmended[0].first->name, unmended[0].second));
+    outcome.warnings.push_back(
+        fmt::format("elpd_loo is withheld. Neither weights nor a refit can leave out {}, because {}.",
+                    unmended[0].first->name, unmended[0].second));
   }
   total_again(problem, outcome.warnings, criteria);
 }

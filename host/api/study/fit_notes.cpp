@@ -37,8 +37,8 @@ std::vector<std::string> FitNotes::sentences(std::size_t fits) const {
   std::vector<std::string> all;
   all.reserve(kinds_.size());
   for (const Kind& kind : kinds_) {
-    all.push_back(fmt::format("In {} of {} fits, as in that of set {}: {}", kind.fits, fits, kind.first_set,
-                              kind.first_note));
+    all.push_back(
+        fmt::format("In {} of {} fits, as in that of set {}: {}", kind.fits, fits, kind.first_set, kind.first_note));
   }
   return all;
 }

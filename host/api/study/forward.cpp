@@ -53,7 +53,8 @@ std::string name_of(const graph::Graph& graph, Vertex vertex) {
 
 }  // namespace
 
-ForwardSampler::ForwardSampler(const graph::Graph& graph, const std::vector<Vertex>& wanted, const std::vector<Vertex>& ignored)
+ForwardSampler::ForwardSampler(const graph::Graph& graph, const std::vector<Vertex>& wanted,
+                               const std::vector<Vertex>& ignored)
     : graph_(graph), parts_(graph.size(), Part::kNone), is_wanted_(graph.size()), is_random_(graph.size()) {
   for (const Vertex vertex : wanted) is_wanted_[vertex] = true;
   find_parts(wanted, ignored);
@@ -156,7 +157,8 @@ graph::Values ForwardSampler::draw(std::size_t number, std::uint64_t seed) const
   constexpr double kMostVisits = 2e7;  // of vertices, in all attempts
   constexpr double kFewestAttempts = 1e3;
   constexpr double kMostAttempts = 1e6;
-  const auto attempts = static_cast<kernels::Word>(std::clamp(kMostVisits / graph_.size(), kFewestAttempts, kMostAttempts));
+  const auto attempts =
+      static_cast<kernels::Word>(std::clamp(kMostVisits / graph_.size(), kFewestAttempts, kMostAttempts));
   graph::Values values(graph_);
   Vertex failed = graph::kNone;
   for (kernels::Word i = 0; i < attempts; ++i) {

@@ -14,7 +14,7 @@ class ForwardSampler {
   /// `ignored` are observed vertices that are no conditions. Throws InputError if the wanted vertices depend on a node
   /// that cannot be drawn, or that a continuous datum informs.
   ForwardSampler(const graph::Graph& graph, const std::vector<graph::Vertex>& wanted,
-          const std::vector<graph::Vertex>& ignored);
+                 const std::vector<graph::Vertex>& ignored);
 
   /// Whether `draw` gives it a value. An unknown above data that have no bearing on what is wanted gets none.
   [[nodiscard]] bool has_value(graph::Vertex vertex) const { return parts_[vertex] != Part::kNone; }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "host/api/study/design.hpp"
+#include "host/api/study/fit_notes.hpp"
 #include "host/api/study/tally.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/io/output/claims.hpp"
@@ -11,7 +12,6 @@
 #include "host/io/report/study_report.hpp"
 #include "manychain/batch.hpp"
 #include "manychain/errors.hpp"
-#include "host/api/study/fit_notes.hpp"
 
 namespace manychain {
 namespace study {

@@ -54,8 +54,8 @@ bool Tally::add(const Parameter& fit, double truth, bool has_ranks, double unifo
   return true;
 }
 
-/// Simulation-based calibration (Talts and others 2018). Among independent draws, a rank that is spread over its step and its ties is uniform whatever their number. So the
-/// draws are thinned to well below their ESS.
+/// Simulation-based calibration (Talts and others 2018). Among independent draws, a rank that is spread over its step
+/// and its ties is uniform whatever their number. So the draws are thinned to well below their ESS.
 void Tally::add_rank(const Parameter& fit, double truth, double uniform) {
   constexpr double kEssPerDraw = 3;
   if (fit.draws.empty() || fit.draws[0].empty()) return;

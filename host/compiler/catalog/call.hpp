@@ -16,7 +16,7 @@ struct Factors {
   int id = -1;  // from 0 up for those that several calls can share
 
   [[nodiscard]] int size() const { return static_cast<int>(pivots.size()); }
-[[nodiscard]] bool have_failed() const { return std::ranges::any_of(pivots, &Scalar::is_nan); }
+  [[nodiscard]] bool have_failed() const { return std::ranges::any_of(pivots, &Scalar::is_nan); }
 };
 
 enum class Factoring {

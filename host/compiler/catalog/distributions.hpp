@@ -27,8 +27,8 @@ struct Formulas {
   OfValue log_numerator = nullptr;  // the same under truncation, whose divisor can make up for any smallness
   OfValue log_cdf = nullptr;        // at any x, for valid parameters; null for an observable function or a level
   OfValue log_survival = nullptr;   // likewise
-/// log P(from <= X <= to), given the log of the larger of two tails that differ by it, and the `gap` to the other's.
-Real (*log_window_mass)(Real from, Real to, Real large, Real gap, Arguments<Domain>) = nullptr;
+  /// log P(from <= X <= to), given the log of the larger of two tails that differ by it, and the `gap` to the other's.
+  Real (*log_window_mass)(Real from, Real to, Real large, Real gap, Arguments<Domain>) = nullptr;
 
   /// What a model calls as logdensity.foo, dfoo, pfoo and qfoo, with the value or probability as the first argument.
   OfParameters call_log_density = nullptr;
@@ -121,9 +121,9 @@ struct Law {
   /// Rules out a mass below kLeastLogMass.
   [[nodiscard]] static Real barrier_on_divisor(const Real& log_mass);
   /// One of the distribution's `call_` formulas at x, without regard to the bounds.
-[[nodiscard]] Real call(typename Formulas<Domain>::OfParameters formula, const Real& x) const;
+  [[nodiscard]] Real call(typename Formulas<Domain>::OfParameters formula, const Real& x) const;
 
-/// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
+  /// A truncated observable function has no divisor. The graph allows that only where it would be a constant.
   [[nodiscard]] Real log_density(const Real& x) const;
 };
 

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <cmath>
 #include <deque>
+#include <iterator>
 #include <string>
 #include <unordered_map>
-#include <iterator>
 
 #include "host/compiler/bugs/syntax.hpp"
 #include "host/compiler/catalog/calls.hpp"
@@ -88,7 +88,7 @@ template <class Real>
 Real log_between(const Real& below_lower, const Real& above_lower, const Real& below_upper, const Real& above_upper,
                  const Real& if_narrow) {
   constexpr double kNarrow = 1e-6;
-const Mask<Real> by_upper = above_lower < below_upper;
+  const Mask<Real> by_upper = above_lower < below_upper;
   const Real large = select(by_upper, above_lower, below_upper);
   const Real gap = large - select(by_upper, above_upper, below_lower);
   return select(gap < kNarrow && if_narrow > -kInfinity, if_narrow, large + log(-expm1(-gap)));
@@ -270,8 +270,9 @@ std::vector<Function> with_distributions(std::vector<Function> table, std::deque
 }  // namespace
 
 bool gives_truth_value(const Function& function) {
-constexpr auto kNames = std::to_array<std::string_view>({"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "equals", "step"});
-return std::ranges::count(kNames, function.name) > 0;
+  constexpr auto kNames =
+      std::to_array<std::string_view>({"<", "<=", ">", ">=", "==", "!=", "&&", "||", "!", "equals", "step"});
+  return std::ranges::count(kNames, function.name) > 0;
 }
 
 const std::vector<Function>& functions() {

@@ -1,6 +1,5 @@
 // A distribution with its arguments and its truncation.
 #include "host/compiler/catalog/distributions.hpp"
-
 #include "kernels/math/lists.hpp"
 
 namespace manychain::catalog {
@@ -59,9 +58,9 @@ auto Law<Domain>::log_density(const Real& x) const -> Real {
 
 template <class Domain>
 auto Law<Domain>::call(typename Formulas<Domain>::OfParameters formula, const Real& x) const -> Real {
-std::vector<typename Domain::Argument> all{typename Domain::Argument{x}};
-all.insert(all.end(), arguments.begin(), arguments.end());
-return formula(all);
+  std::vector<typename Domain::Argument> all{typename Domain::Argument{x}};
+  all.insert(all.end(), arguments.begin(), arguments.end());
+  return formula(all);
 }
 
 template struct Law<Numeric>;
@@ -81,7 +80,5 @@ std::vector<double> weights_of(const Law<Numeric>& law) {
         is_picked ? kernels::list_at(given[0].list, (given[2].scalar - 1) * size + i + 1) : given[i + 1].scalar;
   return weights;
 }
-
-
 
 }  // namespace manychain::catalog

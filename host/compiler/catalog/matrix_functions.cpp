@@ -13,8 +13,6 @@ namespace {
 constexpr int kLargestEliminated = 500;
 constexpr int kLargestIterated = 200;  // for the exponential and eigenvalues, which take tens of times as long
 
-
-
 /// The cells of a function of kernels/math/squares.hpp.
 Scalars cells_of(Call& call, int argument, std::string_view function, int limit, const SquareMatrix& matrix,
                  const Scalars& more = {}) {

@@ -84,17 +84,17 @@ class Composer : public Call {
 [[nodiscard]] Scalar scalar_above(Composer& c, int argument, int least);
 
 struct Multivariate {
-std::string_view name;
-std::vector<std::string_view> parameter_names;
-Scalars (*compose)(Composer&);  // returns the elements
-std::string_view alias = {};
-int optional_arguments = 0;  // the last ones
-int shape_argument = 0;  // which has the node's shape, or Call::kWhole for a scalar
-data::Extents (*extents_from)(const Shaped&) = nullptr;  // that argument, if it only implies the shape
-bool is_matrix = false;
-bool has_any_shape = false;  // which `compose` checks
-bool may_be_partly_observed = false;
-bool is_intrinsic_car = false;  // its density does not change with the level of its areas
+  std::string_view name;
+  std::vector<std::string_view> parameter_names;
+  Scalars (*compose)(Composer&);  // returns the elements
+  std::string_view alias = {};
+  int optional_arguments = 0;                              // the last ones
+  int shape_argument = 0;                                  // which has the node's shape, or Call::kWhole for a scalar
+  data::Extents (*extents_from)(const Shaped&) = nullptr;  // that argument, if it only implies the shape
+  bool is_matrix = false;
+  bool has_any_shape = false;  // which `compose` checks
+  bool may_be_partly_observed = false;
+  bool is_intrinsic_car = false;  // its density does not change with the level of its areas
 };
 
 [[nodiscard]] const std::vector<Multivariate>& multivariates();

@@ -1,6 +1,7 @@
 #include "host/compiler/catalog/random_vectors.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <cmath>
 #include <numeric>
@@ -60,7 +61,7 @@ Scalars regress_in_turn(Composer& c, Factoring factoring, const Element& element
 }
 
 Scalars normal(Composer& c, Factoring factoring) {
-return regress_in_turn(c, factoring, [&](Scalar mean, Scalar precision, int i) {
+  return regress_in_turn(c, factoring, [&](Scalar mean, Scalar precision, int i) {
     return c.node("dnorm", {mean, precision}, c.given()[i], i);
   });
 }
@@ -254,7 +255,7 @@ Scalars sample(Composer& c) {
   if (c.is_given()) {
     Scalars x = c.values();
     const Scalar log_mass = c.call("log", {mass(0, 0)});
-Scalars terms{c.subtract(c.call("log", {c.call("==", {left, c.sum(x)})}), log_mass)};
+    Scalars terms{c.subtract(c.call("log", {c.call("==", {left, c.sum(x)})}), log_mass)};
     for (int i = 0; i < c.size(); ++i) {
       if (x[i].is_known() && x[i].number != 0 && x[i].number != 1) c.rule_out("its elements must be 0 or 1");
       terms.push_back(c.multiply(x[i], c.call("log", {weights[i]})));
@@ -265,14 +266,14 @@ Scalars terms{c.subtract(c.call("log", {c.call("==", {left, c.sum(x)})}), log_ma
   Scalars taken;
   for (int i = 0; i < c.size(); ++i) {
     const Scalar all = mass(i, 0);
-const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), all);
+    const Scalar chance = c.divide(c.multiply(weights[i], mass(i + 1, 1)), all);
     const Scalar uniform = c.node("dunif", {number(0), number(1)}, std::nullopt, i);
     taken.push_back(c.keep(c.call("<", {uniform, chance})));
     left = c.keep(c.subtract(left, taken.back()));
   }
   c.to_unknowns = [](Numbers given) {
     constexpr double kMargin = 1e-3;
-for (double& x : given) x = x == 1 ? kMargin : 1 - kMargin;
+    for (double& x : given) x = x == 1 ? kMargin : 1 - kMargin;
     return given;
   };
   return taken;
@@ -281,7 +282,7 @@ for (double& x : given) x = x == 1 ? kMargin : 1 - kMargin;
 /// Independent steps. An unknown walk is centred on 0.
 Scalars random_walk(Composer& c) {
   constexpr double kRoundOff = 1e-9;
-const Scalar precision = scalar_above(c, 0, 0);
+  const Scalar precision = scalar_above(c, 0, 0);
   const Scalars times = c.vector(1);
   Scalars x = c.values();
   Scalars walk{number(0)};

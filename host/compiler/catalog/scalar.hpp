@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
 #include <cmath>
-#include <vector>
 #include <iterator>
+#include <vector>
 
 #include "host/text/arrays.hpp"
 
@@ -30,9 +30,9 @@ struct Scalar {
   [[nodiscard]] static Scalar constant(double number) { return {TermKind::kConstant, -1, number}; }
   [[nodiscard]] static Scalar vertex(int vertex) { return {TermKind::kOperand, vertex, 0}; }
   [[nodiscard]] bool is_known() const { return kind == TermKind::kLiteral || kind == TermKind::kConstant; }
-/// Whether it is known to be that.
-[[nodiscard]] bool is(double value) const { return is_known() && number == value; }
-[[nodiscard]] bool is_nan() const { return is_known() && std::isnan(number); }
+  /// Whether it is known to be that.
+  [[nodiscard]] bool is(double value) const { return is_known() && number == value; }
+  [[nodiscard]] bool is_nan() const { return is_known() && std::isnan(number); }
 };
 
 using Scalars = std::vector<Scalar>;
@@ -52,12 +52,14 @@ struct Shaped {  // NOLINT(bugprone-exception-escape): moving a small_vector nev
 
 /// A scalar counts as a matrix of one row.
 [[nodiscard]] inline bool is_square(const data::Extents& extents) {
-const data::Extents shape = dropped(extents);
-return shape == data::Extents{1} || shape == data::Extents{shape[0], shape[0]};
+  const data::Extents shape = dropped(extents);
+  return shape == data::Extents{1} || shape == data::Extents{shape[0], shape[0]};
 }
 
 /// Of a square matrix with so many elements.
-[[nodiscard]] inline int rows_of_square(std::size_t elements) { return static_cast<int>(std::lround(std::sqrt(elements))); }
+[[nodiscard]] inline int rows_of_square(std::size_t elements) {
+  return static_cast<int>(std::lround(std::sqrt(elements)));
+}
 
 /// For a count, a size or an index: the whole number that x misses only by round-off, as 0.29 * 100 does, or else x.
 [[nodiscard]] inline double without_round_off(double x) {

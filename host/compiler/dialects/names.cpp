@@ -6,7 +6,6 @@
 #include <array>
 #include <boost/algorithm/string/erase.hpp>
 
-
 namespace manychain::dialects {
 namespace {
 

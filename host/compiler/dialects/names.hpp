@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string_view>
+
 #include "host/compiler/bugs/syntax.hpp"
 
 namespace manychain::dialects {

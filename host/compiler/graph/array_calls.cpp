@@ -125,9 +125,7 @@ void Evaluator::check_shape(const Expression& node, const data::Extents& extents
                             const Multivariate& distribution) const {
   if (distribution.has_any_shape) return;
   const data::Extents shape = dropped(extents);
-  if (distribution.is_matrix ? is_square(shape)
-                             : shape.size() == 1)
-    return;
+  if (distribution.is_matrix ? is_square(shape) : shape.size() == 1) return;
   fail(node, fmt::format("`{}` is {}, but `{}` gives a {}", node.span.text(), data::describe(shape), distribution.name,
                          distribution.is_matrix ? "square matrix" : "vector"));
 }

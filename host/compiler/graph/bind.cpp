@@ -254,17 +254,17 @@ class InstanceBinder final : public Binder, public Scope {
   void note_sums(Evaluator& evaluator, const Origin& origin, int id) {
     const bugs::Relation& relation = *origin.relation;
     const bool is_elementwise = relation.value.name == "dsum";
-std::vector<Shaped> arguments;
-for (const Expression& argument : relation.value.arguments) arguments.push_back(evaluator.evaluate(argument));
+    std::vector<Shaped> arguments;
+    for (const Expression& argument : relation.value.arguments) arguments.push_back(evaluator.evaluate(argument));
     const Variable& variable = graph_.variables[id];
     const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
     for (std::size_t i = 0; i < offsets.size(); ++i) {
       if (!variable.is_given(offsets[i])) continue;
       ObservedSum sum{&relation, {id, static_cast<int>(offsets[i])}, variable.data->values[offsets[i]], {}};
       for (const Shaped& argument : arguments) {
-const std::size_t end = is_elementwise ? std::min(i + 1, argument.elements.size()) : argument.elements.size();
-for (std::size_t k = is_elementwise ? i : 0; k < end; ++k) {
-const Scalar term = forms_.store(argument.elements[k], origin);
+        const std::size_t end = is_elementwise ? std::min(i + 1, argument.elements.size()) : argument.elements.size();
+        for (std::size_t k = is_elementwise ? i : 0; k < end; ++k) {
+          const Scalar term = forms_.store(argument.elements[k], origin);
           if (term.is_known()) {
             sum.total -= term.number;
           } else {

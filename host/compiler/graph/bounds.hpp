@@ -34,8 +34,8 @@ class Bounds {
 
   static constexpr int kMostVisits = 256;
 
-const Graph& graph_;
-int visits_left_ = kMostVisits;
+  const Graph& graph_;
+  int visits_left_ = kMostVisits;
 };
 
 }  // namespace manychain::graph

@@ -54,7 +54,6 @@ class NodeComposer {
       data.elements.push_back(
           from_sums(place).value_or(Scalar::constant(is_discrete_ ? without_round_off(datum) : datum)));
     }
-    
     Scalar inside = law_.contains(data);
     if (!data.elements[0].is_nan() && relation_.has_bounds())
       inside = math_.call("&&", {inside, named_.contains(data.elements[0])});

@@ -51,8 +51,8 @@ Shaped Evaluator::array(const Expression& expression) {
 
 std::vector<int> Evaluator::whole_numbers(const Expression& expression, std::string_view what) {
   constexpr double kLargest = 1e9;  // so that the difference of two fits an int
-std::vector<int> numbers;
-for (const Scalar& computed : evaluate(expression).elements) {
+  std::vector<int> numbers;
+  for (const Scalar& computed : evaluate(expression).elements) {
     const Scalar element = without_round_off(computed);
     if (!element.is_known()) {
       fail(expression, fmt::format("{} must be fixed, but `{}` depends on an unknown", what, expression.span.text()));

@@ -23,8 +23,8 @@ constexpr std::size_t kMaxEntries = 1'000'000'000;  // keeps every position with
 
 std::uint64_t bits(double number) { return std::bit_cast<std::uint64_t>(number); }
 
-/// The rounding error of a result, as in double-double arithmetic. By it, size / (size + mean) is known to fall short of
-/// 1, however large the size.
+/// The rounding error of a result, as in double-double arithmetic. By it, size / (size + mean) is known to fall short
+/// of 1, however large the size.
 double residual_of(std::string_view function, std::span<const Scalar> arguments, double result) {
   constexpr double kHuge = 1e7;
   if (arguments.size() != 2 || !(std::abs(result) > kHuge || std::abs(result - 1) < 1 / kHuge)) return 0;
@@ -120,12 +120,12 @@ Scalar FormBuilder::list(std::span<const Scalar> elements, const Origin& origin)
     text::fail(origin.relation->span,
                fmt::format("the model's array arguments exceed the limit of {} elements", kMaxEntries));
   }
-std::vector<Operand> operands;
-operands.reserve(stored.size());
-for (const Scalar& element : stored) operands.push_back(operand(element));
-const Vertex vertex = graph_.add_list(operands);
-lists_by_hash_.emplace(hash, vertex);
-return {Kind::kList, vertex};
+  std::vector<Operand> operands;
+  operands.reserve(stored.size());
+  for (const Scalar& element : stored) operands.push_back(operand(element));
+  const Vertex vertex = graph_.add_list(operands);
+  lists_by_hash_.emplace(hash, vertex);
+  return {Kind::kList, vertex};
 }
 
 Vertex FormBuilder::add_stochastic(const StochasticParts& parts, const Origin& origin, Place place) {
@@ -344,9 +344,9 @@ Vertex FormBuilder::finish(const Origin& origin, Place place) {
     text::fail(origin.relation->span, fmt::format("this relation has more than {} operations and operands", kMaxTerms),
                {.help = "use `sum` or `inprod` on an array, or split it over several relations"});
   }
-const Vertex vertex = graph_.add_node(form_for(origin), draft_, place);
-draft_ = {};
-return vertex;
+  const Vertex vertex = graph_.add_node(form_for(origin), draft_, place);
+  draft_ = {};
+  return vertex;
 }
 
 }  // namespace manychain::graph

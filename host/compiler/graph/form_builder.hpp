@@ -12,7 +12,8 @@
 
 namespace manychain::graph {
 
-using catalog::dropped, catalog::is_square, catalog::rows_of_square, catalog::Scalar, catalog::Scalars, catalog::Shaped, catalog::without_round_off;
+using catalog::dropped, catalog::is_square, catalog::rows_of_square, catalog::Scalar, catalog::Scalars, catalog::Shaped,
+    catalog::without_round_off;
 
 /// The relation whose instance is being built.
 struct Origin {

@@ -30,7 +30,8 @@ std::vector<std::uint64_t> key_of(const Arguments& arguments) {
     key.insert(key.end(), array.extents.begin(), array.extents.end());
     for (const Scalar& x : array.elements) {
       if (x.kind == Term::Kind::kCall) return {};
-      key.insert(key.end(), {static_cast<std::uint64_t>(x.is_known() ? kNone : x.id), std::bit_cast<std::uint64_t>(x.number)});
+      key.insert(key.end(),
+                 {static_cast<std::uint64_t>(x.is_known() ? kNone : x.id), std::bit_cast<std::uint64_t>(x.number)});
     }
   }
   return key;
@@ -264,7 +265,7 @@ void in_frame(Evaluator& caller, const bugs::Definition& definition, const text:
     // The library's text is of no use to whoever made the call.
     if (message.starts_with("<library>") && (outer == nullptr || !outer->is_built_in)) {
       constexpr std::string_view kSeverity = "error: ";
-const std::string_view heading = message.substr(0, message.find('\n'));
+      const std::string_view heading = message.substr(0, message.find('\n'));
       text::fail(
           call, fmt::format("the arguments do not fit: {}", heading.substr(heading.find(kSeverity) + kSeverity.size())),
           {.note = caller.counters().note(),

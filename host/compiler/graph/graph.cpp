@@ -26,23 +26,23 @@ std::string Graph::name(Vertex vertex) const {
 }
 
 Vertex Graph::add_node(int form_id, const Form& draft, Place place) {
-Form& own = forms[form_id];
-own.constants.insert(own.constants.end(), draft.constants.begin(), draft.constants.end());
-own.operands.insert(own.operands.end(), draft.operands.begin(), draft.operands.end());
-nodes.push_back({form_id, static_cast<int>(own.vertices.size()), place});
-return own.vertices.emplace_back(size() - 1);
+  Form& own = forms[form_id];
+  own.constants.insert(own.constants.end(), draft.constants.begin(), draft.constants.end());
+  own.operands.insert(own.operands.end(), draft.operands.begin(), draft.operands.end());
+  nodes.push_back({form_id, static_cast<int>(own.vertices.size()), place});
+  return own.vertices.emplace_back(size() - 1);
 }
 
 Vertex Graph::add_list(std::span<const Operand> elements) {
-nodes.push_back({kNone, static_cast<int>(lists.size()), {}});
-lists.push_back(static_cast<int>(elements.size()));
-lists.insert(lists.end(), elements.begin(), elements.end());
-return size() - 1;
+  nodes.push_back({kNone, static_cast<int>(lists.size()), {}});
+  lists.push_back(static_cast<int>(elements.size()));
+  lists.insert(lists.end(), elements.begin(), elements.end());
+  return size() - 1;
 }
 
 Operand Graph::add_constant(double number) {
-constants.push_back(number);
-return ~static_cast<int>(constants.size() - 1);
+  constants.push_back(number);
+  return ~static_cast<int>(constants.size() - 1);
 }
 
 std::string element_name(std::string_view variable, const data::Extents& extents, std::size_t offset) {

@@ -1,6 +1,7 @@
 // A model unrolled over its data. Everything that depends on data alone has become a constant.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <functional>
@@ -15,7 +16,6 @@
 #include "host/compiler/catalog/distributions.hpp"
 #include "host/compiler/catalog/functions.hpp"
 #include "host/compiler/catalog/scalar.hpp"
-#include <algorithm>
 
 namespace manychain::graph {
 
@@ -64,9 +64,9 @@ struct Formula {
   }
 
   /// A potential that counts as observed, though it is a part of the density of unknowns.
-[[nodiscard]] bool is_term_of_prior() const { return eliminated && distribution == &catalog::potential(); }
+  [[nodiscard]] bool is_term_of_prior() const { return eliminated && distribution == &catalog::potential(); }
 
-bool operator==(const Formula&) const = default;
+  bool operator==(const Formula&) const = default;
 };
 
 /// The instances of one relation that have the same formula, or many scalar statements that do. Code is generated per
@@ -80,10 +80,11 @@ struct Form : Formula {
   [[nodiscard]] bool is_shared() const { return relations.size() > 1; }
   [[nodiscard]] const bugs::Relation& relation(int instance) const { return *relations[is_shared() ? instance : 0]; }
   [[nodiscard]] bool is_truncated() const { return from != kNone || to != kNone; }
-/// Whether an end of its support is a parameter or a bound of T(,), and so could depend on other nodes.
-[[nodiscard]] bool has_free_ends() const {
-return is_truncated() || distribution->support == catalog::Support::kAbove || distribution->support == catalog::Support::kBetween;
-}
+  /// Whether an end of its support is a parameter or a bound of T(,), and so could depend on other nodes.
+  [[nodiscard]] bool has_free_ends() const {
+    return is_truncated() || distribution->support == catalog::Support::kAbove ||
+           distribution->support == catalog::Support::kBetween;
+  }
   [[nodiscard]] double constant(int instance, int column) const {
     return constants[static_cast<std::size_t>(instance) * constant_columns + column];
   }
@@ -175,13 +176,13 @@ struct Graph {
 
   /// A node's operands, or a list's elements. Constants are among them.
   [[nodiscard]] std::span<const Operand> parents(Vertex vertex) const;
-/// `marks` is by vertex.
-[[nodiscard]] bool has_marked_parent(Vertex vertex, const std::vector<bool>& marks) const {
-return std::ranges::any_of(parents(vertex), [&](Operand parent) { return parent >= 0 && marks[parent]; });
-}
-[[nodiscard]] bool has_constant_parents(Vertex vertex) const {
-return std::ranges::all_of(parents(vertex), [](Operand parent) { return parent < 0; });
-}
+  /// `marks` is by vertex.
+  [[nodiscard]] bool has_marked_parent(Vertex vertex, const std::vector<bool>& marks) const {
+    return std::ranges::any_of(parents(vertex), [&](Operand parent) { return parent >= 0 && marks[parent]; });
+  }
+  [[nodiscard]] bool has_constant_parents(Vertex vertex) const {
+    return std::ranges::all_of(parents(vertex), [](Operand parent) { return parent < 0; });
+  }
   /// kNone if there is none.
   [[nodiscard]] int find_variable(std::string_view name) const;
 
@@ -191,10 +192,10 @@ return std::ranges::all_of(parents(vertex), [](Operand parent) { return parent <
   [[nodiscard]] double datum(Place place) const { return variables[place.variable].data->values[place.offset]; }
   [[nodiscard]] std::string name(Vertex vertex) const;
 
-/// Adds an instance of that form, with the constants and operands of `draft`.
-Vertex add_node(int form_id, const Form& draft, Place place = {});
-Vertex add_list(std::span<const Operand> elements);
-Operand add_constant(double number);
+  /// Adds an instance of that form, with the constants and operands of `draft`.
+  Vertex add_node(int form_id, const Form& draft, Place place = {});
+  Vertex add_list(std::span<const Operand> elements);
+  Operand add_constant(double number);
 };
 
 /// "y[3,1]", or "y" if it has one element.

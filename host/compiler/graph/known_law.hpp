@@ -13,7 +13,7 @@ struct WholeRange {
   int last = 0;
 
   [[nodiscard]] int size() const { return last - first + 1; }
-bool operator==(const WholeRange&) const = default;
+  bool operator==(const WholeRange&) const = default;
 };
 
 /// The values that a discrete node can take, if they are finitely many whatever the unknowns are.
@@ -21,7 +21,7 @@ bool operator==(const WholeRange&) const = default;
 
 /// That of a node which is known to have one.
 [[nodiscard]] inline WholeRange enumerated_support(const Graph& graph, Vertex vertex) {
-return finite_support(graph, vertex).value_or(WholeRange{});
+  return finite_support(graph, vertex).value_or(WholeRange{});
 }
 
 /// Whether the data alone keep it from going below 0.

@@ -238,9 +238,9 @@ Scalars Matrices::cross_product(FormBuilder& forms, const Origin& origin, Scalar
   }
   entry->second = symmetric_matrix(triangle);
   if (is_triangular) {
-Factors factors = factors_of_square(math, matrix, size);
-remember(math.list(entry->second).id, Factoring::kPlain, std::move(factors));
-}
+    Factors factors = factors_of_square(math, matrix, size);
+    remember(math.list(entry->second).id, Factoring::kPlain, std::move(factors));
+  }
   return entry->second;
 }
 

@@ -59,14 +59,14 @@ Scalar NamedLaw::log_density(Shaped x) {
   if (!from_ && !to_) return function("logdensity.", std::move(x));
   const Scalar barrier = math_.call("log", {contains(x.elements[0])});
   const Scalar divisor = log_mass();
-return math_.add(barrier, math_.subtract(function("logdensity.", std::move(x)), divisor));
+  return math_.add(barrier, math_.subtract(function("logdensity.", std::move(x)), divisor));
 }
 
 Scalar NamedLaw::log_tail(Scalar x, bool is_upper) {
   if (const std::optional<Scalar> least = before()) x = math_.call("(max)", {x, *least});
   if (to_) x = math_.call("(min)", {x, *to_});
   const Scalar divisor = log_mass();
-return math_.subtract(is_upper ? log_mass(x, to_) : log_mass(before(), x), divisor);
+  return math_.subtract(is_upper ? log_mass(x, to_) : log_mass(before(), x), divisor);
 }
 
 Scalar NamedLaw::quantile(Scalar p) {

@@ -57,7 +57,7 @@ void round_counts(StochasticParts& parts) {
 /// A fixed probability that has rounded towards 1 is replaced, with the size, by a pair that gives the same counts.
 void hold_poisson_limit(Scalar& probability, Scalar& size) {
   constexpr double kLeastFailure = 0x1p-30;
-constexpr double kLargeSize = 1e7;
+  constexpr double kLargeSize = 1e7;
   if (!probability.is_known() || !size.is_known() || probability.residual == 0) return;
   const double failure = (1 - probability.number) - probability.residual;
   if (!(failure > 0 && failure < kLeastFailure && size.number > kLargeSize)) return;

@@ -85,7 +85,7 @@ class EliminationChooser {
 
   void eliminate(const ObservedSum& sum, Vertex chosen) {
     constexpr double kRoundOff = 1.5e-8;
-const std::string name = graph_.name(sum.place);
+    const std::string name = graph_.name(sum.place);
     if (sum.terms.empty()) {
       if (std::abs(sum.total) <= kRoundOff) return;
       text::fail(sum.relation->span,

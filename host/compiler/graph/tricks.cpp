@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-
 #include "host/compiler/graph/arithmetic.hpp"
 #include "kernels/math/functions.hpp"
 

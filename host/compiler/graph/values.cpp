@@ -32,9 +32,9 @@ void undo_saturation(const Form& form, TermValues<catalog::Numeric>& values) {
   double& probability = values[form.roots[0]].scalar;
   double& size = values[form.roots[1]].scalar;
   constexpr double kHugeSize = 0x1p40;
-if (probability != 1 || !(size > kHugeSize)) return;
-probability = 1 - 1 / kHugeSize;
-size = kHugeSize;
+  if (probability != 1 || !(size > kHugeSize)) return;
+  probability = 1 - 1 / kHugeSize;
+  size = kHugeSize;
 }
 
 /// By parts, since a wide load cannot follow at once on the store of a scalar.
@@ -126,8 +126,7 @@ Values simulate(const Graph& graph, std::uint64_t seed) {
   Values values(graph);
   std::vector<bool> random(graph.size());
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-    const bool has_random_parent =
-        graph.has_marked_parent(vertex, random);
+    const bool has_random_parent = graph.has_marked_parent(vertex, random);
     random[vertex] = has_random_parent || graph.is_unknown(vertex);
     if (!graph.is_stochastic(vertex)) {
       values.refresh(vertex);

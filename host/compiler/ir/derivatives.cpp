@@ -96,7 +96,7 @@ Value of_log1p_scaled_square(Y y, I i) {
   const Value root = y[0] * y[2];
   const Value scaled = root * y[2];
   constexpr double kLogOfHuge = 40;  // from where adding 1 changes nothing
-const Value is_large = y > kLogOfHuge;
+  const Value is_large = y > kLogOfHuge;
   return i == 1 ? select(is_large, 1, scaled / (1 + scaled)) : 2 * select(is_large, 1 / y[2], root / (1 + scaled));
 }
 Value of_log_gamma_ratio(Y y, I i) {

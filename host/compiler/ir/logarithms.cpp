@@ -108,7 +108,7 @@ Value log(const Value& x) {
   if (!is_minus_expm1(x)) return plain_log(x);
   // 1 - exp(-h) is h to the last bit long before h underflows.
   constexpr double kLogOfNegligible = -40;
-const Value hazard = -x[0][0];
+  const Value hazard = -x[0][0];
   if (!has_own_log(hazard)) return plain_log(x);
   return select(log(hazard) < kLogOfNegligible, log(hazard), plain_log(x));
 }
@@ -121,8 +121,9 @@ Value log1m(const Value& x) {
   if (!complement) return plain_log1m(x);
   if (is_product(x)) return log1m_given(x, *complement);
   // The logarithm of a complement near 1 has lost the digits of a small x.
-constexpr double kSmall = 1e-3;
-  return x.is(Op::kExp) || x.is(Op::kSubtract) ? select(x < kSmall, plain_log1m(x), log(*complement)) : log(*complement);
+  constexpr double kSmall = 1e-3;
+  return x.is(Op::kExp) || x.is(Op::kSubtract) ? select(x < kSmall, plain_log1m(x), log(*complement))
+                                               : log(*complement);
 }
 
 Value log_either(const Value& first, const Value& p) {

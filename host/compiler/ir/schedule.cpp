@@ -126,7 +126,7 @@ class Scheduler {
   }
   void count_up_to(Steps& steps, int each, VariableId end) { count(steps, each, whole(0), end); }
 
-void count_once(Draft& draft) { count_up_to(draft.pieces.emplace_back(), draft.work, whole(1)); }
+  void count_once(Draft& draft) { count_up_to(draft.pieces.emplace_back(), draft.work, whole(1)); }
 
   /// A function of a list also takes time for each element.
   Variables append_call(Steps& steps, int& work, Callee callee, const Variables& operands) {

@@ -6,8 +6,8 @@
 #include <tuple>
 
 #include "host/compiler/lower/factors.hpp"
-#include "kernels/marginal/tables.hpp"
 #include "host/compiler/lower/table_with_header.hpp"
+#include "kernels/marginal/tables.hpp"
 
 namespace manychain::lower {
 namespace {

@@ -73,8 +73,8 @@ bool Columns::has_even_lists() const {
 
 Value Columns::read(const graph::Term& term, const Value& entry, const Value& memory) {
   if (term.kind == graph::Term::Kind::kConstant) return constant(term.column, entry);
-const OperandColumn& column = operands(term.column);
-if (term.kind != graph::Term::Kind::kList) return column.read(entry, memory);
+  const OperandColumn& column = operands(term.column);
+  if (term.kind != graph::Term::Kind::kList) return column.read(entry, memory);
   const Value position = ir::column(column.table, entry);
   return with_logarithms(column, [&](int shift) {
     return ir::after(memory, ir::call(Primitive::list_of, {context_.lists, position, ir::index(shift), ir::index(0)}));
@@ -82,7 +82,7 @@ if (term.kind != graph::Term::Kind::kList) return column.read(entry, memory);
 }
 
 graph::TermValues<catalog::Symbolic> Columns::terms(const Value& entry, const Value& memory) {
-return graph::interpret(form_, [&](const graph::Term& term) { return read(term, entry, memory); });
+  return graph::interpret(form_, [&](const graph::Term& term) { return read(term, entry, memory); });
 }
 
 Value Columns::read_slope(const graph::Term& term, const Value& entry, const Value& memory) {

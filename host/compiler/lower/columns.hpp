@@ -45,9 +45,9 @@ class Columns {
   [[nodiscard]] Value read_slope(const graph::Term& term, const Value& entry, const Value& memory);
 
   /// The values of all its terms.
-[[nodiscard]] graph::TermValues<catalog::Symbolic> terms(const Value& entry, const Value& memory);
+  [[nodiscard]] graph::TermValues<catalog::Symbolic> terms(const Value& entry, const Value& memory);
 
-[[nodiscard]] const OperandColumn& operands(int column);
+  [[nodiscard]] const OperandColumn& operands(int column);
 
   /// Whether each list that they read has one size for all instances.
   [[nodiscard]] bool has_even_lists() const;

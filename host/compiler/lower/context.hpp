@@ -7,6 +7,7 @@
 #include <string>
 #include <unordered_map>
 #include <vector>
+
 #include "host/compiler/ir/program.hpp"
 #include "host/compiler/lower/columns.hpp"
 #include "host/compiler/plan/layout.hpp"

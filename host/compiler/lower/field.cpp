@@ -48,7 +48,7 @@ FieldCode::FieldCode(Context& context, const marginalise::Field& field, int firs
   table.set(FieldTable::kFirstCoordinate, vector_row(kernels::kCoordinates));
   table.set(FieldTable::kFirstSlope, vector_row(kernels::kCoordinateSlopes));
   table.set(FieldTable::kFirstSite, layout.field_site);
-  table.set(FieldTable::kStrainTally, context.plan.hmc ? layout.hmc_tally + kernels::HmcLayout::kResting : -1);
+  table.set(FieldTable::kStrainTally, context.plan.hmc ? layout.hmc_tally + kernels::HmcLayout::kStrainTally : -1);
   table.set(FieldTable::kWork, field.work());
   table.add_part(FieldTable::kColumnBegins, field.column_begins);
   table.add_part(FieldTable::kCellRows, field.cell_rows);

@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "host/compiler/lower/carried.hpp"
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/scale.hpp"
-#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {

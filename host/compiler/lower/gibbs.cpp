@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "host/compiler/graph/known_law.hpp"
+#include "host/compiler/lower/carried.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/variates.hpp"
-#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -68,15 +68,13 @@ catalog::Statistics conjugate_statistics(Writer& writer, const Target& target) {
   return total;
 }
 
-
-
 Value draw_conjugate(Writer& writer, const Target& target) {
   const catalog::Statistics total = conjugate_statistics(writer, target);
   const Family family = target.group.family;
   if (family == Family::kNormal) {
     // A precision that may have been held off 0 fails the draw, so its logarithm is not needed.
     constexpr double kLeastPrecision = 1e-305;
-const Value precision = ir::call(Primitive::select, {total.first > kLeastPrecision, total.first, 0});
+    const Value precision = ir::call(Primitive::select, {total.first > kLeastPrecision, total.first, 0});
     const Value variance = ir::call(Primitive::divide, {1, precision});
     const Value normal = writer.let(ir::call(Primitive::standard_normal, {target.row()}));
     return target.now.members[0] + total.second * variance + normal * sqrt(variance);

@@ -1,10 +1,9 @@
 #include "host/compiler/lower/hmc.hpp"
 
-
+#include "host/compiler/lower/carried.hpp"
 #include "host/compiler/lower/hmc_density.hpp"
 #include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/steps.hpp"
-#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -103,10 +102,10 @@ class Step {
 
 /// By vertex, the position of each member among them.
 std::vector<int> number_members(const Context& context) {
-const std::vector<Vertex>& members = context.hmc().members;
-std::vector<int> numbers(context.graph.size());
-for (int i = 0; i < std::ssize(members); ++i) numbers[members[i]] = i;
-return numbers;
+  const std::vector<Vertex>& members = context.hmc().members;
+  std::vector<int> numbers(context.graph.size());
+  for (int i = 0; i < std::ssize(members); ++i) numbers[members[i]] = i;
+  return numbers;
 }
 
 /// As kernels::Hmc reads it.
@@ -190,7 +189,7 @@ Value define_hmc(Context& context, const MarginalCode& marginal) {
       if (integrates) marginal.integral().add_log_jacobian(body, total);
       if (!integrates) each(body, of_integrable, Runs::kForward, add_log_jacobian);
     });
-    store(writer, sized(context.layout.hmc_row + kernels::kHmcVectors * static_cast<int>(hmc.members.size())),
+    store(writer, sized(context.layout.hmc_row + kernels::kLogDensityRow * static_cast<int>(hmc.members.size())),
           writer.read_total(total));
   });
   context.define("hmc_gradient", 0, [&](Writer writer, const Parameters&) {

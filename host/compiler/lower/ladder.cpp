@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <numeric>
 
+#include "host/compiler/lower/carried.hpp"
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/variates.hpp"
 #include "host/compiler/plan/tempering.hpp"
-#include "host/compiler/lower/carried.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -147,7 +147,7 @@ Value move_tempered_count(ir::Writer& writer, const Target& target) {
       const auto log_density = [](const Factor& child) { return child.sum(child.working_log_density()); };
       const Factor child = child_at(proposed);
       const Value before = writer.let(log_density(child_at(count)));
-const Value change = writer.let(log_density(child)) - before;
+      const Value change = writer.let(log_density(child)) - before;
       possible = possible && kernels::is_finite(change);
       log_odds = log_odds + (child.power.value_or(1) - held) * change;
     }

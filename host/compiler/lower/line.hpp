@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "host/compiler/lower/scale.hpp"
 #include "host/compiler/lower/target.hpp"
 

@@ -125,7 +125,7 @@ void define_derive(Context& context, const MarginalCode& marginal, const std::ve
     writer.loop(ir::index(0), sized(wants_deviance ? 1 : 0),
                 [&](Writer body, const Value&) { body.run(deviance, {}); });
     if (!context.plan.hmc) return;
-    writer.run(ir::call(Primitive::tally_work, {sized(context.layout.hmc_tally + kernels::HmcLayout::kMoving)}));
+    writer.run(ir::call(Primitive::tally_work, {sized(context.layout.hmc_tally + kernels::HmcLayout::kWorkTally)}));
   });
 }
 

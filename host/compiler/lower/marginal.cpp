@@ -7,16 +7,15 @@ namespace {
 
 /// Computes the stored nodes that those vertices need, apart from those that every update keeps current.
 void refresh_inputs(Context& context, ir::Writer& writer, std::span<const Vertex> inputs) {
-std::vector<Vertex> stored = marginalise::stored_ancestors(context.graph, inputs);
-std::erase_if(stored, [&](Vertex vertex) { return context.plan.uses[vertex] == plan::Use::kActive; });
-write_refresh(context, writer, std::move(stored));
+  std::vector<Vertex> stored = marginalise::stored_ancestors(context.graph, inputs);
+  std::erase_if(stored, [&](Vertex vertex) { return context.plan.uses[vertex] == plan::Use::kActive; });
+  write_refresh(context, writer, std::move(stored));
 }
 
 }  // namespace
 
 template <class Write>
 int MarginalCode::define_after_inputs(const std::string& name, std::span<const Vertex> inputs, const Write& write) {
-  
   return context_.define(name, 0, [&](ir::Writer writer, const std::vector<Value>&) {
     refresh_inputs(context_, writer, inputs);
     write(writer);
@@ -45,7 +44,6 @@ void MarginalCode::enter(ir::Writer& writer) const {
   std::vector<Vertex> wanted = marginal_.preconditioner.inputs();
   for (const marginalise::Field::StandIn& own : marginal_.preconditioner.stand_ins)
     wanted.insert(wanted.end(), {own.predictor, own.child});
-  
   preconditioner_.load_stand_ins(writer);
   refresh_inputs(context_, writer, wanted);
   preconditioner_.survey_children(writer);

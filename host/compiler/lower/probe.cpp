@@ -8,8 +8,8 @@
 
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/hmc.hpp"
-#include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/line.hpp"
+#include "host/compiler/lower/steps.hpp"
 
 namespace manychain::lower {
 namespace {
@@ -217,7 +217,7 @@ class ProbeWriter {
     }
 
     const auto row = [&](int vector, int i) { return layout.hmc_row + vector * static_cast<int>(members.size()) + i; };
-    result_.hmc.log_density_row = row(kernels::kHmcVectors, 0);
+    result_.hmc.log_density_row = row(kernels::kLogDensityRow, 0);
     for (int i = 0; i < std::ssize(members); ++i) {
       result_.hmc.positions.push_back({row(kernels::kCoordinates, i), first_jacobian + i});
       result_.gradient_rows.push_back(row(kernels::kCoordinateSlopes, i));

@@ -6,8 +6,8 @@ namespace {
 /// Only bounds that can lie on both sides of 0 are ever shifted.
 double least_shift(catalog::Support support, bool bounds_move) {
   constexpr double kFarOff = 1e6;
-constexpr double kNextToZero = 1e-200;
-if (support != catalog::Support::kReal && support != catalog::Support::kBetween) return kernels::kInfinity;
+  constexpr double kNextToZero = 1e-200;
+  if (support != catalog::Support::kReal && support != catalog::Support::kBetween) return kernels::kInfinity;
   return bounds_move ? kFarOff : kNextToZero;
 }
 

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "host/compiler/ir/passes.hpp"
-#include "host/compiler/lower/variates.hpp"
 #include "host/compiler/lower/carried.hpp"
+#include "host/compiler/lower/variates.hpp"
 
 namespace manychain::lower {
 namespace {

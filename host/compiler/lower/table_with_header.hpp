@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 #include <vector>
+
 #include "host/compiler/ir/value.hpp"
 
 namespace manychain::lower {
@@ -13,7 +14,7 @@ class TableWithHeader {
   explicit TableWithHeader(int header_size) : words_(header_size) {}
 
   /// An estimate of work is held within an int.
-void set(int place, double number) { words_[place] = static_cast<int>(std::min(number, kLargestWord)); }
+  void set(int place, double number) { words_[place] = static_cast<int>(std::min(number, kLargestWord)); }
 
   void add_part(int place, const std::vector<int>& part) {
     words_[place] = static_cast<int>(words_.size());
@@ -25,7 +26,7 @@ void set(int place, double number) { words_[place] = static_cast<int>(std::min(n
  private:
   static constexpr double kLargestWord = 2e9;
 
-std::vector<int> words_;
+  std::vector<int> words_;
 };
 
 }  // namespace manychain::lower

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "host/compiler/lower/steps.hpp"
 #include "host/compiler/lower/carried.hpp"
+#include "host/compiler/lower/steps.hpp"
 
 namespace manychain::lower {
 

@@ -1,11 +1,11 @@
 #include "host/compiler/lower/updates.hpp"
 
+#include "host/compiler/lower/carried.hpp"
 #include "host/compiler/lower/flips.hpp"
 #include "host/compiler/lower/gibbs.hpp"
 #include "host/compiler/lower/ladder.hpp"
-#include "host/compiler/lower/ridges.hpp"
 #include "host/compiler/lower/line.hpp"
-#include "host/compiler/lower/carried.hpp"
+#include "host/compiler/lower/ridges.hpp"
 
 namespace manychain::lower {
 namespace {

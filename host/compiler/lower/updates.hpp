@@ -1,6 +1,5 @@
 #pragma once
 
-
 #include "host/compiler/lower/context.hpp"
 
 namespace manychain::lower {

@@ -1,8 +1,8 @@
 // The areas of an intrinsic CAR as a field's variables, in place of the contrasts that are its unknowns.
 #pragma once
 
-#include "host/compiler/marginalise/field.hpp"
 #include "host/compiler/marginalise/components.hpp"
+#include "host/compiler/marginalise/field.hpp"
 
 namespace manychain::marginalise {
 

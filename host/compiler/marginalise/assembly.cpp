@@ -8,8 +8,9 @@ namespace {
 using Kind = Expressions::Kind;
 
 class Assembler {
-public:
-Assembler(const Graph& graph, Expressions& expressions, Extension& extension) : graph_(graph), x_(expressions), extension_(extension) {}
+ public:
+  Assembler(const Graph& graph, Expressions& expressions, Extension& extension)
+      : graph_(graph), x_(expressions), extension_(extension) {}
 
   void add(const Component& component, const Draft& draft, Assembly& assembly) {
     const int first = static_cast<int>(assembly.nodes.size());
@@ -44,7 +45,7 @@ Assembler(const Graph& graph, Expressions& expressions, Extension& extension) : 
     }
   }
 
-private:
+ private:
   /// With the hidden nodes as the vertices that they are, and `part` as `stand_in`.
   Expression revealed(Expression x, Expression part = kNone, Expression stand_in = kNone) {
     if (x == part) return stand_in;
@@ -79,15 +80,16 @@ private:
     return slopes;
   }
 
-const Graph& graph_;
-Expressions& x_;
-Extension& extension_;
+  const Graph& graph_;
+  Expressions& x_;
+  Extension& extension_;
 };
 
 }  // namespace
 
-void assemble(const Graph& graph, const Component& component, const Draft& draft, Expressions& expressions, Extension& extension, Assembly& assembly) {
-Assembler(graph, expressions, extension).add(component, draft, assembly);
+void assemble(const Graph& graph, const Component& component, const Draft& draft, Expressions& expressions,
+              Extension& extension, Assembly& assembly) {
+  Assembler(graph, expressions, extension).add(component, draft, assembly);
 }
 
 }  // namespace manychain::marginalise

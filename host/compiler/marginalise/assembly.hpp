@@ -2,6 +2,7 @@
 #pragma once
 
 #include <vector>
+
 #include "host/compiler/marginalise/draft.hpp"
 
 namespace manychain::marginalise {
@@ -18,6 +19,7 @@ struct Assembly {
 };
 
 /// Adds a component, and stores its precisions, centres and slopes as nodes of the extension.
-void assemble(const Graph& graph, const Component& component, const Draft& draft, Expressions& expressions, Extension& extension, Assembly& assembly);
+void assemble(const Graph& graph, const Component& component, const Draft& draft, Expressions& expressions,
+              Extension& extension, Assembly& assembly);
 
 }  // namespace manychain::marginalise

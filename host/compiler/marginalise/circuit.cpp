@@ -7,20 +7,20 @@ namespace manychain::marginalise {
 namespace {
 
 struct WorkPer {
-double node = 0;
-double edge = 0;
-double weight = 0;
-double power = 0;
+  double node = 0;
+  double edge = 0;
+  double weight = 0;
+  double power = 0;
 };
 
 double work_of(const Circuit& circuit, const WorkPer& per) {
-double work = per.node * circuit.nodes() + per.edge * static_cast<double>(circuit.edges.size());
-for (const Circuit::Weight& weight : circuit.weights) work += per.weight + per.power * static_cast<double>(weight.powers.size());
-return work;
+  double work = per.node * circuit.nodes() + per.edge * static_cast<double>(circuit.edges.size());
+  for (const Circuit::Weight& weight : circuit.weights)
+    work += per.weight + per.power * static_cast<double>(weight.powers.size());
+  return work;
 }
 
 }  // namespace
-
 
 int Circuit::layers() const {
   std::size_t count = 0;
@@ -34,18 +34,14 @@ int Circuit::spare_layers() const {
   return layers() - static_cast<int>(targets);
 }
 
-double Circuit::forward_work() const {
-  return work_of(*this, {.node = 15, .edge = 15, .weight = 30, .power = 3});
-}
+double Circuit::forward_work() const { return work_of(*this, {.node = 15, .edge = 15, .weight = 30, .power = 3}); }
 
-double Circuit::backward_work() const {
-  return work_of(*this, {.node = 8, .edge = 24, .power = 5});
-}
+double Circuit::backward_work() const { return work_of(*this, {.node = 8, .edge = 24, .power = 5}); }
 
 double Circuit::draw_work() const {
   constexpr double kPerLayer = 70;
-constexpr double kPerEdge = 30;
-const double edges_per_sum = static_cast<double>(edges.size()) / static_cast<double>(edge_begins.size());
+  constexpr double kPerEdge = 30;
+  const double edges_per_sum = static_cast<double>(edges.size()) / static_cast<double>(edge_begins.size());
   return std::floor(layers() * (kPerLayer + kPerEdge * edges_per_sum));
 }
 

@@ -38,9 +38,9 @@ std::vector<Component> find_components(const Graph& graph, const std::vector<boo
 }
 
 std::size_t count_factors(std::span<const Component> components) {
-std::size_t count = 0;
-for (const Component& component : components) count += component.factors.size();
-return count;
+  std::size_t count = 0;
+  for (const Component& component : components) count += component.factors.size();
+  return count;
 }
 
 }  // namespace manychain::marginalise

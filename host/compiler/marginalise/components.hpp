@@ -2,6 +2,7 @@
 
 #include <span>
 #include <vector>
+
 #include "host/compiler/marginalise/expressions.hpp"
 
 namespace manychain::marginalise {

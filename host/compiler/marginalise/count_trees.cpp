@@ -54,7 +54,7 @@ class TreeFinder {
 
   [[nodiscard]] static std::optional<int> whole_number(double x) {
     constexpr double kLargest = 1e8;
-return x >= 0 && x <= kLargest && x == std::floor(x) ? std::optional(static_cast<int>(x)) : std::nullopt;
+    return x >= 0 && x <= kLargest && x == std::floor(x) ? std::optional(static_cast<int>(x)) : std::nullopt;
   }
 
   bool add_terms(Expression x, Size& size) const {

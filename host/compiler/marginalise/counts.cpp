@@ -67,7 +67,7 @@ class Misses {
 /// log c[m] for the product of the sightings' binomial coefficients, and the least m.
 std::pair<std::vector<double>, int> linearise(const std::vector<Pool::Sighting>& sightings) {
   constexpr double kNegligibleBy = 45;  // on the log scale
-std::vector<double> logs{0};
+  std::vector<double> logs{0};
   int least = 0;
   for (const auto& [count, removed, parameter] : sightings) {
     const int most = least + static_cast<int>(logs.size()) - 1;

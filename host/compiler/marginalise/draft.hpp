@@ -4,6 +4,7 @@
 #include <optional>
 #include <set>
 #include <vector>
+
 #include "host/compiler/marginalise/affine.hpp"
 #include "host/compiler/marginalise/areas.hpp"
 #include "host/compiler/marginalise/marginal.hpp"
@@ -42,33 +43,33 @@ struct Draft {
 };
 
 class DraftReader {
-public:
-/// The marginal's discrete nodes are settled. It refers to `is_open`, which marks the nodes that may join a field.
-DraftReader(const Graph& graph, const Marginal& marginal, const std::vector<bool>& is_open, Expressions& expressions);
+ public:
+  /// The marginal's discrete nodes are settled. It refers to `is_open`, which marks the nodes that may join a field.
+  DraftReader(const Graph& graph, const Marginal& marginal, const std::vector<bool>& is_open, Expressions& expressions);
 
-/// Whether it has the form of a normal density, and the circuit does not stand for it.
-[[nodiscard]] bool is_normal(Vertex factor) const;
+  /// Whether it has the form of a normal density, and the circuit does not stand for it.
+  [[nodiscard]] bool is_normal(Vertex factor) const;
 
-/// None if its linear forms are too long.
-[[nodiscard]] std::optional<Draft> try_to_read(const Component& component);
+  /// None if its linear forms are too long.
+  [[nodiscard]] std::optional<Draft> try_to_read(const Component& component);
 
-private:
-void hide_discrete_parents(Vertex vertex);
-Draft read(const Component& component);
-void define_areas(const Component& component, std::vector<bool>& is_used, Draft& draft);
-void change_variable(const Component& component, std::vector<bool>& is_used, Affine& form, Draft& draft);
-void add_factor(const Component& component, Vertex factor, Draft& draft);
-std::vector<Vertex> smallest_relation(const Component& component, Expression law, bool is_prior);
-void find_predictors(Expression x, std::set<Expression>& predictors);
+ private:
+  void hide_discrete_parents(Vertex vertex);
+  Draft read(const Component& component);
+  void define_areas(const Component& component, std::vector<bool>& is_used, Draft& draft);
+  void change_variable(const Component& component, std::vector<bool>& is_used, Affine& form, Draft& draft);
+  void add_factor(const Component& component, Vertex factor, Draft& draft);
+  std::vector<Vertex> smallest_relation(const Component& component, Expression law, bool is_prior);
+  void find_predictors(Expression x, std::set<Expression>& predictors);
 
-const Graph& graph_;
-const Marginal& marginal_;
-const std::vector<bool>& is_open_;
-Expressions& x_;
-Reader reader_;
-AffineForms forms_;
-std::vector<bool> reads_discrete_;  // by vertex: whether it is summed out, or computed from such a node
-std::vector<Vertex> discrete_read_;
+  const Graph& graph_;
+  const Marginal& marginal_;
+  const std::vector<bool>& is_open_;
+  Expressions& x_;
+  Reader reader_;
+  AffineForms forms_;
+  std::vector<bool> reads_discrete_;  // by vertex: whether it is summed out, or computed from such a node
+  std::vector<Vertex> discrete_read_;
 };
 
 }  // namespace manychain::marginalise

@@ -45,8 +45,8 @@ std::vector<Vertex> find_first_equals(const Graph& graph, const std::vector<bool
 /// Chains take the logarithms of such a result from its argument, so as a number it would lose them.
 bool is_saturated(std::string_view function, double argument, double result) {
   constexpr double kNearZero = 1e-290;
-constexpr double kNearOneBy = 1e-6;
-const bool is_link = function == "ilogit" || function == "phi" || function == "icloglog";
+  constexpr double kNearOneBy = 1e-6;
+  const bool is_link = function == "ilogit" || function == "phi" || function == "icloglog";
   if (!is_link && ((function != "exp" && function != "pow") || argument == 0)) return false;
   return std::abs(result) < kNearZero || std::isinf(result) ||
          (std::abs(result - 1) < kNearOneBy && (function != "pow" || result != 1));

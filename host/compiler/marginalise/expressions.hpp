@@ -1,5 +1,5 @@
-// Partial evaluation: formulas in which hidden nodes can be given values. Equal ones are one, and whatever a value decides is folded, so
-// two assignments that leave the same formulas can be told to be one state.
+// Partial evaluation: formulas in which hidden nodes can be given values. Equal ones are one, and whatever a value
+// decides is folded, so two assignments that leave the same formulas can be told to be one state.
 #pragma once
 
 #include <limits>

@@ -100,7 +100,7 @@ Vertex Extension::add_law(const Expressions::Law& law) {
 Vertex Extension::add_list(const Words& elements) {
   Words operands;
   for (const Expression element : elements) operands.push_back(store(element));
-return own().add_list({operands.data(), operands.size()});
+  return own().add_list({operands.data(), operands.size()});
 }
 
 Vertex Extension::finish(const graph::Form& draft) {
@@ -116,7 +116,7 @@ Vertex Extension::finish(const graph::Form& draft) {
   // No message names these nodes, so any relation will do.
   if (is_new)
     graph.forms.push_back({static_cast<const graph::Formula&>(draft), {&graph.forms[0].relation(0)}, {}, {}, {}});
-return graph.add_node(static_cast<int>(original_.forms.size()) + number, draft);
+  return graph.add_node(static_cast<int>(original_.forms.size()) + number, draft);
 }
 
 }  // namespace manychain::marginalise

@@ -1,13 +1,11 @@
 #include "host/compiler/marginalise/gaussian.hpp"
 
 #include <algorithm>
-#include "host/compiler/marginalise/assembly.hpp"
 
+#include "host/compiler/marginalise/assembly.hpp"
 
 namespace manychain::marginalise {
 namespace {
-
-
 
 constexpr std::size_t kMostFieldFactors = 200'000;
 constexpr double kWorkPerPlainCost = 60;
@@ -175,7 +173,7 @@ class FieldFinder {
   Expressions& x_;
   Extension& extension_;
   Marginal& marginal_;
-DraftReader drafts_;
+  DraftReader drafts_;
   Assembly integral_;
   Assembly preconditioner_;
 };
@@ -189,8 +187,7 @@ std::vector<bool> find_field_candidates(const Graph& graph, const std::vector<bo
     if (!is_plain_normal(form) || form.observed != kNone) continue;
     const bool has_many = !form.is_shared() && std::ssize(form.vertices) >= kManyNodes;
     for (const Vertex node : form.vertices)
-      candidates[node] =
-          active[node] && (has_many || !graph.has_constant_parents(node));
+      candidates[node] = active[node] && (has_many || !graph.has_constant_parents(node));
   }
   for (const catalog::Contrasts& tree : graph.contrasts) {
     for (const Vertex node : tree.unknowns) candidates[node] = active[node] && tree.is_gaussian;

@@ -1,9 +1,9 @@
 #include "host/compiler/marginalise/interner.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <string_view>
 #include <utility>
-#include <functional>
 
 namespace manychain::marginalise {
 

@@ -4,8 +4,8 @@
 #include <bit>
 #include <boost/container/small_vector.hpp>
 #include <span>
-#include <vector>
 #include <utility>
+#include <vector>
 
 namespace manychain::marginalise {
 

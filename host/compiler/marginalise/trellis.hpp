@@ -1,7 +1,7 @@
 // Variable elimination, which along a chain is the forward algorithm.
 //
-// It sums the finite nodes of one component out. They are taken down a tree in which the nodes of each factor lie on one
-// path. Two assignments of the nodes above are one state if they leave the same formulas for the factors that have
+// It sums the finite nodes of one component out. They are taken down a tree in which the nodes of each factor lie on
+// one path. Two assignments of the nodes above are one state if they leave the same formulas for the factors that have
 // begun and not ended. So a chain has as many states as a node has values, `prod(1 - z[1:t])` adds one, and the
 // branches of a tree are summed apart.
 #pragma once

@@ -42,11 +42,11 @@ std::vector<Vertex> members_behind(const Graph& graph, Vertex list) {
 }  // namespace
 
 std::unordered_map<Vertex, const Crowd*> crowds_by_member(const std::vector<Crowd>& crowds) {
-std::unordered_map<Vertex, const Crowd*> crowd_of;
-for (const Crowd& crowd : crowds) {
-for (const Vertex member : crowd.members) crowd_of[member] = &crowd;
-}
-return crowd_of;
+  std::unordered_map<Vertex, const Crowd*> crowd_of;
+  for (const Crowd& crowd : crowds) {
+    for (const Vertex member : crowd.members) crowd_of[member] = &crowd;
+  }
+  return crowd_of;
 }
 
 std::vector<Crowd> find_crowds(const Graph& graph, const std::vector<Use>& uses, Dependents& dependents) {

@@ -2,9 +2,9 @@
 // reaches, so that planning them takes linear time.
 #pragma once
 
-#include "host/compiler/plan/dependents.hpp"
-
 #include <unordered_map>
+
+#include "host/compiler/plan/dependents.hpp"
 
 namespace manychain::plan {
 

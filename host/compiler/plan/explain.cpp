@@ -246,7 +246,7 @@ std::string hmc_of(const Graph& graph, const Plan& plan) {
   }
   std::string text = fmt::format(
       "\nHamiltonian Monte Carlo takes over from the updates of {} if warm-up finds that it mixes better for its work, "
-"or --sampler asks for it.\n",
+      "or --sampler asks for it.\n",
       text::counted(hmc.members.size() - hmc.integrable, "node"));
   for (const auto& [label, names] : lines) text += fmt::format("  {:10} {}\n", label, fmt::join(names, "; "));
   if (hmc.heads == std::ssize(hmc.members) - hmc.integrable) return text + "  metric:    their whole covariance\n";

@@ -8,10 +8,10 @@
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/graph/values.hpp"
+#include "host/compiler/plan/cost.hpp"
 #include "host/compiler/plan/indicators.hpp"
 #include "host/compiler/plan/sources.hpp"
 #include "kernels/samplers/flip.hpp"
-#include "host/compiler/plan/cost.hpp"
 
 namespace manychain::plan {
 namespace {
@@ -23,8 +23,7 @@ struct Indicator {
 
 /// A coordinate on the real line must mean the same before and after a flip.
 bool has_fixed_bounds(const Graph& graph, Vertex node) {
-  return !graph.form(node).has_free_ends() ||
-         graph.has_constant_parents(node);
+  return !graph.form(node).has_free_ends() || graph.has_constant_parents(node);
 }
 
 /// The standard deviation of a normal that is as dense as the law is near its middle.
@@ -140,7 +139,7 @@ class FlipChooser {
                                                             const std::vector<Vertex>& children) {
     constexpr std::size_t kRivals = 2;
     constexpr double kMostCost = 1 << 24;
-constexpr double kResolution = 1e-6;  // so that round-off does not choose among equal correlations
+    constexpr double kResolution = 1e-6;  // so that round-off does not choose among equal correlations
     const std::size_t count = indicators.size();
     double cost = 64.0 * static_cast<double>(count);
     for (const Vertex vertex : dependents_.reach(indicators[0].coefficients).changed) cost += cost_of(graph_, vertex);

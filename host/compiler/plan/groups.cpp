@@ -1,10 +1,12 @@
 #include "host/compiler/plan/groups.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <set>
 #include <utility>
+
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/plan/cost.hpp"
 #include "host/compiler/plan/flips.hpp"
@@ -221,8 +223,8 @@ bool Group::is_indirect() const {
 }
 
 void plan_groups(const Graph& graph, const RunOptions& options, Dependents& dependents, Plan& plan) {
-const Sampler sampler = options.sampler == Sampler::kHamiltonian ? Sampler::kAuto : options.sampler;
-Grouper grouper(graph, dependents, plan);
+  const Sampler sampler = options.sampler == Sampler::kHamiltonian ? Sampler::kAuto : options.sampler;
+  Grouper grouper(graph, dependents, plan);
   plan.crowds = find_crowds(graph, plan.uses, dependents);
   // A block proposes with the covariance of all chains, and a script's chains may stay in different modes.
   const bool joins = sampler == Sampler::kAuto && !options.is_scripted;

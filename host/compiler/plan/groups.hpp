@@ -5,8 +5,8 @@
 
 namespace manychain::plan {
 
-/// Gives a plan, whose uses are known, its crowds, its groups and their cost. Throws InputError if their tables would be
-/// too long.
+/// Gives a plan, whose uses are known, its crowds, its groups and their cost. Throws InputError if their tables would
+/// be too long.
 void plan_groups(const Graph& graph, const RunOptions& options, Dependents& dependents, Plan& plan);
 
 }  // namespace manychain::plan

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "host/compiler/plan/plan.hpp"
 #include "host/compiler/plan/cost.hpp"
+#include "host/compiler/plan/plan.hpp"
 
 namespace manychain::plan {
 namespace {
@@ -22,10 +22,9 @@ void for_each_factor(const Graph& graph, const Group& group, int target, const V
 std::vector<bool> find_discrete(const Graph& graph) {
   std::vector<bool> discrete(graph.size());
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
-    discrete[vertex] =
-        graph.is_stochastic(vertex)
-            ? graph.is_unknown(vertex) && graph.form(vertex).distribution->is_discrete()
-            : graph.has_marked_parent(vertex, discrete);
+    discrete[vertex] = graph.is_stochastic(vertex)
+                           ? graph.is_unknown(vertex) && graph.form(vertex).distribution->is_discrete()
+                           : graph.has_marked_parent(vertex, discrete);
   }
   return discrete;
 }
@@ -77,8 +76,9 @@ class HmcPlanner {
     trace();
     for (const graph::Form& form : graph_.forms) hmc_.recentred.push_back(can_recentre(form));
     constexpr std::size_t kProminentRatio = 3;
-const std::size_t usual = by_reach[by_reach.size() / 2].first;
-    choose_heads(std::ranges::count_if(by_reach, [&](const auto& entry) { return entry.first > kProminentRatio * usual; }));
+    const std::size_t usual = by_reach[by_reach.size() / 2].first;
+    choose_heads(
+        std::ranges::count_if(by_reach, [&](const auto& entry) { return entry.first > kProminentRatio * usual; }));
     return std::move(hmc_);
   }
 
@@ -148,12 +148,12 @@ const std::size_t usual = by_reach[by_reach.size() / 2].first;
   }
 
   /// Finds the factors and steps of a gradient, and its cost.
-void trace() {
-// In evaluations of each.
-constexpr double kCostOfFactor = 1.5;
-constexpr double kCostOfTerm = 2.5;
-constexpr double kCostOfSummed = 6;
-constexpr double kCostOfField = 3;
+  void trace() {
+    // In evaluations of each.
+    constexpr double kCostOfFactor = 1.5;
+    constexpr double kCostOfTerm = 2.5;
+    constexpr double kCostOfSummed = 6;
+    constexpr double kCostOfField = 3;
     std::vector<Vertex> sources = hmc_.members;
     hmc_.factors = sources;
     // What the marginal has added is computed in each step, since no other update keeps it current.
@@ -203,7 +203,7 @@ constexpr double kCostOfField = 3;
     constexpr double kAlwaysDense = 16;
     constexpr double kMostHeads = 128;
     constexpr double kMostCells = 1 << 18;
-constexpr double kCostOfCoordinate = 15;
+    constexpr double kCostOfCoordinate = 15;
     const auto size = static_cast<double>(std::ssize(hmc_.members) - hmc_.integrable);
     const bool dense = size <= kAlwaysDense || (size <= kMostHeads && size * size <= hmc_.cost);
     const double affordable = std::min({kMostHeads, kMostCells / size, hmc_.cost / size / 3});

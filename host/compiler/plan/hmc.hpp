@@ -21,7 +21,7 @@ struct Hmc {
 
   std::vector<Part> parts;         // by group
   std::vector<Vertex> members;     // the heads first
-  int heads = 0;                   // the members whose covariances with all others are in the metric, an arrowhead matrix
+  int heads = 0;                   // the members with whole rows in the metric, an arrowhead matrix
   std::vector<Vertex> steps;       // the members and the stored nodes that they change, parents first
   std::vector<Vertex> late_steps;  // those that follow a Gaussian field, and the integrable members
   int preconditioned = 0;          // members, in the order of their field's variables

@@ -21,7 +21,7 @@ std::optional<Jumps> plan_jumps(const Graph& graph, const Plan& plan) {
   jumps.on_line = static_cast<int>(jumps.members.size());
   for (const Vertex node : enumerated) {
     jumps.members.push_back(node);
-jumps.choices.push_back(graph::enumerated_support(graph, node).size());
+    jumps.choices.push_back(graph::enumerated_support(graph, node).size());
   }
   return jumps;
 }

@@ -1,6 +1,7 @@
 #include "host/compiler/plan/marginal.hpp"
 
 #include <algorithm>
+
 #include "host/compiler/plan/cost.hpp"
 
 namespace manychain::plan {
@@ -11,9 +12,9 @@ using marginalise::Fate;
 /// A joint draw is worth several sweeps of single ones. One of a lone node is that node's own update over again.
 bool is_draw_worthwhile(const Plan& plan) {
   constexpr double kWorthOfJointDraw = 4;
-constexpr double kWorthOfLoneDraw = 0.7;
-const marginalise::Marginal& marginal = *plan.marginal;
-double own = 0;
+  constexpr double kWorthOfLoneDraw = 0.7;
+  const marginalise::Marginal& marginal = *plan.marginal;
+  double own = 0;
   for (const Group& group : plan.groups) own += is_drawn_by_circuit(plan, group) ? group.cost : 0;
   double cost = kCostPerWork * (marginal.circuit.forward_work() + marginal.circuit.draw_work());
   for (const Vertex term : marginal.circuit.terms) cost += cost_of(marginal.graph, term);

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "host/compiler/plan/marginal.hpp"
 #include "host/compiler/plan/cost.hpp"
 #include "host/compiler/plan/groups.hpp"
+#include "host/compiler/plan/marginal.hpp"
 
 namespace manychain::plan {
 namespace {
@@ -58,16 +58,14 @@ Plan plan_sweep(const Graph& graph, const std::vector<graph::Monitor>& monitors,
   if (weighs_draws(options.method)) plan.method = options.method;
   if (plan.method != manychain::Method::kMcmc) propose_from_prior(graph, plan);
   Dependents dependents(graph, plan.uses);
-  
-  
-plan_groups(graph, options, dependents, plan);
+  plan_groups(graph, options, dependents, plan);
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] == Use::kDerived && !graph.is_list(vertex)) plan.derived.push_back(vertex);
     if (plan.uses[vertex] != Use::kUnused) plan.cost += cost_of(graph, vertex);
   }
   const bool needs_sums = std::ranges::count(monitors, graph::Monitor::Kind::kComponent, &graph::Monitor::kind) > 0;
   const bool may_use_hmc = options.sampler == Sampler::kAuto || options.sampler == Sampler::kHamiltonian;
-if (may_use_hmc && options.sum_out && plan.method == manychain::Method::kMcmc) {
+  if (may_use_hmc && options.sum_out && plan.method == manychain::Method::kMcmc) {
     sum_out(graph, needs_sums, plan);
   } else if (needs_sums) {
     text::fail("--summed-criteria need the states summed out, which --no-sum-out, --method or --sampler has ruled out");

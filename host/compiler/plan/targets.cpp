@@ -2,21 +2,20 @@
 
 #include <algorithm>
 #include <map>
+#include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/plan/conjugacy.hpp"
-#include <string_view>
 
 namespace manychain::plan {
 namespace {
 
-
-
 /// A collision would change the plan, and on some systems Boost's hash of small numbers has many.
 std::size_t digest_of(const std::vector<Vertex>& vertices) {
-  return std::hash<std::string_view>{}({reinterpret_cast<const char*>(vertices.data()), vertices.size() * sizeof(Vertex)});
+  return std::hash<std::string_view>{}(
+      {reinterpret_cast<const char*>(vertices.data()), vertices.size() * sizeof(Vertex)});
 }
 
 class TargetChooser {
@@ -89,7 +88,8 @@ class TargetChooser {
     }
     if (sampler_ == Sampler::kMetropolis)
       return {.method = Method::kMetropolis, .reason = Reason::kForced, .evaluations = 2};
-    Target slice{.reason = sampler_ == Sampler::kSlice ? Reason::kForced : Reason::kNoFamily, .evaluations = kEvaluationsOfSlice};
+    Target slice{.reason = sampler_ == Sampler::kSlice ? Reason::kForced : Reason::kNoFamily,
+                 .evaluations = kEvaluationsOfSlice};
     if (sampler_ == Sampler::kSlice) return slice;
     const catalog::Family own = form.distribution->prior_family;
     if (own != catalog::Family::kNone) {
@@ -176,7 +176,8 @@ std::vector<Target> choose_pairs(const Graph& graph, const std::vector<Use>& use
       // The first sets the step, which must be whole if either is.
       if (!graph.form(first).distribution->is_discrete()) std::swap(first, second);
       const int turns = method == Method::kShift ? 1 : static_cast<int>(distances.size() + 1) / 2;
-      pairs.push_back({distance, {method, Reason::kBalance, graph::kNone, {}, {first, second}, kEvaluationsOfSlice, turns}});
+      pairs.push_back(
+          {distance, {method, Reason::kBalance, graph::kNone, {}, {first, second}, kEvaluationsOfSlice, turns}});
     };
     for (const std::size_t distance : distances) {
       for (std::size_t i = 0; i < (2 * distance == terms.size() ? distance : terms.size()); ++i)

@@ -1,6 +1,5 @@
 #include "host/compiler/plan/tempering.hpp"
 
-
 namespace manychain::plan {
 namespace {
 
@@ -14,9 +13,7 @@ Vertex find_factor(const Graph& graph, const Plan& plan, const Test& test) {
 
 }  // namespace
 
-bool is_likelihood(const graph::Form& form) {
-  return form.observed != graph::kNone && !form.is_term_of_prior();
-}
+bool is_likelihood(const graph::Form& form) { return form.observed != graph::kNone && !form.is_term_of_prior(); }
 
 Vertex find_flat_prior(const Graph& graph, const Plan& plan) {
   return find_factor(graph, plan, [](const graph::Form& form) { return form.distribution->is_flat(); });
@@ -37,9 +34,7 @@ std::vector<Vertex> find_unsummed(const Graph& graph, const Plan& plan) {
   std::vector<Vertex> unsummed;
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] != Use::kActive) continue;
-    reads_states[vertex] =
-        is_summed_out(marginal.fates[vertex]) ||
-        graph.has_marked_parent(vertex, reads_states);
+    reads_states[vertex] = is_summed_out(marginal.fates[vertex]) || graph.has_marked_parent(vertex, reads_states);
     if (!graph.is_stochastic(vertex) || is_summed_out(marginal.fates[vertex]) || is_likelihood(graph.form(vertex)))
       continue;
     if (reads_states[vertex] || graph.form(vertex).distribution->is_discrete()) return {};

@@ -98,8 +98,7 @@ class TieFinder {
   std::vector<double> tabulate(Vertex factor, const std::vector<Vertex>& nodes, const std::vector<Vertex>& between) {
     std::vector<int> firsts;
     firsts.reserve(nodes.size());
-    for (const Vertex node : nodes)
-      firsts.push_back(graph::enumerated_support(graph_, node).first);
+    for (const Vertex node : nodes) firsts.push_back(graph::enumerated_support(graph_, node).first);
     std::vector<double> table(static_cast<std::size_t>(joint_states(nodes, choices_)));
     for (int state = 0; state < std::ssize(table); ++state) {
       for (int i = 0, rest = state; i < std::ssize(nodes); rest /= choices_[nodes[i++]])

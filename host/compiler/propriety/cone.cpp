@@ -53,7 +53,7 @@ class CrossProduct : public Eigen::SimplicialLDLT<Eigen::SparseMatrix<double>> {
 VectorXd null_part(const Rows& rows, VectorXd direction, double& work_left) {
   constexpr int kRefinements = 12;
   constexpr double kNegligible = 1e-9;
-constexpr double kLeastShareLeft = 1e-6;
+  constexpr double kLeastShareLeft = 1e-6;
   const double size = direction.lpNorm<Eigen::Infinity>();
   const CrossProduct factors(rows, work_left);
   for (int i = 0; i < kRefinements; ++i) direction -= factors.solve(rows.transpose() * (rows * direction)).eval();
@@ -117,7 +117,7 @@ struct Cone {
 /// Where the derivative of the objective of `rising_direction` turns positive along a step.
 double step_length(const Cone& cone, const VectorXd& changes, const VectorXd& step_changes, double gain) {
   constexpr int kBisections = 60;
-constexpr double kLeastLogLength = -60;
+  constexpr double kLeastLogLength = -60;
   const auto descends = [&](double t) { return cone.excess(changes + t * step_changes).dot(step_changes) < gain; };
   if (descends(1)) return 1;
   double low = kLeastLogLength;
@@ -149,19 +149,21 @@ VectorXd rising_direction(const Cone& cone, double& work_left) {
   return VectorXd::Zero(cone.rows.cols());
 }
 
-/// Constraint generation. Some rows usually close the cone already, so it adds the others only as they rule out what it has found.
+/// Constraint generation. Some rows usually close the cone already, so it adds the others only as they rule out what it
+/// has found.
 VectorXd direction_in(const Cone& cone, double& work_left) {
   constexpr int kMostRounds = 40;
-constexpr Eigen::Index kSpareRows = 1000;
-constexpr Eigen::Index kRowsPerColumn = 8;
-// A fixed direction in general position.
+  constexpr Eigen::Index kSpareRows = 1000;
+  constexpr Eigen::Index kRowsPerColumn = 8;
+  // A fixed direction in general position.
   const VectorXd anywhere = VectorXd::NullaryExpr(
       cone.rows.cols(), [](Eigen::Index i) { return std::sin(std::pow(static_cast<double>(i % 100'003) + 1, 2)); });
   Eigen::ArrayX<bool> is_chosen = Eigen::ArrayX<bool>::Constant(cone.rows.rows(), false);
   Eigen::ArrayX<bool> is_wanted = !is_chosen;
   for (int round = 0; round < kMostRounds; ++round) {
-    const double share = static_cast<double>(std::max(kSpareRows + kRowsPerColumn * cone.rows.cols(), is_chosen.count())) /
-                         static_cast<double>(is_wanted.count());
+    const double share =
+        static_cast<double>(std::max(kSpareRows + kRowsPerColumn * cone.rows.cols(), is_chosen.count())) /
+        static_cast<double>(is_wanted.count());
     // By the golden ratio, which no period in the data matches.
     for (Eigen::Index i = 0; i < is_chosen.size(); ++i)
       is_chosen[i] = is_chosen[i] || (is_wanted[i] && std::fmod(static_cast<double>(i) * std::numbers::phi, 1) < share);

@@ -1,5 +1,5 @@
-// The recession cone: the directions in which predictors let their columns go without end. Each function takes its operations from
-// `work_left`, and has no answer if they would exceed that.
+// The recession cone: the directions in which predictors let their columns go without end. Each function takes its
+// operations from `work_left`, and has no answer if they would exceed that.
 #pragma once
 
 #include <span>

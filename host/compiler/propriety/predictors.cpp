@@ -73,8 +73,7 @@ class Tracer {
         traces_[vertex_] = {std::make_shared<Slopes>(Slopes{{static_cast<int>(found_.nodes.size()), 1}})};
         found_.nodes.push_back(vertex_);
       }
-      const bool reads_moving =
-          graph_.has_marked_parent(vertex_, moves_);
+      const bool reads_moving = graph_.has_marked_parent(vertex_, moves_);
       if (!graph_.is_list(vertex_) && (reads_moving || traces_[vertex_].moves())) trace_node();
       if (const auto trend = trends_.find(vertex_); trend != trends_.end()) {
         Sum sum{{trend->second}};

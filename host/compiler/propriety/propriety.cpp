@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "host/compiler/propriety/refusals.hpp"
 #include "host/compiler/propriety/selectors.hpp"
 #include "host/compiler/start/start.hpp"
-#include "host/compiler/propriety/refusals.hpp"
 
 namespace manychain::propriety {
 namespace {
@@ -44,7 +44,7 @@ struct Survey {
 
   explicit Survey(Point at) : point(std::move(at)), predictors(find_predictors(point, Effects::kFollow)) {
     constexpr double kMostWork = 4e9;
-double work_left = kMostWork;
+    double work_left = kMostWork;
     if (predictors) open = find_open_direction(*predictors, work_left);
   }
 
@@ -119,8 +119,7 @@ std::vector<std::string> near_overflow(const Graph& graph, const plan::Plan& pla
   std::vector<std::string> names;
   for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     if (plan.uses[vertex] != plan::Use::kActive) continue;
-    descends[vertex] = is_flat(graph, vertex) ||
-                       graph.has_marked_parent(vertex, descends);
+    descends[vertex] = is_flat(graph, vertex) || graph.has_marked_parent(vertex, descends);
     if (!descends[vertex] || !graph.is_step(vertex) || graph.form(vertex).triangle() != nullptr) continue;
     const std::vector<graph::Term>& terms = graph.form(vertex).terms;
     const graph::TermValues<catalog::Numeric>& numbers = values.terms(vertex);

@@ -92,8 +92,8 @@ double value_at(double quantile, const Law& law) {
 /// There its probability has too few digits for its mean, but its density no longer changes.
 bool is_at_poisson_limit(const Law& law) {
   constexpr double kNearOneBy = 1e-9;
-constexpr double kHugeSize = 1e12;
-return law.distribution->id == ir::DistributionId::NegativeBinomial && law.arguments[0].scalar > 1 - kNearOneBy &&
+  constexpr double kHugeSize = 1e12;
+  return law.distribution->id == ir::DistributionId::NegativeBinomial && law.arguments[0].scalar > 1 - kNearOneBy &&
          law.arguments[0].scalar <= 1 && law.arguments[1].scalar > kHugeSize && std::isfinite(law.arguments[1].scalar);
 }
 
@@ -124,10 +124,10 @@ class RayTracer {
  private:
   static constexpr double kSpareEvaluations = 5e6;
   static constexpr double kEvaluationsPerVertex = 30;
-static constexpr double kEvaluationsPerSearch = 200;
-static constexpr double kEntriesPerEvaluation = 16;  // of a list or a table
-static constexpr double kWorkOfRanks = 1e9;
-static constexpr double kExtremeDigits = 60;
+  static constexpr double kEvaluationsPerSearch = 200;
+  static constexpr double kEntriesPerEvaluation = 16;  // of a list or a table
+  static constexpr double kWorkOfRanks = 1e9;
+  static constexpr double kExtremeDigits = 60;
   static constexpr double kRoundOff = 1e-6;
 
   [[nodiscard]] bool can_follow(Vertex vertex) const {
@@ -208,7 +208,8 @@ static constexpr double kExtremeDigits = 60;
     }
     auto follower = followers_.begin();
     for (const Vertex vertex : path_) {
-      evaluations_left_ -= 1 + (graph_.is_list(vertex) ? static_cast<double>(graph_.parents(vertex).size()) / kEntriesPerEvaluation : 0);
+      evaluations_left_ -=
+          1 + (graph_.is_list(vertex) ? static_cast<double>(graph_.parents(vertex).size()) / kEntriesPerEvaluation : 0);
       if (!graph_.is_stochastic(vertex)) {
         moved_.refresh(vertex);
         reading.is_extreme = reading.is_extreme || is_extreme(moved_.read(vertex));
@@ -264,7 +265,7 @@ static constexpr double kExtremeDigits = 60;
   /// The range of each multiplicand shrinks as the node grows, but in the directions that flat locations make up for.
   std::optional<OpenRay> judge_products(Vertex node, const Reading& near, const Reading& far) {
     const double change = std::inner_product(far.log_densities.begin(), far.log_densities.end(),
-                                                near.log_densities.begin(), 0.0, std::plus{}, std::minus{});
+                                             near.log_densities.begin(), 0.0, std::plus{}, std::minus{});
     const double power = (change + kRoundOff) / std::log(kFarthest.far / kFarthest.near) + 1;
     const auto count = static_cast<double>(multiplicands_.size());
     if (power < 0 || (power < count && power + freed_directions(multiplicands_, node) < count)) return std::nullopt;

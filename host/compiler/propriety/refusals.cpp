@@ -1,6 +1,7 @@
 #include "host/compiler/propriety/refusals.hpp"
 
 #include <fmt/format.h>
+
 #include <algorithm>
 
 namespace manychain::propriety {
@@ -24,8 +25,7 @@ std::string name_in_message(const Graph& graph, Vertex node) {
   return fmt::format("{}`{}`", is_level_of_map(graph, node) ? "the level of the map around " : "", graph.name(node));
 }
 
-void refuse(const Graph& graph, const Predictors& predictors, const OpenDirection& open,
-                         const std::string& where) {
+void refuse(const Graph& graph, const Predictors& predictors, const OpenDirection& open, const std::string& where) {
   const Vertex first = predictors.nodes[open.steps[0].column];
   const bool is_one = open.steps.size() == 1;
   std::vector<std::string> names;

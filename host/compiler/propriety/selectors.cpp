@@ -41,8 +41,8 @@ double far_quantile(const graph::Law& law, bool upwards) {
 
 std::optional<Pushed> push_selectors(const Point& point, plan::Dependents& dependents, bool upwards) {
   constexpr double kSpareEvaluations = 2e6;
-constexpr double kEvaluationsPerVertex = 10;
-const graph::Graph& graph = point.graph;
+  constexpr double kEvaluationsPerVertex = 10;
+  const graph::Graph& graph = point.graph;
   const std::vector<bool> is_threshold = find_thresholds(graph);
   start::State state(graph);
   graph::Values& values = state;

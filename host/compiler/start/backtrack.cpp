@@ -119,14 +119,24 @@ std::vector<double> Backtracker::candidates(Vertex node, Vertex factor) {
   const std::span<const double> cuts = violated.distribution->observable && violated.arguments.size() > 1
                                            ? violated.arguments[1].list.values
                                            : std::span<const double>{};
-  const double from = datum >= 1 && datum <= static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum) - 1] : kernels::kNaN;
-  const double to = datum >= 0 && datum < static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum)] : kernels::kNaN;
-  const double gap = std::fmax(violated.lower().value_or(kernels::kNaN) - datum, datum - violated.upper().value_or(kernels::kNaN));
+  const double from =
+      datum >= 1 && datum <= static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum) - 1] : kernels::kNaN;
+  const double to =
+      datum >= 0 && datum < static_cast<double>(cuts.size()) ? cuts[static_cast<int>(datum)] : kernels::kNaN;
+  const double gap =
+      std::fmax(violated.lower().value_or(kernels::kNaN) - datum, datum - violated.upper().value_or(kernels::kNaN));
   const Law law = state_->law(node);
   const double x = state_->read(node);
   if (search_.is_discrete(node)) {
-    values = {
-        datum, x + 1, x - 1, x + gap, x - gap, 0, std::floor(from) + 1, std::floor(to), law.upper().value_or(kernels::kNaN)};
+    values = {datum,
+              x + 1,
+              x - 1,
+              x + gap,
+              x - gap,
+              0,
+              std::floor(from) + 1,
+              std::floor(to),
+              law.upper().value_or(kernels::kNaN)};
   } else {
     values = {datum,         (from + to) / 2, from + 0.1 * std::abs(from) + 1e-3, to - 0.1 * std::abs(to),
               x + 1.5 * gap, x - 1.5 * gap};
@@ -165,7 +175,8 @@ std::vector<Backtracker::Change> Backtracker::changes_that_mend(Vertex factor) {
     for (const auto& [node, value] : change)
       priors += own.violations == 0 && node != factor ? state_->score(node) : Score{};
     swap_in();
-    if (own.violations == 0) found.emplace_back(own.log_density + priors.log_density - kCostOfViolation * priors.violations, change);
+    if (own.violations == 0)
+      found.emplace_back(own.log_density + priors.log_density - kCostOfViolation * priors.violations, change);
   };
 
   for (const Vertex node : inputs.unknowns) {

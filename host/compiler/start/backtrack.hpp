@@ -2,7 +2,6 @@
 // violated factor, then those that this broke, and takes back what leads nowhere.
 #pragma once
 
-
 #include "host/compiler/start/state.hpp"
 
 namespace manychain::start {

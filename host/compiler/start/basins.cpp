@@ -10,8 +10,8 @@ bool cross_valley(State& state, Vertex node, const plan::Reach& reach, double we
   constexpr double kImpossible = 1e100;  // finite, for the parabolas of Brent's method
   constexpr std::array kShares{-0.25, 0.0, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0};
   constexpr std::size_t kOrigin = 1;
-constexpr int kBitsOfPeak = 26;
-constexpr std::uintmax_t kMostSteps = 50;
+  constexpr int kBitsOfPeak = 26;
+  constexpr std::uintmax_t kMostSteps = 50;
   const double old = state.read(node);
   const Line line(state.passing_factor(node).first);
   const double origin = line.coordinate(old);
@@ -24,7 +24,8 @@ constexpr std::uintmax_t kMostSteps = 50;
   };
   const auto peak_between = [&](std::size_t first, std::size_t last) {
     std::uintmax_t most_steps = kMostSteps;
-    return boost::math::tools::brent_find_minima(depth_at, kShares.at(first), kShares.at(last), kBitsOfPeak, most_steps);
+    return boost::math::tools::brent_find_minima(depth_at, kShares.at(first), kShares.at(last), kBitsOfPeak,
+                                                 most_steps);
   };
 
   std::array<double, kShares.size()> depths{};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/start/backtrack.hpp"
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <vector>
+
 #include "host/compiler/start/state.hpp"
 
 namespace manychain::start {

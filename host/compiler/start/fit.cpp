@@ -11,8 +11,8 @@ namespace {
 /// Steps of all lengths on the line, and the responses and covariates of some children.
 std::vector<double> values_to_try(Search& search, State& state, Vertex node, const std::vector<Vertex>& children) {
   constexpr std::size_t kMostChildren = 8;
-constexpr std::size_t kMostFromData = 24;
-constexpr int kLengths = 12;
+  constexpr std::size_t kMostFromData = 24;
+  constexpr int kLengths = 12;
   std::vector<double> values;
   for (const Vertex child : some_of(children, kMostChildren)) {
     const graph::Form& form = search.graph.form(child);

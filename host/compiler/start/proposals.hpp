@@ -33,9 +33,9 @@ class Proposals {
   /// On (-1, 1).
   [[nodiscard]] double signed_uniform() { return 2 * next().uniform() - 1; }
   /// On (0, 1).
-[[nodiscard]] double uniform() { return (signed_uniform() + 1) / 2; }
+  [[nodiscard]] double uniform() { return (signed_uniform() + 1) / 2; }
 
-/// NaN if the parameters are not valid or the draw misses the bounds.
+  /// NaN if the parameters are not valid or the draw misses the bounds.
   [[nodiscard]] double draw(const Law& law);
   /// The origin of the unconstrained scale if the prior tolerates it, which vague priors do, or else about the median.
   [[nodiscard]] double typical(const Law& law);

@@ -78,7 +78,8 @@ class Disperser {
 
   /// Unknown children follow their parent to its prior's values in their own turn.
   [[nodiscard]] double weight_of(Vertex child, const Subsample& subsample, Aim aim) const {
-    return aim != Aim::kNearby && search_.graph.is_unknown(child) ? subsample.weight * kWeightOfUnknownChild : subsample.weight;
+    return aim != Aim::kNearby && search_.graph.is_unknown(child) ? subsample.weight * kWeightOfUnknownChild
+                                                                  : subsample.weight;
   }
 
   double known_log_density(Vertex factor) {
@@ -140,8 +141,9 @@ class Disperser {
     const double least = log_density_now(nodes, subsample, aim) - tolerance;
     const double ceiling = ceiling_over(scores_);
     const int tries = search_.is_discrete(nodes[0]) ? kDiscreteTries : kContinuousTries;
-double share = 1;
-for (int attempt = 0; attempt < tries; share /= ++attempt < kContinuousTries / 2 ? kGentleShortening : kSharpShortening) {
+    double share = 1;
+    for (int attempt = 0; attempt < tries;
+         share /= ++attempt < kContinuousTries / 2 ? kGentleShortening : kSharpShortening) {
       for (const Step& step : steps) {
         state_.set(step.node, step.from);
         const Law& law = state_.passing_factor(step.node).first;
@@ -177,12 +179,12 @@ for (int attempt = 0; attempt < tries; share /= ++attempt < kContinuousTries / 2
   }
 
   static constexpr double kReachOfFlatPrior = 4;  // times a step nearby
-  static constexpr double kCostOfNearMove = 2;  // these two in log density, for each factor
-static constexpr double kCostOfFarMove = 8;
-static constexpr int kDiscreteTries = 2;
-static constexpr int kContinuousTries = 24;
-static constexpr double kGentleShortening = 4;
-static constexpr double kSharpShortening = 64;
+  static constexpr double kCostOfNearMove = 2;    // these two in log density, for each factor
+  static constexpr double kCostOfFarMove = 8;
+  static constexpr int kDiscreteTries = 2;
+  static constexpr int kContinuousTries = 24;
+  static constexpr double kGentleShortening = 4;
+  static constexpr double kSharpShortening = 64;
   static constexpr double kWeightOfUnknownChild = 0.1;
 
   Search& search_;

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <map>
 
+#include "host/compiler/start/discrete.hpp"
 #include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/fit.hpp"
 #include "host/compiler/start/hidden.hpp"
@@ -13,7 +14,6 @@
 #include "host/compiler/start/spread.hpp"
 #include "host/system/thread_pool.hpp"
 #include "manychain/errors.hpp"
-#include "host/compiler/start/discrete.hpp"
 
 namespace manychain::start {
 namespace {
@@ -68,7 +68,7 @@ State first_state(Search& search, const Inits& inits) {
 /// Makes the kind of start whose turn it is. Returns the log density that it was allowed to cost.
 double spread(Search& search, State& state, const Inits& inits, std::span<const Role> roles, int number) {
   const int kind = number % kKindsOfStart;
-const int round = number / kKindsOfStart;
+  const int round = number / kKindsOfStart;
   const std::array aims{Aim::kNearby, Aim::kPriorDraw, Aim::kPriorCentre,
                         round % 2 == 0 ? Aim::kNearby : Aim::kPriorDraw};
   const double tolerated = disperse(search, state, inits, roles, aims.at(kind), round);
@@ -104,7 +104,8 @@ Origin origin_of(Search& search, const Inits& inits) {
   return {inits, std::move(state), likelihood, std::move(roles)};
 }
 
-/// A search that subsamples can miss a rare row, such as one with a bound or a huge covariate. One of all factors then follows.
+/// A search that subsamples can miss a rare row, such as one with a bound or a huge covariate. One of all factors then
+/// follows.
 State spread_from(Search& search, const State& first, double first_likelihood, const Origin& origin, int number) {
   for (search.subsamples = is_large(search.graph);; search.subsamples = false) {
     State state = first;
@@ -188,8 +189,8 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
       State usual = origin.state;
       if (std::optional<State> drawn = draw_possible_state(own, log_likelihood(own, usual))) {
         if (!has_discrete) return finish(std::move(*drawn), k);
-states[k] = std::move(*drawn);
-return;
+        states[k] = std::move(*drawn);
+        return;
       }
     }
     if (has_discrete) {

@@ -64,7 +64,8 @@ double standardise(std::vector<double>& numbers) {
   const double centre = quick_mean(numbers);
   for (double& x : numbers) x -= centre;
   const double largest = fold_in_fours(
-      numbers.size(), [&](std::size_t i) { return std::abs(numbers[i]); }, [](double a, double b) { return std::max(a, b); });
+      numbers.size(), [&](std::size_t i) { return std::abs(numbers[i]); },
+      [](double a, double b) { return std::max(a, b); });
   if (!std::isnormal(largest) || !std::isfinite(centre)) return 0;
   const double inverse = 1 / largest;
   for (double& x : numbers) x *= inverse;
@@ -80,7 +81,8 @@ MeanError error_of_mean(std::span<const double> series, int chains) {
   std::ranges::transform(series, deviations.begin(), [centre = quick_mean(series)](double x) { return x - centre; });
   const auto products = [&](std::ptrdiff_t lag) {
     const auto shift = static_cast<std::size_t>(lag * chains);
-    return fold_in_fours(deviations.size() - shift, [&](std::size_t i) { return deviations[i + shift] * deviations[i]; });
+    return fold_in_fours(deviations.size() - shift,
+                         [&](std::size_t i) { return deviations[i + shift] * deviations[i]; });
   };
   const double squares = products(0);
   double total = -squares;

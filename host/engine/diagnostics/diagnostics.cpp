@@ -5,8 +5,8 @@
 #include <limits>
 #include <vector>
 
-#include "kernels/math/special.hpp"
 #include "host/engine/diagnostics/critical_values.hpp"
+#include "kernels/math/special.hpp"
 
 namespace manychain::run {
 namespace {
@@ -105,8 +105,7 @@ Estimate estimate(const Sample& sample, const Batches& batches, double covered, 
   }
   const double mcse = batches.mcse * std::sqrt(covered);
   const double ratio = kernels::square(result.mcse / mcse);
-  if (chains > 1 && ratio > 1 &&
-      (std::isinf(ratio) || p_of_f(chains - 1, batches.freedom, ratio) < false_alarm))
+  if (chains > 1 && ratio > 1 && (std::isinf(ratio) || p_of_f(chains - 1, batches.freedom, ratio) < false_alarm))
     return result;
   result.mcse = mcse;
   result.ess = kernels::square(result.sd / mcse);
@@ -147,7 +146,8 @@ bool differ(const Sample& one, const Estimate& of_one, const Sample& other, cons
     const double freedom = 1 / (share * share / a.freedom + (1 - share) * (1 - share) / b.freedom);
     return std::abs(difference) > largest_t(freedom, false_alarm / 2) * std::sqrt(a.variance + b.variance);
   };
-  if (of_one.sd == 0 && of_other.sd == 0) return std::abs(of_one.mean - of_other.mean) > kRelativeRoundOff * std::abs(of_one.mean);
+  if (of_one.sd == 0 && of_other.sd == 0)
+    return std::abs(of_one.mean - of_other.mean) > kRelativeRoundOff * std::abs(of_one.mean);
   // A rare event may be missing from either.
   if (rests_on_few_draws(one, kFewestDecidingChains) || rests_on_few_draws(other, kFewestDecidingChains)) return false;
   const Grouped squares = chain_squares(one, of_one.mean);

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <utility>
-#include <bit>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/pareto.hpp"

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <map>
 
-#include "host/text/source.hpp"
 #include "host/engine/run/partition.hpp"
+#include "host/text/source.hpp"
 
 namespace manychain::run {
 namespace {

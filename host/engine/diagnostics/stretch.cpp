@@ -1,7 +1,7 @@
 #include "host/engine/diagnostics/stretch.hpp"
 
-#include <array>
 #include <algorithm>
+#include <array>
 
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/units.hpp"

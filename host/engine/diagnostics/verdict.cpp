@@ -6,10 +6,10 @@
 #include <cmath>
 #include <numeric>
 
-#include "host/engine/diagnostics/units.hpp"
-#include "host/text/source.hpp"
 #include "host/engine/diagnostics/critical_values.hpp"
 #include "host/engine/diagnostics/strays.hpp"
+#include "host/engine/diagnostics/units.hpp"
+#include "host/text/source.hpp"
 
 namespace manychain::run {
 namespace {
@@ -89,7 +89,8 @@ Verdict::Verdict(const Job& job, const Stretch& stretch, double false_alarm, std
     const bool is_constant = job.is_known_constant(i);
     Finding& finding = findings_.emplace_back(Finding{scaled.estimate()});
     Estimate& own = finding.estimate;
-    finding.rests_on_few_draws = !is_constant && rests_on_few_draws(scaled.whole(), (is_independent_ ? 2 : 1) * kFewestDecidingChains);
+    finding.rests_on_few_draws =
+        !is_constant && rests_on_few_draws(scaled.whole(), (is_independent_ ? 2 : 1) * kFewestDecidingChains);
     if (is_independent_) {  // there is nothing to converge
       own.rhat = kernels::kNaN;
     } else {
@@ -146,7 +147,9 @@ bool Verdict::has_enough_draws() const {
          !(is_independent_ && std::ranges::any_of(findings_, &Finding::rests_on_few_draws));
 }
 
-bool Verdict::has_lost_monitor() const { return std::ranges::any_of(std::span(findings_).first(monitors_), is_not_finite); }
+bool Verdict::has_lost_monitor() const {
+  return std::ranges::any_of(std::span(findings_).first(monitors_), is_not_finite);
+}
 
 bool Verdict::disagrees() const {
   return std::ranges::any_of(findings_,

@@ -62,7 +62,8 @@ class Trajectories final : public Candidate {
  public:
   Trajectories(const Job& job, const Hmc& hmc, bool is_forced, double most_steps)
       : hmc_(hmc), is_forced_(is_forced), most_steps_(most_steps) {
-    std::ranges::copy_if(job.tunables, std::back_inserter(outside_hmc_), [](const Tunable& each) { return !each.yields; });
+    std::ranges::copy_if(job.tunables, std::back_inserter(outside_hmc_),
+                         [](const Tunable& each) { return !each.yields; });
   }
 
   [[nodiscard]] Guess guess() const override {
@@ -143,12 +144,13 @@ Candidates candidates_of(const Job& job, const RunOptions& options) {
   if (!job.has_hmc_alone()) all.push_back(std::make_unique<OwnUpdates>(job));
   if (job.hmc) {
     const bool is_forced = job.has_hmc_alone() || options.sampler == Sampler::kHamiltonian;
-    // A script's sweep may cost no more than one of the own updates. Trajectories average half of the most steps, and the
-    // rest of their sweep takes a quarter.
+    // A script's sweep may cost no more than one of the own updates. Trajectories average half of the most steps, and
+    // the rest of their sweep takes a quarter.
     constexpr double kWorkOfLongestTrajectory = 1.5;
     constexpr double kFewestUsefulSteps = 3;
-    const double most_steps =
-        options.is_scripted && !is_forced ? std::floor(kWorkOfLongestTrajectory / job.hmc->relative_cost) : kernels::kInfinity;
+    const double most_steps = options.is_scripted && !is_forced
+                                  ? std::floor(kWorkOfLongestTrajectory / job.hmc->relative_cost)
+                                  : kernels::kInfinity;
     if (most_steps >= kFewestUsefulSteps)
       all.push_back(std::make_unique<Trajectories>(job, *job.hmc, is_forced, most_steps));
   }

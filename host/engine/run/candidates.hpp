@@ -25,7 +25,7 @@ struct Purpose {
   bool is_tuned = false;   // whether it is to tally what its tuning needs
   bool is_round = false;   // of tuning, and not frozen
   std::int64_t sweeps_made = 0;
-  int period = 0;          // the sweeps between the nodes' own updates, or 0 for never
+  int period = 0;            // the sweeps between the nodes' own updates, or 0 for never
   bool has_plateau = false;  // whether a chain has strayed long after its start, as onto a flat stretch
 };
 

@@ -211,7 +211,8 @@ void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> t
   if (settings[HmcLayout::kMoving] == 0) return;
 
   std::vector<double> trajectories(tallies.begin(), tallies.begin() + HmcLayout::kDivergences);
-  // A few stuck chains then need not shorten the steps of all, so a power of the plain mean stands in for the harmonic one.
+  // A few stuck chains then need not shorten the steps of all, so a power of the plain mean stands in for the harmonic
+  // one.
   constexpr double kPowerOfMean = -2.5;
   if (round.is_rescued)
     trajectories[HmcLayout::kStep] =
@@ -222,8 +223,8 @@ void retune_hmc(const Hmc& hmc, const HmcRound& round, std::span<const double> t
   // Where nothing else holds the members back, their spread is 1 in every coordinate.
   const double longest =
       std::min(2 * settings[HmcLayout::kMostSteps] * step, 4 * std::sqrt(moving_members(hmc.layout, settings)));
-  settings[HmcLayout::kLength] =
-      std::max(std::min(settings[HmcLayout::kLength], longest), hmc.is_alone && !hmc.is_only_update ? kUsualTrajectoryTime : step);
+  settings[HmcLayout::kLength] = std::max(std::min(settings[HmcLayout::kLength], longest),
+                                          hmc.is_alone && !hmc.is_only_update ? kUsualTrajectoryTime : step);
 }
 
 }  // namespace manychain::run

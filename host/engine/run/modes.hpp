@@ -1,4 +1,5 @@
-// The modes in which chains have been trapped, as a mixture for independence proposals. See kernels/samplers/jump_layout.hpp.
+// The modes in which chains have been trapped, as a mixture for independence proposals.
+// See kernels/samplers/jump_layout.hpp.
 #pragma once
 
 #include <span>

@@ -88,9 +88,9 @@ void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Rec
     Stopwatch stopwatch;
     chains.advance(static_cast<int>(sweeps), with_log_density_, sweeps_ahead(goal - chains.draws()) - sweeps);
     const double seconds = stopwatch.lap();
-    sweeps_per_launch_ =
-        static_cast<std::int64_t>(std::clamp(kLaunchSeconds / seconds * static_cast<double>(sweeps), 1.0,
-                                             std::min(kMostGrowth * static_cast<double>(sweeps_per_launch_), kLongestLaunch)));
+    sweeps_per_launch_ = static_cast<std::int64_t>(
+        std::clamp(kLaunchSeconds / seconds * static_cast<double>(sweeps), 1.0,
+                   std::min(kMostGrowth * static_cast<double>(sweeps_per_launch_), kLongestLaunch)));
     const double fading = std::exp(-seconds / kMemorySeconds);
     recent_seconds_ = fading * recent_seconds_ + seconds;
     recent_sweeps_ = fading * recent_sweeps_ + static_cast<double>(sweeps);
@@ -107,10 +107,12 @@ void Pacer::advance(Ensemble& chains, std::int64_t draws, std::int64_t goal, Rec
 
 /// Those that are sure to come and half of the likely ones, or else those of a short run.
 std::int64_t Pacer::sweeps_ahead(std::int64_t in_stretch) const {
-  const std::int64_t likely = in_stretch + static_cast<std::int64_t>(std::min(expected_.value_or(0), kMostSweepsAhead) / 2);
+  const std::int64_t likely =
+      in_stretch + static_cast<std::int64_t>(std::min(expected_.value_or(0), kMostSweepsAhead) / 2);
   if (!warming_up_) return likely;
   constexpr std::int64_t kShortWarmup = 100;
-  const auto fewest_draws = static_cast<std::int64_t>(std::min(options_.ess / chains_.shape().chains, kMostSweepsAhead));
+  const auto fewest_draws =
+      static_cast<std::int64_t>(std::min(options_.ess / chains_.shape().chains, kMostSweepsAhead));
   return std::max(likely, std::max(in_stretch, options_.warmup.value_or(kShortWarmup) - chains_.sweeps()) +
                               options_.draws.value_or(fewest_draws));
 }

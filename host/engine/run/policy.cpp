@@ -4,9 +4,9 @@
 #include <bit>
 #include <cmath>
 
+#include "host/engine/diagnostics/critical_values.hpp"
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "kernels/math/special.hpp"
-#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain::run {
 namespace {
@@ -76,7 +76,8 @@ Parting parting(int copies, double sweeps_per_draw) {
 std::int64_t planned_draws(double ess, int chains, double sweeps_per_draw) {
   constexpr double kMargin = 1.2;  // for the confidence bound
   constexpr double kEssPerChainForRhat = 64;
-  return as_draws(kMargin * std::max(ess, std::min(kEssForRhat, kEssPerChainForRhat * chains)) * sweeps_per_draw / chains);
+  return as_draws(kMargin * std::max(ess, std::min(kEssForRhat, kEssPerChainForRhat * chains)) * sweeps_per_draw /
+                  chains);
 }
 
 std::int64_t first_look(std::int64_t planned) {

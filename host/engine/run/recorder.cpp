@@ -23,8 +23,8 @@ std::int64_t Recorder::usual_draws_in_all() const {
   constexpr std::int64_t kNumbersInAll = 4'000'000;
   constexpr std::int64_t kFewestDraws = 1000;
   constexpr std::int64_t kMostDraws = 8000;
-  return std::clamp<std::int64_t>(kNumbersInAll / saved_values(), recording_.selection.goes_on ? kFewestSaved : kFewestDraws,
-                                  kMostDraws);
+  return std::clamp<std::int64_t>(kNumbersInAll / saved_values(),
+                                  recording_.selection.goes_on ? kFewestSaved : kFewestDraws, kMostDraws);
 }
 
 int Recorder::saved_values() const { return static_cast<int>(job_.names.size()) + wishes_.further_values; }
@@ -47,7 +47,8 @@ void Recorder::begin_sampling(const Ensemble& chains, std::int64_t planned_draws
   selection.chains = std::min(wishes_.chains.value_or(enough), chains.shape().chains);
   std::int64_t in_all = planned_draws * selection.chains;
   constexpr double kMostInAll = double{kSavedChains} * kLongestSavedChain;
-  if (selection.goes_on) in_all = std::max<std::int64_t>(in_all, std::llround(std::min(ess_to_save() * sweeps_per_draw, kMostInAll)));
+  if (selection.goes_on)
+    in_all = std::max<std::int64_t>(in_all, std::llround(std::min(ess_to_save() * sweeps_per_draw, kMostInAll)));
   constexpr std::int64_t kWidestFirstThin = 8;
   const std::int64_t thin = std::max<std::int64_t>(1, in_all / wanted);
   selection.thin = wishes_.thin.value_or(wishes_.may_be_cut_short ? std::min(thin, kWidestFirstThin) : thin);
@@ -67,7 +68,8 @@ double Recorder::ess_to_save() const {
 std::int64_t Recorder::draws_to_save(double in_all) const {
   const Selection& selection = recording_.selection;
   const std::int64_t fewest = (kFewestSaved - 1) / selection.chains * selection.thin + 1;
-  const double planned = std::fmin(std::ldexp(in_all / selection.chains, recording_.sequel.doublings), kLongestSavedChain);
+  const double planned =
+      std::fmin(std::ldexp(in_all / selection.chains, recording_.sequel.doublings), kLongestSavedChain);
   return std::max<std::int64_t>(std::llround(planned), fewest);
 }
 

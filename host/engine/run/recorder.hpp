@@ -6,10 +6,10 @@
 #include <span>
 #include <vector>
 
+#include "host/engine/run/draws.hpp"
 #include "host/engine/run/ensemble.hpp"
 #include "host/engine/run/job.hpp"
 #include "manychain/summary.hpp"
-#include "host/engine/run/draws.hpp"
 
 namespace manychain::run {
 

@@ -47,9 +47,9 @@ bool Runner::sample_until_enough() {
   // A window in which the chains were stuck says little of how long they need, and they may well stay stuck.
   constexpr std::int64_t kShareForStuckChains = 48;
   const bool was_stuck = warmup_.has_ended_stuck();
-  const std::int64_t plan =
-      was_stuck ? std::min(planned(), std::max(kTimesThePlan * options_.warmup.value_or(0), usual_cap() / kShareForStuckChains))
-                : planned();
+  const std::int64_t plan = was_stuck ? std::min(planned(), std::max(kTimesThePlan * options_.warmup.value_or(0),
+                                                                     usual_cap() / kShareForStuckChains))
+                                      : planned();
   const std::int64_t expected = std::max(plan, least);
   const std::int64_t cap = std::min(std::max(kTimesThePlan * expected, usual_cap()), kMostDrawsPerChain);
   cap_.clear();
@@ -88,8 +88,9 @@ bool Runner::sample_until_enough() {
 
 std::string Runner::describe_cap() const {
   const std::vector<std::string> slowest = verdict_.slowest(job_, verdict_.least_ess_of_all());
-  std::string sentences = fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.",
-                     chains_.draws(), verdict_.least_ess_of_all(), slowest.empty() ? "all values" : slowest[0]);
+  std::string sentences =
+      fmt::format("Sampling stopped at its limit of {} draws per chain, with an ESS of {:.0f} for {}.", chains_.draws(),
+                  verdict_.least_ess_of_all(), slowest.empty() ? "all values" : slowest[0]);
   if (warmup_.draws_for_round_trips() > 0) sentences += fmt::format(" {}", kProblemOfFewRoundTrips);
   if (const auto names = find_unmixed_tails(job_, chains_, std::min(options_.ess, kTailEss)); !names.empty())
     sentences += fmt::format(" The outer quantiles of {} rest on too few draws.", text::listed(names));

@@ -6,11 +6,11 @@
 #include "host/engine/diagnostics/figures.hpp"
 #include "host/engine/diagnostics/labels.hpp"
 #include "host/engine/diagnostics/mishaps.hpp"
+#include "host/engine/diagnostics/strays.hpp"
 #include "host/engine/run/divergences.hpp"
 #include "host/engine/run/runner.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/text/source.hpp"
-#include "host/engine/diagnostics/strays.hpp"
 
 namespace manychain::run {
 

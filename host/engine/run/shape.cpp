@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "host/system/process.hpp"
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/run/gpu_policy.hpp"
 #include "host/engine/run/partition.hpp"
+#include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::run {

@@ -78,7 +78,8 @@ std::vector<double> initial_settings(const Job& job) {
   for (const Tunable& tunable : job.tunables) {
     settings[tunable.first] = 1;
     if (tunable.kind != Tunable::Kind::kBlock) continue;
-    for (int i = 0; i < tunable.size; ++i) settings[tunable.first + BlockLayout{tunable.size}.cell(i, i)] = kFirstBlockSd;
+    for (int i = 0; i < tunable.size; ++i)
+      settings[tunable.first + BlockLayout{tunable.size}.cell(i, i)] = kFirstBlockSd;
   }
   return settings;
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/engine/diagnostics/strays.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "kernels/samplers/leap.hpp"
-#include "host/engine/diagnostics/strays.hpp"
 
 namespace manychain::run {
 namespace {
@@ -285,8 +285,9 @@ void Warmup::tune_on_latest(const Step& step) {
       chains_.mean_tallies(is_survey || has_trajectories() ? job_.rows.tallies : job_.plain_tallies());
   constexpr int kWorkOfRecording = 12;  // one watched quantity
   // Work is counted only where there is a choice, and so HMC.
-  const double work =
-      candidates_.size() > 1 ? tallies[job_.hmc->first + HmcLayout::kWorkTally] + kWorkOfRecording * job_.rows.watched : 1;
+  const double work = candidates_.size() > 1
+                          ? tallies[job_.hmc->first + HmcLayout::kWorkTally] + kWorkOfRecording * job_.rows.watched
+                          : 1;
   sampler_selection_.spend(chains_.draws(), work);
   const Tallied stretch{tallies, static_cast<double>(chains_.draws()) * chains_.shape().chains,
                         step.may_change_coordinates, sampler_selection_.period() > 0};
@@ -296,8 +297,8 @@ void Warmup::tune_on_latest(const Step& step) {
   if (has_changed_kind) sampler_selection_.observe(0, false);
   // A window whose steps were far too short overstates what the same trajectories will cost from now on.
   constexpr double kFarLonger = 1.5;
-  if (step.kind == Task::kWindow && candidates_.size() > 1 && !has_changed_kind && step_size() > kFarLonger * old_step_size &&
-      job_.hmc->is_alone)
+  if (step.kind == Task::kWindow && candidates_.size() > 1 && !has_changed_kind &&
+      step_size() > kFarLonger * old_step_size && job_.hmc->is_alone)
     sampler_selection_.spend(0, sampler_selection_.current().work * old_step_size / step_size());
   if (is_survey) candidates_[step.number]->retune(stretch, state_.settings);
   if (!modes_) return;

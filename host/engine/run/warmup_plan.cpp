@@ -50,7 +50,8 @@ int Warmup::final_chains() const {
   return std::max(fewest, chains_for_sampling(load, options_.ess, sampler_selection_.current().sweeps_per_draw));
 }
 
-/// R-hat is left to the kept draws where those are sure to be enough for it. A window then shows that each chain has been through its range several times.
+/// R-hat is left to the kept draws where those are sure to be enough for it. A window then shows that each chain has
+/// been through its range several times.
 WindowTest Warmup::window_test(int chains) const {
   constexpr double kEssPerChain = 2.5;
   constexpr double kEssPerExplorer = 6;
@@ -120,7 +121,8 @@ Warmup::Steps Warmup::tune_until(std::int64_t end) const {
   const std::int64_t shortest = has_trajectories() ? kFirstRound.sweeps / 2 : kFirstRound.sweeps;
   const std::int64_t length = shortest + sampler_selection_.current().sweeps / kSweepsPerRoundSweep;
   if (chains_.sweeps() + length > end) return {};
-  return {{Step::Kind::kRound, length, chains_.sweeps() + (1 + kRoundsInFinalCoordinates) * length <= end}, {Step::Kind::kTuneUntil, end}};
+  return {{Step::Kind::kRound, length, chains_.sweeps() + (1 + kRoundsInFinalCoordinates) * length <= end},
+          {Step::Kind::kTuneUntil, end}};
 }
 
 Warmup::Steps Warmup::choose() {

@@ -5,15 +5,15 @@
 #include <algorithm>
 #include <cmath>
 
+#include "host/engine/diagnostics/critical_values.hpp"
 #include "host/engine/diagnostics/diagnostics.hpp"
 #include "host/engine/diagnostics/figures.hpp"
 #include "host/engine/diagnostics/pareto.hpp"
 #include "host/engine/diagnostics/units.hpp"
-#include "host/text/source.hpp"
 #include "host/engine/run/draws.hpp"
 #include "host/engine/run/partition.hpp"
 #include "host/engine/run/policy.hpp"
-#include "host/engine/diagnostics/critical_values.hpp"
+#include "host/text/source.hpp"
 
 namespace manychain::run {
 namespace {
@@ -105,7 +105,8 @@ class WeightedRun {
       if (draws >= cap) break;
       state_.had_heavy_tail = has_heavy_tail_;
       draws = std::min<std::int64_t>(
-          cap, std::llround(std::ceil(static_cast<double>(draws) * std::clamp(kMargin * shortfall, kLeastGrowth, kMostGrowth))));
+          cap, std::llround(
+                   std::ceil(static_cast<double>(draws) * std::clamp(kMargin * shortfall, kLeastGrowth, kMostGrowth))));
     }
     capped_ = true;
   }
@@ -215,8 +216,7 @@ class WeightedRun {
 
   [[nodiscard]] std::vector<std::string> problems() const {
     std::vector<std::string> found;
-    if (pacer_.is_stopped())
-      found.emplace_back(kProblemOfInterruption);
+    if (pacer_.is_stopped()) found.emplace_back(kProblemOfInterruption);
     if (rejects() && (capped_ || has_collapsed())) {
       found.push_back(fmt::format("Only {:.0f} of {:.0f} proposals were accepted.", weight_ess_, proposals()));
     } else if (has_collapsed()) {

@@ -84,7 +84,9 @@ class EvidenceEstimator {
         ess_(context.options.ess),
         of_chains_(of_chains),
         log_constant_(job_.path == Path::kFromFitted && job_.hmc ? log_constant_of(*job_.hmc, settings) : 0),
-        side_(job_, context, job_.path == Path::kFromFitted ? SideChains::Use::kEvidenceFromFitted : SideChains::Use::kEvidenceFromPrior),
+        side_(job_, context,
+              job_.path == Path::kFromFitted ? SideChains::Use::kEvidenceFromFitted
+                                             : SideChains::Use::kEvidenceFromPrior),
         particles_(job_, side_, std::move(settings)) {
     constexpr double kCheapSweep = 2e4;
     constexpr int kFewestParticles = 1024;
@@ -138,7 +140,7 @@ class EvidenceEstimator {
   Particles particles_;
   std::optional<int> next_count_;
   double shortfall_ = 0;  // the factor by which the latest pass had too few particles
-  int mismatches_ = 0;  // the passes that had any
+  int mismatches_ = 0;    // the passes that had any
   std::optional<std::string> failure_;
 };
 
@@ -155,7 +157,9 @@ void add_evidence(const Job& job, const RunContext& context, const Sampled& samp
   const bool has_modes = context.options.method != Method::kMcmc || sampled.modes.are_traps;
   const Verdict of_chains(job, read_stretch(job, sampled.chains, {}, 0), kFinalFalseAlarm);
   std::list<EvidenceEstimator> estimators;
-  const auto is_over = [&] { return context.pacer.is_stopped() || std::ranges::any_of(estimators, &EvidenceEstimator::is_done); };
+  const auto is_over = [&] {
+    return context.pacer.is_stopped() || std::ranges::any_of(estimators, &EvidenceEstimator::is_done);
+  };
   const auto open = [&](Path path) {
     std::optional<Job> tempered = job.on_path(path);
     if (!tempered || !tempered->rung.draws_reference) return;
@@ -176,8 +180,9 @@ void add_evidence(const Job& job, const RunContext& context, const Sampled& samp
       break;
     }
   }
-  const auto best = std::ranges::min_element(
-      estimators, {}, [](const EvidenceEstimator& each) { return each.failure() ? kernels::kInfinity : each.estimate().mcse; });
+  const auto best = std::ranges::min_element(estimators, {}, [](const EvidenceEstimator& each) {
+    return each.failure() ? kernels::kInfinity : each.estimate().mcse;
+  });
   const std::optional<std::string> failure = best != estimators.end() ? best->failure() : "no path leads to it";
   if (!failure && !context.pacer.is_stopped()) {
     summary.log_evidence = best->estimate().mean;

@@ -4,10 +4,10 @@
 #include <cmath>
 
 #include "host/engine/run/partition.hpp"
+#include "host/engine/run/policy.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "host/engine/tempering/particles.hpp"
 #include "host/engine/tempering/rung_tuning.hpp"
-#include "host/engine/run/policy.hpp"
 
 namespace manychain::run {
 namespace {
@@ -50,7 +50,8 @@ class LadderTuner {
     if (side_.is_stopped()) return false;
     unload();
     std::vector<double> rejections(rungs_.size() - 1);
-    for (int i = 0; i < std::ssize(rejections); ++i) rejections[i] = of_rung(i)[job_.rung.first + RungLayout::kSwapRejections];
+    for (int i = 0; i < std::ssize(rejections); ++i)
+      rejections[i] = of_rung(i)[job_.rung.first + RungLayout::kSwapRejections];
     return place(rejections);
   }
 
@@ -102,7 +103,8 @@ class LadderTuner {
       const double share = (wanted - barriers[hotter - 1]) / (barriers[hotter] - barriers[hotter - 1]);
       const double colder_power = rungs_[hotter - 1].power;
       // Nothing is known of where the likelihood begins to matter, except that the particles' first step was short.
-      const double hotter_power = rungs_[hotter].power == kLeastPower ? colder_power / kFirstPowerRatio : rungs_[hotter].power;
+      const double hotter_power =
+          rungs_[hotter].power == kLeastPower ? colder_power / kFirstPowerRatio : rungs_[hotter].power;
       TunedRung& rung = placed.emplace_back(rungs_[share < 0.5 ? hotter - 1 : hotter]);
       rung.power = std::max(colder_power * std::pow(hotter_power / colder_power, share), kLeastPower);
       set_power(job_, rung.power, rung.settings);

@@ -11,11 +11,12 @@ namespace manychain::run {
 /// A mode that holds 5% of the mass then stays unseen in about one run of 25.
 constexpr double kFewestRoundTrips = 64;
 
-constexpr const char* kProblemOfFewRoundTrips = "Too few states have crossed the ladder, so a mode may have been missed.";
+constexpr const char* kProblemOfFewRoundTrips =
+    "Too few states have crossed the ladder, so a mode may have been missed.";
 
 struct Ladder {
   int rungs = 0;
-  bool ends_in_prior = false;  // whether the hottest rung draws from it
+  bool ends_in_prior = false;               // whether the hottest rung draws from it
   std::vector<double> settings;             // of all rungs
   std::vector<std::vector<double>> values;  // the rows of some chains
   ModesState modes;                         // that the particles have found
@@ -27,7 +28,8 @@ struct Ladder {
 /// A few particles show the way from the prior, and rounds of doubling length then move the rungs until all pairs
 /// refuse swaps equally often. There is none if the run is stopped or the way is too long, or if few states cross it in
 /// `sweeps_for_trips`, unless that is 0.
-[[nodiscard]] std::optional<Ladder> tune_ladder(const Job& job, const RunContext& context, std::int64_t sweeps_for_trips);
+[[nodiscard]] std::optional<Ladder> tune_ladder(const Job& job, const RunContext& context,
+                                                std::int64_t sweeps_for_trips);
 
 /// Of the draws so far.
 [[nodiscard]] Tempering describe_ladder(const Job& job, const Ensemble& chains, std::span<const double> settings);

@@ -1,16 +1,16 @@
 #include "host/engine/tempering/particles.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
-#include <array>
 #include <utility>
 
+#include "host/engine/diagnostics/statistics.hpp"
 #include "host/engine/run/partition.hpp"
+#include "host/engine/run/policy.hpp"
 #include "host/engine/tempering/rung_tuning.hpp"
 #include "kernels/random/stream.hpp"
-#include "host/engine/diagnostics/statistics.hpp"
-#include "host/engine/run/policy.hpp"
 
 namespace manychain::run {
 namespace {
@@ -28,7 +28,8 @@ std::vector<double> weights_of(std::span<const double> log_weights, double step 
 }
 
 double ess_of_weights(const std::vector<double>& weights) {
-  return kernels::square(checks::sum(weights)) / std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
+  return kernels::square(checks::sum(weights)) /
+         std::inner_product(weights.begin(), weights.end(), weights.begin(), 0.0);
 }
 
 /// Of an even sample, about their mean.
@@ -157,7 +158,8 @@ void Particles::draw_from_reference(int count, int groups) {
 
 double Particles::uniform_for(int group) const {
   return kernels::Stream<double>{static_cast<kernels::Word>(group), side_.seed(),
-                                 static_cast<kernels::Word>(side_.chains().sweeps()), static_cast<kernels::Word>(kernels::kResamplingSite)}
+                                 static_cast<kernels::Word>(side_.chains().sweeps()),
+                                 static_cast<kernels::Word>(kernels::kResamplingSite)}
       .uniform();
 }
 
@@ -185,8 +187,8 @@ double Particles::next_power() const {
   return std::min(power + step, 1.0);
 }
 
-/// Systematic resampling. A particle that has offspring stays where it is, and its further copies replace those that have
-/// none.
+/// Systematic resampling. A particle that has offspring stays where it is, and its further copies replace those that
+/// have none.
 void Particles::resample(double step) {
   const auto size = static_cast<int>(log_ratios_.size() / log_evidences_.size());
   std::vector<int> pairs;

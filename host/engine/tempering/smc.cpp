@@ -6,13 +6,13 @@
 #include <cmath>
 #include <utility>
 
+#include "host/engine/diagnostics/critical_values.hpp"
 #include "host/engine/diagnostics/figures.hpp"
 #include "host/engine/diagnostics/labels.hpp"
 #include "host/engine/diagnostics/mishaps.hpp"
+#include "host/engine/run/policy.hpp"
 #include "host/engine/run/tuning.hpp"
 #include "host/engine/tempering/evidence.hpp"
-#include "host/engine/run/policy.hpp"
-#include "host/engine/diagnostics/critical_values.hpp"
 
 namespace manychain::run {
 namespace {
@@ -23,7 +23,10 @@ constexpr int kFewestParticles = 32 * Particles::kGroups;
 class Smc {
  public:
   Smc(Job job, const RunContext& context)
-      : job_(std::move(job)), context_(context), side_(job_, context, SideChains::Use::kSmc), particles_(job_, side_, initial_settings(job_)) {
+      : job_(std::move(job)),
+        context_(context),
+        side_(job_, context, SideChains::Use::kSmc),
+        particles_(job_, side_, initial_settings(job_)) {
     job_.must_mix = false;  // each particle may keep to its mode
   }
 
@@ -50,8 +53,8 @@ class Smc {
     if (!has_arrived || side_.is_stopped()) return unfinished(std::move(summary));
     summary.problems = verdict_.problems(job_);
     for (const std::vector<std::string>& found :
-         {count_by_relation(job_, chains.mean_tallies(), verdict_.has_lost_monitor(), summary), find_passed_limits(job_, chains),
-          find_far_truncations(job_, chains)})
+         {count_by_relation(job_, chains.mean_tallies(), verdict_.has_lost_monitor(), summary),
+          find_passed_limits(job_, chains), find_far_truncations(job_, chains)})
       summary.problems.insert(summary.problems.end(), found.begin(), found.end());
     if (particles_.shortfall_of_weights() > 1)
       summary.problems.emplace_back("The groups of particles differ widely in weight, so their errors are not known.");
@@ -117,7 +120,8 @@ class Smc {
       shortfall_ = std::max(of_draws, particles_.shortfall_of_weights());
       if (!verdict_.disagrees() && !lengthens) break;
       if (!asked)
-        draws = std::llround(static_cast<double>(draws) * std::clamp(lengthens ? kMargin * of_draws : 0, kLeastGrowth, kMostGrowth));
+        draws = std::llround(static_cast<double>(draws) *
+                             std::clamp(lengthens ? kMargin * of_draws : 0, kLeastGrowth, kMostGrowth));
     }
     return particles_.shortfall_of_weights() > 1 && mixes ? particles_.shortfall_of_weights() : shortfall_;
   }

@@ -40,8 +40,8 @@ Map read_map(Composer& c, int areas) {
   // Negative weights make walks of higher order, whose precision is singular and no worse.
   constexpr double kRounding = 1e-9;
   const double ridge = kRounding * std::max(std::ranges::max(weights), 0.0);
-Numbers diagonal = map.totals();
-for (double& total : diagonal) total += ridge;
+  Numbers diagonal = map.totals();
+  for (double& total : diagonal) total += ridge;
   if (Eigen::SimplicialLLT<Eigen::SparseMatrix<double>>(map.precision(diagonal)).info() != Eigen::Success)
     c.refuse(1, "with these negative weights, the density grows without bound in some direction");
   return map;
@@ -53,7 +53,7 @@ Factors read_precision(Composer& c) { return {{{}}, {scalar_above(c, 3, 0)}}; }
 Numbers flat_trend(const Map& map, const std::vector<int>& areas) {
   if (!map.has_negative_weights) return {};
   constexpr double kRoundOff = 1e-12;
-Numbers gradient(map.areas);  // of the quadratic form at the trend
+  Numbers gradient(map.areas);  // of the quadratic form at the trend
   Numbers sizes(map.areas);
   for (const auto& [one, other, weight] : map.edges) {
     const double slope = weight * (one - other);
@@ -61,7 +61,8 @@ Numbers gradient(map.areas);  // of the quadratic form at the trend
     gradient[other] -= slope;
     for (const int area : {one, other}) sizes[area] += std::abs(slope);
   }
-  if (std::ranges::any_of(areas, [&](int area) { return std::abs(gradient[area]) > kRoundOff * sizes[area]; })) return {};
+  if (std::ranges::any_of(areas, [&](int area) { return std::abs(gradient[area]) > kRoundOff * sizes[area]; }))
+    return {};
   Numbers trend(areas.begin(), areas.end());
   const double mean = std::accumulate(trend.begin(), trend.end(), 0.0) / static_cast<double>(trend.size());
   for (double& x : trend) x -= mean;
@@ -238,7 +239,7 @@ Scalars mv_car(Composer& c) {
 Scalars dcar_normal(Composer& c) {
   const Level level = whole_option(c, 5, "`zero_mean`", 1) == 1 ? Level::kZeroMean : Level::kFree;
   const std::optional<int> deficiency = whole_option(c, 4, "`c`", c.size());
-return compose_intrinsic(c, {read_map(c, c.size()), read_precision(c), level}, deficiency);
+  return compose_intrinsic(c, {read_map(c, c.size()), read_precision(c), level}, deficiency);
 }
 
 }  // namespace manychain::catalog::spatial

@@ -46,7 +46,8 @@ struct Kriging {
   /// The overlap of two discs. Just short of touching it is below round-off, and the slopes of its parts are finite.
   Scalar of_disc(Composer& c, double distance) const {
     constexpr double kAlmostTouching = 1 - 1e-12;
-const Scalar r = c.keep(c.call("(min)", {c.call("/", {Call::number(distance), range}), Call::number(kAlmostTouching)}));
+    const Scalar r =
+        c.keep(c.call("(min)", {c.call("/", {Call::number(distance), range}), Call::number(kAlmostTouching)}));
     const Scalar chord = c.call("sqrt", {c.multiply(c.subtract(Call::number(1), r), c.add(Call::number(1), r))});
     return c.multiply(Call::number(2 / std::numbers::pi), c.subtract(c.call("acos", {r}), c.multiply(r, chord)));
   }

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <boost/pending/disjoint_sets.hpp>
 #include <cmath>
+#include <cstdint>
 #include <map>
 #include <numeric>
-#include <cstdint>
 
 #include "host/compiler/catalog/spatial/spatial.hpp"
 
