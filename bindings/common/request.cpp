@@ -3,11 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <limits>
+#include <utility>
 
 #include "bindings/common/arguments.hpp"
+#include "manychain/detail/numbers.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::bindings {
@@ -23,14 +24,20 @@ class Setter {
     target = std::get<bool>(value_);
   }
 
-  void operator()(double& target) const { target = static_cast<double>(number("a number")); }
+  void operator()(double& target) const {
+    std::optional<double> number;
+    if (const double* given = std::get_if<double>(&value_)) number = *given;
+    if (const std::string* text = std::get_if<std::string>(&value_)) number = detail::read_double(*text);
+    if (!number || std::isnan(*number)) refuse("a number");
+    target = *number;
+  }
 
   template <std::integral Whole>
   void operator()(Whole& target) const {
-    const std::string wanted = fmt::format("a whole number from 0 to {}", std::numeric_limits<Whole>::max());
-    const long double given = number(wanted);
-    if (given < 0 || given > std::numeric_limits<Whole>::max() || given != std::floor(given)) refuse(wanted);
-    target = static_cast<Whole>(given);
+    const std::optional<std::uint64_t> number = whole_number();
+    if (!number || !std::in_range<Whole>(*number))
+      refuse(fmt::format("a whole number from 0 to {}", std::numeric_limits<Whole>::max()));
+    target = static_cast<Whole>(*number);
   }
 
   template <class Choice>
@@ -71,16 +78,12 @@ class Setter {
   }
 
  private:
-  /// A long double holds every 64-bit integer.
-  [[nodiscard]] long double number(const std::string& wanted) const {
-    long double result = std::numeric_limits<long double>::quiet_NaN();
-    if (const double* given = std::get_if<double>(&value_)) result = *given;
-    if (const std::string* text = std::get_if<std::string>(&value_)) {
-      const char* const end = text->data() + text->size();
-      if (std::from_chars(text->data(), end, result).ptr != end) refuse(wanted);
-    }
-    if (std::isnan(result)) refuse(wanted);
-    return result;
+  /// One that a double cannot hold comes as text.
+  [[nodiscard]] std::optional<std::uint64_t> whole_number() const {
+    if (const std::string* text = std::get_if<std::string>(&value_)) return detail::read_whole(*text);
+    const double* given = std::get_if<double>(&value_);
+    if (given == nullptr || *given < 0 || *given >= 0x1p64 || *given != std::floor(*given)) return std::nullopt;
+    return static_cast<std::uint64_t>(*given);
   }
 
   [[noreturn]] void refuse(const std::string& wanted) const {

@@ -3,12 +3,11 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <cctype>
-#include <charconv>
-#include <cmath>
-#include <limits>
 #include <map>
+#include <utility>
 
 #include "host/cli/completion.hpp"
+#include "manychain/detail/numbers.hpp"
 #include "manychain/detail/words.hpp"
 
 namespace manychain::cli {
@@ -46,14 +45,11 @@ void add_choice(CLI::App& command, const std::string& flag, Choice& choice, cons
 template <class Whole, class Target>
 CLI::Option* add_whole(CLI::App& command, const std::string& flag, Target& target, const std::string& help) {
   const auto set = [&target, flag](const std::string& given) {
-    const char* end = given.data() + given.size();
-    long double number = 0;  // holds every 64-bit integer
-    const auto [stop, error] = std::from_chars(given.data(), end, number);
-    if (error != std::errc{} || stop != end || number != std::floor(number) || number < 0) {
+    const std::optional<std::uint64_t> number = detail::read_whole(given);
+    if (!number && detail::read_double(given).value_or(0) < 0x1p64)
       throw CLI::ValidationError(flag + " takes a whole number from 0 up, not `" + given + "`");
-    }
-    if (number > std::numeric_limits<Whole>::max()) throw CLI::ValidationError(flag + " " + given + " is too large");
-    target = static_cast<Whole>(number);
+    if (!number || !std::in_range<Whole>(*number)) throw CLI::ValidationError(flag + " " + given + " is too large");
+    target = static_cast<Whole>(*number);
   };
   return command.add_option_function<std::string>(flag, set, help)->type_name("N");
 }
@@ -77,14 +73,11 @@ void set_scalar(const std::string& flag, const std::string& given, std::string_v
   const auto fits_a_name = [&](char c) {
     return std::isalnum(static_cast<unsigned char>(c)) != 0 || marks.find(c) != std::string_view::npos;
   };
-  const char* end = value.data() + value.size();
-  double number = 0;
-  const auto [stop, error] = std::from_chars(value.data(), end, number);
-  if (error != std::errc{} || stop != end || std::isnan(number) || name.empty() ||
-      !std::ranges::all_of(name, fits_a_name)) {
+  const std::optional<double> number = detail::read_double(value);
+  if (!number || name.empty() || !std::ranges::all_of(name, fits_a_name)) {
     throw CLI::ValidationError(flag + " takes one name and one number, such as N=20 or rate=0.5, not `" + given + "`");
   }
-  if (!arrays.emplace(name, Array{{number}}).second) throw CLI::ValidationError("`" + name + "` is given twice");
+  if (!arrays.emplace(name, Array{{*number}}).second) throw CLI::ValidationError("`" + name + "` is given twice");
 }
 
 /// Split at commas outside double quotes, as a row of a CSV file is, and without the spaces around each.
@@ -119,9 +112,8 @@ std::vector<double> read_quantiles(const std::string& given) {
   for (const std::string& field : fields_of(given)) {
     // The exponent gives the double that is nearest to the probability, which a division need not.
     const std::string scaled = field.substr(0, field.size() - (field.ends_with('%') ? 1 : 0)) + "e-2";
-    double& probability = probabilities.emplace_back(0);
-    const char* end = scaled.data() + scaled.size();
-    if (std::from_chars(scaled.data(), end, probability).ptr != end || !(probability > 0 && probability < 1))
+    const double probability = probabilities.emplace_back(detail::read_double(scaled).value_or(0));
+    if (probability <= 0 || probability >= 1)
       throw CLI::ValidationError("--quantiles takes per cent between 0 and 100, such as 5,50,95, not `" + field + "`");
   }
   if (std::ranges::max(probabilities) < 0.01 && given.find('%') == std::string::npos) {

@@ -9,6 +9,8 @@
 #include <locale>
 #include <string>
 
+#include "manychain/detail/numbers.hpp"
+
 namespace manychain::text {
 namespace {
 
@@ -78,3 +80,31 @@ std::from_chars_result parse_double_by_strtod(std::string_view text, double& num
 }
 
 }  // namespace manychain::text
+
+namespace manychain::detail {
+
+std::optional<double> read_double(std::string_view text) {
+  double number = 0;
+  const auto [stop, error] = text::parse_double(text, number);
+  if (error != std::errc() || stop != text.data() + text.size() || std::isnan(number)) return std::nullopt;
+  return number;
+}
+
+/// By moving the point, since a double holds 53 bits and a long double need hold no more.
+std::optional<std::uint64_t> read_whole(std::string_view text) {
+  constexpr std::int64_t kMostDigits = 20;
+  std::string digits(text::take_all_of(text, text::kDecimalDigits));
+  const std::string_view fraction = text::take_one_of(text, ".") ? text::take_all_of(text, text::kDecimalDigits) : "";
+  digits += fraction;
+  std::int64_t exponent = text::take_exponent(text, "eE") - std::ssize(fraction);
+  if (digits.empty() || !text.empty()) return std::nullopt;
+  for (; digits.ends_with('0'); ++exponent) digits.pop_back();
+  if (digits.empty()) return 0;
+  if (exponent < 0 || exponent > kMostDigits) return std::nullopt;
+  digits.append(exponent, '0');
+  std::uint64_t number = 0;
+  if (std::from_chars(digits.data(), digits.data() + digits.size(), number).ec != std::errc()) return std::nullopt;
+  return number;
+}
+
+}  // namespace manychain::detail

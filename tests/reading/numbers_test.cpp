@@ -10,6 +10,8 @@
 #include <random>
 #include <string>
 
+#include "manychain/detail/numbers.hpp"
+
 namespace manychain::test::doubles {
 
 using Limits = std::numeric_limits<double>;
@@ -55,6 +57,17 @@ TEST(ParseDouble, GivesBackTheBitsThatWerePrinted) {
   for (int i = 0; i < 1000; ++i) {
     if (const auto x = std::bit_cast<double>(bits()); std::isfinite(x)) expect_read(fmt::to_string(x), "", x);
   }
+}
+
+TEST(ReadWhole, KeepsAllItsBitsHoweverItIsWritten) {
+  constexpr std::uint64_t kLargest = std::numeric_limits<std::uint64_t>::max();
+  for (const char* written : {"18446744073709551615", "1.8446744073709551615e19", "184467440737095516150e-1"})
+    EXPECT_EQ(detail::read_whole(written), kLargest) << written;
+  for (const char* written : {"1000", "01000", "1e3", "1E+03", "1000.0", ".1e4"})
+    EXPECT_EQ(detail::read_whole(written), 1000) << written;
+  EXPECT_EQ(detail::read_whole("0.0e-99"), 0);
+  for (const char* written : {"", ".", "-1", "1.5", "1e-1", "1e", "1 ", "0x10", "inf", "18446744073709551616", "1e99"})
+    EXPECT_EQ(detail::read_whole(written), std::nullopt) << written;
 }
 
 }  // namespace manychain::test::doubles

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
+
+#include "manychain/detail/numbers.hpp"
 
 namespace manychain::data {
 namespace {
@@ -34,18 +35,10 @@ bool consume_group_mark(std::string_view& text, char mark) {
          consume(text, kNoBreakSpace) || consume(text, kNarrowSpace) || consume(text, kApostrophe);
 }
 
-std::optional<double> plain_number(std::string_view text) {
-  double number = 0;
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  if (error != std::errc() || stop != end || std::isnan(number)) return std::nullopt;
-  return number;
-}
-
 std::optional<double> unsigned_number(std::string_view text, char mark) {
   if (text.starts_with('-')) return std::nullopt;
   if (mark == '.' || text.find('.') == std::string_view::npos) {
-    if (const std::optional<double> number = plain_number(text)) return number;
+    if (const std::optional<double> number = detail::read_double(text)) return number;
   }
   std::string plain(take_digits(text));
   const bool may_group = !plain.empty() && plain.size() <= 3 && plain[0] != '0';
@@ -56,8 +49,8 @@ std::optional<double> unsigned_number(std::string_view text, char mark) {
     plain += group;
     grouped = true;
   }
-  if (consume(text, {&mark, 1})) return plain_number(plain.append(".").append(text));
-  return grouped && text.empty() ? plain_number(plain) : std::nullopt;
+  if (consume(text, {&mark, 1})) return detail::read_double(plain.append(".").append(text));
+  return grouped && text.empty() ? detail::read_double(plain) : std::nullopt;
 }
 
 }  // namespace

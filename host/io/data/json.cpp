@@ -4,13 +4,13 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 #include <cmath>
 #include <iterator>
 #include <nlohmann/json.hpp>
 
 #include "host/io/data/cells.hpp"
 #include "host/text/lexer.hpp"
+#include "host/text/numbers.hpp"
 
 namespace manychain::data {
 namespace {
@@ -31,7 +31,7 @@ bool is_out_of_range(std::string_view word) {
   constexpr std::size_t kLongestInRange = 300;
   if (word.size() <= kLongestInRange && word.find_first_of("eE") == std::string_view::npos) return false;
   double number = 0;
-  const auto [stop, error] = std::from_chars(word.data(), word.data() + word.size(), number);
+  const auto [stop, error] = text::parse_double(word, number);
   return error == std::errc::result_out_of_range && stop == word.data() + word.size() &&
          word.find('-', 1) == std::string_view::npos;  // a tiny one is 0
 }
