@@ -32,7 +32,8 @@ bool ProgressBar::report(const Progress& progress) {
   if (!std::exchange(listening_, true)) system::catch_interrupts(interrupts_);
   const auto now = std::chrono::steady_clock::now();
   if ((on_terminal_ || always_) && now >= next_drawing_) {
-    std::cerr << (on_terminal_ ? system::line_eraser() + to_string(progress) : "progress: " + to_string(progress) + "\n");
+    std::cerr << (on_terminal_ ? system::line_eraser() + to_string(progress)
+                               : "progress: " + to_string(progress) + "\n");
     drawn_ = on_terminal_;
     next_drawing_ = now + kPause;
   }

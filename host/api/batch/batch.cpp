@@ -5,13 +5,13 @@
 #include <algorithm>
 
 #include "host/api/batch/journal.hpp"
+#include "host/api/batch/level_watcher.hpp"
 #include "host/api/batch/members.hpp"
 #include "host/api/batch/outputs.hpp"
 #include "host/api/batch/ranks.hpp"
 #include "host/api/folds/plan.hpp"
 #include "host/api/inputs.hpp"
 #include "host/compiler/bugs/parser.hpp"
-#include "host/engine/backend/digest.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/io/data/formats.hpp"
 #include "host/io/data/levels.hpp"
@@ -55,45 +55,6 @@ bool is_about_a_call(std::string_view error, const text::Source& model) {
          (has("error: there is no distribution `") || has("error: there is no function `") || has(" argument, not ") ||
           has(" arguments, not "));
 }
-
-/// Of the text and the levels in memory, which `Journal::key_of` leaves out. Empty if there are none.
-std::string digest_of_labels(const Arrays& arrays) {
-  std::string bytes;
-  for (const auto& [name, array] : arrays) {
-    if (!array.text.empty() || !array.levels.empty()) bytes += packed(std::tie(name, array.text, array.levels));
-  }
-  return bytes.empty() ? "" : backend::digest(bytes);
-}
-
-/// Each data set has its own levels, so that its fit depends on no other. One code may then mean different things.
-class CodeWatcher {
- public:
-  /// A warning for each factor that first gives a label another code, or a code another label, than an earlier fit.
-  std::vector<std::string> compare(const std::string& data_set, const std::vector<Factor>& factors) {
-    std::vector<std::string> warnings;
-    for (const auto& [name, levels] : factors) {
-      Known& known = known_[name];
-      const auto [here, there] = std::ranges::mismatch(levels, known.levels);
-      if (here != levels.end() && there == known.levels.end()) known = {data_set, levels, known.is_told};
-      else if (here != levels.end() && !std::exchange(known.is_told, true)) {
-        warnings.push_back(fmt::format(
-            "warning: the code {} of `{}` is `{:.40}` in {}, but `{:.40}` in {}\n"
-            "help: compare the fits by their labels, or give all the same codes with --levels",
-            here - levels.begin() + 1, name, *here, data_set, *there, known.data_set));
-      }
-    }
-    return warnings;
-  }
-
- private:
-  struct Known {
-    std::string data_set;
-    std::vector<std::string> levels;
-    bool is_told = false;
-  };
-
-  std::map<std::string, Known> known_;
-};
 
 class Batch {
  public:
@@ -154,13 +115,13 @@ class Batch {
           end(std::move(*fit));
           continue;
         }
-        keys_abroad_[*position] = key;
+        keys_on_other_ranks_[*position] = key;
         return task;
       }
       return std::nullopt;
     };
     const auto take = [&](BatchFit fit) {
-      note(keys_abroad_.extract(fit.position).mapped(), fit);
+      note(keys_on_other_ranks_.extract(fit.position).mapped(), fit);
       end(std::move(fit));
     };
     others.exchange(next, take, [&](const std::string& message) { queue.post(message); });
@@ -168,17 +129,11 @@ class Batch {
 
   /// Empty if it is not to be in a journal.
   [[nodiscard]] std::string key_of(const Task& task) const {
-    if (!journal_ || task.error) return "";
-    const std::string labels = shared_labels_ + digest_of_labels(task.data.arrays);
-    return labels.empty() ? Journal::key_of(task) : backend::digest(Journal::key_of(task) + labels);
+    return journal_ && !task.error ? journal_->key_of(task) : "";
   }
 
   [[nodiscard]] std::optional<BatchFit> recall(const std::string& key, const Task& task) const {
-    if (!journal_ || key.empty()) return std::nullopt;
-    std::optional<BatchFit> fit = journal_->find(key);
-    if (!fit) fit = journal_->find(Journal::key_of(task));  // as a release stored it that read no labels
-    if (fit) fit->position = task.position;
-    return fit;
+    return journal_ && !key.empty() ? journal_->find(key, task) : std::nullopt;
   }
 
   /// What may go better another time is left out, such as a file that could not be written.
@@ -198,19 +153,18 @@ class Batch {
     ++(!fit.summary ? totals_.refused : fit.summary->converged ? totals_.converged : totals_.unconverged);
     if (fit.summary) std::ranges::copy(fit.summary->unsaved, std::back_inserter(totals_.unsaved));
     if (fit.summary && common_.options.on_message)
-      std::ranges::for_each(codes_.compare(fit.name, fit.summary->factors), common_.options.on_message);
+      std::ranges::for_each(levels_.compare(fit.name, fit.summary->factors), common_.options.on_message);
     if (table_) table_->add(fit);
     if (take_) take_(fit);
   }
 
   Common common_;
-  std::string shared_labels_ = digest_of_labels(common_.sources.arrays);
-  CodeWatcher codes_;
+  LevelWatcher levels_;
   const DataSets& sets_;
   const std::function<void(const BatchFit&)>& take_;
   std::optional<Journal> journal_;
   std::optional<TableFile> table_;
-  std::map<std::size_t, std::string> keys_abroad_;  // by position
+  std::map<std::size_t, std::string> keys_on_other_ranks_;  // by position
   BatchTotals totals_;
 };
 

@@ -33,7 +33,8 @@ LevelsByColumn text_columns_of(const text::SourcePtr& source, const data::Usage&
 }
 
 /// A column that the model does not use stays, since it may be a response under another name.
-DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Names& used, const LevelsByColumn& factors) {
+DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Names& used,
+                const LevelsByColumn& factors) {
   DataSet set{table.name(part)};
   try {
     for (auto& [name, array] : table.read(part)) {
@@ -42,7 +43,8 @@ DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Nam
         const data::Extents& extents = array.as_text ? array.as_text->extents : array.extents;
         std::vector<std::string> labels = array.as_text ? array.as_text->elements : table.labels(part, name);
         labels.resize(data::element_count(extents));
-        set.arrays[name] = {.values = {}, .extents = {extents.begin(), extents.end()}, .levels = factor->second, .text = labels};
+        set.arrays[name] = {
+            .values = {}, .extents = {extents.begin(), extents.end()}, .levels = factor->second, .text = labels};
         continue;
       }
       if (used.contains(name)) array.raise_fault();
@@ -81,8 +83,8 @@ DataSets split_table(const ModelFiles& shared, const std::filesystem::path& file
   DataSets sets{.source = file};
   const auto table = std::make_shared<const data::SplitTable>(source, column, usage, sets.warnings);
   sets.count = table->size();
-  sets.at = [table, used = usage.names, name = file.string(), rows,
-             groups = shared.refits.leave_out, factors = text_columns_of(source, usage, shared)](std::size_t part) {
+  sets.at = [table, used = usage.names, name = file.string(), rows, groups = shared.refits.leave_out,
+             factors = text_columns_of(source, usage, shared)](std::size_t part) {
     DataSet set = part_of(*table, part, used, factors);
     set.table = name;
     set.rows = rows;

@@ -33,6 +33,21 @@ std::string digest_of(const std::vector<text::SourcePtr>& files, const std::vect
   return sum.finish();
 }
 
+/// Of the text and the levels of arrays in memory. Empty if there are none.
+std::string digest_of_labels(const Arrays& arrays) {
+  std::string bytes;
+  for (const auto& [name, array] : arrays) {
+    if (!array.text.empty() || !array.levels.empty()) bytes += packed(std::tie(name, array.text, array.levels));
+  }
+  return bytes.empty() ? "" : backend::digest(bytes);
+}
+
+std::string key_without_labels(const Task& task) {
+  const OwnData& own = task.data;
+  return backend::digest(packed(std::tie(task.name, own.table, own.rows, own.groups)) +
+                         digest_of(own.files, {&own.arrays}));
+}
+
 Header header_of(Common common) {
   Sources& sources = common.sources;
   std::vector<const Arrays*> inits(sources.init_arrays.size());
@@ -57,7 +72,8 @@ void tell(const RunOptions& options, const std::string& line) {
 
 }  // namespace
 
-Journal::Journal(fs::path file, bool resumes, const Common& common) : file_(std::move(file)) {
+Journal::Journal(fs::path file, bool resumes, const Common& common)
+    : file_(std::move(file)), shared_labels_(digest_of_labels(common.sources.arrays)) {
   const std::string header = packed(header_of(common));
   if (fs::exists(file_) && !fs::is_empty(file_)) {
     open();
@@ -123,18 +139,22 @@ std::optional<std::string> Journal::record_at(std::size_t& offset) const {
   return bytes;
 }
 
-std::string Journal::key_of(const Task& task) {
-  const OwnData& own = task.data;
-  return backend::digest(packed(std::tie(task.name, own.table, own.rows, own.groups)) +
-                         digest_of(own.files, {&own.arrays}));
+std::string Journal::key_of(const Task& task) const {
+  const std::string labels = shared_labels_ + digest_of_labels(task.data.arrays);
+  return labels.empty() ? key_without_labels(task) : backend::digest(key_without_labels(task) + labels);
 }
 
-std::optional<BatchFit> Journal::find(const std::string& key) const {
-  const auto found = offsets_.find(key);
+std::optional<BatchFit> Journal::find(const std::string& key, const Task& task) const {
+  if (offsets_.empty()) return std::nullopt;
+  auto found = offsets_.find(key);
+  if (found == offsets_.end()) found = offsets_.find(key_without_labels(task));  // of a release that read none
   if (found == offsets_.end()) return std::nullopt;
   std::size_t offset = found->second;
   const std::optional<std::string> record = record_at(offset);
-  return record ? std::optional(unpacked<BatchFit>(std::string_view(*record).substr(key.size()))) : std::nullopt;
+  if (!record) return std::nullopt;
+  auto fit = unpacked<BatchFit>(std::string_view(*record).substr(key.size()));
+  fit.position = task.position;
+  return fit;
 }
 
 /// What is written outlives the process at once, and the machine after the next sync.

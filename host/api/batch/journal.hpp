@@ -20,10 +20,10 @@ class Journal {
   ~Journal() = default;
 
   /// Of its name and data, and not of its place.
-  [[nodiscard]] static std::string key_of(const Task& task);
+  [[nodiscard]] std::string key_of(const Task& task) const;
 
-  /// Among those of earlier runs.
-  [[nodiscard]] std::optional<BatchFit> find(const std::string& key) const;
+  /// The fit of the task with that key, among those of earlier runs.
+  [[nodiscard]] std::optional<BatchFit> find(const std::string& key, const Task& task) const;
   /// After a failure it notes no more.
   void add(const std::string& key, const BatchFit& fit);
   /// Waits for the disk, and says what has failed, if anything.
@@ -39,6 +39,7 @@ class Journal {
   void attempt(const std::function<void()>& writing);
 
   std::filesystem::path file_;
+  std::string shared_labels_;  // a digest
   std::unique_ptr<system::File> opened_;
   std::size_t earlier_bytes_ = 0;
   std::unordered_map<std::string, std::size_t> offsets_;

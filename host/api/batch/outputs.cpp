@@ -81,7 +81,8 @@ TableFile::TableFile(fs::path file, detail::BatchTable table) : file_(std::move(
 void TableFile::add(const BatchFit& fit) {
   const std::string end = fmt::format(",{},{}", verdict_of(fit), report::csv_text(detail::BatchTable::message_of(fit)));
   for (const detail::BatchTable::Row& row : table_.rows_of(fit)) {
-    std::string line = fmt::format("{},{},{}", report::csv_text(fit.name), report::csv_text(row.variable), report::csv_text(row.label));
+    std::string line = fmt::format("{},{},{}", report::csv_text(fit.name), report::csv_text(row.variable),
+                                   report::csv_text(row.label));
     for (const double figure : row.figures) line += "," + report::csv_number(figure);
     if (!(stream_ << line << end << '\n') && error_ == 0) error_ = errno;
   }

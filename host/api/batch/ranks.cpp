@@ -4,8 +4,8 @@
 
 #include <deque>
 
-#include "host/api/batch/worker_pool.hpp"
 #include "host/api/batch/members.hpp"
+#include "host/api/batch/worker_pool.hpp"
 #include "host/engine/backend/digest.hpp"
 
 namespace manychain::api::batch {

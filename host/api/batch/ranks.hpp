@@ -22,7 +22,7 @@ class OtherRanks {
 
  private:
   struct Load {
-    std::size_t seats = 0;
+    std::size_t slots = 0;
     std::size_t tasks = 0;  // that have not come back
     double pace = 0;        // in tasks a round, of late
   };

@@ -4,8 +4,8 @@
 #include <system_error>
 #include <utility>
 
-#include "host/system/machine.hpp"
 #include "host/engine/backend/shared_device.hpp"
+#include "host/system/machine.hpp"
 #include "manychain/detail/ranks.hpp"
 #include "manychain/errors.hpp"
 

@@ -1,20 +1,23 @@
 // manychain-mpi: rank 0 is the usual command line, and the other ranks advance their shares of its chains.
-#include <cstdlib>
+#include <cstdint>
 #include <iostream>
 #include <new>
 
 #include "host/cli/commands.hpp"
 #include "host/cli/mpi/world.hpp"
+#include "host/system/machine.hpp"
+#include "host/system/process.hpp"
 #include "host/system/signals.hpp"
 #include "host/system/terminal.hpp"
+#include "manychain/detail/numbers.hpp"
 
 namespace manychain::mpi {
 namespace {
 
 /// That the launcher has started. mpirun's own count comes first, since it may run inside a step of Slurm.
-long launched_tasks() {
+std::uint64_t launched_tasks() {
   for (const char* variable : {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"}) {
-    if (const char* count = std::getenv(variable)) return std::strtol(count, nullptr, 10);
+    if (const auto count = system::environment_variable(variable)) return detail::read_whole(*count).value_or(1);
   }
   return 1;
 }
@@ -35,13 +38,13 @@ void serve(World& world) {
 int main(int argc, char** argv) {
   manychain::system::prepare_process();
   manychain::mpi::World world;
-  if (const long tasks = manychain::mpi::launched_tasks(); tasks > 1 && world.place().count == 1) {
+  if (const std::uint64_t tasks = manychain::mpi::launched_tasks(); tasks > 1 && world.place().count == 1) {
     std::cerr << "error: " << tasks
               << " tasks were started, but MPI has not joined them, so each would write the same files\n"
               << "help: give srun --mpi=pmix, or use the mpirun of the MPI that manychain was built with\n";
     return manychain::cli::kMachineFailure;
   }
-  manychain::detail::share_cores(world.sharing_cores());
+  manychain::system::share_cores_among(world.sharing_cores());
   if (world.place().rank > 0) {
     manychain::mpi::serve(world);
     return 0;

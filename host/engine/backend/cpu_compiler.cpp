@@ -63,9 +63,10 @@ void remove_abandoned_folders(const fs::path& root) {
 
 fs::path find_compiler() {
   if (const std::optional<std::string> cause = system::why_no_libraries()) {
-    throw MachineError(fmt::format(
-        "a model cannot be compiled, because {}\nhelp: without --execute compile it is interpreted, with the same result",
-        *cause));
+    throw MachineError(
+        fmt::format("a model cannot be compiled, because {}\nhelp: without --execute compile it is interpreted, with "
+                    "the same result",
+                    *cause));
   }
   if (const std::optional<std::string> chosen = system::environment_variable("MANYCHAIN_CXX")) {
     if (const std::optional<fs::path> compiler = system::find_program(*chosen)) return *compiler;
@@ -95,8 +96,8 @@ void Compilation::start() {
   const fs::path& folder = folder_.emplace(system::temporary_root(), kCompilingPrefix).path();
   for (const EmbeddedHeader& header : embedded_headers()) write_file(folder / header.name, header.text);
   write_file(folder / "model.cpp", source_);
-  std::vector<std::string> command{compiler_.string(), (folder / "model.cpp").string(), "-I", folder.string(), "-o",
-                                   (folder / "model.so").string()};
+  std::vector<std::string> command{
+      compiler_.string(), (folder / "model.cpp").string(), "-I", folder.string(), "-o", (folder / "model.so").string()};
   std::istringstream words(flags_);
   command.insert(command.end(), std::istream_iterator<std::string>(words), {});
   child_.emplace(std::move(command), folder / "log");

@@ -8,8 +8,8 @@
 #include "host/engine/backend/cpu_kernels.hpp"
 #include "host/engine/backend/cpu_target.hpp"
 #include "host/engine/backend/device.hpp"
-#include "host/system/machine.hpp"
 #include "host/engine/backend/order_statistics.hpp"
+#include "host/system/machine.hpp"
 #include "host/system/thread_pool.hpp"
 #include "manychain/errors.hpp"
 
@@ -108,7 +108,8 @@ std::shared_ptr<Device> open_cpu(CpuTarget target, std::optional<int> threads, M
   if (std::ranges::count(cpu_targets(), target) == 0) {
     throw MachineError(fmt::format("this processor does not have {}", traits_of(target).description));
   }
-  return std::make_shared<CpuDevice>(target, threads ? *threads : system::usable_cores(), std::move(messages), execution);
+  return std::make_shared<CpuDevice>(target, threads ? *threads : system::usable_cores(), std::move(messages),
+                                     execution);
 }
 
 }  // namespace manychain::backend

@@ -43,7 +43,8 @@ Kernel interpreted(const Cpu& cpu, const interpret::Bytecode& bytecode) {
 class CompiledCode {
  public:
   /// It is at hand at once.
-  CompiledCode(const Cpu& cpu, const system::SharedLibrary& library) : kernel_(compiled(cpu, library)), is_ready_(true) {}
+  CompiledCode(const Cpu& cpu, const system::SharedLibrary& library)
+      : kernel_(compiled(cpu, library)), is_ready_(true) {}
 
   CompiledCode(const Cpu& cpu, const Program& program) : cpu_(cpu), instructions_(program.bytecode.size()) {
     switch_to([&] { return compilation_.emplace(program.source, cpu.target, nullptr).from_cache(); });

@@ -141,14 +141,16 @@ class CudaDevice final : public Device {
   }
 
   Kernel load(const Program& program) override {
-    const auto kernel = std::make_shared<LinkedKernel>(GpuProgram(program, architecture_, system::usable_cores(), messages_));
+    const auto kernel =
+        std::make_shared<LinkedKernel>(GpuProgram(program, architecture_, system::usable_cores(), messages_));
     return [kernel](const kernels::Launch& launch) { kernel->run({&launch, 1}, &launch); };
   }
 
   JointKernel load_joint(const Program& program) override {
     Program joint = program;
     joint.is_joint = true;
-    const auto kernel = std::make_shared<LinkedKernel>(GpuProgram(joint, architecture_, system::usable_cores(), messages_));
+    const auto kernel =
+        std::make_shared<LinkedKernel>(GpuProgram(joint, architecture_, system::usable_cores(), messages_));
     return [this, kernel, table = Memory(), room = std::size_t{0}](std::span<const kernels::Launch> launches) mutable {
       if (launches.size() > room) {
         table = allocate(2 * launches.size_bytes());

@@ -27,7 +27,8 @@ void write_file(const fs::path& file, std::string_view bytes) {
   std::ofstream out(file, std::ios::binary);
   out << bytes;
   out.close();
-  if (!out) throw MachineError(fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno)));
+  if (!out)
+    throw MachineError(fmt::format("cannot write {}: {}", file.string(), std::generic_category().message(errno)));
 }
 
 std::string fingerprint(const fs::path& file) {

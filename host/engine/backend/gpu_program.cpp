@@ -30,8 +30,8 @@ Messages without_repeats(Messages messages) {
 }
 
 Linkage linkage_of(const Program& program, int architecture) {
-  const bool is_whole =
-      !program.units || !cubin_architecture(architecture) || system::environment_variable("MANYCHAIN_GPU_INLINE") == "1";
+  const bool is_whole = !program.units || !cubin_architecture(architecture) ||
+                        system::environment_variable("MANYCHAIN_GPU_INLINE") == "1";
   return is_whole ? Linkage::kWhole : Linkage::kLeanUnit;
 }
 

@@ -6,8 +6,8 @@
 #include <map>
 #include <utility>
 
-#include "host/system/thread_pool.hpp"
 #include "host/engine/backend/sharing_choice.hpp"
+#include "host/system/thread_pool.hpp"
 
 namespace manychain::backend {
 

@@ -7,7 +7,6 @@
 #include <exception>
 #include <map>
 
-#include "host/system/machine.hpp"
 #include "host/system/process.hpp"
 #include "manychain/errors.hpp"
 
@@ -157,8 +156,6 @@ bool serve_chains(Ranks& ranks) {
 }  // namespace manychain::run
 
 namespace manychain::detail {
-
-void share_cores(int ranks) { system::share_cores_among(ranks); }
 
 void dismiss(Ranks& ranks) { run::send(ranks, {{.verb = run::Verb::kLeave}}); }
 

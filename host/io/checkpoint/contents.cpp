@@ -42,8 +42,8 @@ void put_numbers(const Header& header, const Contents& contents, const run::Ense
 
 }  // namespace
 
-void write_run(const std::filesystem::path& file, const Contents& contents, const run::State& state, const run::Ensemble& chains,
-               const std::function<void()>& before_replacing) {
+void write_run(const std::filesystem::path& file, const Contents& contents, const run::State& state,
+               const run::Ensemble& chains, const std::function<void()>& before_replacing) {
   const Header header = header_of(contents, state, chains);
   write_file(file, encode(header), [&](const PutNumbers& put) {
     put_numbers(header, contents, chains, put);

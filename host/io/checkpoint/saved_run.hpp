@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "host/engine/run/stopwatch.hpp"
-#include "host/io/checkpoint/file.hpp"
 #include "host/io/checkpoint/contents.hpp"
+#include "host/io/checkpoint/file.hpp"
 #include "manychain/output.hpp"
 
 namespace manychain::checkpoint {

@@ -33,7 +33,8 @@ bool Claims::add_output(const fs::path& file) {
   try {
     const fs::path real = system::target_of(file);
     const auto has_as_chain = [&](const fs::path& stem) { return chain_number(stem, real).has_value(); };
-    return std::ranges::none_of(stems_, has_as_chain) && new_outputs_.emplace(system::comparable_name(real), real).second;
+    return std::ranges::none_of(stems_, has_as_chain) &&
+           new_outputs_.emplace(system::comparable_name(real), real).second;
   } catch (const fs::filesystem_error&) {
     return true;  // it cannot be written at all, and whoever tries will say so
   }

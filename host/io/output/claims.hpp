@@ -31,7 +31,7 @@ class Claims {
   std::set<system::FileId> inputs_;
   std::set<system::FileId> old_outputs_;
   std::map<std::string, std::filesystem::path> new_outputs_;  // their real paths, by comparable name
-  std::vector<std::filesystem::path> stems_;  // in their real folders
+  std::vector<std::filesystem::path> stems_;                  // in their real folders
 };
 
 }  // namespace manychain::output

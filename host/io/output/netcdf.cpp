@@ -6,10 +6,10 @@
 #include <mutex>
 #include <numeric>
 
-#include "host/system/shared_library.hpp"
 #include "host/io/output/draws.hpp"
 #include "host/io/output/names.hpp"
 #include "host/system/file.hpp"
+#include "host/system/shared_library.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::output {

@@ -1,4 +1,5 @@
-// The Windows build is one file that loads no library, and so starts no compiler. This is what it answers when asked to.
+// The Windows build is one file that loads no library, and so starts no compiler. This is what it answers when asked
+// to.
 #include "host/system/folders.hpp"
 #include "host/system/process.hpp"
 #include "host/system/shared_library.hpp"

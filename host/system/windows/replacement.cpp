@@ -22,9 +22,8 @@ std::vector<char> security_of(const fs::path& file) {
 
 /// NUL, CON and their like, in any folder.
 bool is_device(const fs::path& file) {
-  return filled_by([&](wchar_t* buffer, DWORD size) {
-           return GetFullPathNameW(file.c_str(), size, buffer, nullptr);
-         }).starts_with(LR"(\\.\)");
+  return filled_by([&](wchar_t* buffer, DWORD size) { return GetFullPathNameW(file.c_str(), size, buffer, nullptr); })
+      .starts_with(LR"(\\.\)");
 }
 
 bool is_open_elsewhere(const fs::path& file) {

@@ -31,8 +31,6 @@ class Ranks {
   [[nodiscard]] virtual std::vector<Reply> gather(Reply own) = 0;
 };
 
-/// By default a run then takes only its share of the cores that so many ranks may run on.
-void share_cores(int ranks);
 /// What every rank but 0 does, until it is dismissed. A failure to obey is reported to rank 0. It throws only if it
 /// cannot receive an order.
 void serve(Ranks& ranks);
