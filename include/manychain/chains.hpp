@@ -23,8 +23,8 @@ struct Draws {
   int chains = 0;
   std::int64_t count = 0;        ///< Per chain.
   std::int64_t first_sweep = 0;  ///< That of the first draw, counted from the start of warm-up.
-  std::int64_t thin = 1;  ///< Sweeps from one draw to the next.
-  std::vector<double> values;  ///< As [draw][chain][name].
+  std::int64_t thin = 1;         ///< Sweeps from one draw to the next.
+  std::vector<double> values;    ///< As [draw][chain][name].
 
   /// All three count from 0.
   [[nodiscard]] double at(std::int64_t draw, int chain, std::size_t name) const {

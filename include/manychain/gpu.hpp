@@ -23,7 +23,7 @@ struct GpuReport {
     int spill_loads = 0;
   };
 
-  std::string gpu;  ///< Such as "sm_90".
+  std::string gpu;         ///< Such as "sm_90".
   bool has_teams = false;  ///< Whether a block of threads shares each chain.
   int compiled = 0;        ///< The units that were not in the cache yet.
   std::vector<Kernel> kernels = {};

@@ -39,9 +39,9 @@ struct Study {
     std::size_t fits = 0;  ///< Those that the figures are of.
     double truth = 0;      ///< The mean true value.
     double estimate = 0;   ///< The mean of the posterior means.
-    double sd = 0;  ///< The mean of the posterior standard deviations.
-    double width95 = 0;  ///< The mean width of the central 95% intervals.
-    double bias = 0;  ///< The mean of the posterior mean minus the truth.
+    double sd = 0;         ///< The mean of the posterior standard deviations.
+    double width95 = 0;    ///< The mean width of the central 95% intervals.
+    double bias = 0;       ///< The mean of the posterior mean minus the truth.
     double bias_mcse = 0;
     double rmse = 0;  ///< The root mean square of the same.
     double rmse_mcse = 0;
@@ -62,11 +62,11 @@ struct Study {
 
   std::vector<Row> parameters;
   std::vector<std::string> responses;  ///< The variables that were drawn as data.
-  bool is_from_prior = true;  ///< Whether no true value was given.
-  std::size_t sets = 0;           ///< Fewer than were asked for if it was interrupted.
-  std::size_t not_converged = 0;  ///< These count in the figures.
-  std::size_t refused = 0;        ///< These have none.
-  std::vector<Failure> failures;  ///< The first 20 of each kind.
+  bool is_from_prior = true;           ///< Whether no true value was given.
+  std::size_t sets = 0;                ///< Fewer than were asked for if it was interrupted.
+  std::size_t not_converged = 0;       ///< These count in the figures.
+  std::size_t refused = 0;             ///< These have none.
+  std::vector<Failure> failures;       ///< The first 20 of each kind.
   bool interrupted = false;
   std::vector<std::string> notes;     ///< On how to read the figures.
   std::vector<std::string> warnings;  ///< On why not to trust them.
@@ -85,10 +85,10 @@ struct Study {
 
 /// The files that a study writes. An empty path asks for none. Later releases may add members, so set them by name.
 struct StudyOutput {
-  std::filesystem::path report = {};  ///< One HTML page.
-  std::filesystem::path table = {};   ///< As `BatchOutput::table`.
+  std::filesystem::path report = {};      ///< One HTML page.
+  std::filesystem::path table = {};       ///< As `BatchOutput::table`.
   std::filesystem::path checkpoint = {};  ///< As `BatchOutput::checkpoint`.
-  bool resume = false;  ///< As `BatchOutput::resume`.
+  bool resume = false;                    ///< As `BatchOutput::resume`.
 };
 
 /// Draws data sets from a model. The data of `ModelFiles` are the design. It never changes, copies are cheap, and
