@@ -32,11 +32,12 @@ from bench.hidden_models import SIMULATORS
 from bench.manychain import Manychain
 from bench.models import MODELS, ROOT
 from bench.process import BenchmarkError
-from bench.report import Section, markdown
+from bench.report import Section, markdown, markdown_list
 from bench.results import Results, load
 from bench.setup import Setup
 
 WIDE_ROWS = 1000
+LEAST_ROWS = 200
 
 # In the order of the tables, with the headline figures first.
 BENCHMARKS: dict[str, Callable[[Setup], list[Section]]] = {
@@ -73,7 +74,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", nargs="+", choices=BENCHMARKS, help="benchmarks to run (default: all that suit the back end)")
     add("--models", nargs="+", choices=MODEL_NAMES, default=[], help="default: all")
     add("--resume", action="store_true", help="keep the benchmarks that the JSON file has, if there is one yet")
-    add("--again", nargs="+", choices=BENCHMARKS, default=[], metavar="NAME", help="the same, but for these")
+    add("--again", nargs="+", choices=BENCHMARKS, default=[], metavar="NAME", help="resume, but measure these anew")
     add("--rscript", help="the Rscript of an R that has NIMBLE (default: the one on the PATH)")
     add("--gpu", default=Setup.gpu, help="the GPU that gpu-compile compiles for (default: %(default)s)")
     add("--cache", type=Path, help="the root of a kernel cache for the warm runs (default: an empty one)")
@@ -87,8 +88,8 @@ def parse_arguments() -> argparse.Namespace:
     arguments.only = arguments.only or suited
     if not 0 < arguments.seconds < math.inf:
         parser.error("--seconds must be a positive number")
-    if arguments.rows < WIDE_ROWS or arguments.sets < 1 or arguments.seed < 0:
-        parser.error(f"--rows must be at least {WIDE_ROWS}, --sets at least 1 and --seed at least 0")
+    if arguments.rows < LEAST_ROWS or arguments.sets < 1 or arguments.seed < 0:
+        parser.error(f"--rows must be at least {LEAST_ROWS}, --sets at least 1 and --seed at least 0")
     if arguments.json.suffix != ".json":
         parser.error("--json must end in .json, since the Markdown and the page go beside it")
     if not arguments.program.is_file():
@@ -141,10 +142,11 @@ def measure(arguments: argparse.Namespace, scratch: Path) -> bool:
     results = Results(datetime.now(timezone.utc).strftime("%Y-%m-%d"), describe(setup))
     if (arguments.resume or arguments.again) and arguments.json.exists():
         results = load(arguments.json, results.context)
-    print(results.heading_as_markdown(), flush=True)
+    print(markdown_list(results.heading), flush=True)
 
     for name in dict.fromkeys([*arguments.only, *arguments.again]):
         if name not in results.benchmarks or name in arguments.again:
+            print(f"measuring {name}", file=sys.stderr, flush=True)
             start = time.monotonic()
             measured = results.benchmarks | {name: run_benchmark(name, setup)}
             results.benchmarks = {each: measured[each] for each in BENCHMARKS if each in measured}

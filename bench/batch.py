@@ -124,7 +124,8 @@ def measure_batch(setup: Setup, name: str, count: int, section: Section) -> list
 def measure(setup: Setup) -> list[Section]:
     caption = (
         f"Simulated data sets, each fitted to an ESS of {ESS}, on all cores from an empty cache. z is a mean's error "
-        "over its reported `mcse`, so its spread should be 1."
+        "over its reported `mcse`, so its spread should be 1. A fit that withholds an error bar counts as not "
+        "converged."
     )
     columns = ["model", "data sets", "CPU seconds", "seconds", "least ESS", "not converged", "spread of z"]
     section = Section("Batches", caption, columns)

@@ -35,15 +35,17 @@ def against_peers(setup: Setup) -> list[Section]:
 def by_size(setup: Setup) -> list[Section]:
     caption = f"manychain's wait in CPU seconds, when one size of a model is {GROWTH} times as large."
     section = Section("Hidden states, by size", caption, ["model", "size", "seconds", f"at {GROWTH} times", "ratio"])
+
+    def wait_at(name: str, dimension: str, size: int) -> float:
+        model = SIMULATORS[name](setup.scratch / f"{name}-resized", **{dimension: size})
+        return wait.median_wait(wait.cold_runs(setup, model))
+
     for name in filter(setup.wants, SIZES):
-        simulate = SIMULATORS[name]
         for dimension in SIZES[name]:
-            usual = inspect.signature(simulate).parameters[dimension].default
+            usual = inspect.signature(SIMULATORS[name]).parameters[dimension].default
             with section.recording_faults(label := f"{name}, {dimension}"):
-                models = (simulate(setup.scratch / f"{name}-resized", **{dimension: n}) for n in (usual, GROWTH * usual))
-                small, large = section.measurements[label] = [
-                    wait.median_wait(wait.cold_runs(setup, model)) for model in models
-                ]
+                small, large = wait_at(name, dimension, usual), wait_at(name, dimension, GROWTH * usual)
+                section.measurements[label] = [small, large]
                 figures = [f"{small:.2f}", f"{large:.2f}", f"{large / small:.1f}x"]
                 section.rows.append([name, f"{usual} {dimension}", *figures])
     return [section]

@@ -7,15 +7,16 @@ from pathlib import Path
 
 from bench import process
 
+CPU_INFO = Path("/proc/cpuinfo")
 VECTOR_FLAGS = {"avx512dq": "AVX-512", "avx2": "AVX2", "asimd": "NEON"}  # the widest first
 
 
 def cores() -> int:
-    return len(os.sched_getaffinity(0))
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def processor() -> str:
-    facts = Path("/proc/cpuinfo").read_text()
+    facts = CPU_INFO.read_text() if CPU_INFO.exists() else ""
     model = re.search(r"^model name\s*: (.*)$", facts, re.MULTILINE)
     vectors = next((f" with {name}" for flag, name in VECTOR_FLAGS.items() if flag in facts.split()), "")
     return f"{model.group(1) if model else platform.machine()}{vectors}, {cores()} cores"

@@ -14,6 +14,7 @@ from typing import Any
 from bench import descendants, process
 from bench.estimates import Estimate
 from bench.models import Model
+from bench.process import BenchmarkError
 from bench.sampler import Run, lengthen
 
 FIRST_ESS = {"cpu": 20_000, "cuda": 20_000_000}  # where the search for a run's length starts

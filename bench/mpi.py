@@ -42,7 +42,8 @@ def estimate(window: list[Exchange], gpus: int) -> float:
 
 
 def measure(setup: Setup) -> list[Section]:
-    speed = Section("MPI", "The same run on ranks of one thread each.", ["model", "1 rank", "2 ranks", "speed-up", "parameters"])
+    columns = ["model", "1 rank", "2 ranks", "speed-up", "parameters"]
+    speed = Section("MPI", "The same run on ranks of one thread each.", columns)
     program = setup.subject.program.with_name("manychain-mpi")
     if not program.exists() or not shutil.which("mpirun") or machine.cores() == 1:
         speed.notes.append("Skipped: it needs manychain-mpi, mpirun and two cores.")

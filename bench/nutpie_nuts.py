@@ -14,8 +14,8 @@ import nutpie
 import pyarrow
 import pymc
 
-from bench.read_dump import read_dump
 from bench.nutpie_models import MODELS, TUNED_MODELS
+from bench.read_dump import read_dump
 from bench.sampler import lengthen
 
 FIRST_DRAWS = 500

@@ -35,7 +35,8 @@ def svg(plot: Plot) -> str:
 
 def tagged(tag: str, *texts: str) -> str:
     tags = "".join(f"<{tag}>{escape(text)}</{tag}>" for text in texts)
-    return re.sub(r"\*\*([^*<]+)\*\*", r"<b>\1</b>", tags)
+    bold = re.sub(r"\*\*([^*<]+)\*\*", r"<b>\1</b>", tags)
+    return re.sub(r"`([^`<]+)`", r"<code>\1</code>", bold)
 
 
 def html(context: dict[str, str], sections: list[Section]) -> str:

@@ -1,8 +1,9 @@
-"""One benchmark's results, and their Markdown."""
+"""One table of results, and its Markdown. The calibration uses them too."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from statistics import geometric_mean
 from typing import Any
 
 from bench.process import BenchmarkError
@@ -47,6 +48,16 @@ def ratio_text(ratio: float) -> str:
     return f"**{text}**" if ratio < 1 else text
 
 
+def ratio_columns(peers: Iterable[str]) -> list[str]:
+    return [column for peer in peers for column in (peer, "ratio")]
+
+
+def row_of_means(ratios_by_peer: Mapping[str, list[float]]) -> list[str]:
+    """For a table with the model, manychain's figure, the ratio columns and the agreement."""
+    means = (cell for ratios in ratios_by_peer.values() for cell in ("", ratio_text(geometric_mean(ratios))))
+    return ["geometric mean", "", *means, ""]
+
+
 def mib_text(mib: float | None) -> str:
     return "" if mib is None else f"{mib:,.0f}"
 
@@ -58,3 +69,7 @@ def markdown(section: Section) -> str:
         paragraphs.append("\n".join("| " + " | ".join(row) + " |" for row in table))
     paragraphs += [*section.notes, *(f"**FAILED** {fault}" for fault in section.faults)]
     return "\n\n".join(paragraphs) + "\n"
+
+
+def markdown_list(facts: Mapping[str, str]) -> str:
+    return "".join(f"- {label}: {text}\n" for label, text in facts.items())

@@ -7,8 +7,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from bench import page
+from bench.files import replace_file
 from bench.process import BenchmarkError
-from bench.report import Plot, Section, markdown
+from bench.report import Plot, Section, markdown, markdown_list
 
 
 @dataclass
@@ -26,13 +27,10 @@ class Results:
     def heading(self) -> dict[str, str]:
         return {"Date": self.date, **self.context}
 
-    def heading_as_markdown(self) -> str:
-        return "".join(f"- {label}: {text}\n" for label, text in self.heading.items())
-
     def save(self, path: Path) -> None:
         """As JSON, with Markdown and a page beside it."""
         replace_file(path, json.dumps(asdict(self), indent=2) + "\n")
-        replace_file(path.with_suffix(".md"), "\n".join([self.heading_as_markdown(), *map(markdown, self.sections)]))
+        replace_file(path.with_suffix(".md"), "\n".join([markdown_list(self.heading), *map(markdown, self.sections)]))
         replace_file(path.with_suffix(".html"), page.html(self.heading, self.sections))
 
 
@@ -53,11 +51,3 @@ def load(path: Path, context: dict[str, str]) -> Results:
                 f"{path} is of another run; remove it to start afresh\n  {label} then: {before}\n  {label} now: {now}"
             )
     return results
-
-
-def replace_file(path: Path, text: str) -> None:
-    """In one step, so that a reader never sees half of it."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    partial.write_text(text)
-    partial.replace(path)

@@ -101,7 +101,7 @@ def rows(setup: Setup) -> list[Section]:
         return [*cells, f"{theirs.seconds:.1f}", mib_text(theirs.peak_mib)]
 
     for make in (large.wide, large.deep):
-        for count in (count for count in ROWS if count <= setup.most_rows):
+        for count in sorted({min(count, setup.most_rows) for count in ROWS}):
             model = make(count, setup.scratch)
             with section.recording_faults(f"{model.name}, {count:,} rows"):
                 section.rows.append([model.name, f"{count:,}", *measure(model, count)])

@@ -1,11 +1,11 @@
 """manychain against its peers in long runs."""
 
+import math
 from dataclasses import asdict
-from statistics import geometric_mean
 
 from bench import agreement, jags, jags_wait, large
 from bench.models import Model
-from bench.report import Plot, Section, mib_text, ratio_text
+from bench.report import Plot, Section, mib_text, ratio_columns, ratio_text, row_of_means
 from bench.sampler import Run
 from bench.setup import Setup, measure_each
 
@@ -43,12 +43,13 @@ def against_peers(setup: Setup) -> list[Section]:
     rates = Section(
         "Long runs",
         rate_caption(setup),
-        ["model", "manychain", *(column for family in families for column in (family, "ratio")), agreement.COLUMN],
+        ["model", "manychain", *ratio_columns(families), agreement.COLUMN],
         plot=Plot("model", "effective draws per second", bars=True),
     )
     times = Section(
         "Seconds to an ESS, and memory",
-        "Seconds on the clock. In a cold run, manychain compiles on a second core while it samples.",
+        "Seconds on the clock. In a cold run, manychain compiles on a second core while it samples. A peer's seconds "
+        "are worked out from its warm-up and its rate.",
         ["model", "sampler", *(f"{ess:,} {cache}" for ess in GOALS for cache in ("cold", "warm")), "peak MiB"],
     )
     ratios: dict[str, list[float]] = {family: [] for family in families}
@@ -78,14 +79,14 @@ def against_peers(setup: Setup) -> list[Section]:
 
     measure_each(setup.models, rates, measure)
     if rates.rows and not rates.faults:
-        means = (cell for each in ratios.values() for cell in ("", ratio_text(geometric_mean(each))))
-        rates.rows.append(["geometric mean", "", *means, ""])
+        rates.rows.append(row_of_means(ratios))
     return [rates, times]
 
 
 def matrices(setup: Setup) -> list[Section]:
     columns = ["model", "manychain", "JAGS", "ratio", agreement.COLUMN]
-    section = Section(f"A dense matrix of {FIELD_SITES} rows", rate_caption(setup), columns)
+    sites = min(FIELD_SITES, math.isqrt(setup.most_rows))
+    section = Section(f"A dense matrix of {sites} rows", rate_caption(setup), columns)
     if not jags.is_installed():
         section.notes.append("Skipped: it needs JAGS.")
         return [section]
@@ -99,5 +100,5 @@ def matrices(setup: Setup) -> list[Section]:
         own, other = rate(setup, ours), rate(setup, theirs)
         return [f"{own:,.1f}", f"{other:,.1f}", ratio_text(own / other), gap]
 
-    measure_each([large.field(FIELD_SITES, setup.scratch)], section, measure)
+    measure_each([large.field(sites, setup.scratch)], section, measure)
     return [section]

@@ -130,8 +130,9 @@ def measure_design(setup: Setup, name: str, sets: int, section: Section) -> list
 def measure(setup: Setup) -> list[Section]:
     sets = min(SETS, setup.most_sets)
     errors = [100 * math.sqrt(level * (1 - level) / sets) for level in (0.5, 0.95)]
+    unit = "CPU seconds on one thread" if setup.subject.backend == "cpu" else "Seconds on the clock"
     caption = (
-        f"CPU seconds on one thread for {sets:,} occupancy data sets from the prior, with {SITES} sites, {VISITS} "
+        f"{unit} for {sets:,} occupancy data sets from the prior, with {SITES} sites, {VISITS} "
         f"visits and an ESS of {ESS} in each. Those of rjags are scaled from {min(sets, SETS_FOR_JAGS)} sets. Coverage "
         f"is in percent, with a standard error of {errors[0]:.1f} for the 50% intervals and {errors[1]:.1f} for the "
         "95% ones."

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from statistics import geometric_mean, median
+from statistics import median
 
 from bench import agreement, jags_wait, large
 from bench.jags import Jags
 from bench.models import Model
 from bench.nutpie_peer import Nutpie
 from bench.process import BenchmarkError
-from bench.report import Plot, Section, ratio_text
+from bench.report import Plot, Section, ratio_columns, ratio_text, row_of_means
 from bench.sampler import Run
 from bench.setup import Setup
 
@@ -69,10 +69,9 @@ def tabulate(title: str, models: Mapping[str, Model], measure_case: Callable[[Mo
                 cells += [f"{theirs:,.3f}", ratio_text(theirs / ours)]
             section.rows.append([label, f"{ours:,.3f}", *cells, *gap])
     if ratios:
-        section.columns += [*(column for family in ratios for column in (family, "ratio")), agreement.COLUMN]
+        section.columns += [*ratio_columns(ratios), agreement.COLUMN]
     if ratios and not section.faults:
-        means = (cell for each in ratios.values() for cell in ("", ratio_text(geometric_mean(each))))
-        section.rows.append(["geometric mean", "", *means, ""])
+        section.rows.append(row_of_means(ratios))
     if spans := [f"{family}, {min(each):.0f} to {max(each):.0f} s" for family, each in compiling.items() if any(each)]:
         section.notes.append(f"The peers' compiling does not count: {'; '.join(spans)}.")
     return section

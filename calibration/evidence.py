@@ -4,20 +4,22 @@ from __future__ import annotations
 
 import math
 import shutil
-import statistics
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from bench.report import Section
 from calibration.evidence_cases import Case
 from calibration.ranks import LARGEST_SCORE, spread_score
 from calibration.runs import Manychain, RunError, write_inputs
-from calibration.table import Table
 
 LARGEST_ERROR, LARGEST_Z = 0.2, 5
-COLUMNS = ["Model", "Method", "Converged", "Largest error", "RMS z of the evidence", "RMS z of a mean", "Median seconds"]
+METHODS = ["mcmc", "tempering", "smc"]
+
+Outcome = dict[str, Any]
 
 
-def run_once(manychain: Manychain, case: Case, method: str, work: Path, seed: int) -> dict[str, Any]:
+def run_once(manychain: Manychain, case: Case, method: str, work: Path, seed: int) -> Outcome:
     """The run's errors, or else its `problem`. Only a run that has one stays in the work folder."""
     folder = work / f"evidence-{case.name}-{method}-{seed}"
     write_inputs(folder, f"model {{\n{case.relations}\n}}\n", case.data)
@@ -33,22 +35,46 @@ def run_once(manychain: Manychain, case: Case, method: str, work: Path, seed: in
     shutil.rmtree(folder)
     miss = summary["log_evidence"] - case.log_evidence
     z, mean_z = miss / summary["log_evidence_mcse"], (a["mean"] - case.mean) / a["mcse"]
-    return {"error": miss, "z": z, "mean_z": mean_z, "seconds": summary["seconds"]["total"]}
+    return {"error": miss, "z": z, "mean_z": mean_z}
 
 
-def add_row(table: Table, case: Case, method: str, runs: list[dict[str, Any]]) -> None:
-    done = [run for run in runs if "problem" not in run]
+def scores_of(runs: list[Outcome], key: str) -> list[float]:
+    return [run[key] for run in runs if "problem" not in run]
+
+
+def faults_of(runs: list[Outcome]) -> list[str]:
+    """Of one model's runs by one method."""
     faults = [run["problem"] for run in runs if "problem" in run][:1]
-    figures = [""] * 4
-    if done:
-        worst = max(abs(run["error"]) for run in done)
-        scores = [[run[key] for run in done] for key in ("z", "mean_z")]
-        sizes = (f"{math.hypot(*each) / math.sqrt(len(each)):.2f}" for each in scores)
-        figures = [f"{worst:.3f}", *sizes, f"{statistics.median(run['seconds'] for run in done):.2f}"]
-        if not worst < LARGEST_ERROR:
+    if errors := scores_of(runs, "error"):
+        if not (worst := max(map(abs, errors))) < LARGEST_ERROR:
             faults.append(f"the evidence is off by {worst:.2f}")
-        if not all(max(map(abs, each)) < LARGEST_Z and spread_score(each) < LARGEST_SCORE for each in scores):
-            faults.append("the errors are larger than the error bars allow")
-    table.rows.append([case.name, method, f"{len(done)} of {len(runs)}", *figures])
-    table.notes += [f"{case.name}, by {method}: {fault}" for fault in faults]
-    table.passes &= not faults
+        for key, figure in ("z", "evidence"), ("mean_z", "mean"):
+            scores = scores_of(runs, key)
+            if not (max(map(abs, scores)) < LARGEST_Z and spread_score(scores) < LARGEST_SCORE):
+                faults.append(f"the errors of the {figure} are larger than its error bars allow")
+    return faults
+
+
+def tabulate(by_method: Mapping[str, Mapping[str, list[Outcome]]]) -> Section:
+    """Of each method's runs, by model."""
+    caption = (
+        "z is an error over its MCSE, so its root mean square (RMS) should be near 1. The ranges are over the models."
+    )
+    columns = ["Method", "Models", "Converged", "Largest error", "RMS z of the evidence", "RMS z of a mean"]
+    section = Section("The evidence", caption, columns)
+    for method, by_model in by_method.items():
+        runs = [run for each in by_model.values() for run in each]
+        errors = scores_of(runs, "error")
+        figures = [""] * 3
+        if errors:
+            spans = (span_of_rms([scores_of(each, key) for each in by_model.values()]) for key in ("z", "mean_z"))
+            figures = [f"{max(map(abs, errors)):.3f}", *spans]
+        section.rows.append([f"`{method}`", str(len(by_model)), f"{len(errors):,} of {len(runs):,}", *figures])
+        for model, each in by_model.items():
+            section.faults += [f"{model}, by `{method}`: {fault}" for fault in faults_of(each)]
+    return section
+
+
+def span_of_rms(groups: list[list[float]]) -> str:
+    sizes = [math.hypot(*scores) / math.sqrt(len(scores)) for scores in groups if scores]
+    return f"{min(sizes):.2f} to {max(sizes):.2f}"

@@ -10,10 +10,10 @@ from enum import Enum
 from pathlib import Path
 from typing import Any
 
+from bench.report import Section
 from calibration.generator.program import generate
 from calibration.programs import choose_variant
 from calibration.runs import Manychain, RefusalError, write_inputs
-from calibration.table import Table
 
 LENGTH = ("--chains", "44", "--warmup", "300", "--draws", "100")
 
@@ -58,12 +58,14 @@ def compare(manychain: Manychain, work: Path, seed: int) -> tuple[Verdict, str]:
     return verdict, f"program {seed}, {verdict.name}: {detail}"
 
 
-def tabulate(results: Iterable[tuple[str, str]]) -> Table:
-    results = list(results)
-    counts = Counter(Verdict(verdict) for verdict, _ in results)
-    table = Table("Interpreted and compiled", [f"Of {len(results):,} programs", "Outcome"])
-    table.rows = [[counts[verdict], verdict.value] for verdict in Verdict if counts[verdict]]
-    table.notes = [line for _, line in results if line]
-    # Two refusals compare no arithmetic, so most programs must have run.
-    table.passes = not counts[Verdict.DIFFERS] + counts[Verdict.FAILED] and counts[Verdict.SAME] > len(results) / 2
-    return table
+def tabulate(outcomes: Iterable[tuple[str, str]]) -> Section:
+    results = [(Verdict(verdict), line) for verdict, line in outcomes]
+    counts = Counter(verdict for verdict, _ in results)
+    caption = "Each generated program makes one short run in the interpreter, and one as compiled code."
+    section = Section("Interpreted and compiled", caption, [f"Of {len(results):,} programs", "Outcome"])
+    section.rows = [[f"{counts[verdict]:,}", verdict.value] for verdict in Verdict if counts[verdict]]
+    section.notes = [line for verdict, line in results if verdict is Verdict.REFUSED]
+    section.faults = [line for verdict, line in results if verdict in (Verdict.DIFFERS, Verdict.FAILED)]
+    if counts[Verdict.REFUSED] >= len(results) / 2:
+        section.faults.append("half or more are refused, and so compare no arithmetic")
+    return section

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from random import Random
 
+from bench.variates import binomial, poisson
 from calibration.runs import Data
 
 # The true values of the monitors, and the data. A sampler that ignored the data would rank parameters uniformly, so
@@ -25,18 +26,7 @@ def ilogit(x: float) -> float:
     return (1 + math.tanh(x / 2)) / 2
 
 
-def binomial(random: Random, p: float, size: float) -> float:
-    return sum(random.random() < p for _ in range(int(size)))
-
-
-def poisson(random: Random, mean: float) -> float:
-    count = 0
-    while (mean := mean - random.expovariate(1)) > 0:
-        count += 1
-    return count
-
-
-def squared_distance(a: list[float], b: list[float]) -> float:
+def squared_distance(a: Sequence[float], b: Sequence[float]) -> float:
     return math.dist(a, b) ** 2
 
 
@@ -76,7 +66,7 @@ def logistic(random: Random) -> Simulation:
     a, b = random.gauss(0, 2), random.gauss(0, 1)
     x = [random.gauss(1.5, 1) for _ in range(12)]
     p = [ilogit(a + b * each) for each in x]
-    y = [binomial(random, each, 4) for each in p]
+    y = [binomial(random, 4, each) for each in p]
     return {"a": a, "b": b, "fit": squared_distance([each / 4 for each in y], p)}, {"x": x, "y": y}
 
 
@@ -175,7 +165,7 @@ MIXTURE = """model {
 def abundance(random: Random) -> Simulation:
     density, p = random.gammavariate(6, 1), random.betavariate(4, 4)
     n = [poisson(random, density) for _ in range(5)]
-    first, second = ([binomial(random, p, each) for each in n] for _ in range(2))
+    first, second = ([binomial(random, each, p) for each in n] for _ in range(2))
     fit = squared_distance(first, [p * each for each in n])
     return {"density": density, "p": p, "n[1]": n[0], "fit": fit}, {"first": first, "second": second}
 

@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
 
+from bench.files import replace_file
+
 
 class JournalError(Exception):
     pass
@@ -48,9 +50,10 @@ def open_folder(folder: Path, context: Mapping[str, str], resumes: bool) -> None
     file = folder / "context.json"
     if file.exists() and resumes:
         if (before := json.loads(file.read_text())) != context:
-            raise JournalError(f"{folder} is of another run; remove it to start afresh\n  then: {before}\n  now: {context}")
+            advice = f"{folder} is of another run; remove it to start afresh"
+            raise JournalError(f"{advice}\n  then: {before}\n  now: {context}")
         return
     if file.exists():
         shutil.rmtree(folder)
     folder.mkdir(parents=True)
-    file.write_text(json.dumps(context))
+    replace_file(file, json.dumps(context))

@@ -6,6 +6,7 @@ import json
 import math
 import shlex
 import shutil
+import sys
 import traceback
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -15,11 +16,11 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
+from bench.report import Section
 from calibration.exact.moments import Moments
 from calibration.exact.quadrature import UnsureError
 from calibration.generator.program import LARGEST_KURTOSIS, Program, generate
 from calibration.runs import MOST_GIVING_UP, Manychain, RefusalError, RunError, TimeLimitError, write_inputs
-from calibration.table import Table
 
 ESS = 10_000
 LARGEST_SCORE = 6  # Student's t with 128 degrees of freedom passes this once in 50 million
@@ -36,6 +37,9 @@ class Verdict(str, Enum):
     CRASHED = "CRASH"
     TIMED_OUT = "TIME OUT"
     UNCHECKED = "Meet a FAULT IN THE GENERATOR"
+
+
+UNDECIDED = (Verdict.NOT_CONVERGED, Verdict.UNSURE)
 
 
 class Comparison(NamedTuple):
@@ -150,22 +154,25 @@ def check(manychain: Manychain, work: Path, seed: int) -> Comparison:
     line = f"program {seed}, {result.verdict.name}: {result.detail}"
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "verdict").write_text(line + "\n")
-    print(line, flush=True)
+    print(line, file=sys.stderr, flush=True)
     return result._replace(detail=line)
 
 
-def tabulate(results: Iterable[Comparison], most_giving_up: float = MOST_GIVING_UP) -> Table:
+def tabulate(results: Iterable[Comparison], most_giving_up: float = MOST_GIVING_UP) -> Section:
     """A program that the oracle is unsure of counts with those that give up."""
     results = list(results)
     counts = Counter(result.verdict for result in results)
-    table = Table("Generated programs", [f"Of {len(results):,} programs", "Outcome"])
-    table.rows = [[counts[verdict], verdict.value] for verdict in Verdict if counts[verdict]]
+    caption = f"Each is run to an ESS of {ESS:,}, and compared with its exact answer."
+    section = Section("Generated programs", caption, [f"Of {len(results):,} programs", "Outcome"])
+    section.rows = [[f"{counts[verdict]:,}", verdict.value] for verdict in Verdict if counts[verdict]]
     if scores := [score for result in results for score in result.scores]:
         size, largest = math.sqrt(sum(score**2 for score in scores) / len(scores)), max(map(abs, scores))
-        table.notes.append(
+        section.notes.append(
             f"The {len(scores):,} means are off by {size:.3f} standard errors (RMS), and at most by {largest:.1f}."
         )
-    table.notes += [result.detail for result in results if result.detail]
-    undecided = counts[Verdict.NOT_CONVERGED] + counts[Verdict.UNSURE]
-    table.passes = counts[Verdict.AGREES] + undecided == len(results) and undecided / len(results) <= most_giving_up
-    return table
+    undecided = [result.detail for result in results if result.verdict in UNDECIDED]
+    section.notes += undecided
+    section.faults = [result.detail for result in results if result.verdict not in (Verdict.AGREES, *UNDECIDED)]
+    if len(undecided) / len(results) > most_giving_up:
+        section.faults.append(f"{len(undecided)} programs are undecided")
+    return section

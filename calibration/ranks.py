@@ -13,10 +13,10 @@ from random import Random
 from statistics import NormalDist
 from typing import Any
 
+from bench.report import Section
 from calibration.families import Family
 from calibration.journal import Mapper
 from calibration.runs import MOST_GIVING_UP, Manychain, RunError, write_inputs
-from calibration.table import Table
 
 DRAWS = 64
 FALSE_ALARM = 1e-6  # of each test
@@ -35,11 +35,15 @@ class Uniformity:
     def worst(self) -> float:
         return max(self.distance, self.shift, self.spread)
 
+    @property
+    def passes(self) -> bool:
+        return self.worst < 1
+
 
 def spread_score(scores: list[float]) -> float:
     """Standard normal if the scores are, and larger if they are wider (Wilson and Hilferty's cube root)."""
     n = len(scores)
-    root = (sum(z * z for z in scores) / n) ** (1 / 3)
+    root = math.pow(sum(z * z for z in scores) / n, 1 / 3)
     return (root - 1 + 2 / (9 * n)) / math.sqrt(2 / (9 * n))
 
 
@@ -66,9 +70,11 @@ class Calibration:
     not_converged: int
     failures: list[str]  # a line on each run that gave no summary
 
-    def passes(self, most_giving_up: float = MOST_GIVING_UP) -> bool:
-        are_uniform = all(each.worst < 1 for each in self.monitors.values())
-        return are_uniform and not self.failures and self.not_converged / self.runs <= most_giving_up
+    def faults(self, most_giving_up: float = MOST_GIVING_UP) -> list[str]:
+        faults = [f"the ranks of `{name}` are not uniform" for name, each in self.monitors.items() if not each.passes]
+        if self.not_converged / self.runs > most_giving_up:
+            faults.append(f"{self.not_converged} of {self.runs} runs did not converge")
+        return faults + self.failures
 
 
 def replicate(manychain: Manychain, family: Family, work: Path, seed: int) -> dict[str, Any]:
@@ -83,13 +89,13 @@ def replicate(manychain: Manychain, family: Family, work: Path, seed: int) -> di
     try:
         converged = manychain.run(folder, list(truth), seed, *flags)["converged"]
     except RunError as error:
-        return {"failure": f"{family.name}, seed {seed}: {error}"}
+        return {"failure": f"seed {seed}: {error}"}
     if not converged and not (folder / "draws.csv").exists():  # it ended in warm-up
         return {"converged": False}
     lines = (folder / "draws.csv").read_text().splitlines()
     rows = list(csv.DictReader(line for line in lines if not line.startswith("#")))
     if converged and len(rows) != DRAWS:
-        return {"failure": f"{family.name}, seed {seed}: {len(rows)} draws in place of {DRAWS}"}
+        return {"failure": f"seed {seed}: {len(rows)} draws in place of {DRAWS}"}
     if converged:
         shutil.rmtree(folder)
     ranks = {name: rank(x, [float(row[name]) for row in rows], random) for name, x in truth.items()}
@@ -104,12 +110,14 @@ def calibrate(manychain: Manychain, family: Family, seeds: range, work: Path, po
     return Calibration(monitors, len(runs), not_converged, [run["failure"] for run in runs if "failure" in run])
 
 
-def tabulate(by_family: Mapping[str, Calibration], most_giving_up: float) -> Table:
-    table = Table("Ranks", ["Family", "Runs", "Not converged", "Worst test, as a share of its limit", "Its monitor"])
+def tabulate(by_family: Mapping[str, Calibration], most_giving_up: float) -> Section:
+    caption = "Simulation-based calibration. A family fails if a test of its ranks reaches 1."
+    columns = ["Family", "Runs", "Not converged", "Worst test, as a share of its limit", "Its monitor"]
+    section = Section("Ranks", caption, columns)
     for family, result in by_family.items():
         tests = ((each.worst, name) for name, each in result.monitors.items())
         worst, monitor = max(tests, default=(math.nan, ""))
-        table.rows.append([f"`{family}`", f"{result.runs:,}", result.not_converged, f"{worst:.2f}", f"`{monitor}`"])
-        table.notes += result.failures
-        table.passes &= result.passes(most_giving_up)
-    return table
+        counts = [f"{result.runs:,}", f"{result.not_converged:,}"]
+        section.rows.append([f"`{family}`", *counts, f"{worst:.2f}", f"`{monitor}`"])
+        section.faults += [f"`{family}`: {fault}" for fault in result.faults(most_giving_up)]
+    return section

@@ -1,4 +1,4 @@
-# The quick form of docs/calibration.md, and proof that both checks can fail.
+# The quick form of docs/calibration.md, and proof that its checks can fail.
 find_package(Python3 3.10 COMPONENTS Interpreter)
 if(NOT Python3_FOUND)
   message(STATUS "Skipping the calibration tests: Python was not found")

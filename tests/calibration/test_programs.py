@@ -12,14 +12,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from calibration import evidence, executions
-from calibration.evidence_cases import several_modes
 from calibration.exact.moments import Moments
 from calibration.exact.quadrature import UnsureError
 from calibration.generator.program import LARGEST_KURTOSIS, Program, generate
 from calibration.journal import Journal
 from calibration.programs import Comparison, Verdict, compare, find_fault, tabulate
 from calibration.runs import Manychain
-from calibration.table import Table
 
 NORMAL = Moments(mean=0, sd=1, kurtosis=3, reach=7, mean_error=0, sd_error=0)
 STANDARD = Program("model { x ~ dnorm(0, 1) }", {}, {"x": NORMAL}, False, lambda: {"x": NORMAL})
@@ -55,7 +53,7 @@ class JudgementTest(unittest.TestCase):
         self.assertIn("mean", self.fault(bernoulli(1e-4), mean=0.01, sd=0.1, mcse=0.01))
 
     def passes(self, **counts):
-        return tabulate(Comparison(Verdict[name]) for name, count in counts.items() for _ in range(count)).passes
+        return not tabulate(Comparison(Verdict[name]) for name, count in counts.items() for _ in range(count)).faults
 
     def test_at_most_two_in_a_hundred_go_undecided(self):
         self.assertTrue(self.passes(AGREES=98, NOT_CONVERGED=2))
@@ -69,14 +67,15 @@ class JudgementTest(unittest.TestCase):
 
     def test_executions_that_are_all_refused_show_nothing(self):
         same, refused = (executions.Verdict.SAME, ""), (executions.Verdict.REFUSED, "")
-        self.assertTrue(executions.tabulate([same, same, refused]).passes)
-        self.assertFalse(executions.tabulate([refused] * 3).passes)
+        self.assertEqual(executions.tabulate([same, same, refused]).faults, [])
+        self.assertIn("refused", executions.tabulate([refused] * 3).faults[0])
 
     def test_the_evidence_fails_if_its_errors_are_twice_its_error_bars(self):
-        for z, passes in (1, True), (2, False):
-            table = Table("", evidence.COLUMNS)
-            evidence.add_row(table, several_modes(), "mcmc", [{"error": 0.01, "z": z, "mean_z": 1, "seconds": 1}] * 40)
-            self.assertEqual(table.passes, passes)
+        runs = {name: [{"error": 0.01, "z": z, "mean_z": 1}] * 40 for name, z in [("sound", 1), ("too sure", 2)]}
+        section = evidence.tabulate({"mcmc": runs})
+        self.assertEqual(section.rows, [["`mcmc`", "2", "80 of 80", "0.010", "1.00 to 2.00", "1.00 to 1.00"]])
+        (fault,) = section.faults
+        self.assertIn("too sure", fault)
 
 
 class RunTest(unittest.TestCase):

@@ -41,11 +41,12 @@ class RanksTest(unittest.TestCase):
     def test_ranks_show_a_wrong_likelihood(self):
         family = replace(FAMILIES[0], model=FAMILIES[0].model.replace("dnorm(mu, tau)", "dnorm(mu, 4 * tau)"))
         with ThreadPoolExecutor(1) as pool:
-            self.assertFalse(calibrate(self.manychain, family, range(40), self.work, pool).passes())
+            faults = calibrate(self.manychain, family, range(40), self.work, pool).faults()
+        self.assertIn("the ranks of `tau` are not uniform", faults)
 
     def test_uniform_ranks_fail_if_too_many_runs_give_up(self):
         with ThreadPoolExecutor(1) as pool:
             result = calibrate(GivingUp(self.manychain.program, "cpu"), FAMILIES[0], range(20), self.work, pool)
         self.assertEqual(result.not_converged, 1)
-        self.assertFalse(result.passes())
-        self.assertTrue(replace(result, runs=50).passes())
+        self.assertEqual(result.faults(), ["1 of 20 runs did not converge"])
+        self.assertEqual(replace(result, runs=50).faults(), [])

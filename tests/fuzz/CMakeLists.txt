@@ -19,7 +19,9 @@ target_compile_options(fuzz_flags INTERFACE -O1 -gline-tables-only -fsanitize=fu
 target_link_options(fuzz_flags INTERFACE -fsanitize=fuzzer,address,undefined)
 
 manychain_fuzzed_stages(fuzzed_readers fuzz_flags text io/data)
-manychain_fuzzed_stages(fuzzed_compiler fuzzed_readers compiler/bugs compiler/ir compiler/catalog compiler/graph)
+target_sources(fuzzed_readers PRIVATE $<TARGET_OBJECTS:manychain_system>)
+manychain_fuzzed_stages(fuzzed_compiler fuzzed_readers compiler/bugs compiler/ir compiler/catalog compiler/catalog/spatial
+                        compiler/dialects compiler/graph)
 
 add_executable(fuzz_data data.cpp)
 target_link_libraries(fuzz_data PRIVATE fuzzed_readers)

@@ -1,4 +1,4 @@
-"""The benchmark passes honest error bars and fails others, and its waits name the cases that are lost."""
+"""The benchmark passes true error bars and fails others, and its waits name the cases that are lost."""
 
 import random
 import tempfile
@@ -32,7 +32,7 @@ def faults(mcse):
     return section.faults
 
 
-class Honesty(unittest.TestCase):
+class ReportedEss(unittest.TestCase):
     def test_passes_the_true_error(self):
         self.assertEqual(faults(1), [])
 
