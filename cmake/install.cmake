@@ -18,6 +18,12 @@ install(DIRECTORY kernels DESTINATION ${internal_folder} FILES_MATCHING PATTERN 
 install(FILES CHANGELOG.md LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC PATTERN *.py EXCLUDE PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY examples TYPE DOC PATTERN __pycache__ EXCLUDE PATTERN build EXCLUDE)
+if(NOT WIN32)
+  install(FILES cmake/completions/manychain.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions
+          RENAME manychain)
+  install(FILES cmake/completions/manychain.zsh DESTINATION ${CMAKE_INSTALL_DATADIR}/zsh/site-functions RENAME _manychain)
+  install(FILES cmake/completions/manychain.fish DESTINATION ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d)
+endif()
 if(MANYCHAIN_CUDA AND MANYCHAIN_RELOCATABLE)
   # NVIDIA's licence lets this be passed on. With it, linking the library needs no toolkit.
   install(FILES $<TARGET_FILE:CUDA::cudart_static> DESTINATION ${CMAKE_INSTALL_LIBDIR}/manychain)

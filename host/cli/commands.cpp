@@ -11,12 +11,6 @@
 namespace manychain::cli {
 namespace {
 
-/// What `run(options)` returns, with its messages and progress shown meanwhile.
-template <class Run>
-auto watch(const Request& request, const Run& run) {
-  return run(Watch(request).options());
-}
-
 template <class Result>
 ExitStatus show(const Request& request, const Result& result) {
   print(request.json ? to_json(result) : to_table(result));
@@ -37,8 +31,8 @@ ExitStatus show(const Request& request, const Result& result) {
 
 ExitStatus serve_script(const Request& request) {
   ExitStatus worst = kDone;
-  for (const Summary& summary :
-       watch(request, [&](const RunOptions& options) { return run_script(request.paths[0], options); })) {
+  const std::vector<Summary> summaries = run_script(request.paths[0], Watch(request).options());
+  for (const Summary& summary : summaries) {
     const ExitStatus status = show(request, summary);
     if (worst != kMachineFailure && status != kDone) worst = status;
   }
@@ -48,7 +42,8 @@ ExitStatus serve_script(const Request& request) {
 ExitStatus serve_markov(const Request& request) {
   const MarkovChain chain = MarkovChain::load(request.paths[0]);
   for (const std::string& warning : chain.warnings()) tell(warning);
-  return show(request, watch(request, [&](const RunOptions& options) { return chain.run(options, request.markov); }));
+  const auto result = chain.run(Watch(request).options(), request.markov);
+  return show(request, result);
 }
 
 ExitStatus serve_model(const Request& request) {
@@ -70,7 +65,8 @@ ExitStatus serve_model(const Request& request) {
                            : model.explain(request.options));
     return kDone;
   }
-  return show(request, watch(request, [&](const RunOptions& options) { return model.run(options, request.output); }));
+  const Summary summary = model.run(Watch(request).options(), request.output);
+  return show(request, summary);
 }
 
 ExitStatus serve(const Request& request) {

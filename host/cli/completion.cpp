@@ -59,7 +59,8 @@ std::string with_backslashes(std::string_view text, std::string_view marks) {
 
 // --- bash
 
-constexpr std::string_view kBashStart = R"sh(# Completion of manychain. In ~/.bashrc: eval "$(manychain completion bash)"
+constexpr std::string_view kBashStart =
+    R"sh(# Completion of manychain. In ~/.bashrc: eval "$(manychain completion bash)"
 _manychain_words() { COMPREPLY=($(compgen -W "$1" -- "$word")); }
 
 # The shell's own completion knows how to quote the names of files.
@@ -68,6 +69,7 @@ _manychain_paths() { compopt -o "$1" 2> /dev/null; }
 _manychain() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command=
   COMPREPLY=()
+  compopt +o default 2> /dev/null  # bash 3, as on a Mac, has no compopt and offers files everywhere
   # The shell splits --flag=value into three words.
   if [[ $word == = ]]; then word=; elif [[ $before == = ]]; then before=${COMP_WORDS[COMP_CWORD - 2]}; fi
   ((COMP_CWORD > 1)) && command=${COMP_WORDS[1]}
@@ -101,7 +103,8 @@ std::string bash_case(const std::string& command, const std::vector<Argument>& a
       text += "    --" + argument.name + ") " + bash_action(argument) + " ;;\n";
   }
   const std::string offer = "_manychain_words '" + flags.substr(1) + "'";
-  return text + "    *) " + (otherwise.empty() ? offer : "if [[ $word == -* ]]; then " + offer + "; else " + otherwise + "; fi") +
+  return text + "    *) " +
+         (otherwise.empty() ? offer : "if [[ $word == -* ]]; then " + offer + "; else " + otherwise + "; fi") +
          " ;;\n    esac ;;\n";
 }
 
@@ -114,7 +117,7 @@ std::string bash_script(const CLI::App& program) {
   }
   std::vector<Argument> first_word = arguments_of(program);
   first_word.push_back(names);
-  return text + bash_case("", first_word) + "  esac\n}\ncomplete -F _manychain manychain manychain-mpi\n";
+  return text + bash_case("", first_word) + "  esac\n}\ncomplete -o default -F _manychain manychain manychain-mpi\n";
 }
 
 // --- zsh
@@ -135,8 +138,10 @@ std::string zsh_specifications(const CLI::App& command) {
                                : argument.takes == Takes::kChoice ? "(" + argument.choices + ")"
                                                                   : " ";
     const bool has_value = argument.takes != Takes::kNothing;
-    const std::string flag = "--" + argument.name + (has_value ? "=[" : "[") + with_backslashes(argument.help, "\\[]:") + "]";
-    text += " \\\n      " + zsh_quoted("*" + (argument.name.empty() ? "" : flag) + (has_value ? ":value:" + action : ""));
+    const std::string flag =
+        "--" + argument.name + (has_value ? "=[" : "[") + with_backslashes(argument.help, "\\[]:") + "]";
+    text +=
+        " \\\n      " + zsh_quoted("*" + (argument.name.empty() ? "" : flag) + (has_value ? ":value:" + action : ""));
   }
   return text;
 }
@@ -152,10 +157,12 @@ std::string zsh_script(const CLI::App& program) {
          "# In ~/.zshrc, after compinit: eval \"$(manychain completion zsh)\"\n"
          "_manychain() {\n  local -a names=(\n" +
          names + "  )\n  if ((CURRENT == 2)); then\n    _describe command names || _arguments" +
-         zsh_specifications(program) + "\n    return\n  fi\n  shift words\n  ((CURRENT--))\n  case $words[1] in\n" + cases +
+         zsh_specifications(program) + "\n    return\n  fi\n  shift words\n  ((CURRENT--))\n  case $words[1] in\n" +
+         cases +
          "  esac\n}\n"
          "# As a file in $fpath, this text is itself the function.\n"
-         "if [[ $funcstack[1] == _manychain ]]; then _manychain \"$@\"; else compdef _manychain manychain manychain-mpi; fi\n";
+         "if [[ $funcstack[1] == _manychain ]]; then _manychain \"$@\"; else compdef _manychain manychain "
+         "manychain-mpi; fi\n";
 }
 
 // --- fish

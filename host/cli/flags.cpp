@@ -22,7 +22,7 @@ constexpr const char* kExamples = R"(Examples:
 /// One of some words, which the help and the errors list.
 template <class Choice>
 CLI::Option* add_choice(CLI::App& command, const std::string& flag, Choice& choice,
-                const std::vector<std::pair<std::string, Choice>>& words, const std::string& help) {
+                        const std::vector<std::pair<std::string, Choice>>& words, const std::string& help) {
   std::vector<std::string> names;
   names.reserve(words.size());
   for (const auto& word : words) names.push_back(word.first);
@@ -284,8 +284,9 @@ void add_study(CLI::App& batch, Request& request) {
   CLI::Option* sets = add_simulation(batch, "--simulate", "Draw N data sets, and report bias, RMSE, coverage and ranks",
                                      request.simulation);
   for (const char* flag : {"--at", "--response"}) batch.get_option(flag)->needs(sets);
-  for (const char* flag : {"file", "--files-from", "--split", "--rows", "--output", "--coda", "--thin", "--keep-chains",
-                           "--predict", "--criteria", "--summed-criteria", "--refit", "--folds", "--leave-out", "--summary", "--quantiles"})
+  for (const char* flag :
+       {"file", "--files-from", "--split", "--rows", "--output", "--coda", "--thin", "--keep-chains", "--predict",
+        "--criteria", "--summed-criteria", "--refit", "--folds", "--leave-out", "--summary", "--quantiles"})
     sets->excludes(flag);
 }
 
@@ -382,8 +383,9 @@ std::variant<Request, ExitStatus> parse_flags(int argc, const char* const* argv)
   add_command("devices", Command::kDevices, "Show the GPU, processor, compiler and cache, and what is missing");
   add_command("clear-cache", Command::kClearCache, "Remove the compiled models");
   Shell shell = Shell::kBash;
-  add_choice(add_command("completion", Command::kCompletion, "Print a script with which a shell completes these commands"),
-             "shell", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}, {"fish", Shell::kFish}}, "The shell")
+  add_choice(
+      add_command("completion", Command::kCompletion, "Print a script with which a shell completes these commands"),
+      "shell", shell, {{"bash", Shell::kBash}, {"zsh", Shell::kZsh}, {"fish", Shell::kFish}}, "The shell")
       ->required();
 
   try {

@@ -6,18 +6,17 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "host/api/categories/covariates.hpp"
+#include "host/api/categories/nlevels.hpp"
 #include "host/api/categories/uses.hpp"
 #include "host/api/data_use.hpp"
 #include "host/io/data/cells.hpp"
-#include "host/io/data/columns.hpp"
 #include "host/io/data/levels.hpp"
 
 namespace manychain::categories {
 namespace {
 
 using Labels = std::vector<std::string>;
-
-constexpr const char* kOnStating = "state the levels in their order with --levels";
 
 /// "1 = east, 2 = north"
 std::string codes_in_words(const Labels& levels) {
@@ -31,11 +30,6 @@ std::string codes_in_words(const Labels& levels) {
 /// Whether the shorter is the start of the longer.
 bool agree(const Labels& a, const Labels& b) {
   return std::equal(a.begin(), a.begin() + std::min(std::ssize(a), std::ssize(b)), b.begin());
-}
-
-bool share_a_label(const Labels& a, const Labels& b) {
-  const std::set<std::string_view> known(a.begin(), a.end());
-  return std::ranges::any_of(b, [&](const std::string& label) { return known.contains(label); });
 }
 
 Labels labels_in(const data::Text& whole) {
@@ -63,6 +57,15 @@ void code_numbers(const std::string& name, const Labels& levels, data::Array& ar
   array.levels = levels;
 }
 
+/// As with NA for North America, whose rows would pass for missing values.
+void refuse_missing_mark(const std::string& name, const Labels& levels, const data::Array& column) {
+  const auto mark = std::ranges::find_if(levels, [](const std::string& level) { return data::is_missing(level); });
+  if (mark == levels.end()) return;
+  text::fail(column.origin,
+             fmt::format("`{}` marks a missing value in a table, so it is no level of `{}`", *mark, name),
+             {.help = "give that level another label"});
+}
+
 class Coder {
  public:
   Coder(const bugs::Program& program, data::Arrays& data, const StatedLevels& stated, std::vector<std::string>& notes)
@@ -81,24 +84,12 @@ class Coder {
   }
 
  private:
-  /// A column whose labels say which level each row of its table is about.
-  struct Key {
-    std::string name;
-    Labels labels;
-  };
-
-  /// Data that the model reads by level, as `elevation` in `alpha[j] ~ dnorm(b * elevation[j], tau)`.
-  struct Covariate {
-    std::string name;
-    std::size_t extent = 0;
-    std::optional<Key> key;
-  };
-
   [[nodiscard]] data::Array& array_of(std::string_view name) const { return data_.find(name)->second; }
   [[nodiscard]] bool is_text(std::string_view name) const { return !array_of(name).numeric; }
 
   bool becomes_factor(const std::string& name, data::Array& array) const {
     const auto stated = stated_.find(name);
+    if (array.is_column && stated != stated_.end()) refuse_missing_mark(name, stated->second, array);
     if (array.numeric && stated != stated_.end()) {
       if (!agree(array.levels, stated->second))
         text::fail(array.origin, fmt::format("`{}` is a factor with other levels than those of --levels", name));
@@ -124,11 +115,12 @@ class Coder {
     }
     const data::Array& array = array_of(name);
     const data::Fault fault = array.fault ? *array.fault : data::Fault{array.origin, fmt::format("`{}` is text", name)};
-    text::fail(fault.span, fault.message,
-               {.note = fmt::format("text serves as a factor, but the model uses `{}` as numbers at {}", name, use.place()),
-                .help = fmt::format("give it as numbers, such as 0 and 1; or use it as an index, as in `beta[{0}[i]]`, "
-                                    "or as the response of `dcat`",
-                                    name)});
+    text::fail(
+        fault.span, fault.message,
+        {.note = fmt::format("text serves as a factor, but the model uses `{}` as numbers at {}", name, use.place()),
+         .help = fmt::format("give it as numbers, such as 0 and 1; or use it as an index, as in `beta[{0}[i]]`, "
+                             "or as the response of `dcat`",
+                             name)});
   }
 
   [[nodiscard]] std::vector<Group> find_groups() const {
@@ -144,7 +136,8 @@ class Coder {
     for (const auto& [name, axis] : uses_.axes) join(name, owners.emplace(axis, name).first->second);
     for (const std::string& name : factors_) {
       for (const Axis& axis : uses_.reached_by(name)) {
-        if (uses_.random.contains(axis.first) || owners.contains(axis)) join(name, owners.emplace(axis, name).first->second);
+        if (uses_.random.contains(axis.first) || owners.contains(axis))
+          join(name, owners.emplace(axis, name).first->second);
       }
     }
     std::map<std::string_view, Group> by_first;
@@ -168,10 +161,11 @@ class Coder {
     if (!setter && texts.empty()) return;
     if (!setter) group.levels = data::sorted_levels(labels);
 
-    const std::vector<Covariate> covariates = covariates_of(group);
+    const std::vector<Covariate> covariates = covariates_of(group, uses_, data_, usage_);
     const auto keyed = std::ranges::find_if(covariates, [](const Covariate& x) { return x.key.has_value(); });
     std::string origin = setter ? fmt::format("the levels of `{}`", *setter) : "";
-    if (const std::optional<Key> key = keyed != covariates.end() ? keyed->key : std::nullopt; key && !setter) {
+    if (const std::optional<Covariate::Key> key = keyed != covariates.end() ? keyed->key : std::nullopt;
+        key && !setter) {
       group.levels = key->labels;
       origin = key->name;
     }
@@ -192,7 +186,8 @@ class Coder {
         const std::string message =
             fmt::format("`{}` and `{}` index the same extent, but their levels differ", *setter, name);
         if (has_text) text::fail(array_of(name).origin, message, {.help = "give both the same levels"});
-        if (share_a_label(own, group.levels)) notes_.push_back("warning: " + message + ", so one label has two codes");
+        if (data::share_a_label(own, group.levels))
+          notes_.push_back("warning: " + message + ", so one label has two codes");
         group.levels.clear();
         return std::nullopt;
       }
@@ -203,46 +198,13 @@ class Coder {
     return setter;
   }
 
-  [[nodiscard]] std::vector<Covariate> covariates_of(const Group& group) const {
-    std::set<Axis> axes;
-    for (const std::string& name : group.members) axes.merge(uses_.reached_by(name));
-    std::vector<Covariate> covariates;
-    for (const auto& [name, dimension] : axes) {
-      if (!data_.contains(name)) continue;
-      const data::Array& array = array_of(name);
-      const data::Extents& extents = array.as_text ? array.as_text->extents : array.extents;
-      const auto differ = [](double a, double b) { return a != b && !(std::isnan(a) && std::isnan(b)); };
-      const bool is_constant = !array.as_text && std::ranges::adjacent_find(array.values, differ) == array.values.end();
-      if (dimension >= extents.size() || is_constant) continue;
-      const auto extent = static_cast<std::size_t>(extents[dimension]);
-      covariates.push_back({std::string(name), extent, dimension == 0 ? key_beside(array, extent, group) : std::nullopt});
-    }
-    return covariates;
-  }
-
-  /// In the same table, or among the other text in memory.
-  [[nodiscard]] std::optional<Key> key_beside(const data::Array& covariate, std::size_t rows, const Group& group) const {
-    std::vector<std::pair<std::string, Labels>> columns;
-    if (covariate.is_column && !covariate.is_from_memory) columns = data::read_text_columns(covariate.source, usage_);
-    for (const auto& [name, array] : data_) {
-      if (array.as_text && array.source->name == covariate.source->name && std::ranges::count(group.members, name) == 0)
-        columns.emplace_back(name, array.as_text->elements);
-    }
-    for (auto& [name, labels] : columns) {
-      if (labels.size() != rows || data::sorted_levels(labels).size() != rows || !share_a_label(labels, group.levels))
-        continue;
-      return Key{name.empty() ? "the row names of " + covariate.source->name : fmt::format("the rows of `{:.40}`", name),
-                 std::move(labels)};
-    }
-    return std::nullopt;
-  }
-
   void check_order(const Covariate& covariate, const Group& group, const std::string& origin, bool has_text) {
     const text::Span& place = array_of(covariate.name).origin;
     const std::string& factor = group.members[0];
     if (covariate.key && !agree(covariate.key->labels, group.levels)) {
-      const std::string message = fmt::format("the model reads `{}` by the codes of `{}`, but {} are in another order than {}",
-                                              covariate.name, factor, covariate.key->name, origin);
+      const std::string message =
+          fmt::format("the model reads `{}` by the codes of `{}`, but {} are in another order than {}", covariate.name,
+                      factor, covariate.key->name, origin);
       if (has_text) text::fail(place, message, {.help = "sort its rows so that " + codes_in_words(group.levels)});
       notes_.push_back(text::warning(place, message));
     }
@@ -251,7 +213,8 @@ class Coder {
       text::fail(place,
                  fmt::format("the model reads `{}` by the codes of `{}`, but it has {} for {}", covariate.name, factor,
                              text::counted(covariate.extent, "position"), text::counted(group.levels.size(), "level")),
-                 {.help = fmt::format("give it in a table with a column that names the level of each row, or {}", kOnStating)});
+                 {.help = fmt::format("give it in a table with a column that names the level of each row, or {}",
+                                      kOnStating)});
     }
     if (covariate.extent < group.levels.size()) return;
     notes_.push_back(text::warning(
@@ -275,7 +238,8 @@ class Coder {
     for (const std::string& label : whole->elements) {
       const auto code = codes.find(label);
       if (code == codes.end()) {
-        text::fail(array.origin, fmt::format("`{}` has the label `{:.40}`, which is not among {}", name, data::label(label), origin),
+        text::fail(array.origin,
+                   fmt::format("`{}` has the label `{:.40}`, which is not among {}", name, data::label(label), origin),
                    {.help = text::did_you_mean(label, {levels.begin(), levels.end()})});
       }
       array.values.push_back(code->second);
@@ -290,8 +254,9 @@ class Coder {
     std::ptrdiff_t missing = 0;
     for (const std::string& name : names)
       missing += std::ranges::count_if(array_of(name).values, [](double x) { return std::isnan(x); });
-    notes_.push_back(fmt::format("note: the codes of `{}` are {}{}", fmt::join(names, "` and `"), codes_in_words(levels),
-                                 missing > 0 ? fmt::format("; {} missing", text::counted(missing, "value is", "values are")) : ""));
+    notes_.push_back(
+        fmt::format("note: the codes of `{}` are {}{}", fmt::join(names, "` and `"), codes_in_words(levels),
+                    missing > 0 ? fmt::format("; {} missing", text::counted(missing, "value is", "values are")) : ""));
     if (!are_found) return;
     data::warn_of_alike(levels, names[0], notes_);
     data::warn_of_missing_mark(levels, names[0], notes_);
@@ -304,24 +269,6 @@ class Coder {
   data::Names factors_;
   Uses uses_;
 };
-
-/// As a datum, so that the data's digest has it and the generated code has not.
-bugs::Expression count_of_levels(const bugs::Expression& factor, const bugs::Program& program, data::Arrays& data,
-                                 const StatedLevels& stated) {
-  const std::string name(factor.name);
-  const auto given = data.find(name);
-  if (given != data.end()) given->second.raise_fault();
-  const std::size_t count = given != data.end()     ? given->second.levels.size()
-                            : stated.contains(name) ? stated.at(name).size()
-                                                    : 0;
-  if (count == 0) {
-    text::fail(factor.span, fmt::format("`{}` is not a factor of the data, so it has no levels to count", name),
-               {.help = fmt::format("write `max({})`, or {}", name, kOnStating)});
-  }
-  const std::string_view datum = program.keep(fmt::format("nlevels({})", name));
-  data.emplace(datum, data::Array{{1}, {static_cast<double>(count)}, true, factor.span, program.source});
-  return bugs::make_node(bugs::Expression::Kind::kVariable, factor.span, datum);
-}
 
 }  // namespace
 
@@ -339,10 +286,9 @@ void check_levels(const StatedLevels& stated, const data::Names& used) {
 std::vector<Group> code_factors(bugs::Program& program, data::Arrays& data, const StatedLevels& stated,
                                 std::vector<std::string>& notes) {
   std::vector<Group> groups = Coder(program, data, stated, notes).code();
-  replace_nlevels(program,
-                  [&](const bugs::Expression& factor) { return count_of_levels(factor, program, data, stated); });
+  replace_nlevels(program, data, stated);
   for (const auto& [name, levels] : stated) {
-    if (!data.contains(name) && !data.contains(fmt::format("nlevels({})", name)))
+    if (!data.contains(name) && !data.contains(name_of_count(name)))
       notes.push_back(fmt::format("warning: --levels has no effect on `{}`, which is not in the data", name));
   }
   return groups;

@@ -13,6 +13,8 @@ namespace manychain::categories {
 /// As `ModelFiles::levels`.
 using StatedLevels = std::map<std::string, std::vector<std::string>>;
 
+constexpr const char* kOnStating = "state the levels in their order with --levels";
+
 /// Factors whose codes mean the same.
 struct Group {
   std::vector<std::string> members;

@@ -51,6 +51,11 @@ class UseFinder {
       if (indexed.contains(from)) uses_.links.emplace(from, link);
     }
     std::erase_if(uses_.links, [&](const auto& link) { return is_pieced_together(link.second.to); });
+    for (const std::string& factor : factors_) {
+      for (const Axis& axis : uses_.reached_by(factor)) {
+        if (ordered_.contains(axis)) uses_.as_ordered.emplace(factor, ordered_.at(axis));
+      }
+    }
     // The largest code alone is no use as a category.
     for (const auto& [factor, span] : maxima_) {
       if (!uses_.axes.contains(factor) && !tested_.contains(factor)) uses_.as_numbers.emplace(factor, span);
@@ -105,8 +110,47 @@ class UseFinder {
       for (std::size_t other = 0; other < target.arguments.size(); ++other)
         pieces.has_fixed_row = pieces.has_fixed_row || (other != i && target.arguments[other].kind == Kind::kNumber);
     }
-    if (const std::optional<std::size_t> dimension = vector_dimension(target); dimension && !relation.stochastic)
-      link_by_element(relation.value, {target.name, *dimension});
+    for (const Expression* part : {&relation.value, &relation.lower, &relation.upper}) note_positions(*part, target);
+    note_whole_axes(relation);
+  }
+
+  /// Those that one relation defines at once.
+  void note_whole_axes(const bugs::Relation& relation) {
+    const Expression& target = relation.target;
+    const Expression& value = relation.value;
+    const bool is_by_element = !relation.stochastic || calls_any(value, {"ddirch", "dmulti", "dsample"});
+    if (const std::optional<std::size_t> dimension = vector_dimension(target); dimension && is_by_element)
+      link_by_element(relation.stochastic && !value.arguments.empty() ? value.arguments[0] : value,
+                      {target.name, *dimension});
+    if (is_by_element && !calls_any(value, {"sort", "cumsum"})) return;
+    // A covariance matrix and a map go by position.
+    if (target.arguments.empty()) ordered_.emplace(Axis{target.name, 0}, relation.span);
+    for (std::size_t i = 0; i < target.arguments.size(); ++i) {
+      if (is_slice(target.arguments[i])) ordered_.emplace(Axis{target.name, i}, relation.span);
+    }
+  }
+
+  [[nodiscard]] bool computes_with_counter(const Expression& x) const {
+    return x.kind == Kind::kCall && std::ranges::any_of(x.arguments, [&](const Expression& argument) {
+             return is_counter(argument) || computes_with_counter(argument);
+           });
+  }
+
+  /// Finds the axes on which a position counts as a number, as in `a[j - 1]` and in `a[j] <- slope * j`.
+  void note_positions(const Expression& expression, const Expression& target) {
+    const bool is_variable = expression.kind == Kind::kVariable;
+    for (std::size_t i = 0; i < expression.arguments.size(); ++i) {
+      const Expression& argument = expression.arguments[i];
+      if (is_variable && computes_with_counter(argument)) {
+        ordered_.emplace(Axis{expression.name, i}, expression.span);
+      } else if (!is_counter(argument)) {
+        note_positions(argument, target);
+      } else if (!is_variable && !calls_any(expression, {"==", "!=", "equals", Expression::kSubset})) {
+        for (std::size_t k = 0; k < target.arguments.size(); ++k) {
+          if (target.arguments[k].name == argument.name) ordered_.emplace(Axis{target.name, k}, expression.span);
+        }
+      }
+    }
   }
 
   void note_response(const bugs::Relation& relation) {
@@ -151,10 +195,10 @@ class UseFinder {
 
   void link(const Expression& parent, std::size_t dimension, const Axis& target, const Expression* positions) {
     const Axis axis{parent.name, dimension};
-    // A bare name may be a scalar that other arrays share.
-    if (!parent.arguments.empty()) uses_.links.emplace(target, Link{axis, positions});
-    const Expression name_alone = bugs::make_node(Kind::kVariable, parent.span, parent.name);
-    (dependence_.is_fixed(name_alone) ? from_constants_ : uses_.links).emplace(axis, Link{target, positions});
+    const bool is_fixed = dependence_.is_fixed(bugs::make_node(Kind::kVariable, parent.span, parent.name));
+    // An unknown under a bare name may be a scalar that other arrays share.
+    if (is_fixed || !parent.arguments.empty()) uses_.links.emplace(target, Link{axis, positions});
+    (is_fixed ? from_constants_ : uses_.links).emplace(axis, Link{target, positions});
   }
 
   /// Returns whether the target's own axis is among those that the counter indexes.
@@ -172,8 +216,14 @@ class UseFinder {
   }
 
   void link_by_element(const Expression& expression, const Axis& target) {
-    if (calls_any(expression, {"+", "-", "*", "/", "^", Expression::kNegate, "exp", "log", "logit", "ilogit", "sqrt"})) {
+    if (calls_any(expression,
+                  {"+", "-", "*", "/", "^", Expression::kNegate, "exp", "log", "logit", "ilogit", "sqrt"})) {
       for (const Expression& argument : expression.arguments) link_by_element(argument, target);
+    } else if (expression.calls("%*%")) {
+      const Expression& rows = expression.arguments[0];
+      if (rows.kind == Kind::kVariable && (rows.arguments.empty() || slices_from_one(rows.arguments[0])) &&
+          dependence_.is_fixed(rows))
+        link(rows, 0, target, nullptr);
     } else if (const std::optional<std::size_t> dimension = vector_dimension(expression);
                dimension && !is_counter(expression)) {
       const bool has_range = !expression.arguments.empty() && !expression.arguments[*dimension].is_empty();
@@ -186,33 +236,11 @@ class UseFinder {
   std::map<std::string_view, const Expression*> ranges_;  // of the loops around, by counter
   std::multimap<Axis, Link> from_constants_;
   std::map<Axis, Pieces> pieces_;
+  std::map<Axis, text::Span> ordered_;  // where a position means more than which level it stands for
   std::map<std::string_view, text::Span> maxima_;
   std::set<std::string_view> tested_;  // the factors that are compared, or are responses
   Uses uses_;
 };
-
-using Replacement = std::function<Expression(const Expression&)>;
-
-void replace_in(Expression& expression, const Replacement& replacement) {
-  if (expression.calls("nlevels")) {
-    if (expression.arguments.size() != 1 || expression.arguments[0].kind != Kind::kVariable)
-      text::fail(expression.span, "`nlevels` takes the name of one factor");
-    expression = replacement(expression.arguments[0]);
-  }
-  for (Expression& argument : expression.arguments) replace_in(argument, replacement);
-}
-
-void replace_in(std::vector<bugs::Statement>& block, const Replacement& replacement) {
-  for (auto& [relation, loop] : block) {
-    if (loop) {
-      replace_in(loop->range, replacement);
-      replace_in(loop->body, replacement);
-    } else if (relation) {
-      for (Expression* part : {&relation->target, &relation->value, &relation->lower, &relation->upper})
-        replace_in(*part, replacement);
-    }
-  }
-}
 
 }  // namespace
 
@@ -230,12 +258,5 @@ std::set<Axis> Uses::reached_by(std::string_view factor) const {
 }
 
 Uses find_uses(const bugs::Program& program, const data::Names& factors) { return UseFinder(program, factors).take(); }
-
-void replace_nlevels(bugs::Program& program, const Replacement& replacement) {
-  if (program.definitions->contains("nlevels")) return;
-  for (Expression& declaration : program.declarations) replace_in(declaration, replacement);
-  replace_in(program.data_block, replacement);
-  replace_in(program.model_block, replacement);
-}
 
 }  // namespace manychain::categories

@@ -1,7 +1,6 @@
 // What a model's text does with the data that are factors, and which extents of its arrays go together.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <set>
 #include <string_view>
@@ -36,9 +35,5 @@ struct Uses {
 };
 
 [[nodiscard]] Uses find_uses(const bugs::Program& program, const data::Names& factors);
-
-/// Puts `replacement(argument)` in the place of each `nlevels(argument)`, unless the model defines such a function.
-void replace_nlevels(bugs::Program& program,
-                     const std::function<bugs::Expression(const bugs::Expression&)>& replacement);
 
 }  // namespace manychain::categories

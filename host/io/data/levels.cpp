@@ -29,6 +29,11 @@ std::vector<std::string> sorted_levels(const std::vector<std::string>& labels) {
   return levels;
 }
 
+bool share_a_label(const std::vector<std::string>& a, const std::vector<std::string>& b) {
+  const std::set<std::string_view> known(a.begin(), a.end());
+  return std::ranges::any_of(b, [&](const std::string& label) { return known.contains(label); });
+}
+
 bool are_like_numbers(const std::vector<std::string>& levels) {
   // One alone has no number beside it to give it away.
   if (levels.size() == 1 && levels[0].find_first_of("0123456789") == 0) return true;

@@ -10,6 +10,8 @@ namespace manychain::data {
 /// letters come first. That is R's order for plain English words, and is the same in every locale.
 [[nodiscard]] std::vector<std::string> sorted_levels(const std::vector<std::string>& labels);
 
+[[nodiscard]] bool share_a_label(const std::vector<std::string>& a, const std::vector<std::string>& b);
+
 /// Whether they may well be numbers, some of which are mistyped or mark what is missing.
 [[nodiscard]] bool are_like_numbers(const std::vector<std::string>& levels);
 

@@ -47,7 +47,8 @@ std::vector<BatchTable::Row> BatchTable::rows_of(const BatchFit& fit) const {
   std::vector<Row> rows;
   rows.reserve(summary.parameters.size());
   for (const Parameter& p : summary.parameters) {
-    std::vector<double>& figures = rows.emplace_back(Row{p.name, report::label_of(p.name, p.labels), {p.mean, p.sd}}).figures;
+    std::vector<double>& figures =
+        rows.emplace_back(Row{p.name, report::label_of(p.name, p.labels), {p.mean, p.sd}}).figures;
     for (const double probability : probabilities_) figures.push_back(report::quantile_at(p, probability));
     figures.insert(figures.end(), {p.mcse, p.ess, p.rhat});
     figures.insert(figures.end(), of_all.begin(), of_all.end());

@@ -114,7 +114,10 @@ std::string to_json(const DrawsSummary& summary) {
   for (const DrawsSummary::Row& p : summary.parameters)
     parameters.push_back(
         json_of(p, {{"mcse", p.mcse}, {"ess_bulk", p.ess_bulk}, {"ess_tail", p.ess_tail}, {"rhat", p.rhat}}));
-  return printed({{"parameters", std::move(parameters)}, {"chains", summary.chains}, {"draws", summary.draws}});
+  return printed({{"parameters", std::move(parameters)},
+                  {"chains", summary.chains},
+                  {"draws", summary.draws},
+                  {"problems", summary.problems}});
 }
 
 std::string to_json(const Comparison& comparison) {

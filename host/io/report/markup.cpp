@@ -55,7 +55,8 @@ std::string latex_text(std::string_view text) {
       result += "\\texttt{\\char34}";  // the usual fonts have no upright one, and babel makes it a command
     } else {
       if (std::string_view("{}$&#%_").find(c) != std::string_view::npos) result += '\\';
-      if (std::string_view("-',").find(c) != std::string_view::npos && result.ends_with(c)) result += "{}";  // ligatures
+      if (std::string_view("-',").find(c) != std::string_view::npos && result.ends_with(c))
+        result += "{}";  // ligatures
       result += c == '\n' || c == '\r' ? ' ' : c;
     }
   }

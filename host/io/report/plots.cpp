@@ -165,8 +165,8 @@ std::string pair_plots(const Summary& summary, const Material& material) {
     for (std::size_t i = 0; i < xs.size(); i += xs.size() / kDots + 1) dots.insert(dots.end(), 2, {xs[i], ys[i]});
     Figure figure(kNarrow, Span::around(xs), Span::around(ys));
     figure.segments(dots, "dots");
-    html += figure.html(
-        fmt::format("{} against {} (r = {:.2f})", shown_name(summary.parameters[y]), shown_name(summary.parameters[x]), correlation));
+    html += figure.html(fmt::format("{} against {} (r = {:.2f})", shown_name(summary.parameters[y]),
+                                    shown_name(summary.parameters[x]), correlation));
   }
   return html;
 }

@@ -1,0 +1,2 @@
+# fish loads this on first use. The program prints the script, so that it fits the program's flags.
+manychain completion fish | source
