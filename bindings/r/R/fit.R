@@ -1,7 +1,7 @@
 # A fit: the keys of the command line's JSON, the saved draws, and what `update` needs to go on.
 
 # Raise this when a fit changes so that an earlier release would misread it. Fits without one have no request.
-fit_format <- 1L
+fit_format <- 2L
 
 run_request <- function(request, checkpoint = raw(), progress = interactive()) {
   if (!isTRUE(progress) && !isFALSE(progress)) refuse("`progress` takes TRUE or FALSE")
@@ -9,6 +9,8 @@ run_request <- function(request, checkpoint = raw(), progress = interactive()) {
   # Files belong to one call. A later one must not overwrite them unasked.
   request$settings[c(path_settings, "resume", "checkpoint_every")] <- NULL
   fit <- jsonlite::parse_json(result$json, simplifyVector = TRUE)
+  # Scripts take all columns but the first for numbers. The labels are in `levels`.
+  fit$parameters$label <- NULL
   request$data <- without_unused_text(request$data, unlist(fit[["factors"]]), request$settings[["leave_out"]])
   if (!is.null(result$draws)) fit$kept <- Filter(Negate(is.null), result[c("draws", "thin", "predictions", "log_lik")])
   fit <- c(fit, list(interrupted = result$interrupted, levels = index_levels(result$variables),

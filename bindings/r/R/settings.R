@@ -53,9 +53,20 @@ flag_name <- function(word) {
 with_flag <- function(parsed, name, value) {
   if (name %in% setting_names) parsed$settings[[name]] <- if (name %in% word_settings) tolower(value) else value
   if (name %in% c("data", "inits", "monitor")) parsed[[name]] <- c(parsed[[name]], value)
+  if (name == "quantiles") parsed$settings$quantiles <- flagged_quantiles(value)
   if (name == "no_sum_out") parsed$settings$sum_out <- FALSE
   if (name == "set") parsed$set <- c(parsed$set, flagged_scalar(value))
   parsed
+}
+
+# The flag takes per cent.
+flagged_quantiles <- function(text) {
+  per_cent <- trimws(sub("%", "", strsplit(text, ",", fixed = TRUE)[[1]], fixed = TRUE))
+  probabilities <- suppressWarnings(as.double(paste0(per_cent, "e-2")))
+  if (anyNA(probabilities) || (max(probabilities) < 0.01 && !grepl("%", text, fixed = TRUE))) {
+    refuse("in `flags`, --quantiles takes per cent, such as 5,50,95, not \"", text, "\"")
+  }
+  probabilities
 }
 
 flagged_scalar <- function(text) {

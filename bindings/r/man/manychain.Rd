@@ -16,13 +16,14 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
           coda = NULL, checkpoint = NULL, resume = FALSE,
           checkpoint_every = NULL, array_order = NULL, dialect = NULL,
           evidence = FALSE, refit = FALSE, folds = NULL, leave_out = NULL,
-          separately = FALSE)
+          separately = FALSE, quantiles = NULL, summary = NULL)
 }
 \arguments{
   \item{model}{A file name, the model's text, a connection, a function whose body is the model, or what
     \code{nimbleCode} returns. In a function, \code{\%_\%} stands before \code{T(,)} or \code{I(,)}.}
   \item{data}{A named list or an environment of numbers, logicals, factors, arrays and data frames, or else names of
-    files. \code{NA} is a missing value. What the model does not use may be anything.}
+    files. Text serves as a factor where the model uses it as an index. \code{NA} is a missing value.
+    What the model does not use may be anything.}
   \item{inits}{Optional initial values: a named list, a list of such lists, a function that returns one, or names of
     files. A function is called for each of up to eight groups of chains, and gets that number if it has an argument
     named \code{chain}.}
@@ -32,6 +33,8 @@ manychain(model, data = list(), inits = NULL, monitor = NULL, seed = NULL,
   \item{ess}{The least effective sample size. By default, 4000.}
   \item{chains}{The number of chains. By default, to suit the machine and the model.}
   \item{report}{A file name for an HTML page with plots.}
+  \item{summary}{A file name that ends in \file{.csv}, \file{.md} or \file{.tex}, for the summary as a table.}
+  \item{quantiles}{Probabilities, whose quantiles the tables show in place of the usual five.}
   \item{criteria}{Whether to add DIC, WAIC, PSIS-LOO and the pointwise log likelihoods.}
   \item{flags}{Flags of the command line, such as \code{c("--thin", "10")}. They override their arguments.}
   \item{progress}{Whether to show progress, with the time to go.}

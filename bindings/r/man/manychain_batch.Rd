@@ -24,7 +24,7 @@ manychain_batch(model, sets, split = NULL, rows = NULL, data = list(),
 }
 \value{
   A data frame with a row for each data set and monitored value, and one for each data set that was refused. Its
-  columns are \code{data}, \code{variable}, the figures, \code{verdict} and \code{message}. The verdict is
+  columns are \code{data}, \code{variable}, \code{label}, the figures, \code{verdict} and \code{message}. The verdict is
   \code{"converged"}, \code{"not converged"} or \code{"refused"}. The attribute \code{json} has each fit's JSON, and
   \code{seed} has the seed of the whole.
 }

@@ -8,14 +8,16 @@
 \usage{
 \method{update}{manychain}(object, ..., ess = NULL, draws = NULL, threads = NULL,
        backend = NULL, execute = NULL, output = NULL, coda = NULL,
-       report = NULL, progress = interactive())
+       report = NULL, quantiles = NULL, summary = NULL,
+       progress = interactive())
 }
 \arguments{
   \item{object}{A fit.}
   \item{...}{Must be empty.}
   \item{ess, draws}{A new goal, which counts the draws so far.}
   \item{threads, backend, execute, progress}{As in \code{\link{manychain}}.}
-  \item{output, coda, report}{Files to write. Those of the earlier call are left alone.}
+  \item{output, coda, report, summary}{Files to write. Those of the earlier call are left alone.}
+  \item{quantiles}{Probabilities, in place of those of the earlier call.}
 }
 \value{A new fit.}
 \examples{

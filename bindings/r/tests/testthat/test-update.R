@@ -50,7 +50,7 @@ test_that("update doubles the ESS or the draws, or goes to a new goal", {
 test_that("a damaged or later fit is refused", {
   fit <- fit_groups()
   expect_refusal(update(replace(fit, "checkpoint", list(fit$checkpoint[1:500]))), "the fit")
-  expect_refusal(update(replace(fit, "format", 2L)), "later manychain")
+  expect_refusal(update(replace(fit, "format", 99L)), "later manychain")
 })
 
 # Both are of `fit_groups(chains = 4, draws = 100)`. Add one for each new format, and never replace them.
