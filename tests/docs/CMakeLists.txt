@@ -15,9 +15,10 @@ foreach(page IN LISTS pages)
   cmake_path(GET page STEM name)
   add_test(NAME Docs.${name} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/run_page.py ${page}
            --build ${PROJECT_BINARY_DIR} --scratch ${CMAKE_CURRENT_BINARY_DIR}/scratch/${name})
-  # The tests of the R and Python packages leave them installed.
-  file(STRINGS ${page} packages REGEX "^```(r|python)$")
-  list(TRANSFORM packages REPLACE "```(.+)" "\\1_package")
+  # Other tests leave the R and Python packages installed, and the tutorial's programs built.
+  file(STRINGS ${page} packages REGEX "^(```(r|python)$|build-examples/)")
+  list(TRANSFORM packages REPLACE "^```(.+)" "\\1_package")
+  list(TRANSFORM packages REPLACE "^build-examples/.*" example_programs)
   list(REMOVE_DUPLICATES packages)
   set_tests_properties(Docs.${name} PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 600 FIXTURES_REQUIRED "${packages}"
     ENVIRONMENT "XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;CXX=${CMAKE_CXX_COMPILER} ${CMAKE_CXX_FLAGS}")

@@ -9,7 +9,9 @@ LANGUAGES = ("sh", "r", "python", "cpp")
 
 _OPENING = re.compile(r"(?P<indent> *)(?P<ticks>`{3,}|~{3,}) *(?P<info>[^`]*)")
 _INFO = re.compile(r'(?P<language>[\w+-]+)(?: title="(?P<title>[^"]+)")?')
-_MARK = re.compile(r"<!-- (?:not run: (?P<reason>.+)|status (?P<status>\d+)|from (?P<origin>\S+)|(?P<output>output)) -->")
+_MARK = re.compile(
+    r"<!-- (?:not run: (?P<reason>.+)|status (?P<status>\d+)|from (?P<origin>\S+)|(?P<output>output)) -->"
+)
 
 
 class PageError(Exception):

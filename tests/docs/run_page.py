@@ -28,6 +28,8 @@ def make_place(build: Path, scratch: Path) -> Place:
     for program in build.glob("manychain*"):
         if program.name in ("manychain", "manychain-mpi"):
             (programs / program.name).symlink_to(program)
+    # The test Package.examples leaves the tutorial's programs.
+    (folder / "build-examples").symlink_to(build / "tests/package/scratch/examples/build")
 
     def in_front(variable: str, path: Path) -> str:
         return os.pathsep.join(filter(None, [str(path), os.environ.get(variable)]))
@@ -128,7 +130,10 @@ def run_page(path: Path, place: Place, update: bool) -> int:
 
 def rewrite(path: Path, fresh: list[tuple[Fence, list[str]]]) -> None:
     lines = path.read_text(encoding="utf-8").splitlines()
+    now = read_page(path).fences
     for fence, output in reversed(fresh):
+        if fence not in now:
+            raise PageError(fence.line, "the page has changed while it ran")
         lines[fence.line : fence.line + len(fence.lines)] = output
     path.write_text("\n".join(lines) + "\n", encoding="utf-8")
 

@@ -61,9 +61,11 @@ class Shell(Session):
         self.state = place.save("state.sh", "")
 
     def run(self, code: str) -> Outcome:
-        for program in re.findall(r"\b(mpirun|manychain-mpi)\b", code):
+        for program in re.findall(r"(?<!\S)(mpirun|manychain-mpi)\b", code):
             if not shutil.which(program, path=self.place.environment["PATH"]):
                 raise Missing(program)
+        if "build-examples/" in code and not (self.place.folder / "build-examples").exists():
+            raise Missing("the programs that the test Package.examples builds")
         return self.place.call("bash", HERE / "session.sh", self.state, self.place.save("fence.sh", code))
 
 

@@ -43,6 +43,7 @@ foreach(step install command_line examples consumer nvcc_consumer fetch_content 
   set_tests_properties(Package.${step} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
 endforeach()
 set_tests_properties(Package.install PROPERTIES FIXTURES_SETUP installed)
+set_tests_properties(Package.examples PROPERTIES FIXTURES_SETUP example_programs)
 set_tests_properties(Package.command_line Package.examples Package.consumer Package.nvcc_consumer
                      PROPERTIES FIXTURES_REQUIRED installed)
 # Both write the build folder's install_manifest.txt.
