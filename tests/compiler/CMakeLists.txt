@@ -1,8 +1,6 @@
-manychain_add_tests(compiler_tests errors_test.cpp graph_test.cpp ir_test.cpp language_test.cpp marginalise_test.cpp plan_test.cpp
-                    propriety_test.cpp reference_test.cpp)
-target_sources(compiler_tests PRIVATE definitions_test.cpp dialects_test.cpp library_test.cpp)
-target_sources(compiler_tests PRIVATE linear_algebra_test.cpp)
-target_sources(compiler_tests PRIVATE flips_test.cpp)
+manychain_add_tests(compiler_tests
+  definitions_test.cpp dialects_test.cpp errors_test.cpp flips_test.cpp graph_test.cpp ir_test.cpp language_test.cpp
+  library_test.cpp linear_algebra_test.cpp marginalise_test.cpp plan_test.cpp propriety_test.cpp reference_test.cpp)
 set_target_properties(compiler_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(compiler_tests PRIVATE test_models)
 foreach(page language nimble winbugs)

@@ -1,7 +1,6 @@
 #include <gmock/gmock.h>
 
-#include "tests/reading/refusal.hpp"
-#include "tests/support/text_model.hpp"
+#include "tests/compiler/plain_values.hpp"
 
 namespace manychain::test {
 namespace {
@@ -9,14 +8,6 @@ namespace {
 using testing::AllOf;
 using testing::HasSubstr;
 using testing::StartsWith;
-
-std::string refusal_of(const TextModel& model) {
-  return refusal([&] {
-    const api::Problem problem = model.read();
-    const api::Compiled compiled = api::compile(problem, {});
-    return api::make_job(problem, compiled).starts(2, 1);
-  });
-}
 
 struct Fault {
   std::string text;  // with @ before the place that the message should give

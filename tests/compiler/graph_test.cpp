@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "tests/support/text_model.hpp"
+#include "tests/compiler/plain_values.hpp"
 
 namespace manychain::test {
 namespace {
@@ -16,12 +16,7 @@ constexpr const char* kArrays = R"(v <- c(10, 20, 30); g <- c(3, 1, 2); M <- str
 /// The monitors' values when the unknowns are as given.
 std::vector<double> values_in(const TextModel& model, const NamedValues& unknowns = {}) {
   const api::Problem problem = model.read();
-  const start::State state =
-      evaluate(problem.graph, [&](graph::Vertex vertex) { return unknowns.at(problem.graph.name(vertex)); });
-  std::vector<double> values;
-  for (const graph::Monitor& monitor : problem.monitors)
-    values.push_back(monitor.kind == graph::Monitor::Kind::kConstant ? monitor.constant : state.read(monitor.vertex));
-  return values;
+  return monitored_values(problem, [&](graph::Vertex vertex) { return unknowns.at(problem.graph.name(vertex)); });
 }
 
 std::string monitored(const TextModel& model) {

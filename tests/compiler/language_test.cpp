@@ -208,11 +208,7 @@ TEST(AutomaticStartsTest, SuitLinksThatRoundToAnEnd) {
 }
 
 std::string refusal_of(const std::string& relations, const std::string& data, const std::string& inits = "") {
-  return refusal([&] {
-    const api::Problem problem = TextModel{relations, kMatrices + ("\n" + data), {}, {inits}}.read();
-    const api::Compiled compiled = api::compile(problem, {});
-    return api::make_job(problem, compiled).starts(2, 1);
-  });
+  return test::refusal_of({relations, kMatrices + ("\n" + data), {}, {inits}});
 }
 
 struct Refused {

@@ -9,8 +9,7 @@
 
 #include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/build.hpp"
-#include "tests/reading/refusal.hpp"
-#include "tests/support/text_model.hpp"
+#include "tests/compiler/plain_values.hpp"
 
 namespace manychain::test::linear_algebra {
 namespace {
@@ -18,10 +17,9 @@ namespace {
 using Eigen::MatrixXd;
 using std::exp;
 using std::log;
+using std::numbers::pi;
 using testing::HasSubstr;
 using Numbers = std::vector<double>;
-
-constexpr double kHalfTurn = std::numbers::pi;
 
 Numbers flat(const MatrixXd& matrix) { return {matrix.data(), matrix.data() + matrix.size()}; }
 
@@ -42,12 +40,8 @@ MatrixXd definite(int size) { return general(size).transpose() * general(size) +
 /// The values of `x`, where the unknowns have their initial values or else are 1.
 Numbers values_of_x(const TextModel& model) {
   const api::Problem problem = model.read();
-  const start::State state = evaluate(
-      problem.graph, [&](graph::Vertex node) { return problem.inits.empty() ? 1 : problem.inits[0].at(node); });
-  Numbers values;
-  for (const graph::Monitor& monitor : problem.monitors)
-    values.push_back(monitor.kind == graph::Monitor::Kind::kConstant ? monitor.constant : state.read(monitor.vertex));
-  return values;
+  return monitored_values(problem,
+                          [&](graph::Vertex node) { return problem.inits.empty() ? 1 : problem.inits[0].at(node); });
 }
 
 MATCHER(IsClose, "") {
@@ -72,7 +66,7 @@ TEST(LinearAlgebra, AgreesWithEigen) {
     const MatrixXd b = general(size + 1).topRows(size);
     const MatrixXd upper = s.llt().matrixU();
     const Eigen::VectorXd y = b.col(1);
-    const double constant = -size * log(2 * kHalfTurn) / 2;
+    const double constant = -size * log(2 * pi) / 2;
     expect_values(
         {
             {"solve(u * A)", flat(a.inverse())},
@@ -158,7 +152,7 @@ TEST(ScalarFunctions, AgreeWithTheStandardLibrary) {
       {"c(lchoose(1e15 * u, 2), lbeta(2 * u, 3))", {log(5e29), -log(12)}},
       {"gammap(2 * u, c(0, 3))", {0, 1 - 4 * exp(-3)}},
       {"atan2(c(0, 1, 2, -1, -2, 0, 0) * u, c(1, -2, -1, -2, 0, -1, 0))",
-       {0, std::atan2(1, -2), std::atan2(2, -1), std::atan2(-1, -2), -kHalfTurn / 2, kHalfTurn, 0}},
+       {0, std::atan2(1, -2), std::atan2(2, -1), std::atan2(-1, -2), -pi / 2, pi, 0}},
   });
   const auto apply = [](const char* name, double a, double b) {
     return catalog::find_function(name)->formula.numeric(std::array<catalog::Numeric::Argument, 2>{{{a}, {b}}});
@@ -197,7 +191,7 @@ TEST(MatrixExponential, IsSharedByObservationsOfOneTime) {
 }
 
 double log_multivariate_gamma(int size, double a) {
-  double sum = size * (size - 1) * log(kHalfTurn) / 4;
+  double sum = size * (size - 1) * log(pi) / 4;
   for (int i = 0; i < size; ++i) sum += std::lgamma(a - i / 2.0);
   return sum;
 }

@@ -8,15 +8,21 @@
 
 namespace manychain::test {
 
-/// Those of the variable `x`.
-inline std::vector<double> values_of(TextModel model, double unknowns = 1) {
-  model.monitors = {"x"};
-  const api::Problem problem = model.read();
-  const start::State state = evaluate(problem.graph, [&](graph::Vertex) { return unknowns; });
+/// The monitors' values, from `value_of(vertex)` for each unknown.
+template <class ValueOf>
+std::vector<double> monitored_values(const api::Problem& problem, const ValueOf& value_of) {
+  const start::State state = evaluate(problem.graph, value_of);
   std::vector<double> values;
+  values.reserve(problem.monitors.size());
   for (const graph::Monitor& monitor : problem.monitors)
     values.push_back(monitor.kind == graph::Monitor::Kind::kConstant ? monitor.constant : state.read(monitor.vertex));
   return values;
+}
+
+/// Those of the variable `x`.
+inline std::vector<double> values_of(TextModel model, double unknowns = 1) {
+  model.monitors = {"x"};
+  return monitored_values(model.read(), [&](graph::Vertex) { return unknowns; });
 }
 
 inline double log_joint_of(const TextModel& model, double unknowns = 1) {
@@ -33,6 +39,15 @@ inline double log_joint_of(const TextModel& model, double unknowns = 1) {
 
 inline std::string error_of(const TextModel& model) {
   return refusal([&] { return model.read(); });
+}
+
+/// Of any stage up to the search for starts.
+inline std::string refusal_of(const TextModel& model) {
+  return refusal([&] {
+    const api::Problem problem = model.read();
+    const api::Compiled compiled = api::compile(problem, {});
+    return api::make_job(problem, compiled).starts(2, 1);
+  });
 }
 
 inline auto are_near(const std::vector<double>& expected, double tolerance = 1e-8) {

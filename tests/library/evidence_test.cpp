@@ -33,12 +33,12 @@ struct TwoSigns {
 };
 
 TEST(TemperedTargets, HaveTheirModesWeighedAndTheirEvidence) {
-  const auto height = [](double y) { return std::exp(-0.495 * y * y) * std::sqrt(0.495 / std::numbers::pi); };
-  const double up = height(2.8) / (height(2.8) + height(3.2));
+  const auto density = [](double y) { return std::exp(-0.495 * y * y) * std::sqrt(0.495 / std::numbers::pi); };
+  const double up = density(2.8) / (density(2.8) + density(3.2));
   const RunOptions options{.evidence = true};
   for (const Summary& summary : {tempering(TwoSigns{}, options), smc(TwoSigns{}, options)}) {
     expect_means(summary, {0.002 + 2.97 * (2 * up - 1), 1.5}, options.ess);
-    EXPECT_NEAR(summary.log_evidence.value(), std::log((height(2.8) + height(3.2)) / 8),
+    EXPECT_NEAR(summary.log_evidence.value(), std::log((density(2.8) + density(3.2)) / 8),
                 largest_z(2) * summary.log_evidence_mcse.value());
   }
 }
@@ -70,12 +70,13 @@ TEST(Evidence, WarnsOfVaguePriorsAndRefusesImproperOnes) {
 TEST(Evidence, RanksFitsOfTheSameData) {
   const auto fit = [](const Model& model) { return to_json(model.run(kWithEvidence)); };
   // The mean of the data is normal, and their difference says nothing of the model.
-  const auto log_height = [](double variance) { return -0.5 * (std::log(variance) + 1 / variance); };
+  const auto log_density = [](double variance) { return -0.5 * (std::log(variance) + 1 / variance); };
   const std::string narrow = fit(model_of("dnorm(0, 1)"));
   const Comparison found = compare_json({{"wide", fit(model_of("dnorm(0, 0.01)"))}, {"narrow", narrow}});
   const Comparison::Row& worse = found.models.at(1);
   EXPECT_EQ(worse.file, "wide");
-  EXPECT_NEAR(worse.log_bayes_factor, log_height(100.5) - log_height(1.5), largest_z(1) * worse.log_bayes_factor_mcse);
+  EXPECT_NEAR(worse.log_bayes_factor, log_density(100.5) - log_density(1.5),
+              largest_z(1) * worse.log_bayes_factor_mcse);
   EXPECT_NEAR(worse.probability, 1 / (1 + std::exp(-worse.log_bayes_factor)), 1e-12);
   EXPECT_TRUE(std::isnan(worse.elpd_loo));
 

@@ -18,7 +18,7 @@ class ModesTest : public DeviceTest {
  protected:
   [[nodiscard]] Summary run(const TextModel& model) const { return model.run(options_, device()); }
 
-  /// The modes have one shape, so their masses are as the prior's heights at -3 and 3.
+  /// The modes have one shape, so their masses are as the prior's densities at -3 and 3.
   TextModel two_modes_{
       "x ~ dnorm(0.1, 1)  w ~ dnorm(0.1, 1)  y ~ dnorm(x * w, 100)  d ~ dnorm(x - w, 100)  up <- step(x)",
       "y <- 9; d <- 0",

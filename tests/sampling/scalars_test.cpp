@@ -20,7 +20,7 @@ using oracle::choose;
 using oracle::pnorm;
 
 // The shapes in the models are such that these closed forms serve.
-double height(double z) { return exp(-z * z / 2) / sqrt(2 * std::numbers::pi); }
+double standard_normal(double z) { return exp(-z * z / 2) / sqrt(2 * std::numbers::pi); }
 double cauchy(double x) { return 0.5 + std::atan(x) / std::numbers::pi; }
 double gamma2_above(double x) { return (1 + x) * exp(-x); }
 double noncentral_t2(double t, double shift) {
@@ -54,7 +54,7 @@ std::vector<Case> distribution_cases() {
     {"", "o ~ dunif(0, 5)  y ~ dhyper(4, 3, 3, o) T(1, 2)  k ~ dhyper(4, 3, 3, o)", "y <- 2", {{"o", 0, 5}, {"k", 0, 3, kWhole}},
      [](P p) { return urn(2, p[0]) / (urn(1, p[0]) + urn(2, p[0])) * urn(p[1], p[0]); }},
     {"", "x ~ dnorm(0, 1)  y ~ dround(x, 0)  r <- dround(x, 1)", "y <- 1", {{"x", .5, 1.5}},
-     [](P p) { return height(p[0]); }, {{"r", [](P p) { return std::round(10 * p[0]) / 10; }}}},
+     [](P p) { return standard_normal(p[0]); }, {{"r", [](P p) { return std::round(10 * p[0]) / 10; }}}},
   };
 }
 
@@ -79,7 +79,7 @@ std::vector<Case> function_cases() {
      {{"a", [](P p) { return -std::log(1 - p[0]) / 2; }},
       {"b", [](P p) { return sqrt(-std::log(1 - p[0])); }},
       {"k", [](P p) { return (p[0] > .25 ? 1 : 0) + (p[0] > .75 ? 1 : 0); }},
-      {"d", [](P p) { return p[0] * p[0] * exp(-p[0]) / 2 + std::log(height(1 - p[0]) * (p[0] + 1) / (p[0] + 2)); }},
+      {"d", [](P p) { return p[0] * p[0] * exp(-p[0]) / 2 + std::log(standard_normal(1 - p[0]) * (p[0] + 1) / (p[0] + 2)); }},
       {"e", [](P p) { return std::max(0.0, 1 - exp(.5 - p[0])); }}}},
     {"", "x ~ dunif(0, 4)  o <- order(c(3, x, 1))  h <- interp.lin(x, c(1, 3), c(x, 5))", "", {{"x", 0, 4}},
      [](P) { return 1; },

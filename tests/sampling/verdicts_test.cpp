@@ -75,7 +75,7 @@ TEST_P(VerdictTest, VagueSpreadsLeaveNoRobustEffectAstray) {
   }
 }
 
-// Each effect has sharp modes at 10 and 390, whose masses are as the prior's heights there.
+// Each effect has sharp modes at 10 and 390, whose masses are as the prior's densities there.
 TEST_P(VerdictTest, EffectsWithFarModesOfTheirOwn) {
   const double far_share = oracle::ilogit((10 * 10 - 390 * 390) / 2.0 / 90'000);
   for (const std::string likelihood : {"dt(abs(x[j] - 200), 1e6, 3)", "dnorm(abs(x[j] - 200), 1e4)"}) {
@@ -91,7 +91,7 @@ TEST_P(VerdictTest, EffectsWithFarModesOfTheirOwn) {
   }
 }
 
-// The modes of the last effect have one shape, so their masses are as the prior's heights with the spread summed out.
+// The modes of the last effect have one shape, so their masses are as the prior's densities with the spread summed out.
 TEST_P(VerdictTest, AnEffectWithAFarModeUnderAVagueSpread) {
   const TextModel model{
       "s ~ dunif(200, 500)  for (j in 1:5) { x[j] ~ dnorm(0, 1 / (s * s))  y[j] ~ dnorm(abs(x[j] - w[j]), 1e4) }",
@@ -106,7 +106,7 @@ TEST_P(VerdictTest, AnEffectWithAFarModeUnderAVagueSpread) {
   expect_right_or_named(model, "x[5]", 10 + 380 * mass(390) / (mass(10) + mass(390)));
 }
 
-// The modes have one shape, so their masses are as the prior's heights at -3 and 3.
+// The modes have one shape, so their masses are as the prior's densities at -3 and 3.
 TEST_P(VerdictTest, ModesOfUnequalMass) {
   const TextModel model{
       "x ~ dnorm(0.1, 1)  w ~ dnorm(0.1, 1)  y ~ dnorm(x * w, 1e4)  d ~ dnorm(x - w, 1e4)  upper <- step(x)",
