@@ -51,7 +51,8 @@ std::vector<std::string> check(const Request& request) {
   const Model model = Model::load(request.files);
   model.check(request.options);
   std::vector<std::string> warnings;
-  std::ranges::for_each(model.warnings(), sorting_messages(request, [&](const std::string& text) { warnings.push_back(text); }));
+  std::ranges::for_each(model.warnings(),
+                        sorting_messages(request, [&](const std::string& text) { warnings.push_back(text); }));
   return warnings;
 }
 

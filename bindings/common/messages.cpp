@@ -54,10 +54,11 @@ std::string with_arguments(const std::string& line, Language language) {
   static const std::regex flag(R"((^| )--([a-z-]{1,20})(:1:\d{1,9})?( \w{1,20})?)");
   static const std::regex in_memory(R"((at )?<(data|inits|state|at)(?: (\d{1,9}))?>:1(:\d{1,9})?)");
   const char* const on_levels = language == Language::kR ? "by making it a factor" : "by making it a Categorical";
-  const std::string worded = replaced(boost::replace_all_copy(line, "with --levels", on_levels), flag, [&](const std::smatch& match) {
-    const std::optional<std::string> argument = as_argument(match[2], match[4], language);
-    return argument ? match[1].str() + *argument : match.str();
-  });
+  const std::string worded =
+      replaced(boost::replace_all_copy(line, "with --levels", on_levels), flag, [&](const std::smatch& match) {
+        const std::optional<std::string> argument = as_argument(match[2], match[4], language);
+        return argument ? match[1].str() + *argument : match.str();
+      });
   return replaced(worded, in_memory, [](const std::smatch& match) {
     const std::string set = match[3].matched && match[3] != "1" ? fmt::format(" (set {})", match[3].str()) : "";
     return fmt::format("{}`{}`{}", match[1].matched ? "in " : "", match[2].str(), set);

@@ -33,7 +33,8 @@ Simulated simulate(const Request& request, const Simulation& how, double sets) {
   refuse_unused_arguments(request);
   const Simulator simulator = Simulator::load(request.files, how);
   Simulated result{{}, simulator.names(), {}};
-  std::ranges::for_each(simulator.warnings(), sorting_messages(request, [&](const std::string& text) { result.warnings.push_back(text); }));
+  std::ranges::for_each(simulator.warnings(),
+                        sorting_messages(request, [&](const std::string& text) { result.warnings.push_back(text); }));
   result.sets.reserve(count);
   for (std::size_t number = 1; number <= count; ++number)
     result.sets.push_back(simulator.draw(number, request.options.seed));

@@ -23,7 +23,9 @@ std::string describe_devices() {
   line("Build", [] {
     return fmt::format("manychain {}, {} CUDA", MANYCHAIN_VERSION, MANYCHAIN_BUILT_WITH_CUDA ? "with" : "without");
   });
-  line("MPI", [] { return MANYCHAIN_BUILT_WITH_MPI ? "built, as manychain-mpi" : "missing: this build has no manychain-mpi"; });
+  line("MPI", [] {
+    return MANYCHAIN_BUILT_WITH_MPI ? "built, as manychain-mpi" : "missing: this build has no manychain-mpi";
+  });
   line("GPU", [] { return backend::open_cuda(nullptr)->description(); });
   line("NVRTC", [] { return backend::why_no_nvrtc() ? "missing: " + backend::why_no_nvrtc().value_or("") : "found"; });
   line("CPU", [] { return backend::open_device({.backend = Backend::kCpu})->description(); });

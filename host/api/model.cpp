@@ -6,17 +6,16 @@
 #include <charconv>
 #include <set>
 
-#include "host/api/folds/plan.hpp"
 #include "host/api/loaded.hpp"
 #include "host/api/snapshot.hpp"
 #include "host/api/variables.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/propriety/propriety.hpp"
 #include "host/engine/backend/cache.hpp"
-#include "host/system/folders.hpp"
 #include "host/engine/backend/gpu_program.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
+#include "host/system/folders.hpp"
 #include "manychain/chains.hpp"
 
 namespace manychain {
@@ -36,26 +35,6 @@ int architecture_of(const std::string& gpu) {
 
 }  // namespace
 
-api::Sources api::read_sources(const ModelFiles& files) {
-  Sources sources{.model = files.text
-                               ? text::make_source(files.model.empty() ? "<model>" : files.model.string(), *files.text)
-                               : text::read_source(files.model),
-                  .monitors = files.monitors,
-                  .arrays = files.arrays,
-                  .init_arrays = files.init_arrays,
-                  .array_order = files.array_order,
-                  .predict = files.predict,
-                  .criteria = files.criteria || files.summed_criteria || folds::are_wanted(files.refits),
-                  .summed_criteria = files.summed_criteria,
-                  .data_seed = files.data_seed,
-                  .dialect = files.dialect,
-                  .refits = files.refits,
-.levels = files.levels};
-  for (const std::filesystem::path& path : files.data) sources.data.push_back(text::read_source(path));
-  for (const std::filesystem::path& path : files.inits) sources.inits.push_back(text::read_source(path));
-  return sources;
-}
-
 Model::Model(std::shared_ptr<const Loaded> loaded) : loaded_(std::move(loaded)) {}
 
 Model Model::load(const ModelFiles& files) {
@@ -65,7 +44,9 @@ Model Model::load(const ModelFiles& files) {
 
 const std::vector<std::string>& Model::warnings() const { return loaded_->problem.warnings; }
 
-std::vector<Variable> Model::variables() const { return api::variables_of(loaded_->problem.graph, loaded_->problem.labelling); }
+std::vector<Variable> Model::variables() const {
+  return api::variables_of(loaded_->problem.graph, loaded_->problem.labelling);
+}
 
 std::vector<std::string> Model::observed_nodes() const { return api::names_of_observed(loaded_->problem.graph); }
 
