@@ -1,4 +1,6 @@
 // A model's own functions and distributions.
+#include <fmt/format.h>
+
 #include <cmath>
 
 #include "tests/compiler/plain_values.hpp"
