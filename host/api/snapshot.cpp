@@ -100,7 +100,7 @@ std::vector<Arrays> Snapshot::unknowns() {
     }
   }
   std::vector<Arrays> states(chains_.size());
-  for (const Variable& variable : variables_of(graph_)) {
+  for (const Variable& variable : variables_of(graph_, {})) {
     if (std::ranges::count(variable.roles, Variable::Role::kUnknown) == 0) continue;
     const std::vector<graph::Operand>& defined = graph_.variables[graph_.find_variable(variable.name)].defined;
     for (std::size_t chain = 0; chain < chains_.size(); ++chain) {

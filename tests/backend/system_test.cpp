@@ -110,7 +110,8 @@ int descend(int levels) {
 TEST(SystemThread, HasTheStackAndTheArithmeticOfTheMainThread) {
   const auto powers = [] {
     std::vector<double> results(1000);
-    for (volatile int i = 0; i < 1000; i = i + 1) results[i] = std::pow(1.1 + i, 7.3) * std::exp(0.37 * i);
+    const volatile double base = 1.1;  // or the compiler would do the arithmetic
+    for (int i = 0; i < 1000; ++i) results[i] = std::pow(base + i, 7.3) * std::exp(base * i / 3);
     return results;
   };
   int depth = 0;

@@ -24,14 +24,14 @@ Array array_of(std::vector<double> values, const data::Extents& extents) {
 
 Design::Design(const ModelFiles& files, const Simulation& simulation) {
   const api::Sources sources = api::read_sources(files);
-  shared_ = {.model = sources.model->name,
-             .text = sources.model->text,
-             .inits = files.inits,
-             .init_arrays = files.init_arrays,
-             .array_order = files.array_order,
-             .data_seed = files.data_seed,
-             .dialect = files.dialect,
-             .levels = files.levels};
+  shared_.model = sources.model->name;
+  shared_.text = sources.model->text;
+  shared_.inits = files.inits;
+  shared_.init_arrays = files.init_arrays;
+  shared_.array_order = files.array_order;
+  shared_.data_seed = files.data_seed;
+  shared_.dialect = files.dialect;
+  shared_.levels = files.levels;
   files_ = {sources.model->name};
   for (const auto* group : {&sources.data, &sources.inits}) {
     for (const text::SourcePtr& source : *group) files_.push_back(source->name);

@@ -27,7 +27,7 @@ namespace {
 
 void add_true_values(const graph::Graph& design, const data::Arrays& values, const data::Names& responses,
                      data::Arrays& data) {
-  const std::vector<Variable> variables = api::variables_of(design);
+  const std::vector<Variable> variables = api::variables_of(design, {});
   graph::DataScope scope({}, {}, *design.data);
   for (const auto& [key, array] : values) {
     if (key.starts_with(".RNG.")) continue;  // a file of initial values may serve
