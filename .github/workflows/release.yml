@@ -39,7 +39,7 @@ jobs:
           name: macos
           path: dist/
 
-  # The package has so far met only Wine.
+  # The job above tests this package only under Wine.
   windows:
     needs: cross
     runs-on: windows-latest
