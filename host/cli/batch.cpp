@@ -79,7 +79,7 @@ class Remarks {
   }
 
   void conclude() const {
-    if (repeats_ > 0) tell("note: repeats of those warnings, which are not shown: " + std::to_string(repeats_));
+    if (repeats_ > 0) tell("note: repeats of those messages, which are not shown: " + std::to_string(repeats_));
   }
 
  private:

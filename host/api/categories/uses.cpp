@@ -136,18 +136,21 @@ class UseFinder {
            });
   }
 
-  /// Finds the axes on which a position counts as a number, as in `a[j - 1]` and in `a[j] <- slope * j`.
+  /// Finds the axes on which a position counts as a number, as in `a[j - 1]`, `a[j + 1] <- a[j]` and `a[j] <- b * j`.
   void note_positions(const Expression& expression, const Expression& target) {
     const bool is_variable = expression.kind == Kind::kVariable;
     for (std::size_t i = 0; i < expression.arguments.size(); ++i) {
       const Expression& argument = expression.arguments[i];
-      if (is_variable && computes_with_counter(argument)) {
+      const bool is_from_neighbour =
+          expression.name == target.name && i < target.arguments.size() && computes_with_counter(target.arguments[i]);
+      if (is_variable && (computes_with_counter(argument) || is_from_neighbour)) {
         ordered_.emplace(Axis{expression.name, i}, expression.span);
       } else if (!is_counter(argument)) {
         note_positions(argument, target);
       } else if (!is_variable && !calls_any(expression, {"==", "!=", "equals", Expression::kSubset})) {
         for (std::size_t k = 0; k < target.arguments.size(); ++k) {
-          if (target.arguments[k].name == argument.name) ordered_.emplace(Axis{target.name, k}, expression.span);
+          if (target.arguments[k].name == argument.name || computes_with_counter(target.arguments[k]))
+            ordered_.emplace(Axis{target.name, k}, expression.span);
         }
       }
     }

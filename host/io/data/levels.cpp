@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/erase.hpp>
 #include <set>
 #include <unordered_map>
 
@@ -14,6 +15,22 @@ namespace manychain::data {
 namespace {
 
 std::string in_small_letters(const std::string& label) { return boost::to_lower_copy(label, std::locale::classic()); }
+
+/// What is left of a label without its case, points and spaces, seen or not. Each accented Latin letter becomes `?`,
+/// whether UTF-8 has it as one character or as a letter and a combining mark.
+std::string outline_of(const std::string& label) {
+  std::string plain = in_small_letters(label);
+  for (const char* blank : {" ", ".", "\u00A0", "\u202F", "\u200B", "\uFEFF"}) boost::erase_all(plain, blank);
+  std::string outline;
+  for (std::size_t i = 0; i < plain.size(); ++i) {
+    const bool is_mark = plain[i] == '\xCC' && !outline.empty();
+    if (is_mark) outline.pop_back();
+    const bool is_accented = is_mark || plain[i] == '\xC3' || plain[i] == '\xC4' || plain[i] == '\xC5';
+    outline += is_accented ? '?' : plain[i];
+    if (is_accented) ++i;
+  }
+  return outline;
+}
 
 }  // namespace
 
@@ -44,9 +61,7 @@ void warn_of_alike(const std::vector<std::string>& levels, const std::string& co
   std::unordered_map<std::string, std::string_view> firsts;
   for (const std::string& level : levels) {
     if (is_number(level)) continue;
-    std::string key = in_small_letters(level);
-    std::erase_if(key, [](char c) { return c == ' ' || c == '.'; });
-    const auto [first, is_new] = firsts.emplace(std::move(key), level);
+    const auto [first, is_new] = firsts.emplace(outline_of(level), level);
     if (is_new) continue;
     notes.push_back(fmt::format("warning: the column `{:.40}` has both `{:.40}` and `{:.40}`, which are kept apart",
                                 column, first->second, level));

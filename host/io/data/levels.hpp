@@ -15,7 +15,7 @@ namespace manychain::data {
 /// Whether they may well be numbers, some of which are mistyped or mark what is missing.
 [[nodiscard]] bool are_like_numbers(const std::vector<std::string>& levels);
 
-/// Warns of the first two that differ only in case, spaces or points.
+/// Warns of the first two that differ only in case, spaces, points or the kind of an accent.
 void warn_of_alike(const std::vector<std::string>& levels, const std::string& column, std::vector<std::string>& notes);
 
 /// Warns of the first that some would write for a missing value.
