@@ -15,7 +15,7 @@ WRONG = {
     "occupancy": ("beta.forest", 0),
     "capture-recapture": ("mean.phi", 0.65 * 0.45),  # the share that is caught again
     "n-mixture": ("p", 1),
-    "state-space": ("sigma.count", 0),
+    "state-space": ("N[40]", 800),  # the colony is as large as it began
     "meta-analysis": ("d", 0.5),  # the arms are swapped
     "item-response": ("b[1]", 0),
     "survival": ("shape", 1),
