@@ -17,11 +17,12 @@ extensions = ["myst_parser", "breathe", "sphinx.ext.autodoc", "sphinx.ext.napole
 exclude_patterns = ["examples"]
 default_role = "code"
 
+smartquotes = False  # flags and strings stay as they are typed
 myst_heading_anchors = 4
 highlight_language = "text"
 lexer_classes.update(bugs=SLexer, csv=TextLexer, tsv=TextLexer, jags=TextLexer)
-# R's lexer does not know all of BUGS.
-suppress_warnings = ["misc.highlighting_failure"]
+# R's lexer does not know all of BUGS, and Breathe declares the namespace again on each header's page.
+suppress_warnings = ["misc.highlighting_failure", "duplicate_declaration.cpp"]
 
 breathe_projects = {project: str(ROOT / "build/site-work/xml")}
 breathe_default_project = project

@@ -7,6 +7,10 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 REFERENCES = ["reference/r", "reference/python", "reference/cpp"]
+SECTIONS = (
+    "briefdescription detaileddescription innernamespace innerclass enum typedef var func "
+    "public-type public-attrib public-static-attrib public-func public-static-func"
+)
 
 
 def toctree(entries: list[str], *options: str) -> str:
@@ -33,7 +37,7 @@ def for_sphinx(page: str) -> str:
 def header_page(header: Path) -> str:
     """Doxygen drops a header's opening comment, which may hold a whole example."""
     opening = re.sub(r"^// ?", "", header.read_text(encoding="utf-8").partition("#pragma once")[0], flags=re.MULTILINE)
-    listing = f"```{{doxygenfile}} {header.name}\n:sections: innernamespace innerclass enum typedef var func\n```\n"
+    listing = f"```{{doxygenfile}} {header.name}\n:sections: {SECTIONS}\n```\n"
     return f"# `{header.name}`\n\n" + re.sub(r"^  ", "    ", opening, flags=re.MULTILINE) + "\n" + listing
 
 

@@ -8,7 +8,8 @@ sections <- function(help, tag) {
 
 # Headings and code become Markdown, so that they get the site's contents and colours. The rest stays HTML.
 markdown_of <- function(help, links) {
-  html <- paste(capture.output(tools::Rd2HTML(help, Links = links)), collapse = "\n")
+  html <- paste(capture.output(tools::Rd2HTML(help, Links = links, Links2 = links_of_r)), collapse = "\n")
+  html <- gsub('<a href="\\.\\./[^>]*>([^<]*)</a>', "\\1", html)  # R's own pages are not on the site
   body <- sub("(?s).*?</h2>(.*)</body>.*", "\\1", html, perl = TRUE)
   body <- sub("(?s)(</main>)?\\s*</div>\\s*$", "", body, perl = TRUE)
   parts <- strsplit(body, "<h3[^>]*>")[[1]][-1]
@@ -26,6 +27,8 @@ plain_text <- function(html) {
   text
 }
 
+options(warn = 2)
+links_of_r <- tools::findHTMLlinks(level = 1)
 folders <- commandArgs(TRUE)
 helps <- lapply(list.files(folders[1], "\\.Rd$", full.names = TRUE), tools::parse_Rd)
 topics <- vapply(helps, sections, "", "\\name")

@@ -1,4 +1,4 @@
-"""Opens every page that scripts/site has built in Chromium, at a desktop's and at a phone's width.
+"""Opens every page that scripts/site has built in Chromium, at the widths of two laptops and a phone.
 
     build/readers-venv/bin/python tests/docs/browse_site.py build/site
 """
@@ -10,12 +10,13 @@ from pathlib import Path
 from selenium import webdriver
 from selenium.webdriver.support.wait import WebDriverWait
 
-WIDTHS = (1280, 375)
+WIDTHS = (1440, 1280, 375)
 SEARCHES = {
     "jagsUI": "docs/jags-wrappers.html",
     "checkpoint": "docs/checkpoints.html",
     "variable_draws": "reference/r/variable_draws.html",
     "to_arviz": "reference/python.html",
+    "observed_nodes": "reference/cpp/model.html",
     "RunOptions": "reference/cpp/options.html",
 }
 FAULTS = """

@@ -54,8 +54,7 @@ def place_file(fence: Fence, folder: Path) -> None:
     path = (folder / fence.title).resolve()
     if not path.is_relative_to(folder):
         raise PageError(fence.line, f"{fence.title} lies outside the page's folder")
-    original = SOURCE / fence.title
-    if original.is_file() and original.read_text(encoding="utf-8") != fence.text:
+    if fence.title.startswith("examples/") and not (path.is_file() and path.read_text(encoding="utf-8") == fence.text):
         raise PageError(fence.line, f"the fence differs from {fence.title}")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(fence.text, encoding="utf-8")
@@ -78,7 +77,7 @@ def matched_output(fence: Fence, output: str) -> list[str]:
     """The lines of the output that the fence shows, which for an empty fence are all."""
     lines = [line.rstrip() for line in output.strip("\n").splitlines()]
     if not fence.lines:
-        return lines
+        return [line for line in lines if not line.startswith("note: using the ")]  # which names the processor
     rest = iter(lines)
     matched = []
     for shown in fence.lines:
@@ -107,6 +106,8 @@ def run_page(path: Path, place: Place, update: bool) -> int:
             elif fence.origin:
                 check_excerpt(fence)
             elif fence.language == "text":
+                if fence.is_checked_output and not fence.lines and not update:
+                    raise PageError(fence.line, "the fence is empty, and --update fills it")
                 if fence.is_checked_output and output is not None:
                     fresh.append((fence, matched_output(fence, output)))
             elif fence.language in sessions:

@@ -1,5 +1,6 @@
-"""Every link between the pages leads somewhere, and the README lists every page."""
+"""Every link between the pages leads somewhere, and the README agrees with the other pages."""
 
+import re
 import unittest
 from pathlib import Path
 
@@ -30,3 +31,10 @@ class Links(unittest.TestCase):
     def test_the_readme_lists_every_page(self):
         listed = {target for _, target in read_page(SOURCE / "README.md").links()}
         self.assertEqual({f"docs/{page.name}" for page in SOURCE.glob("docs/*.md")} - listed, set())
+
+    def test_the_readme_has_the_benchmarks_wait(self):
+        readme = (SOURCE / "README.md").read_text(encoding="utf-8")
+        benchmarks = (SOURCE / "docs/benchmarks.md").read_text(encoding="utf-8")
+        shown = re.search(r"takes (\S+) s of one core, where JAGS needs (\S+) s", readme)
+        measured = re.search(r"### The wait\n.*?\| failures \| (\S+) \| (\S+) ", benchmarks, re.DOTALL)
+        self.assertEqual(shown.groups(), measured.groups())

@@ -43,9 +43,10 @@ class Runner(unittest.TestCase):
             "> ```sh\n> false\n> ```": "cannot be read",
             "```sh\ntrue": "not closed",
             "<!-- not run: a GPU -->\nProse\n```sh\nfalse\n```": "must follow",
-            '```text title="LICENSE"\nother\n```': "differs",
+            '```text title="examples/doses.csv"\nother\n```': "differs",
             '```text title="../x"\n```': "outside",
             "<!-- from LICENSE -->\n```text\nother\n```": "lacks this line",
+            "```sh\necho 1\n```\n<!-- output -->\n```text\n```": "is empty",
             "```sh\necho mean 1\n```\n<!-- output -->\n```text\nmode 1\n```": "lacks this line",
         }
         for text, message in faults.items():

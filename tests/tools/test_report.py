@@ -40,3 +40,10 @@ with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedrive
     areas = each(".mass, .band, .warmup, .chain0, .dots", "e.getBBox().width * e.getBBox().height")
     assert len(areas) > 50 and min(areas) > 2000
     assert each("html", "e.scrollWidth <= e.clientWidth && e.scrollHeight < 5000") == [True]
+
+    # On a phone the page fits, and the names stay in sight while a table scrolls.
+    phone = {"width": 375, "height": 800, "deviceScaleFactor": 1, "mobile": False}
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", phone)
+    assert each("html", "e.scrollWidth <= e.clientWidth") == [True]
+    assert each(".scroll", "(e.scrollLeft = 200, e.scrollLeft)")[0] > 0
+    assert each("table", "e.rows[1].cells[0].getBoundingClientRect().left")[0] >= 0

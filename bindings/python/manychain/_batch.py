@@ -52,7 +52,7 @@ class Batch:
 
     @property
     def verdicts(self) -> dict[Any, str]:
-        """By data set: "converged", "not converged" or "refused"."""
+        """For each data set, "converged", "not converged" or "refused"."""
         return dict(zip(self._names, self._result["verdicts"], strict=True))
 
     @property

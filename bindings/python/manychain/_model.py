@@ -35,17 +35,18 @@ def sample(
         monitor: What to report, as "a, b[2]" or a list. By default, the scalars and arrays of up to 50 elements.
         progress: Whether to show a bar. By default, in terminals and notebooks.
         **options: The flags of `manychain run`:
-            ess (4000) or draws: when to stop.
-            seed (1), chains, warmup, method, sampler, scan, sum_out: how to sample.
-            backend, threads, execute: where to sample.
-            criteria, summed_criteria, predict, pointwise, evidence: checks of the model.
-            refit, folds, leave_out, separately: cross-validation by fitting again.
-            quantiles: probabilities such as [0.05, 0.95], which the tables then show.
-            summary: a .csv, .md or .tex file to write the table to.
-            thin, keep_chains: which draws are saved.
-            output, coda, report, checkpoint, resume, checkpoint_every: files to write.
-            dialect: whose reading counts where the BUGS dialects differ.
-            array_order: how a `list(...)` in a data file fills its arrays.
+
+            - ess (4000) or draws: when to stop.
+            - seed (1), chains, warmup, method, sampler, scan, sum_out: how to sample.
+            - backend, threads, execute: where to sample.
+            - criteria, summed_criteria, predict, pointwise, evidence: checks of the model.
+            - refit, folds, leave_out, separately: cross-validation by fitting again.
+            - quantiles: probabilities such as [0.05, 0.95], which the tables then show.
+            - summary: a .csv, .md or .tex file to write the table to.
+            - thin, keep_chains: which draws are saved.
+            - output, coda, report, checkpoint, resume, checkpoint_every: files to write.
+            - dialect: whose reading counts where the BUGS dialects differ.
+            - array_order: how a `list(...)` in a data file fills its arrays.
 
     Raises:
         InputError: For a fault in the model, the data or an option.

@@ -49,7 +49,7 @@ class Study:
 
     @property
     def parameters(self) -> dict[str, dict[str, Any]]:
-        """By monitored element: "bias", "rmse", "coverage50", "coverage95", their errors, "ranks" and more."""
+        """For each monitored element, "bias", "rmse", "coverage50", "coverage95", their errors, "ranks" and more."""
         return {row.pop("name"): row for row in self.info["parameters"]}
 
     def to_pandas(self) -> pandas.DataFrame:

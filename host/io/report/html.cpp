@@ -22,6 +22,8 @@ text{font-size:11px;fill:#556}path{fill:none;stroke-linecap:round}.axis{stroke:#
 .chain0{stroke:#0072b2}.chain1{stroke:#d55e00}.chain2{stroke:#009e73}[class^=chain]{stroke-width:.7}
 .outer{stroke:#8fbbdc}.inner{stroke:#4a93c4;stroke-width:3}.median{stroke:#123;stroke-width:3.5}
 .truth{stroke:#123}.datum{stroke:#d55e00;stroke-width:4.5}.dots{stroke:#0072b2;stroke-width:2;opacity:.5}
+@media(max-width:600px){pre{white-space:pre}td:first-child,th:first-child{position:sticky;left:0;background:#fff}
+td:first-child{max-width:45vw;white-space:normal;overflow-wrap:break-word}th{z-index:1}th:first-child{z-index:2}}
 )";
 
 }  // namespace
