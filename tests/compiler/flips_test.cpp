@@ -14,7 +14,8 @@ TEST(Flips, PairEquallyAlikePredictorsByTheirOrder) {
     model {
       for (j in 1:9) { g[j] ~ dbern(0.5)  b[j] ~ dnorm(0, 1e-6)  beta[j] <- g[j] * b[j] }
       for (i in 1:20) { y[i] ~ dnorm(inprod(x[i, ], beta), 1) }
-    })"}.read();
+    })"}
+                                   .read();
   const graph::Graph& graph = problem.graph;
   const plan::Plan plan = plan::plan_sweep(graph, problem.monitors, {});
   const auto group = std::ranges::find(plan.groups, plan::Method::kFlip, &plan::Group::method);

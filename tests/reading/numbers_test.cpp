@@ -18,7 +18,8 @@ using Limits = std::numeric_limits<double>;
 
 constexpr double kUntouched = 77;
 
-void expect_read(const std::string& written, std::string_view rest, double expected, std::errc error = {}, bool is_hex = false) {
+void expect_read(const std::string& written, std::string_view rest, double expected, std::errc error = {},
+                 bool is_hex = false) {
   for (const auto parse : {text::parse_double, text::parse_double_by_strtod}) {
     double number = kUntouched;
     const std::from_chars_result result = parse(written, number, is_hex);
@@ -41,7 +42,8 @@ TEST(ParseDouble, StopsWhereTheNumberEnds) {
   expect_read("infin", "in", Limits::infinity());
   expect_read("1.8p3L", "L", 12, {}, true);
   expect_read("fE", "", 254, {}, true);
-  for (const char* written : {"", "-", ".", "+1", " 1", "e5", "-.e1"}) expect_read(written, written, kUntouched, std::errc::invalid_argument);
+  for (const char* written : {"", "-", ".", "+1", " 1", "e5", "-.e1"})
+    expect_read(written, written, kUntouched, std::errc::invalid_argument);
 }
 
 TEST(ParseDouble, KnowsTheEndsOfTheRange) {
@@ -49,7 +51,8 @@ TEST(ParseDouble, KnowsTheEndsOfTheRange) {
   expect_read("4.9406564584124654e-324", "", Limits::denorm_min());
   expect_read("0e99999999999999999999", "", 0);
   expect_read("0." + std::string(400, '0') + "1e401", "", 1);
-  for (const char* written : {"1.8e308", "-1e-400", "1e99999999999999999999"}) expect_read(written, "", kUntouched, std::errc::result_out_of_range);
+  for (const char* written : {"1.8e308", "-1e-400", "1e99999999999999999999"})
+    expect_read(written, "", kUntouched, std::errc::result_out_of_range);
 }
 
 TEST(ParseDouble, GivesBackTheBitsThatWerePrinted) {
