@@ -172,6 +172,18 @@ TEST(RefitTest, ReplacesThePointsWhoseWeightsFail) {
   EXPECT_GT(criteria.p_loo, 5);
 }
 
+TEST(RefitTest, WithholdsAPointThatNeitherWeightsNorARefitCanLeaveOut) {
+  const std::string shared =
+      "a ~ dnorm(0, 100)  b ~ dnorm(0, 0.01)  s ~ dsum(a, b)  v ~ dnorm(b, 0.01)  w ~ dnorm(u, 1)  ";
+  // Under the first prior, another point is refitted.
+  for (const char* prior : {"u ~ dnorm(0, 0.01)", "u ~ dnorm(15, 100)"}) {
+    const Criteria criteria =
+        fit(shared + prior, {{"s", {{3}}}, {"v", {{1}}}, {"w", {{15}}}}, {.loo = true}).criteria.value_or(Criteria{});
+    EXPECT_TRUE(std::isnan(criteria.elpd_loo)) << prior;
+    EXPECT_THAT(criteria.warnings, Contains(HasSubstr("Neither weights nor a refit can leave out s,"))) << prior;
+  }
+}
+
 TEST(RefitTest, WithholdsWhatItCannotFind) {
   const auto warnings = [](const std::string& prior) {
     RunOptions options = kOnCpu;

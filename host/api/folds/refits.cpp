@@ -171,8 +171,10 @@ void refit_loo(const api::Problem& problem, const RunOptions& options, Summary& 
       unmended.emplace_back(&row, plan.observations[*blocked].obstacle);
     }
   }
-  if (points.empty()) return;
-  Outcome outcome = Refitter(problem, points, static_cast<int>(points.size()), "elpd_loo").run(options, summary);
+  if (points.empty() && unmended.empty()) return;
+  Outcome outcome;
+  if (!points.empty())
+    outcome = Refitter(problem, points, static_cast<int>(points.size()), "elpd_loo").run(options, summary);
   for (std::size_t i = 0; i < rows.size(); ++i) {
     rows[i]->elpd_loo = outcome.densities[i].logarithm;
     rows[i]->refit_mcse = mcse_of(outcome.densities[i]);
