@@ -3,6 +3,7 @@
 import re
 import shutil
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from bench import machine
 from bench.manychain import Manychain
@@ -15,6 +16,7 @@ CHAINS, PIECES = 1024, 32
 # For a number of GPUs with 32,768 chains each, the pieces that host/engine/run/partition.cpp makes.
 CLUSTERS = {8: 512, 512: 4096}
 MOST_CHAIN_MEANS = 4096
+BYTES_PER_SECOND = 10e9  # of a cluster's network
 # Open MPI otherwise refuses to run in most containers.
 MPIRUN = ("env", "OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "mpirun")
 
@@ -27,12 +29,14 @@ class Exchange:
 
 
 def latest_window(messages: str) -> list[Exchange]:
-    """From the settings before the last window of warm-up to the tallies after it."""
+    """The last of warm-up. Each window begins with its settings, and so does the sampling after them."""
     found = re.findall(r"^exchange: (\w+), (\d+) bytes to each rank, (\d+) back$", messages, re.MULTILINE)
     exchanges = [Exchange(command, int(sent), int(received)) for command, sent, received in found]
-    end = max(i for i, each in enumerate(exchanges) if each.command == "chain_means")
-    start = max(i for i, each in enumerate(exchanges[:end]) if each.command == "tune")
-    return exchanges[start : end + 2]
+    starts = [i for i, each in enumerate(exchanges) if each.command == "tune"]
+    for start, end in reversed(list(pairwise(starts))):
+        if any(each.command == "chain_means" for each in exchanges[start:end]):
+            return exchanges[start:end]
+    raise BenchmarkError("the trace shows no window of warm-up that tests the chains")
 
 
 def estimate(window: list[Exchange], gpus: int) -> float:
@@ -72,9 +76,14 @@ def measure(setup: Setup) -> list[Section]:
     def count_bytes(model: Model) -> list[str]:
         window = latest_window(on_ranks(2, "MANYCHAIN_TRACE_RANKS=1").run(model, "--chains", str(CHAINS)).messages)
         measured = [len(window), sum(each.sent for each in window), sum(each.received for each in window)]
-        traffic.measurements[model.name] = measured
-        return [*(f"{each:,}" for each in measured), *(f"{estimate(window, gpus) / 1e6:.2g} MB" for gpus in CLUSTERS)]
+        estimated = [estimate(window, gpus) for gpus in CLUSTERS]
+        traffic.measurements[model.name] = {"measured": measured, "estimated": estimated}
+        return [*(f"{each:,}" for each in measured), *(f"{each / 1e6:,.1f} MB" for each in estimated)]
 
     measure_each(setup.models[:2], speed, time_ranks)
     measure_each(setup.models, traffic, count_bytes)
+    if traffic.rows:
+        most = max(max(each["estimated"]) for each in traffic.measurements.values())
+        milliseconds = 1000 * most / BYTES_PER_SECOND
+        traffic.notes.append(f"At an assumed {BYTES_PER_SECOND / 1e9:g} GB/s, the largest takes {milliseconds:.1f} ms.")
     return [speed, traffic]

@@ -89,7 +89,7 @@ def faults_of(study: dict[str, Any], sets: int) -> list[str]:
             share = row[f"coverage{100 * level:.0f}"]
             if abs(share - level) > LARGEST_Z * math.sqrt(level * (1 - level) / sets):
                 faults.append(f"the {level:.0%} intervals of {row['name']} cover {share:.1%}")
-        if row["ranks_p"] < LEAST_P:
+        if row["ranks_p"] is not None and row["ranks_p"] < LEAST_P:
             faults.append(f"the ranks of {row['name']} are not uniform")
     return faults
 
@@ -123,8 +123,9 @@ def measure_design(setup: Setup, name: str, sets: int, section: Section) -> list
         shares = [100 * row[key] for row in study["parameters"]]
         return f"{min(shares):.1f} to {max(shares):.1f}"
 
-    least_p = min(row["ranks_p"] for row in study["parameters"])
-    return [f"{ours:.1f}", *peer, span("coverage50"), span("coverage95"), f"{least_p:.2g}", str(study["not_converged"])]
+    p_values = [row["ranks_p"] for row in study["parameters"] if row["ranks_p"] is not None]  # few sets give none
+    least_p = f"{min(p_values):.2g}" if p_values else ""
+    return [f"{ours:.1f}", *peer, span("coverage50"), span("coverage95"), least_p, str(study["not_converged"])]
 
 
 def measure(setup: Setup) -> list[Section]:

@@ -39,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--resume", action="store_true", help="take the outcomes that the journal has, if there is one yet")
     add("--timeout", type=float, default=Manychain.time_limit, help="seconds a run (default: %(default)s)")
     add("--may-give-up", type=float, default=MOST_GIVING_UP, metavar="SHARE", help="of the runs (default: %(default)s)")
-    add("--method", action="append", choices=METHODS, help="for evidence; may be repeated (default: all)")
+    add("--method", action="append", choices=METHODS, default=[], help="for evidence; may be repeated (default: all)")
     add("--model", action="append", default=[], help="for evidence; may be repeated (default: all)")
     arguments = parser.parse_args()
     arguments.checks = [check for check in USUAL_COUNTS if {check, "all"} & set(arguments.checks)]
@@ -70,7 +70,7 @@ def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
     texts, passes = [markdown_list({"Date": f"{datetime.now(timezone.utc):%Y-%m-%d}", **context})], True
     print(texts[0], flush=True)
     with ProcessPoolExecutor(arguments.jobs) as pool:
-        checks = Checks(manychain, work, pool, arguments.may_give_up, arguments.method or METHODS, arguments.model)
+        checks = Checks(manychain, work, pool, arguments.may_give_up, arguments.method, arguments.model)
         for name in arguments.checks:
             seeds = range(arguments.first, arguments.first + (arguments.count or USUAL_COUNTS[name]))
             section: Section = getattr(checks, name)(seeds)

@@ -15,6 +15,8 @@ from calibration.families import FAMILIES
 from calibration.journal import Journal
 from calibration.runs import Manychain
 
+SEEDS_OF_SLOW_METHODS = 5  # unless they are asked for by name. Tempering and SMC take over ten times as long as MCMC
+
 
 @dataclass(frozen=True)
 class Checks:
@@ -22,8 +24,8 @@ class Checks:
     work: Path
     pool: Executor
     may_give_up: float
-    methods: Sequence[str]  # for the evidence
-    models: Sequence[str]  # for the evidence, or empty for all
+    methods: Sequence[str]  # these two for the evidence, and empty for all
+    models: Sequence[str]
 
     def journal(self, *names: str) -> Journal:
         return Journal(self.work / "journal" / f"{'-'.join(names)}.jsonl", self.pool)
@@ -50,7 +52,9 @@ class Checks:
     def evidence(self, seeds: range) -> Section:
         def runs(case: Case, method: str) -> list[evidence.Outcome]:
             run = partial(evidence.run_once, self.manychain, case, method, self.work)
-            return self.journal("evidence", case.name, method).map(run, seeds)
+            taken = seeds if method == "mcmc" or self.methods else seeds[:SEEDS_OF_SLOW_METHODS]
+            return self.journal("evidence", case.name, method).map(run, taken)
 
         cases = [case for case in all_cases() if not self.models or case.name in self.models]
-        return evidence.tabulate({method: {case.name: runs(case, method) for case in cases} for method in self.methods})
+        methods = self.methods or evidence.METHODS
+        return evidence.tabulate({method: {case.name: runs(case, method) for case in cases} for method in methods})

@@ -60,7 +60,7 @@ def tabulate(by_method: Mapping[str, Mapping[str, list[Outcome]]]) -> Section:
     caption = (
         "z is an error over its MCSE, so its root mean square (RMS) should be near 1. The ranges are over the models."
     )
-    columns = ["Method", "Models", "Converged", "Largest error", "RMS z of the evidence", "RMS z of a mean"]
+    columns = ["Method", "Models", "Runs that converge", "Largest error", "RMS z of the evidence", "RMS z of a mean"]
     section = Section("The evidence", caption, columns)
     for method, by_model in by_method.items():
         runs = [run for each in by_model.values() for run in each]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 
-from bench import ess_check, results, wait
+from bench import ess_check, mpi, results, wait
 from bench.estimates import Estimate
 from bench.process import BenchmarkError
 from bench.sampler import Run
@@ -61,6 +61,14 @@ class Waits(unittest.TestCase):
         section = tabulate({"model": wait.Case([run(1)], {"JAGS": run(1, mean=1)})})
         self.assertEqual(section.rows, [])
         self.assertIn("standard errors apart", section.faults[0])
+
+
+class Exchanges(unittest.TestCase):
+    def test_the_window_is_of_warm_up_and_not_of_sampling(self):
+        window = ["tune", "advance", "chain_means", "tally_sums"]
+        commands = ["tune", "chain_means", *window, "tune", "advance", "chain_means", "kept"]
+        trace = "".join(f"exchange: {command}, 1 bytes to each rank, 2 back\n" for command in commands)
+        self.assertEqual([each.command for each in mpi.latest_window(trace)], window)
 
 
 class Resuming(unittest.TestCase):
