@@ -133,6 +133,7 @@ Inputs read_inputs(const Sources& sources, std::vector<std::string>& notes) {
   if (!file.parts.empty()) PartTaker(sources, *program, inputs).take(file, notes);
   categories::check_levels(sources.levels, inputs.usage.names);
   inputs.factors = categories::code_factors(*program, inputs.data, sources.levels, notes);
+  inputs.usage.names.merge(usage_of(*program).names);  // with the data that stand for `nlevels`
   dialects::mark_censored_parameters(*program, inputs.data);
   const bool files_show_winbugs = !file.parts.empty() || std::ranges::any_of(inputs.data, [](const auto& entry) {
     return entry.second.is_by_rows;

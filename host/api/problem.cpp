@@ -15,6 +15,25 @@
 #include "manychain/errors.hpp"
 
 namespace manychain::api {
+namespace {
+
+std::vector<graph::Monitor> find_monitors(const Problem& problem, const std::vector<std::string>& lists) {
+  try {
+    return graph::find_monitors(problem.graph, lists);
+  } catch (const InputError& error) {
+    const std::string_view message = error.what();
+    for (const auto& [name, levels] : problem.labelling.factors) {
+      for (std::size_t i = 0; i < levels.size(); ++i) {
+        if (message.find(fmt::format("`{}` is not in the data", levels[i])) == std::string_view::npos) continue;
+        text::fail(fmt::format("--monitor takes codes, and not labels such as `{}`", levels[i]),
+                   {.help = fmt::format("write {}, its code in `{}`", i + 1, name)});
+      }
+    }
+    throw;
+  }
+}
+
+}  // namespace
 
 data::Arrays from_memory(const Arrays& arrays, const std::string& origin) {
   data::Arrays result;
@@ -112,7 +131,7 @@ Problem read_problem(const Sources& sources) {
     add_inits(data::read_arrays(source, sources.array_order, usage, problem.warnings));
   for (std::size_t i = 0; i < sources.init_arrays.size(); ++i)
     add_inits(from_memory(sources.init_arrays[i], fmt::format("<inits {}>", i + 1)));
-  problem.monitors = graph::find_monitors(problem.graph, monitors);
+  problem.monitors = find_monitors(problem, monitors);
   return problem;
 }
 

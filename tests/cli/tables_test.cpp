@@ -112,6 +112,16 @@ TEST_F(Tables, OfABatchShareTheCodesOfASplitTableAndWarnOfOthers) {
   EXPECT_THAT(apart.err, HasSubstr("the code 1 of `site` is `wood` in"));
 }
 
+TEST_F(Tables, OfSimulatedSetsKeepTheCodesAndTheNumberOfLevels) {
+  const Printed printed = call(on_rates(
+      "simulate", {"--data", file("s.csv", kSites), "--levels", "site=wood,marsh,dune", "--output", path("sets")}));
+  ASSERT_EQ(printed.status, 0) << printed.err;
+  EXPECT_EQ(nlohmann::json::parse(written("sets/data-0001.json"))["site"], nlohmann::json::array({1, 2, 1, 2, 2}));
+  const Printed fitted = call(on_rates("run", {"--data", path("sets/data-0001.json")}));
+  EXPECT_THAT(fitted.out, HasSubstr("rate[3]"));
+  EXPECT_THAT(fitted.err, Not(HasSubstr("warning")));
+}
+
 TEST_F(Tables, TakeLevelsWithCommasAndNumbers) {
   const Printed printed = call(run_on("site,y\n7,1\n\"a, b\",4\n", {"--levels", "site=\"a, b\", 7"}));
   EXPECT_THAT(printed.out, AllOf(HasSubstr("rate[a, b]"), HasSubstr("rate[\"7\"]"))) << printed.err;
@@ -124,6 +134,7 @@ TEST_F(Tables, RefuseBadFlagsBeforeTheRun) {
   expect_refusal(run_on(kSites, {"--summary", path("t.docx")}), "end it in .csv, .md or .tex");
   expect_refusal(run_on(kSites, {"--summary", path("sites.csv")}), "sites.csv");
   EXPECT_EQ(written("sites.csv"), kSites);
+  expect_refusal(run_on(kSites, {"--monitor", "rate[wood]"}), "write 2, its code in `site`");
   expect_refusal(run_on(kSites, {"--levels", "site"}), "a name and its labels");
   expect_refusal(on_rates("batch", {path("sites.csv"), "--summary", path("t.md")}), "every fit would write");
 }

@@ -10,14 +10,17 @@ struct LevelCounter {
   data::Arrays& arrays;
   const StatedLevels& stated;
 
-  [[nodiscard]] std::size_t count(const bugs::Expression& factor) const {
+  [[nodiscard]] double count(const bugs::Expression& factor) const {
     const std::string name(factor.name);
     if (const auto given = arrays.find(name); given != arrays.end()) {
       given->second.raise_fault();
-      if (!given->second.levels.empty()) return given->second.levels.size();
+      if (!given->second.levels.empty()) return static_cast<double>(given->second.levels.size());
     } else if (stated.contains(name)) {
-      return stated.at(name).size();
+      return static_cast<double>(stated.at(name).size());
     }
+    // A simulated data set has the codes of a factor, and this beside them.
+    if (const auto own = arrays.find(name_of_count(name)); own != arrays.end() && own->second.values.size() == 1)
+      return own->second.values[0];
     text::fail(factor.span, fmt::format("`{}` is not a factor of the data, so it has no levels to count", name),
                {.help = fmt::format("write `max({})`, or {}", name, kOnStating)});
   }
@@ -28,7 +31,7 @@ struct LevelCounter {
         text::fail(expression.span, "`nlevels` takes the name of one factor");
       const bugs::Expression& factor = expression.arguments[0];
       const std::string_view datum = program.keep(name_of_count(factor.name));
-      arrays.emplace(datum, data::Array{{1}, {static_cast<double>(count(factor))}, true, factor.span, program.source});
+      arrays.insert_or_assign(std::string(datum), data::Array{{1}, {count(factor)}, true, factor.span, program.source});
       expression = bugs::make_node(bugs::Expression::Kind::kVariable, factor.span, datum);
     }
     for (bugs::Expression& argument : expression.arguments) replace_in(argument);
