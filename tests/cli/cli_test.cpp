@@ -112,6 +112,12 @@ TEST(TableTest, RoundsToTheErrorAndShowsNoNegativeZero) {
                     HasSubstr("NOT CONVERGED")));
 }
 
+TEST(TableTest, ShowsFewDigitsOfAHeavyTail) {
+  Summary summary;
+  summary.parameters = {{"a", 0.617145, 49.0737, NAN, NAN, 1.0004, {-1, 1, 2, 3, 1.780109514358601e43}}};
+  EXPECT_THAT(to_table(summary), testing::ContainsRegex("\na +0.6 +49.1 +-1.0 +1.0 +2.0 +3.0 +1.78011e.43 "));
+}
+
 TEST_F(CliTest, PrintsResultsWithStatus3WhenNotConverged) {
   const Printed result = call({"run", file("m.bug", "model { x ~ dnorm(0, 1)  root <- sqrt(x) }"), "--json"});
   EXPECT_EQ(result.status, 3);

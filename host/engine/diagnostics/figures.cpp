@@ -103,7 +103,7 @@ void withhold_error_bars(const std::vector<int>& positions, Summary& summary) {
   if (!erratic.empty()) {
     summary.notes.push_back(
         fmt::format("No error bar for {}: a few draws decide the mean and the sd, as with a rare event or a heavy "
-                    "tail. The quantiles hold; a larger --ess may settle the rest.",
+                    "tail. They do not decide the quantiles. A larger --ess may settle it.",
                     text::listed(erratic)));
   }
 }

@@ -16,13 +16,18 @@ using report::rounded;
 using report::Row;
 
 /// Down to the first digit of the Monte Carlo error, since later ones are noise. A long tail can make that error far
-/// larger than the distances between quantiles.
+/// larger than the distances between quantiles, and a quantile far out in it is known only roughly.
 template <class Value>
 Row figures_of(const Value& value, double mcse, const std::vector<double>& probabilities) {
   const double middle = value.quantiles[3] - value.quantiles[1];
   const double scale = std::fmin(100 * mcse, middle > 0 ? 10 * middle : NAN);
-  Row row{report::shown_name(value), rounded(value.mean, 100 * mcse), rounded(value.sd, 100 * mcse)};
-  for (const double probability : probabilities) row.push_back(rounded(report::quantile_at(value, probability), scale));
+  const double of_moments = std::isnan(mcse) ? value.sd : 100 * mcse;
+  Row row{report::shown_name(value), rounded(value.mean, of_moments), rounded(value.sd, of_moments)};
+  for (const double probability : probabilities) {
+    const double quantile = report::quantile_at(value, probability);
+    const double of_tail = std::abs(quantile - value.quantiles[2]) / 1000;
+    row.push_back(rounded(quantile, of_tail > scale ? of_tail : scale));
+  }
   return row;
 }
 
