@@ -61,7 +61,7 @@ class Draws(Mapping[str, Doubles]):
             raise KeyError(f"there are no draws of {name!r}, but only of {', '.join(self) or 'nothing'}")
         elements = self._variables[name]
         shape = [] if () in elements else self._shapes[name]
-        return gathered(self._values, elements, [list(range(1, extent + 1)) for extent, _ in shape])
+        return gathered(self._values, elements, [list(range(1, extent + 1)) for extent, *_ in shape])
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._variables)

@@ -54,6 +54,7 @@ def as_the_model_sees(value, shape):
         (pd.DataFrame({"a": [0.5, 1, 2], "b": pd.Categorical(["y", "x", None])}), [[0.5, 2], [1, 1], [2, NAN]]),
     ],
 )
+@pytest.mark.filterwarnings("ignore:.*takes its codes as numbers")
 def test_values_arrive(value, expected):
     np.testing.assert_array_equal(as_the_model_sees(value, np.shape(expected)), np.array(expected, float), strict=True)
 

@@ -1,7 +1,9 @@
 """Text as a factor, chosen quantiles, and the summary as a file."""
 
+import gzip
 import math
 import pickle
+from pathlib import Path
 from statistics import NormalDist
 
 import numpy as np
@@ -23,11 +25,24 @@ def test_text_is_a_factor(kind):
     assert fit.to_pandas()["label"].tolist() == ["east", "west"]
 
 
+@pytest.mark.filterwarnings("ignore:.*does not use `patient`")
 def test_fit_keeps_only_the_text_that_it_needs():
     frame = pd.DataFrame({"y": HEIGHTS, "site": SITES, "patient": ["Annabel", "Bo", "Cy"]})
     stored = pickle.dumps(manychain.sample(GROUPS, frame))
     assert b"Annabel" not in stored
     assert "effect[west]" in pickle.loads(stored).update().table()
+
+
+# A later program warms the chains up again, and says so.
+@pytest.mark.filterwarnings("ignore::manychain.ManychainWarning")
+def test_pickle_of_format_2_opens_and_goes_on():
+    """It is of sample(GROUPS, {"y": HEIGHTS, "site": SITES}, chains=4, draws=50, quantiles=[0.1])."""
+    fit = pickle.loads(gzip.decompress(Path(__file__).with_name("fit-format-2.pickle.gz").read_bytes()))
+    assert fit["effect"].shape == (4, 50, 2)
+    longer = fit.update(ess=4000)
+    assert fit.labels == longer.labels == {"effect": [["east", "west"]]}
+    assert "q10" in longer.to_pandas()
+    assert_estimates(longer.summary["effect[2]"], *posterior([5, 4]))
 
 
 def test_mistyped_numbers_are_no_factor():

@@ -2,13 +2,20 @@ text_data <- list(y = c(6, 1, NA, 2), group = c("south", "north", "south", "nort
 
 test_that("text serves as a factor, and the fit keeps no other text", {
   data <- c(text_data, list(patient = c("Ann", "Bo", "Cy", "Di")))
-  expect_message(fit <- quietly(fit_groups(data = data)), "1 = north, 2 = south")
+  fit <- quietly(fit_groups(data = data))
   expect_means(fit)
   expect_named(coef(fit, "mu"), c("mu[north]", "mu[south]"))
   expect_length(grepRaw("Ann", serialize(fit$request, NULL)), 0)
-  expect_named(coef(suppressMessages(quietly(update(fit))), "mu"), c("mu[north]", "mu[south]"))
+  expect_named(coef(quietly(update(fit)), "mu"), c("mu[north]", "mu[south]"))
   expect_true(all(vapply(fit$parameters[-1], is.numeric, NA)))
   expect_refusal(fit_groups(data = list(y = 1:3, group = c("1", "2", "l"))), "`group` is not numeric")
+})
+
+# It is of `fit_groups(data = text_data, chains = 4, draws = 100, quantiles = 0.1)`.
+test_that("a stored fit of format 2 goes on", {
+  fit <- quietly(update(readRDS(test_path("fits", "format-2.rds")), ess = 4000))
+  expect_means(fit)
+  expect_identical(rownames(summary(fit, "mu", labels = TRUE)["q10"]), c("mu[north]", "mu[south]"))
 })
 
 test_that("an order that matters must come from a factor", {
@@ -35,7 +42,7 @@ test_that("chosen quantiles are the run's own, and reach the file", {
 
 test_that("text keeps its codes in each part of a batch", {
   frame <- data.frame(part = c("p", "p", "q"), y = c(1, 2, 6), group = c("north", "south", "south"))
-  fits <- suppressMessages(manychain_batch(groups_model, frame, split = "part", seed = 1))
+  fits <- manychain_batch(groups_model, frame, split = "part", seed = 1)
   expect_identical(fits$label, rep(c("north", "south"), 2))
   expect_within_error(fits$mean, c(0.5, 1, 0, 3), fits$mcse)
 })
