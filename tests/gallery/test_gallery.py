@@ -35,7 +35,7 @@ Z = NormalDist().inv_cdf(1 - FALSE_ALARM / 2 / sum(map(len, TRUTHS.values())))  
 
 
 def plausible_range(row):
-    """Z standard deviations from the median. Each side takes its own from its quantile, as a posterior may be skewed."""
+    """Z standard deviations from the median. Each side has its own, from its quantile, as a posterior may be skewed."""
     stretch = Z / NormalDist().inv_cdf(0.975)
     return tuple(row["q50"] + stretch * (row[end] - row["q50"]) for end in ("q2.5", "q97.5"))
 
