@@ -19,8 +19,11 @@ prepare_settings <- function(settings) {
 
 prepare_setting <- function(value, name) {
   if (is_text(value)) return(if (name %in% path_settings) path.expand(value) else value)
+  if (name == "quantiles" && is.numeric(value)) as.vector(as_numbers(value)) else prepare_scalar(value, name)
+}
+
+prepare_scalar <- function(value, name) {
   number <- if (is.numeric(value) || is.logical(value)) as_numbers(value)
-  if (name == "quantiles" && is.numeric(value)) return(as.vector(number))
   if (length(number) != 1 || is.na(number)) refuse("`", name, "` takes one value that is not NA")
   is_switch <- is.logical(value) || (name %in% switch_settings && number %in% 0:1)
   if (is_switch) as.logical(number) else as.double(number)
