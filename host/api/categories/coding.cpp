@@ -114,13 +114,17 @@ class Coder {
       return;
     }
     const data::Array& array = array_of(name);
-    const data::Fault fault = array.fault ? *array.fault : data::Fault{array.origin, fmt::format("`{}` is text", name)};
+    const std::string help = fmt::format(
+        "give it as numbers, such as 0 and 1; or use it as an index, as in `beta[{}[i]]`, or as the response of `dcat`",
+        name);
+    if (!array.fault) {
+      text::fail(use, fmt::format("`{}` is not an array of numbers", name),
+                 {.note = "it is text, at " + array.origin.place(), .help = help});
+    }
     text::fail(
-        fault.span, fault.message,
+        array.fault->span, array.fault->message,
         {.note = fmt::format("text serves as a factor, but the model uses `{}` as numbers at {}", name, use.place()),
-         .help = fmt::format("give it as numbers, such as 0 and 1; or use it as an index, as in `beta[{0}[i]]`, "
-                             "or as the response of `dcat`",
-                             name)});
+         .help = help});
   }
 
   [[nodiscard]] std::vector<Group> find_groups() const {
