@@ -33,7 +33,7 @@ TEST(ErrorsTest, Names) {
       {"x ~ @dnrom(0, 1)", "no distribution `dnrom` for `x`", "", "did you mean `dnorm`?"},
       {"x <- @sqirt(2)", "no function `sqirt`", "", "did you mean `sqrt`?"},
       {"for (i in 1:@size) { x[i] <- 1 }", "`size` is not in the data", "Size <- 2", "did you mean `Size`?"},
-      {"x <- @s", "`s` is not an array of numbers", "s <- 'text'", "data.R:1"},
+      {"x <- @s", "`s` is not an array of numbers", "s <- list(1, 'text')", "data.R:1"},
       {"x ~ dnorm(@v[3], 1)", "`v[3]` has no value"},
       {"x[2] <- 1  w <- @x[1]", "`x[1]` has no value", "", "extend the relation on line 1"},
       {"for (i in 1:@v[3]) { x[i] <- 1 }", "`v[3]` has no value"},
