@@ -116,7 +116,7 @@ TEST(SystemThread, HasTheStackAndTheArithmeticOfTheMainThread) {
   };
   int depth = 0;
   std::vector<double> in_thread;
-  system::Thread([&] {
+  system::Thread([&] {  // NOLINT(bugprone-unused-raii): it is joined at once
     depth = descend(4000);
     in_thread = powers();
   });
@@ -128,7 +128,7 @@ TEST(SystemThread, KeepsItsOwnObjectsUntilItEnds) {
   const auto own = []() -> auto& { return system::per_thread<std::shared_ptr<int>>(); };
   const auto shared = std::make_shared<int>();
   std::int64_t holders = 0;
-  system::Thread([&] {
+  system::Thread([&] {  // NOLINT(bugprone-unused-raii): it is joined at once
     own() = shared;
     holders = own().use_count();
   });

@@ -50,7 +50,7 @@ TEST_F(SignalTest, SigtermAndSigintSaveTheRun) {
 TEST_F(SignalTest, SigkillLosesOnlyTime) {
   const Arguments run = long_run({"--checkpoint", saved_, "--resume", "--checkpoint-every", "0"});
   const double seconds = nlohmann::json::parse(whole_.out)["seconds"]["total"];
-  std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): tests repeat
+  std::mt19937 random(1);
   for (int trial = 0; trial < 5; ++trial) {
     fs::remove(saved_);
     for (int kills = 0; kills < 2; ++kills) {

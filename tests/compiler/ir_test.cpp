@@ -118,9 +118,9 @@ TEST(Listings, AreVerified) {
     EXPECT_THAT([&] { verify(listing); }, testing::ThrowsMessage<std::logic_error>(HasSubstr(message)));
   };
   expect_fault("outside its scope", [](Steps& body) { std::swap(body[0], body[1]); });
-  expect_fault("outside its scope", [](Steps& body) { body.push_back(Step(body[2].blocks[0].back())); });
+  expect_fault("outside its scope", [](Steps& body) { body.push_back(body[2].blocks[0].back()); });
   expect_fault("other types", [](Steps& body) { body[1].operands = body[0].operands; });
-  expect_fault("sets a variable again", [](Steps& body) { body.push_back(Step(body[0])); });
+  expect_fault("sets a variable again", [](Steps& body) { body.push_back(body[0]); });
   expect_fault("not before it", [](Steps& body) { body.push_back({.kind = Step::Kind::kRun}); });
 }
 

@@ -29,6 +29,7 @@ std::string show(const Expression& e) {
   if (e.kind == Expression::Kind::kEmpty) return "_";
   if (e.kind == Expression::Kind::kNumber) return fmt::format("{}", e.number);
   std::vector<std::string> arguments;
+  arguments.reserve(e.arguments.size());
   for (const Expression& argument : e.arguments) arguments.push_back(show(argument));
   const std::string list = fmt::format("{}", fmt::join(arguments, ", "));
   if (e.kind == Expression::Kind::kVariable)

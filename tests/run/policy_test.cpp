@@ -44,7 +44,7 @@ TEST(PolicyTest, StopsNearTheEssThatIsWanted) {
   constexpr double kEss = 4000;
   constexpr double kSweepsPerDraw = 10;
   constexpr double kFreedom = 150;
-  std::mt19937_64 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 engine(1);
   int too_few = 0;
   int too_many = 0;
   for (int trial = 0; trial < 1000; ++trial) {

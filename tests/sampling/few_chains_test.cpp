@@ -29,7 +29,7 @@ std::vector<double> autoregression(std::mt19937_64& engine, double correlation, 
 // The variance of the mean is (1 + r) / (1 - r) / n, and an estimate with that freedom has a variance of 2 / freedom.
 TEST(BatchesTest, FindTheErrorOfAnAutoregression) {
   constexpr int kSeries = 20;
-  std::mt19937_64 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 engine(1);
   for (const double correlation : {0.0, 0.5, 0.9}) {
     for (const int chains : {1, 3, 16}) {
       double ratio = 0;
@@ -46,7 +46,7 @@ TEST(BatchesTest, FindTheErrorOfAnAutoregression) {
 }
 
 TEST(BatchesTest, SplitRhatSeesASpreadThatChanges) {
-  std::mt19937_64 engine(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937_64 engine(1);
   std::vector<double> series = autoregression(engine, 0, 1, 4000);
   EXPECT_LT(run::folded_split_rhat(series, 1), 1.01);
   for (double& x : std::span(series).first(2000)) x *= 1.5;
