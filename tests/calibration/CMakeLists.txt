@@ -6,6 +6,7 @@ if(NOT Python3_FOUND)
 endif()
 
 set(program $<TARGET_FILE:manychain_cli>)
+set(bytecode ${CMAKE_CURRENT_BINARY_DIR}/bytecode) # or each process would compile SciPy again
 set(with_scipy ${CMAKE_CURRENT_SOURCE_DIR}/check)
 
 function(add_calibration_test name)
@@ -14,7 +15,7 @@ function(add_calibration_test name)
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     SKIP_RETURN_CODE 77
     COST 100  # so that they start first, and leave no core idle at the end
-    ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONDONTWRITEBYTECODE=1")
+    ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONPYCACHEPREFIX=${bytecode}")
 endfunction()
 
 add_calibration_test(ranks ${Python3_EXECUTABLE} -m calibration ranks --count 40 --jobs 1 --program ${program})

@@ -1,5 +1,5 @@
 # The consumer that scripts/gpu-check runs. The tests below build the same source against the installed package.
-add_executable(consumer consumer/consumer.cpp)
+add_executable(consumer EXCLUDE_FROM_ALL consumer/consumer.cpp)
 target_link_libraries(consumer PRIVATE manychain)
 if(MANYCHAIN_CUDA)
   set_source_files_properties(consumer/consumer.cpp PROPERTIES LANGUAGE CUDA)
