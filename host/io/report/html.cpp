@@ -8,7 +8,7 @@ namespace manychain::report {
 namespace {
 
 constexpr std::string_view kStyle = R"(
-body{font:15px/1.5 system-ui,sans-serif;color:#1c2430;max-width:1000px;margin:2em auto;padding:0 1em}
+body{font:15px/1.5 system-ui,sans-serif;color:#1c2430;max-width:1000px;margin:2em auto;padding:0 1em;overflow-wrap:break-word}
 h2{margin:1.4em 0 .2em;font-size:1.2em}h2+p{margin:0 0 .6em;color:#556}
 .good,.bad{padding:.6em 1em;border-left:5px solid #1a7f4b;background:#edf8f1}.bad{border-color:#c0392b;background:#fdf0ee}
 .scroll{max-height:28em;overflow:auto}table{border-collapse:collapse;font-variant-numeric:tabular-nums}
