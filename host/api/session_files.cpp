@@ -128,6 +128,7 @@ void Session::write_files(Summary& summary) {
   save(writes_draws ? output.coda : "", [&](output::StagedFiles& files) {
     const output::Draws draws = this->draws(summary);
     std::vector<output::Series> series;
+    series.reserve(draws.names.size());
     for (std::size_t i = 0; i < draws.names.size(); ++i) {
       series.push_back({draws.names[i], draws.selection.draws, summary.warmup + 1, draws.selection.thin,
                         [&draws, i](std::int64_t draw, int chain) { return draws.at(draw, chain, i); }});

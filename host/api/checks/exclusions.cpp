@@ -104,6 +104,7 @@ class ExclusionSearch {
   std::vector<double> log_densities_at(graph::Vertex node, double value, const plan::Reach& reach) {
     set(node, value, reach);
     std::vector<double> densities;
+    densities.reserve(reach.factors.size());
     for (const graph::Vertex factor : reach.factors) densities.push_back(log_density(factor));
     return densities;
   }

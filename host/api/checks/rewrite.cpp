@@ -102,6 +102,7 @@ class Predictor {
     for (const Confinement& each : observation.confinements) {
       const bugs::Expression& function = each.datum.instance.relation().value;
       std::vector<Formula> arguments;
+      arguments.reserve(function.arguments.size());
       for (const bugs::Expression& argument : function.arguments)
         arguments.push_back(quote(argument, each.datum.instance));
       arguments[each.is_cut ? 1 : 0] = fresh(each.latent);

@@ -7,7 +7,7 @@ namespace manychain::catalog {
 template <class Domain>
 auto Law<Domain>::lower() const -> std::optional<Real> {
   if (distribution->support == Support::kReal) return from;
-  const Real end = distribution->formulas[Domain{}].lower_end(arguments);
+  Real end = distribution->formulas[Domain{}].lower_end(arguments);
   if (!from) return end;
   return kernels::greater(end, distribution->is_discrete() ? kernels::ceiling(*from) : *from);
 }

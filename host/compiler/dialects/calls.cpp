@@ -208,6 +208,7 @@ Expression CallTranslator::substitute(const Expression& meaning, const Rule& rul
     return given.is_empty() ? substitute(parameter->otherwise, rule, arguments, span) : copy(given);
   }
   std::vector<Expression> parts;
+  parts.reserve(meaning.arguments.size());
   for (const Expression& part : meaning.arguments) parts.push_back(substitute(part, rule, arguments, span));
   return bugs::make_node(meaning.kind, span, meaning.name, std::move(parts));
 }

@@ -30,6 +30,7 @@ std::optional<Expression> abstracted(const Expression& body, const Expression& v
   if (are_same(body, variable)) return bugs::make_node(Expression::Kind::kVariable, body.span, "x");
   if (body.kind != Expression::Kind::kCall) return std::nullopt;
   std::vector<std::optional<Expression>> parts;
+  parts.reserve(body.arguments.size());
   for (const Expression& argument : body.arguments) parts.push_back(abstracted(argument, variable, others));
   if (std::ranges::none_of(parts, [](const auto& part) { return part.has_value(); })) return std::nullopt;
   Expression result = body;

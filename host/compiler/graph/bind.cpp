@@ -49,6 +49,7 @@ class InstanceBinder final : public Binder, public Scope {
   std::vector<ObservedSum> bind_all() override {
     for (int instance = 0; instance < unrolled_.instances; ++instance) bind_with_parents(instance);
     std::vector<ObservedSum> sums;
+    sums.reserve(sums_.size());
     for (auto& [place, sum] : sums_) sums.push_back(std::move(sum));
     return sums;
   }
@@ -255,6 +256,7 @@ class InstanceBinder final : public Binder, public Scope {
     const bugs::Relation& relation = *origin.relation;
     const bool is_elementwise = relation.value.name == "dsum";
     std::vector<Shaped> arguments;
+    arguments.reserve(relation.value.arguments.size());
     for (const Expression& argument : relation.value.arguments) arguments.push_back(evaluator.evaluate(argument));
     const Variable& variable = graph_.variables[id];
     const std::vector<std::size_t> offsets = evaluator.offsets(relation.target, variable.extents);
@@ -347,6 +349,7 @@ class InstanceBinder final : public Binder, public Scope {
 
   [[noreturn]] void refuse_name(const Expression& variable) const {
     std::vector<std::string_view> names;
+    names.reserve(graph_.variables.size());
     for (const Variable& known : graph_.variables) names.emplace_back(known.name);
     const std::string guess = text::did_you_mean(variable.name, names);
     text::fail(variable.span, fmt::format("`{}` is neither defined in the model nor given as data", variable.name),

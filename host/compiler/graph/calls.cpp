@@ -128,6 +128,7 @@ Scalar Evaluator::reduce(const Expression& expression, const Function& function)
     return whole(function, expression.arguments);
   }
   std::vector<Scalar> parts;
+  parts.reserve(expression.arguments.size());
   for (const Expression& argument : expression.arguments) parts.push_back(whole(function, {&argument, 1}));
   // Joined as a balanced tree, so that many arguments do not make a deep formula.
   for (std::size_t step = 1; step < parts.size(); step *= 2) {

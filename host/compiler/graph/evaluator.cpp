@@ -14,6 +14,7 @@ std::optional<int> Counters::find(std::string_view name) const {
 
 std::string Counters::note() const {
   std::vector<std::string> parts;
+  parts.reserve(names.size());
   for (std::size_t i = 0; i < names.size(); ++i) parts.push_back(fmt::format("{} is {}", names[i], values[i]));
   return parts.empty() ? "" : fmt::format("here {}", fmt::join(parts, " and "));
 }

@@ -180,17 +180,17 @@ Scalar Evaluator::choose(const Expression& variable, int id, const Subscripts& s
       std::ranges::count_if(subscripts, [](const Subscript& s) { return s.stochastic.has_value(); }) > 1;
   std::optional<Scalar> position;
   double stride = 1;
-  for (std::size_t d = 0; d < subscripts.size(); ++d) {
-    const std::optional<Scalar>& index = subscripts[d].stochastic;
+  for (const Subscript& subscript : subscripts) {
+    const std::optional<Scalar>& index = subscript.stochastic;
     if (!index) continue;
     Scalar part = *index;
     if (several) {  // looked up, so that one index out of range cannot pass for another element
-      std::vector<Scalar> parts(subscripts[d].choices);
-      for (int i = 0; i < subscripts[d].choices; ++i) parts[i] = Scalar::constant(i * stride + (position ? 0 : 1));
+      std::vector<Scalar> parts(subscript.choices);
+      for (int i = 0; i < subscript.choices; ++i) parts[i] = Scalar::constant(i * stride + (position ? 0 : 1));
       part = apply(catalog::kSelectElement, {work_.forms.list(parts, origin_), part});
     }
     position = position ? apply("+", {*position, part}) : part;
-    stride *= subscripts[d].choices;
+    stride *= subscript.choices;
   }
   return apply(catalog::kSelectElement, {candidates(variable, id, subscripts, offset), position.value_or(Scalar{})});
 }

@@ -76,6 +76,7 @@ class Assembler {
 
   std::vector<std::pair<int, Scaled>> slopes_of(const Affine& form, int first) {
     std::vector<std::pair<int, Scaled>> slopes;
+    slopes.reserve(form.slopes.size());
     for (const auto& [variable, slope] : form.slopes) slopes.emplace_back(first + variable, scaled(slope));
     return slopes;
   }

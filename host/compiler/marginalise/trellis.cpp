@@ -21,6 +21,7 @@ class TrellisSummer {
 
   Pattern sum() {
     std::vector<std::vector<int>> scopes;
+    scopes.reserve(trellis_.factors.size());
     for (const Expression factor : trellis_.factors) scopes.push_back(x_.scope(factor));
     set_budget(scopes);
     try_widest_factor(scopes);

@@ -29,6 +29,7 @@ void refuse(const Graph& graph, const Predictors& predictors, const OpenDirectio
   const Vertex first = predictors.nodes[open.steps[0].column];
   const bool is_one = open.steps.size() == 1;
   std::vector<std::string> names;
+  names.reserve(open.steps.size());
   for (const Slope& step : open.steps) names.push_back(name_in_message(graph, predictors.nodes[step.column]));
   const std::string start = fmt::format("the posterior is improper, because {} {}", text::listed(names),
                                         is_one ? "has a flat prior" : "have flat priors");

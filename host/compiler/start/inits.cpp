@@ -32,6 +32,7 @@ std::string why_no_unknown(const graph::Graph& graph, graph::Place place) {
 void take_composite(const graph::Graph& graph, const graph::Composite& composite, const data::Array& array,
                     std::vector<double>& values, Inits& inits) {
   std::vector<double> given;
+  given.reserve(composite.places.size());
   for (const graph::Place& place : composite.places)
     given.push_back(std::exchange(values[place.offset], kernels::kNaN));
   auto missing = std::ranges::count_if(given, [](double x) { return std::isnan(x); });

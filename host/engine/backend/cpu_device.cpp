@@ -55,10 +55,10 @@ class CpuDevice final : public Device {
   // calloc leaves a large block untouched until it is used, which aligned_alloc and memset would not.
   Memory allocate(std::size_t bytes) override {
     std::size_t space = bytes + kAlignment;
-    const Memory block(space > bytes ? std::calloc(space, 1) : nullptr, std::free);
+    Memory block(space > bytes ? std::calloc(space, 1) : nullptr, std::free);
     if (!block) throw MachineError(fmt::format("out of memory: cannot allocate {} MiB", bytes >> 20));
     void* start = block.get();
-    return {block, std::align(kAlignment, bytes, start, space)};
+    return {std::move(block), std::align(kAlignment, bytes, start, space)};
   }
 
   void copy_in(void* to_device, const void* from_host, std::size_t bytes) override {
