@@ -1,15 +1,16 @@
 include(GoogleTest)
 
 # One GoogleTest program, whose tests ctest runs one by one with a kernel cache inside the build tree.
-# Optimising most of them would take longer than it saves.
+# Optimising most of them would take longer than it saves. Suites named Slow... are left to scripts/test --slow.
 function(manychain_add_tests name)
   cmake_parse_arguments(PARSE_ARGV 1 tests OPTIMISED "" "")
   add_executable(${name} ${tests_UNPARSED_ARGUMENTS})
   target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:$<IF:$<BOOL:${tests_OPTIMISED}>,-O1,-O0>>)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   target_link_libraries(${name} PRIVATE manychain manychain_internal GTest::gmock GTest::gtest_main)
-  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES
-                       PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+  set(common DISCOVERY_MODE PRE_TEST NO_PRETTY_VALUES PROPERTIES ENVIRONMENT XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache)
+  gtest_discover_tests(${name} TEST_FILTER -Slow* ${common})
+  gtest_discover_tests(${name} TEST_FILTER Slow* ${common} LABELS slow)
 endfunction()
 
 # A second unit would read all the library headers again.

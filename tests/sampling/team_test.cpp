@@ -133,12 +133,18 @@ TEST_P(TeamTest, SharesSpatialPriors) { expect_team_to_follow(spatial_model(), G
 
 TEST(Teams, StayInRegisters) { expect_to_stay_in_registers(team_model(), {}, /*has_teams=*/true); }
 
+// The next two compile the same models without teams.
+TEST(SlowTeams, StayInRegistersWithHiddenStatesAndSpatialPriors) {
+  expect_to_stay_in_registers(model_with_all_hidden_states(), {}, /*has_teams=*/true);
+  expect_to_stay_in_registers(spatial_model(), {}, /*has_teams=*/true);
+}
+
 TEST(HiddenStates, CompileForTheGpuWithNoLargeStackFrame) {
-  for (const bool has_teams : {false, true}) expect_to_stay_in_registers(model_with_all_hidden_states(), {}, has_teams);
+  expect_to_stay_in_registers(model_with_all_hidden_states(), {}, /*has_teams=*/false);
 }
 
 TEST(SpatialPriors, CompileForTheGpuWithNoLargeStackFrame) {
-  for (const bool has_teams : {false, true}) expect_to_stay_in_registers(spatial_model(), {}, has_teams);
+  expect_to_stay_in_registers(spatial_model(), {}, /*has_teams=*/false);
 }
 
 TEST(Teams, StayInRegistersWithWholeMatrices) {
