@@ -25,7 +25,8 @@ struct Case {
   [[nodiscard]] api::Problem read() const {
     api::Sources sources{
         .model = text::make_source("m.bug", "model { " + model + " }"), .arrays = arrays, .levels = levels};
-    for (const std::string& content : files) sources.data.push_back(text::make_source("d", content));
+    for (const std::string& content : files)
+      sources.data.push_back(text::make_source(sources.data.empty() ? "d" : "e", content));
     return api::read_problem(sources);
   }
   [[nodiscard]] std::string outcome() const {
@@ -90,7 +91,14 @@ TEST(Factors, AreMadeOfNumbersOnlyOnRequest) {
   EXPECT_THAT(years.codes(), ElementsAre(2, 1));
   years.levels = {{"g", {"2019", "2020"}}};
   EXPECT_THAT(years.outcome(), HasSubstr("the value 2021"));
+  EXPECT_THAT((Case{with_prior(), {"g,y\n1.1,1\n1.10,2\n"}, {{"g", {"1.1", "1.10"}}}}.outcome()),
+              HasSubstr("two of its --levels are the number 1.1"));
+  EXPECT_THAT((Case{with_prior(), {"g;y\n1,5;1\n0,5;2\n"}, {{"g", {"0,5", "1,5"}}}}.codes()), ElementsAre(2, 1));
   EXPECT_THAT((Case{with_prior(), {"g,y\n2+,1\n0,2\n1,4\n"}, {{"g", {"0", "1", "2+"}}}}.codes()), ElementsAre(3, 1, 2));
+}
+
+TEST(Factors, UnderAnotherNameAreSuggested) {
+  EXPECT_THAT((Case{with_prior(), {"G,y\na,1\nb,2\n"}}.outcome()), HasSubstr("did you mean `G`?"));
 }
 
 TEST(Factors, AreNeverMistypedNumbers) {
@@ -162,6 +170,8 @@ TEST(Factors, NeedAStatedOrderWhereTheModelLeansOnIt) {
              "b ~ dnorm(0, 1)  for (k in 1:3) { a[k] ~ dnorm(b * k, 1) }",
              "for (k in 1:3) { u[k] ~ dnorm(0, 1) }  a <- sort(u)",
              "a[1:3] ~ car.normal(c(2, 1, 3, 2), c(1, 1, 1, 1), c(1, 2, 1), 1)",
+             "b ~ dnorm(0, 1)  a <- b * c(-1, 0, 2)", "b ~ dnorm(0, 1)  s <- 1:3  a <- b * s",
+             "for (k in 1:3) { a[k] ~ dnorm(m[k, 1], 1)  m[k, 1] <- 2 * k  m[k, 2] <- 0 }",
              plain + "for (i in 1:4) { z[i] <- a[1] * equals(g[i], 2) }",
              plain + "for (k in 1:3) { d[k] <- sum(a[1:k]) }"}) {
     Case given{with_prior(prior), {kTable}};
@@ -170,15 +180,18 @@ TEST(Factors, NeedAStatedOrderWhereTheModelLeansOnIt) {
     EXPECT_EQ(given.outcome(), kAccepted) << prior;
   }
   for (const std::string& prior :
-       Texts{"a[1] <- 0  for (k in 2:3) { a[k] ~ dnorm(0, 1) }",
+       Texts{"a[1] <- 0  for (k in 2:3) { a[k] ~ dnorm(0, 1) }", "a[1:3] ~ ddirch(c(1, 1, 1))",
              "for (k in 1:2) { a[k] ~ dnorm(0, 1) }  a[3] <- -sum(a[1:2])",
              plain + "for (i in 1:4) { trend[i] <- a[g[i]] * i }  for (k in 1:3) { own[k] <- a[k] * equals(g[1], k) }"})
     EXPECT_EQ((Case{with_prior(prior), {kTable}}.outcome()), kAccepted) << prior;
 }
 
 TEST(Factors, TakeTheOrderOfATableOfTheirLevels) {
-  for (const std::string& prior :
-       Texts{kByHeight, "b ~ dnorm(0, 1)  a <- b * h", "b ~ dnorm(0, 1)  a[1:4] <- b * h[]"}) {
+  for (const std::string& prior : Texts{kByHeight, "b ~ dnorm(0, 1)  a <- b * h", "b ~ dnorm(0, 1)  a[1:4] <- b * h[]",
+                                        "for (k in 1:4) { a[k] ~ dnorm(m[k, 1], 1)  m[k, 1] <- h[k]  m[k, 2] <- 0 }",
+                                        "for (k in 1:4) { a[k] ~ dnorm(0, 1) }  total <- inprod(h[], a[])",
+                                        "z <- round(h)  for (k in 1:4) { a[k] ~ dnorm(z[k], 1) }",
+                                        "for (k in 1:4) { a[k] ~ dnorm(0, 1) T(h[k], ) }"}) {
     Case given{with_prior(prior), {kTable, "name,h\nnorth,1\nwest,2\nsouth,7\neast,4\n"}};
     EXPECT_THAT(given.codes(), ElementsAre(2, 4, 1, 4)) << prior;
     given.levels = {{"g", {"east", "north", "south", "west"}}};
@@ -188,6 +201,15 @@ TEST(Factors, TakeTheOrderOfATableOfTheirLevels) {
               HasSubstr("`west`, which is not among the rows of `name`"));
   EXPECT_THAT((Case{with_prior(kByHeight), {kTable, "g,h\nnorth,1\nwest,2\neast,4\n"}}.outcome()),
               HasSubstr("rename the column there"));
+}
+
+TEST(Factors, RefuseToGuessWhichColumnNamesTheLevels) {
+  Case given{with_prior(kByHeight), {kTable, "next,name,h\nwest,north,1\neast,west,2\nnorth,east,4\n"}};
+  EXPECT_THAT(given.outcome(), AllOf(HasSubstr("`next`"), HasSubstr("`name`"), HasSubstr("could each say")));
+  given.levels = {{"g", {"north", "west", "east"}}};
+  EXPECT_THAT(given.codes(), ElementsAre(2, 3, 1, 3));
+  const Case partial{with_prior(kByHeight), {kTable, "next,name,h\nwest,north,1\neast,west,2\nsea,east,4\n"}};
+  EXPECT_THAT(partial.codes(), ElementsAre(2, 3, 1, 3));
 }
 
 TEST(Factors, DoubtTheOrderOfBareDataForEachLevel) {

@@ -42,7 +42,13 @@ Labels labels_in(const data::Text& whole) {
 void code_numbers(const std::string& name, const Labels& levels, data::Array& array) {
   std::map<double, double> codes;
   for (std::size_t i = 0; i < levels.size(); ++i) {
-    if (const std::optional<double> number = data::read_number(levels[i], '.')) codes.emplace(*number, i + 1);
+    std::optional<double> number = data::read_number(levels[i], '.');
+    if (!number) number = data::read_number(levels[i], ',');
+    if (number && !codes.emplace(*number, i + 1).second) {
+      text::fail(array.origin,
+                 fmt::format("`{}` holds numbers, and two of its --levels are the number {}", name, *number),
+                 {.help = "put a letter before each label, so that they are text"});
+    }
   }
   const bool are_codes = codes.empty();
   for (std::size_t code = 1; are_codes && code <= levels.size(); ++code) codes.emplace(code, code);
@@ -165,7 +171,7 @@ class Coder {
     if (!setter && texts.empty()) return;
     if (!setter) group.levels = data::sorted_levels(labels);
 
-    const std::vector<Covariate> covariates = covariates_of(group, uses_, data_, usage_);
+    const std::vector<Covariate> covariates = covariates_of(group, setter.has_value(), uses_, data_, usage_);
     const auto keyed = std::ranges::find_if(covariates, [](const Covariate& x) { return x.key.has_value(); });
     std::string origin = setter ? fmt::format("the levels of `{}`", *setter) : "";
     if (const std::optional<Covariate::Key> key = keyed != covariates.end() ? keyed->key : std::nullopt;

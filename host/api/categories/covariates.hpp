@@ -20,8 +20,8 @@ struct Covariate {
   std::optional<Key> key;
 };
 
-/// Without those that are the same for all levels.
-[[nodiscard]] std::vector<Covariate> covariates_of(const Group& group, const Uses& uses, const data::Arrays& data,
-                                                   const data::Usage& usage);
+/// Without those that are the same for all levels. `has_order` tells that the user gave the levels their order.
+[[nodiscard]] std::vector<Covariate> covariates_of(const Group& group, bool has_order, const Uses& uses,
+                                                   const data::Arrays& data, const data::Usage& usage);
 
 }  // namespace manychain::categories

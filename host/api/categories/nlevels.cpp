@@ -21,6 +21,13 @@ struct LevelCounter {
     // A simulated data set has the codes of a factor, and this beside them.
     if (const auto own = arrays.find(name_of_count(name)); own != arrays.end() && own->second.values.size() == 1)
       return own->second.values[0];
+    if (!arrays.contains(name)) {
+      std::vector<std::string_view> names;
+      names.reserve(arrays.size());
+      for (const auto& entry : arrays) names.emplace_back(entry.first);
+      text::fail(factor.span, fmt::format("`{}` is not in the data, so it has no levels to count", name),
+                 {.help = text::did_you_mean(name, names)});
+    }
     text::fail(factor.span, fmt::format("`{}` is not a factor of the data, so it has no levels to count", name),
                {.help = fmt::format("write `max({})`, or {}", name, kOnStating)});
   }

@@ -32,6 +32,18 @@ std::optional<std::size_t> vector_dimension(const Expression& variable) {
   return static_cast<std::size_t>(slice - indices.begin());
 }
 
+/// As scores such as `c(1, 2, 4)` do.
+bool lists_different_numbers(const Expression& x) {
+  const auto is_number = [](const Expression& element) {
+    return (element.calls(Expression::kNegate) ? element.arguments[0] : element).kind == Kind::kNumber;
+  };
+  const auto differ = [](const Expression& a, const Expression& b) {
+    return a.kind != Kind::kNumber || b.kind != Kind::kNumber || a.number != b.number;
+  };
+  return x.calls("c") && std::ranges::all_of(x.arguments, is_number) &&
+         std::ranges::adjacent_find(x.arguments, differ) != x.arguments.end();
+}
+
 class UseFinder {
  public:
   UseFinder(const bugs::Program& program, const data::Names& factors)
@@ -50,12 +62,12 @@ class UseFinder {
     for (const auto& [from, link] : from_constants_) {
       if (indexed.contains(from)) uses_.links.emplace(from, link);
     }
-    std::erase_if(uses_.links, [&](const auto& link) { return is_pieced_together(link.second.to); });
     for (const std::string& factor : factors_) {
       for (const Axis& axis : uses_.reached_by(factor)) {
         if (ordered_.contains(axis)) uses_.as_ordered.emplace(factor, ordered_.at(axis));
       }
     }
+    std::erase_if(uses_.links, [&](const auto& link) { return is_pieced_together(link.second.to); });
     // The largest code alone is no use as a category.
     for (const auto& [factor, span] : maxima_) {
       if (!uses_.axes.contains(factor) && !tested_.contains(factor)) uses_.as_numbers.emplace(factor, span);
@@ -104,7 +116,11 @@ class UseFinder {
 
     for (std::size_t i = 0; i < target.arguments.size(); ++i) {
       const Axis axis{target.name, i};
-      if (is_counter(target.arguments[i]) && link_by_counter(relation.value, axis, target.arguments[i].name)) continue;
+      if (is_counter(target.arguments[i])) {
+        for (const Expression* bound : {&relation.lower, &relation.upper})
+          link_by_counter(*bound, axis, target.arguments[i].name);
+        if (link_by_counter(relation.value, axis, target.arguments[i].name)) continue;
+      }
       Pieces& pieces = pieces_[axis];
       ++pieces.count;
       for (std::size_t other = 0; other < target.arguments.size(); ++other)
@@ -219,9 +235,11 @@ class UseFinder {
   }
 
   void link_by_element(const Expression& expression, const Axis& target) {
-    if (calls_any(expression,
-                  {"+", "-", "*", "/", "^", Expression::kNegate, "exp", "log", "logit", "ilogit", "sqrt"})) {
+    if (calls_any(expression, {"+", "-", "*", "/", "^", Expression::kNegate, "pow", "abs", "exp", "log", "logit",
+                               "ilogit", "phi", "probit", "cloglog", "icloglog", "sqrt", "ifelse"})) {
       for (const Expression& argument : expression.arguments) link_by_element(argument, target);
+    } else if (expression.calls(":") || lists_different_numbers(expression)) {
+      ordered_.emplace(target, expression.span);
     } else if (expression.calls("%*%")) {
       const Expression& rows = expression.arguments[0];
       if (rows.kind == Kind::kVariable && (rows.arguments.empty() || slices_from_one(rows.arguments[0])) &&
