@@ -46,8 +46,8 @@ std::string name_of(const graph::Graph& graph, const graph::Whole& node) {
 double divergence_of_counts(double total, const graph::Law& one, const graph::Law& other) {
   const std::vector<double> p = catalog::weights_of(one);
   const std::vector<double> q = catalog::weights_of(other);
-  const double p_sum = std::reduce(p.begin(), p.end());
-  const double q_sum = std::reduce(q.begin(), q.end());
+  const double p_sum = std::accumulate(p.begin(), p.end(), 0.0);
+  const double q_sum = std::accumulate(q.begin(), q.end(), 0.0);
   return total * std::inner_product(p.begin(), p.end(), q.begin(), 0.0, std::plus{}, [&](double a, double b) {
            return a == 0 && b == 0 ? 0 : (a / p_sum - b / q_sum) * std::log((a / p_sum) / (b / q_sum));
          });
