@@ -179,7 +179,7 @@ class ProgramTest(unittest.TestCase):
         stopped = json.loads((self.folder / "printed").read_text())
         self.assertLess(stopped["draws"], 1e8)
         so_far = self.saved_draws("draws.csv")
-        self.assertEqual(sum(draw[".chain"] == "1" for draw in so_far), stopped["draws"] // 10)
+        self.assertEqual(sum(draw[".chain"] == "1" for draw in so_far), math.ceil(stopped["draws"] / 10))
         self.assert_exact(self.fit(*saving, "--draws", str(stopped["draws"] + 500)))
         self.assertEqual(self.saved_draws("draws.csv")[0], so_far[0])
 

@@ -223,7 +223,7 @@ std::vector<Column> read_coda(const text::Source& index, const std::string& stem
     const data::Records lines = data::split(*source, data::kSpaces);
     for (std::size_t i = 0; i < lines.rows.size() && chain == 1; ++i)
       iterations.push_back(draw_in(lines.span(lines.rows[i], 0)));
-    require_same_iterations(lines, iterations, chain_file(stem, 1));
+    require_same_iterations(lines, iterations, chain_file(stem, 1).string());
     for (std::size_t i = 0; i < columns.size(); ++i) {
       const double first = draw_in(entries.span(entries.rows[i], 1));
       const double last = draw_in(entries.span(entries.rows[i], 2));

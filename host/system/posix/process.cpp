@@ -47,7 +47,8 @@ std::optional<std::string> environment_variable(const char* name) {
 
 std::optional<fs::path> find_program(const std::string& name) {
   if (name.find('/') != std::string::npos) return is_program(name) ? std::optional<fs::path>(name) : std::nullopt;
-  std::istringstream folders(environment_variable("PATH").value_or("/usr/bin:/bin"));
+  const char* const path = std::getenv("PATH");  // an empty one has no folders
+  std::istringstream folders(path != nullptr ? path : "/usr/bin:/bin");
   for (std::string folder; std::getline(folders, folder, ':');) {
     if (fs::path file = fs::path(folder) / name; !folder.empty() && is_program(file)) return file;
   }
