@@ -17,8 +17,8 @@ endfunction()
 
 set_source_files_properties(wide/chunks.cpp wide/control.cpp wide/machine.cpp wide/primitives.cpp wide/searches.cpp
                             PROPERTIES UNITY_GROUP machine)
-# Their time goes into kernels that are the same at any level, and there are many.
-set_source_files_properties(wide/variates.cpp PROPERTIES COMPILE_OPTIONS $<IF:$<CONFIG:Debug>,-O0,-O1>)
+# Their time goes into kernels that are the same at any level, and there are many. Clang is slower at -O0.
+set_source_files_properties(wide/variates.cpp PROPERTIES COMPILE_OPTIONS -O1)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   manychain_add_width(Portable 2 -mno-avx)  # whatever the builder's flags, since those of run time have no FMA
