@@ -70,12 +70,13 @@ TEST_F(BatchCliTest, SplitsATableHoweverItIsSaved) {
   EXPECT_EQ(lines[0]["parameters"], lines_of(call(batch({first_, "--json"}))).at(0)["parameters"]);
   EXPECT_EQ(lines[1]["data"], "=a,\"b\"");
   EXPECT_THAT(lines[3]["error"], HasSubstr("t.csv:7:5: error: `many`"));
-  EXPECT_THAT(written("all.csv"),
-              AllOf(testing::StartsWith("data,variable,mean,sd,q2.5,q25,q50,q75,q97.5,mcse,ess,rhat,verdict,message\n"
-                                        "\"wren\",\"r\"," +
-                                        lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
-                    HasSubstr(",converged,\n\"'=a,\"\"b\"\"\",\"r\","), HasSubstr("\n\"owl\",,NA,NA,"),
-                    HasSubstr("NA,refused,\"")));
+  EXPECT_THAT(
+      written("all.csv"),
+      AllOf(testing::StartsWith("data,variable,label,mean,sd,q2.5,q25,q50,q75,q97.5,mcse,ess,rhat,verdict,message\n"
+                                "\"wren\",\"r\",," +
+                                lines[0]["parameters"][0]["mean"].dump().substr(0, 12)),
+            HasSubstr(",converged,\n\"'=a,\"\"b\"\"\",\"r\","), HasSubstr("\n\"owl\",,,NA,NA,"),
+            HasSubstr("NA,refused,\"")));
   const Printed saved = split(
       "\xEF\xBB\xBF"
       "Birds of the marsh\r\ny;kind\r\n3,0;wren \r\n\r\n2;7\r\n5,0;\"wren\"\r\n");

@@ -40,7 +40,10 @@ RUN = ["run", MODEL_FILE, "--data", DATA_FILE, "--backend", "cpu", "--json"]
 MACHINE_FAILURE, BAD_INPUT, NOT_CONVERGED = 1, 2, 3
 PATIENCE = 300  # seconds, after which a program is taken to hang
 # Makes its input, a terminal, the one whose Ctrl-C reaches it, and becomes the program.
-ON_TERMINAL = "import fcntl, os, sys, termios; fcntl.ioctl(0, termios.TIOCSCTTY, 0); os.execv(sys.argv[1], sys.argv[1:])"
+ON_TERMINAL = """import fcntl, os, sys, termios
+fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+os.execv(sys.argv[1], sys.argv[1:])
+"""
 
 
 @dataclass
@@ -69,7 +72,8 @@ class ProgramTest(unittest.TestCase):
         (self.folder / MODEL_FILE).write_bytes(MODEL.encode())
         (self.folder / DATA_FILE).write_bytes(DATA.encode())
         self.environment = {name: value for name, value in os.environ.items() if not name.startswith("MANYCHAIN_")}
-        self.environment |= {"PATH": "", "LC_ALL": "C.UTF-8", "WINEDEBUG": "-all", "XDG_CACHE_HOME": f"{self.folder}/cache"}
+        self.environment |= {"PATH": "", "LC_ALL": "C.UTF-8", "WINEDEBUG": "-all,err+all",
+                             "XDG_CACHE_HOME": f"{self.folder}/cache"}
 
     def call(self, arguments: list[str], *statuses: int, program: Program | None = None) -> tuple[str, str]:
         """Returns what it printed and what it told. Any status is good if none is given."""
@@ -133,7 +137,8 @@ class ProgramTest(unittest.TestCase):
 
     def test_a_script_names_its_files_in_any_letters(self) -> None:
         (self.folder / "script").write_bytes(
-            f'model in "{MODEL_FILE}"\ndata in "{DATA_FILE}"\ncompile\nmonitor p\nupdate 500\ncoda *, stem("é")'.encode())
+            f'model in "{MODEL_FILE}"\ndata in "{DATA_FILE}"\n'
+            'compile\nmonitor p\nupdate 500\ncoda *, stem("é")'.encode())
         self.call(["script", "script", "--backend", "cpu"], 0)
         self.assertEqual((self.folder / "éindex.txt").read_text(), "p 1 500\n")
 
@@ -142,7 +147,8 @@ class ProgramTest(unittest.TestCase):
         for device in ["NUL", "CON"] if self.packaged.is_for_windows else ["/dev/null"]:
             self.assertIn("not a regular file", self.call([*RUN, "--report", device], BAD_INPUT)[1])
         if self.packaged.is_for_windows:
-            self.assertIn("would be overwritten", self.call([*RUN, "--output", "é.csv", "--report", "É.CSV"], BAD_INPUT)[1])
+            told = self.call([*RUN, "--output", "é.csv", "--report", "É.CSV"], BAD_INPUT)[1]
+            self.assertIn("would be overwritten", told)
         self.assertEqual((self.folder / DATA_FILE).read_bytes(), DATA.encode())
 
     def test_every_vector_width_is_right_in_worker_threads(self) -> None:
@@ -223,7 +229,8 @@ class ProgramTest(unittest.TestCase):
     def test_what_is_left_out_says_so(self) -> None:
         devices = {line[:10].strip(): line[10:] for line in self.call(["devices"], 0)[0].splitlines()}
         self.assertIn("missing", devices["Compiler"])
-        asking = {"Compiler": ["--execute", "compile"], "GPU": ["--backend", "cuda"], "NetCDF": ["--output", "draws.nc"]}
+        asking = {"Compiler": ["--execute", "compile"], "GPU": ["--backend", "cuda"],
+                  "NetCDF": ["--output", "draws.nc"]}
         for part, flags in asking.items():
             if devices[part].startswith("missing: "):
                 told = self.call([*RUN[:4], *flags], MACHINE_FAILURE)[1]
