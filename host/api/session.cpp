@@ -9,12 +9,12 @@
 #include "host/api/paths.hpp"
 #include "host/compiler/plan/explain.hpp"
 #include "host/compiler/start/exchangeable.hpp"
-#include "host/system/folders.hpp"
 #include "host/engine/run/partition.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
 #include "host/io/output/claims.hpp"
 #include "host/io/output/coda.hpp"
+#include "host/system/folders.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::api {

@@ -25,9 +25,10 @@ cpp11::list to_r(const bindings::Batch& batch) {
   cpp11::writable::list figures;
   for (const std::vector<double>& column : batch.figures) figures.push_back(cpp11::sexp(cpp11::as_sexp(column)));
   return cpp11::writable::list({"verdicts"_nm = batch.verdicts, "messages"_nm = batch.messages, "json"_nm = batch.json,
-                                "positions"_nm = batch.positions, "variables"_nm = batch.variables, "labels"_nm = batch.labels,
-                                "figures"_nm = static_cast<SEXP>(figures), "figure_names"_nm = batch.figure_names,
-                                "warnings"_nm = batch.warnings, "interrupted"_nm = batch.interrupted});
+                                "positions"_nm = batch.positions, "variables"_nm = batch.variables,
+                                "labels"_nm = batch.labels, "figures"_nm = static_cast<SEXP>(figures),
+                                "figure_names"_nm = batch.figure_names, "warnings"_nm = batch.warnings,
+                                "interrupted"_nm = batch.interrupted});
 }
 
 }  // namespace
