@@ -72,8 +72,9 @@ class KeyFinder {
   /// Another column may name other levels, such as each site's nearest neighbour.
   [[nodiscard]] std::optional<Covariate::Key> choose(std::vector<Covariate::Key> keys, const text::Span& place) const {
     if (keys.empty()) return std::nullopt;
-    const auto partial = std::ranges::stable_partition(keys, [&](const auto& key) { return covers_levels(key); });
-    for (auto key = keys.begin(); key != partial.begin(); ++key) {
+    const auto partial =
+        std::stable_partition(keys.begin(), keys.end(), [&](const auto& key) { return covers_levels(key); });
+    for (auto key = keys.begin(); key != partial; ++key) {
       if (has_order_ && std::ranges::equal(group_.levels, std::span(key->labels).first(group_.levels.size())))
         return *key;
       if (has_order_ || key->labels == keys[0].labels) continue;
