@@ -52,6 +52,10 @@ endif()
 target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:${manychain_warnings}>")
 # Arm compilers would fuse products and sums of their own accord, and so break formulas that recover a rounding error.
 target_compile_options(manychain_settings INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-ffp-contract=off>)
+if(CMAKE_CXX_COMPILER_ID MATCHES "Clang" AND Boost_VERSION VERSION_LESS 1.81)
+  # It would use std::unary_function, which libc++ has dropped.
+  target_compile_definitions(manychain_settings INTERFACE BOOST_NO_CXX98_FUNCTION_BASE)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
   # GCC 12 sees an overlapping copy in "text" + std::string, and an overlong one in moving a small_vector.
   target_compile_options(manychain_settings INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:-Wno-restrict;-Wno-stringop-overread>")
