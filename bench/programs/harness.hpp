@@ -36,6 +36,7 @@ inline std::vector<Moment> by_library(const Job& job) {
   options.threads = 1;
   const Summary summary = metropolis(Target{}, options);
   std::vector<Moment> moments;
+  moments.reserve(summary.parameters.size());
   for (const Parameter& parameter : summary.parameters) moments.push_back({parameter.mean, parameter.mcse});
   return moments;
 }

@@ -102,6 +102,7 @@ cpp11::list to_r(const bindings::Fit& fit) {
   using namespace manychain;
   return r::guarded([&] {
     std::vector<std::pair<std::string, std::string>> named;
+    named.reserve(names.size());
     for (std::size_t i = 0; i < names.size(); ++i) named.emplace_back(names[i], summaries.at(i));
     return to_json(compare_json(named));
   });
