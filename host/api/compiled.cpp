@@ -195,6 +195,11 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   }
   if (const std::optional<plan::Jumps>& jumps = compiled.plan.jumps)
     job.jumps = {plan::layout_of(*jumps), compiled.layout.jump_tally, jumps->choices};
+  for (const auto& nodes : start::find_exchangeable(problem.graph, compiled.plan.uses, compiled.monitors)) {
+    run::Exchangeable& set = job.exchangeable.emplace_back();
+    for (const graph::Vertex node : nodes) set.rows.push_back(compiled.layout.row_of[node]);
+    set.width += compiled.layout.logarithms_of(problem.graph, nodes[0]);
+  }
   job.advice =
       "If the posterior has several modes, as a mixture's labels do, constrain it, for instance by ordering them. "
       "If the chains only move slowly, centre the covariates, tighten vague priors, or ask for a longer run with "

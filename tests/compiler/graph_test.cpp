@@ -145,6 +145,12 @@ TEST(MonitorsTest, DefaultToScalarsAndSmallArrays) {
   EXPECT_EQ(TextModel{"for (i in 1:60) { big[i] ~ dnorm(0, 1) }"}.read().monitors.size(), 60) << "there is no other";
 }
 
+TEST(MonitorsTest, DefaultToTheSortedCopyOfWhatIsOnlySorted) {
+  const std::string model = "for (k in 1:2) { raw[k] ~ dnorm(0, 1)  y[k] ~ dnorm(m[k], 1) }  m <- sort(raw[])";
+  EXPECT_EQ(monitored({model, "y <- c(1, 2)"}), "m[1] m[2]");
+  EXPECT_EQ(monitored({model + "  z ~ dnorm(raw[1], 1)", "y <- c(1, 2); z <- 0"}), "raw[1] raw[2] m[1] m[2]");
+}
+
 TEST(StartsTest, LieAroundEachFileInTurnAndSatisfyTheData) {
   const TextModel model{
       "for (i in 1:2) { x[i] ~ dnorm(0, 1e-6)  y[i] ~ dnorm(x[i], 1e-6) }"

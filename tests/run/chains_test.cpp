@@ -104,6 +104,24 @@ TEST_P(LastingChainsTest, SortedUnknownsThatGetAMonitorShowEveryOrder) {
   EXPECT_NEAR(summary["raw[1]"].mean, 0, largest_z(1) * summary["raw[1]"].mcse);
 }
 
+// The components start close together, and part in either direction.
+TEST_P(LastingChainsTest, SortedUnknownsEndWarmUpInOneOrder) {
+  std::vector<double> y(100);
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] = 5.0 * static_cast<double>(i % 2) + 0.03 * static_cast<double>(i);
+  model_ = Model::load({.text = "model { for (i in 1:100) { g[i] ~ dcat(w)  y[i] ~ dnorm(m[g[i]], 1 / s^2) } "
+                                "for (k in 1:2) { raw[k] ~ dnorm(0, 0.01) }  m <- sort(raw)  w ~ ddirch(c(1, 1)) "
+                                "s ~ dunif(0, 10) }",
+                        .monitors = {"m"},
+                        .arrays = {{"y", {y}}}});
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    RunOptions seeded = usual();
+    seeded.seed = seed;
+    Chains chains(model_, seeded);
+    ASSERT_TRUE(chains.warm_up());
+    for (const Arrays& state : chains.states()) EXPECT_TRUE(std::ranges::is_sorted(state.at("raw").values)) << seed;
+  }
+}
+
 TEST_P(LastingChainsTest, HandOutAndTakeStates) {
   Chains chains = warm();
   const Draws last = chains.draw(1);

@@ -1,4 +1,4 @@
-// Flips, ridges and blocks of tied nodes keep exact draws exact, and are planned where single nodes would stick.
+// Flips, ridges, exchanges and ties keep exact draws exact, and are planned where single nodes would stick.
 #include "tests/sampling/moves.hpp"
 
 namespace manychain::test::extra_moves {
@@ -112,6 +112,21 @@ MoveCase thinning() {
           "r"};
 }
 
+MoveCase survivors_and_recruits() {
+  return {"ExchangesOfSummands",
+          Method::kExchange,
+          {"n ~ dpois(6)  s ~ dbin(0.6, n)  r ~ dpois(0.5 * n + 0.1)  g ~ dpois(2)  y ~ dnorm(s + r + g, 100)",
+           {"n", "s", "r", "g", "y"},
+           [](Dice& dice) {
+             const double n = dice.poisson(6);
+             Joint x{n, dice.binomial(0.6, n), dice.poisson(0.5 * n + 0.1), dice.poisson(2)};
+             x.push_back(dice.normal(x[1] + x[2] + x[3], 0.1));
+             return x;
+           }},
+          {"s", "r", "g"},
+          "r"};
+}
+
 /// Two gates, of which one reads the other through a table, and a tie that is not quite certain.
 MoveCase small_network() {
   return {"TiesOfASmallNetwork",
@@ -168,8 +183,9 @@ MoveCase thresholds() {
 }
 
 const std::vector<MoveCase>& move_cases() {
-  static const std::vector<MoveCase> cases{selection(), model_choice(),  spike(),         descendants(),
-                                           thinning(),  small_network(), large_network(), thresholds()};
+  static const std::vector<MoveCase> cases{selection(),     model_choice(), spike(),
+                                           descendants(),   thinning(),     small_network(),
+                                           large_network(), thresholds(),   survivors_and_recruits()};
   return cases;
 }
 
@@ -291,6 +307,18 @@ TEST(ExtraMoves, FollowRidgesOnlyOfLargeCounts) {
   };
   EXPECT_THAT(ridges("c(300, 400)"), testing::UnorderedElementsAre("p m n[1] n[2]", "m n[1] n[2]"));
   EXPECT_THAT(ridges("c(3, 4)"), IsEmpty());
+}
+
+TEST(ExtraMoves, ExchangeOnlyHiddenCountsThatAreAdded) {
+  const auto exchanges = [](const std::string& mean) {
+    return targets_of(Method::kExchange, {"a ~ dpois(3)  b ~ dpois(4)  c ~ dpois(5)  z ~ dbern(0.5)  x ~ dnorm(0, 1)"
+                                          "y ~ dnorm(" +
+                                              mean + ", 1)",
+                                          "y <- 9"});
+  };
+  EXPECT_THAT(exchanges("a + b + c"), testing::UnorderedElementsAre("a b", "b c"));
+  EXPECT_THAT(exchanges("a + 1 + b"), ElementsAre("a b"));
+  EXPECT_THAT(exchanges("a + a + z + x + b * c"), IsEmpty());
 }
 
 TEST(ExtraMoves, TieOnlyNodesThatCannotMoveAlone) {

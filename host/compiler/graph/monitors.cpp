@@ -41,19 +41,42 @@ std::vector<Monitor> named(const Graph& graph, const Expression& subset) {
   return monitors;
 }
 
-/// The names on the right of any relation.
-std::unordered_set<std::string_view> names_in_use(const Graph& graph) {
-  std::unordered_set<std::string_view> names;
-  for (const Form& form : graph.forms) {
-    for (const bugs::Relation* relation : form.relations)
-      for_each_name(relation->value, [&](std::string_view name) { names.insert(name); });
-  }
-  return names;
+bool is_sorting(const bugs::Relation& relation) {
+  return relation.value.calls("sort") && relation.value.arguments[0].kind == Expression::Kind::kVariable;
 }
 
-/// Small unknown variables, and the computed ones that are scalars or exist only to be looked at.
+/// The variables by how the relations read them.
+struct Readings {
+  std::unordered_set<std::string_view> used;         // on the right of any but a sorting
+  std::unordered_set<std::string_view> sorted;       // `m <- sort(raw)` makes them, and they are used
+  std::unordered_set<std::string_view> only_sorted;  // the `raw` of those, unless that is used too
+};
+
+Readings readings_of(const Graph& graph) {
+  Readings readings;
+  std::unordered_set<const bugs::Relation*> sortings;
+  for (const Form& form : graph.forms) {
+    for (const bugs::Relation* relation : form.relations) {
+      if (is_sorting(*relation)) {
+        sortings.insert(relation);
+      } else {
+        for_each_name(relation->value, [&](std::string_view name) { readings.used.insert(name); });
+      }
+    }
+  }
+  for (const bugs::Relation* relation : sortings) {
+    if (!readings.used.contains(relation->target.name)) continue;
+    readings.sorted.insert(relation->target.name);
+    const std::string_view raw = relation->value.arguments[0].name;
+    if (!readings.used.contains(raw)) readings.only_sorted.insert(raw);
+  }
+  return readings;
+}
+
+/// Small unknown variables, and the computed ones that are scalars or exist only to be looked at. What is only sorted
+/// has a mode for each order, so its sorted copy takes its place.
 std::vector<Monitor> chosen(const Graph& graph) {
-  const std::unordered_set<std::string_view> used = names_in_use(graph);
+  const auto [used, sorted, only_sorted] = readings_of(graph);
   std::vector<std::pair<std::size_t, int>> candidates;  // with their counts of random elements
   for (int id = 0; id < std::ssize(graph.variables); ++id) {
     const Variable& variable = graph.variables[id];
@@ -62,8 +85,9 @@ std::vector<Monitor> chosen(const Graph& graph) {
         (random > 0 && variable.relation->stochastic) || std::ranges::any_of(variable.defined, [&](Operand operand) {
           return operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place.variable == id;
         });
-    if (random > 0 && (sampled || variable.defined.size() == 1 || !used.contains(variable.name)))
-      candidates.emplace_back(random, id);
+    const bool is_of_interest =
+        sampled || variable.defined.size() == 1 || !used.contains(variable.name) || sorted.contains(variable.name);
+    if (random > 0 && is_of_interest && !only_sorted.contains(variable.name)) candidates.emplace_back(random, id);
   }
   if (candidates.empty()) {
     text::fail(fmt::format("{} has no unknowns, so there is nothing to sample", graph.program->source->name),

@@ -101,6 +101,8 @@ std::string reason_of(const Graph& graph, const Group& group, const graph::Form&
       return "a draw from the slab would hardly ever suit the data or the spike";
     case Reason::kLargeCount:
       return "a large count pins its rate, and the rate pins the count";
+    case Reason::kSummands:
+      return "they are added up, and the data may pin their sum";
     case Reason::kSameChildren:
       return "they are not conjugate and have the same children, so they are likely to be correlated";
     default:

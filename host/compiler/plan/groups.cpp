@@ -11,6 +11,7 @@
 #include "host/compiler/plan/cost.hpp"
 #include "host/compiler/plan/flips.hpp"
 #include "host/compiler/plan/ridges.hpp"
+#include "host/compiler/plan/summands.hpp"
 #include "host/compiler/plan/targets.hpp"
 #include "host/compiler/plan/ties.hpp"
 
@@ -194,6 +195,7 @@ void add_joint_moves(const Graph& graph, const Plan& plan, Dependents& dependent
   for (const Target& target : choose_ties(graph, plan.uses, choices)) grouper.add(target);
   for (const Target& target : choose_flips(graph, plan.uses, choices, dependents)) grouper.add(target);
   for (const Target& target : choose_ridges(graph, plan.uses, choices)) grouper.add(target);
+  for (const Target& target : choose_summands(graph, plan.uses, choices)) grouper.add(target);
 }
 
 }  // namespace

@@ -42,7 +42,8 @@ enum class Reason {
   kBalance,
   kTie,
   kVagueSlab,
-  kLargeCount
+  kLargeCount,
+  kSummands
 };
 
 /// How a member moves along a ridge.

@@ -80,6 +80,12 @@ struct Limit {
   double most = 0;
 };
 
+/// Unknowns whose order makes no difference to the target, or to anything that is watched.
+struct Exchangeable {
+  std::vector<int> rows;  // of their values
+  int width = 1;          // the rows that each has from there on
+};
+
 /// How a chain's draws relate to the target. All but the first are independent, and the last two have weights.
 enum class Draws { kMarkov, kIndependent, kImportance, kRejection };
 
@@ -93,6 +99,7 @@ struct Job {
   std::vector<Tunable> tunables;
   std::optional<Hmc> hmc;
   std::optional<Jumps> jumps;
+  std::vector<Exchangeable> exchangeable;
   double cost = 0;           // roughly the arithmetic operations of one sweep
   double overstatement = 1;  // the factor by which a job has inflated that, to be given up on sooner
   double serial_share = 1;   // of the cost, which a team of threads could not divide

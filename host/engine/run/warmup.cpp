@@ -58,6 +58,7 @@ bool Warmup::run() {
   while (!state_.agenda.empty()) {
     const Steps next = take(state_.agenda.front());
     if (pacer_.is_stopped()) return false;
+    restore_order(state_.agenda.front());
     pacer_.leave_stretch();
     state_.agenda.pop_front();
     state_.agenda.insert(state_.agenda.begin(), next.begin(), next.end());

@@ -81,6 +81,7 @@ class Warmup {
   // In warmup_chains.cpp.
   [[nodiscard]] Steps free_chains(const Verdict& verdict, std::int64_t sweeps);
   void explore_if_few();
+  void restore_order(const Step& done);
   [[nodiscard]] Steps send_scouts();
   [[nodiscard]] std::vector<std::vector<double>> fresh_starts(int count) const;
   void start_anew(std::vector<std::vector<double>> starts, Stage stage);

@@ -1,6 +1,7 @@
 // How warm-up changes its chains: explorers, scouts for other modes, and the final ones.
 #include <algorithm>
 
+#include "host/engine/run/exchangeable.hpp"
 #include "host/engine/run/gpu_policy.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/warmup.hpp"
@@ -44,6 +45,15 @@ void Warmup::explore_if_few() {
   std::vector<std::vector<double>> starts = chains_.values(chains_.spread(count));
   std::ranges::move(fresh_starts(kExplorers - count), std::back_inserter(starts));
   start_anew(std::move(starts), Stage::kExploring);
+}
+
+/// Exchangeable unknowns may pass each other on their way in. A chain with another order would spoil the tuning that
+/// all share, and be taken for one in another mode.
+void Warmup::restore_order(const Step& done) {
+  constexpr int kMostChainsForRounds = 1024;  // more take longer to fetch than a round lasts
+  const bool is_due = done.kind == Step::Kind::kWindow || done.kind == Step::Kind::kRoam ||
+                      (done.kind == Step::Kind::kRound && chains_.shape().chains <= kMostChainsForRounds);
+  if (is_due && job_.rungs == 1) put_in_order(job_.exchangeable, chains_);
 }
 
 /// Where unknowns have modes of their own, starts find few of the combinations. Crosses of two chains find others.
