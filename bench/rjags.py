@@ -27,8 +27,10 @@ class ScriptRun:
 def run_script(setup: Setup, engine: str, model: Model) -> ScriptRun:
     arguments = [str(SCRIPT), engine, str(model.folder), str(setup.subject.seed), *model.monitors]
     with setup.subject.with_empty_cache() as cold:
+        # manychain heeds OMP_NUM_THREADS, which is 1 in other runs of R.
+        variables = {"XDG_CACHE_HOME": str(cold.cache), "OMP_NUM_THREADS": str(machine.cores())}
         # This waits for any compiler, which would otherwise slow the next run.
-        finished, _ = descendants.timed(lambda: rscript.run_r(*arguments, XDG_CACHE_HOME=str(cold.cache)))
+        finished, _ = descendants.timed(lambda: rscript.run_r(*arguments, variables=variables))
     found = json.loads(finished.stdout)
     estimates = {
         row["name"]: Estimate(row["mean"], row["sd"], row["sd"] / math.sqrt(row["ess"]), row["ess"])
