@@ -55,7 +55,9 @@ print.manychain <- function(x, digits = 3, rows = 20, ...) {
   # The first elements of every variable come before the later ones of any.
   rank <- stats::ave(seq_along(names), variable_of(names), FUN = seq_along)
   shown <- sort(utils::head(order(rank), rows))
-  print(summary(x, shown), digits = digits, ...)
+  table <- summary(x, shown)
+  table$rhat <- sprintf("%.*f", as.integer(max(3, digits)), table$rhat) # three significant digits would make 1.004 a 1
+  print(table, digits = digits, ...)
   if (length(shown) < length(names)) cat(sprintf("... and %d more: see summary().\n", length(names) - length(shown)))
   figures <- unlist(c(x$criteria[c("dic", "waic", "elpd_loo", "se_elpd_loo")],
                       elpd_cv = x$cross_validation[["elpd"]], se_elpd_cv = x$cross_validation[["se_elpd"]],

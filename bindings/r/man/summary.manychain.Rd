@@ -19,7 +19,7 @@
 }
 \arguments{
   \item{x, object}{A fit.}
-  \item{digits}{Significant digits.}
+  \item{digits}{Significant digits. R-hat has that many decimals, and at least three.}
   \item{rows}{The most rows to print.}
   \item{variables, parm}{Variables or parts of them, such as \code{"mu"}, \code{"mu[2:3]"}, \code{"Y[1,]"} or
     \code{"mu[north]"}, or positions. \code{NULL} stands for all.}

@@ -60,7 +60,7 @@ test_that("print leads with the worst figures, and is short for a large fit", {
   lines <- capture.output(print(large))
   expect_length(lines, 25)
   expect_match(lines[6], "^m\\[2,1\\] +south,1 ")
-  expect_match(lines[24], "^last ")
+  expect_match(lines[24], "^last .* [01][.][0-9]{3}$")
   expect_match(lines[25], "41 more")
 })
 
