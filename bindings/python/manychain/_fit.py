@@ -217,8 +217,9 @@ def _drop_unused_text(request: Request, factors: dict[str, list[str]]) -> None:
     """A fit is pickled and shared, so it must not carry such text as the names of patients."""
     levels = {level for each in factors.values() for level in each}
     for name, array in request["data"].items():
-        if name != request["options"].get("leave_out") and levels.isdisjoint(array["text"]):
-            array["text"] = []
+        words = [*array["text"], *map(str, array["labels"])]
+        if name != request["options"].get("leave_out") and levels.isdisjoint(words):
+            array["text"], array["labels"] = [], []
 
 
 def make_fit(request: Request, checkpoint: bytes, progress: bool | None) -> Fit:

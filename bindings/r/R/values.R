@@ -54,6 +54,7 @@ as_whole_text <- function(text) structure(factor(text, unique(text)), class = c(
 without_unused_text <- function(values, levels, groups) {
   for (name in setdiff(names(values), groups)) {
     if (is.list(values[[name]]) && !any(values[[name]][["text"]] %in% levels)) values[[name]][["text"]] <- NULL
+    if (!any(attr(values[[name]], "levels") %in% levels)) attr(values[[name]], "levels") <- NULL
   }
   values
 }

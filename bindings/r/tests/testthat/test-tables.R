@@ -1,7 +1,7 @@
 text_data <- list(y = c(6, 1, NA, 2), group = c("south", "north", "south", "north"))
 
 test_that("text serves as a factor, and the fit keeps no other text", {
-  data <- c(text_data, list(patient = c("Ann", "Bo", "Cy", "Di")))
+  data <- c(text_data, list(patient = c("Ann", "Bo", "Cy", "Di"), nurse = factor(c("Anna", "Ed", "Ed", "Flo"))))
   fit <- quietly(fit_groups(data = data))
   expect_means(fit)
   expect_named(coef(fit, "mu"), c("mu[north]", "mu[south]"))
