@@ -30,7 +30,10 @@ Fit fit(const Request& request, std::string_view checkpoint) {
   if (output.checkpoint.empty() || !checkpoint.empty()) output.checkpoint_bytes = &result.checkpoint;
   RunOptions options = request.options;
   options.on_message = sorting_messages(request, [&](const std::string& text) { result.warnings.push_back(text); });
-  std::ranges::for_each(model.warnings(), options.on_message);
+  for (const std::string& remark : model.warnings()) {
+    // The earlier fit has given the notes on how the input is read.
+    if (checkpoint.empty() || !remark.starts_with("note: ")) options.on_message(remark);
+  }
   Chains chains(model, options, output);
   Summary& summary = result.summary = chains.finish();
   for (std::vector<std::string>* sentences : {&summary.problems, &summary.notes, &summary.unsaved})

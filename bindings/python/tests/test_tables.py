@@ -26,11 +26,19 @@ def test_text_is_a_factor(kind):
 
 
 @pytest.mark.filterwarnings("ignore:.*does not use `patient`")
-def test_fit_keeps_only_the_text_that_it_needs():
-    frame = pd.DataFrame({"y": HEIGHTS, "site": SITES, "patient": ["Annabel", "Bo", "Cy"]})
+@pytest.mark.parametrize("kind", [list, pd.Categorical])
+def test_fit_keeps_only_the_text_that_it_needs(kind):
+    frame = pd.DataFrame({"y": HEIGHTS, "site": kind(SITES), "patient": kind(["Annabel", "Bo", "Cy"])})
     stored = pickle.dumps(manychain.sample(GROUPS, frame))
     assert b"Annabel" not in stored
     assert "effect[west]" in pickle.loads(stored).update().table()
+
+
+def test_codes_are_told_once(capsys):
+    fit = manychain.sample(GROUPS, {"y": HEIGHTS, "site": SITES})
+    assert "1 = east, 2 = west" in capsys.readouterr().err
+    fit.update()
+    assert capsys.readouterr().err == ""
 
 
 # A later program warms the chains up again, and says so.
