@@ -84,6 +84,11 @@ TEST(Factors, FollowStatedLevels) {
   EXPECT_THAT(given.outcome(), HasSubstr("`G`, which the model does not use"));
 }
 
+TEST(Factors, WithCodesOfTheirOwnTakeFurtherStatedLevels) {
+  const Case given{kResponse, {}, {{"g", {"p", "q", "r"}}}, {{"g", {.values = {2, 1}, .levels = {"p", "q"}}}}};
+  EXPECT_THAT(given.labels("p"), ElementsAre("p", "q", "r"));
+}
+
 TEST(Factors, AreMadeOfNumbersOnlyOnRequest) {
   Case years{with_prior(), {"g,y\n2021,1\n2019,2\n"}};
   EXPECT_THAT(years.outcome(), HasSubstr("`g` is not a factor"));
@@ -128,6 +133,10 @@ TEST(Factors, KeepMissingValuesMissing) {
   EXPECT_THAT(given.labels("p"), ElementsAre("AS", "EU"));
   given.levels = {{"g", {"AS", "EU", "NA"}}};
   EXPECT_THAT(given.outcome(), HasSubstr("`NA` marks a missing value"));
+  given.files = {R"({"g": ["EU", "NA", "AS"]})"};
+  EXPECT_THAT(given.outcome(), HasSubstr("`NA` marks a missing value"));
+  given.files = {R"(g <- c("EU", "NA", NA))"};
+  EXPECT_THAT(given.codes(), ElementsAre(2, 3, IsNan()));
 }
 
 TEST(Factors, WarnOfLabelsThatMayBeSlips) {
@@ -148,6 +157,17 @@ TEST(Factors, ThatIndexOneExtentShareTheirLevels) {
   EXPECT_THAT(given.codes(), ElementsAre(4, 2, 3, 2));
   EXPECT_THAT(given.codes("other"), ElementsAre(4, 1));
   EXPECT_THAT(given.labels("gap"), ElementsAre("alps", "east", "north", "west"));
+}
+
+TEST(Factors, ThatAreTestedAgainstOneCounterShareTheirLevels) {
+  for (const std::string likelihood :
+       {"for (k in 1:3) { X[i, k] <- equals(g[i], k) - equals(f[i], k) }  y[i] ~ dnorm(inprod(X[i, ], a[]), 1)",
+        "for (k in 1:3) { X[i, k] <- g[i] == k  Z[i, k] <- f[i] == k }"
+        "y[i] ~ dnorm(inprod(X[i, ], a[]) - inprod(Z[i, ], a[]), 1)"}) {
+    const Case given{"for (i in 1:3) { a[i] ~ dnorm(0, 1) " + likelihood + " }", {"g,f,y\nb,a,1\nc,b,2\nc,a,7\n"}};
+    EXPECT_THAT(given.codes(), ElementsAre(2, 3, 3)) << likelihood;
+    EXPECT_THAT(given.codes("f"), ElementsAre(1, 2, 1)) << likelihood;
+  }
 }
 
 TEST(Factors, ThatShareOnlyConstantsKeepTheirOwnLevels) {
@@ -173,6 +193,11 @@ TEST(Factors, NeedAStatedOrderWhereTheModelLeansOnIt) {
              "b ~ dnorm(0, 1)  a <- b * c(-1, 0, 2)", "b ~ dnorm(0, 1)  s <- 1:3  a <- b * s",
              "for (k in 1:3) { a[k] ~ dnorm(m[k, 1], 1)  m[k, 1] <- 2 * k  m[k, 2] <- 0 }",
              plain + "for (i in 1:4) { z[i] <- a[1] * equals(g[i], 2) }",
+             "for (k in 1:2) { u[k] ~ dexp(1) }  a <- c(0, cumsum(u))",
+             "b ~ dnorm(0, 1)  for (k in 1:3) { u[k] ~ dexp(1) }  a <- b + cumsum(u)",
+             plain + "trend <- inprod(c(-1, 0, 1), a[])", plain + "for (i in 1:4) { z[i] <- a[1] * c(1, 2, 4)[g[i]] }",
+             plain + "for (i in 1:4) { z[i] <- a[max(g[i], g[1])] }",
+             plain + "for (i in 1:4) { for (k in 1:3) { z[i, k] <- k * equals(g[i], k) } }",
              plain + "for (k in 1:3) { d[k] <- sum(a[1:k]) }"}) {
     Case given{with_prior(prior), {kTable}};
     EXPECT_THAT(given.outcome(), HasSubstr("depends on which level of `g` has which code")) << prior;
@@ -223,6 +248,22 @@ TEST(Factors, DoubtTheOrderOfBareDataForEachLevel) {
               HasSubstr("4 positions for 3 levels"));
 }
 
+TEST(Factors, DoubtTheOrderOfBareDataHoweverTheyAreRead) {
+  const std::string plain = with_prior();
+  const std::string weighted = "b ~ dnorm(0, 1)  for (i in 1:4) { g[i] ~ dcat(exp(b * h[])) }";
+  for (const std::string& model :
+       Texts{plain + "z <- inprod(h[], a[])", plain + "z <- inprod(a, 2 * h)", plain + "z <- sum(h * a)",
+             plain + "z <- h[] %*% a", with_prior("b ~ dnorm(0, 1)  a <- b * log1p(h)"), weighted}) {
+    EXPECT_THAT((Case{model, {kTable, "h <- c(1, 2, 4)"}}.notes()),
+                Contains(HasSubstr("`h` is taken to be in the alphabetical order")))
+        << model;
+  }
+  EXPECT_THAT((Case{plain + "z <- H %*% a", {kTable, R"({"H": [[1, 2, 4], [0, 3, 1]]})"}}.notes()),
+              Contains(HasSubstr("`H` is taken to be in the alphabetical order")));
+  EXPECT_THAT((Case{plain + "z <- sum(h) * sum(a)", {kTable, "h <- c(1, 2, 4)"}}.notes()),
+              Not(Contains(HasSubstr("alphabetical"))));
+}
+
 TEST(Labels, GoOnlyWhereAPositionStandsForALevel) {
   const Case given{with_prior() +
                        "ranked <- sort(a)  twice <- 2 * a  part[1:2] <- a[2:3]"
@@ -236,6 +277,15 @@ TEST(Labels, GoOnlyWhereAPositionStandsForALevel) {
     EXPECT_THAT(given.labels(name), IsEmpty()) << name;
   EXPECT_THAT((Case{with_prior("for (k in 1:4) { a[k] ~ dnorm(0, 1) }"), {kTable}}.labels()),
               ElementsAre("east", "north", "west", ""));
+}
+
+TEST(Labels, AreTheSameInNotesAsInTheTable) {
+  Summary summary;
+  summary.problems = {"a[2] and a[3] disagree, unlike beta[1], x.a[1] and a[1:2]."};
+  summary.notes = {"[1] The mean of a[1] is withheld, and that of a[4]. a["};
+  Case{with_prior(), {kTable}}.read().labelling.apply(summary);
+  EXPECT_THAT(summary.problems, ElementsAre("a[north] and a[west] disagree, unlike beta[1], x.a[1] and a[1:2]."));
+  EXPECT_THAT(summary.notes, ElementsAre("[1] The mean of a[east] is withheld, and that of a[4]. a["));
 }
 
 TEST(Labels, AreLeftOutWhereFactorsDisagree) {

@@ -60,15 +60,19 @@ void code_numbers(const std::string& name, const Labels& levels, data::Array& ar
     }
     value = codes.at(value);
   }
-  array.levels = levels;
 }
 
 /// As with NA for North America, whose rows would pass for missing values.
-void refuse_missing_mark(const std::string& name, const Labels& levels, const data::Array& column) {
-  const auto mark = std::ranges::find_if(levels, [](const std::string& level) { return data::is_missing(level); });
+void refuse_missing_mark(const std::string& name, const Labels& levels, const data::Array& array) {
+  const auto has = [&](std::string_view label) {
+    return array.as_text && std::ranges::count(array.as_text->elements, label) > 0;
+  };
+  const auto mark = std::ranges::find_if(levels, [&](const std::string& level) {
+    return data::is_missing(level) && (array.is_column || (has("") && !has(level)));
+  });
   if (mark == levels.end()) return;
-  text::fail(column.origin,
-             fmt::format("`{}` marks a missing value in a table, so it is no level of `{}`", *mark, name),
+  text::fail(array.origin,
+             fmt::format("`{}` marks a missing value in these data, so it is no level of `{}`", *mark, name),
              {.help = "give that level another label"});
 }
 
@@ -95,11 +99,12 @@ class Coder {
 
   bool becomes_factor(const std::string& name, data::Array& array) const {
     const auto stated = stated_.find(name);
-    if (array.is_column && stated != stated_.end()) refuse_missing_mark(name, stated->second, array);
+    if (stated != stated_.end()) refuse_missing_mark(name, stated->second, array);
     if (array.numeric && stated != stated_.end()) {
       if (!agree(array.levels, stated->second))
         text::fail(array.origin, fmt::format("`{}` is a factor with other levels than those of --levels", name));
       if (array.levels.empty()) code_numbers(name, stated->second, array);
+      if (array.levels.size() < stated->second.size()) array.levels = stated->second;
     }
     if (array.numeric || !array.as_text) return array.numeric && !array.levels.empty();
     const bool is_like_numbers = stated == stated_.end() && data::are_like_numbers(labels_in(*array.as_text));
@@ -244,6 +249,7 @@ class Coder {
     for (std::size_t i = 0; i < levels.size(); ++i) codes.emplace(levels[i], i + 1);
     data::Array& array = array_of(name);
     const std::shared_ptr<const data::Text> whole = std::exchange(array.as_text, nullptr);
+    array.values.clear();  // R's reader leaves one for each NA
     array.values.reserve(whole->elements.size());
     for (const std::string& label : whole->elements) {
       const auto code = codes.find(label);

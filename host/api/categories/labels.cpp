@@ -6,6 +6,7 @@
 #include "host/api/categories/uses.hpp"
 #include "host/compiler/graph/data_scope.hpp"
 #include "host/io/output/names.hpp"
+#include "host/io/report/parameters.hpp"
 #include "manychain/errors.hpp"
 
 namespace manychain::categories {
@@ -79,6 +80,38 @@ class Labeller {
   Uses uses_;
 };
 
+/// As `Parameter::labels`.
+std::vector<std::string> labels_of(const Labelling& labelling, const std::string& name) {
+  const output::Family element = output::families_of({name})[0];
+  const auto found = labelling.by_variable.find(element.name);
+  if (found == labelling.by_variable.end()) return {};
+  const std::vector<Factor>& axes = found->second;
+  std::vector<std::size_t> indices = element.indices[0];
+  indices.resize(axes.size(), 1);  // a variable of one element is named without any
+  std::vector<std::string> labels(axes.size());
+  for (std::size_t i = 0; i < axes.size(); ++i) {
+    if (indices[i] - 1 < axes[i].levels.size()) labels[i] = axes[i].levels[indices[i] - 1];
+  }
+  if (std::ranges::all_of(labels, [](const std::string& label) { return label.empty(); })) return {};
+  return labels;
+}
+
+/// Each element such as `rate[2,1]` gets the name that the table shows. Ranges stay as they are.
+std::string with_labels(const Labelling& labelling, const std::string& sentence) {
+  constexpr std::string_view kInNames = "._0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+  std::string result;
+  std::size_t done = 0;
+  for (std::size_t open = sentence.find('[', 1); open != std::string::npos; open = sentence.find('[', open + 1)) {
+    const std::size_t start = sentence.find_last_not_of(kInNames, open - 1) + 1;
+    const std::size_t close = sentence.find_first_not_of("0123456789,", open + 1);
+    if (close == std::string::npos || sentence[close] != ']') continue;
+    const std::string name = sentence.substr(start, close + 1 - start);
+    result.append(sentence, done, start - done).append(report::labelled(name, labels_of(labelling, name)));
+    done = close + 1;
+  }
+  return result.append(sentence, done);
+}
+
 }  // namespace
 
 Labelling label_variables(const graph::Graph& graph, const std::vector<Group>& groups) {
@@ -110,19 +143,9 @@ Labelling label_variables(const graph::Graph& graph, const std::vector<Group>& g
 void Labelling::apply(Summary& summary) const {
   summary.factors = factors;
   if (by_variable.empty()) return;
-  for (Parameter& parameter : summary.parameters) {
-    const output::Family element = output::families_of({parameter.name})[0];
-    const auto found = by_variable.find(element.name);
-    if (found == by_variable.end()) continue;
-    const std::vector<Factor>& axes = found->second;
-    std::vector<std::size_t> indices = element.indices[0];
-    indices.resize(axes.size(), 1);  // a variable of one element is named without any
-    std::vector<std::string> labels(axes.size());
-    for (std::size_t i = 0; i < axes.size(); ++i) {
-      if (indices[i] - 1 < axes[i].levels.size()) labels[i] = axes[i].levels[indices[i] - 1];
-    }
-    if (std::ranges::any_of(labels, [](const std::string& label) { return !label.empty(); }))
-      parameter.labels = std::move(labels);
+  for (Parameter& parameter : summary.parameters) parameter.labels = labels_of(*this, parameter.name);
+  for (auto* sentences : {&summary.problems, &summary.notes}) {
+    for (std::string& sentence : *sentences) sentence = with_labels(*this, sentence);
   }
 }
 

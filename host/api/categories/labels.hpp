@@ -10,7 +10,7 @@ struct Labelling {
   std::vector<Factor> factors;
   std::map<std::string, std::vector<Factor>> by_variable;  // as `Variable::factors`, of those that have any
 
-  /// Gives the summary its factors, and its parameters their labels.
+  /// Gives the summary its factors, and labels its parameters and the elements that its notes and problems name.
   void apply(Summary& summary) const;
 };
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "host/compiler/catalog/functions.hpp"
 #include "host/compiler/dialects/dependence.hpp"
 
 namespace manychain::categories {
@@ -12,6 +13,12 @@ using Kind = Expression::Kind;
 
 bool calls_any(const Expression& expression, std::initializer_list<std::string_view> functions) {
   return expression.kind == Kind::kCall && std::ranges::count(functions, expression.name) > 0;
+}
+
+bool is_elementwise(const Expression& expression) {
+  const catalog::Function* function =
+      expression.kind == Kind::kCall ? catalog::find_function(expression.name) : nullptr;
+  return function != nullptr && function->usage == catalog::Usage::kElementwise;
 }
 
 bool is_slice(const Expression& index) { return index.is_empty() || index.calls(":"); }
@@ -44,6 +51,12 @@ bool lists_different_numbers(const Expression& x) {
          std::ranges::adjacent_find(x.arguments, differ) != x.arguments.end();
 }
 
+/// Whether its elements depend on where they stand.
+bool goes_by_position(const Expression& x) {
+  if (calls_any(x, {":", "seq", "sort", "cumsum"}) || lists_different_numbers(x)) return true;
+  return (x.calls("c") || is_elementwise(x)) && std::ranges::any_of(x.arguments, goes_by_position);
+}
+
 class UseFinder {
  public:
   UseFinder(const bugs::Program& program, const data::Names& factors)
@@ -56,11 +69,10 @@ class UseFinder {
   }
 
   Uses take() && {
-    std::set<Axis> indexed;
-    for (const auto& use : uses_.axes) indexed.insert(use.second);
+    for (const auto& use : uses_.axes) indexed_.insert(use.second);
     // Constants, such as a prior's zeros, may serve arrays that have nothing else in common.
     for (const auto& [from, link] : from_constants_) {
-      if (indexed.contains(from)) uses_.links.emplace(from, link);
+      if (indexed_.contains(from)) uses_.links.emplace(from, link);
     }
     for (const std::string& factor : factors_) {
       for (const Axis& axis : uses_.reached_by(factor)) {
@@ -95,6 +107,15 @@ class UseFinder {
     return x.kind == Kind::kVariable && factors_.contains(x.name) && !is_counter(x);
   }
 
+  [[nodiscard]] Axis unnamed_axis() { return {"", unnamed_axes_++}; }
+
+  /// Links a fresh axis to the vectors that the expression combines.
+  Axis axis_of(const Expression& vector) {
+    const Axis axis = unnamed_axis();
+    link_by_element(vector, axis);
+    return axis;
+  }
+
   void visit(const std::vector<bugs::Statement>& block) {
     for (const auto& [relation, loop] : block) {
       if (relation) visit(*relation);
@@ -109,6 +130,7 @@ class UseFinder {
   void visit(const bugs::Relation& relation) {
     const Expression& target = relation.target;
     const bool is_categorical = relation.stochastic && relation.value.name == "dcat";
+    counter_tests_.clear();
     visit(target, is_categorical);
     for (const Expression* part : {&relation.value, &relation.lower, &relation.upper}) visit(*part, false);
     if (is_categorical && is_factor(target)) note_response(relation);
@@ -117,6 +139,7 @@ class UseFinder {
     for (std::size_t i = 0; i < target.arguments.size(); ++i) {
       const Axis axis{target.name, i};
       if (is_counter(target.arguments[i])) {
+        link_by_tests(axis, target.arguments[i].name);
         for (const Expression* bound : {&relation.lower, &relation.upper})
           link_by_counter(*bound, axis, target.arguments[i].name);
         if (link_by_counter(relation.value, axis, target.arguments[i].name)) continue;
@@ -179,8 +202,8 @@ class UseFinder {
     if (relation.has_bounds() || bugs::find_call(relation.value, "(steps)") != nullptr)
       uses_.as_ordered.emplace(factor, relation.span);
     for (const Expression& weights : relation.value.arguments) {
-      if (const std::optional<std::size_t> dimension = vector_dimension(weights))
-        uses_.axes.emplace(factor, Axis{weights.name, *dimension});
+      const std::optional<std::size_t> dimension = vector_dimension(weights);
+      uses_.axes.emplace(factor, dimension ? Axis{weights.name, *dimension} : axis_of(weights));
     }
   }
 
@@ -192,13 +215,18 @@ class UseFinder {
     const bool is_maximum =
         expression.calls("max") && std::ranges::all_of(arguments, [&](const Expression& x) { return is_factor(x); });
     const bool reads_no_code = calls_any(expression, {"length", "dim", "nlevels", "is.na", "(datum)"});
+    if (expression.kind == Kind::kCall && !is_elementwise(expression)) link_operands(expression);
     for (std::size_t i = 0; i < arguments.size(); ++i) {
       const Expression& argument = arguments[i];
       visit(argument,
             is_variable || is_test || is_maximum || reads_no_code || (expression.calls(Expression::kSubset) && i > 0));
       if (!is_factor(argument)) continue;
       if (is_variable) uses_.axes.emplace(argument.name, Axis{expression.name, i});
+      if (expression.calls(Expression::kSubset) && arguments.size() == 2 && i == 1)
+        uses_.axes.emplace(argument.name, axis_of(arguments[0]));
       if (is_maximum) maxima_.emplace(argument.name, argument.span);
+      if (is_maximum && !std::ranges::all_of(argument.arguments, is_slice))
+        uses_.as_ordered.emplace(argument.name, expression.span);
       if (is_test) note_test(argument.name, arguments[1 - i], expression.span);
     }
   }
@@ -207,7 +235,9 @@ class UseFinder {
     tested_.insert(factor);
     if (is_factor(other)) {
       uses_.compared.emplace_back(factor, other.name);
-    } else if (!is_counter(other) && dependence_.is_fixed(other)) {
+    } else if (is_counter(other)) {
+      counter_tests_.emplace(other.name, factor);
+    } else if (dependence_.is_fixed(other)) {
       uses_.as_ordered.emplace(factor, span);
     }
   }
@@ -218,6 +248,33 @@ class UseFinder {
     // An unknown under a bare name may be a scalar that other arrays share.
     if (is_fixed || !parent.arguments.empty()) uses_.links.emplace(target, Link{axis, positions});
     (is_fixed ? from_constants_ : uses_.links).emplace(axis, Link{target, positions});
+  }
+
+  /// In `X[i, k] <- equals(home[i], k) - equals(away[i], k)`, each `k` is a code of both factors.
+  void link_by_tests(const Axis& target, std::string_view counter) {
+    if (!counter_tests_.contains(counter)) return;
+    const Axis codes = unnamed_axis();
+    for (auto [test, end] = counter_tests_.equal_range(counter); test != end; ++test)
+      uses_.axes.emplace(test->second, codes);
+    uses_.links.emplace(codes, Link{target, ranges_.at(counter)});
+    indexed_.insert(target);
+  }
+
+  /// The vectors that a call pairs off, as `inprod(h[], a[])`, `sum(h * a)` and `H %*% a` do.
+  void link_operands(const Expression& call) {
+    const Axis inner = unnamed_axis();
+    for (std::size_t i = 0; i < call.arguments.size(); ++i) {
+      const Expression& operand = call.arguments[i];
+      const bool is_in_product = call.calls("%*%") && operand.kind == Kind::kVariable;
+      if (is_in_product && (operand.arguments.empty() || operand.arguments.size() == 2) &&
+          std::ranges::all_of(operand.arguments, slices_from_one)) {
+        link(operand, i == 0 ? 1 : 0, inner, nullptr);
+      } else if (is_in_product || call.calls("inprod")) {
+        link_by_element(operand, inner);
+      } else if (is_elementwise(operand)) {
+        link_by_element(operand, unnamed_axis());
+      }
+    }
   }
 
   /// Returns whether the target's own axis is among those that the counter indexes.
@@ -235,10 +292,9 @@ class UseFinder {
   }
 
   void link_by_element(const Expression& expression, const Axis& target) {
-    if (calls_any(expression, {"+", "-", "*", "/", "^", Expression::kNegate, "pow", "abs", "exp", "log", "logit",
-                               "ilogit", "phi", "probit", "cloglog", "icloglog", "sqrt", "ifelse"})) {
+    if (is_elementwise(expression)) {
       for (const Expression& argument : expression.arguments) link_by_element(argument, target);
-    } else if (expression.calls(":") || lists_different_numbers(expression)) {
+    } else if (goes_by_position(expression)) {
       ordered_.emplace(target, expression.span);
     } else if (expression.calls("%*%")) {
       const Expression& rows = expression.arguments[0];
@@ -254,7 +310,10 @@ class UseFinder {
 
   const data::Names& factors_;
   dialects::Dependence dependence_;
-  std::map<std::string_view, const Expression*> ranges_;  // of the loops around, by counter
+  std::map<std::string_view, const Expression*> ranges_;             // of the loops around, by counter
+  std::multimap<std::string_view, std::string_view> counter_tests_;  // the factors of this relation, by counter
+  std::size_t unnamed_axes_ = 0;
+  std::set<Axis> indexed_;  // by the codes of a factor
   std::multimap<Axis, Link> from_constants_;
   std::map<Axis, Pieces> pieces_;
   std::map<Axis, text::Span> ordered_;  // where a position means more than which level it stands for

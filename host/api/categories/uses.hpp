@@ -12,7 +12,7 @@
 
 namespace manychain::categories {
 
-/// A variable, and one of its dimensions from 0.
+/// A variable, and one of its dimensions from 0. An expression that is a vector has no name, and a number of its own.
 using Axis = std::pair<std::string_view, std::size_t>;
 
 /// If a position of one axis stands for a level, so does that of the other, as for `effect[j] <- alpha[j] - mu`.
@@ -23,7 +23,7 @@ struct Link {
 
 /// It points into the program. Each map is by the name of a factor.
 struct Uses {
-  std::multimap<std::string_view, Axis> axes;  // that it indexes, or that hold the weights of its `dcat`
+  std::multimap<std::string_view, Axis> axes;  // that it indexes, that its `dcat` weighs, or that it is tested along
   std::map<std::string_view, text::Span> as_numbers;
   std::map<std::string_view, text::Span> as_ordered;  // where its codes mean more than which level it is
   std::vector<std::pair<std::string_view, std::string_view>> compared;
