@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "host/api/inputs.hpp"
 #include "host/io/data/cells.hpp"
@@ -32,6 +33,16 @@ LevelsByColumn text_columns_of(const text::SourcePtr& source, const data::Usage&
   return columns;
 }
 
+/// Without text of its own, a part has only missing values, or numbers that are stated as levels.
+std::vector<std::string> labels_in_part(const data::SplitTable& table, std::size_t part, const std::string& name,
+                                        const data::Array& array) {
+  if (array.as_text) return array.as_text->elements;
+  if (array.extents.size() == 1) return table.labels(part, name);
+  std::vector<std::string> labels(array.values.size());
+  std::ranges::transform(array.values, labels.begin(), [](double x) { return std::isnan(x) ? "" : fmt::to_string(x); });
+  return labels;
+}
+
 /// A column that the model does not use stays, since it may be a response under another name.
 DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Names& used,
                 const LevelsByColumn& factors) {
@@ -39,12 +50,11 @@ DataSet part_of(const data::SplitTable& table, std::size_t part, const data::Nam
   try {
     for (auto& [name, array] : table.read(part)) {
       if (const auto factor = factors.find(name); factor != factors.end() && (array.as_text || array.numeric)) {
-        // Without text of its own, the part has only missing values, or numbers that are stated as levels.
         const data::Extents& extents = array.as_text ? array.as_text->extents : array.extents;
-        std::vector<std::string> labels = array.as_text ? array.as_text->elements : table.labels(part, name);
-        labels.resize(data::element_count(extents));
-        set.arrays[name] = {
-            .values = {}, .extents = {extents.begin(), extents.end()}, .levels = factor->second, .text = labels};
+        set.arrays[name] = {.values = {},
+                            .extents = {extents.begin(), extents.end()},
+                            .levels = factor->second,
+                            .text = labels_in_part(table, part, name, array)};
         continue;
       }
       if (used.contains(name)) array.raise_fault();
