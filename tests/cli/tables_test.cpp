@@ -99,6 +99,28 @@ TEST_F(Tables, OfSavedDrawsHaveTheirLabels) {
   EXPECT_DOUBLE_EQ(result_of({"summary", draws, "--quantiles", "10"})["parameters"][0]["q10"].get<double>(), 1.4);
 }
 
+TEST_F(Tables, OfSavedDrawsWarnByLabel) {
+  const std::string draws = file("own.csv", "# labels: {\"x[1]\": [\"wood\"]}\nx[1]\n1\n2\n3\n4\n5\n6\n7\n8\n");
+  EXPECT_THAT(call({"summary", draws}).out, HasSubstr("R-hat is above 1.01 for x[wood]"));
+}
+
+TEST_F(Tables, OfABatchKeepLevelsThatAreNumbersInEveryPart) {
+  const std::string model = file("m.bug", "model { p ~ ddirch(c(1, 1, 1))  for (j in 1:2) { g[1, j] ~ dcat(p[]) } }");
+  const std::string table = file("all.csv", "part,g[,1],g[,2]\na,0,2+\nb,0,1\n");
+  const Printed printed = call({"batch", model, table, "--split", "part", "--levels", "g=0,1,2+"});
+  EXPECT_EQ(printed.status, 0) << printed.err;
+  EXPECT_THAT(printed.err, Not(HasSubstr("missing")));
+}
+
+TEST_F(Tables, OfAComparisonLeaveOutWarningsOnWaic) {
+  const std::string model = file("m.bug", "model { mu ~ dnorm(0, 0.01)  for (i in 1:20) { y[i] ~ dnorm(mu, 1) } }");
+  const std::string data = file("y.R", "y <- c(numeric(19), 3.6)");
+  const std::string fit = call({"run", model, "--data", data, "--criteria", "--json"}).out;
+  ASSERT_THAT(fit, HasSubstr("WAIC is a poor guide"));
+  EXPECT_THAT(call({"compare", file("a.json", fit), file("b.json", fit)}).out,
+              AllOf(HasSubstr("elpd_loo"), Not(HasSubstr("WAIC"))));
+}
+
 TEST_F(Tables, OfABatchShareTheCodesOfASplitTableAndWarnOfOthers) {
   const std::string table = file("all.csv", "year,site,y\nold,wood,9\nold,marsh,0\nnew,wood,12\n");
   const Printed split =

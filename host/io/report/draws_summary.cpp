@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "host/io/output/read_draws.hpp"
+#include "host/io/report/parameters.hpp"
 #include "host/io/report/run_facts.hpp"
 #include "host/io/report/summary_files.hpp"
 #include "host/text/source.hpp"
@@ -34,17 +35,20 @@ DrawsSummary summarise_draws(const std::filesystem::path& file, const std::vecto
   output::About about;
   const std::vector<output::Column> columns = output::read_draws(file, &about);
   DrawsSummary summary{{}, static_cast<int>(columns[0].chains.size()), std::ssize(columns[0].chains[0])};
-  std::vector<std::string> unmixed;
-  for (const output::Column& column : columns) {
-    if (summary.parameters.emplace_back(output::summarise(column, quantiles)).rhat > kMostRhat)
-      unmixed.push_back(column.name);
-  }
-  if (!unmixed.empty())
-    summary.problems.push_back(fmt::format("R-hat is above {} for {}.", kMostRhat, text::listed(unmixed)));
+  summary.parameters.reserve(columns.size());
+  for (const output::Column& column : columns) summary.parameters.push_back(output::summarise(column, quantiles));
   for (const auto& [key, value] : about) {
     if (key == "labels") add_stored_labels(value, summary);
     if (key == "converged" && value == "false")
       summary.problems.emplace_back("The run that saved these draws had not converged.");
+  }
+  std::vector<std::string> unmixed;
+  for (const DrawsSummary::Row& row : summary.parameters) {
+    if (row.rhat > kMostRhat) unmixed.push_back(report::shown_name(row));
+  }
+  if (!unmixed.empty()) {
+    summary.problems.insert(summary.problems.begin(),
+                            fmt::format("R-hat is above {} for {}.", kMostRhat, text::listed(unmixed)));
   }
 
   for (const std::filesystem::path& table : summaries) {
