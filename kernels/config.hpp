@@ -52,6 +52,10 @@ constexpr double kLog2 = 0.69314718055994530942;
 constexpr double kHalfLog2Pi = 0.91893853320467274178;
 constexpr double kSqrtHalf = 0.70710678118654752440;
 
+constexpr Wide kMantissaBits = 0x000fffffffffffffULL;
+constexpr Wide kBitsOfOne = 0x3ff0000000000000ULL;
+constexpr Wide kBitsOfTwoTo52 = 0x4330000000000000ULL;
+
 /// Chains whose values of one row lie side by side in memory: a SIMD pack, or a warp for the scalar form.
 MC_FN constexpr int tile_width(int lanes) { return lanes == 1 ? 32 : lanes; }
 

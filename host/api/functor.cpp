@@ -10,6 +10,8 @@
 #include "host/engine/run/runner.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/text/source.hpp"
+#include "kernels/reduce/record_weighted.hpp"
+#include "kernels/samplers/block_layout.hpp"
 #include "kernels/samplers/metropolis.hpp"
 #include "manychain/detail/run.hpp"
 #include "manychain/errors.hpp"

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "kernels/reduce/record.hpp"
-#include "kernels/reduce/weighted.hpp"
+#include "kernels/reduce/record_weighted.hpp"
 
 namespace manychain::kernels {
 

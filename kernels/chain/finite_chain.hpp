@@ -2,6 +2,7 @@
 #pragma once
 
 #include "kernels/chain/chain.hpp"
+#include "kernels/math/functions.hpp"
 
 namespace manychain::kernels {
 
@@ -37,7 +38,7 @@ struct FiniteChain : FiniteChainLayout {
     for (int i = 1; any_lane(Real(i) <= skipped); ++i) {
       state = select(Real(i) <= skipped, step(chain, state, chain.stream(2).uniforms(i).first), state);
     }
-    chain.store(kHasPhase, select(Real(0) < period, Real(1), Real(0)));
+    chain.store(kHasPhase, indicator<Real>(Real(0) < period));
     return state;
   }
 
@@ -50,7 +51,7 @@ struct FiniteChain : FiniteChainLayout {
   MC_FN static void derive(Chain<Real>& chain) {
     const int states = chain.indices(kSizeTable)[0];
     const Real state = chain.load(kState);
-    for (int i = 0; i < states; ++i) chain.store(kFirstIndicator + i, select(state == Real(i), Real(1), Real(0)));
+    for (int i = 0; i < states; ++i) chain.store(kFirstIndicator + i, indicator<Real>(state == Real(i)));
   }
 
   MC_FN static void log_density(Chain<Real>& /*chain*/) {}

@@ -13,6 +13,7 @@
 //                                optional; for a wide window that the tails cannot resolve, with kHasFlatTails
 //   inverse(tails, ...)          optional; the x with those tails, where it has a closed form, with kInverts
 //   kCost                        optional; roughly the operations of a density that is a sum or an integral
+//   kShapes                      optional; how many leading parameters are shapes, which may have underflowed
 //   kObservable                  marks a function that data can be given for; it needs no `tails`
 //   kIsLevel                     marks a measure of flat.hpp
 //   as_prior(...)                optional; its conjugate statistics, with kPriorFamily

@@ -81,6 +81,7 @@ struct NoncentralChiSquare {
 struct Hypergeometric {
   static constexpr double kCost = 200;
   static constexpr Support kSupport = Support::kFinite;
+  static constexpr double kLargestOdds = 1e290;
 
   template <class Real>
   MC_FN static Mask<Real> valid(Real marked, Real others, Real taken, Real odds) {
@@ -96,12 +97,12 @@ struct Hypergeometric {
   }
   template <class Real>
   MC_FN static Real log_density(Real x, Real marked, Real others, Real taken, Real odds) {
-    odds = held_in_range(odds, 1e290);
+    odds = held_in_range(odds, kLargestOdds);
     return Urn<Real>{marked, others, taken, odds}.log_weight(x) - urn_log_total(marked, others, taken, odds);
   }
   template <class Real>
   MC_FN static Tails<Real> tails(Real x, Real marked, Real others, Real taken, Real odds) {
-    return urn_tails(x, marked, others, taken, held_in_range(odds, 1e290));
+    return urn_tails(x, marked, others, taken, held_in_range(odds, kLargestOdds));
   }
   /// By inversion, with the counts in the order: down from the mode, up from it, and the mode itself.
   template <class Real>

@@ -111,8 +111,9 @@ MC_HEAVY_FN Real draw_truncated(const Stream<Real>& stream, Real from, Real to, 
   Real result = kNaN;
   Mask<Real> searching = Distribution::valid(parameters...) && (kWhole ? lower <= upper : lower < upper);
   if constexpr (!kHasInverse<Distribution>) {
+    constexpr Word kPlainDraws = 9;  // one for each pair of branches from 1 to 3
     MC_NO_UNROLL
-    for (Word attempt = 0; attempt < 9; ++attempt) {
+    for (Word attempt = 0; attempt < kPlainDraws; ++attempt) {
       if (!any_lane(searching)) break;
       const Real x = Distribution::draw(stream.branch(1 + attempt / 3).branch(1 + attempt % 3), parameters...);
       const Mask<Real> fits = searching && x >= lower && x <= upper;

@@ -184,11 +184,9 @@ MC_FN Pair<PackWords> multiply_wide(Word factor, PackWords x) {
 /// The same bits as the scalar form. The random bits fill the mantissa of a number in [1, 2).
 MC_FN Pack open_unit(PackWords high, PackWords low) {
   const WideVector mantissa = ((high.lanes << 32) | (low.lanes & 0xffffffffULL)) >> 12;
-  return from_bits(mantissa | 0x3ff0000000000000ULL) - (1 - 0x1p-53);
+  return from_bits(mantissa | kBitsOfOne) - (1 - 0x1p-53);
 }
 
-MC_FN Pack open_unit(PackWords bits) {
-  return from_bits(((bits.lanes << 32) >> 12) | 0x3ff0000000000000ULL) - (1 - 0x1p-33);
-}
+MC_FN Pack open_unit(PackWords bits) { return from_bits(((bits.lanes << 32) >> 12) | kBitsOfOne) - (1 - 0x1p-33); }
 
 }  // namespace manychain::kernels

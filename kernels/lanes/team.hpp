@@ -80,7 +80,7 @@ struct Team {
   /// Adds to a row of adjoints, if that `exists`. Several threads may add to one, but all must call this equally often.
   template <class Real>
   MC_FN void add(double* rows, int row, bool exists, Real amount) const {
-    if (exists) count(rows + row * kRowStride<Real>, amount);
+    if (exists) accumulate(rows + row * kRowStride<Real>, amount);
   }
   /// The sum in an adjoint, which then starts again.
   template <class Real>
@@ -93,11 +93,7 @@ struct Team {
   /// call it.
   template <class Real>
   MC_FN void count(double* to, Real amount) const {
-    if (to == nullptr) return;
-#ifdef MC_SHARES_ROWS
-    if (ledger != nullptr) return ledger->note(to, amount);
-#endif
-    store(to, Lanes<Real>::load(to) + amount);
+    if (to != nullptr) accumulate(to, amount);
   }
 
   MC_FN const Team* operator->() const { return this; }
@@ -107,6 +103,15 @@ struct Team {
   Helpers* helpers = nullptr;  // of a chain on a CPU
   Ledger* ledger = nullptr;    // of a helper's copy of it
 #endif
+
+ private:
+  template <class Real>
+  MC_FN void accumulate(double* to, Real amount) const {
+#ifdef MC_SHARES_ROWS
+    if (ledger != nullptr) return ledger->note(to, amount);
+#endif
+    store(to, Lanes<Real>::load(to) + amount);
+  }
 };
 
 /// Follows a team as it splits and joins.

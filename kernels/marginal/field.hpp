@@ -9,7 +9,7 @@
 
 #include "kernels/chain/chain.hpp"
 #include "kernels/marginal/tables.hpp"
-#include "kernels/math/special.hpp"
+#include "kernels/math/functions.hpp"
 
 namespace manychain::kernels {
 
@@ -77,7 +77,7 @@ class Field {
 
   MC_FN void draw() {
     solve([&](int j) { return chain_.normal(table_[Table::kFirstSite] + j) * inverse_root(cell(columns_[j])); });
-    const Mask<Real> is_sound = abs(chain_.load(table_[Table::kFirstRow])) < kInfinity;
+    const Mask<Real> is_sound = is_finite(chain_.load(table_[Table::kFirstRow]));
     share_nodes([&](int node, int row, int j) {
       chain_.store(row, select(is_sound, value_of(node, j), chain_.load(vector(Table::kSavedNodes, node))));
     });
@@ -91,7 +91,7 @@ class Field {
     MC_NO_UNROLL
     for (int j = 0; j < size_; ++j)
       is_strained = is_strained || abs(cell(columns_[j])) < 100 * kLeastShare * chain_.load(adjoints_ + columns_[j]);
-    chain_.tuner(0).tally(table_[Table::kStrainTally], select(is_strained, Real(1), Real(0)));
+    chain_.tuner(0).tally(table_[Table::kStrainTally], indicator<Real>(is_strained));
   }
 
   /// Carries the nodes' adjoints, and that of the log Jacobian, back to the coordinates and the products' factors.

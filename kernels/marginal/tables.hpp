@@ -45,7 +45,7 @@ struct FieldTable {
   static constexpr int kFactorsOfProduct = 3;
 
   enum Header {
-    kFirstRow,  // the log Jacobian, then the cells and their adjoints, then a FieldVector after another
+    kFirstRow,  // the log Jacobian, then the cells and their adjoints, then one Vector after another
     kSize,      // of the nodes, and of the variables that are no multipliers
     kMultipliers,
     kFirstMultiplier,

@@ -6,10 +6,6 @@
 
 namespace manychain::kernels {
 
-constexpr Wide kMantissaBits = 0x000fffffffffffffULL;
-constexpr Wide kBitsOfOne = 0x3ff0000000000000ULL;
-constexpr Wide kBitsOfTwoTo52 = 0x4330000000000000ULL;
-
 MC_FN Wide bits_of(double x) { return __builtin_bit_cast(Wide, x); }
 MC_FN double from_bits(Wide bits) { return __builtin_bit_cast(double, bits); }
 

@@ -145,7 +145,7 @@ MC_HEAVY_FN Tails<Real> gamma_tails(Real a, Real x, Real log_x) {
 template <class Real>
 MC_HEAVY_FN Tails<Real> beta_tails(Real first_shape, Real second_shape, Real log_odds) {
   const Mask<Real> allowed =
-      first_shape > 0 && second_shape > 0 && first_shape + second_shape < kInfinity && abs(log_odds) <= kInfinity;
+      first_shape > 0 && second_shape > 0 && first_shape + second_shape < kInfinity && is_number(log_odds);
   // The upper tail is the lower one of the mirror image.
   const Mask<Real> upper = exp(log_odds) * (second_shape + 1) > first_shape + 1;
   const Real a = select(upper, second_shape, first_shape);

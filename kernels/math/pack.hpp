@@ -1,4 +1,4 @@
-// Elementary functions of a pack, from their Taylor series after range reduction. They are inline and have no
+// Elementary functions of a pack, from their Taylor series after range reduction. Most are inline and have no
 // branches, so infinities and zeros, which rejected proposals often produce, cost nothing extra.
 #pragma once
 
@@ -118,10 +118,10 @@ MC_FN Pack log(Pack x) {
   const PackMask subnormal = x < kSmallestNormal;
   // The shift makes the exponent field step at sqrt(2), so the mantissa lies in [sqrt(1/2), sqrt(2)).
   constexpr Wide kSqrtHalfBits = __builtin_bit_cast(Wide, kSqrtHalf);
-  const WideVector shifted = bits_of(select(subnormal, x * 0x1p54, x)) + (0x3ff0000000000000ULL - kSqrtHalfBits);
-  const Pack mantissa = from_bits((shifted & 0x000fffffffffffffULL) + kSqrtHalfBits);
-  const Pack exponent = from_bits((shifted >> 52) | 0x4330000000000000ULL) -
-                        select(subnormal, Pack(0x1p52 + 1023 + 54), Pack(0x1p52 + 1023));
+  const WideVector shifted = bits_of(select(subnormal, x * 0x1p54, x)) + (kBitsOfOne - kSqrtHalfBits);
+  const Pack mantissa = from_bits((shifted & kMantissaBits) + kSqrtHalfBits);
+  const Pack exponent =
+      from_bits((shifted >> 52) | kBitsOfTwoTo52) - select(subnormal, Pack(0x1p52 + 1023 + 54), Pack(0x1p52 + 1023));
   const Pack result = detail::log_of_parts(mantissa, exponent);
   const Pack unless_positive = select(x == 0, Pack(-kInfinity), Pack(kNaN));
   return select(x > 0, select(x < kInfinity, result, x), unless_positive);

@@ -107,6 +107,13 @@ MC_FN Real logistic_tail(Real x) {
   return log1p(exp(-abs(x)));
 }
 
+/// log(exp(a) + exp(b))
+template <class Real>
+MC_FN Real log_add(Real a, Real b) {
+  const Real larger = greater(a, b);
+  return select(is_finite(larger), larger + logistic_tail(a - b), larger);
+}
+
 template <class Real>
 MC_FN Real softplus_from(Real x, Real tail) {
   return greater(x, Real(0)) + tail;

@@ -40,7 +40,7 @@ class RetryingHmc : public Hmc<Real> {
         const Trajectory<Real> trajectory = this->measure(plan);
         const Mask<Real> is_reached = threshold < ratio_at_end * trajectory.ratio();
         const Mask<Real> fails =
-            !is_reached && !(abs(trajectory.energy_error) < kInfinity && trajectory.energy_error < kLargeError);
+            !is_reached && !(is_finite(trajectory.energy_error) && trajectory.energy_error < kLargeError);
         accepted = accepted && (turn == 0 ? is_reached : fails);
         if (turn > 0) continue;
         if (level == 0) trajectory.tally(this->tuner_);

@@ -26,8 +26,11 @@ struct JumpLayout {
   int size;
   int on_line;
 
-  /// These three are tallies only: that mode's share of the mixture's density at the chain, before each jump.
+  // Positions in the tallies only.
+
+  /// That mode's share of the mixture's density at the chain, before each jump.
   [[nodiscard]] MC_FN static constexpr int visits(int mode) { return 5 + mode; }
+  /// Of a member's surveyed coordinates.
   [[nodiscard]] MC_FN static constexpr int sum(int i) { return visits(kMostModes) + i; }
   [[nodiscard]] MC_FN constexpr int squares(int i) const { return sum(size) + i; }
   [[nodiscard]] MC_FN constexpr int width() const { return squares(size); }
@@ -44,5 +47,34 @@ struct JumpLayout {
   /// The log odds of the favourite against any one other value.
   [[nodiscard]] MC_FN constexpr int bonus(int mode, int i) const { return sharpness(mode, size) + i; }
 };
+
+/// How a member's coordinate follows from its value.
+enum JumpCoordinate {
+  kOwnValue,
+  kLogOfValue,
+  kCarriedLog,
+  kCarriedLogit,
+  kLogOfCount,  // which is first spread over [x, x + 1)
+};
+
+/// The table that describes the members. Each has an entry after the header.
+struct JumpTable {
+  enum { kSize, kOnLine, kValueRows, kFirstRow, kFirstTally, kMembers };
+  enum { kRow, kCoordinate, kFirstChoice, kChoices, kEntry };
+};
+
+/// The rows that a move works in. The members' own are the chain's first, and their copies follow the coordinates.
+struct JumpRows {
+  enum {
+    kStartLogDensity,
+    kLogCorrection,  // all of the acceptance ratio but the two densities
+    kStride,         // of a slide, as a share of its line
+    kModeLogDensities,
+    kPoint = kModeLogDensities + JumpLayout::kMostModes,
+  };
+};
+
+/// Before each stage the whole log density is stored, and after it the stored nodes are refreshed.
+enum JumpStage { kProposeJump, kSettleJump, kProposeSlide, kSettleSlide, kJumpStages };
 
 }  // namespace manychain::kernels

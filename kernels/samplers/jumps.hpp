@@ -6,35 +6,6 @@
 
 namespace manychain::kernels {
 
-/// How a member's coordinate follows from its value.
-enum JumpCoordinate {
-  kOwnValue,
-  kLogOfValue,
-  kCarriedLog,
-  kCarriedLogit,
-  kLogOfCount,  // which is first spread over [x, x + 1)
-};
-
-/// The table that describes the members. Each has an entry after the header.
-struct JumpTable {
-  enum { kSize, kOnLine, kValueRows, kFirstRow, kFirstTally, kMembers };
-  enum { kRow, kCoordinate, kFirstChoice, kChoices, kEntry };
-};
-
-/// The rows that a move works in. The members' own are the chain's first, and their copies follow the coordinates.
-struct JumpRows {
-  enum {
-    kStartLogDensity,
-    kLogCorrection,  // all of the acceptance ratio but the two densities
-    kStride,         // of a slide, as a share of its line
-    kModeLogDensities,
-    kPoint = kModeLogDensities + JumpLayout::kMostModes,
-  };
-};
-
-/// Before each stage the whole log density is stored, and after it the stored nodes are refreshed.
-enum JumpStage { kProposeJump, kSettleJump, kProposeSlide, kSettleSlide, kJumpStages };
-
 template <class Real>
 class Jumps {
  public:

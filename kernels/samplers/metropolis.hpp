@@ -4,6 +4,7 @@
 #include "kernels/math/functions.hpp"
 #include "kernels/math/point.hpp"
 #include "kernels/random/continuous.hpp"
+#include "kernels/samplers/block_layout.hpp"
 #include "kernels/samplers/leap.hpp"
 #include "kernels/samplers/search.hpp"
 #include "kernels/samplers/tuner.hpp"

@@ -5,6 +5,7 @@
 #include "kernels/distributions/discrete.hpp"
 #include "kernels/distributions/noncentral.hpp"
 #include "kernels/distributions/truncated.hpp"
+#include "kernels/samplers/block_layout.hpp"
 #include "kernels/samplers/enumerate.hpp"
 #include "kernels/samplers/metropolis.hpp"
 #include "kernels/samplers/slice.hpp"

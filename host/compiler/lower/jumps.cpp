@@ -2,7 +2,7 @@
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/lower/steps.hpp"
-#include "kernels/samplers/jumps.hpp"
+#include "kernels/samplers/jump_layout.hpp"
 
 namespace manychain::lower {
 namespace {

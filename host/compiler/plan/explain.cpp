@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "host/compiler/catalog/multivariates.hpp"
-#include "kernels/samplers/tuner.hpp"
+#include "kernels/samplers/block_layout.hpp"
 
 namespace manychain::plan {
 namespace {

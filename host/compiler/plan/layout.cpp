@@ -3,8 +3,9 @@
 #include <algorithm>
 
 #include "host/compiler/plan/logarithms.hpp"
-#include "kernels/reduce/weighted.hpp"
-#include "kernels/samplers/jumps.hpp"
+#include "kernels/reduce/record_weighted.hpp"
+#include "kernels/samplers/block_layout.hpp"
+#include "kernels/samplers/jump_layout.hpp"
 
 namespace manychain::plan {
 

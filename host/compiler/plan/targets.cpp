@@ -8,6 +8,7 @@
 
 #include "host/compiler/graph/known_law.hpp"
 #include "host/compiler/plan/conjugacy.hpp"
+#include "kernels/samplers/block_layout.hpp"
 
 namespace manychain::plan {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "host/engine/run/hmc_tuning.hpp"
 #include "kernels/math/special.hpp"
-#include "kernels/samplers/tuner.hpp"
+#include "kernels/samplers/block_layout.hpp"
 
 namespace manychain::run {
 namespace {

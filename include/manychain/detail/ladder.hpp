@@ -3,6 +3,7 @@
 
 #include "manychain/detail/programs.hpp"
 // After programs.hpp, which sets the width of a pack.
+#include "kernels/samplers/block_layout.hpp"
 #include "kernels/samplers/ladder.hpp"
 #include "kernels/samplers/slice.hpp"
 

@@ -2,6 +2,7 @@
 #include <new>
 
 #include "host/engine/interpret/wide/calls.hpp"
+#include "kernels/samplers/block_layout.hpp"
 
 namespace manychain::kernels {
 namespace {
