@@ -159,10 +159,11 @@ class Chain {
     return {numbers_, seed_, iteration_, static_cast<Word>(site)};
   }
 
-  /// A site's standard normal. Sites 2k and 2k + 1 share a block, on a branch that nothing else uses.
+  /// A site's standard normal. Sites 2k and 2k + 1 share a block, on a path that site k's own draw never takes.
   MC_FN Real normal(int site) {
     if (site == spare_site_) return spare_normal_;
-    const Pair<Real> normals = draw_normals(stream(site / 2).branch(3));
+    const Pair<Real> normals =
+        draw_normals(Stream<Real>{numbers_, seed_, iteration_, static_cast<Word>(site / 2), kPathOfNormals});
     spare_site_ = site ^ 1;
     spare_normal_ = site % 2 == 0 ? normals.second : normals.first;
     return site % 2 == 0 ? normals.first : normals.second;

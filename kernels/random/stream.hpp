@@ -13,6 +13,9 @@ constexpr int kRejectionSite = -3;
 constexpr int kSwapSite = -3;  // no ladder has rejection sampling
 constexpr int kResamplingSite = -4;
 
+/// No branch leads to this path, since none has a part of 0.
+constexpr Word kPathOfNormals = 4;
+
 /// Three uniforms from one block. `fine` has 52 bits, for a use that reaches into a tail; the others have 32.
 template <class Real>
 struct Triple {

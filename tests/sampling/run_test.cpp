@@ -29,6 +29,31 @@ TEST(MinorModeTest, IsLeftDuringWarmUp) {
   }
 }
 
+TEST(FarQuantiles, AreWithheldWhereHardlyAnyDrawLiesBeyond) {
+  const TextModel model{"x ~ dnorm(0, 1)  y ~ dnorm(x, 1e-12)  two <- 2", "y <- 0", {"x,two"}};
+  for (const Method method : {Method::kMcmc, Method::kImportance}) {
+    const Summary summary =
+        model.run({.method = method, .quantiles = {1e-7, 0.01, 1 - 1e-7}}, open_named(device_names().front()).device);
+    const std::map<double, double>& chosen = summary["x"].chosen_quantiles;
+    EXPECT_THAT((std::array{chosen.at(1e-7), chosen.at(1 - 1e-7)}), testing::Each(testing::IsNan()));
+    constexpr double kErrorOfOneDraw = 3.74;  // sqrt(p (1 - p)) over the density there
+    EXPECT_NEAR(chosen.at(0.01), -2.326, largest_z(2) * kErrorOfOneDraw / std::sqrt(RunOptions{}.ess));
+    EXPECT_EQ(summary["two"].chosen_quantiles.at(1e-7), 2);
+    EXPECT_THAT(summary.notes, Contains(HasSubstr("No far quantiles for x:")));
+  }
+}
+
+// Normals come in pairs, from half of a site's number, and the field's sites are about twice those of some counts.
+TEST(RandomNumbers, OfAFieldAreIndependentOfForwardDraws) {
+  const TextModel model{
+      "for (i in 1:300) { k[i] ~ dbetabin(10, 30, 10)  c[i] <- (k[i] - 2.5) * inprod(u, u) }"
+      "tau ~ dgamma(50, 50)  for (j in 1:4) { u[j] ~ dnorm(0, tau)  y[j] ~ dnorm(u[j], 1) }",
+      "y <- c(0, 0, 0, 0)",
+      {"c"}};
+  const Summary summary = model.run({.sampler = Sampler::kHamiltonian}, open_named(device_names().front()).device);
+  for (const Parameter& each : summary.parameters) EXPECT_NEAR(each.mean, 0, largest_z(300) * each.mcse) << each.name;
+}
+
 /// One conjugate node and one sliced. The posterior of mu is normal, with mean 1 and variance 1/2.
 TextModel small_model() {
   return {"mu ~ dnorm(0, 1)  y ~ dnorm(mu, 1)  s ~ dunif(0, 1)  k ~ dbern(s * s)  two <- 2  one <- s + (1 - s)",

@@ -59,6 +59,8 @@ Parameter parameter_of(const std::string& name, const Finding& finding) {
   return result;
 }
 
+double share_beyond(double level) { return std::min(level, 1 - level); }
+
 }  // namespace
 
 void add_parameters(const Job& job, const RunOptions& options, const Verdict& verdict, const Ensemble& chains,
@@ -83,7 +85,33 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
     result.histogram = histogram(sample_of(kept, chains.shape().chains, kDrawsInHistogram), result.quantiles.front(),
                                  result.quantiles.back());
   }
+  withhold_far_quantiles(static_cast<double>(chains.filled_places()) * chains.shape().chains, summary);
   withhold_error_bars(untrusted, summary);
+}
+
+void withhold_far_quantiles(double kept_draws, Summary& summary) {
+  constexpr double kFewestDrawsBeyond = 5;
+  std::vector<std::string> names;
+  double farthest = 1;
+  for (Parameter& parameter : summary.parameters) {
+    bool has_lost_any = false;
+    for (auto& [level, quantile] : parameter.chosen_quantiles) {
+      const double share = share_beyond(level);
+      const bool is_usual = level >= kQuantileLevels.front() && level <= kQuantileLevels.back();
+      if (is_usual || !(parameter.sd > 0) || share * std::fmin(parameter.ess, kept_draws) >= kFewestDrawsBeyond)
+        continue;
+      quantile = kernels::kNaN;
+      farthest = std::min(farthest, share);
+      has_lost_any = true;
+    }
+    if (has_lost_any) names.push_back(parameter.name);
+  }
+  if (names.empty()) return;
+  const double needed = std::round(kFewestDrawsBeyond / farthest);
+  summary.notes.push_back(
+      fmt::format("No far quantiles for {}: too few draws lie beyond them. The farthest needs an ESS of {:.0f}{}.",
+                  text::listed(names), needed,
+                  needed > kKeptPerQuantity ? ", which is more draws than a run keeps" : ", which --ess can ask for"));
 }
 
 void withhold_error_bars(const std::vector<int>& positions, Summary& summary) {
@@ -143,7 +171,10 @@ void refine_quantiles(const RunOptions& options, double ess, Ensemble& chains, S
     if (!std::isfinite(summary.parameters[i].mean)) continue;
     std::ranges::transform(kQuantileLevels, summary.parameters[i].quantiles.begin(),
                            [&](double level) { return sketches[i].quantile(level); });
-    for (auto& [level, quantile] : summary.parameters[i].chosen_quantiles) quantile = sketches[i].quantile(level);
+    for (auto& [level, quantile] : summary.parameters[i].chosen_quantiles) {
+      constexpr double kLeastShareInSketch = 0.005;  // its outermost centroids are too coarse for less
+      if (!std::isnan(quantile) && share_beyond(level) >= kLeastShareInSketch) quantile = sketches[i].quantile(level);
+    }
   }
 }
 

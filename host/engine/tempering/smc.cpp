@@ -161,8 +161,11 @@ class Smc {
                                            : "The way from the prior is too long for the particles. Tighten vague "
                                              "priors, or leave out --method."};
     using kernels::kNaN;
-    for (const std::string& name : job_.names)
-      summary.parameters.emplace_back(Parameter{name, kNaN, kNaN, kNaN, kNaN, kNaN}).quantiles.fill(kNaN);
+    for (const std::string& name : job_.names) {
+      Parameter& parameter = summary.parameters.emplace_back(Parameter{name, kNaN, kNaN, kNaN, kNaN, kNaN});
+      parameter.quantiles.fill(kNaN);
+      for (const double level : context_.options.quantiles) parameter.chosen_quantiles[level] = kNaN;
+    }
     return summary;
   }
 
