@@ -21,7 +21,8 @@ log_likelihoods(fit, variables = NULL, by_chain = FALSE)
 }
 \value{
   \code{compare_fits} gives a data frame from best to worst, with \code{elpd_loo}, its \code{difference} from the best,
-  and \code{se_difference}. Fits with the evidence give \code{log_evidence} and \code{log_bayes_factor}, each with its
+  and \code{se_difference}. If all fits have a \code{cross_validation}, \code{elpd_cv} takes the place of
+  \code{elpd_loo}. Fits with the evidence give \code{log_evidence} and \code{log_bayes_factor}, each with its
   \code{_mcse}, and \code{probability}. \code{log_likelihoods} gives a matrix or an array.
 }
 \examples{
