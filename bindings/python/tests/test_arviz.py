@@ -59,7 +59,7 @@ def test_summed_criteria_have_a_value_for_each_site():
     }"""
     data = manychain.sample(model, {"y": [[1, 0], [0, 0]] * 6}, summed_criteria=True, monitor="psi").to_arviz()
     psi = data.posterior["psi"].values[..., None]
-    expected = np.log(psi / 4 + (1 - psi) * ([0, 1] * np.ones((6, 1))).ravel())
+    expected = np.log(psi / 4 + (1 - psi) * np.tile([0, 1], 6))
     np.testing.assert_allclose(data.log_likelihood["y"].squeeze(), expected)
 
 

@@ -2,14 +2,15 @@ import pickle
 import sys
 
 import numpy as np
-import pandas
+import pandas as pd
 import pytest
+from exact import ERRORS
 from test_process import Screen, ctrl_c  # noqa: F401
 
 import manychain
 
 COUNTS = "model { for (i in 1:N) { y[i] ~ dpois(rate) }  rate ~ dgamma(2, 0.5) }"
-FRAME = pandas.DataFrame({"site": [7, 3, 7, 5, 3, 7], "y": [1, 9, 2, 0, 12, 4]})
+FRAME = pd.DataFrame({"site": [7, 3, 7, 5, 3, 7], "y": [1, 9, 2, 0, 12, 4]})
 
 
 def test_each_part_of_a_frame_has_its_exact_posterior(tmp_path):
@@ -18,8 +19,8 @@ def test_each_part_of_a_frame_has_its_exact_posterior(tmp_path):
     assert list(table["data"]) == [7, 3, 5]
     assert set(table["verdict"]) == {"converged"}
     exact = np.array([9 / 3.5, 23 / 2.5, 2 / 1.5])
-    assert np.all(np.abs(table["mean"] - exact) < 4.5 * table["mcse"])
-    written = pandas.read_csv(tmp_path / "all.csv")
+    assert np.all(np.abs(table["mean"] - exact) < ERRORS * table["mcse"])
+    written = pd.read_csv(tmp_path / "all.csv")
     assert list(written.columns) == list(table.columns)
     assert np.allclose(written["q97.5"], table["q97.5"], rtol=1e-12)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from exact import NORMAL, SEEN, Y, assert_draws, assert_estimates, log_normal, posterior
+from exact import ERRORS, NORMAL, SEEN, Y, assert_draws, assert_estimates, log_normal, posterior
 
 import manychain
 
@@ -112,7 +112,6 @@ def test_each_method_gives_the_evidence_to_compare(method):
     model = "model { m ~ dnorm(0, t)  y ~ dnorm(m, 1) }"
     fits = {str(t): manychain.sample(model, {"y": 2, "t": t}, method=method, evidence=True) for t in (0.25, 4)}
     for rank in manychain.compare(fits).models:
-        variance = 1 + 1 / float(rank.name)
-        exact = -0.5 * math.log(2 * math.pi * variance) - 2 / variance
-        assert abs(rank.log_evidence - exact) < 5 * rank.log_evidence_mcse
+        exact = log_normal(2, 0, 1 + 1 / float(rank.name))
+        assert abs(rank.log_evidence - exact) < ERRORS * rank.log_evidence_mcse
     assert fits["4"]["m"].shape[0] == 4

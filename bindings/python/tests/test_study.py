@@ -1,10 +1,10 @@
 """Simulated data, studies and cross-validation."""
 
-import math
 import pickle
 
 import numpy as np
 import pytest
+from exact import ERRORS, leave_one_out
 
 import manychain
 
@@ -22,7 +22,7 @@ def test_simulated_data_keep_their_shape_and_gaps() -> None:
 def test_a_study_at_a_given_value_finds_the_bias_of_shrinkage() -> None:
     study = pickle.loads(pickle.dumps(manychain.study(NORMAL, {"N": 3}, 100, at={"mu": 2}, ess=400)))
     row = study.to_pandas().loc["mu"]
-    assert abs(row["bias"] + 0.5) < 5 * row["bias_mcse"]
+    assert abs(row["bias"] + 0.5) < ERRORS * row["bias_mcse"]
     assert "at given values" in repr(study)
     with pytest.raises(manychain.InputError, match="did you mean `mu`"):
         manychain.simulate(NORMAL, {"N": 3}, at={"muu": 2})
@@ -35,7 +35,7 @@ def test_cross_validation_has_the_closed_form() -> None:
     data = {"N": 2, "y": [1, 2]}
     fit = manychain.sample(NORMAL, data, folds=2)
     assert fit.cross_validation is not None
-    exact = -math.log(2 * math.pi * 1.5) - (0 + 1.5**2) / 3
-    assert abs(fit.cross_validation["elpd"] - exact) < 5 * fit.cross_validation["mcse"]
+    exact = leave_one_out(np.array(data["y"]), prior_precision=1)[0].sum()
+    assert abs(fit.cross_validation["elpd"] - exact) < ERRORS * fit.cross_validation["mcse"]
     other = manychain.sample(NORMAL.replace("mu ~ dnorm(0", "mu ~ dnorm(-3"), data, folds=2)
     assert manychain.compare({"other": other, "own": fit}).models[0].name == "own"

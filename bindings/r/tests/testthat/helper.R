@@ -29,3 +29,11 @@ expect_refusal <- function(call, message) {
 }
 
 quietly <- function(call) suppressWarnings(call, classes = "manychain_warning")
+
+# Sends this process Ctrl-C at the first line of progress that matches.
+interrupted_at <- function(pattern, call) {
+  withCallingHandlers(call, message = function(line) {
+    if (grepl(pattern, conditionMessage(line))) tools::pskill(Sys.getpid(), tools::SIGINT)
+    invokeRestart("muffleMessage")
+  })
+}

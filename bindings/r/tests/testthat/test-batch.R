@@ -32,11 +32,7 @@ test_that("faults of the whole are errors", {
 })
 
 test_that("Ctrl-C ends a batch with a warning", {
-  interrupt <- function(line) {
-    if (grepl("fitting", conditionMessage(line))) tools::pskill(Sys.getpid(), tools::SIGINT)
-    invokeRestart("muffleMessage")
-  }
   endless <- function() manychain_batch(counts_model, list(list(N = 1, count = 4)), ess = 1e11, progress = TRUE)
-  expect_warning(table <- withCallingHandlers(endless(), message = interrupt), class = "manychain_interrupted")
+  expect_warning(table <- interrupted_at("fitting", endless()), class = "manychain_interrupted")
   expect_identical(nrow(table), 0L)
 })

@@ -1,11 +1,3 @@
-# Sends this process Ctrl-C at the first line of progress that matches.
-interrupted_at <- function(pattern, call) {
-  withCallingHandlers(call, message = function(line) {
-    if (grepl(pattern, conditionMessage(line))) tools::pskill(Sys.getpid(), tools::SIGINT)
-    invokeRestart("muffleMessage")
-  })
-}
-
 through_a_file <- function(fit) {
   file <- tempfile()
   saveRDS(fit, file)
