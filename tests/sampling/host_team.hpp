@@ -4,7 +4,7 @@
 namespace manychain::test {
 
 /// It goes before a generated source, for the scalar target. The last thread runs first if TEAM_IN_REVERSE is set. It
-/// aborts where a GPU would hang.
+/// aborts where a GPU would hang, and if the launch has no teams.
 constexpr const char* kHostTeam = R"(
 #define MC_TEAMS 1
 #include <stdlib.h>
@@ -12,22 +12,29 @@ constexpr const char* kHostTeam = R"(
 #include "kernels/chain/program.hpp"
 
 namespace manychain::kernels {
+struct Values {
+  Wide of[kWarpSize];
+};
+struct Warp {
+  Word waiting;
+  Word lanes[kWarpSize];  // for which each waits
+  Values posted;
+};
 struct Thread {
   enum { kNew, kReady, kAtWarp, kAtBlock, kDone } state;
   void* place[5];
-  Word lanes;
-  Wide posted;
-  Wide seen[kWarpSize];
+  Values seen;
   char stack[1 << 17];
 };
 struct Threads {
   Thread* all;
+  Warp* warps;
   void* scheduler[5];
-  double sums[kLargestTeam / kWarpSize];
+  double* sums;
   int running, at_block, chain;
   const Launch* launch;
 };
-thread_local Threads block;
+thread_local Threads block __attribute__((tls_model("initial-exec")));  // or each use would be a call
 
 // These switch without a system call, which swapcontext would make.
 __attribute__((noinline)) void jump_to(void** place) { __builtin_longjmp(place, 1); }
@@ -52,22 +59,33 @@ __attribute__((noinline)) void sync_block() {
   pass_from(own.place, block.scheduler);
 }
 
+// The lanes go on if they all wait for the same lanes.
+void release(Warp& warp, Thread* threads, Word lanes) {
+  Values seen;
+  for (int i = 0; i < kWarpSize; ++i) {
+    const bool takes_part = lanes >> i & 1;
+    if (takes_part && warp.lanes[i] != lanes) return;
+    seen.of[i] = takes_part ? warp.posted.of[i] : ~0ULL;
+  }
+  warp.waiting &= ~lanes;
+  for (int i = 0; i < kWarpSize; ++i) {
+    if ((lanes >> i & 1) == 0) continue;
+    threads[i].state = Thread::kReady;
+    threads[i].seen = seen;
+  }
+}
+
 __attribute__((noinline)) const Wide* exchange(Word lanes, Wide value) {
   Thread& own = block.all[block.running];
-  Thread* const warp = &own - lane();
+  Warp& warp = block.warps[block.running / kWarpSize];
   if ((lanes >> lane() & 1) == 0) abort();
   own.state = Thread::kAtWarp;
-  own.lanes = lanes;
-  own.posted = value;
-  Word waiting = 0;
-  for (int i = 0; i < kWarpSize; ++i) waiting |= Word{warp[i].state == Thread::kAtWarp && warp[i].lanes == lanes} << i;
-  for (int i = 0; i < kWarpSize && waiting == lanes; ++i) {
-    if ((lanes >> i & 1) == 0) continue;
-    warp[i].state = Thread::kReady;
-    for (int k = 0; k < kWarpSize; ++k) warp[i].seen[k] = lanes >> k & 1 ? warp[k].posted : ~0ULL;
-  }
+  warp.waiting |= 1U << lane();
+  warp.lanes[lane()] = lanes;
+  warp.posted.of[lane()] = value;
+  if ((warp.waiting & lanes) == lanes) release(warp, &own - lane(), lanes);
   pass_from(own.place, block.scheduler);
-  return own.seen;
+  return own.seen.of;
 }
 
 void sync_warp(Word lanes) { exchange(lanes, 0); }
@@ -93,7 +111,11 @@ __attribute__((noinline)) void begin_thread(Thread& thread, void (*body)()) {
 
 template <class Model>
 void run_team(const Launch* launch, int chain) {
-  block = {static_cast<Thread*>(calloc(launch->team, sizeof(Thread)))};
+  if (launch->team < kWarpSize) abort();
+  Warp warps[kLargestTeam / kWarpSize] = {};
+  double sums[kLargestTeam / kWarpSize] = {};
+  block = {static_cast<Thread*>(calloc(launch->team, sizeof(Thread))), warps};
+  block.sums = sums;
   block.launch = launch;
   block.chain = chain;
   const bool reverses = getenv("TEAM_IN_REVERSE") != nullptr;

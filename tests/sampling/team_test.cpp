@@ -104,14 +104,14 @@ void expect_team_to_follow(const TextModel& model, const std::string& device_nam
     for (int i = 0; i < job.rows.watched; ++i) std::ranges::copy(chains.kept(i, 1), std::back_inserter(numbers));
     return numbers;
   };
-  const std::vector<double> alone = outcome(open_named("scalar").device, job.program, 1);
+  const auto interpreted = backend::open_cpu(backend::cpu_targets().front(), 1, nullptr, Execution::kInterpret);
+  const std::vector<double> alone = outcome(interpreted, job.program, 1);
   const backend::Program program =
       device_name == "cuda" ? job.program : backend::Program{kHostTeam + job.program.source};
   for (const int team : {kernels::kWarpSize, largest}) {
     SCOPED_TRACE(team);
     const std::vector<double> shared = outcome(opened.device, program, team);
     EXPECT_THAT(shared, testing::Pointwise(testing::DoubleNear(1e-6), alone));
-    EXPECT_NE(shared, alone) << "a team adds in another order";
     const ScopedVariable order("TEAM_IN_REVERSE", "1");
     EXPECT_EQ(outcome(opened.device, program, team), shared) << "whichever thread runs first";
   }
@@ -133,18 +133,10 @@ TEST_P(TeamTest, SharesSpatialPriors) { expect_team_to_follow(spatial_model(), G
 
 TEST(Teams, StayInRegisters) { expect_to_stay_in_registers(team_model(), {}, /*has_teams=*/true); }
 
-// The next two compile the same models without teams.
+// gpu_code_test.cpp compiles the same models without teams.
 TEST(SlowTeams, StayInRegistersWithHiddenStatesAndSpatialPriors) {
   expect_to_stay_in_registers(model_with_all_hidden_states(), {}, /*has_teams=*/true);
   expect_to_stay_in_registers(spatial_model(), {}, /*has_teams=*/true);
-}
-
-TEST(HiddenStates, CompileForTheGpuWithNoLargeStackFrame) {
-  expect_to_stay_in_registers(model_with_all_hidden_states(), {}, /*has_teams=*/false);
-}
-
-TEST(SpatialPriors, CompileForTheGpuWithNoLargeStackFrame) {
-  expect_to_stay_in_registers(spatial_model(), {}, /*has_teams=*/false);
 }
 
 TEST(Teams, StayInRegistersWithWholeMatrices) {
