@@ -47,7 +47,9 @@ TEST(Dialects, FindTheExactPosterior) { expect_exact_posterior(bounded_model(), 
 
 TEST(Dialects, FindTheExactPosteriorOn_cuda) { expect_exact_posterior(bounded_model(), "cuda"); }
 
-TEST(Dialects, CompileForTheGpuWithNoLargeStackFrame) { expect_to_stay_in_registers(dialect_model(), {}, false); }
+TEST(Dialects, GiveValidGpuCode) { expect_valid_gpu_code(dialect_model()); }
+
+TEST(SlowDialects, CompileForTheGpuWithNoLargeStackFrame) { expect_to_stay_in_registers(dialect_model(), {}, false); }
 
 TEST(Dialects, DrawForwardWhatNoDataDependOn) {
   const TextModel model{R"(

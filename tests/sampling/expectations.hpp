@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "host/engine/backend/gpu_program.hpp"
+#include "host/engine/backend/nvrtc.hpp"
 #include "tests/backend/devices.hpp"
 #include "tests/support/models.hpp"
 #include "tests/support/statistics.hpp"
@@ -60,6 +61,25 @@ inline void expect_to_stay_in_registers(const TextModel& model, const RunOptions
   program.has_teams = has_teams;
   expect_to_stay_in_registers(program);
 }
+
+/// NVRTC's log for a generated source. Every template is instantiated, but in dead code, which takes no time to
+/// optimise.
+inline std::string check_for_gpu(const std::string& source) {
+  constexpr const char* kDeadEntryPoint = R"(#include "kernels/chain/program.hpp"
+    #undef MC_ENTRY_POINT
+    #define MC_ENTRY_POINT(Model) extern "C" __global__ void never(const manychain::kernels::Launch launch) { \
+      if (sizeof launch == 0) manychain::kernels::advance<manychain::kernels::Real, Model>(launch, 0); }
+  )";
+  return backend::compile_for_gpu(kDeadEntryPoint + source, 90, /*with_report=*/false).log;
+}
+
+/// For a model with no kind of update of its own. A slow suite compiles it in full, and checks its registers.
+inline void expect_valid_gpu_code(const TextModel& model, const RunOptions& options = {}) {
+  if (const auto why_not = backend::why_no_nvrtc()) GTEST_SKIP() << *why_not;
+  EXPECT_EQ(check_for_gpu(api::compile(model.read(), options).code.program.source), "");
+}
+
+inline void expect_valid_gpu_code(const TestModel& model) { expect_valid_gpu_code(model.joined(), model.options()); }
 
 inline void expect_no_large_stack_frame(const TestModel& model) {
   expect_to_stay_in_registers(model.joined(), model.options(), /*has_teams=*/false);

@@ -88,11 +88,5 @@ TEST_P(ModelTest, FirstSweepsFollowTheScalarForm) {
   }
 }
 
-using CubinTest = testing::TestWithParam<std::string>;
-INSTANTIATE_TEST_SUITE_P(Models, CubinTest, testing::ValuesIn(test_model_names()),
-                         [](const auto& test) { return test.param; });
-
-TEST_P(CubinTest, StaysInRegisters) { expect_no_large_stack_frame(test_model(GetParam())); }
-
 }  // namespace
 }  // namespace manychain::test

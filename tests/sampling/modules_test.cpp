@@ -60,7 +60,9 @@ TEST(Modules, FindTheExactPosterior) { expect_exact_posterior(scalar_model(), de
 
 TEST(Modules, FindTheExactPosteriorOn_cuda) { expect_exact_posterior(scalar_model(), "cuda"); }
 
-TEST(Modules, HaveNoLargeStackFrame) {
+TEST(Modules, GiveValidGpuCode) { expect_valid_gpu_code(scalar_model()); }
+
+TEST(SlowModules, HaveNoLargeStackFrame) {
   TestModel model = scalar_model();
   model.sampler = Sampler::kSlice;
   expect_no_large_stack_frame(model);

@@ -191,14 +191,20 @@ TEST(Shapes, BeyondTheRangeOfADoubleGiveTheLimitsOfTheTails) {
     EXPECT_NEAR(summary.parameters[i].mean, expected.at(i), 1e-9) << summary.parameters[i].name;
 }
 
-TEST(PitfallCubinTest, CompilesHugeCounts) {
-  expect_no_large_stack_frame({"huge",
-                               {solved("u ~ dbeta(1, 1)  p <- c(u, 1 - u)  y ~ dmulti(p, 2e15)  k ~ dbin(u, 2e15)",
-                                       "y <- c(1e15, 1e15); k <- 1e15", {{"u", .5, 0}})}});
+/// Huge counts, and each kind of code for sums and precisions.
+std::vector<TestModel> models_for_gpu() {
+  return {{"huge",
+           {solved("u ~ dbeta(1, 1)  p <- c(u, 1 - u)  y ~ dmulti(p, 2e15)  k ~ dbin(u, 2e15)",
+                   "y <- c(1e15, 1e15); k <- 1e15", {{"u", .5, 0}})}},
+          {"kinds", {sum_cases()[1], sum_cases()[2], precision_cases()[1], precision_cases()[4]}}};
 }
 
-TEST(PitfallCubinTest, HasNoLargeStackFrame) {
-  expect_no_large_stack_frame({"kinds", {sum_cases()[1], sum_cases()[2], precision_cases()[1], precision_cases()[4]}});
+TEST(Pitfalls, GiveValidGpuCode) {
+  for (const TestModel& model : models_for_gpu()) expect_valid_gpu_code(model);
+}
+
+TEST(SlowPitfalls, HaveNoLargeStackFrame) {
+  for (const TestModel& model : models_for_gpu()) expect_no_large_stack_frame(model);
 }
 
 }  // namespace

@@ -95,16 +95,24 @@ TestModel model_named(const std::string& name) {
   return {name, name == "truncation" ? truncation_cases() : function_cases()};
 }
 
+const std::vector<std::string> kModelNames{"distributions", "truncation", "functions"};
+
 using ScalarsTest = testing::TestWithParam<std::string>;
-INSTANTIATE_TEST_SUITE_P(Scalars, ScalarsTest, testing::Values("distributions", "truncation", "functions"),
+INSTANTIATE_TEST_SUITE_P(Scalars, ScalarsTest, testing::ValuesIn(kModelNames),
                          [](const auto& test) { return test.param; });
 
 TEST_P(ScalarsTest, FindsTheExactPosterior) { expect_exact_posterior(model_named(GetParam()), device_names().front()); }
 
 TEST_P(ScalarsTest, FindsTheExactPosteriorOn_cuda) { expect_exact_posterior(model_named(GetParam()), "cuda"); }
 
+TEST_P(ScalarsTest, GivesValidGpuCode) { expect_valid_gpu_code(model_named(GetParam())); }
+
+using ScalarsCubinTest = testing::TestWithParam<std::string>;
+INSTANTIATE_TEST_SUITE_P(SlowScalars, ScalarsCubinTest, testing::ValuesIn(kModelNames),
+                         [](const auto& test) { return test.param; });
+
 // With HMC, which repeats every density, NVRTC takes minutes over the two models of distributions.
-TEST_P(ScalarsTest, HasNoLargeStackFrame) {
+TEST_P(ScalarsCubinTest, HasNoLargeStackFrame) {
   TestModel model = model_named(GetParam());
   if (model.name != "functions") model.sampler = Sampler::kSlice;
   expect_no_large_stack_frame(model);
