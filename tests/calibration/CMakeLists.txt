@@ -24,11 +24,12 @@ add_calibration_test(planted_faults_in_ranks ${Python3_EXECUTABLE} -m unittest t
 # If 2% of all programs give up, more than 2 of 20 do so in one sample of 140.
 add_calibration_test(programs ${with_scipy} -m calibration programs --count 20 --may-give-up 0.1 --jobs 1
                      --program ${program})
-add_calibration_test(executions ${with_scipy} -m calibration executions --count 8 --jobs 1 --program ${program})
+add_calibration_test(executions ${with_scipy} -m calibration executions --count 4 --jobs 1 --program ${program})
+add_calibration_test(more_executions ${with_scipy} -m calibration executions --count 8 --jobs 1 --program ${program})
 add_calibration_test(planted_faults_in_programs ${with_scipy} -m unittest tests/calibration/test_programs.py)
 foreach(part laws quadrature generator)
   add_calibration_test(${part} ${with_scipy} -m unittest tests/calibration/test_${part}.py)
 endforeach()
 
 set_tests_properties(Calibration.ranks Calibration.planted_faults_in_ranks Calibration.laws Calibration.quadrature
-                     Calibration.generator PROPERTIES LABELS slow)
+                     Calibration.generator Calibration.more_executions PROPERTIES LABELS slow)

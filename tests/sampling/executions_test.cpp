@@ -166,7 +166,8 @@ TEST(SameBits, WithSquareMatrices) { Subject(square_model(), {}).expect_same_bit
 
 TEST(SameBits, WithWholeMatrices) { Subject(matrix_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
-TEST(SameBits, WithDefinitions) { Subject(dialect_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
+// Definitions become the same primitives as other formulas.
+TEST(SlowSameBits, WithDefinitions) { Subject(dialect_model(), {}).expect_same_bits(backend::cpu_targets().front()); }
 
 TEST(SameBits, WithHiddenStates) {
   Subject(model_with_all_hidden_states(), {}).expect_same_bits(backend::cpu_targets().front());

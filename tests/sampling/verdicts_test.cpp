@@ -43,6 +43,18 @@ class VerdictTest : public DeviceTest {
     }
   }
 
+  /// Each effect has sharp modes at 10 and 390, whose masses are as the prior's densities there.
+  void expect_far_modes_right_or_named(const std::string& likelihood, const std::string& precision) {
+    SCOPED_TRACE(likelihood + precision);
+    const double far_share = oracle::ilogit((10 * 10 - 390 * 390) / 2.0 / 90'000);
+    const TextModel model{
+        fmt::format("m ~ dnorm(0, 1)  {}  for (j in 1:5) {{ x[j] ~ dnorm(m, tau)  y[j] ~ {} }}  level <- mean(x)",
+                    precision, likelihood),
+        "y <- c(190, 190, 190, 190, 190)",
+        {"level"}};
+    expect_right_or_named(model, "level", 10 + 380 * far_share);
+  }
+
   RunOptions options_;
 };
 INSTANTIATE_TEST_SUITE_P(Devices, VerdictTest, testing::Values(device_names().front(), "cuda"), device_suffix);
@@ -75,20 +87,22 @@ TEST_P(VerdictTest, VagueSpreadsLeaveNoRobustEffectAstray) {
   }
 }
 
-// Each effect has sharp modes at 10 and 390, whose masses are as the prior's densities there.
+constexpr const char* kHeavyTails = "dt(abs(x[j] - 200), 1e6, 3)";
+constexpr const char* kLightTails = "dnorm(abs(x[j] - 200), 1e4)";
+constexpr const char* kKnownSpread = "tau <- 1 / 9e4";
+constexpr const char* kUnknownSpread = "tau ~ dgamma(1e6, 9e10)";
+
 TEST_P(VerdictTest, EffectsWithFarModesOfTheirOwn) {
-  const double far_share = oracle::ilogit((10 * 10 - 390 * 390) / 2.0 / 90'000);
-  for (const std::string likelihood : {"dt(abs(x[j] - 200), 1e6, 3)", "dnorm(abs(x[j] - 200), 1e4)"}) {
-    for (const std::string precision : {"tau <- 1 / 9e4", "tau ~ dgamma(1e6, 9e10)"}) {
-      SCOPED_TRACE(likelihood + precision);
-      const TextModel model{
-          fmt::format("m ~ dnorm(0, 1)  {}  for (j in 1:5) {{ x[j] ~ dnorm(m, tau)  y[j] ~ {} }}  level <- mean(x)",
-                      precision, likelihood),
-          "y <- c(190, 190, 190, 190, 190)",
-          {"level"}};
-      expect_right_or_named(model, "level", 10 + 380 * far_share);
-    }
-  }
+  expect_far_modes_right_or_named(kHeavyTails, kKnownSpread);
+  expect_far_modes_right_or_named(kLightTails, kUnknownSpread);
+}
+
+using SlowVerdictTest = VerdictTest;
+INSTANTIATE_TEST_SUITE_P(SlowDevices, SlowVerdictTest, testing::Values(device_names().front(), "cuda"), device_suffix);
+
+TEST_P(SlowVerdictTest, EffectsWithFarModesOfTheirOwn) {
+  expect_far_modes_right_or_named(kHeavyTails, kUnknownSpread);
+  expect_far_modes_right_or_named(kLightTails, kKnownSpread);
 }
 
 // The modes of the last effect have one shape, so their masses are as the prior's densities with the spread summed out.
