@@ -1,6 +1,7 @@
 manychain_add_tests(compiler_tests
-  definitions_test.cpp dialects_test.cpp errors_test.cpp flips_test.cpp same_program_test.cpp graph_test.cpp ir_test.cpp language_test.cpp
-  library_test.cpp linear_algebra_test.cpp marginalise_test.cpp plan_test.cpp propriety_test.cpp reference_test.cpp)
+  definitions_test.cpp dialects_test.cpp errors_test.cpp flips_test.cpp graph_test.cpp ir_test.cpp language_test.cpp
+  library_test.cpp linear_algebra_test.cpp marginalise_test.cpp plan_test.cpp propriety_test.cpp reference_test.cpp
+  same_program_test.cpp)
 set_target_properties(compiler_tests PROPERTIES UNITY_BUILD ON)
 target_link_libraries(compiler_tests PRIVATE test_models)
 foreach(page language nimble winbugs)
