@@ -4,7 +4,6 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-from exact import ERRORS
 from test_process import Screen, ctrl_c  # noqa: F401
 
 import manychain
@@ -19,7 +18,7 @@ def test_each_part_of_a_frame_has_its_exact_posterior(tmp_path):
     assert list(table["data"]) == [7, 3, 5]
     assert set(table["verdict"]) == {"converged"}
     exact = np.array([9 / 3.5, 23 / 2.5, 2 / 1.5])
-    assert np.all(np.abs(table["mean"] - exact) < ERRORS * table["mcse"])
+    assert np.all(np.abs(table["mean"] - exact) < 4.5 * table["mcse"])
     written = pd.read_csv(tmp_path / "all.csv")
     assert list(written.columns) == list(table.columns)
     assert np.allclose(written["q97.5"], table["q97.5"], rtol=1e-12)

@@ -14,6 +14,7 @@
 #include "host/engine/run/partition.hpp"
 #include "host/engine/run/policy.hpp"
 #include "host/text/source.hpp"
+#include "kernels/reduce/record_weighted.hpp"
 
 namespace manychain::run {
 namespace {

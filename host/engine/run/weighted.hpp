@@ -3,7 +3,6 @@
 
 #include "host/engine/run/job.hpp"
 #include "host/engine/run/pacer.hpp"
-#include "kernels/reduce/record_weighted.hpp"
 #include "manychain/summary.hpp"
 
 namespace manychain::run {
