@@ -60,6 +60,7 @@ struct Problem {
   std::string inits_digest;
   std::shared_ptr<const folds::Plan> refits;  // if any are asked for
   categories::Labelling labelling;
+  bool has_default_monitors = false;
 
   /// The monitors, and then the extras.
   [[nodiscard]] std::vector<graph::Monitor> watched() const { return watched_with(monitors); }

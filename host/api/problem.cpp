@@ -132,6 +132,7 @@ Problem read_problem(const Sources& sources) {
   for (std::size_t i = 0; i < sources.init_arrays.size(); ++i)
     add_inits(from_memory(sources.init_arrays[i], fmt::format("<inits {}>", i + 1)));
   problem.monitors = find_monitors(problem, monitors);
+  problem.has_default_monitors = sources.monitors.empty();
   return problem;
 }
 

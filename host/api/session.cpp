@@ -65,6 +65,13 @@ std::optional<run::Handover> handover_of(std::optional<checkpoint::OtherChains> 
   return handover;
 }
 
+/// A run that names no monitors goes on with those of its checkpoint.
+std::filesystem::path source_of_monitors(const Problem& problem, const Output& output) {
+  const bool resumes =
+      output.resume && output.checkpoint_bytes == nullptr && std::filesystem::exists(output.checkpoint);
+  return resumes && problem.has_default_monitors ? output.checkpoint : std::filesystem::path();
+}
+
 bool have_same_exchangeables(const graph::Graph& graph, const Compiled& one, const Compiled& other) {
   return start::find_exchangeable(graph, one.plan.uses, one.monitors) ==
          start::find_exchangeable(graph, other.plan.uses, other.monitors);
@@ -101,10 +108,12 @@ Session::Session(const Problem& problem, RunOptions options, Keeping keeping)
                    : !output.coda.empty() ? output::folder_of(output::index_file(output.coda))
                                           : system::temporary_root());
   }
-  const std::vector<std::string> names =
-      keeping_.restores.empty()
-          ? std::vector<std::string>{}
-          : checkpoint::monitors_in(keeping_.restores, identity_of(problem, {}, options_, output));
+  const std::filesystem::path saved =
+      keeping_.restores.empty() ? source_of_monitors(problem, output) : keeping_.restores;
+  std::vector<std::string> names;
+  if (!saved.empty())
+    names = checkpoint::monitors_in(saved, identity_of(problem, problem.monitors, options_, output),
+                                    problem.monitors.size());
   program_ = prepare(names.empty() ? problem.monitors : graph::find_monitors(problem.graph, names));
   preparation_ = stopwatch.lap();
 

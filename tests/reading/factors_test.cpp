@@ -253,7 +253,8 @@ TEST(Factors, DoubtTheOrderOfBareDataHoweverTheyAreRead) {
   const std::string weighted = "b ~ dnorm(0, 1)  for (i in 1:4) { g[i] ~ dcat(exp(b * h[])) }";
   for (const std::string& model :
        Texts{plain + "z <- inprod(h[], a[])", plain + "z <- inprod(a, 2 * h)", plain + "z <- sum(h * a)",
-             plain + "z <- h[] %*% a", with_prior("b ~ dnorm(0, 1)  a <- b * log1p(h)"), weighted}) {
+             plain + "z <- h[] %*% a", plain + "z <- h %*% a", plain + "z <- a %*% h",
+             with_prior("b ~ dnorm(0, 1)  a <- b * log1p(h)"), weighted}) {
     EXPECT_THAT((Case{model, {kTable, "h <- c(1, 2, 4)"}}.notes()),
                 Contains(HasSubstr("`h` is taken to be in the alphabetical order")))
         << model;

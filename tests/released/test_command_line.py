@@ -1,12 +1,13 @@
 """Commands that follow the docs of bca9fe8 work, and the files that it stored open whole.
 
-The program of bca9fe8 passes this too. It wrote all of stored/ by the commands below, and the JSON has since lost only
-its blanks. Never make those files again.
+The program of bca9fe8 passes this too, but for resuming without monitors. It wrote all of stored/ by the commands
+below, and the JSON has since lost only its blanks. Never make those files again.
 """
 
 import json
 import math
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -138,6 +139,13 @@ class ReleasedTest(unittest.TestCase):
                 result = self.resume(name)
                 self.assert_same(self.pairs(name, result), OF_SAVED_DRAWS)
                 self.assert_same([(result, stored(name))], ["log_evidence", "chains", "draws"])
+
+    def test_a_stored_checkpoint_keeps_its_monitors_if_none_are_named(self):
+        for name in "draws", "weighted":
+            with self.subTest(name):
+                shutil.copy(self.folder / "stored" / f"{name}.checkpoint", self.folder)
+                command = re.sub(r" --monitor \S+", "", SAVED[name]) + f" --checkpoint {name}.checkpoint --resume"
+                self.assert_same(self.pairs(name, self.result(name, command, statuses=(0, 3))), OF_SAVED_DRAWS)
 
     def test_compare_keeps_its_keys(self):
         for file in "a.json", "b.json":

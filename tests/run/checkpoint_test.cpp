@@ -215,6 +215,19 @@ TEST_F(CheckpointTest, RefusesAnotherModelOrData) {
   expect_refusal_of([](ModelFiles& f) { f.monitors = {"mu"}; }, "with other monitors: mu");
 }
 
+TEST_F(CheckpointTest, KeepsItsMonitorsIfNoneAreNamed) {
+  ModelFiles files = schools();
+  files.monitors = {"sigma"};
+  model_ = Model::load(files);
+  const std::int64_t draws = stop_in_sampling();
+  files.monitors.clear();
+  model_ = Model::load(files);
+  const Summary summary = resume();
+  ASSERT_EQ(summary.parameters.size(), 1);
+  EXPECT_EQ(summary.parameters[0].name, "sigma");
+  EXPECT_GT(summary.draws, draws);
+}
+
 TEST_F(CheckpointTest, RefusesOtherFlags) {
   resume_for(1);
   const RunOptions usual = options_;

@@ -83,7 +83,7 @@ class Coder {
     for (auto& [name, array] : data_) {
       if (usage_.names.contains(name) && becomes_factor(name, array)) factors_.insert(name);
     }
-    if (!factors_.empty()) uses_ = find_uses(program, factors_);
+    if (!factors_.empty()) uses_ = find_uses(program, data_, factors_);
   }
 
   std::vector<Group> code() {

@@ -18,7 +18,7 @@ using Coverage = std::vector<bool>;
 class Labeller {
  public:
   Labeller(const graph::Graph& graph, const data::Names& factors)
-      : graph_(graph), uses_(find_uses(*graph.program, factors)) {}
+      : graph_(graph), uses_(find_uses(*graph.program, *graph.data, factors)) {}
 
   /// Follows the links from the axes that the group indexes, for the positions that each holds for.
   [[nodiscard]] std::map<Axis, Coverage> spread(const Group& group) const {

@@ -59,13 +59,18 @@ bool goes_by_position(const Expression& x) {
 
 class UseFinder {
  public:
-  UseFinder(const bugs::Program& program, const data::Names& factors)
+  UseFinder(const bugs::Program& program, const data::Arrays& data, const data::Names& factors)
       : factors_(factors), dependence_(program.model_block) {
     for (const Expression& declaration : program.declarations) {
       for (const Expression& size : declaration.arguments) visit(size, false);
     }
     visit(program.data_block);
     visit(program.model_block);
+    for (const auto& [operand, inner] : bare_left_operands_) {
+      const auto given = data.find(operand->name);
+      const bool is_vector = given != data.end() ? given->second.extents.size() < 2 : vectors_.contains(operand->name);
+      link(*operand, is_vector ? 0 : 1, inner, nullptr);
+    }
   }
 
   Uses take() && {
@@ -131,6 +136,7 @@ class UseFinder {
     const Expression& target = relation.target;
     const bool is_categorical = relation.stochastic && relation.value.name == "dcat";
     counter_tests_.clear();
+    if (target.arguments.size() == 1) vectors_.insert(target.name);
     visit(target, is_categorical);
     for (const Expression* part : {&relation.value, &relation.lower, &relation.upper}) visit(*part, false);
     if (is_categorical && is_factor(target)) note_response(relation);
@@ -266,8 +272,10 @@ class UseFinder {
     for (std::size_t i = 0; i < call.arguments.size(); ++i) {
       const Expression& operand = call.arguments[i];
       const bool is_in_product = call.calls("%*%") && operand.kind == Kind::kVariable;
-      if (is_in_product && (operand.arguments.empty() || operand.arguments.size() == 2) &&
-          std::ranges::all_of(operand.arguments, slices_from_one)) {
+      if (is_in_product && i == 0 && operand.arguments.empty()) {
+        bare_left_operands_.emplace_back(&operand, inner);
+      } else if (is_in_product && (operand.arguments.empty() || operand.arguments.size() == 2) &&
+                 std::ranges::all_of(operand.arguments, slices_from_one)) {
         link(operand, i == 0 ? 1 : 0, inner, nullptr);
       } else if (is_in_product || call.calls("inprod")) {
         link_by_element(operand, inner);
@@ -316,6 +324,8 @@ class UseFinder {
   std::set<Axis> indexed_;  // by the codes of a factor
   std::multimap<Axis, Link> from_constants_;
   std::map<Axis, Pieces> pieces_;
+  std::set<std::string_view> vectors_;                                  // that a relation defines with one index
+  std::vector<std::pair<const Expression*, Axis>> bare_left_operands_;  // of `%*%`, whose rank is known only at the end
   std::map<Axis, text::Span> ordered_;  // where a position means more than which level it stands for
   std::map<std::string_view, text::Span> maxima_;
   std::set<std::string_view> tested_;  // the factors that are compared, or are responses
@@ -337,6 +347,8 @@ std::set<Axis> Uses::reached_by(std::string_view factor) const {
   return reached;
 }
 
-Uses find_uses(const bugs::Program& program, const data::Names& factors) { return UseFinder(program, factors).take(); }
+Uses find_uses(const bugs::Program& program, const data::Arrays& data, const data::Names& factors) {
+  return UseFinder(program, data, factors).take();
+}
 
 }  // namespace manychain::categories

@@ -34,6 +34,6 @@ struct Uses {
   [[nodiscard]] std::set<Axis> reached_by(std::string_view factor) const;
 };
 
-[[nodiscard]] Uses find_uses(const bugs::Program& program, const data::Names& factors);
+[[nodiscard]] Uses find_uses(const bugs::Program& program, const data::Arrays& data, const data::Names& factors);
 
 }  // namespace manychain::categories

@@ -168,4 +168,14 @@ std::string describe(const catalog::Law<Numeric>& law, std::string_view unknown)
   return text;
 }
 
+bool have_same_prior(const Graph& graph, Vertex a, Vertex b) {
+  const Form& form = graph.form(a);
+  if (static_cast<const Formula&>(form) != graph.form(b)) return false;
+  for (int column = 0; column < form.constant_columns; ++column) {
+    if (form.constant(graph.nodes[a].instance, column) != graph.form(b).constant(graph.nodes[b].instance, column))
+      return false;
+  }
+  return std::ranges::equal(graph.parents(a), graph.parents(b));
+}
+
 }  // namespace manychain::graph

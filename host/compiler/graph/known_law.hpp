@@ -30,6 +30,9 @@ struct WholeRange {
 /// Whether its density could be infinite at the lower end of its support.
 [[nodiscard]] bool may_have_pole(const Graph& graph, Vertex vertex);
 
+/// Whether two nodes have one law, with the same constants and parents.
+[[nodiscard]] bool have_same_prior(const Graph& graph, Vertex a, Vertex b);
+
 /// Throws InputError if no values of the unknowns could make the node's parameters valid and its datum possible.
 void check_possible(const Graph& graph, Vertex vertex);
 

@@ -8,6 +8,7 @@
 
 #include "host/compiler/bugs/parser.hpp"
 #include "host/compiler/graph/data_scope.hpp"
+#include "host/compiler/graph/known_law.hpp"
 
 namespace manychain::graph {
 namespace {
@@ -45,11 +46,20 @@ bool is_sorting(const bugs::Relation& relation) {
   return relation.value.calls("sort") && relation.value.arguments[0].kind == Expression::Kind::kVariable;
 }
 
+bool are_unknowns_with_one_prior(const Graph& graph, std::string_view name) {
+  const int variable = graph.find_variable(name);
+  if (variable == kNone) return false;
+  const std::vector<Operand>& nodes = graph.variables[variable].defined;
+  return !nodes.empty() && std::ranges::all_of(nodes, [&](Operand node) {
+    return node >= 0 && graph.is_unknown(node) && have_same_prior(graph, nodes[0], node);
+  });
+}
+
 /// The variables by how the relations read them.
 struct Readings {
-  std::unordered_set<std::string_view> used;         // on the right of any but a sorting
-  std::unordered_set<std::string_view> sorted;       // `m <- sort(raw)` makes them, and they are used
-  std::unordered_set<std::string_view> only_sorted;  // the `raw` of those, unless that is used too
+  std::unordered_set<std::string_view> used;         // on the right of any
+  std::unordered_set<std::string_view> only_sorted;  // unknowns with one prior, read only through a sorted copy
+  std::unordered_set<std::string_view> sorted;       // those copies
 };
 
 Readings readings_of(const Graph& graph) {
@@ -65,18 +75,21 @@ Readings readings_of(const Graph& graph) {
     }
   }
   for (const bugs::Relation* relation : sortings) {
-    if (!readings.used.contains(relation->target.name)) continue;
-    readings.sorted.insert(relation->target.name);
     const std::string_view raw = relation->value.arguments[0].name;
-    if (!readings.used.contains(raw)) readings.only_sorted.insert(raw);
+    if (!readings.used.contains(relation->target.name) || readings.used.contains(raw) ||
+        !are_unknowns_with_one_prior(graph, raw))
+      continue;
+    readings.only_sorted.insert(raw);
+    readings.sorted.insert(relation->target.name);
   }
+  for (const bugs::Relation* relation : sortings) readings.used.insert(relation->value.arguments[0].name);
   return readings;
 }
 
 /// Small unknown variables, and the computed ones that are scalars or exist only to be looked at. What is only sorted
 /// has a mode for each order, so its sorted copy takes its place.
 std::vector<Monitor> chosen(const Graph& graph) {
-  const auto [used, sorted, only_sorted] = readings_of(graph);
+  const auto [used, only_sorted, sorted] = readings_of(graph);
   std::vector<std::pair<std::size_t, int>> candidates;  // with their counts of random elements
   for (int id = 0; id < std::ssize(graph.variables); ++id) {
     const Variable& variable = graph.variables[id];

@@ -22,7 +22,7 @@ enum class Method {
   kSlice,
   kMetropolis,
   kBlock,
-  kExchange,   // two terms of a balance move in opposite directions. Each has an update of its own too
+  kExchange,   // two terms of a balance or a sum move in opposite directions. Each has its own update too
   kShift,      // the total of a balance and one of its terms move together; likewise
   kTied,       // discrete nodes are enumerated together, and the gates that they decide follow; likewise
   kTiedSlice,  // a node has a slice update in which its gates follow; likewise

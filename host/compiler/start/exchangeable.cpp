@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <map>
 
+#include "host/compiler/graph/known_law.hpp"
+
 namespace manychain::start {
 namespace {
 
@@ -21,16 +23,6 @@ std::vector<int> sorted_columns(const graph::Form& form) {
       columns.push_back(form.terms[position].column);
   }
   return columns;
-}
-
-bool have_same_prior(const graph::Graph& graph, graph::Vertex a, graph::Vertex b) {
-  const graph::Form& form = graph.form(a);
-  if (static_cast<const graph::Formula&>(form) != graph.form(b)) return false;
-  for (int column = 0; column < form.constant_columns; ++column) {
-    if (form.constant(graph.nodes[a].instance, column) != graph.form(b).constant(graph.nodes[b].instance, column))
-      return false;
-  }
-  return std::ranges::equal(graph.parents(a), graph.parents(b));
 }
 
 /// By vertex, how often it is read or monitored.
@@ -66,7 +58,8 @@ std::vector<std::vector<graph::Vertex>> find_exchangeable(const graph::Graph& gr
   for (const auto& [list, count] : sorters) {
     const std::span<const graph::Operand> elements = graph.parents(list);
     const auto is_like_first = [&](graph::Operand node) {
-      return node >= 0 && graph.is_unknown(node) && readers[node] == 1 && have_same_prior(graph, elements[0], node);
+      return node >= 0 && graph.is_unknown(node) && readers[node] == 1 &&
+             graph::have_same_prior(graph, elements[0], node);
     };
     if (uses[list] == plan::Use::kActive && readers[list] == count && std::ranges::all_of(elements, is_like_first))
       sets.emplace_back(elements.begin(), elements.end());

@@ -85,12 +85,14 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
     result.histogram = histogram(sample_of(kept, chains.shape().chains, kDrawsInHistogram), result.quantiles.front(),
                                  result.quantiles.back());
   }
-  withhold_far_quantiles(static_cast<double>(chains.filled_places()) * chains.shape().chains, summary);
+  withhold_far_quantiles(chains.filled_places(), chains.shape(), summary);
   withhold_error_bars(untrusted, summary);
 }
 
-void withhold_far_quantiles(double kept_draws, Summary& summary) {
+void withhold_far_quantiles(int filled_places, const backend::Shape& shape, Summary& summary) {
   constexpr double kFewestDrawsBeyond = 5;
+  const double kept_draws = static_cast<double>(filled_places) * shape.chains;
+  const double surely_kept = 0.5 * shape.kept_places * shape.chains;  // thinning leaves half of the places empty
   std::vector<std::string> names;
   double farthest = 1;
   for (Parameter& parameter : summary.parameters) {
@@ -108,10 +110,10 @@ void withhold_far_quantiles(double kept_draws, Summary& summary) {
   }
   if (names.empty()) return;
   const double needed = std::round(kFewestDrawsBeyond / farthest);
-  summary.notes.push_back(
-      fmt::format("No far quantiles for {}: too few draws lie beyond them. The farthest needs an ESS of {:.0f}{}.",
-                  text::listed(names), needed,
-                  needed > kKeptPerQuantity ? ", which is more draws than a run keeps" : ", which --ess can ask for"));
+  summary.notes.push_back(fmt::format(
+      "No far quantiles for {}: too few draws lie beyond them. The farthest needs an ESS of {:.0f}{}.",
+      text::listed(names), needed,
+      needed > surely_kept ? ", which is more draws than this run keeps of each value" : ", which --ess can ask for"));
 }
 
 void withhold_error_bars(const std::vector<int>& positions, Summary& summary) {
@@ -173,7 +175,12 @@ void refine_quantiles(const RunOptions& options, double ess, Ensemble& chains, S
                            [&](double level) { return sketches[i].quantile(level); });
     for (auto& [level, quantile] : summary.parameters[i].chosen_quantiles) {
       constexpr double kLeastShareInSketch = 0.005;  // its outermost centroids are too coarse for less
-      if (!std::isnan(quantile) && share_beyond(level) >= kLeastShareInSketch) quantile = sketches[i].quantile(level);
+      if (std::isnan(quantile)) continue;
+      const double nearest = std::clamp(level, kLeastShareInSketch, 1 - kLeastShareInSketch);
+      const double refined = sketches[i].quantile(nearest);
+      quantile = level < nearest   ? std::min(quantile, refined)
+                 : level > nearest ? std::max(quantile, refined)
+                                   : refined;
     }
   }
 }

@@ -11,7 +11,7 @@ void add_parameters(const Job& job, const RunOptions& options, const Verdict& ve
 
 /// A chosen quantile with hardly any draws beyond it would be the sample's extreme. This takes those away, with a note.
 /// It reads the ESS, so it must come before that is withheld.
-void withhold_far_quantiles(double kept_draws, Summary& summary);
+void withhold_far_quantiles(int filled_places, const backend::Shape& shape, Summary& summary);
 
 /// Takes the error bar and the ESS from the parameters at these positions, and adds notes that say why.
 void withhold_error_bars(const std::vector<int>& positions, Summary& summary);

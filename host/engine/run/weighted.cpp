@@ -132,7 +132,7 @@ class WeightedRun {
     for (int i = 0; i < log_weight_; ++i) {
       if (!job_.is_known_constant(i) && rests_on_few_chains(i)) untrusted.push_back(i);
     }
-    withhold_far_quantiles(static_cast<double>(log_weights.size()), summary_);
+    withhold_far_quantiles(places(), chains_.shape(), summary_);
     withhold_error_bars(untrusted, summary_);
   }
 

@@ -45,13 +45,27 @@ void fit_to_witnesses(run::Halfway& halfway, std::size_t monitors, std::size_t w
   halfway.moments.push_back(last);
 }
 
+bool is_among(const std::string& name, std::span<const std::string> checks) {
+  return std::ranges::any_of(checks,
+                             [&](const std::string& own) { return own == name || own.starts_with(name + " "); });
+}
+
 }  // namespace
 
-std::vector<std::string> monitors_in(const fs::path& file, const Identity& identity) {
+std::vector<std::string> monitors_in(const fs::path& file, const Identity& identity, std::size_t monitors) {
   Header header = read_header(file, Reader(file), "");
-  const bool is_same = header.identity.model == identity.model && header.identity.data == identity.data;
-  header.identity.watched.resize(is_same ? header.monitors : 0);
-  return header.identity.watched;
+  std::vector<std::string>& old = header.identity.watched;
+  if (header.identity.model != identity.model || header.identity.data != identity.data) return {};
+  if (header.monitors > 0) {
+    old.resize(header.monitors);
+    return old;
+  }
+  // The first format does not say where its monitors end and its checks begin.
+  const std::span<const std::string> now = identity.watched;
+  if (old.size() >= monitors && std::ranges::equal(std::span(old).first(monitors), now.first(monitors))) return {};
+  old.erase(std::ranges::find_if(old, [&](const std::string& name) { return is_among(name, now.subspan(monitors)); }),
+            old.end());
+  return old;
 }
 
 SavedRun::SavedRun(const Output& output, const fs::path& restores, Contents contents, const RunOptions& options)
@@ -133,14 +147,11 @@ void SavedRun::check_identity(const Header& header) const {
 bool SavedRun::differs_only_in_checks(const Header& header) const {
   const std::vector<std::string>& old = header.identity.watched;
   const std::vector<std::string>& now = contents_.identity.watched;
-  const auto is_check = [&](const std::string& name) {
-    return std::any_of(now.begin() + monitors_, now.end(),
-                       [&](const std::string& own) { return own == name || own.starts_with(name + " "); });
-  };
   const auto judged = std::ssize(header.state.sampling.halfway.moments) - std::ssize(header.witnesses);
   const int saved = header.recording.selection.values;
   return std::ssize(old) > monitors_ && std::equal(now.begin(), now.begin() + monitors_, old.begin()) &&
-         is_check(old[monitors_]) && (judged <= 0 || judged == monitors_ + 1) && (saved == 0 || saved == monitors_);
+         is_among(old[monitors_], std::span(now).subspan(monitors_)) && (judged <= 0 || judged == monitors_ + 1) &&
+         (saved == 0 || saved == monitors_);
 }
 
 std::vector<int> SavedRun::places_now(const Header& header) const {

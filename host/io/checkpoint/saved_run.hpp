@@ -11,8 +11,9 @@
 
 namespace manychain::checkpoint {
 
-/// None if its format does not tell, or it is of another model than that.
-[[nodiscard]] std::vector<std::string> monitors_in(const std::filesystem::path& file, const Identity& identity);
+/// The identity has that many `monitors`. None means that those serve, or that the file is of another model.
+[[nodiscard]] std::vector<std::string> monitors_in(const std::filesystem::path& file, const Identity& identity,
+                                                   std::size_t monitors);
 
 /// The chains of another program, by name if its format has that.
 struct OtherChains {
