@@ -149,7 +149,7 @@ TEST(MonitorsTest, DefaultToTheSortedCopyOfWhatIsOnlySorted) {
   const std::string model = "for (k in 1:2) { raw[k] ~ dnorm(0, 1)  y[k] ~ dnorm(m[k], 1) }  m <- sort(raw[])";
   EXPECT_EQ(monitored({model, "y <- c(1, 2)"}), "m[1] m[2]");
   EXPECT_EQ(monitored({model + "  z ~ dnorm(raw[1], 1)", "y <- c(1, 2); z <- 0"}), "raw[1] raw[2]");
-  EXPECT_EQ(monitored({"for (k in 1:2) { x[k] ~ dnorm(k, 1) }  s <- sort(x)  least <- s[1]"}), "least x[1] x[2]");
+  EXPECT_EQ(monitored({"for (k in 1:2) { x[k] ~ dnorm(k, 1) }  s <- sort(x)  gap <- s[2] - s[1]"}), "gap x[1] x[2]");
 }
 
 TEST(StartsTest, LieAroundEachFileInTurnAndSatisfyTheData) {

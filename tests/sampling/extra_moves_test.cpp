@@ -115,16 +115,18 @@ MoveCase thinning() {
 MoveCase survivors_and_recruits() {
   return {"ExchangesOfSummands",
           Method::kExchange,
-          {"n ~ dpois(6)  s ~ dbin(0.6, n)  r ~ dpois(0.5 * n + 0.1)  g ~ dpois(2)  y ~ dnorm(s + r + g, 100)",
-           {"n", "s", "r", "g", "y"},
+          {"n ~ dpois(6)  s ~ dbin(0.6, n)  r ~ dpois(0.5 * n + 0.1)  g ~ dpois(2)  x ~ dnorm(r, 1)"
+           "y ~ dnorm(s + r + g - x, 100)",
+           {"n", "s", "r", "g", "x", "y"},
            [](Dice& dice) {
              const double n = dice.poisson(6);
              Joint x{n, dice.binomial(0.6, n), dice.poisson(0.5 * n + 0.1), dice.poisson(2)};
-             x.push_back(dice.normal(x[1] + x[2] + x[3], 0.1));
+             x.push_back(dice.normal(x[2], 1));
+             x.push_back(dice.normal(x[1] + x[2] + x[3] - x[4], 0.1));
              return x;
            }},
           {"s", "r", "g"},
-          "r"};
+          "x"};
 }
 
 /// Two gates, of which one reads the other through a table, and a tie that is not quite certain.
