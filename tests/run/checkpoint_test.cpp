@@ -43,9 +43,13 @@ class Saving {
     return launches > 0 ? std::optional(std::move(summary)) : std::nullopt;
   }
 
+  /// The tuning of a ladder starts afresh each time, so a turn that has saved nothing new makes the next one longer.
   [[nodiscard]] Summary resume_after_every(int launches) const {
-    while (true) {
-      if (std::optional<Summary> summary = resume_for(launches)) return *summary;
+    std::string saved;
+    for (int turn = launches;;) {
+      if (std::optional<Summary> summary = resume_for(turn)) return *summary;
+      const std::string before = std::exchange(saved, contents(output_.checkpoint));
+      turn = saved == before ? 2 * turn : launches;
     }
   }
 

@@ -35,15 +35,14 @@ Expressions::Law Reader::law(Vertex stochastic) {
 }
 
 Words Reader::terms(Vertex node) {
-  using Kind = graph::Term::Kind;
   const graph::Form& form = graph_.form(node);
   Words all;
   for (const graph::Term& term : form.terms) {
-    if (term.kind == Kind::kLiteral) {
+    if (term.kind == graph::Term::Kind::kLiteral) {
       all.push_back(expressions_.literal(term.number));
-    } else if (term.kind == Kind::kConstant) {
+    } else if (term.kind == graph::Term::Kind::kConstant) {
       all.push_back(expressions_.number(form.constant(graph_.nodes[node].instance, term.column)));
-    } else if (term.kind != Kind::kCall) {
+    } else if (term.kind != graph::Term::Kind::kCall) {
       all.push_back(value(graph_.parents(node)[term.column]));
     } else {
       Words arguments;

@@ -3,16 +3,16 @@
 namespace manychain::start {
 
 bool may_have_regions(const Search& search) {
-  constexpr int kMostUnknowns = 16;
+  constexpr int kMostUnknownsToDraw = 16;
   const graph::Graph& graph = search.graph;
   int unknowns = 0;
   bool has_wall = false;
-  for (Vertex vertex = 0; vertex < graph.size() && unknowns <= kMostUnknowns; ++vertex) {
+  for (Vertex vertex = 0; vertex < graph.size() && unknowns <= kMostUnknownsToDraw; ++vertex) {
     if (search.is_sampled(vertex) && plan::lacks_forward_draw(graph.form(vertex))) return false;
     unknowns += search.is_sampled(vertex) ? 1 : 0;
     has_wall = has_wall || (graph.is_observed(vertex) && graph.form(vertex).distribution->observable);
   }
-  return has_wall && unknowns <= kMostUnknowns;
+  return has_wall && unknowns <= kMostUnknownsToDraw;
 }
 
 std::optional<State> draw_possible_state(Search& search, double usual_log_likelihood) {
