@@ -123,7 +123,7 @@ TEST_F(CheckpointTest, SoDoesTheDefaultRunOnAnyThreads) {
 
 TEST_F(CheckpointTest, SoDoRunsThatChangeTheirChains) {
   options_.chains.reset();
-  options_.ess = 100'000;
+  options_.ess = 300'000;
   options_.sum_out = false;  // or the run would be too short to repay more chains
   const Summary grown = uninterrupted();
   EXPECT_GT(grown.chains, 16);
