@@ -100,6 +100,14 @@ class Chain {
     team.climb(static_cast<Offset>(rungs) * rows);
   }
 
+  /// Turns to other random numbers at all sites, until the opposite call. A site that draws twice in a sweep needs
+  /// them.
+  MC_FN void shift_seed(int steps) {
+    constexpr Wide kOddStep = 0x8CB92BA72F3D8DD7;
+    seed_ += static_cast<Wide>(steps) * kOddStep;
+    spare_site_ = -1;
+  }
+
   /// Only between stretches does the host change the settings or the values.
   [[nodiscard]] MC_FN bool begins_stretch() const { return begins_stretch_; }
 

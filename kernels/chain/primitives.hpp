@@ -151,6 +151,11 @@ MC_FN void tally_work(const Chain<Real>& chain, int index) {
   tally(chain, index, chain.team.sum(chain.work()));
 }
 
+template <class Real>
+MC_FN void shift_seed(Chain<Real>& chain, int steps) {
+  chain.shift_seed(steps);
+}
+
 template <class Distribution, class Real, class... Parameters>
 MC_FN Real draw_unseen(const Stream<Real>& stream, Real seen, Real chance, const Parameters&... parameters) {
   return Distribution::draw_unseen(stream, seen, chance, parameters...);

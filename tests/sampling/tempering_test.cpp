@@ -154,6 +154,17 @@ TEST_P(TemperingTest, SampledStatesGiveTheSame) {
   expect_exact(Method::kTempering);
 }
 
+// The indicator is drawn, `b` follows it, and it is drawn again. The same numbers twice would put its mean 0.012 too
+// high.
+TEST_P(TemperingTest, ASecondDrawOfHiddenStatesIsIndependentOfTheFirst) {
+  options_.method = Method::kSmc;
+  options_.draws = 3000;
+  const Summary summary = run({"a ~ dbern(0.5)  b ~ dnorm(0, 0.01)  y ~ dnorm(a * b, 10)", "y <- 0.9", {"a"}});
+  const double slab = normal(0.9, 0, 100.1);
+  EXPECT_NEAR(summary["a"].mean, slab / (slab + normal(0.9, 0, 0.1)), largest_z(1) * summary["a"].mcse);
+  EXPECT_LT(largest_z(1) * summary["a"].mcse, 0.009);
+}
+
 TEST_P(TemperingTest, ALadderRefusesSwapsEvenlyAndIsCrossed) {
   options_.method = Method::kTempering;
   const Tempering ladder = run(two_modes().model).tempering.value();

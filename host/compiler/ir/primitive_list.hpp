@@ -210,6 +210,7 @@ using SlopeOf = typename SlopeSignature<Signature>::Is;
   X(run_jump_stage,        Effect(Chain, Indices, Index, Index), kCall, 0, none)                  \
   X(survey_if_due,         Effect(Chain, Indices),           kCall,   0,    none)                 \
   X(count_rungs,           Index(Chain, Indices),            kCall,   0,    none)                 \
+  X(shift_seed,            Effect(Chain, Index),             kCall,   0,    none)                 \
   X(climb_rungs,           Effect(Chain, Indices, Index),    kCall,   0,    none)                 \
   X(swap_rungs,            Effect(Chain, Indices),           kCall,   0,    none)                 \
   X(accept_or_reject,      R(Chain, R),                     kCall,   100,  none)                  \

@@ -122,7 +122,8 @@ void define_ladder_sweep(Context& context, const MarginalCode& marginal, const R
     writer.run(ir::call(Primitive::climb_rungs, {table, ir::call(Primitive::subtract_indices, {ir::index(0), rungs})}));
     writer.run(ir::call(Primitive::swap_rungs, {table}));
     // The states that have come from a hot rung are stale.
-    if (keeps_sums) marginal.draw(writer, ir::index(1), ir::index(0));
+    constexpr int kTurnAfterJumps = 2;
+    if (keeps_sums) marginal.draw(writer, ir::index(1), ir::index(0), ir::index(kTurnAfterJumps));
   });
 }
 

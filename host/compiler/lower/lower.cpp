@@ -183,7 +183,7 @@ int define_updates(Context& context, const std::string& name, const MarginalCode
         const auto or_second = [&](const Value& first) {
           return ir::column(ir::table(std::vector{0, 1, 1}), ir::offset(first, number));
         };
-        marginal.draw(pass, or_second(drawn), or_second(integrated));
+        marginal.draw(pass, or_second(drawn), or_second(integrated), number);
         pass.loop(number, ir::index(1), [&](Writer body, const Value&) {
           write_updates(body, plan, updates, due, drawn);
           body.loop(ir::index(0), jumping, [&](Writer before, const Value&) { marginal.save(before); });

@@ -99,6 +99,12 @@ void MarginalCode::draw(ir::Writer& writer, const Value& discrete, const Value& 
   if (refresh_) if_set(sum_ ? discrete : field, [&](ir::Writer& body) { body.run(*refresh_, {}); });
 }
 
+void MarginalCode::draw(ir::Writer& writer, const Value& discrete, const Value& field, const Value& turn) const {
+  writer.run(ir::call(Primitive::shift_seed, {turn}));
+  draw(writer, discrete, field);
+  writer.run(ir::call(Primitive::shift_seed, {ir::call(Primitive::subtract_indices, {ir::index(0), turn})}));
+}
+
 void MarginalCode::add_log_density(ir::Writer& writer, const Value& total) const {
   if (sum_) writer.run(*sum_, {});
   circuit_.add_log_density(writer, total);

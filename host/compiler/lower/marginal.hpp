@@ -27,6 +27,10 @@ class MarginalCode {
   /// first.
   void draw(ir::Writer& writer, const Value& discrete, const Value& field) const;
 
+  /// Likewise, with the random numbers of that turn in the sweep. Those of an earlier draw have since moved other
+  /// nodes, so they would not be independent of them.
+  void draw(ir::Writer& writer, const Value& discrete, const Value& field, const Value& turn) const;
+
   /// Adds what the sums and the integral add to the factors that are not replaced, and leaves all that those read.
   void add_log_density(ir::Writer& writer, const Value& total) const;
 
