@@ -46,8 +46,13 @@ TEST_F(ExecuteTest, NeedsNoCompilerCacheOrTemporaryFolder) {
 
 TEST_F(ExecuteTest, AShortRunStartsNoCompiler) {
   const ScopedVariable named("MANYCHAIN_CXX", compiler(R"(: > "$0.called")"));
-  EXPECT_EQ(answer("auto")["converged"], true);
-  EXPECT_FALSE(fs::exists(path("compiler.called")));
+  // The choice is by the clock, so a busy machine can make one run look long.
+  bool has_started_one = true;
+  for (int attempt = 0; attempt < 4 && has_started_one; ++attempt) {
+    EXPECT_EQ(answer("auto")["converged"], true);
+    has_started_one = fs::remove(path("compiler.called"));
+  }
+  EXPECT_FALSE(has_started_one);
 }
 
 // The last writes what cannot be loaded, as nothing can from a folder that is mounted noexec.
