@@ -58,6 +58,11 @@ class InstanceBinder final : public Binder, public Scope {
     for (const auto& [place, computing, drawing] : unrolled_.transforms) {
       bind_with_parents(computing);
       const std::vector<Operand>& defined = graph_.variables[place.variable].defined;
+      if (defined.empty()) {
+        text::fail(
+            unrolled_.relation_of(drawing).relation->target.span,
+            fmt::format("`{}` has no elements, so it can have no distribution", graph_.variables[place.variable].name));
+      }
       const bool is_whole = unrolled_.owners[place.variable].size() == 1;
       if (is_whole ? std::ranges::max(defined) < 0 : defined[place.offset] < 0) continue;
       const bugs::Relation* first = unrolled_.relation_of(std::min(computing, drawing)).relation;
