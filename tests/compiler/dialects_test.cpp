@@ -230,7 +230,7 @@ TEST(Winbugs, ComputesDataInTheModel) {
   EXPECT_THAT(error_of({"u ~ dexp(1)\nz <- 2 * u\nz ~ dnorm(0, 1)"}),
               AllOf(HasSubstr("model.bug:3:1: error: `z` is defined twice"), HasSubstr("from data alone")));
   EXPECT_THAT(error_of({"z <- 1  z ~ dnorm(0, 1)  z ~ dexp(1)"}), HasSubstr("defined twice"));
-  EXPECT_THAT(error_of({"z <- e  z ~ dnorm(0, 1)", "e <- numeric(0)"}), HasSubstr("`z` has no elements"));
+  EXPECT_THAT(error_of({"z <- e  z ~ dmnorm(e, e)", "e <- numeric(0)"}), HasSubstr("`z` has no elements"));
   for (const char* text : {"n <- 1  n ~ dnorm(0, 1)", "n ~ dnorm(0, 1)  n <- 1"})
     EXPECT_THAT(error_of({text, "n <- 2"}), HasSubstr("cannot also be data"));
 }
