@@ -69,7 +69,8 @@ def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
     open_folder(work / "journal", context, arguments.resume)
     texts, passes = [markdown_list({"Date": f"{datetime.now(timezone.utc):%Y-%m-%d}", **context})], True
     print(texts[0], flush=True)
-    with ProcessPoolExecutor(arguments.jobs) as pool:
+    # A pool that has lost a worker ends the others with SIGTERM, which they must not catch.
+    with ProcessPoolExecutor(arguments.jobs, initializer=signal.signal, initargs=(signal.SIGTERM, signal.SIG_DFL)) as pool:
         checks = Checks(manychain, work, pool, arguments.may_give_up, arguments.method, arguments.model)
         for name in arguments.checks:
             seeds = range(arguments.first, arguments.first + (arguments.count or USUAL_COUNTS[name]))

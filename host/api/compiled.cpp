@@ -10,7 +10,6 @@
 #include "host/compiler/plan/marginal.hpp"
 #include "host/compiler/plan/tempering.hpp"
 #include "host/compiler/propriety/propriety.hpp"
-#include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/start.hpp"
 #include "host/engine/run/gpu_policy.hpp"
 #include "host/system/machine.hpp"
@@ -101,7 +100,8 @@ void plan_for(const Problem& problem, const RunOptions& options, Compiled& compi
   compiled.threads = options.threads ? *options.threads : system::usable_cores();
   if (options.sampler == Sampler::kHamiltonian && !compiled.plan.hmc && options.on_message)
     options.on_message("warning: --sampler hmc has no effect, because no node of this model can follow a trajectory");
-  compiled.witnesses = choose_witnesses(problem.graph, compiled.plan, compiled.monitors);
+  compiled.exchangeable = start::find_exchangeable(problem.graph, compiled.plan.uses, compiled.monitors);
+  compiled.witnesses = choose_witnesses(problem.graph, compiled.plan, compiled.monitors, compiled.exchangeable);
   compiled.cost = plan::cost_of_sweep(problem.graph, compiled.plan);
 }
 
@@ -123,11 +123,10 @@ void add_code(const Problem& problem, Compiled& compiled) {
 std::optional<run::Job> job_on_path(const Problem& problem, const Compiled& plain, kernels::Path path) {
   if (!has_path(problem.graph, plain, path)) return std::nullopt;
   const auto compiled = std::make_shared<Compiled>(
-      Compiled{plain.threads, plain.plan, {}, plain.cost, {}, plain.monitors, plain.witnesses});
+      Compiled{plain.threads, plain.plan, {}, plain.cost, {}, plain.monitors, plain.witnesses, plain.exchangeable});
   const plan::Plan& plan = compiled->plan;
   compiled->plan.path = path;
-  if (path == kernels::Path::kFromFitted)
-    compiled->plan.ordered = start::find_exchangeable(problem.graph, plan.uses, plain.monitors);
+  if (path == kernels::Path::kFromFitted) compiled->plan.ordered = plain.exchangeable;
   if (path == kernels::Path::kFromPrior) compiled->plan.unsummed = plan::find_unsummed(problem.graph, plan);
   add_code(problem, *compiled);
   run::Job job = make_job(problem, *compiled);
@@ -195,7 +194,7 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
   }
   if (const std::optional<plan::Jumps>& jumps = compiled.plan.jumps)
     job.jumps = {plan::layout_of(*jumps), compiled.layout.jump_tally, jumps->choices};
-  for (const auto& nodes : start::find_exchangeable(problem.graph, compiled.plan.uses, compiled.monitors)) {
+  for (const auto& nodes : compiled.exchangeable) {
     run::Exchangeable& set = job.exchangeable.emplace_back();
     for (const graph::Vertex node : nodes) set.rows.push_back(compiled.layout.row_of[node]);
     set.width += compiled.layout.logarithms_of(problem.graph, nodes[0]);
@@ -215,7 +214,7 @@ run::Job make_job(const Problem& problem, const Compiled& compiled) {
     if (compiled.plan.method != Method::kMcmc)
       return std::vector(count, std::vector<double>(compiled.layout.rows.values));
     return start::find_starts(problem.graph, compiled.plan, compiled.layout,
-                              {problem.inits, compiled.monitors, count, seed, compiled.threads});
+                              {problem.inits, compiled.exchangeable, count, seed, compiled.threads});
   };
   job.on_path = [&](kernels::Path path) { return job_on_path(problem, compiled, path); };
   job.cross = [&](std::span<const double> one, std::span<const double> other, std::uint64_t seed) {

@@ -9,6 +9,7 @@
 #include "host/api/code.hpp"
 #include "host/compiler/plan/cost.hpp"
 #include "host/compiler/plan/layout.hpp"
+#include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/inits.hpp"
 #include "host/engine/run/job.hpp"
 #include "manychain/model.hpp"
@@ -81,6 +82,7 @@ struct Compiled {
   Code code;
   std::vector<graph::Monitor> monitors;
   std::vector<graph::Monitor> witnesses;
+  start::Exchangeable exchangeable;
 };
 
 [[nodiscard]] Compiled compile(const Problem& problem, const RunOptions& options, std::vector<graph::Monitor> monitors);

@@ -8,7 +8,6 @@
 #include "host/api/identity.hpp"
 #include "host/api/paths.hpp"
 #include "host/compiler/plan/explain.hpp"
-#include "host/compiler/start/exchangeable.hpp"
 #include "host/engine/run/partition.hpp"
 #include "host/engine/run/shape.hpp"
 #include "host/engine/run/stopwatch.hpp"
@@ -70,11 +69,6 @@ std::filesystem::path source_of_monitors(const Problem& problem, const Output& o
   const bool resumes =
       output.resume && output.checkpoint_bytes == nullptr && std::filesystem::exists(output.checkpoint);
   return resumes && problem.has_default_monitors ? output.checkpoint : std::filesystem::path();
-}
-
-bool have_same_exchangeables(const graph::Graph& graph, const Compiled& one, const Compiled& other) {
-  return start::find_exchangeable(graph, one.plan.uses, one.monitors) ==
-         start::find_exchangeable(graph, other.plan.uses, other.monitors);
 }
 
 }  // namespace
@@ -244,7 +238,7 @@ void Session::monitor(const std::vector<std::string>& lists) {
   const auto is_active = [](plan::Use use) { return use == plan::Use::kActive; };
   handover.are_final = runner().state().warmup.stage != run::WarmupState::Stage::kExploring;
   if (!(options_.is_scripted && chains.sweeps() > 0) &&
-      !have_same_exchangeables(problem_.graph, program_->compiled, next->compiled)) {
+      program_->compiled.exchangeable != next->compiled.exchangeable) {
     // They started in one order, which a monitor may now tell from the others.
     handover.sweeps = 0;
   } else if (!runner().has_ended_warmup_stuck() && runner().state().warmup.rungs == 1 &&

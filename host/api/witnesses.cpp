@@ -4,16 +4,14 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "host/compiler/start/exchangeable.hpp"
-
 namespace manychain::api {
 namespace {
 
 /// The order of exchangeable unknowns means nothing, so the nodes that sort them stand in for them.
 std::vector<graph::Vertex> nodes_to_judge(const graph::Graph& graph, const plan::Plan& plan,
-                                          const std::vector<graph::Monitor>& monitors) {
+                                          const start::Exchangeable& exchangeable) {
   std::vector<bool> is_unordered(graph.size());
-  for (const std::vector<graph::Vertex>& set : start::find_exchangeable(graph, plan.uses, monitors)) {
+  for (const std::vector<graph::Vertex>& set : exchangeable) {
     for (const graph::Vertex node : set) is_unordered[node] = true;
   }
   const auto has_unordered_parent = [&](graph::Vertex vertex) {
@@ -40,13 +38,14 @@ bool has_fixed_prior(const graph::Graph& graph, graph::Vertex node) {
 }
 
 std::vector<graph::Monitor> choose_witnesses(const graph::Graph& graph, const plan::Plan& plan,
-                                             const std::vector<graph::Monitor>& monitors) {
+                                             const std::vector<graph::Monitor>& monitors,
+                                             const start::Exchangeable& exchangeable) {
   constexpr std::size_t kMostAtTop = 256;  // of a relation whose unknowns have no unknown parent
   constexpr std::size_t kSample = 16;
   if (plan.method != Method::kMcmc) return {};
   std::unordered_map<const bugs::Relation*, std::size_t> positions;
   std::vector<std::vector<graph::Vertex>> by_relation;
-  for (const graph::Vertex node : nodes_to_judge(graph, plan, monitors)) {
+  for (const graph::Vertex node : nodes_to_judge(graph, plan, exchangeable)) {
     const auto [entry, is_new] = positions.try_emplace(&graph.relation(node), by_relation.size());
     if (is_new) by_relation.emplace_back();
     by_relation[entry->second].push_back(node);

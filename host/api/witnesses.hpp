@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "host/compiler/plan/plan.hpp"
+#include "host/compiler/start/exchangeable.hpp"
 
 namespace manychain::api {
 
@@ -12,6 +13,7 @@ namespace manychain::api {
 /// The unknowns that the verdict covers beside the monitors: those of every relation, or an even sample where it has
 /// many.
 [[nodiscard]] std::vector<graph::Monitor> choose_witnesses(const graph::Graph& graph, const plan::Plan& plan,
-                                                           const std::vector<graph::Monitor>& monitors);
+                                                           const std::vector<graph::Monitor>& monitors,
+                                                           const start::Exchangeable& exchangeable);
 
 }  // namespace manychain::api

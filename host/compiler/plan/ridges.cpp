@@ -31,11 +31,7 @@ class ProportionReader {
  public:
   ProportionReader(const Graph& graph, const std::vector<int>& choices) : graph_(graph), choices_(choices) {}
 
-  /// An unknown whole number with many values.
-  [[nodiscard]] bool is_hidden_count(Vertex node) const {
-    return graph_.is_unknown(node) && graph_.form(node).distribution->is_discrete() &&
-           (choices_[node] == 0 || choices_[node] > kMaxEnumerated);
-  }
+  [[nodiscard]] bool is_hidden_count(Vertex node) const { return plan::is_hidden_count(graph_, choices_, node); }
 
   /// None unless it has a hidden count or an unknown size.
   std::optional<Proportion> read(Vertex count) {

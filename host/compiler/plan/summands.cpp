@@ -25,18 +25,15 @@ std::vector<std::pair<int, int>> added_columns(const graph::Form& form) {
 }  // namespace
 
 std::vector<Target> choose_summands(const Graph& graph, const std::vector<Use>& uses, const std::vector<int>& choices) {
-  const auto is_hidden_count = [&](graph::Operand node) {
-    return node >= 0 && graph.is_unknown(node) && graph.form(node).distribution->is_discrete() &&
-           (choices[node] == 0 || choices[node] > kMaxEnumerated);
-  };
+  const auto is_summand = [&](graph::Operand node) { return node >= 0 && is_hidden_count(graph, choices, node); };
   std::set<std::pair<Vertex, Vertex>> pairs;
   for (const graph::Form& form : graph.forms) {
     if (form.eliminated) continue;  // the terms of a balance have their pairs
     for (const auto& [left, right] : added_columns(form)) {
       for (const Vertex vertex : form.vertices) {
         const std::span<const graph::Operand> operands = graph.parents(vertex);
-        if (uses[vertex] == Use::kActive && operands[left] != operands[right] && is_hidden_count(operands[left]) &&
-            is_hidden_count(operands[right]))
+        if (uses[vertex] == Use::kActive && operands[left] != operands[right] && is_summand(operands[left]) &&
+            is_summand(operands[right]))
           pairs.insert(std::minmax(operands[left], operands[right]));
       }
     }

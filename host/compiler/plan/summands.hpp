@@ -6,7 +6,7 @@
 namespace manychain::plan {
 
 /// Pairs of them, in which one gains what the other loses. Alone, either can move only as far as the sum may.
-/// `choices` has, by vertex, how many values an enumerated node takes.
+/// `choices` is as for `is_hidden_count`.
 [[nodiscard]] std::vector<Target> choose_summands(const Graph& graph, const std::vector<Use>& uses,
                                                   const std::vector<int>& choices);
 

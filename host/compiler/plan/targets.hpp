@@ -8,6 +8,13 @@ namespace manychain::plan {
 /// The most values of a node that is enumerated. A dcat is, whatever its size.
 constexpr int kMaxEnumerated = 101;
 
+/// An unknown whole number with too many values to enumerate. `choices` has, by vertex, how many values an enumerated
+/// node takes.
+[[nodiscard]] inline bool is_hidden_count(const Graph& graph, const std::vector<int>& choices, Vertex node) {
+  return graph.is_unknown(node) && graph.form(node).distribution->is_discrete() &&
+         (choices[node] == 0 || choices[node] > kMaxEnumerated);
+}
+
 /// How often a slice update usually evaluates its conditional.
 constexpr int kEvaluationsOfSlice = 9;
 

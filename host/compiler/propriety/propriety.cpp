@@ -61,7 +61,7 @@ Survey survey_at_start(const Graph& graph, const plan::Plan& plan, std::span<con
   const plan::Layout layout = plan::lay_out(graph, plan, {});
   const auto starts = [&](int count) {
     return start::find_starts(graph, plan, layout,
-                              {.inits = inits.first(inits.empty() ? 0 : 1), .monitors = {}, .count = count});
+                              {.inits = inits.first(inits.empty() ? 0 : 1), .exchangeable = {}, .count = count});
   };
   const auto survey = [&](const std::vector<double>& rows) {
     return Survey({graph, plan.uses, plan::values_at(graph, plan, layout, rows)});

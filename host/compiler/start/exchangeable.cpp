@@ -42,8 +42,8 @@ std::vector<int> count_readers(const graph::Graph& graph, std::span<const plan::
 
 }  // namespace
 
-std::vector<std::vector<graph::Vertex>> find_exchangeable(const graph::Graph& graph, std::span<const plan::Use> uses,
-                                                          std::span<const graph::Monitor> monitors) {
+Exchangeable find_exchangeable(const graph::Graph& graph, std::span<const plan::Use> uses,
+                               std::span<const graph::Monitor> monitors) {
   std::map<graph::Vertex, int> sorters;  // by list
   for (const graph::Form& form : graph.forms) {
     for (const int column : sorted_columns(form)) {
@@ -54,7 +54,7 @@ std::vector<std::vector<graph::Vertex>> find_exchangeable(const graph::Graph& gr
   }
   if (sorters.empty()) return {};
   const std::vector<int> readers = count_readers(graph, uses, monitors);
-  std::vector<std::vector<graph::Vertex>> sets;
+  Exchangeable sets;
   for (const auto& [list, count] : sorters) {
     const std::span<const graph::Operand> elements = graph.parents(list);
     const auto is_like_first = [&](graph::Operand node) {

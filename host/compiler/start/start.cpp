@@ -6,7 +6,6 @@
 #include <map>
 
 #include "host/compiler/start/discrete.hpp"
-#include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/fit.hpp"
 #include "host/compiler/start/hidden.hpp"
 #include "host/compiler/start/regions.hpp"
@@ -176,10 +175,9 @@ std::vector<std::vector<double>> find_starts(const graph::Graph& graph, const pl
     states[k] = std::move(*other);
   }
 
-  const std::vector<std::vector<Vertex>> exchangeable = find_exchangeable(graph, plan.uses, request.monitors);
   std::vector<std::vector<double>> starts(request.count);
   const auto finish = [&](State state, int k) {
-    for (const std::vector<Vertex>& nodes : exchangeable) put_in_order(state, nodes);
+    for (const std::vector<Vertex>& nodes : request.exchangeable) put_in_order(state, nodes);
     starts[k] = rows_of(state, graph, plan, layout);
   };
   const bool draws_regions = !is_large(graph) && may_have_regions(search);

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "host/compiler/plan/layout.hpp"
+#include "host/compiler/start/exchangeable.hpp"
 #include "host/compiler/start/inits.hpp"
 
 namespace manychain::start {
@@ -14,7 +15,7 @@ constexpr int kKindsOfStart = 4;
 
 struct Request {
   std::span<const Inits> inits;  // start k lies around the values k % inits.size(), if there are any
-  std::span<const graph::Monitor> monitors;
+  Exchangeable exchangeable;     // each set starts in ascending order
   int count = 0;
   std::uint64_t seed = 0;
   int threads = 1;  // they do not change the result

@@ -54,7 +54,7 @@ Saved read_fit(const std::string& name, const std::string& json, Comparison& com
     const nlohmann::json& criteria = summary.at(comparison.is_cross_validated ? "cross_validation" : "criteria");
     std::vector<std::string> own;
     for (const nlohmann::json& warning : criteria.at("warnings")) own.push_back(warning.get<std::string>());
-    // No ranking is by WAIC.
+    // No ranking is by WAIC. A saved summary has only the words to tell its warnings by.
     std::erase_if(own, [](const std::string& warning) { return warning.find("so WAIC is") != std::string::npos; });
     if (!criteria.at(elpd).is_number()) saved.why_withheld = fmt::format("{}", fmt::join(own, " "));
     for (const std::string& warning : own) warnings.push_back(fmt::format("{}: {}", saved.file, warning));
