@@ -58,6 +58,12 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
+def die_on_signals() -> None:
+    """A worker that caught one would go on to its next run, or outlive its pool."""
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, signal.SIG_DFL)
+
+
 def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
     manychain = Manychain(arguments.program.resolve(), arguments.backend, arguments.timeout)
     context = {
@@ -69,8 +75,7 @@ def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
     open_folder(work / "journal", context, arguments.resume)
     texts, passes = [markdown_list({"Date": f"{datetime.now(timezone.utc):%Y-%m-%d}", **context})], True
     print(texts[0], flush=True)
-    # A pool that has lost a worker ends the others with SIGTERM, which they must not catch.
-    with ProcessPoolExecutor(arguments.jobs, initializer=signal.signal, initargs=(signal.SIGTERM, signal.SIG_DFL)) as pool:
+    with ProcessPoolExecutor(arguments.jobs, initializer=die_on_signals) as pool:
         checks = Checks(manychain, work, pool, arguments.may_give_up, arguments.method, arguments.model)
         for name in arguments.checks:
             seeds = range(arguments.first, arguments.first + (arguments.count or USUAL_COUNTS[name]))
@@ -86,7 +91,8 @@ def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
 def main() -> int:
     arguments = parse_arguments()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads, or its threads would spin on the jobs' cores
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # or the pool's workers would wait for ever
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, signal.default_int_handler)  # or the pool's workers would wait for ever
     try:
         with tempfile.TemporaryDirectory() as temporary:
             return 0 if run_checks(arguments, arguments.keep or Path(temporary)) else 1

@@ -18,6 +18,7 @@ function(add_calibration_test name)
     ENVIRONMENT "MANYCHAIN=${program};XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/cache;PYTHONPYCACHEPREFIX=${bytecode}")
 endfunction()
 
+add_calibration_test(interruption ${Python3_EXECUTABLE} -m unittest tests/calibration/test_interruption.py)
 add_calibration_test(ranks ${Python3_EXECUTABLE} -m calibration ranks --count 40 --jobs 1 --program ${program})
 add_calibration_test(planted_faults_in_ranks ${Python3_EXECUTABLE} -m unittest tests/calibration/test_ranks.py)
 
