@@ -89,7 +89,7 @@ TEST(Markov, SaysThatAChainIsPeriodic) {
   const MarkovSummary flip = MarkovChain::from_rows({{0, 1}, {1, 0}}).run(on_cpu(&messages));
   expect_frequencies(flip, {0.5, 0.5});
   EXPECT_EQ(flip.period, 2);
-  EXPECT_THAT(flip.distances, testing::Each(0.5));
+  EXPECT_THAT(flip.distances, AllOf(testing::SizeIs(51), testing::Each(0.5)));
   EXPECT_THAT(messages, Contains(HasSubstr("periodic, with period 2")));
   EXPECT_THAT(to_table(flip), HasSubstr("irreducible and periodic"));
   expect_frequencies(MarkovChain::from_rows({{0, 1, 0}, {0.2, 0, 0.8}, {0, 1, 0}}).run(on_cpu()), {0.1, 0.5, 0.4});
@@ -100,7 +100,7 @@ TEST(Markov, OneAbsorbingStateTakesEverything) {
   const MarkovSummary summary = MarkovChain::from_rows({{0.9, 0.1}, {0, 1}}).run(on_cpu(&messages));
   expect_frequencies(summary, {0, 1});
   EXPECT_EQ(summary.states[1].stationary, 1);
-  EXPECT_THAT(messages, Contains(HasSubstr("reducible")));
+  EXPECT_THAT(messages, Contains(HasSubstr("is reducible: it leaves some states for good")));
   expect_frequencies(MarkovChain::from_rows({{1}}).run(on_cpu()), {1});
 }
 

@@ -34,9 +34,9 @@ TEST(DiagnosticsTest, TellsMemoryOfStartsFromDrift) {
       result[k] = {centre + (k % 2 == 0 ? apart : -apart), variance * (kDraws - 1), 0.15, 0.3, 0};
     return result;
   };
-  const auto verdict = [](const auto& earlier, const auto& whole, double ess = 1e4) {
+  const auto verdict = [](const auto& earlier, const auto& whole) {
     const run::Disagreement found =
-        run::AgreementTests(8, kEach, 1, 1e-4)({earlier, kEach, kDraws / 2}, {whole, kEach, kDraws}, ess);
+        run::AgreementTests(8, kEach, 1, 1e-4)({earlier, kEach, kDraws / 2}, {whole, kEach, kDraws}, /*ess=*/1e4);
     return std::pair(found.remembers_starts, found.drifts);
   };
   EXPECT_EQ(verdict(moments(0, -0.03, 0.5), moments(0, 0.02)), std::pair(false, false));

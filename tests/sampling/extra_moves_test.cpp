@@ -236,8 +236,8 @@ TEST_P(ExtraMoveTest, KeepsTheJointDistributionAndCatchesAFault) {
             largest_joint_z(fresh[0].size()));
 }
 
-/// All three kinds, each twice over, so that a team shares the targets.
-Moves all_kinds(int chains) {
+/// A flip, a ridge and a tie, each twice over, so that a team shares the targets.
+Moves three_kinds(int chains) {
   const JointModel model{
       "for (i in 1:2) { z[i] ~ dbern(0.5)  b[i] ~ dnorm(0, 1e-4)  x[i] ~ dpois(exp(z[i] * b[i]))"
       "r[i] ~ dbeta(2, 2)  n[i] ~ dbin(r[i], 1000)  y[i] ~ dnorm(n[i], 1e-4)"
@@ -252,12 +252,12 @@ Moves all_kinds(int chains) {
   return moves;
 }
 
-TEST(ExtraMoves, GiveTheSameBitsInAnyBatch) { expect_same_bits_in_any_batch(all_kinds(77), 12); }
+TEST(ExtraMoves, GiveTheSameBitsInAnyBatch) { expect_same_bits_in_any_batch(three_kinds(77), 12); }
 
 using ExtraMovesOnTeams = testing::TestWithParam<std::string>;
 INSTANTIATE_TEST_SUITE_P(Devices, ExtraMovesOnTeams, testing::Values("scalar", "cuda"), device_suffix);
 
-TEST_P(ExtraMovesOnTeams, FollowASingleThread) { expect_team_to_follow(all_kinds(8), 12, GetParam()); }
+TEST_P(ExtraMovesOnTeams, FollowASingleThread) { expect_team_to_follow(three_kinds(8), 12, GetParam()); }
 
 /// The members of each target with that method.
 std::vector<std::string> targets_of(Method method, const TextModel& model) {

@@ -86,7 +86,7 @@ TEST(Gradients, AreRightWithSpatialPriors) {
 }
 
 // With no force, a chain moves by its momentum times the time.
-TEST(Trajectories, ALongOneGoesStraightOverAShelf) {
+TEST(Trajectories, ALongOneGoesStraightOverAFlatStretch) {
   const api::Problem problem = TextModel{"x ~ dnorm(0, 1e-20)  y ~ dlogis(x, 1e-10)", "y <- 0"}.read();
   const api::Compiled compiled = api::compile(problem, {});
   const run::Job job = api::make_job(problem, compiled);

@@ -153,13 +153,13 @@ TEST(LanguageCubinTest, HasNoLargeStackFrame) {
   expect_no_large_stack_frame(model);
 }
 
-TestModel series_model() {
-  return {"series", {solved("x ~ dunif(1, 2)  y ~ dnorm(qgamma(0.3, x, 1), 1)", "y <- 1", {{"x", 1.5, 0.1}})}};
-}
+TextModel series_model() { return {"x ~ dunif(1, 2)  y ~ dnorm(qgamma(0.3, x, 1), 1)", "y <- 1"}; }
 
 TEST(DerivativesOfSeries, GiveValidGpuCode) { expect_valid_gpu_code(series_model()); }
 
-TEST(SlowDerivativesOfSeries, HaveNoLargeStackFrame) { expect_no_large_stack_frame(series_model()); }
+TEST(SlowDerivativesOfSeries, HaveNoLargeStackFrame) {
+  expect_to_stay_in_registers(series_model(), {}, /*has_teams=*/false);
+}
 
 using TallyTest = DeviceTest;
 INSTANTIATE_TEST_SUITE_P(Devices, TallyTest, testing::Values(device_names().front(), "cuda"), device_suffix);

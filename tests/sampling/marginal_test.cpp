@@ -289,7 +289,7 @@ TEST_P(GaussianFieldTest, MatchesTheDenseIntegral) {
   expect_exact(model, [&](const Parameters& at) { return model.integrate(at); });
 }
 
-// The first half speaks against a change by thousands in the logarithm, and the second for none having been made.
+// The first third of the series favours z = 1 by thousands in the logarithm. The rest outweighs it, and z cannot fall.
 TEST(SummingOut, KeepsAStateThatUnderflowsAndLaterWins) {
   constexpr int kLength = 600;
   std::vector<int> series(kLength, 0);

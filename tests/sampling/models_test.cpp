@@ -69,11 +69,14 @@ TEST_P(ModelTest, FirstSweepsFollowTheScalarForm) {
   };
   const ChainValues found = swept_on(device_);
   const ChainValues scalar = swept_on(open_named("scalar").device);
+  int moved = 0;
   int parted = 0;
   for (int chain = 0; chain < kChains; ++chain) {
-    EXPECT_NE(found[chain], starts[chain]);
+    const auto first = found[chain].begin();
+    moved += std::equal(first, first + compiled.layout.unknown_rows, starts[chain].begin()) ? 0 : 1;
     parted += std::ranges::equal(found[chain], scalar[chain], agree) ? 0 : 1;
   }
+  EXPECT_GT(moved, kChains * 9 / 10) << "only a chain of discrete nodes can come back to its start";
   EXPECT_LE(parted, kChains / 50);
 
   // A rejected candidate must leave no trace in the stored nodes.

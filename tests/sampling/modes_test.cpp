@@ -65,7 +65,8 @@ TEST_P(ModesTest, ManyAreAllFoundOrTheRunSaysSo) {
     if (summary.converged) {
       EXPECT_NEAR(summary["x"].mean, 12, largest_z(4) * summary["x"].mcse) << options_.seed;
     } else {
-      EXPECT_THAT(summary.problems, Contains(HasSubstr("modes")));
+      // The advice that follows any failure speaks of "several modes".
+      EXPECT_THAT(summary.problems, Contains(testing::ContainsRegex("many modes|another mode"))) << options_.seed;
     }
   }
 }
@@ -73,9 +74,8 @@ TEST_P(ModesTest, ManyAreAllFoundOrTheRunSaysSo) {
 // The sign of `a[2]`, which is not among the 16 that are judged, sets only the scale of the monitor.
 TEST_P(ModesTest, ChainsThatDifferInSpreadAloneDisagree) {
   const TextModel model{
-      "m ~ dnorm(0, 1)  for (i in 1:40) { a[i] ~ dnorm(m / 100, 1)  b[i] ~ dnorm(m / 100, 1)  t[i] <- ifelse(i == 2, "
-      "100, "
-      "0.001) "
+      "m ~ dnorm(0, 1)  for (i in 1:40) { a[i] ~ dnorm(m / 100, 1)  b[i] ~ dnorm(m / 100, 1)"
+      "  t[i] <- ifelse(i == 2, 100, 0.001) "
       "y[i] ~ dnorm(a[i] * b[i], t[i])  w[i] ~ dnorm(a[i] * a[i], t[i]) }  e ~ dnorm(0, 1)  q <- e * exp(0.7 * a[2])",
       fmt::format("y <- c({0}); w <- c({0})", fmt::join(std::vector(40, 2), ",")),
       {"q"}};

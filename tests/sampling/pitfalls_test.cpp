@@ -191,7 +191,7 @@ TEST(Shapes, BeyondTheRangeOfADoubleGiveTheLimitsOfTheTails) {
     EXPECT_NEAR(summary.parameters[i].mean, expected.at(i), 1e-9) << summary.parameters[i].name;
 }
 
-/// Huge counts, and each kind of code for sums and precisions.
+/// Huge counts, and each kind of code for sums and precisions. They are only compiled, so their moments play no part.
 std::vector<TestModel> models_for_gpu() {
   return {{"huge",
            {solved("u ~ dbeta(1, 1)  p <- c(u, 1 - u)  y ~ dmulti(p, 2e15)  k ~ dbin(u, 2e15)",

@@ -51,6 +51,7 @@ TEST(RandomNumbers, OfAFieldAreIndependentOfForwardDraws) {
       "y <- c(0, 0, 0, 0)",
       {"c"}};
   const Summary summary = model.run({.sampler = Sampler::kHamiltonian}, open_named(device_names().front()).device);
+  ASSERT_EQ(summary.parameters.size(), 300);
   for (const Parameter& each : summary.parameters) EXPECT_NEAR(each.mean, 0, largest_z(300) * each.mcse) << each.name;
 }
 
@@ -76,10 +77,11 @@ TEST(ThreadsTest, DoNotChangeTheResultButTheSeedDoes) {
     options.seed = seed;
     return figures_of(small_model().run(options, open_named(device_names().front(), threads).device));
   };
-  EXPECT_EQ(figures(1, 5), figures(2, 5));
-  EXPECT_EQ(figures(1, 5), figures(3, 5));
-  EXPECT_NE(figures(1, 5), figures(1, 6));
-  EXPECT_NE(figures(1, 5), figures(1, 5 + (std::uint64_t{1} << 32)));
+  const std::vector<double> usual = figures(1, 5);
+  EXPECT_EQ(figures(2, 5), usual);
+  EXPECT_EQ(figures(3, 5), usual);
+  EXPECT_NE(figures(1, 6), usual);
+  EXPECT_NE(figures(1, 5 + (std::uint64_t{1} << 32)), usual);
 }
 
 class RunTest : public DeviceTest {

@@ -117,7 +117,7 @@ void expect_team_to_follow(const TextModel& model, const std::string& device_nam
   }
 }
 
-TEST_P(TeamTest, FollowsItOnBothPaths) {
+TEST_P(TeamTest, FollowsASingleThreadOnBothPaths) {
   const TextModel model{"m ~ dnorm(0, 1)  for (i in 1:40) { u[i] ~ dlogis(m, 4)  y[i] ~ dlogis(u[i], 0.2) }",
                         "y <- -20:19"};
   for (const kernels::Path path : {kernels::Path::kFromPrior, kernels::Path::kFromFitted})

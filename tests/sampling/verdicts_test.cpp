@@ -147,7 +147,7 @@ TEST_P(VerdictTest, ErrorBarsAreRightOrWithheld) {
     EXPECT_EQ(summary["z"].mean, 1);
     EXPECT_EQ(summary["rare"].mean, 0);
     EXPECT_THAT(summary["rare"].mcse, testing::IsNan());
-    EXPECT_THAT(summary.notes, Contains(HasSubstr("rare")));
+    EXPECT_THAT(summary.notes, Contains(HasSubstr("No error bar for z, rare,")));
     // The square of this one underflows. Its sd is from the kept draws, which are more than the ESS.
     EXPECT_NEAR(summary["tiny"].mean * 1e200, summary["x"].mean, 1e-9);
     EXPECT_NEAR(summary["tiny"].mcse * 1e200, summary["x"].mcse, 1e-9);
