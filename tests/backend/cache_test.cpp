@@ -5,7 +5,6 @@
 #include <future>
 
 #include "host/engine/backend/files.hpp"
-#include "manychain/errors.hpp"
 #include "tests/backend/environment.hpp"
 
 namespace manychain::test {
@@ -114,13 +113,6 @@ TEST_F(CacheTest, DistrustsAFolderThatOthersCanWrite) {
   get();
   EXPECT_EQ(compiles, 2);
   EXPECT_THAT(messages, ElementsAre(HasSubstr("other users can write")));
-}
-
-TEST_F(CacheTest, StoresNothingWhenCompilingFails) {
-  const auto fail = []() -> std::string { throw MachineError("no luck"); };
-  EXPECT_THAT([&] { return read_or_write("source", "toolchain", fail, nullptr); },
-              testing::ThrowsMessage<MachineError>("no luck"));
-  EXPECT_THAT(entries(), IsEmpty());
 }
 
 TEST_F(CacheTest, ConcurrentUsersSeeOnlyWholeEntries) {

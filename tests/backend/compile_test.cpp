@@ -2,6 +2,7 @@
 
 #include <csignal>
 
+#include "host/engine/backend/cache.hpp"
 #include "host/engine/backend/cpu_compiler.hpp"
 #include "host/engine/backend/files.hpp"
 #include "host/engine/backend/nvrtc.hpp"
@@ -117,9 +118,10 @@ TEST_F(CompileTest, SaysWhenThereIsNoCompiler) {
   EXPECT_THAT([] { compiled_lanes(); }, ThrowsMessage<MachineError>(HasSubstr("MANYCHAIN_CXX is `g+++`")));
 }
 
-TEST_F(CompileTest, ReportsAFailureAsOurBug) {
+TEST_F(CompileTest, ReportsAFailureAsOurBugAndCachesNothing) {
   expect_bug_report(
       [](const std::string& source) { return backend::load_for_cpu(source, backend::CpuTarget::kScalar, nullptr); });
+  EXPECT_THAT(backend::cache_entries(), testing::IsEmpty());
 }
 
 TEST_F(CompileTest, CleansUpBeforeItPassesCtrlCOn) {
@@ -156,7 +158,7 @@ TEST_F(NvrtcTest, CompilesACubinThatStaysInRegisters) {
 }
 
 // NVRTC checks a template only when it is used, and refuses some C++ that the CPU's compilers take.
-TEST_F(NvrtcTest, CompilesEveryDistributionListFunctionAndSampler) {
+TEST_F(NvrtcTest, CompilesCommonDistributionsListFunctionsAndSamplers) {
   const char* source = R"(#include "kernels/chain/program.hpp"
     namespace manychain::kernels {
     template <class... Laws, class... Parameters>

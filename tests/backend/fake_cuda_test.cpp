@@ -117,7 +117,7 @@ TEST_F(FakeCudaTest, AGpuThatTheToolkitHasDroppedIsPassedOver) {
   EXPECT_THAT(note_of_auto(), testing::AllOf(HasSubstr("using the CPU"), HasSubstr("is too old")));
 }
 
-TEST_F(FakeCudaTest, SoIsOneThatCannotLaunchAKernel) {
+TEST_F(FakeCudaTest, AGpuThatCannotLaunchAKernelIsPassedOver) {
   fake.launch_result = cudaErrorUnsupportedPtxVersion;
   EXPECT_THAT(note_of_auto(), testing::AllOf(HasSubstr("using the CPU"), HasSubstr("upgrade the driver")));
 }
@@ -151,7 +151,8 @@ TEST_F(FakeCudaTest, AJointLaunchHasARowOfBlocksForEachPopulation) {
   backend::GpuProgram together(joint, 90, 1, nullptr);
   static_cast<void>(plain.link(0));
   EXPECT_EQ(backend::cache_entries().size(), entries + 1);
-  EXPECT_LE(backend::greatest_before(together.link(0).log, " registers"), 128);
+  EXPECT_THAT(backend::greatest_before(together.link(0).log, " registers"),
+              testing::AllOf(testing::Gt(0), testing::Le(128)));
   EXPECT_NE(together.codes().at(0).cubin, plain.codes().at(0).cubin);
   EXPECT_LE(parse_ptxas(together.codes().at(0).log).spill_bytes, parse_ptxas(plain.codes().at(0).log).spill_bytes);
 }

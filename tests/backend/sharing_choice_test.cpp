@@ -32,7 +32,7 @@ TEST(SharingChoice, FollowsTheMachinesLoad) {
   EXPECT_LT(shared_runs(choice, 3), 20);
 }
 
-TEST(SharingChoice, NeverSharesWhatNotesTooMuch) {
+TEST(SharingChoice, NeverSharesWhatTakesTooMuchMemory) {
   SharingChoice choice;
   EXPECT_EQ(shared_runs(choice, 0.1, SharingChoice::kMostBytesOfChunk + 1), 0);
 }

@@ -10,8 +10,8 @@ using testing::HasSubstr;
 using testing::StartsWith;
 
 struct Fault {
-  std::string text;  // with @ before the place that the message should give
-  std::string message;
+  std::string text;     // with @ before the place that the message should give
+  std::string message;  // the error quotes the line, so words from `text` alone would always match
   std::string data = "v <- c(1, 2, NA); M <- structure(1:6, .Dim = c(2, 3))";
   std::string advice = {};
 };
@@ -101,7 +101,7 @@ TEST(ErrorsTest, LawsAndStarts) {
   expect_refusals({
       {"m ~ dexp(1)  x ~ @dnorm(m, -1)",
        "`x` has parameters that are not allowed: dnorm(mean = unknown, precision = -1)"},
-      {"x ~ @dnorm(0, 1) T(2, 1)", "T(2, 1)"},
+      {"x ~ @dnorm(0, 1) T(2, 1)", "not allowed: dnorm(mean = 0, precision = 1) T(2, 1)"},
       {"x ~ @dcat(c(0, 0))", "dcat(weights = (0, 0))"},
       {"m ~ dexp(1)  for (i in 1:2) { @y[i] ~ dpois(m) }", "`y[2]` is 1.5, which dpois", "y <- c(1, 1.5)", "data.R:1"},
       {"m ~ dbeta(1, 1)  @y ~ dbin(m, 3)", "`y` is 4", "y <- 4"},
@@ -109,7 +109,7 @@ TEST(ErrorsTest, LawsAndStarts) {
       {"m ~ dexp(1)  @k ~ dinterval(m, 1) T(1, )",
        "`k` has no data, so `dinterval` computes it and cannot be truncated"},
       {"m ~ dexp(1)  @k ~ dinterval(m, 1) T(1, )", "truncating `dinterval` is supported only with fixed", "k <- 1"},
-      {"x ~ @dpois(1) T(1.2, 1.8)", "T(1.2, 1.8)"},
+      {"x ~ @dpois(1) T(1.2, 1.8)", "not allowed: dpois(mean = 1) T(1.2, 1.8)"},
       {"m ~ dexp(1)  @x ~ dnorm(m, 1) I(0, )", "`I(,)` on `x` is ambiguous"},
       {"m ~ dunif(0, 1)  @y ~ dunif(0, m)", "no start was found at which `y` is possible", "y <- 2", "y = 2"},
       // These data are possible at one value of the unknown, which has no mass.

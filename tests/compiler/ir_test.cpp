@@ -71,7 +71,7 @@ void expect_slopes(std::size_t first, Numbers... given) {
   }
 }
 
-// Whole shapes end a fraction early, and the others choose each method.
+// Whole shapes end a continued fraction early, and the others choose each method.
 TEST(Derivatives, OfSeriesAgreeWithDifferences) {
   for (const double shape : {0.01, 0.6, 2.0, 3.0, 17.5, 2000.0}) {
     for (const double ratio : {0.13, 0.97, 2.9}) {

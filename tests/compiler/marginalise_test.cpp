@@ -26,12 +26,14 @@ constexpr const char* kJollySeber =
     "  for (t in 1:T) { y[i, t] ~ dbern(p * z[i, t]) } }";
 
 TEST(Marginalise, AllWhoWereNeverSeenCostOneTerm) {
-  EXPECT_EQ(marginal_of({kJollySeber, zeros(300, 6)}).circuit.edges.size(),
-            marginal_of({kJollySeber, zeros(1, 6)}).circuit.edges.size());
+  const std::size_t of_one = marginal_of({kJollySeber, zeros(1, 6)}).circuit.edges.size();
+  EXPECT_GT(of_one, 0);
+  EXPECT_EQ(marginal_of({kJollySeber, zeros(300, 6)}).circuit.edges.size(), of_one);
 }
 
 TEST(Marginalise, ARunningProductAddsOneState) {
-  EXPECT_LE(marginal_of({kJollySeber, zeros(1, 60)}).circuit.edges.size(), 5 * 60);
+  EXPECT_THAT(marginal_of({kJollySeber, zeros(1, 60)}).circuit.edges.size(),
+              testing::AllOf(testing::Gt(60), testing::Le(5 * 60)));
 }
 
 TEST(Marginalise, ADeepTreeCostsItsEdges) {
@@ -108,7 +110,7 @@ TEST(Marginalise, SaysWhenOnlyVaguePriorsIdentifyAField) {
 TEST(Marginalise, CanBeTurnedOff) {
   RunOptions options;
   options.sum_out = false;
-  EXPECT_THAT((TextModel{kJollySeber, zeros(2, 3)}.explain()), HasSubstr("summed out"));
+  EXPECT_THAT((TextModel{kJollySeber, zeros(2, 3)}.explain()), HasSubstr(": summed out"));
   EXPECT_THAT((TextModel{kJollySeber, zeros(2, 3)}.explain(options)), testing::Not(HasSubstr("summed out")));
 }
 

@@ -83,8 +83,10 @@ TEST(ReferenceTest, NamesAllOfTheLibrary) {
   std::string pages;
   for (const char* name : {"language.md", "nimble.md", "winbugs.md"})
     pages += backend::read_file(std::filesystem::canonical("/proc/self/exe").replace_filename(name)).value();
-  for (const std::string_view name : catalog::defined_names(nullptr, true))
-    EXPECT_THAT(pages, testing::HasSubstr("`" + std::string(name))) << name;
+  for (const std::string_view name : catalog::defined_names(nullptr, true)) {
+    const std::string span = "`" + std::string(name);
+    EXPECT_THAT(pages, testing::AnyOf(testing::HasSubstr(span + "("), testing::HasSubstr(span + "`"))) << name;
+  }
 }
 
 }  // namespace

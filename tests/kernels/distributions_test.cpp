@@ -238,7 +238,7 @@ double implied_change(Family family, const catalog::Statistics& statistics, doub
   return (first - offset) * std::log(to / from) + rest;
 }
 
-/// The first case of each distribution that has one, since it is in no way degenerate.
+/// A distribution's first case, which is never degenerate.
 Case typical_case(const catalog::Distribution& row) { return *std::ranges::find(cases(), row.name, &Case::name); }
 
 std::vector<ir::Value> literals(const Case& law) { return {law.parameters.begin(), law.parameters.end()}; }

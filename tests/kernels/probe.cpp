@@ -125,7 +125,7 @@ constexpr Named kDistributions[] = {  // NOLINT(modernize-avoid-c-arrays)
     {"dround", distribution<Rounded, Takes::kTwo>},
     {"dinterval", distribution<Interval, Takes::kOneAndList>}};
 
-/// Two blocks in full, and the first numbers of each kind from the first of them.
+/// Two blocks in full: one as a pair of uniforms, and the next as a triple.
 int stream_numbers(const Rows& in) {
   const Stream<Real> stream = in.stream(/*site=*/7).branch(2).branch(3);
   const Pair<Real> pair = stream.uniforms(/*attempt=*/0);

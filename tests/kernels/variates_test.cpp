@@ -168,7 +168,7 @@ TEST_P(VariateTest, TinyGammaShapeKeepsItsLogarithm) {
   }
 }
 
-// Most of these values round to 0 or to 1.
+// Two in five of these values round to 0 or to 1.
 TEST_P(VariateTest, TinyBetaShapesKeepBothLogarithms) {
   const Columns draws = run("draw_beta", repeated({0.002, 0.005}));
   const Reference beta = reference({"dbeta", {0.002, 0.005}});

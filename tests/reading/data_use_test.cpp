@@ -60,7 +60,7 @@ TEST(Predictions, MayResembleAnUnusedColumn) {
       kAccepted);
 }
 
-TEST(Counters, AreNoUsedNames) {
+TEST(Counters, DoNotCountAsAUseOfDataOfTheirName) {
   EXPECT_THAT(outcome(kMean, {"tau <- 1", "weight\ti\n1,234\t1.1\n2,345\t1.2\n"}), HasSubstr("either three decimals"));
   EXPECT_TRUE(problem_of("for (n in 1:n) { x[n] ~ dexp(1) }", {"n <- 2"}).graph.data->contains("n"));
 }

@@ -146,7 +146,7 @@ TEST(Factors, WarnOfLabelsThatMayBeSlips) {
   EXPECT_THAT((Case{with_prior(), {"g,y\neast,1\n?,2\n"}}.notes()), Contains(HasSubstr("`?` is a level of `g`")));
   EXPECT_THAT((Case{with_prior(), {"g,y\nA+,1\nA-,2\n\u0434\u0430,7\n\u043d\u0435,4\n"}}.notes()),
               Not(Contains(HasSubstr("warning"))));
-  EXPECT_NE((Case{with_prior(), {"g,y\na,4\nb,5\nTotal,9\n"}}.outcome()), kAccepted);
+  EXPECT_THAT((Case{with_prior(), {"g,y\na,4\nb,5\nTotal,9\n"}}.outcome()), HasSubstr("seems to hold totals"));
 }
 
 TEST(Factors, ThatIndexOneExtentShareTheirLevels) {

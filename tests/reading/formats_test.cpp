@@ -44,10 +44,7 @@ struct File {
 
 /// The error from reading the file and then using its `y`.
 std::string fault_of(const std::string& content) {
-  return refusal([&] {
-    const File file(content);
-    if (file.arrays.contains("y")) file.arrays.at("y").raise_fault();
-  });
+  return refusal([&] { File(content).arrays.at("y").raise_fault(); });
 }
 
 void expect_faults(const std::vector<std::pair<std::string, std::string>>& faults) {
@@ -319,7 +316,7 @@ TEST(TablesInAModel, AnErrorInTheModelKeepsTheNotesOnItsFiles) {
               AllOf(StartsWith("m.bug:1:"), HasSubstr("\nb.csv: warning: the file holds no data")));
 }
 
-TEST(TablesInAModel, UsedColumnsMayNot) {
+TEST(TablesInAModel, UsedColumnsMayNeitherRepeatNorHoldText) {
   EXPECT_THAT(refusal([] { return warnings_with("y\n5\n6\n", "id,y\n1,5\n2,6\n"); }),
               AllOf(StartsWith("b.csv:1:4: error: `y` is given twice"), HasSubstr("a.csv")));
   EXPECT_THAT(refusal([] { return warnings_with("y\n5\nsix\n", ""); }), StartsWith("a.csv:3:1: error: `six`"));
