@@ -61,6 +61,7 @@ TEST_F(DrawsTest, ShuffledLinesAreStillSorted) {
   for (int i = 0; i < 20; ++i) content += "1," + std::to_string(7 * i % 20) + "," + std::to_string(7 * i % 20) + "\n";
   const std::vector<output::Column> columns = output::read_draws(file("d.csv", content));
   ASSERT_EQ(columns.size(), 1);
+  EXPECT_EQ(columns[0].chains.at(0).size(), 20);
   EXPECT_TRUE(std::ranges::is_sorted(columns[0].chains.at(0)));
 }
 

@@ -84,7 +84,7 @@ TEST(CappedMemoryTest, RefusesDeepDataInEveryFormat) {
   }
   // A table does not nest, so its brackets are text.
   expect_refusal(model, "w,x\n1," + nested("(", "1", ")") + "\n", "data:2:");
-  expect_refusal(model, "w[] x" + nested("[", "", "]") + "\n1 2\nEND\n", "error: ");
+  expect_refusal(model, "w[] x" + nested("[", "", "]") + "\n1 2\nEND\n", "`x` is neither defined");
 }
 
 }  // namespace

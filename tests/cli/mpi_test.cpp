@@ -39,6 +39,7 @@ TEST_F(MpiTest, AnyNumberOfRanksPrintsWhatOneProcessDoes) {
   const Printed alone = call(run);
   const std::string draws = written("draws.csv");
   for (const int count : {1, 2, 3}) {
+    ASSERT_TRUE(std::filesystem::remove(path("draws.csv")));
     const Printed shared = call(run, on_ranks(count));
     ASSERT_EQ(shared.status, 0) << shared.err;
     EXPECT_EQ(without_seconds(shared.out), without_seconds(alone.out));

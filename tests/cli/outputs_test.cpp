@@ -66,6 +66,7 @@ TEST_F(OutputTest, FollowsLinksAndKeepsPermissions) {
 
 TEST_F(OutputTest, LeavesNoChainOfAnEarlierRun) {
   ASSERT_EQ(call(on_model("run", {"--coda", path("fit"), "--keep-chains", "8"})).status, 0);
+  ASSERT_TRUE(fs::exists(path("fitchain8.txt")));
   static_cast<void>(file("fitchain20.txt", "my notes"));
   ASSERT_EQ(call(on_model("run", {"--coda", path("fit"), "--keep-chains", "3"})).status, 0);
   for (int chain = 4; chain <= 8; ++chain) EXPECT_FALSE(fs::exists(path("fitchain" + std::to_string(chain) + ".txt")));

@@ -117,6 +117,7 @@ TEST_F(ScriptTest, KeepsTheDrawsBeforeACommandThatFails) {
   const Printed printed = call(script(compiled_ + "coda *\ndata in nofile.R\n"));
   EXPECT_EQ(printed.status, 2);
   EXPECT_THAT(printed.err, testing::AllOf(HasSubstr("nofile.R"), HasSubstr("twice")));
+  ASSERT_EQ(chain("whole").size(), 600);
   EXPECT_EQ(chain("CODA"), chain("whole"));
 }
 

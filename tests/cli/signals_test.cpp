@@ -21,7 +21,6 @@ class SignalTest : public CliTest {
 
   std::string saved_ = path("saved/run");
   bool has_folder_ = fs::create_directory(path("saved"));
-  Printed whole_ = call(long_run({}));
 };
 
 TEST_F(SignalTest, SigtermAndSigintSaveTheRun) {
@@ -49,7 +48,8 @@ TEST_F(SignalTest, SigtermAndSigintSaveTheRun) {
 // Saving all the time, it is often killed in the midst of that.
 TEST_F(SignalTest, SigkillLosesOnlyTime) {
   const Arguments run = long_run({"--checkpoint", saved_, "--resume", "--checkpoint-every", "0"});
-  const double seconds = nlohmann::json::parse(whole_.out)["seconds"]["total"];
+  const Printed whole = call(long_run({}));
+  const double seconds = nlohmann::json::parse(whole.out)["seconds"]["total"];
   std::mt19937 random(1);
   for (int trial = 0; trial < 5; ++trial) {
     fs::remove(saved_);
@@ -61,7 +61,7 @@ TEST_F(SignalTest, SigkillLosesOnlyTime) {
     }
     const Printed resumed = call(run);
     EXPECT_THAT(resumed.err, HasSubstr("resuming from"));
-    EXPECT_EQ(without_seconds(resumed.out), without_seconds(whole_.out));
+    EXPECT_EQ(without_seconds(resumed.out), without_seconds(whole.out));
     EXPECT_THAT(std::vector<fs::path>(fs::directory_iterator(path("saved")), {}), testing::ElementsAre(saved_));
   }
 }
@@ -74,9 +74,7 @@ TEST_F(SignalTest, BadCheckpointFlagsAreRefused) {
            {{"--checkpoint", path("y.R")}, "would be overwritten"},
            {{"--checkpoint", file("notes", "mine"), "--resume"}, "not a manychain checkpoint"},
        }) {
-    const Printed printed = call(long_run(flags));
-    EXPECT_EQ(printed.status, 2);
-    EXPECT_THAT(printed.err, HasSubstr(message));
+    expect_refusal(long_run(flags), message);
   }
 }
 

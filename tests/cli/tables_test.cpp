@@ -107,8 +107,10 @@ TEST_F(Tables, OfSavedDrawsWarnByLabel) {
 TEST_F(Tables, OfABatchKeepLevelsThatAreNumbersInEveryPart) {
   const std::string model = file("m.bug", "model { p ~ ddirch(c(1, 1, 1))  for (j in 1:2) { g[1, j] ~ dcat(p[]) } }");
   const std::string table = file("all.csv", "part,g[,1],g[,2]\na,0,2+\nb,0,1\n");
-  const Printed printed = call({"batch", model, table, "--split", "part", "--levels", "g=0,1,2+"});
+  const Printed printed =
+      call({"batch", model, table, "--split", "part", "--levels", "g=0,1,2+", "--table", path("t.csv")});
   EXPECT_EQ(printed.status, 0) << printed.err;
+  EXPECT_THAT(written("t.csv"), HasSubstr(R"("b","p[3]","2+",)"));
   EXPECT_THAT(printed.err, Not(HasSubstr("missing")));
 }
 

@@ -419,16 +419,25 @@ TEST(Criteria, LoseNoAccuracyWithManyObservations) {
   EXPECT_LT(of_quantile * kDraws / kCount, 1 + tolerance);
 }
 
-// The monitor is sound, but the chains that start at either sign stay there.
+// The chains keep the sign of s[2] that they start with. Only the likelihoods of k show it: the tests of convergence
+// take a sample of `s` that lacks s[2], and the log density is the same at either sign.
 TEST(Criteria, NeedChainsThatAgreeOnThem) {
-  const Summary summary =
-      Model::load({.text = "model { m ~ dnorm(0, 1)  s ~ dnorm(0, 1)  y ~ dnorm(abs(s), 1.0E8)  k ~ dbern(ilogit(s)) }",
-                   .monitors = {"m"},
-                   .arrays = {{"y", {{1}}}, {"k", {{1}}}},
-                   .init_arrays = {{{"s", {{-1}}}}, {{"s", {{1}}}}},
-                   .criteria = true})
-          .run({.draws = 32, .warmup = 8});
-  EXPECT_FALSE(summary.converged);
+  constexpr std::size_t kCount = 64;
+  const auto start = [](double sign) {
+    std::vector<double> s(kCount, kMissing);
+    s[1] = sign;
+    return Arrays{{"s", {s}}};
+  };
+  const std::vector<double> y(kCount);
+  const Model model = Model::load({.text = R"(model {
+      m ~ dnorm(0, 1)  t ~ dunif(0.9, 1.1)
+      for (i in 1:length(y)) { s[i] ~ dnorm(0, t)  y[i] ~ dnorm(abs(s[i]), 1) }
+      w ~ dnorm(abs(s[2]), 1.0E8)  for (j in 1:2) { k[j] ~ dbern(ilogit(s[2])) } })",
+                                   .monitors = {"m"},
+                                   .arrays = {{"y", {y}}, {"w", {{1}}}, {"k", {{0, 1}}}},
+                                   .init_arrays = {start(-1), start(1)},
+                                   .criteria = true});
+  expect_problem(model.run({.draws = 32, .warmup = 8}), "The chains disagree on the likelihood of k[1]");
 }
 
 }  // namespace

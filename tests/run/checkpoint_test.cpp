@@ -163,6 +163,7 @@ TEST_F(CheckpointTest, SoDoRunsOfOtherKinds) {
 TEST_F(CheckpointTest, KeepsSavedDraws) {
   const Output whole{.draws = folder_.path() / "whole.csv"};
   static_cast<void>(model_.run(options_, whole));
+  ASSERT_TRUE(fs::exists(whole.draws));
   output_.draws = folder_.path() / "resumed.csv";
   output_.report = folder_.path() / "resumed.html";
   EXPECT_THAT(resume_after_every(9).unsaved, testing::IsEmpty());
@@ -198,6 +199,7 @@ TEST_F(CheckpointTest, ExtendingARunThinsItsSavedDrawsFurther) {
   options_.draws = 3000;
   static_cast<void>(resume());
   static_cast<void>(model_.run(options_, {.draws = folder_.path() / "direct.csv", .thin = 4, .chains = 36}));
+  ASSERT_TRUE(fs::exists(output_.draws));
   EXPECT_TRUE(contents(output_.draws) == contents(folder_.path() / "direct.csv"));
 }
 
@@ -309,6 +311,7 @@ TEST_F(CheckpointTest, GoesOnWithTheChainsOfAnotherProgram) {
       return Chains::restore(model_, output_.checkpoint, options_).states();
     });
     ASSERT_EQ(saved.size(), is_exploring ? 16 : 36);
+    ASSERT_TRUE(saved.back().contains("sigma"));
     Chains chains(model_, options_, output_);
     for (const auto& [name, array] : saved.back())
       EXPECT_EQ(chains.states().at(saved.size() - 1).at(name).values, array.values);

@@ -63,7 +63,7 @@ TEST_P(FailureTest, ChainsThatCannotFitAreRefusedWithANumberThatWould) {
 
 // No later CUDA call of a process works after this, so it has one of its own.
 TEST_P(FailureTest, AFaultInAKernelIsReported) {
-  if (device()->backend() != Backend::kCuda) GTEST_SKIP() << "only a GPU survives a bad address";
+  if (device()->backend() != Backend::kCuda) GTEST_SKIP() << "a fault in a kernel on the CPU would end the process";
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   job_.program.source = R"(#include "kernels/chain/launch.hpp"
       extern "C" __global__ void manychain_advance(manychain::kernels::Launch launch) {

@@ -129,16 +129,16 @@ TEST(FoldKindsTest, CensoredValuesSumsSeriesAndVectors) {
                 {log_normal(1, 1, 1.5), log_normal(2, 0.5, 1.5) + log_normal(0.7, 0, 1)});
 }
 
-// The sites have the likelihoods psi / 4 and 1 - 3 psi / 4, and psi is uniform.
-constexpr const char* kOccupancy =
-    "psi ~ dunif(0, 1)  for (i in 1:2) { z[i] ~ dbern(psi)  for (j in 1:2) { y[i, j] ~ dbern(z[i] / 2) } }";
-
 TEST(FoldKindsTest, ThreeNestedLoops) {
   expect_points(
       fit("mu ~ dnorm(0, 1)  for (i in 1:1) { for (j in 1:2) { for (k in 1:1) { y[i, j, k] ~ dnorm(mu, 1) } } }",
           {{"y", {{1, 2}, {1, 2, 1}}}}, {.leave_out = "j"}),
       {log_normal(1, 1, 1.5), log_normal(2, 0.5, 1.5)});
 }
+
+// The sites have the likelihoods psi / 4 and 1 - 3 psi / 4, and psi is uniform.
+constexpr const char* kOccupancy =
+    "psi ~ dunif(0, 1)  for (i in 1:2) { z[i] ~ dbern(psi)  for (j in 1:2) { y[i, j] ~ dbern(z[i] / 2) } }";
 
 TEST(FoldKindsTest, SitesWithHiddenStates) {
   const Arrays data{{"y", {{1, 0, 0, 0}, {2, 2}}}};

@@ -67,10 +67,11 @@ TEST_P(ShardingTest, ACheckpointWithDrawsAndChecksMovesBetweenRankCounts) {
   const Output output{.draws = folder.path() / "moved.csv", .checkpoint = folder.path() / "saved", .resume = true};
   RunOptions stopping = asked;
   stopping.on_progress = [](const Progress& progress) { return progress.sweeps < 50; };
-  run_on(3, model, stopping, output);
+  EXPECT_TRUE(run_on(3, model, stopping, output).interrupted);
   stopping.on_progress = [](const Progress& progress) { return progress.warming_up || progress.fraction < 0.6; };
   run_on(2, model, stopping, output);
   EXPECT_EQ(figures(run_on(4, model, asked, output)), figures(expected));
+  ASSERT_TRUE(std::filesystem::exists(output.draws));
   EXPECT_TRUE(backend::read_file(output.draws) == backend::read_file(folder.path() / "whole.csv"));
 }
 
@@ -106,7 +107,9 @@ TEST(Sharding, WhatRanksSendDoesNotGrowWithTheDraws) {
         {.backend = Backend::kCpu, .draws = draws, .warmup = 0, .chains = 4096, .threads = 1, .ranks = ranks.first()}));
     return numbers;
   };
-  EXPECT_EQ(numbers_sent(64), numbers_sent(256));
+  const std::size_t for_few = numbers_sent(64);
+  EXPECT_GT(for_few, 0U);
+  EXPECT_EQ(numbers_sent(256), for_few);
 }
 
 }  // namespace
