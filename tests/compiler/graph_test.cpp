@@ -149,6 +149,13 @@ TEST(MonitorsTest, DefaultToTheSortedCopyOfWhatIsOnlySorted) {
   const std::string model = "for (k in 1:2) { raw[k] ~ dnorm(0, 1)  y[k] ~ dnorm(m[k], 1) }  m <- sort(raw[])";
   EXPECT_EQ(monitored({model, "y <- c(1, 2)"}), "m[1] m[2]");
   EXPECT_EQ(monitored({model + "  z ~ dnorm(raw[1], 1)", "y <- c(1, 2); z <- 0"}), "raw[1] raw[2]");
+  EXPECT_EQ(monitored({model + "  z ~ dnorm(0, 1) T(raw[1], )", "y <- c(1, 2); z <- 0"}), "raw[1] raw[2]");
+  EXPECT_EQ(monitored({"for (k in 1:3) { r[k] ~ dnorm(0, 1) }  m <- sort(r[1:2])  y ~ dnorm(m[1], 1)", "y <- 1"}),
+            "r[3] m[1] m[2]");
+  EXPECT_EQ(monitored({"for (j in 1:2) { for (k in 1:2) { r[j, k] ~ dnorm(j, 1) }  m[j, 1:2] <- sort(r[j, ])"
+                       "y[j] ~ dnorm(m[j, 1], 1) }",
+                       "y <- c(1, 2)"}),
+            "m[1,1] m[2,1] m[1,2] m[2,2]");
   EXPECT_EQ(monitored({"for (k in 1:2) { x[k] ~ dnorm(k, 1) }  s <- sort(x)  gap <- s[2] - s[1]"}), "gap x[1] x[2]");
 }
 

@@ -221,7 +221,8 @@ TEST(Hamiltonian, ShortensItsStepsWhereTheyAreUnstable) {
 TEST(Hamiltonian, ReachesTheNeckOfAFunnelOrReportsIt) {
   const Summary shallow = hamiltonian(Curved{.funnel = 1.5}, kManyChains);
   expect_means(shallow, {0, 0, 0.025});
-  EXPECT_FALSE(hamiltonian(Curved{.funnel = 9}, {.draws = 40, .warmup = 100, .chains = 32}).converged);
+  const Summary deep = hamiltonian(Curved{.funnel = 9}, {.draws = 40, .warmup = 100, .chains = 32});
+  EXPECT_THAT(deep.problems, testing::Contains(testing::HasSubstr("diverged")));
 }
 
 TEST(MarkovChains, RaiseNoFalseAlarms) {

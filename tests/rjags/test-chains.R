@@ -63,7 +63,7 @@ test_that("chains in different modes each mix", {
   data <- list(t = t, y = exp(-2 * t) + exp(-0.05 * t) + rnorm(60, 0, 0.01))
   model <- compile(decay, data, list(list(r = c(2, 0.05)), list(r = c(0.05, 2))), n.chains = 2)
   expect_warning(draws <- rjags::coda.samples(model, c("r", "s"), 1000), class = "manychain_not_converged")
-  expect_gt(min(coda::effectiveSize(draws)), 500)
+  for (chain in draws) expect_gt(min(coda::effectiveSize(chain)), 250)
 })
 
 test_that("looking at the chains, or at other monitors, loses no burn-in and no tuning", {
@@ -112,8 +112,11 @@ test_that("a state serves as initial values", {
   model <- compile(text, data, n.chains = 2)
   expect_named(coef(model), c("p", "z"))
   expect_identical(is.na(coef(model)$z), c(TRUE, FALSE))
-  again <- compile(text, model$data(), model$state(TRUE), n.chains = 2, n.adapt = 0)
+  state <- model$state(TRUE)
+  state[[2]]$z[2] <- 1e6 # far from any start that ignores it
+  again <- compile(text, model$data(), state, n.chains = 2, n.adapt = 0)
   expect_equal(coef(again, 2)$p, coef(model, 2)$p, tolerance = 0.5)
+  expect_equal(coef(again, 2)$z[2], 1e6, tolerance = 1e-3)
 })
 
 test_that("Ctrl-C ends a call, and the model goes on", {

@@ -1,4 +1,4 @@
-// Flips, ridges, exchanges and ties keep exact draws exact, and are planned where single nodes would stick.
+// Flips, ridges, exchanges, shifts and ties keep exact draws exact, and are planned where single nodes would stick.
 #include "tests/sampling/moves.hpp"
 
 namespace manychain::test::extra_moves {
@@ -129,6 +129,23 @@ MoveCase survivors_and_recruits() {
           "x"};
 }
 
+/// The last count is what the others leave of the total, and so stays.
+MoveCase counts_with_unknown_total() {
+  return {"ShiftsOfCountsWithTheirTotal",
+          Method::kShift,
+          {"n ~ dpois(8)  k ~ dmulti(c(2, 3, 5), n)  x ~ dnorm(k[1], 1)  y ~ dnorm(k[3] + x, 1)",
+           {"n", "k[1]", "k[2]", "x", "y"},
+           [](Dice& dice) {
+             const double first = dice.poisson(1.6);
+             const double second = dice.poisson(2.4);
+             const double last = dice.poisson(4);
+             const double x = dice.normal(first, 1);
+             return Joint{first + second + last, first, second, x, dice.normal(last + x, 1)};
+           }},
+          {"n", "k[1]", "k[2]"},
+          "x"};
+}
+
 /// Two gates, of which one reads the other through a table, and a tie that is not quite certain.
 MoveCase small_network() {
   return {"TiesOfASmallNetwork",
@@ -185,9 +202,16 @@ MoveCase thresholds() {
 }
 
 const std::vector<MoveCase>& move_cases() {
-  static const std::vector<MoveCase> cases{selection(),     model_choice(), spike(),
-                                           descendants(),   thinning(),     small_network(),
-                                           large_network(), thresholds(),   survivors_and_recruits()};
+  static const std::vector<MoveCase> cases{selection(),
+                                           model_choice(),
+                                           spike(),
+                                           descendants(),
+                                           thinning(),
+                                           small_network(),
+                                           large_network(),
+                                           thresholds(),
+                                           survivors_and_recruits(),
+                                           counts_with_unknown_total()};
   return cases;
 }
 
@@ -319,8 +343,12 @@ TEST(ExtraMoves, ExchangeOnlyHiddenCountsThatAreAdded) {
                                           "y <- 9"});
   };
   EXPECT_THAT(exchanges("a + b + c"), testing::UnorderedElementsAre("a b", "b c"));
+  EXPECT_THAT(exchanges("sum(c(a, b, c))"), testing::UnorderedElementsAre("a b", "b c"));
+  EXPECT_THAT(exchanges("a + x + b"), ElementsAre("a b"));
   EXPECT_THAT(exchanges("a + 1 + b"), ElementsAre("a b"));
   EXPECT_THAT(exchanges("a + a + z + x + b * c"), IsEmpty());
+  const TextModel many{"for (i in 1:40) { n[i] ~ dpois(300) }  y ~ dnorm(sum(n[]), 1)", "y <- 12000"};
+  EXPECT_THAT(targets_of(Method::kExchange, many), testing::SizeIs(39));
 }
 
 TEST(ExtraMoves, TieOnlyNodesThatCannotMoveAlone) {

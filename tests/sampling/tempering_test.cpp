@@ -241,7 +241,7 @@ TEST_P(TemperingTest, OnlySeveralModesTurnARunToIt) {
   EXPECT_THAT(messages, Contains(HasSubstr("turns to parallel tempering")));
   EXPECT_THAT(even.notes, Contains(HasSubstr("swap labels: the elements of m ")));
   const Summary uneven = run(mixture(0.75));
-  EXPECT_THAT(uneven.notes, Contains(HasSubstr("2 modes")));
+  EXPECT_THAT(uneven.notes, Contains(HasSubstr("at least 2 modes")));
   EXPECT_THAT(uneven.notes, Not(Contains(HasSubstr("labels"))));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <unordered_set>
 
 #include "host/compiler/bugs/parser.hpp"
@@ -46,20 +47,25 @@ bool is_sorting(const bugs::Relation& relation) {
   return relation.value.calls("sort") && relation.value.arguments[0].kind == Expression::Kind::kVariable;
 }
 
-bool are_unknowns_with_one_prior(const Graph& graph, std::string_view name) {
-  const int variable = graph.find_variable(name);
-  if (variable == kNone) return false;
-  const std::vector<Operand>& nodes = graph.variables[variable].defined;
-  return !nodes.empty() && std::ranges::all_of(nodes, [&](Operand node) {
+/// The list that an element of a sorted copy is taken from; kNone for any other node.
+Vertex sorted_list(const Graph& graph, Vertex element) {
+  const Form& form = graph.form(element);
+  const Term& root = form.terms[form.roots[0]];
+  const bool sorts = root.kind == Term::Kind::kCall && root.function->name == "sort";
+  return sorts ? graph.parents(element)[form.terms[root.arguments[0]].column] : kNone;
+}
+
+bool are_unknowns_with_one_prior(const Graph& graph, std::span<const Operand> nodes) {
+  return std::ranges::all_of(nodes, [&](Operand node) {
     return node >= 0 && graph.is_unknown(node) && have_same_prior(graph, nodes[0], node);
   });
 }
 
 /// The variables by how the relations read them.
 struct Readings {
-  std::unordered_set<std::string_view> used;         // on the right of any
-  std::unordered_set<std::string_view> only_sorted;  // unknowns with one prior, read only through a sorted copy
-  std::unordered_set<std::string_view> sorted;       // those copies
+  std::unordered_set<std::string_view> used;    // on the right of any
+  std::unordered_set<Vertex> only_sorted;       // unknowns with one prior, read only through a sorted copy
+  std::unordered_set<std::string_view> sorted;  // those copies
 };
 
 Readings readings_of(const Graph& graph) {
@@ -70,17 +76,24 @@ Readings readings_of(const Graph& graph) {
       if (is_sorting(*relation)) {
         sortings.insert(relation);
       } else {
-        for_each_name(relation->value, [&](std::string_view name) { readings.used.insert(name); });
+        relation->for_each_parent([&](std::string_view name) { readings.used.insert(name); });
       }
     }
   }
-  for (const bugs::Relation* relation : sortings) {
-    const std::string_view raw = relation->value.arguments[0].name;
-    if (!readings.used.contains(relation->target.name) || readings.used.contains(raw) ||
-        !are_unknowns_with_one_prior(graph, raw))
-      continue;
-    readings.only_sorted.insert(raw);
-    readings.sorted.insert(relation->target.name);
+  std::set<std::pair<Vertex, std::string_view>> copies;  // lists, with the names of their sorted copies
+  for (const Form& form : graph.forms) {
+    if (sortings.empty() || form.distribution != nullptr || form.roots.empty()) continue;
+    for (const Vertex element : form.vertices) {
+      const bugs::Relation& relation = graph.relation(element);
+      if (sortings.contains(&relation) && readings.used.contains(relation.target.name) &&
+          !readings.used.contains(relation.value.arguments[0].name))
+        copies.emplace(sorted_list(graph, element), relation.target.name);
+    }
+  }
+  for (const auto& [list, name] : copies) {
+    if (list < 0 || !are_unknowns_with_one_prior(graph, graph.parents(list))) continue;
+    readings.only_sorted.insert(graph.parents(list).begin(), graph.parents(list).end());
+    readings.sorted.insert(name);
   }
   for (const bugs::Relation* relation : sortings) readings.used.insert(relation->value.arguments[0].name);
   return readings;
@@ -89,18 +102,19 @@ Readings readings_of(const Graph& graph) {
 /// Small unknown variables, and the computed ones that are scalars or exist only to be looked at. What is only sorted
 /// has a mode for each order, so its sorted copy takes its place.
 std::vector<Monitor> chosen(const Graph& graph) {
-  const auto [used, only_sorted, sorted] = readings_of(graph);
+  const Readings readings = readings_of(graph);
+  const auto is_shown = [&](Operand operand) { return operand >= 0 && !readings.only_sorted.contains(operand); };
   std::vector<std::pair<std::size_t, int>> candidates;  // with their counts of random elements
   for (int id = 0; id < std::ssize(graph.variables); ++id) {
     const Variable& variable = graph.variables[id];
-    const std::size_t random = std::ranges::count_if(variable.defined, [](Operand operand) { return operand >= 0; });
+    const std::size_t random = std::ranges::count_if(variable.defined, is_shown);
     const bool sampled =
         (random > 0 && variable.relation->stochastic) || std::ranges::any_of(variable.defined, [&](Operand operand) {
           return operand >= 0 && graph.is_unknown(operand) && graph.nodes[operand].place.variable == id;
         });
-    const bool is_of_interest =
-        sampled || variable.defined.size() == 1 || !used.contains(variable.name) || sorted.contains(variable.name);
-    if (random > 0 && is_of_interest && !only_sorted.contains(variable.name)) candidates.emplace_back(random, id);
+    const bool is_of_interest = sampled || variable.defined.size() == 1 || !readings.used.contains(variable.name) ||
+                                readings.sorted.contains(variable.name);
+    if (random > 0 && is_of_interest) candidates.emplace_back(random, id);
   }
   if (candidates.empty()) {
     text::fail(fmt::format("{} has no unknowns, so there is nothing to sample", graph.program->source->name),
@@ -112,7 +126,7 @@ std::vector<Monitor> chosen(const Graph& graph) {
   for (const auto& [random, id] : candidates) {
     const std::vector<Operand>& defined = graph.variables[id].defined;
     for (int offset = 0; offset < std::ssize(defined) && random <= limit; ++offset) {
-      if (defined[offset] >= 0)
+      if (is_shown(defined[offset]))
         monitors.push_back({graph.name(Place{id, offset}), Monitor::Kind::kVertex, defined[offset]});
     }
   }

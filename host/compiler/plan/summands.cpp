@@ -6,35 +6,55 @@
 namespace manychain::plan {
 namespace {
 
-/// The columns of each two operands that a form adds. In `a + b + c`, those are `a` and `b`, and `b` and `c`.
-std::vector<std::pair<int, int>> added_columns(const graph::Form& form) {
-  std::vector<int> last(form.terms.size(), graph::kNone);  // by term: the column that it ends in
-  std::vector<std::pair<int, int>> pairs;
+/// The columns of the operands and lists that each sum of a form adds. `a + sum(b) + c` is one sum.
+std::vector<std::vector<int>> added_columns(const graph::Form& form) {
+  using Kind = graph::Term::Kind;
+  std::vector<std::vector<int>> sums(form.terms.size());  // by term
+  std::vector<bool> is_whole_sum(form.terms.size());
   for (std::size_t i = 0; i < form.terms.size(); ++i) {
     const graph::Term& term = form.terms[i];
-    if (term.kind == graph::Term::Kind::kOperand) last[i] = term.column;
-    if (term.kind != graph::Term::Kind::kCall || term.function->name != "+") continue;
-    const int left = last[term.arguments[0]];
-    const int right = last[term.arguments[1]];
-    if (left != graph::kNone && right != graph::kNone) pairs.emplace_back(left, right);
-    last[i] = right != graph::kNone ? right : left;
+    if (term.kind == Kind::kOperand || term.kind == Kind::kList) sums[i] = {term.column};
+    if (term.kind != Kind::kCall || (term.function->name != "+" && term.function->name != "sum")) continue;
+    std::set<int> added;
+    for (const int argument : std::span(term.arguments).first(term.function->parameters.size())) {
+      std::ranges::copy_if(sums[argument], std::back_inserter(sums[i]),
+                           [&](int column) { return added.insert(column).second; });
+      is_whole_sum[argument] = false;
+    }
+    is_whole_sum[i] = true;
   }
-  return pairs;
+  std::vector<std::vector<int>> whole;
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    if (is_whole_sum[i]) whole.push_back(std::move(sums[i]));
+  }
+  return whole;
 }
 
 }  // namespace
 
 std::vector<Target> choose_summands(const Graph& graph, const std::vector<Use>& uses, const std::vector<int>& choices) {
-  const auto is_summand = [&](graph::Operand node) { return node >= 0 && is_hidden_count(graph, choices, node); };
   std::set<std::pair<Vertex, Vertex>> pairs;
+  const auto pair_neighbours = [&](Vertex vertex, const std::vector<int>& columns) {
+    Vertex previous = graph::kNone;
+    const auto add = [&](graph::Operand node) {
+      if (node < 0 || node == previous || !is_hidden_count(graph, choices, node)) return;
+      if (previous != graph::kNone) pairs.insert(std::minmax(previous, node));
+      previous = node;
+    };
+    for (const int column : columns) {
+      const graph::Operand operand = graph.parents(vertex)[column];
+      if (operand >= 0 && graph.is_list(operand)) {
+        std::ranges::for_each(graph.parents(operand), add);
+      } else {
+        add(operand);
+      }
+    }
+  };
   for (const graph::Form& form : graph.forms) {
     if (form.eliminated) continue;  // the terms of a balance have their pairs
-    for (const auto& [left, right] : added_columns(form)) {
+    for (const std::vector<int>& columns : added_columns(form)) {
       for (const Vertex vertex : form.vertices) {
-        const std::span<const graph::Operand> operands = graph.parents(vertex);
-        if (uses[vertex] == Use::kActive && operands[left] != operands[right] && is_summand(operands[left]) &&
-            is_summand(operands[right]))
-          pairs.insert(std::minmax(operands[left], operands[right]));
+        if (uses[vertex] == Use::kActive) pair_neighbours(vertex, columns);
       }
     }
   }

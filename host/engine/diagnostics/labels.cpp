@@ -60,9 +60,10 @@ void note_modes(std::vector<double> shares, const std::vector<std::string>& name
                 Summary& summary) {
   if (shares.size() < 2) return;
   for (double& share : shares) share *= 100;
-  summary.notes.push_back(
-      fmt::format("The posterior has {} modes{}. Weighed by {}, they hold about {:.0f}% of its mass.", shares.size(),
-                  names.empty() ? "" : ", which differ in " + text::listed(names), method, fmt::join(shares, "%, ")));
+  summary.notes.push_back(fmt::format(
+      "The posterior has at least {} modes{}. Weighed by {}, the regions around them hold about {:.0f}% of its mass.",
+      shares.size(), names.empty() ? "" : ", which differ in " + text::listed(names), method,
+      fmt::join(shares, "%, ")));
 }
 
 void note_swapped_labels(const Job& job, const Ensemble& chains, Summary& summary) {
@@ -86,7 +87,7 @@ void note_swapped_labels(const Job& job, const Ensemble& chains, Summary& summar
   if (swapped.empty()) return;
   summary.notes.push_back(fmt::format(
       "Modes that only swap labels: the elements of {} take each other's values, so the figures of each mix them all. "
-      "To tell the components apart, order them, as with `sort`.",
+      "To tell the components apart, order them, as with `sort`, and monitor the ordered copy.",
       text::listed(swapped)));
 }
 

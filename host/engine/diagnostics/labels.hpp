@@ -6,7 +6,8 @@
 
 namespace manychain::run {
 
-/// Adds a note if there are several. `names` are of values in which they differ, and `method` has weighed them.
+/// Adds a note if there are several. `names` are of values in which they differ, and `method` has weighed them. A
+/// share is of a region, which may hold modes that the chains pass between by themselves.
 void note_modes(std::vector<double> shares, const std::vector<std::string>& names, const std::string& method,
                 Summary& summary);
 
