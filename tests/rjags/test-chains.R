@@ -113,10 +113,10 @@ test_that("a state serves as initial values", {
   expect_named(coef(model), c("p", "z"))
   expect_identical(is.na(coef(model)$z), c(TRUE, FALSE))
   state <- model$state(TRUE)
-  state[[2]]$z[2] <- 1e6 # far from any start that ignores it
+  state[[2]]$p <- c(0.998, 0.001, 0.001) # far from any start that ignores it
   again <- compile(text, model$data(), state, n.chains = 2, n.adapt = 0)
-  expect_equal(coef(again, 2)$p, coef(model, 2)$p, tolerance = 0.5)
-  expect_equal(coef(again, 2)$z[2], 1e6, tolerance = 1e-3)
+  expect_equal(coef(again, 1)$p, coef(model, 1)$p, tolerance = 0.5)
+  expect_gt(coef(again, 2)$p[1], 0.99)
 })
 
 test_that("Ctrl-C ends a call, and the model goes on", {

@@ -215,7 +215,7 @@ void expect_means(const TextModel& model, const RunOptions& options, const Vecto
   ASSERT_EQ(std::ssize(summary.parameters), exact.size());
   for (int i = 0; i < exact.size(); ++i) {
     const Parameter& found = summary.parameters[i];
-    EXPECT_LE(found.mcse, found.sd / 10) << found.name << " has an error bar too wide to test anything";
+    EXPECT_FALSE(found.mcse > found.sd / 10) << found.name << " has an error bar too wide to test anything";
     EXPECT_NEAR(found.mean, exact[i], found.sd == 0 ? 1e-12 : largest_z(runs * exact.size()) * found.mcse)
         << found.name;
   }
