@@ -9,7 +9,8 @@ import os
 import signal
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor
+from contextlib import closing
 from datetime import datetime, timezone
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from calibration.evidence import METHODS
 from calibration.evidence_cases import all_cases
 from calibration.journal import JournalError, open_folder
 from calibration.runs import MOST_GIVING_UP, Manychain
+from calibration.workers import STOP_SIGNALS, Workers
 
 USUAL_COUNTS = {"ranks": 1000, "programs": 1000, "executions": 200, "evidence": 40}
 
@@ -58,12 +60,6 @@ def parse_arguments() -> argparse.Namespace:
     return arguments
 
 
-def die_on_signals() -> None:
-    """A worker that caught one would go on to its next run, or outlive its pool."""
-    for number in signal.SIGINT, signal.SIGTERM:
-        signal.signal(number, signal.SIG_DFL)
-
-
 def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
     manychain = Manychain(arguments.program.resolve(), arguments.backend, arguments.timeout)
     context = {
@@ -75,7 +71,7 @@ def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
     open_folder(work / "journal", context, arguments.resume)
     texts, passes = [markdown_list({"Date": f"{datetime.now(timezone.utc):%Y-%m-%d}", **context})], True
     print(texts[0], flush=True)
-    with ProcessPoolExecutor(arguments.jobs, initializer=die_on_signals) as pool:
+    with closing(Workers(arguments.jobs)) as pool:
         checks = Checks(manychain, work, pool, arguments.may_give_up, arguments.method, arguments.model)
         for name in arguments.checks:
             seeds = range(arguments.first, arguments.first + (arguments.count or USUAL_COUNTS[name]))
@@ -91,12 +87,12 @@ def run_checks(arguments: argparse.Namespace, work: Path) -> bool:
 def main() -> int:
     arguments = parse_arguments()
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # before NumPy loads, or its threads would spin on the jobs' cores
-    for number in signal.SIGINT, signal.SIGTERM:
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.default_int_handler)  # or the pool's workers would wait for ever
     try:
         with tempfile.TemporaryDirectory() as temporary:
             return 0 if run_checks(arguments, arguments.keep or Path(temporary)) else 1
-    except (JournalError, OSError) as error:
+    except (BrokenExecutor, JournalError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from bench.report import Section
 from calibration import evidence, ranks
 from calibration.evidence_cases import Case, all_cases
 from calibration.families import FAMILIES
-from calibration.journal import Journal
+from calibration.journal import Journal, Mapper
 from calibration.runs import Manychain
 
 SEEDS_OF_SLOW_METHODS = 5  # unless they are asked for by name. Tempering and SMC take over ten times as long as MCMC
@@ -22,7 +21,7 @@ SEEDS_OF_SLOW_METHODS = 5  # unless they are asked for by name. Tempering and SM
 class Checks:
     manychain: Manychain
     work: Path
-    pool: Executor
+    pool: Mapper
     may_give_up: float
     methods: Sequence[str]  # these two for the evidence, and empty for all
     models: Sequence[str]

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import json
 import shutil
-from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Protocol
@@ -18,9 +17,9 @@ class JournalError(Exception):
 
 
 class Mapper(Protocol):
-    """An executor, or a journal in front of one."""
+    """Workers, or a journal in front of them."""
 
-    def map(self, function: Callable[[int], Any], seeds: range, /) -> Iterable[Any]: ...
+    def map(self, function: Callable[[int], Any], seeds: Sequence[int], /) -> Iterable[Any]: ...
 
 
 @dataclass(frozen=True)
@@ -28,9 +27,9 @@ class Journal:
     """A file with a line of JSON for each seed."""
 
     file: Path
-    pool: Executor
+    pool: Mapper
 
-    def map(self, function: Callable[[int], Any], seeds: range, /) -> list[Any]:
+    def map(self, function: Callable[[int], Any], seeds: Sequence[int], /) -> list[Any]:
         """The outcomes as JSON's plain values, whether they are new or not."""
         text = self.file.read_bytes() if self.file.exists() else b""
         whole_lines = text[: text.rfind(b"\n") + 1]

@@ -156,6 +156,10 @@ TEST(MonitorsTest, DefaultToTheSortedCopyOfWhatIsOnlySorted) {
                        "y[j] ~ dnorm(m[j, 1], 1) }",
                        "y <- c(1, 2)"}),
             "m[1,1] m[2,1] m[1,2] m[2,2]");
+  EXPECT_EQ(monitored({"for (j in 1:2) { for (k in 1:2) { r[j, k] ~ dnorm(0, 1) } }  g ~ dcat(c(1, 1))"
+                       "m <- sort(r[g, ])  y ~ dnorm(m[1], 1)",
+                       "y <- 1"}),
+            "g m[1] m[2]");
   EXPECT_EQ(monitored({"for (k in 1:2) { x[k] ~ dnorm(k, 1) }  s <- sort(x)  gap <- s[2] - s[1]"}), "gap x[1] x[2]");
 }
 

@@ -347,8 +347,9 @@ TEST(ExtraMoves, ExchangeOnlyHiddenCountsThatAreAdded) {
   EXPECT_THAT(exchanges("a + x + b"), ElementsAre("a b"));
   EXPECT_THAT(exchanges("a + 1 + b"), ElementsAre("a b"));
   EXPECT_THAT(exchanges("a + a + z + x + b * c"), IsEmpty());
-  const TextModel many{"for (i in 1:40) { n[i] ~ dpois(300) }  y ~ dnorm(sum(n[]), 1)", "y <- 12000"};
-  EXPECT_THAT(targets_of(Method::kExchange, many), testing::SizeIs(39));
+  const std::string many = "for (i in 1:counts) { n[i] ~ dpois(300) }  y ~ dnorm(sum(n[]), 1)";
+  EXPECT_THAT(targets_of(Method::kExchange, {many, "counts <- 40; y <- 12000"}), testing::SizeIs(39));
+  EXPECT_THAT(targets_of(Method::kExchange, {many, "counts <- 400; y <- 12000"}), IsEmpty());
 }
 
 TEST(ExtraMoves, TieOnlyNodesThatCannotMoveAlone) {

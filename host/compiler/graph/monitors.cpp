@@ -47,16 +47,24 @@ bool is_sorting(const bugs::Relation& relation) {
   return relation.value.calls("sort") && relation.value.arguments[0].kind == Expression::Kind::kVariable;
 }
 
-/// The list that an element of a sorted copy is taken from; kNone for any other node.
-Vertex sorted_list(const Graph& graph, Vertex element) {
-  const Form& form = graph.form(element);
-  const Term& root = form.terms[form.roots[0]];
-  const bool sorts = root.kind == Term::Kind::kCall && root.function->name == "sort";
-  return sorts ? graph.parents(element)[form.terms[root.arguments[0]].column] : kNone;
+/// Each list that one of those relations sorts, with the relation.
+std::set<std::pair<Vertex, const bugs::Relation*>> lists_sorted_by(
+    const Graph& graph, const std::unordered_set<const bugs::Relation*>& sortings) {
+  std::set<std::pair<Vertex, const bugs::Relation*>> lists;
+  for (const Form& form : graph.forms) {
+    if (form.distribution != nullptr || form.roots.empty()) continue;
+    const Term& root = form.terms[form.roots[0]];
+    if (root.kind != Term::Kind::kCall || root.function->name != "sort") continue;
+    for (const Vertex element : form.vertices) {
+      const Operand list = graph.parents(element)[form.terms[root.arguments[0]].column];
+      if (list >= 0 && sortings.contains(&graph.relation(element))) lists.emplace(list, &graph.relation(element));
+    }
+  }
+  return lists;
 }
 
 bool are_unknowns_with_one_prior(const Graph& graph, std::span<const Operand> nodes) {
-  return std::ranges::all_of(nodes, [&](Operand node) {
+  return !nodes.empty() && std::ranges::all_of(nodes, [&](Operand node) {
     return node >= 0 && graph.is_unknown(node) && have_same_prior(graph, nodes[0], node);
   });
 }
@@ -80,20 +88,19 @@ Readings readings_of(const Graph& graph) {
       }
     }
   }
-  std::set<std::pair<Vertex, std::string_view>> copies;  // lists, with the names of their sorted copies
-  for (const Form& form : graph.forms) {
-    if (sortings.empty() || form.distribution != nullptr || form.roots.empty()) continue;
-    for (const Vertex element : form.vertices) {
-      const bugs::Relation& relation = graph.relation(element);
-      if (sortings.contains(&relation) && readings.used.contains(relation.target.name) &&
-          !readings.used.contains(relation.value.arguments[0].name))
-        copies.emplace(sorted_list(graph, element), relation.target.name);
-    }
-  }
-  for (const auto& [list, name] : copies) {
-    if (list < 0 || !are_unknowns_with_one_prior(graph, graph.parents(list))) continue;
-    readings.only_sorted.insert(graph.parents(list).begin(), graph.parents(list).end());
-    readings.sorted.insert(name);
+  const auto give_way = [&](std::span<const Operand> nodes, const bugs::Relation& sorting) {
+    if (!readings.used.contains(sorting.target.name) || readings.used.contains(sorting.value.arguments[0].name) ||
+        !are_unknowns_with_one_prior(graph, nodes))
+      return;
+    readings.only_sorted.insert(nodes.begin(), nodes.end());
+    readings.sorted.insert(sorting.target.name);
+  };
+  for (const auto& [list, sorting] : lists_sorted_by(graph, sortings)) {
+    const std::span<const Operand> elements = graph.parents(list);
+    // Under an unknown index, any element of the variable may be among those sorted.
+    const bool is_indexed = elements[0] >= 0 && graph.is_deterministic(elements[0]);
+    const int variable = is_indexed ? graph.find_variable(sorting->value.arguments[0].name) : kNone;
+    give_way(variable == kNone ? elements : std::span(graph.variables[variable].defined), *sorting);
   }
   for (const bugs::Relation* relation : sortings) readings.used.insert(relation->value.arguments[0].name);
   return readings;

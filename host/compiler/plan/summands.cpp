@@ -6,6 +6,9 @@
 namespace manychain::plan {
 namespace {
 
+/// Each pair lists and evaluates all that reads its sum, and a change takes long to pass along many neighbours.
+constexpr std::size_t kLongestList = 64;
+
 /// The columns of the operands and lists that each sum of a form adds. `a + sum(b) + c` is one sum.
 std::vector<std::vector<int>> added_columns(const graph::Form& form) {
   using Kind = graph::Term::Kind;
@@ -43,10 +46,10 @@ std::vector<Target> choose_summands(const Graph& graph, const std::vector<Use>& 
     };
     for (const int column : columns) {
       const graph::Operand operand = graph.parents(vertex)[column];
-      if (operand >= 0 && graph.is_list(operand)) {
-        std::ranges::for_each(graph.parents(operand), add);
-      } else {
+      if (operand < 0 || !graph.is_list(operand)) {
         add(operand);
+      } else if (graph.parents(operand).size() <= kLongestList) {
+        std::ranges::for_each(graph.parents(operand), add);
       }
     }
   };
